@@ -1,0 +1,58 @@
+// The values that ops and run-time parameters take.
+#pragma once
+
+#include <concepts>
+#include <initializer_list>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace pf {
+
+/// A number, a list of numbers, a bool or a word.
+class Argument {
+ public:
+  using Value = std::variant<std::monostate, double, std::vector<double>, bool, std::string>;
+
+  /// No value: the op takes its default.
+  Argument() = default;
+  Argument(std::floating_point auto number) : value_(static_cast<double>(number)) {}
+  Argument(std::integral auto number) : value_(static_cast<double>(number)) {}
+  Argument(bool flag) : value_(flag) {}
+  Argument(const char* word) : value_(std::string(word)) {}
+  Argument(std::string_view word) : value_(std::string(word)) {}
+  Argument(std::string word) : value_(std::move(word)) {}
+  Argument(std::initializer_list<double> list) : value_(std::vector<double>(list)) {}
+
+  /// Any range of numbers: a std::array, a std::vector, a C array.
+  template <std::ranges::common_range List>
+    requires(std::convertible_to<std::ranges::range_value_t<List>, double> &&
+             !std::convertible_to<List, std::string_view>)
+  Argument(const List& list) : value_(std::vector<double>(std::begin(list), std::end(list))) {}
+
+  [[nodiscard]] const Value& value() const { return value_; }
+  /// The name under which a run can replace the value, or nothing: see `param`.
+  [[nodiscard]] const std::string& param_name() const { return param_name_; }
+
+  friend Argument param(std::string name, Argument initial);
+
+ private:
+  Value value_;
+  std::string param_name_;
+};
+
+/// An argument that each run may set through `RunOptions::params`, as `param NAME = ...;` does in text.
+inline Argument param(std::string name, Argument initial) {
+  initial.param_name_ = std::move(name);
+  return initial;
+}
+
+struct NamedArgument {
+  std::string name;
+  Argument value;
+};
+
+}  // namespace pf

@@ -1,0 +1,38 @@
+// Where pixels live and where pipelines run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace pf {
+
+struct Device {
+  enum class Kind : std::uint8_t { cpu, cuda, reference };
+
+  Kind kind = Kind::cpu;
+  int index = 0;
+
+  /// Host memory, and all of the host's cores.
+  static constexpr Device cpu() { return {}; }
+  static constexpr Device cuda(int index = 0) { return {Kind::cuda, index}; }
+  /// Host memory, and the slow scalar back end that the other two must equal.
+  static constexpr Device reference() { return {Kind::reference, 0}; }
+
+  /// "cpu", "cuda:0" or "reference".
+  [[nodiscard]] std::string name() const;
+
+  friend constexpr bool operator==(Device, Device) = default;
+};
+
+struct DeviceInfo {
+  Device device;
+  bool usable = false;
+  /// What the device is or, where it is not usable, why.
+  std::string description;
+};
+
+/// The CPU, the reference and each GPU. Without a GPU, one unusable entry gives the reason.
+std::vector<DeviceInfo> devices();
+
+}  // namespace pf

@@ -1,0 +1,11 @@
+// All of the core library. Image files are in <pixfuse/io.hpp>, which is a library of its own.
+#pragma once
+
+#include "pixfuse/argument.hpp"
+#include "pixfuse/device.hpp"
+#include "pixfuse/error.hpp"
+#include "pixfuse/format.hpp"
+#include "pixfuse/image.hpp"
+#include "pixfuse/ops.hpp"
+#include "pixfuse/pipeline.hpp"
+#include "pixfuse/view.hpp"

@@ -1,0 +1,65 @@
+// From a script and what a run brings to it, to a plan and its numbers. Plans are kept and reused.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <shared_mutex>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "pixfuse/pipeline.hpp"
+#include "plan/plan.hpp"
+#include "text/script.hpp"
+
+namespace pf::api {
+
+/// What a plan is made for. Sizes and the values of params are not part of it.
+struct Signature {
+  Format input{};
+  std::optional<Format> output{};  ///< Without one, the script is traced only for its result's shape.
+  const backend::Backend* backend = nullptr;  ///< Given with `output`.
+  bool hardware_math = false;
+  std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list. The compiler fills this in.
+
+  friend bool operator==(const Signature&, const Signature&) = default;
+};
+
+struct Compiled {
+  Signature signature;
+  ir::HostProgram host;
+  Format natural_format;  ///< The result's, unless an output view says otherwise.
+  int width_slot = 0, height_slot = 0;
+  plan::Plan plan;
+  std::vector<std::unique_ptr<backend::Executable>> executables;  ///< One for each kernel.
+};
+
+/// A plan, with its host program's results for one run.
+struct Bound {
+  std::shared_ptr<const Compiled> compiled;
+  std::vector<double> values;
+
+  [[nodiscard]] backend::Size size(int width_slot, int height_slot) const {
+    return {static_cast<int>(values[width_slot]), static_cast<int>(values[height_slot])};
+  }
+  [[nodiscard]] backend::Size output_size() const {
+    return size(compiled->width_slot, compiled->height_slot);
+  }
+};
+
+/// Threads may share one.
+class Compiler {
+ public:
+  explicit Compiler(text::Script script = {}) : script_(std::move(script)) {}
+
+  [[nodiscard]] const text::Script& script() const { return script_; }
+
+  /// Traces and plans only if no kept plan serves. Throws if the script does not suit these values.
+  Bound bind(Signature signature, backend::Size input, const std::vector<NamedArgument>& params) const;
+
+ private:
+  text::Script script_;
+  mutable std::shared_mutex mutex_;
+  mutable std::vector<std::shared_ptr<const Compiled>> kept_;  // Oldest first.
+};
+
+}  // namespace pf::api

@@ -1,0 +1,15 @@
+// Lists what pipelines can run on.
+#include "backend/cpu/cpu.hpp"
+#include "backend/cuda/cuda.hpp"
+#include "pixfuse/device.hpp"
+
+namespace pf {
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> all = cuda::devices();
+  all.insert(all.begin(), {Device::cpu(), true, cpu::description()});
+  all.push_back({Device::reference(), true, "slow and plain, to check the others against"});
+  return all;
+}
+
+}  // namespace pf

@@ -1,0 +1,67 @@
+// What a back end is: something that runs kernels. It decides only speed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/host_memory.hpp"
+#include "plan/kernel.hpp"
+
+namespace pf::backend {
+
+/// The memory behind a Port. It has any alignment, and strides may be negative.
+struct Plane {
+  std::byte* data = nullptr;
+  std::ptrdiff_t pitch = 0;
+  std::ptrdiff_t batch_stride = 0;
+
+  [[nodiscard]] std::byte* row(int image, int y) const { return data + image * batch_stride + y * pitch; }
+};
+
+struct Size {
+  int width = 0, height = 0;
+};
+
+/// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
+/// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
+/// output's pixels is stored once, and no other.
+struct Job {
+  std::vector<Plane> inputs{}, outputs{};  ///< One for each port.
+  Size source, target;                     ///< Before and after the filter.
+  int batch = 1;
+  std::vector<std::uint32_t> uniforms;  ///< Their bits.
+  void* stream = nullptr;
+  int threads = 0;  ///< 0 is all.
+};
+
+/// A kernel made ready for one back end. Threads may share it.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  virtual void run(const Job& job) const = 0;
+  /// Does ahead of time whatever `run` would do only once. It reads no pixel.
+  virtual void prepare(const Job& /*job*/) const {}
+  /// How the job would run, as lines for `explain`.
+  [[nodiscard]] virtual std::vector<std::string> describe(const Job& job) const = 0;
+  /// The code generated for the job, if any.
+  [[nodiscard]] virtual std::string source(const Job& /*job*/) const { return {}; }
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// See plan::Options::fuses. A filter along one axis has to run whatever this says.
+  [[nodiscard]] virtual bool fuses(const plan::Filter& filter) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
+  /// Memory for a temporary. It may be dropped as soon as the last job that uses it is on `stream`.
+  [[nodiscard]] virtual std::shared_ptr<void> scratch(std::size_t bytes, void* /*stream*/) const {
+    return allocate_on_host(bytes);
+  }
+};
+
+}  // namespace pf::backend

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(pixfuse PRIVATE ${sources})
+target_link_libraries(pixfuse PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,96 @@
+// Opens the CUDA driver, and turns its results into errors.
+#include "backend/cuda/driver.hpp"
+
+#include <link.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+namespace pf::cuda {
+namespace {
+
+constexpr int oldest_version = 12'000;
+
+std::atomic<bool> forked = false;
+
+const char* driver_path() {
+  const char* const chosen = std::getenv("PIXFUSE_CUDA_DRIVER");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "libcuda.so.1";
+}
+
+const Driver& opened() {
+  static const Driver instance{SharedLibrary(driver_path())};
+  return instance;
+}
+
+std::string describe(Result result) {
+  const char* text = nullptr;
+  opened().error_string(result, &text);
+  return fmt::format("{} (error {})", text != nullptr ? text : "unknown error", result);
+}
+
+/// After one of these, every CUDA call in the process fails.
+bool is_sticky(Result result) { return result == 700 || result == 702 || (result >= 714 && result <= 719); }
+
+/// Why the driver cannot be used, or nothing.
+std::string start() {
+  try {
+    opened();
+  } catch (const Error& error) {
+    return fmt::format("the NVIDIA driver is missing or too old ({})", error.what());
+  }
+  if (const Result result = opened().init(0); result != 0)
+    return "the NVIDIA driver did not start: " + describe(result);
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  if (const int version = driver_version(); version < oldest_version) {
+    return fmt::format("the driver is for CUDA {}.{}; update it to 525 or later", version / 1000,
+                       version % 1000 / 10);
+  }
+  return "";
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const std::string problem = start();
+  if (!problem.empty()) fail(Error::Kind::device, "no usable GPU: {}", problem);
+  if (forked) {
+    fail(Error::Kind::device,
+         "a forked process cannot use the GPU once its parent has; start workers with spawn");
+  }
+  return opened();
+}
+
+const Streams& streams() {
+  static const Streams instance{driver().library};
+  return instance;
+}
+
+const Driver* driver_if_loaded() {
+  const auto is_driver = [](dl_phdr_info* info, std::size_t, void*) {
+    return std::string_view(info->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;
+  };
+  if (forked || dl_iterate_phdr(is_driver, nullptr) == 0) return nullptr;
+  try {
+    return &opened();
+  } catch (const Error&) {
+    return nullptr;  // Too old for pixfuse, which must not keep the CPU from working.
+  }
+}
+
+int driver_version() {
+  int version = 0;
+  opened().version(&version);
+  return version;
+}
+
+void check(Result result, std::string_view doing) {
+  if (result == 0) return;
+  fail(result == out_of_memory ? Error::Kind::memory : Error::Kind::device, "CUDA failed while {}: {}{}",
+       doing, describe(result),
+       is_sticky(result) ? "; this error may come from earlier work, and stays until the process ends" : "");
+}
+
+}  // namespace pf::cuda

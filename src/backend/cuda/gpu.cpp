@@ -1,0 +1,118 @@
+// Opens GPUs and allocates on them.
+#include "backend/cuda/gpu.hpp"
+
+#include <array>
+#include <bit>
+#include <map>
+#include <mutex>
+
+#include "base/strings.hpp"
+
+namespace pf::cuda {
+namespace {
+
+/// The pool of temporaries keeps this share of the GPU's memory between runs.
+constexpr int pool_share = 32;
+
+int device_of(int index) {
+  if (const int gpus = gpu_count(); index < 0 || index >= gpus) {
+    fail(Error::Kind::device, "there is no cuda:{}; this machine has {} GPU{}", index, gpus,
+         gpus == 1 ? "" : "s");
+  }
+  int device = 0;
+  check(driver().device_get(&device, index), "finding the GPU");
+  return device;
+}
+
+void check_allocation(Result result, std::size_t bytes) {
+  if (result != 0) check(result, fmt::format("allocating {} bytes", with_commas(bytes)));
+}
+
+/// A deleter must not throw. Where CUDA has become unusable, the memory goes with the process.
+void release(const Gpu& gpu, const auto& free) noexcept try {
+  const Gpu::Scope scope(gpu);
+  free();
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+}
+
+}  // namespace
+
+int gpu_count() {
+  int gpus = 0;
+  check(driver().device_count(&gpus), "counting GPUs");
+  return gpus;
+}
+
+Specs specs_of(int index) {
+  const int device = device_of(index);
+  const auto attribute = [&](int which) {
+    int value = 0;
+    check(driver().device_attribute(&value, which, device), "reading the GPU's limits");
+    return value;
+  };
+  std::array<char, 256> name{};
+  check(driver().device_name(name.data(), name.size(), device), "reading the GPU's name");
+  std::size_t memory = 0;
+  check(driver().device_memory(&memory, device), "reading the GPU's memory size");
+  return {.name = name.data(),
+          .architecture = 10 * attribute(attribute_major) + attribute(attribute_minor),
+          .multiprocessors = attribute(attribute_multiprocessors),
+          .resident_threads = attribute(attribute_resident_threads),
+          .resident_blocks = attribute(attribute_resident_blocks),
+          .registers = attribute(attribute_registers),
+          .shared_bytes = attribute(attribute_shared_bytes),
+          .l2_bytes = attribute(attribute_l2_bytes),
+          .memory_bytes = memory};
+}
+
+Gpu::Gpu(int index) : specs_(specs_of(index)) {
+  const OutsideCapture outside;
+  check(driver().context_retain(&context_, device_of(index)), "starting the GPU");
+  const Scope scope(*this);
+  const PoolProperties properties{.device = index};
+  std::uint64_t kept = specs_.memory_bytes / pool_share;
+  if (driver().pool_create(&pool_, &properties) == 0) {
+    check(driver().pool_set(pool_, pool_release_threshold, &kept), "setting up the pool of temporaries");
+  } else {
+    pool_ = nullptr;
+  }
+}
+
+const Gpu& Gpu::get(int index) {
+  static std::mutex mutex;
+  static auto& opened = *new std::map<int, const Gpu*>;
+  driver();  // A forked child stops here, before a lock that it may have inherited closed.
+  const std::lock_guard lock(mutex);
+  const Gpu*& gpu = opened[index];
+  if (gpu == nullptr) gpu = new Gpu(index);
+  return *gpu;
+}
+
+Gpu::Scope::Scope(const Gpu& gpu) : driver_(driver()) {
+  check(driver_.context_get(&previous_), "reading the current context");
+  switched_ = previous_ != gpu.context_;
+  if (switched_) check(driver_.context_set(gpu.context_), "making the GPU current");
+}
+
+Gpu::Scope::~Scope() {
+  if (switched_) driver_.context_set(previous_);
+}
+
+std::shared_ptr<void> Gpu::allocate(std::size_t bytes) const {
+  const Scope scope(*this);
+  Address address = 0;
+  check_allocation(driver().allocate(&address, bytes), bytes);
+  return {std::bit_cast<void*>(address),
+          [this, address](void*) { release(*this, [&] { driver().free(address); }); }};
+}
+
+std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {
+  if (pool_ == nullptr) return allocate(bytes);  // Its release waits for the device.
+  const Scope scope(*this);
+  Address address = 0;
+  check_allocation(driver().pool_allocate(&address, bytes, pool_, stream), bytes);
+  return {std::bit_cast<void*>(address),
+          [this, address, stream](void*) { release(*this, [&] { driver().pool_free(address, stream); }); }};
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,141 @@
+// Finds NVRTC and drives it.
+#include "backend/cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "backend/cuda/driver.hpp"
+#include "base/arithmetic.hpp"
+
+namespace pf::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Nvrtc {
+  SharedLibrary library;
+  PIXFUSE_NVRTC_FUNCTIONS(PIXFUSE_IMPORT)
+};
+
+/// Newest first. A binary from NVRTC 13 needs a driver for CUDA 13.
+std::vector<fs::path> candidates() {
+  if (const char* chosen = std::getenv("PIXFUSE_NVRTC"); chosen != nullptr && *chosen != '\0')
+    return {chosen};
+  std::vector<fs::path> folders{""};  // Wherever the loader looks.
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char* home = std::getenv(variable)) folders.push_back(fs::path(home) / "lib64");
+  }
+  folders.emplace_back("/usr/local/cuda/lib64");
+
+  const bool old_driver = driver_if_loaded() != nullptr && driver_version() < 13'000;
+  std::vector<fs::path> paths;
+  for (int major = old_driver ? 12 : 13; major >= 12; --major) {
+    for (const fs::path& folder : folders) paths.push_back(folder / fmt::format("libnvrtc.so.{}", major));
+  }
+  return paths;
+}
+
+/// NVRTC opens its builtins by their bare name, which works outside the loader's path only if they are open.
+void open_builtins_beside(const fs::path& nvrtc) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(nvrtc.parent_path(), ignored)) {
+    if (entry.path().filename().string().starts_with("libnvrtc-builtins.so."))
+      dlopen(entry.path().c_str(), RTLD_NOW);
+  }
+}
+
+Nvrtc open() {
+  std::string first_reason;
+  for (const fs::path& path : candidates()) {
+    try {
+      const Nvrtc found{SharedLibrary(path)};
+      open_builtins_beside(path);
+      return found;
+    } catch (const Error& error) {
+      if (first_reason.empty()) first_reason = error.what();
+    }
+  }
+  fail(Error::Kind::device,
+       "NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or 13, or set "
+       "PIXFUSE_NVRTC to its path",
+       first_reason);
+}
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc instance = open();
+  return instance;
+}
+
+std::string fetch(Handle program, Result (*size_of)(Handle, std::size_t*), Result (*read)(Handle, char*)) {
+  std::size_t size = 0;
+  size_of(program, &size);
+  std::string bytes(size, '\0');
+  if (size > 0) read(program, bytes.data());
+  return bytes;
+}
+
+/// The number that stands just before `unit`.
+int figure_before(std::string_view report, std::string_view unit) {
+  const std::size_t end = report.find(unit);
+  ensure(end != std::string_view::npos, "the assembler's report lacks a figure");
+  const std::size_t start = report.find_last_not_of("0123456789", end - 1) + 1;
+  return std::stoi(std::string(report.substr(start, end - start)));
+}
+
+}  // namespace
+
+std::vector<std::string> compiler_options(int architecture) {
+  return {fmt::format("--gpu-architecture=sm_{}", architecture),
+          "--std=c++20",
+          "--fmad=false",
+          "--ftz=false",
+          "--prec-div=true",
+          "--prec-sqrt=true",
+          "--device-as-default-execution-space",
+          "--ptxas-options=-v"};
+}
+
+std::string compiler_for(int architecture) {
+  int major = 0;
+  int minor = 0;
+  int known = 0;
+  nvrtc().version(&major, &minor);
+  nvrtc().architecture_count(&known);
+  std::vector<int> architectures(known);
+  nvrtc().architectures(architectures.data());
+  if (std::ranges::count(architectures, architecture) == 0) {
+    fail(Error::Kind::device, "NVRTC {}.{} cannot compile for sm_{}; set PIXFUSE_NVRTC to one that can",
+         major, minor, architecture);
+  }
+  return fmt::format("NVRTC {}.{}", major, minor);
+}
+
+Binary compile(const std::string& source, int architecture) {
+  const std::string compiler = compiler_for(architecture);
+  const Nvrtc& api = nvrtc();
+  Handle program = nullptr;
+  if (api.create(&program, source.c_str(), "pixfuse.cu", 0, nullptr, nullptr) != 0) {
+    fail(Error::Kind::memory, "{} could not start a program", compiler);
+  }
+  const std::unique_ptr<Handle, Result (*)(Handle*)> owner(&program, api.destroy);
+
+  const std::vector<std::string> options = compiler_options(architecture);
+  std::vector<const char*> pointers(options.size());
+  std::ranges::transform(options, pointers.begin(), [](const std::string& option) { return option.c_str(); });
+  const Result result = api.compile(program, count(pointers), pointers.data());
+  std::string log = fetch(program, api.log_size, api.log);
+  std::erase(log, '\0');
+  if (result != 0) fail(Error::Kind::device, "{} failed with error {}:\n{}", compiler, result, log);
+  return {fetch(program, api.cubin_size, api.cubin), log, fetch(program, api.ptx_size, api.ptx)};
+}
+
+Resources resources_of(const Binary& binary, std::string_view kernel) {
+  const std::size_t start = binary.log.find(fmt::format("Function properties for {}\n", kernel));
+  ensure(start != std::string::npos, "the assembler's report lacks a kernel");
+  const std::string_view report = std::string_view(binary.log).substr(start);
+  return {figure_before(report, " registers"), figure_before(report, " bytes stack frame")};
+}
+
+}  // namespace pf::cuda

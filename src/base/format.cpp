@@ -1,0 +1,107 @@
+// The geometry and the validity of formats.
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+
+namespace pf {
+namespace {
+
+void validate_masks(const Format& format) {
+  const std::string_view letters = format.order.letters();
+  std::uint32_t taken = 0;
+  for (int i = 0; i < count(letters); ++i) {
+    const std::uint32_t mask = format.masks[i];
+    if (mask == 0 || std::countl_zero(mask) + std::popcount(mask) + std::countr_zero(mask) != 32 ||
+        std::popcount(mask) > 16) {
+      fail(Error::Kind::view, "the mask of channel {}, {:#010x}, is not one run of 1 to 16 bits", letters[i],
+           mask);
+    }
+    if ((taken & mask) != 0) {
+      fail(Error::Kind::view, "the mask of channel {}, {:#010x}, overlaps another", letters[i], mask);
+    }
+    taken |= mask;
+  }
+}
+
+}  // namespace
+
+bool is_valid(Order order) {
+  constexpr std::array<std::string_view, 6> sets{"y", "ya", "yx", "rgb", "rgba", "rgbx"};
+  return std::ranges::any_of(
+      sets, [&](std::string_view set) { return std::ranges::is_permutation(order.letters(), set); });
+}
+
+void validate(const Format& format) {
+  if (format.type > SampleType::i32 || format.layout > Layout::packed || format.alpha > Alpha::none) {
+    fail(Error::Kind::view, "the format's type, layout or alpha is none of the named values");
+  }
+  if (!is_valid(format.order)) {
+    fail(Error::Kind::view, "channel order '{}' is not y, or r, g and b, with at most one a or x",
+         format.order.letters());
+  }
+  const bool bits_fit = format.type == SampleType::u16 ? format.bits > 8 && format.bits <= 16
+                                                       : format.bits == 8 * sample_bytes(format);
+  if (format.bits != 0 && !bits_fit) {
+    fail(Error::Kind::view, "{} samples cannot have {} bits; only u16 has a choice, from 9 to 16",
+         type_names[static_cast<int>(format.type)], format.bits);
+  }
+  if (format.layout != Layout::packed) return;
+  if (!holds_codes(format) || format.channels() < 3 || format.channels() < count(format.order.letters())) {
+    fail(Error::Kind::view, "a packed format holds integer codes for r, g, b and perhaps a; use from_masks");
+  }
+  validate_masks(format);
+}
+
+Order standard_order(int channels) {
+  constexpr std::array<Order, 4> orders{"y", "ya", "rgb", "rgba"};
+  return orders.at(channels - 1);
+}
+
+int sample_bytes(const Format& format) {
+  constexpr std::array bytes{1, 2, 2, 2, 4, 4};
+  return format.layout == Layout::packed ? 4 : bytes.at(static_cast<int>(format.type));
+}
+
+int position_of(const Format& format, int channel) {
+  return static_cast<int>(format.order.letters().find(standard_order(format.channels()).letters()[channel]));
+}
+
+int full_scale(const Format& format, int channel) {
+  if (format.layout == Layout::packed) {
+    return (1 << std::popcount(format.masks[position_of(format, channel)])) - 1;
+  }
+  return (1 << (format.bits != 0 ? format.bits : 8 * sample_bytes(format))) - 1;
+}
+
+int Format::channels() const {
+  return count(order.letters()) - static_cast<int>(std::ranges::count(order.letters(), 'x'));
+}
+
+int Format::planes() const { return layout == Layout::planar ? count(order.letters()) : 1; }
+
+int Format::pixel_bytes() const {
+  return sample_bytes(*this) * (layout == Layout::interleaved ? count(order.letters()) : 1);
+}
+
+Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue, std::uint32_t alpha) {
+  Format packed{
+      .order = alpha != 0 ? "rgba" : "rgb", .layout = Layout::packed, .masks = {red, green, blue, alpha}};
+  validate(packed);
+
+  // Masks that are whole bytes make a plain interleaved format.
+  static_assert(std::endian::native == std::endian::little);
+  std::string letters = "xxxx";
+  for (int i = 0; i < packed.channels(); ++i) {
+    const int byte = std::countr_zero(packed.masks[i]) / 8;
+    if (packed.masks[i] == 0xFFU << (8 * byte)) letters[byte] = packed.order.letters()[i];
+    if (std::popcount(packed.masks[i]) > 8) packed.type = SampleType::u16;
+  }
+  const Format bytes{.order = Order(letters)};
+  return bytes.channels() == packed.channels() ? bytes : packed;
+}
+
+}  // namespace pf

@@ -1,0 +1,49 @@
+// What the rest of the library needs to know about a Format.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "pixfuse/format.hpp"
+
+namespace pf {
+
+/// Indexed by SampleType and by Layout.
+inline constexpr std::array<std::string_view, 6> type_names{"u8", "u16", "f16", "bf16", "f32", "i32"};
+inline constexpr std::array<std::string_view, 3> layout_names{"interleaved", "planar", "packed"};
+
+/// Throws, naming the cause, unless the fields make sense together.
+void validate(const Format& format);
+
+/// Whether the letters are y, or r, g and b, with or without one a or x.
+bool is_valid(Order order);
+
+/// "y", "ya", "rgb" or "rgba": the order in which ops see that many channels.
+Order standard_order(int channels);
+
+/// The bytes of one unit of memory: a sample, or a whole packed pixel.
+int sample_bytes(const Format& format);
+
+/// Whether the samples are codes that stand for fractions of full scale.
+inline bool holds_codes(const Format& format) {
+  return format.type == SampleType::u8 || format.type == SampleType::u16;
+}
+
+/// Whether the last channel that ops see is an alpha.
+inline bool has_alpha(const Format& format) {
+  return format.channels() % 2 == 0 && format.alpha != Alpha::none;
+}
+
+/// The same channels in whole samples of `type`.
+inline Format with_type(const Format& format, SampleType type) {
+  const Layout layout = format.layout == Layout::packed ? Layout::interleaved : format.layout;
+  return {.type = type, .order = format.order, .layout = layout, .alpha = format.alpha};
+}
+
+/// Where in memory order the channel that ops see as number `channel` lies.
+int position_of(const Format& format, int channel);
+
+/// The code that means 1 in that channel of a format that holds codes.
+int full_scale(const Format& format, int channel);
+
+}  // namespace pf

@@ -1,0 +1,46 @@
+// Draws the line and the caret of a pipeline error.
+#include "base/location.hpp"
+
+#include <algorithm>
+
+#include "pixfuse/error.hpp"
+
+namespace pf {
+namespace {
+
+/// How many bytes of a long line are shown on each side of the caret.
+constexpr std::size_t context = 70;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+std::size_t characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
+  return shown;
+}
+
+}  // namespace
+
+void Location::raise(std::string_view message) const {
+  const std::string_view text = source->text;
+  const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
+  const std::size_t line_end = std::min(text.find_first_of("\r\n", offset), text.size());
+
+  std::size_t start = offset - std::min(offset - line_start, context);
+  std::size_t end = std::min(line_end, offset + context);
+  while (start < offset && !starts_character(text[start])) ++start;
+  while (end > offset && end < line_end && !starts_character(text[end])) --end;
+  const std::string before =
+      (start > line_start ? "..." : "") + printable(text.substr(start, offset - start));
+  const std::string after = printable(text.substr(offset, end - offset)) + (end < line_end ? "..." : "");
+
+  const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
+  const std::size_t column = characters(text.substr(line_start, offset - line_start)) + 1;
+  throw Error(Error::Kind::pipeline,
+              fmt::format("{}:{}:{}: {}\n  {}{}\n  {}^", source->origin.empty() ? "pipeline" : source->origin,
+                          line, column, message, before, after, std::string(characters(before), ' ')));
+}
+
+}  // namespace pf

@@ -1,0 +1,23 @@
+// Small string helpers for names and messages.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pf {
+
+/// Lowers ASCII letters, whatever the locale.
+std::string lowercase(std::string_view text);
+
+/// 3110400 as "3,110,400".
+std::string with_commas(std::uint64_t number);
+
+/// "a, b or c".
+std::string one_of(const std::vector<std::string_view>& names);
+
+/// "; did you mean 'gamma'?", or the list of all names where none is near.
+std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& names);
+
+}  // namespace pf

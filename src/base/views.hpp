@@ -1,0 +1,45 @@
+// What the rest of the library needs to know about views. All but `validate` take resolved ones.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "pixfuse/view.hpp"
+
+namespace pf {
+
+/// The most pixels along one side. It leaves room in an int for a filter's reach.
+inline constexpr int max_side = 2'146'000'000;
+
+/// Throws unless the shape has pixels, a valid format and a size in bytes that can be counted.
+void validate(const Shape& shape);
+
+std::size_t dense_bytes(const Shape& shape);
+
+/// "1920x1080 u8 bgr", or "32 of 1920x1080 u8 bgr".
+std::string describe(const Shape& shape);
+
+/// Whether two views may share a byte. Boxes that lie side by side in one image do not.
+bool may_overlap(const ConstView& a, const ConstView& b);
+
+/// Whether each pixel of `a` occupies the very bytes of that pixel of `b`.
+bool same_pixels(const ConstView& a, const ConstView& b);
+
+/// Whether some byte belongs to two rows, planes or images of the view, which rules out writing to it.
+bool overlaps_itself(const ConstView& view);
+
+/// Rows of bytes to copy.
+struct Slab {
+  const std::byte* from;
+  std::byte* to;
+  std::ptrdiff_t from_pitch, to_pitch, row_bytes, rows;
+};
+
+/// Visits what it takes to copy between views of one shape: one row if both are dense, else each plane.
+void for_each_slab(const ConstView& from, const View& to, const std::function<void(const Slab&)>& visit);
+
+inline bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
+
+}  // namespace pf

@@ -1,0 +1,110 @@
+// Queries on pixel programs, and their text.
+#include "ir/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::ir {
+namespace {
+
+/// How each value is written where it is used: a leaf as itself, the rest by number.
+std::vector<std::string> value_names(const Program& program) {
+  std::vector<std::string> names;
+  int computed = 0;
+  for (const auto& [op, kind, operands, imm] : program.code) {
+    if (op == Op::constant) {
+      names.push_back(kind == Kind::f32 ? fmt::format("{:#}", std::bit_cast<float>(imm))
+                                        : fmt::format("{}", std::bit_cast<std::int32_t>(imm)));
+    } else if (op == Op::uniform || op == Op::input) {
+      names.push_back(fmt::format("{}{}", op == Op::input ? "in" : "u", imm));
+    } else {
+      names.push_back(operands.empty() ? std::string(name(op)) : fmt::format("v{}", computed++));
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string_view name(Op op) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"constant",   "uniform",    "input",      "x",           "y",           "add",          "sub",
+       "mul",        "min",        "max",        "less",        "equal",       "select",       "div",
+       "fma",        "abs",        "sqrt",       "floor",       "saturate",    "approx_log2",  "approx_exp2",
+       "bit_and",    "bit_or",     "shift_left", "shift_right", "to_float",    "round_to_int", "as_float",
+       "as_int",     "float_bits", "from_half",  "to_half",     "from_bfloat", "to_bfloat",    "quantize",
+       "round_code", "affine",     "unorm",      "pow"});
+  static_assert(names.size() == static_cast<std::size_t>(Op::pow) + 1);
+  return names.at(static_cast<std::size_t>(op));
+}
+
+bool takes_immediate(Op op) {
+  return op == Op::shift_left || op == Op::shift_right || op == Op::quantize || op == Op::round_code ||
+         op == Op::unorm;
+}
+
+bool uses_position(const Program& program) {
+  return std::ranges::any_of(program.code,
+                             [](const Instruction& i) { return i.op == Op::x || i.op == Op::y; });
+}
+
+bool is_identity(const Program& program) {
+  std::uint32_t next = 0;
+  return program.outputs.size() == program.inputs.size() && std::ranges::all_of(program.outputs, [&](Id id) {
+           return program.code[id].op == Op::input && program.code[id].imm == next++;
+         });
+}
+
+Program identity(const std::vector<Channel>& channels) {
+  Program program{.inputs = channels, .code = {}, .outputs = {}};
+  for (Id id = 0; id < count(channels); ++id) {
+    program.code.push_back(
+        {.op = Op::input, .kind = channels[id].kind, .imm = static_cast<std::uint32_t>(id)});
+    program.outputs.push_back(id);
+  }
+  return program;
+}
+
+Program without_dead_code(const Program& program) {
+  std::vector<bool> live(program.code.size());
+  for (const Id id : program.outputs) live[id] = true;
+  for (Id id = count(program.code) - 1; id >= 0; --id) {
+    if (!live[id]) continue;
+    for (const Id operand : program.code[id].operands) live[operand] = true;
+  }
+
+  Program kept{.inputs = program.inputs, .code = {}, .outputs = program.outputs};
+  std::vector<Id> moved(program.code.size());
+  for (Id id = 0; id < count(program.code); ++id) {
+    if (!live[id]) continue;
+    moved[id] = count(kept.code);
+    for (Id& operand : kept.code.emplace_back(program.code[id]).operands) operand = moved[operand];
+  }
+  for (Id& id : kept.outputs) id = moved[id];
+  return kept;
+}
+
+std::string to_text(const Program& program, std::string_view indent) {
+  const std::vector<std::string> names = value_names(program);
+  const auto list = [&](const std::vector<Id>& ids) {
+    std::string text;
+    for (const Id id : ids) text += (text.empty() ? "" : ", ") + names[id];
+    return text;
+  };
+  std::string text;
+  for (Id id = 0; id < count(program.code); ++id) {
+    const Instruction& instruction = program.code[id];
+    if (instruction.operands.empty()) continue;
+    text +=
+        fmt::format("{}{} = {}({}{})\n", indent, names[id], name(instruction.op), list(instruction.operands),
+                    takes_immediate(instruction.op) ? fmt::format(", {}", instruction.imm) : "");
+  }
+  return text + fmt::format("{}yield {}\n", indent, list(program.outputs));
+}
+
+}  // namespace pf::ir

@@ -1,0 +1,114 @@
+// The pixel program: straight-line SSA over 32-bit values. `evaluate` defines each instruction's bits.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pf::ir {
+
+/// A boolean is all ones or all zeros.
+enum class Kind : std::uint8_t { f32, i32, boolean };
+
+enum class Op : std::uint8_t {
+  // Leaves.
+  constant,  ///< `imm` holds its bits.
+  uniform,   ///< The same for all pixels. `imm` is a host slot or, in a kernel, an index of its uniforms.
+  input,     ///< `imm` is an index of Program::inputs.
+  x,         ///< The pixel's column, as i32.
+  y,
+
+  // On f32 or on i32, which wraps.
+  add,
+  sub,
+  mul,
+  min,  ///< a < b ? a : b
+  max,  ///< a > b ? a : b
+  less,
+  equal,
+  select,  ///< a ? b : c
+
+  // On f32.
+  div,
+  fma,
+  abs,
+  sqrt,
+  floor,
+  saturate,     ///< Clamps to [0, 1]. NaN and -0 become +0.
+  approx_log2,  ///< Whatever the hardware gives. Only GPU plans under `fast` hold these two.
+  approx_exp2,
+
+  // On i32; the first two on booleans too.
+  bit_and,
+  bit_or,
+  shift_left,   ///< By `imm`, 0 to 31.
+  shift_right,  ///< By `imm`, keeping the sign.
+
+  // Conversions.
+  to_float,
+  round_to_int,  ///< Half to even, saturating. NaN becomes 0.
+  as_float,      ///< The same bits.
+  as_int,        ///< The same bits. Not for NaNs, whose bits differ between devices.
+  float_bits,    ///< The same bits, but `nan_bits` for every NaN.
+  from_half,     ///< From the low 16 bits.
+  to_half,       ///< Half to even. Every NaN becomes 0x7FFF.
+  from_bfloat,   ///< The same two for bf16.
+  to_bfloat,
+  quantize,    ///< The code nearest saturate(a) * imm, half to even, rounded once.
+  round_code,  ///< The code nearest `a` in [0, imm], half to even. NaN becomes 0.
+
+  // What ops mean, for the planner to rewrite and lower. No back end sees these.
+  affine,  ///< Operands v0, w0, v1, w1, ... and perhaps a bias; the weights and the bias are uniforms.
+  unorm,   ///< a / imm: a code as a fraction of full scale.
+  pow,     ///< For a >= +0 and 0 < b < inf.
+};
+
+/// The one NaN that is ever stored.
+inline constexpr std::uint32_t nan_bits = 0x7FFFFFFF;
+
+/// The index of the instruction that makes a value.
+using Id = int;
+
+struct Instruction {
+  Op op = Op::constant;
+  Kind kind = Kind::f32;  ///< Of the result.
+  std::vector<Id> operands{};
+  std::uint32_t imm = 0;
+
+  friend auto operator<=>(const Instruction&, const Instruction&) = default;
+};
+
+/// What a program reads. An i32 of under 32 bits is an unsigned sample, straight from memory.
+struct Channel {
+  Kind kind = Kind::f32;
+  int bits = 32;
+};
+
+struct Program {
+  std::vector<Channel> inputs;
+  std::vector<Instruction> code;  ///< Each comes after its operands.
+  std::vector<Id> outputs;
+};
+
+std::string_view name(Op op);
+
+/// Whether `imm` is an operand of the op, as opposed to a leaf's identity or unused.
+bool takes_immediate(Op op);
+
+/// Whether the program asks where its pixel is.
+bool uses_position(const Program& program);
+
+/// Whether the outputs are the inputs, in order.
+bool is_identity(const Program& program);
+
+Program identity(const std::vector<Channel>& channels);
+
+/// Without the instructions that no output needs.
+Program without_dead_code(const Program& program);
+
+/// One instruction a line, each behind `indent`.
+std::string to_text(const Program& program, std::string_view indent = "");
+
+}  // namespace pf::ir

@@ -1,0 +1,72 @@
+// Traces and runs host programs.
+#include "ir/scalar.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+
+namespace pf::ir {
+namespace {
+
+double evaluate(HostOp op, double a, double b) {
+  switch (op) {
+    case HostOp::add: return a + b;
+    case HostOp::sub: return a - b;
+    case HostOp::mul: return a * b;
+    case HostOp::div: return a / b;
+    case HostOp::min: return std::isnan(a) || a < b ? a : b;
+    case HostOp::max: return std::isnan(a) || a > b ? a : b;
+    case HostOp::pow: return std::pow(a, b);
+    case HostOp::less: return a < b ? 1 : 0;
+    case HostOp::floor: return std::floor(a);
+    case HostOp::round: return a - std::remainder(a, 1.0);
+    case HostOp::exp: return std::exp(a);
+    case HostOp::sin: return std::sin(a);
+    case HostOp::cos: return std::cos(a);
+  }
+  internal_error("unknown host op");
+}
+
+}  // namespace
+
+double Scalar::pin() const {
+  if (program_ != nullptr) program_->pinned_.push_back(slot_);
+  return value_;
+}
+
+Scalar Scalar::apply(HostOp op, const Scalar& a, const Scalar& b) {
+  const Scalar result = evaluate(op, a.value_, b.value_);
+  HostProgram* const program = a.program_ != nullptr ? a.program_ : b.program_;
+  if (program == nullptr) return result;
+  const int slot = program->slot_of(result);
+  program->steps_.push_back({op, slot, program->slot_of(a), program->slot_of(b)});
+  return program->at(slot);
+}
+
+Scalar sum(std::span<const Scalar> terms) { return std::accumulate(terms.begin(), terms.end(), Scalar(0)); }
+
+Scalar HostProgram::input(double value) {
+  inputs_.push_back(slot_of(value));
+  return at(inputs_.back());
+}
+
+int HostProgram::slot_of(const Scalar& scalar) {
+  if (scalar.program_ != nullptr) return scalar.slot_;
+  values_.push_back(scalar.value_);
+  return count(values_) - 1;
+}
+
+std::optional<std::vector<double>> HostProgram::run(std::span<const double> inputs) const {
+  ensure(inputs.size() == inputs_.size(), "a host program got the wrong number of inputs");
+  std::vector<double> values = values_;
+  for (int i = 0; i < count(inputs); ++i) values[inputs_[i]] = inputs[i];
+  for (const Step& step : steps_) values[step.result] = evaluate(step.op, values[step.a], values[step.b]);
+  for (const int slot : pinned_) {
+    if (values[slot] != values_[slot]) return std::nullopt;
+  }
+  return values;
+}
+
+}  // namespace pf::ir

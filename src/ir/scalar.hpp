@@ -1,0 +1,87 @@
+// The host program: the arithmetic, in double, that turns params and input sizes into everything that
+// is the same for all pixels, such as output sizes, filter taps and folded matrices.
+//
+// A plan holds Scalars instead of numbers, so it serves new sizes and arguments by running this again.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace pf::ir {
+
+class HostProgram;
+
+enum class HostOp : std::uint8_t { add, sub, mul, div, min, max, pow, less, floor, round, exp, sin, cos };
+
+/// A number in a host program, or a literal that is not yet in one.
+class Scalar {
+ public:
+  Scalar(double literal = 0) : value_(literal) {}
+
+  /// The value in this trace. What is built from it holds only while the value stays, so the host
+  /// program remembers to check that. Pin a comparison, not its operands, to keep a plan general.
+  [[nodiscard]] double pin() const;
+  /// Pins a comparison.
+  [[nodiscard]] bool holds() const { return pin() != 0; }
+
+  static Scalar apply(HostOp op, const Scalar& a, const Scalar& b = 0);
+
+ private:
+  friend class HostProgram;
+  Scalar(HostProgram* program, int slot, double value) : program_(program), slot_(slot), value_(value) {}
+
+  HostProgram* program_ = nullptr;
+  int slot_ = 0;
+  double value_;
+};
+
+inline Scalar operator+(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::add, a, b); }
+inline Scalar operator-(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::sub, a, b); }
+inline Scalar operator*(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::mul, a, b); }
+inline Scalar operator/(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::div, a, b); }
+inline Scalar operator-(const Scalar& a) { return a * -1; }
+inline Scalar min(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::min, a, b); }
+inline Scalar max(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::max, a, b); }
+inline Scalar abs(const Scalar& a) { return max(a, -a); }
+inline Scalar floor(const Scalar& a) { return Scalar::apply(HostOp::floor, a); }
+inline Scalar ceil(const Scalar& a) { return -floor(-a); }
+/// 1 or 0; 0 if either is NaN.
+inline Scalar operator<(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::less, a, b); }
+inline Scalar operator>(const Scalar& a, const Scalar& b) { return b < a; }
+Scalar sum(std::span<const Scalar> terms);
+
+/// Scalars point at their program, so it stays where it is.
+class HostProgram {
+ public:
+  HostProgram() = default;
+  HostProgram(const HostProgram&) = delete;
+  HostProgram& operator=(const HostProgram&) = delete;
+  ~HostProgram() = default;
+
+  /// The next input of `run`, whose value in this trace is `value`.
+  Scalar input(double value);
+
+  /// Where `run` leaves the scalar. Equal literals get separate slots: no structure depends on a value.
+  int slot_of(const Scalar& scalar);
+  Scalar at(int slot) { return {this, slot, values_[slot]}; }
+
+  /// The value of every slot, or nothing if a pinned value differs from the trace's.
+  [[nodiscard]] std::optional<std::vector<double>> run(std::span<const double> inputs) const;
+
+ private:
+  friend class Scalar;
+
+  struct Step {
+    HostOp op;
+    int result, a, b;
+  };
+
+  std::vector<double> values_;  // As traced.
+  std::vector<int> inputs_;
+  std::vector<Step> steps_;
+  std::vector<int> pinned_;
+};
+
+}  // namespace pf::ir

@@ -1,0 +1,124 @@
+// The trace that Values append to, and replaying programs into it.
+#include "ir/value.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "ir/evaluate.hpp"
+
+namespace pf::ir {
+namespace {
+
+/// The program that this thread is tracing.
+class Trace {
+ public:
+  Trace(HostProgram& host, const std::vector<Channel>& inputs)
+      : host(host), outer_(std::exchange(active_, this)) {
+    program.inputs = inputs;
+  }
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace() { active_ = outer_; }
+
+  static Trace& active() {
+    ensure(active_ != nullptr, "a Value was used outside a trace");
+    return *active_;
+  }
+
+  Id append(const Instruction& instruction) {
+    const auto [entry, added] = known_.try_emplace(instruction, count(program.code));
+    if (added) {
+      ranges.push_back(infer_range(instruction, program.inputs, ranges));
+      program.code.push_back(instruction);
+    }
+    return entry->second;
+  }
+
+  HostProgram& host;
+  Program program;
+  std::vector<Range> ranges;
+
+ private:
+  static inline thread_local Trace* active_ = nullptr;
+  Trace* outer_;
+  std::map<Instruction, Id> known_;
+};
+
+const Instruction& instruction_of(Id id) { return Trace::active().program.code[id]; }
+
+}  // namespace
+
+Value::Value(float literal)
+    : Value(emit(Op::constant, Kind::f32, {}, std::bit_cast<std::uint32_t>(literal))) {}
+
+Value::Value(std::int32_t literal)
+    : Value(emit(Op::constant, Kind::i32, {}, std::bit_cast<std::uint32_t>(literal))) {}
+
+Value::Value(const Scalar& scalar, Kind kind)
+    : Value(emit(Op::uniform, kind, {}, Trace::active().host.slot_of(scalar))) {}
+
+Value Value::at(Id id) {
+  Value value;
+  value.id_ = id;
+  return value;
+}
+
+Value Value::emit(Op op, Kind kind, std::span<const Value> operands, std::uint32_t imm) {
+  const auto is_constant = [](const Value& operand) { return operand.op() == Op::constant; };
+  if (!operands.empty() && op < Op::affine && std::ranges::all_of(operands, is_constant)) {
+    std::array<std::uint32_t, 3> bits{};
+    std::ranges::transform(operands, bits.begin(), &Value::imm);
+    return emit(Op::constant, kind, {}, evaluate(op, operands[0].kind(), bits, imm));
+  }
+  Instruction instruction{.op = op, .kind = kind, .imm = imm};
+  for (const Value& operand : operands) instruction.operands.push_back(operand.id_);
+  return at(Trace::active().append(instruction));
+}
+
+Op Value::op() const { return instruction_of(id_).op; }
+Kind Value::kind() const { return instruction_of(id_).kind; }
+std::uint32_t Value::imm() const { return instruction_of(id_).imm; }
+Range Value::range() const { return Trace::active().ranges[id_]; }
+
+std::vector<Value> Value::operands() const {
+  std::vector<Value> values;
+  for (const Id id : instruction_of(id_).operands) values.push_back(at(id));
+  return values;
+}
+
+Scalar Value::scalar() const {
+  ensure(op() == Op::uniform, "only a uniform has a Scalar");
+  return Trace::active().host.at(static_cast<int>(imm()));
+}
+
+Program trace(HostProgram& host, const std::vector<Channel>& inputs, const PixelFunction& function) {
+  Trace recording(host, inputs);
+  Pixel pixel;
+  for (int i = 0; i < count(inputs); ++i) pixel.push_back(Value::emit(Op::input, inputs[i].kind, {}, i));
+  for (const Value& output : function(pixel)) recording.program.outputs.push_back(output.id());
+  return without_dead_code(recording.program);
+}
+
+Pixel replay(const Program& program, const Pixel& inputs, const Rule& rule) {
+  Pixel values;
+  const auto pick = [&](const std::vector<Id>& ids) {
+    Pixel picked;
+    for (const Id id : ids) picked.push_back(values[id]);
+    return picked;
+  };
+  for (const auto& [op, kind, operands, imm] : program.code) {
+    const Value value = op == Op::input ? inputs[imm] : Value::emit(op, kind, pick(operands), imm);
+    values.push_back(rule ? rule(value, count(values)).value_or(value) : value);
+  }
+  return pick(program.outputs);
+}
+
+Program rewrite(HostProgram& host, const Program& program, const Rule& rule) {
+  return trace(host, program.inputs, [&](const Pixel& inputs) { return replay(program, inputs, rule); });
+}
+
+}  // namespace pf::ir

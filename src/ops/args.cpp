@@ -1,0 +1,112 @@
+// Checks arguments. Each test of a number pins its outcome, so a later run with a bad value or size
+// misses the plan, traces again and arrives at the same error.
+#include "ops/args.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+
+namespace pf::ops {
+namespace {
+
+/// A fraction may overshoot this far before it is taken for a code that lacks its "/255".
+constexpr double largest_fraction = 2;
+
+bool is_whole(const Scalar& n, double low, double high) {
+  return (n > low - 1).holds() && (n < high + 1).holds() && !(floor(n) < n).holds();
+}
+
+/// What `n` should have been, or nothing if it is in the domain.
+std::optional<std::string> objection(Domain domain, const Scalar& n) {
+  if (!(abs(n) > -1).holds()) return "a number";
+  if (domain == Domain::any) return std::nullopt;
+  if (!(abs(n) < std::numeric_limits<float>::max()).holds()) return "finite in f32";
+  if (domain == Domain::nonzero && !(abs(n) > 0).holds()) return "nonzero";
+  if (domain == Domain::positive && !(n > 0).holds()) return "above 0";
+  if (domain == Domain::counting && !is_whole(n, 1, max_side)) {
+    return fmt::format("a whole number from 1 to {}", with_commas(max_side));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view describe(Arg::Kind kind) {
+  constexpr std::array<std::string_view, 4> kinds{"a number", "a list", "true or false", "a word"};
+  return kinds.at(static_cast<int>(kind));
+}
+
+void Parameter::check(const Arg& arg) const {
+  using Kind = Arg::Kind;
+  constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list, Kind::flag, Kind::word};
+  const Kind wanted = wanted_by_type.at(static_cast<int>(type));
+  if (arg.kind != wanted && (wanted != Kind::list || arg.kind != Kind::number)) {
+    arg.where.fail("{} takes {}, not {}", name, words.empty() ? describe(wanted) : one_of(words),
+                   describe(arg.kind));
+  }
+  if (type == Type::word && !words.empty() && std::ranges::find(words, arg.word) == words.end()) {
+    arg.where.fail("unknown {} '{}'{}", name, arg.word, suggestion(arg.word, words));
+  }
+  if (arg.kind == Kind::list && arg.numbers.empty()) arg.where.fail("{} is an empty list", name);
+  for (const Scalar& n : arg.numbers) {
+    if (const auto should_be = objection(domain, n)) {
+      arg.where.fail("{} must be {}, not {}", name, *should_be, std::isnan(n.pin()) ? NAN : n.pin());
+    }
+  }
+}
+
+Args::Args(const std::vector<Parameter>& parameters, std::vector<std::optional<Arg>> values, Location stage)
+    : parameters_(&parameters), values_(std::move(values)), stage_(std::move(stage)) {}
+
+int Args::index_of(std::string_view name) const {
+  const auto found = std::ranges::find(*parameters_, name, &Parameter::name);
+  ensure(found != parameters_->end(), "an op read an argument that it does not declare");
+  return static_cast<int>(found - parameters_->begin());
+}
+
+const Arg& Args::get(std::string_view name) const {
+  const std::optional<Arg>& arg = find(name);
+  if (!arg) internal_error("an op read an optional argument that is absent");
+  return *arg;
+}
+
+int Args::choice(std::string_view name) const {
+  const std::vector<std::string_view>& words = (*parameters_)[index_of(name)].words;
+  return static_cast<int>(std::ranges::find(words, word(name)) - words.begin());
+}
+
+std::vector<Scalar> Args::broadcast(std::string_view name, int size) const {
+  std::vector<Scalar> given = numbers(name);
+  if (count(given) != 1 && count(given) != size) {
+    where(name).fail("{} has {} numbers, but takes {} here", name, given.size(),
+                     size == 1 ? "1" : fmt::format("1 or {}", size));
+  }
+  given.resize(size, given.front());
+  return given;
+}
+
+std::vector<Scalar> Args::samples(std::string_view name, const Picture& picture, int size) const {
+  for (const Scalar& value : numbers(name)) check_sample(name, value, picture);
+  return broadcast(name, size);
+}
+
+void Args::check_sample(std::string_view name, const Scalar& value, const Picture& picture) const {
+  if (picture.is_integer() && !is_whole(value, INT32_MIN, INT32_MAX)) {
+    where(name).fail("on i32 data, {} must be a whole number that fits in 32 bits, not {}", name,
+                     value.pin());
+  }
+  if (holds_codes(picture.format) && (abs(value) > largest_fraction).holds() &&
+      (abs(value) < INFINITY).holds()) {
+    where(name).fail("{0} is a fraction of full scale, so {1} is far out of range; write {1}/{2}", name,
+                     value.pin(), full_scale(picture.format, 0));
+  }
+}
+
+}  // namespace pf::ops

@@ -1,0 +1,93 @@
+// The arguments of ops: how they are declared, and how `Op::build` reads them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/location.hpp"
+#include "ops/picture.hpp"
+
+namespace pf::ops {
+
+/// The evaluated form of one argument or param.
+struct Arg {
+  enum class Kind : std::uint8_t { number, list, flag, word };
+
+  Kind kind = Kind::number;
+  std::vector<Scalar> numbers{};  ///< A flag is 1 or 0.
+  std::string word{};
+  Location where{};
+};
+
+std::string_view describe(Arg::Kind kind);
+
+/// Which numbers an argument accepts. NaN is never one.
+enum class Domain : std::uint8_t { any, finite, nonzero, positive, counting };
+
+struct Parameter {
+  enum class Type : std::uint8_t {
+    number,
+    numbers,   ///< A list, or one number.
+    gathered,  ///< A list whose brackets may be left out.
+    flag,
+    word,
+  };
+
+  std::string_view name;
+  Type type = Type::number;
+  std::string_view doc;
+  /// The default, as pipeline text. Without one the argument is required, unless it is `optional`.
+  std::string_view fallback{};
+  bool optional = false;
+  Domain domain = Domain::finite;
+  /// The words it accepts; with none listed, any. A word given by position finds the argument that has it.
+  std::vector<std::string_view> words{};
+
+  /// Throws, pointing at the argument, unless it is of this type and in this domain.
+  void check(const Arg& arg) const;
+};
+
+/// The checked arguments of one stage, with defaults filled in.
+class Args {
+ public:
+  Args(const std::vector<Parameter>& parameters, std::vector<std::optional<Arg>> values, Location stage);
+
+  [[nodiscard]] bool has(std::string_view name) const { return find(name).has_value(); }
+  [[nodiscard]] Scalar number(std::string_view name) const { return numbers(name).front(); }
+  [[nodiscard]] const std::vector<Scalar>& numbers(std::string_view name) const { return get(name).numbers; }
+  /// In lower case.
+  [[nodiscard]] const std::string& word(std::string_view name) const { return get(name).word; }
+  /// The index of the word among its parameter's.
+  [[nodiscard]] int choice(std::string_view name) const;
+  /// A flag shapes the graph, so another value is another plan.
+  [[nodiscard]] bool flag(std::string_view name) const { return number(name).holds(); }
+
+  /// Exactly `size` numbers, where one may stand for all.
+  [[nodiscard]] std::vector<Scalar> broadcast(std::string_view name, int size) const;
+  /// The same for sample values of `picture`, which refuses codes given where fractions belong.
+  [[nodiscard]] std::vector<Scalar> samples(std::string_view name, const Picture& picture, int size) const;
+  /// Throws unless `value`, a part of that argument, makes sense as a sample value of `picture`.
+  void check_sample(std::string_view name, const Scalar& value, const Picture& picture) const;
+
+  /// For errors: where an argument stands, or the stage if it was left out.
+  [[nodiscard]] const Location& where(std::string_view name) const {
+    return has(name) ? get(name).where : stage_;
+  }
+  [[nodiscard]] const Location& where() const { return stage_; }
+
+ private:
+  [[nodiscard]] int index_of(std::string_view name) const;
+  [[nodiscard]] const std::optional<Arg>& find(std::string_view name) const {
+    return values_[index_of(name)];
+  }
+  [[nodiscard]] const Arg& get(std::string_view name) const;
+
+  const std::vector<Parameter>* parameters_;
+  std::vector<std::optional<Arg>> values_;
+  Location stage_;
+};
+
+}  // namespace pf::ops

@@ -1,0 +1,21 @@
+// Between the bits in memory and the values that ops see. It is all Maps, so back ends know no format.
+#pragma once
+
+#include "ops/picture.hpp"
+
+namespace pf::ops {
+
+/// The caller's image number `index`.
+Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height);
+
+/// Makes `picture` an output of its graph, converted to `format`.
+void store(const Picture& picture, const Format& format);
+
+/// The picture as it would be after storing it as `format` and loading it again. Without `scale`, a
+/// sample keeps its number instead of its fraction of full scale.
+Picture convert(const Picture& in, const Format& format, bool scale);
+
+/// The picture with the channels of `format`, which has the picture's own type. Nothing is rounded.
+Picture rearrange(const Picture& in, const Format& format);
+
+}  // namespace pf::ops

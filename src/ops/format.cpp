@@ -1,0 +1,128 @@
+// Ops that choose channels, types and layouts.
+#include <algorithm>
+
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "ops/codec.hpp"
+#include "ops/op.hpp"
+
+namespace pf::ops {
+namespace {
+
+using Type = Parameter::Type;
+
+Value swizzled(char letter, const Pixel& p, const Picture& in, const Location& where) {
+  const bool has_a = p.size() % 2 == 0;
+  const bool is_color = p.size() >= 3;
+  if (const std::size_t c = std::string_view("rgb").find(letter); c < 3) return p[is_color ? c : 0];
+  if (letter == 'y' && !is_color) return p[0];
+  if (letter == 'a' && has_a) return p.back();
+  if (letter == '0' || letter == '1')
+    return in.is_integer() ? Value(letter - '0') : to_float(Value(letter - '0'));
+  if (letter == 'a') where.fail("the image has no alpha; write 1 for an opaque one");
+  if (letter == 'y') where.fail("a colour image has no channel y; gray makes one");
+  where.fail("swizzle takes the letters r, g, b, a, y, 0 and 1");
+}
+
+Op swizzle() {
+  return {.name = "swizzle",
+          .doc =
+              "Makes a new pixel from a letter for each channel. swizzle(bgr) swaps red and blue, swizzle(g) "
+              "keeps green alone and swizzle(rgb1) adds an opaque alpha. On grey, r, g, b and y all mean "
+              "the grey. To change only the order in memory, use to.",
+          .args = {{.name = "channels", .type = Type::word, .doc = "one to four of r, g, b, a, y, 0 and 1"}},
+          .takes = Takes::anything,
+          .build = [](const Picture& in, const Args& args) {
+            const std::string& letters = args.word("channels");
+            const Location& where = args.where("channels");
+            if (letters.empty() || letters.size() > 4)
+              where.fail("swizzle takes 1 to 4 letters, not {}", letters.size());
+            return map(in, [&](const Pixel& p) {
+              Pixel out;
+              for (const char letter : letters) out.push_back(swizzled(letter, p, in, where));
+              return out;
+            });
+          }};
+}
+
+/// The format that `to` names, filled out from the picture's own.
+Format target_of(const Picture& in, const Args& args) {
+  Format format = in.format;
+  if (args.has("type")) format = with_type(format, static_cast<SampleType>(args.choice("type")));
+  if (format.layout == Layout::packed && (args.has("layout") || args.has("order"))) {
+    format = with_type(format, format.type);
+  }
+  if (args.has("layout")) {
+    format.layout = static_cast<Layout>(args.choice("layout"));
+    if (format.layout == Layout::planar) format.order = standard_order(format.channels());
+  }
+  if (args.has("order")) {
+    const std::string& letters = args.word("order");
+    if (letters.size() > 4 || !is_valid(Order(letters))) {
+      std::vector<std::string_view> words(type_names.begin(), type_names.end());
+      words.insert(words.end(),
+                   {"interleaved", "planar", "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "bgrx"});
+      args.where("order").fail("'{}' is no type, layout or channel order{}", letters,
+                               suggestion(letters, words));
+    }
+    format.order = Order(letters);
+    if (format.channels() < 3 && in.channels() >= 3) {
+      args.where("order").fail("order {} has no room for colour; put gray or swizzle first", letters);
+    }
+    if (format.channels() % 2 < in.channels() % 2 && format.type == SampleType::i32) {
+      args.where("order").fail("i32 has no value for an opaque alpha; add one with swizzle");
+    }
+  }
+  if (args.has("bits")) {
+    const double bits = args.number("bits").pin();
+    if (format.type != SampleType::u16 || bits < 9 || bits > 16) {
+      args.where("bits").fail("bits goes with u16, and is from 9 to 16");
+    }
+    format = with_type(format, format.type);
+    format.bits = bits == 16 ? 0 : static_cast<int>(bits);
+  }
+  return format;
+}
+
+Op to() {
+  return {
+      .name = "to",
+      .doc =
+          "Sets the type, layout and channel order of the result. A type rounds at this point of the "
+          "chain: integers turn NaN to 0, clamp and round half to even. to(planar) gives RGB order unless "
+          "told. An order may add an opaque alpha, drop alpha, or spread grey over R, G and B.",
+      .args = {{.name = "type",
+                .type = Type::word,
+                .doc = "the sample type",
+                .optional = true,
+                .words = {type_names.begin(), type_names.end()}},
+               {.name = "layout",
+                .type = Type::word,
+                .doc = "how samples lie in memory",
+                .optional = true,
+                .words = {layout_names[0], layout_names[1]}},
+               {.name = "order",
+                .type = Type::word,
+                .doc = "the channels in memory, such as bgr, argb or bgrx",
+                .optional = true},
+               {.name = "scale",
+                .type = Type::flag,
+                .doc = "false keeps a sample's number, not its fraction of full scale, as i32 always does",
+                .fallback = "true"},
+               {.name = "bits",
+                .doc = "how many bits of a u16 are used",
+                .optional = true,
+                .domain = Domain::counting}},
+      .takes = Takes::anything,
+      .build = [](const Picture& in, const Args& args) {
+        const Format format = target_of(in, args);
+        const bool rounds = args.has("type") || args.has("bits");
+        return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
+      }};
+}
+
+}  // namespace
+
+std::vector<Op> format_ops() { return {swizzle(), to()}; }
+
+}  // namespace pf::ops

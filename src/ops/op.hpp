@@ -1,0 +1,43 @@
+// What defines an op: its manual entry, its arguments and the function that builds it into a graph.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "ops/args.hpp"
+#include "ops/picture.hpp"
+
+namespace pf::ops {
+
+enum class Takes : std::uint8_t {
+  nothing,    ///< A generator.
+  fractions,  ///< Any picture but i32.
+  anything,
+};
+
+struct Op {
+  std::string_view name;
+  std::string_view alias{};
+  std::string_view doc;  ///< The first sentence stands alone in lists.
+  std::vector<Parameter> args{};
+  Takes takes = Takes::fractions;
+  Picture (*build)(const Picture& in, const Args& args);
+};
+
+/// Every op, by name.
+const std::vector<Op>& registry();
+
+/// Ignores letter case. Null if there is none.
+const Op* find_op(std::string_view name);
+
+/// "unknown op 'gama'; did you mean 'gamma'?"
+std::string unknown_op(std::string_view name);
+
+// One list for each file of ops.
+std::vector<Op> color_ops();
+std::vector<Op> format_ops();
+std::vector<Op> filter_ops();
+std::vector<Op> generator_ops();
+
+}  // namespace pf::ops

@@ -1,0 +1,44 @@
+// An image as ops see it: channels R, G, B, A (or Y, A) in a graph, and the format they stand for.
+#pragma once
+
+#include <functional>
+
+#include "ir/graph.hpp"
+#include "ir/value.hpp"
+#include "pixfuse/format.hpp"
+
+namespace pf::ops {
+
+using ir::Pixel;
+using ir::Scalar;
+using ir::Value;
+
+struct Picture {
+  ir::Graph* graph = nullptr;
+  ir::NodeId node = -1;  ///< None before a generator.
+  /// How the picture would be stored if the pipeline ended here. Its values are i32 if this type is,
+  /// and otherwise unrounded f32, whatever the type.
+  Format format{};
+
+  [[nodiscard]] int channels() const { return format.channels(); }
+  /// The channels other than alpha.
+  [[nodiscard]] int colors() const;
+  [[nodiscard]] bool is_integer() const { return format.type == SampleType::i32; }
+};
+
+/// Applies `function` to each pixel. It may change the number of channels.
+Picture map(const Picture& in, const ir::PixelFunction& function);
+
+/// Applies `function` to each colour, given with its index, and passes alpha through.
+Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function);
+
+/// An f32 picture made from nothing but `ir::pixel_x` and `ir::pixel_y`.
+Picture generate(ir::Graph& graph, const Scalar& width, const Scalar& height,
+                 const std::function<Pixel()>& function);
+
+/// Multiplies colour by the last channel.
+Pixel premultiply(Pixel pixel);
+/// Divides colour by the last channel. Where that is 0, colour is 0.
+Pixel unpremultiply(Pixel pixel);
+
+}  // namespace pf::ops

@@ -1,0 +1,35 @@
+// The one list of ops that feeds the parser and the manual.
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "ops/op.hpp"
+
+namespace pf::ops {
+
+const std::vector<Op>& registry() {
+  static const std::vector<Op> all = [] {
+    std::vector<Op> ops;
+    for (const std::vector<Op>& family : {color_ops(), format_ops(), filter_ops(), generator_ops()}) {
+      ops.insert(ops.end(), family.begin(), family.end());
+    }
+    std::ranges::sort(ops, {}, &Op::name);
+    return ops;
+  }();
+  return all;
+}
+
+const Op* find_op(std::string_view name) {
+  const std::string wanted = lowercase(name);
+  for (const Op& op : registry()) {
+    if (op.name == wanted || (!op.alias.empty() && op.alias == wanted)) return &op;
+  }
+  return nullptr;
+}
+
+std::string unknown_op(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Op& op : registry()) names.push_back(op.name);
+  return fmt::format("unknown op '{}'{}", name, suggestion(name, names));
+}
+
+}  // namespace pf::ops

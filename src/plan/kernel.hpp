@@ -1,0 +1,62 @@
+// A kernel: what a back end is given. It fixes every bit of the result and says nothing of speed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/border.hpp"
+#include "ir/program.hpp"
+
+namespace pf::plan {
+
+/// One plane of memory that a kernel reads or writes, with `samples` side by side in each pixel.
+/// A sample is read zero-extended, and written from the low bits of its value.
+struct Port {
+  int buffer = 0;  ///< An index of Plan::buffers.
+  int plane = 0;
+  int sample_bytes = 4;
+  int samples = 1;
+
+  [[nodiscard]] int pixel_bytes() const { return sample_bytes * samples; }
+};
+
+/// One axis of a filter, which means what an ir::Resample does.
+struct Taps {
+  int count = 1;
+  int step = 1;
+  ir::Border border = ir::Border::replicate;
+  int first_tap = 0;   ///< An index of the kernel's uniforms. The other taps follow it.
+  int first_fill = 0;  ///< Likewise, a value for each channel, under a constant border.
+
+  /// How far before `index * step` the first tap lies.
+  [[nodiscard]] int anchor() const { return count / 2; }
+};
+
+/// Down the columns, then along the rows. An axis with nothing to do has the one tap 1.
+struct Filter {
+  int channels = 1;
+  Taps y, x;
+};
+
+/// A number that the host program computes for a kernel.
+struct Uniform {
+  int slot = 0;
+  ir::Kind kind = ir::Kind::f32;
+};
+
+/// Without a filter, `head` takes each pixel from the inputs' samples to the outputs' samples.
+/// With one, `head` makes the filter's f32 channels, and `tail` takes them on to the outputs.
+struct Kernel {
+  std::vector<Port> inputs, outputs;  ///< Programs number their samples through all ports in turn.
+  ir::Program head;
+  std::optional<Filter> filter;
+  ir::Program tail;
+  std::vector<Uniform> uniforms;
+  int width_slot = 0, height_slot = 0;  ///< In the host program: the size that `head` runs over.
+};
+
+/// The programs and the filter, a step a line, each behind `indent`.
+std::string to_text(const Kernel& kernel, std::string_view indent = "");
+
+}  // namespace pf::plan

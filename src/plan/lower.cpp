@@ -1,0 +1,42 @@
+// Fixes how each high-level instruction rounds: where the fmas go, and which polynomial serves.
+#include "base/arithmetic.hpp"
+#include "plan/passes.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+Value lower_affine(const std::vector<Value>& operands) {
+  const bool has_bias = operands.size() % 2 != 0;
+  Value sum = has_bias ? fma(operands[0], operands[1], operands.back()) : operands[0] * operands[1];
+  for (int i = 2; i + 1 < count(operands); i += 2) sum = fma(operands[i], operands[i + 1], sum);
+  return sum;
+}
+
+/// With the reciprocal in two parts, every code of up to 16 bits gives the correctly rounded quotient.
+Value lower_unorm(const Value& code, std::uint32_t full_scale) {
+  const double reciprocal = 1.0 / full_scale;
+  const auto high = static_cast<float>(reciprocal);
+  const Value correction = code * static_cast<float>(reciprocal - high);
+  return fma(code, high, correction);
+}
+
+}  // namespace
+
+ir::Program lower(ir::HostProgram& host, const ir::Program& program, const Options& options) {
+  // Powers go first, while the ranges of their bases can still be seen.
+  const ir::Program without_pow = rewrite(host, program, [&](const Value& v, ir::Id) -> std::optional<Value> {
+    if (v.op() != Op::pow) return std::nullopt;
+    if (options.hardware_math) return approx_exp2(v.operand(1) * approx_log2(v.operand(0)));
+    return portable_pow(v.operand(0), v.operand(1), options.precision);
+  });
+  return rewrite(host, without_pow, [](const Value& v, ir::Id) -> std::optional<Value> {
+    if (v.op() == Op::affine) return lower_affine(v.operands());
+    if (v.op() == Op::unorm) return lower_unorm(v.operand(0), v.imm());
+    return std::nullopt;
+  });
+}
+
+}  // namespace pf::plan

@@ -1,0 +1,24 @@
+// Runs the passes. All that can change a bit comes before the cut.
+#include "plan/plan.hpp"
+
+#include "plan/passes.hpp"
+
+namespace pf::plan {
+
+Plan make_plan(ir::Graph graph, const Options& options) {
+  const auto on_each_map = [&](const auto& pass, const auto&... arguments) {
+    for (ir::Node& node : graph.nodes) {
+      if (auto* map = std::get_if<ir::Map>(&node.work))
+        map->program = pass(graph.host(), map->program, arguments...);
+    }
+  };
+  graph = fuse_maps(graph);
+  on_each_map(simplify);
+  graph = fuse_maps(sink_scales(graph));
+  on_each_map(simplify);
+  on_each_map(fold_affine);
+  on_each_map(lower, options);
+  return cut(graph, options);
+}
+
+}  // namespace pf::plan

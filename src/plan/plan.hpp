@@ -1,0 +1,47 @@
+// The planner: from a graph to a list of kernels and the buffers between them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "ir/math.hpp"
+#include "plan/kernel.hpp"
+
+namespace pf::plan {
+
+struct Buffer {
+  enum class Role : std::uint8_t { input, output, temporary };
+
+  Role role = Role::temporary;
+  int index = 0;  ///< Among those of its role.
+  ir::Storage storage;
+  int width_slot = 0, height_slot = 0;  ///< In the host program.
+  int last_reader = 0;                  ///< The kernel after which a temporary can go.
+};
+
+struct Plan {
+  std::vector<Buffer> buffers;
+  std::vector<Kernel> kernels;  ///< In the order in which they run.
+};
+
+struct Options {
+  /// These two decide bits.
+  ir::Precision precision = ir::Precision::full;
+  bool hardware_math = false;
+  /// Whether the back end wants this filter in one kernel with the Maps around it. Otherwise each axis
+  /// gets a kernel of its own. Temporaries are f32, so the answer changes no bit.
+  std::function<bool(const Filter&)> fuses = [](const Filter&) { return true; };
+};
+
+Plan make_plan(ir::Graph graph, const Options& options);
+
+/// "input", "output" or "temporary 0".
+std::string name(const Buffer& buffer);
+
+/// What a kernel reads and writes, such as "input -> temporary 0".
+std::string route(const Plan& plan, const Kernel& kernel);
+
+}  // namespace pf::plan

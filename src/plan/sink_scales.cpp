@@ -1,0 +1,58 @@
+// Moves a division by full scale from before a filter to after it. The filter then adds whole codes,
+// which is exact for taps like 1 4 6 4 1, and the division meets the store's multiplication and cancels.
+#include <algorithm>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "plan/passes.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::NodeId;
+
+/// The full scale of each channel, if the node is a Map that ends by dividing every one of them.
+std::optional<std::vector<int>> scales_of(const ir::Graph& graph, NodeId id) {
+  const auto* map = graph.as<ir::Map>(id);
+  if (map == nullptr) return std::nullopt;
+  std::vector<int> scales;
+  for (const ir::Id output : map->program.outputs) {
+    if (map->program.code[output].op != ir::Op::unorm) return std::nullopt;
+    scales.push_back(static_cast<int>(map->program.code[output].imm));
+  }
+  return scales;
+}
+
+/// A node with the values of that Map before its divisions.
+NodeId codes_of(ir::Graph& graph, NodeId id) {
+  ir::Node node = graph[id];
+  ir::Program& program = std::get<ir::Map>(node.work).program;
+  for (ir::Id& output : program.outputs) output = program.code[output].operands[0];
+  program = without_dead_code(program);
+  return is_identity(program) && node.inputs.size() == 1 ? node.inputs[0] : graph.add(std::move(node));
+}
+
+NodeId resample_codes(ir::Graph& graph, NodeId input, ir::Resample resample, const std::vector<int>& scales) {
+  for (int c = 0; c < count(resample.fill); ++c) resample.fill[c] = resample.fill[c] * scales[c];
+  return graph.map(graph.resample(codes_of(graph, input), std::move(resample)), [&](ir::Pixel pixel) {
+    std::ranges::transform(pixel, scales, pixel.begin(), ir::unorm);
+    return pixel;
+  });
+}
+
+}  // namespace
+
+ir::Graph sink_scales(const ir::Graph& graph) {
+  ir::Graph sunk(graph.host());
+  std::vector<NodeId> moved;
+  for (ir::Node node : graph.nodes) {
+    for (NodeId& input : node.inputs) input = moved[input];
+    const auto* resample = std::get_if<ir::Resample>(&node.work);
+    const auto scales = resample != nullptr ? scales_of(sunk, node.inputs[0]) : std::nullopt;
+    moved.push_back(scales ? resample_codes(sunk, node.inputs[0], *resample, *scales) : sunk.add(node));
+  }
+  for (const ir::Output& output : graph.outputs) sunk.outputs.push_back({moved[output.node], output.storage});
+  return sunk;
+}
+
+}  // namespace pf::plan

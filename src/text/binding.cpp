@@ -1,0 +1,83 @@
+// Matches the arguments of a call to the parameters of its op.
+#include "text/binding.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/strings.hpp"
+
+namespace pf::text {
+namespace {
+
+using ops::Parameter;
+using Bound = std::vector<std::optional<Expression>>;
+
+std::size_t index_by_name(const ops::Op& op, const GivenArgument& argument) {
+  const auto found = std::ranges::find(op.args, lowercase(argument.name), &Parameter::name);
+  if (found == op.args.end()) {
+    std::vector<std::string_view> names;
+    for (const Parameter& parameter : op.args) names.push_back(parameter.name);
+    argument.where.fail("{} has no argument '{}'{}", op.name, argument.name,
+                        suggestion(argument.name, names));
+  }
+  return found - op.args.begin();
+}
+
+/// Words may come in any order: one goes to the parameter that lists it, or else to one that takes any.
+std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& value) {
+  if (value.kind != Expression::Kind::name && value.kind != Expression::Kind::string) return std::nullopt;
+  const auto lists_it = [&](const Parameter& p) {
+    return std::ranges::count(p.words, lowercase(value.name)) != 0;
+  };
+  const auto takes_any = [](const Parameter& p) {
+    return p.type == Parameter::Type::word && p.words.empty();
+  };
+  auto found = std::ranges::find_if(op.args, lists_it);
+  if (found == op.args.end()) found = std::ranges::find_if(op.args, takes_any);
+  return found == op.args.end() ? std::nullopt : std::optional<std::size_t>(found - op.args.begin());
+}
+
+/// Turns the leading positional arguments into one list.
+void gather(std::vector<GivenArgument>& given) {
+  const auto end =
+      std::ranges::find_if(given, [](const GivenArgument& argument) { return !argument.name.empty(); });
+  if (end - given.begin() < 2) return;
+  Expression list{.kind = Expression::Kind::list, .where = given.front().where};
+  for (auto item = given.begin(); item != end; ++item) list.operands.push_back(std::move(item->value));
+  given.erase(given.begin() + 1, end);
+  given.front().value = std::move(list);
+}
+
+/// Whether the argument could be the digits after a decimal comma, as in gamma(2,2).
+bool follows_digit_and_comma(const GivenArgument& argument) {
+  const std::string_view before =
+      std::string_view(argument.where.source->text).substr(0, argument.where.offset);
+  return argument.value.kind == Expression::Kind::number && before.ends_with(',') &&
+         before.find_last_of("0123456789") + 2 == before.size();
+}
+
+}  // namespace
+
+Bound bind(const ops::Op& op, std::vector<GivenArgument> given) {
+  if (!op.args.empty() && op.args.front().type == Parameter::Type::gathered) gather(given);
+  Bound bound(op.args.size());
+  std::size_t position = 0;
+  bool named = false;
+  for (GivenArgument& argument : given) {
+    if (named && argument.name.empty())
+      argument.where.fail("an argument without a name cannot follow a named one");
+    named = !argument.name.empty();
+    const std::size_t index =
+        named ? index_by_name(op, argument) : index_by_word(op, argument.value).value_or(position);
+    if (index >= bound.size()) {
+      argument.where.fail("too many arguments: {} takes {}{}", op.name, bound.size(),
+                          follows_digit_and_comma(argument) ? "; decimals take a point, not a comma" : "");
+    }
+    if (bound[index]) argument.where.fail("{} is given twice", op.args[index].name);
+    bound[index] = std::move(argument.value);
+    ++position;
+  }
+  return bound;
+}
+
+}  // namespace pf::text

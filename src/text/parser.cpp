@@ -1,0 +1,231 @@
+// Reads pipeline text, by recursive descent:
+//
+//   script     = { "param" NAME "=" sum ";" } [ chain [ ";" ] ]
+//   chain      = ( "in" | stage ) { "|" stage }
+//   stage      = NAME [ "(" [ NAME "=" ] sum { "," ... } ")" ]
+//   sum        = product { ( "+" | "-" ) product }
+//   product    = factor { ( "*" | "/" ) factor }
+//   factor     = ( "-" | "+" ) factor | NUMBER | STRING | NAME [ "(" sums ")" ] | "[" sums "]" | "(" sum ")"
+#include <algorithm>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "text/binding.hpp"
+#include "text/evaluate.hpp"
+#include "text/lexer.hpp"
+#include "text/script.hpp"
+
+namespace pf::text {
+namespace {
+
+/// Brackets and operators above one operand. It bounds every recursion over an expression.
+constexpr int max_depth = 256;
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::string_view origin)
+      : source_(std::make_shared<Source>(Source{std::string(text), std::string(origin)})),
+        tokens_(tokenize(source_)) {}
+
+  Script script() {
+    Script script;
+    while (accept_keyword("param")) script.params.push_back(param());
+    if (peek().kind == Token::Kind::end) return script;
+    if (!accept_keyword("in")) script.stages.push_back(stage());
+    while (accept("|")) {
+      script.stages.push_back(stage());
+      check_can_follow(*script.stages.back());
+    }
+    if (!accept(";") && peek().kind != Token::Kind::end) unexpected("'|' before the next stage");
+    if (peek().kind != Token::Kind::end) here().fail("the chain has ended; params are declared before it");
+    return script;
+  }
+
+  Expression lone_expression() {
+    Expression value = sum(0);
+    if (peek().kind != Token::Kind::end) unexpected("the end of the value; a list needs [brackets]");
+    return value;
+  }
+
+  /// Evaluates what a param may hold.
+  [[nodiscard]] static ops::Arg param_value(const Expression& expression) {
+    ops::Arg value = evaluate(expression, {});
+    if (value.kind == ops::Arg::Kind::word) value.where.fail("a param is a number, a list, true or false");
+    return value;
+  }
+
+ private:
+  Param param() {
+    const Token& keyword = tokens_[next_ - 1];
+    const Location where = here();
+    const std::string name(expect_name("the param's name"));
+    if (is_constant(name) || lowercase(name) == "in") where.fail("'{}' is reserved", name);
+    if (scope_.contains(name)) where.fail("'{}' is declared twice", name);
+    expect("=", "'=' and the param's value");
+    const Expression value = sum(0);
+    refuse_params_in(value);
+    Param param{name, param_value(value), text_since(keyword)};
+    expect(";", "';' after the param's value");
+    scope_.emplace(name, param.initial);
+    return param;
+  }
+
+  void refuse_params_in(const Expression& expression) const {
+    if (expression.kind == Expression::Kind::name && scope_.contains(expression.name)) {
+      expression.where.fail("a param's value is a constant, so it cannot follow '{}'", expression.name);
+    }
+    for (const Expression& operand : expression.operands) refuse_params_in(operand);
+  }
+
+  std::shared_ptr<const Stage> stage() {
+    const Token& first = peek();
+    Stage stage{.where = here()};
+    const std::string_view name = expect_name("an op");
+    stage.op = ops::find_op(name);
+    if (stage.op == nullptr) stage.where.raise(ops::unknown_op(name));
+
+    std::vector<GivenArgument> given;
+    if (accept("(")) separated(")", [&] { given.push_back(argument()); });
+    stage.text = text_since(first);
+    stage.args = bind(*stage.op, std::move(given));
+    fill_defaults(stage);
+    evaluate(stage, scope_);  // For its errors.
+    return std::make_shared<Stage>(std::move(stage));
+  }
+
+  static void fill_defaults(Stage& stage) {
+    for (std::size_t i = 0; i < stage.args.size(); ++i) {
+      const ops::Parameter& parameter = stage.op->args[i];
+      if (stage.args[i] || parameter.optional) continue;
+      if (parameter.fallback.empty()) {
+        stage.where.fail("{} needs its argument {}: {}", stage.op->name, parameter.name, parameter.doc);
+      }
+      stage.args[i] = Parser(parameter.fallback, "default").lone_expression();
+    }
+  }
+
+  GivenArgument argument() {
+    GivenArgument given{"", here(), {}};
+    if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=") {
+      given.name = peek().text;
+      next_ += 2;
+    }
+    given.value = sum(0);
+    return given;
+  }
+
+  Expression sum(int depth) { return operations(depth, "+", "-", &Parser::product); }
+  Expression product(int depth) { return operations(depth, "*", "/", &Parser::factor); }
+
+  Expression operations(int depth, std::string_view one, std::string_view other,
+                        Expression (Parser::*operand)(int)) {
+    Expression left = (this->*operand)(depth);
+    while (peek().text == one || peek().text == other) {
+      Expression operation{.kind = Expression::Kind::call, .where = here(), .name = std::string(peek().text)};
+      ++next_;
+      operation.operands.push_back(std::move(left));
+      operation.operands.push_back((this->*operand)(++depth));
+      left = std::move(operation);
+      if (height(left) > max_depth) too_deep(left.where);
+    }
+    return left;
+  }
+
+  Expression factor(int depth) {
+    if (depth > max_depth) too_deep(here());
+    const Token& token = peek();
+    Expression result{.where = here(), .number = token.number};
+    const auto add_operand = [&] { result.operands.push_back(sum(depth + 1)); };
+    if (accept("+")) return factor(depth + 1);
+    if (accept("-")) {
+      result.operands.push_back({.where = result.where, .number = -1});
+      result.operands.push_back(factor(depth + 1));
+      result.kind = Expression::Kind::call;
+      result.name = "*";
+    } else if (accept("(")) {
+      result = sum(depth + 1);
+      expect(")", "')'");
+    } else if (accept("[")) {
+      result.kind = Expression::Kind::list;
+      separated("]", add_operand);
+    } else if (accept(Token::Kind::string)) {
+      result.kind = Expression::Kind::string;
+      result.name = token.text.substr(1, token.text.size() - 2);
+    } else if (accept(Token::Kind::name)) {
+      result.name = token.text;
+      result.kind = accept("(") ? Expression::Kind::call : Expression::Kind::name;
+      if (result.kind == Expression::Kind::call) separated(")", add_operand);
+    } else if (!accept(Token::Kind::number)) {
+      unexpected("a value");
+    }
+    return result;
+  }
+
+  /// Along the first operands, which is where a run of operators grows.
+  static int height(const Expression& expression) {
+    return expression.operands.empty() ? 0 : 1 + height(expression.operands.front());
+  }
+
+  [[noreturn]] static void too_deep(const Location& where) {
+    where.fail("an expression nests at most {} brackets and operators", max_depth);
+  }
+
+  /// Items with commas between them, and perhaps after the last, up to `closer`.
+  void separated(std::string_view closer, const auto& item) {
+    while (!accept(closer)) {
+      item();
+      if (!accept(",") && peek().text != closer) unexpected(fmt::format("',' or '{}'", closer));
+    }
+  }
+
+  [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
+
+  [[nodiscard]] Location here() const {
+    return {source_, static_cast<std::size_t>(peek().text.data() - source_->text.data())};
+  }
+
+  [[nodiscard]] std::string_view text_since(const Token& first) const {
+    return {first.text.begin(), tokens_[next_ - 1].text.end()};
+  }
+
+  bool advance_if(bool matches) {
+    if (matches) ++next_;
+    return matches;
+  }
+  bool accept(std::string_view symbol) { return advance_if(peek().text == symbol); }
+  bool accept(Token::Kind kind) { return advance_if(peek().kind == kind); }
+  bool accept_keyword(std::string_view keyword) { return advance_if(lowercase(peek().text) == keyword); }
+
+  void expect(std::string_view symbol, std::string_view what) {
+    if (!accept(symbol)) unexpected(what);
+  }
+
+  std::string_view expect_name(std::string_view what) {
+    if (!accept(Token::Kind::name)) unexpected(what);
+    return tokens_[next_ - 1].text;
+  }
+
+  [[noreturn]] void unexpected(std::string_view wanted) const {
+    if (peek().kind == Token::Kind::end) here().fail("expected {}, but the text ends", wanted);
+    here().fail("expected {}, not '{}'", wanted, peek().text.substr(0, 40));
+  }
+
+  std::shared_ptr<const Source> source_;
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  Scope scope_;
+};
+
+}  // namespace
+
+Script parse(std::string_view text, std::string_view origin) { return Parser(text, origin).script(); }
+
+Argument parse_value(std::string_view text, std::string_view origin) {
+  const ops::Arg value = Parser::param_value(Parser(text, origin).lone_expression());
+  std::vector<double> numbers(value.numbers.size());
+  std::ranges::transform(value.numbers, numbers.begin(), &ir::Scalar::pin);
+  if (value.kind == ops::Arg::Kind::list) return numbers;
+  return value.kind == ops::Arg::Kind::flag ? Argument(numbers.front() != 0) : Argument(numbers.front());
+}
+
+}  // namespace pf::text

@@ -1,0 +1,242 @@
+// Draws random cases and compares their results.
+#include "support/random_cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <span>
+
+#include "base/arithmetic.hpp"
+#include "base/formats.hpp"
+#include "base/views.hpp"
+
+namespace pf::test {
+namespace {
+
+/// Standard distributions differ between libraries, and a seed should name one case everywhere.
+class Dice {
+ public:
+  explicit Dice(std::mt19937& engine) : engine_(engine) {}
+
+  int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
+  bool one_in(int n) { return between(1, n) == 1; }
+  double real(double low, double high) { return low + (high - low) * between(0, 4000) / 4000; }
+  std::uint32_t bits() { return engine_(); }
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[between(0, count(choices) - 1)];
+  }
+
+  std::string list(int size, double low, double high) {
+    std::vector<double> numbers(size);
+    for (double& number : numbers) number = real(low, high);
+    return fmt::format("[{:.5g}]", fmt::join(numbers, ", "));
+  }
+
+ private:
+  std::mt19937& engine_;
+};
+
+Format random_format(Dice& dice, bool color) {
+  if (color && dice.one_in(14)) {
+    return dice.pick({Format::from_masks(0x3FF00000, 0xFFC00, 0x3FF, 0xC0000000),
+                      Format::from_masks(0xF800, 0x7E0, 0x1F)});
+  }
+  using enum SampleType;
+  Format format{.type = dice.pick({u8, u8, u8, u8, u16, u16, f16, bf16, f32, f32, f32, i32})};
+  format.order = color ? dice.pick({"rgb", "rgb", "bgr", "gbr", "rgba", "bgra", "argb", "bgrx"})
+                       : dice.pick({"y", "y", "y", "ya", "ay"});
+  if (dice.one_in(4)) format.layout = Layout::planar;
+  if (format.type != i32 && dice.one_in(4)) format.alpha = dice.pick({Alpha::premultiplied, Alpha::none});
+  if (format.type == u16) format.bits = dice.pick({0, 0, 10, 12, 14});
+  return format;
+}
+
+std::string random_taps(Dice& dice) {
+  const int size = dice.pick({1, 2, 3, 3, 4, 5, 5, 5, 7, 9, 12, 19, 70});
+  if (dice.one_in(4)) return dice.list(size, -1, 1);
+  return fmt::format("{0} / sum({0})", dice.list(size, 0.1, 1));
+}
+
+std::string random_filter(Dice& dice) {
+  std::string border = dice.pick(
+      {"reflect101", "reflect101", "replicate", "reflect", "wrap", "constant", "constant, fill=0.3"});
+  if (dice.one_in(3)) return fmt::format("pyrdown(border={})", border);
+  const std::string axis = dice.pick({"", "", "", "x=", "y=", "x=[0.25, 0.5, 0.25], y="});
+  const std::string step = dice.pick({"1", "1", "1", "2", "[2, 1]", "[1, 2]", "3", "[4, 3]", "[7, 5]"});
+  return fmt::format("separable({}{}, step={}, border={})", axis, random_taps(dice), step, border);
+}
+
+/// A stage that suits an image of this format.
+std::string random_stage(Dice& dice, const Format& format) {
+  if (format.type == SampleType::i32) {
+    return dice.pick({"invert(max=255)", "invert(max=-2147483648)", "clamp(-70000, 70000)", "swizzle(bg1)",
+                      "to(f32)", "to(f32)", "to(u8)", "to(bf16)"});
+  }
+  switch (dice.between(0, 11)) {
+    case 0:
+    case 1:
+      return format.channels() < 3 ? "swizzle(yyy)"
+                                   : fmt::format("matrix({})", dice.list(dice.pick({9, 12}), -0.7, 1.2));
+    case 2: return dice.pick({"gray", "gray(bt709)"});
+    case 3: return dice.pick({"invert", "invert(0.8)"});
+    case 4: return dice.pick({"clamp", "clamp", "clamp(0.1, 0.8)"});
+    case 5: return dice.pick({"gamma(2.2)", "clamp | gamma(2.2)", "gamma(0.3)", "gamma(40)"});
+    case 6:
+      return dice.pick(
+          {"normalize(0.45, 0.225)", "swizzle(bgr)", "swizzle(g0r1)", "swizzle(g)", "swizzle(rb)"});
+    case 7:
+      return dice.pick({"to(u8)", "to(u16, bits=10)", "to(f16)", "to(bf16)", "to(i32)",
+                        "to(f32, scale=false)", "to(planar)"});
+    default: return random_filter(dice);
+  }
+}
+
+/// Mostly near [0, 1], with some of everything that devices are apt to disagree on.
+float random_float(Dice& dice, int rarity) {
+  using Limits = std::numeric_limits<float>;
+  if (!dice.one_in(rarity)) return static_cast<float>(dice.real(-0.2, 1.2) + dice.real(0, 1e-3));
+  if (dice.one_in(2)) return std::bit_cast<float>(dice.bits());
+  return dice.pick({0.0F, -0.0F, 1.0F, 0.5F, 2.5F, 65520.0F, 3e-8F, 0x1p31F, -0x1p31F, Limits::infinity(),
+                    -Limits::infinity(), Limits::quiet_NaN(), Limits::denorm_min(), Limits::min() / 3,
+                    Limits::max()});
+}
+
+void fill_samples(const View& view, Dice& dice) {
+  const int rarity = dice.pick({8, 200, 1'000'000});
+  const int bytes = sample_bytes(view.format);
+  const auto random_sample = [&]() -> std::uint32_t {
+    if (view.format.layout == Layout::packed) return dice.bits();
+    switch (view.format.type) {
+      case SampleType::f32: return std::bit_cast<std::uint32_t>(random_float(dice, rarity));
+      case SampleType::bf16: return std::bit_cast<std::uint32_t>(random_float(dice, rarity)) >> 16U;
+      case SampleType::f16: return dice.one_in(rarity) ? dice.bits() : dice.between(0x2800, 0x3C80);
+      case SampleType::i32: return dice.one_in(rarity) ? dice.bits() : dice.between(-50, 300);
+      default: return dice.one_in(rarity) ? dice.bits() : dice.between(0, full_scale(view.format, 0));
+    }
+  };
+  for_each_slab(view, view, [&](const Slab& slab) {
+    for (std::ptrdiff_t y = 0; y < slab.rows; ++y) {
+      for (std::ptrdiff_t at = 0; at < slab.row_bytes; at += bytes) {
+        const std::uint32_t sample = random_sample();
+        std::memcpy(slab.to + y * slab.to_pitch + at, &sample, bytes);
+      }
+    }
+  });
+}
+
+View placed(const Canvas& canvas, void* block, Device device) {
+  View view = canvas.layout;
+  view.data = static_cast<std::byte*>(block) + canvas.origin;
+  view.device = device;
+  return view;
+}
+
+/// The output's block after a run on copies of the case's blocks.
+Image result_on(const Case& run, Device device, int threads) {
+  const auto copy = [&](const Canvas& canvas) {
+    return Image::copy_of({canvas.bytes.data(), count(canvas.bytes), 1, {}, Format::gray8}, device);
+  };
+  Image source = run.input.bytes.empty() ? Image() : copy(run.input);
+  Image target = run.in_place ? source : copy(run.output);
+  const View input = run.input.bytes.empty() ? View{} : placed(run.input, source.data(), device);
+  Pipeline::parse(run.text).run(input, placed(run.output, target.data(), device),
+                                {.device = device, .threads = threads});
+  return target.to(Device::cpu());
+}
+
+std::string describe(const Canvas& canvas) {
+  return fmt::format("{} at {} with pitch {}", pf::describe(canvas.layout.shape()), canvas.origin,
+                     std::ptrdiff_t{canvas.layout.pitch});
+}
+
+}  // namespace
+
+Canvas random_canvas(const Shape& shape, std::mt19937& random, int alignment) {
+  Dice dice(random);
+  if (alignment == 0) alignment = dice.pick({1, 1, 2, 4, 16, 16, 16});
+  const bool dense = dice.one_in(3);
+  const auto padded = [&](std::ptrdiff_t bytes) {
+    return dense ? bytes : round_up(bytes + dice.between(0, 19), alignment);
+  };
+  const std::ptrdiff_t row = std::ptrdiff_t{shape.width} * shape.format.pixel_bytes();
+  const std::ptrdiff_t pitch = padded(row);
+  const std::ptrdiff_t plane = padded(pitch * shape.height);
+  const std::ptrdiff_t image = padded(plane * shape.format.planes());
+  const std::ptrdiff_t start = std::ptrdiff_t{alignment} * dice.between(0, 15);
+  const std::ptrdiff_t last_row = pitch * (shape.height - 1);
+  const bool upside_down = !dense && dice.one_in(8);
+
+  Canvas canvas{std::vector<std::byte>(start + image * (shape.batch - 1) +
+                                       plane * (shape.format.planes() - 1) + last_row + row),
+                upside_down ? start + last_row : start,
+                {nullptr,
+                 shape.width,
+                 shape.height,
+                 upside_down ? -pitch : pitch,
+                 shape.format,
+                 {},
+                 shape.batch,
+                 image,
+                 plane}};
+  for (std::byte& guard : canvas.bytes) guard = static_cast<std::byte>(dice.bits());
+  fill_samples(placed(canvas, canvas.bytes.data(), {}), dice);
+  return canvas;
+}
+
+Case random_case(std::uint32_t seed, int largest) {
+  std::mt19937 random(seed);
+  Dice dice(random);
+  const auto side = [&](int most) { return dice.between(1, dice.pick({3, 12, most / 4, most, most})); };
+  const int width = side(largest);
+  const int height = side(std::min(largest, 40 * largest / width));
+  const bool generates = dice.one_in(12);
+  const Shape input =
+      generates ? Shape{}
+                : Shape{width, height, random_format(dice, !dice.one_in(3)), dice.pick({1, 1, 1, 2, 3})};
+
+  Case run{
+      .text = generates ? fmt::format("testcard({}, {})", width, height) : "in", .input = {}, .output = {}};
+  Shape output = Pipeline::parse(run.text).output_shape(input);
+  for (int stages = dice.between(0, 4); stages > 0; --stages) {
+    run.text += " | " + random_stage(dice, output.format);
+    output = Pipeline::parse(run.text).output_shape(input);
+  }
+  if (const Format other = random_format(dice, output.format.channels() >= 3 || dice.one_in(4));
+      dice.one_in(2) && other.type != SampleType::i32 && output.format.type != SampleType::i32) {
+    output.format = other;
+  }
+
+  if (!generates) run.input = random_canvas(input, random);
+  run.in_place = output == input && dice.one_in(2);
+  run.output = run.in_place ? run.input : random_canvas(output, random);
+  return run;
+}
+
+Case make_case(const std::string& text, const Shape& input, const Format& output, int alignment) {
+  std::mt19937 random(input.width * 31 + input.height);
+  Shape result = Pipeline::parse(text).output_shape(input);
+  result.format = output;
+  return {text, random_canvas(input, random, alignment), random_canvas(result, random, alignment)};
+}
+
+testing::AssertionResult equals_reference(const Case& run, Device device, int threads) {
+  const Image expected = result_on(run, Device::reference(), 0);
+  const Image actual = result_on(run, device, threads);
+  const std::span wanted(static_cast<const std::uint8_t*>(expected.data()), expected.bytes());
+  const std::span got(static_cast<const std::uint8_t*>(actual.data()), actual.bytes());
+  const auto [want, have] = std::ranges::mismatch(wanted, got);
+  if (want == wanted.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << fmt::format(
+             "byte {} is {:#04x} on {}, but {:#04x} on the reference\n  {}\n  from {}\n  to {}{}",
+             want - wanted.begin(), *have, device.name(), *want, run.text, describe(run.input),
+             describe(run.output), run.in_place ? ", in place" : "");
+}
+
+}  // namespace pf::test

@@ -1,0 +1,43 @@
+// Seeded random pipelines over random formats, sizes, pitches and offsets, to hold one back end to another.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "pixfuse/pixfuse.hpp"
+
+namespace pf::test {
+
+/// A view in a block of host bytes. Whatever is not a pixel is a guard, which no run may change.
+struct Canvas {
+  std::vector<std::byte> bytes;
+  std::ptrdiff_t origin = 0;  ///< Of the top-left pixel.
+  View layout;                ///< With every stride, but no data.
+};
+
+/// Random bytes around random pixels. The view ends with the block, so a sanitizer sees any access past
+/// it. `alignment` divides its start and its strides; 0 picks one at random.
+Canvas random_canvas(const Shape& shape, std::mt19937& random, int alignment = 0);
+
+struct Case {
+  std::string text;
+  Canvas input;  ///< Empty for a generator.
+  Canvas output;
+  bool in_place = false;  ///< Whether the output is the input's own memory, laid out as `output` says.
+};
+
+/// The case that a seed stands for, with no side over `largest`.
+Case random_case(std::uint32_t seed, int largest = 300);
+
+/// A case with this pipeline and these formats, in random memory.
+Case make_case(const std::string& text, const Shape& input, const Format& output, int alignment = 0);
+
+/// Whether `device`, working in its own memory, leaves the very bytes that the reference does.
+testing::AssertionResult equals_reference(const Case& run, Device device, int threads = 0);
+
+}  // namespace pf::test
