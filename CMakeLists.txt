@@ -22,6 +22,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It raises these two falsely, inside std
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
 endif()
 
+include(cmake/Embed.cmake)
 find_package(fmt 8 REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -1,0 +1,12 @@
+# Lets a target's sources #include "NAME.EXT.inc" to get the text of NAME.EXT as a string literal.
+function(pixfuse_embed target)
+  set(folder ${PROJECT_BINARY_DIR}/embedded/${target})
+  foreach(file IN LISTS ARGN)
+    get_filename_component(path ${file} ABSOLUTE)
+    get_filename_component(name ${file} NAME)
+    file(READ ${path} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()
