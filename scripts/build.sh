@@ -30,7 +30,7 @@ configure_program() {
   configured_with PIXFUSE_BUILD_TESTS=ON || configure PIXFUSE_BUILD_TESTS=OFF
 }
 
-compile() { exclusively cmake --build "$build" --target "${@:-all}"; }
+compile() { exclusively cmake --build "$build" --parallel "$jobs" --target "${@:-all}"; }
 
 # Leaves standard output to the program that runs next, and says nothing if there is nothing to do.
 compile_quietly() {
@@ -40,7 +40,7 @@ compile_quietly() {
 run_tests() {
   local status=0 log=$build/Testing/Temporary/LastTest.log
   rm -f "$log"
-  ctest --test-dir "$build" --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}" --output-on-failure \
+  ctest --test-dir "$build" --parallel "$jobs" --output-on-failure \
     --no-tests=error "$@" || status=$?
   [[ ! -f $log ]] || awk -f "$root/scripts/skipped.awk" "$log"
   return "$status"

@@ -1,0 +1,50 @@
+# Checks that the includes of the given files, under src/ and include/, point one way.
+
+BEGIN {
+  may_include["base"] = ""
+  may_include["ir"] = "base"
+  may_include["ops"] = "base ir"
+  may_include["text"] = "base ir ops"
+  may_include["plan"] = "base ir"
+  may_include["backend"] = "base ir plan"
+  may_include["backend/reference"] = "base ir plan backend"
+  may_include["backend/cpu"] = "base ir plan backend"
+  may_include["backend/cuda"] = "base ir plan backend"
+  may_include["api"] = "base ir ops text plan backend backend/reference backend/cpu backend/cuda"
+  may_include["io"] = "base api"
+}
+
+# A public header belongs to the layer that implements it.
+function layer_of(path,    part, depth) {
+  sub(/^(src|include)\//, "", path)
+  if (path ~ /^pixfuse\/io\.hpp$/) return "io"
+  if (path ~ /^pixfuse\/(image|ops|pipeline|pixfuse)\.hpp$/) return "api"
+  if (path ~ /^pixfuse\//) return "base"
+  depth = split(path, part, "/")
+  return part[1] == "backend" && depth > 2 ? "backend/" part[2] : part[1]
+}
+
+function report(problem) {
+  print FILENAME ":" FNR ": " problem
+  failed = 1
+}
+
+FNR == 1 {
+  from = layer_of(FILENAME)
+  if (!(from in may_include)) report("'" from "' is not a layer; add it to scripts/layers.awk")
+}
+
+/^ *# *include *["<]/ && from in may_include {
+  split($0, quoted, /["<>]/)
+  header = quoted[2]
+  to = layer_of(header)
+  if (header ~ /\.\.\//) {
+    report("name " header " by its path from src/")
+  } else if (to in may_include && FILENAME ~ /^include\// && header !~ /^pixfuse\//) {
+    report("a public header may not include " header)
+  } else if (to in may_include && to != from && !index(" " may_include[from] " ", " " to " ")) {
+    report(from " may not include " header ", which belongs to " to)
+  }
+}
+
+END { exit failed }

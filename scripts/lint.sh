@@ -1,0 +1,62 @@
+# Formats and checks the sources for ./dev, with the pinned tools.
+
+cpp_files='\.(cpp|hpp|h|cu|cuh)$'
+python_files='\.pyi?$'
+
+# Sets `sources` to the files at or under the given paths, or to the whole tree's, and moves to the root.
+choose_sources() {
+  local path paths=()
+  for path in "${@:-$root}"; do
+    [[ -e $path ]] || die "there is no file or folder '$path'"
+    paths+=("./$(realpath --relative-to="$root" "$path")")
+  done
+  cd "$root" || exit
+  sources=$(find "${paths[@]}" -type d \( -name build -o -name '.??*' ! -name .ci \) -prune -o -type f -print |
+    sed -E 's,^(\./)+,,' | sort -u)
+}
+
+# Runs a command on the sources that match a pattern, if any do.
+on_sources() {
+  local pattern=$1
+  shift
+  { grep -E "$pattern" <<<"$sources" || true; } | PATH=$venv/bin:$PATH xargs -r -d '\n' "$@"
+}
+
+format() {
+  on_sources "$cpp_files" clang-format -i
+  on_sources "$python_files" ruff check --quiet --select I --fix
+  on_sources "$python_files" ruff format --quiet
+}
+
+check_clang_format() { on_sources "$cpp_files" clang-format --dry-run --Werror; }
+check_includes() { on_sources "^(src|include)/.*$cpp_files" awk -f scripts/layers.awk; }
+check_ruff() { on_sources "$python_files" ruff check --quiet; }
+check_ruff_format() { on_sources "$python_files" ruff format --quiet --diff; }
+
+check_mypy() {
+  sources=$(grep -v '^tests/' <<<"$sources") on_sources "$python_files" mypy --no-error-summary
+}
+
+# The parts of ./dev share its variables, so they are checked through it.
+check_shellcheck() { on_sources '^(dev|\.ci/run|scripts/run-tests)$' shellcheck --check-sourced; }
+
+# Headers are checked through the files that include them, so findings are cut to a line each, without repeats.
+check_clang_tidy() {
+  local built
+  built=$(sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" |
+    xargs -d '\n' realpath --canonicalize-missing --relative-to="$root")
+  grep '\.cpp$' <<<"$sources" | grep -vxF "$built" | sed 's/$/: not checked, as this machine does not build it/'
+  sources=$(grep -xF "$built" <<<"$sources") on_sources '\.cpp$' -n 1 -P "$jobs" \
+    clang-tidy -p "$build" --quiet --extra-arg=-w |
+    sed -nE '/(^|: )(error|warning): /{ s/,-warnings-as-errors//; p }' | sort -uV
+}
+
+# Runs every check, whatever the earlier ones find.
+lint() {
+  local check failed=()
+  for check in clang-format includes ruff ruff-format mypy shellcheck clang-tidy; do
+    say "checking $check"
+    "check_${check//-/_}" || failed+=("$check")
+  done
+  ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"
+}
