@@ -1,0 +1,53 @@
+// Times the cpu back end and memcpy in turns, on one set of buffers.
+#include <chrono>
+#include <cstring>
+
+#include "frames.hpp"
+#include "measure.hpp"
+
+namespace pf::bench {
+namespace {
+
+double microseconds_of(const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+Result measure_on_cpu(const Workload& row, const Settings& settings) {
+  const Pipeline pipeline = Pipeline::parse(row.pipeline);
+  const Frames frames = frames_of(row, pipeline);
+  const Bytes input = random_buffer(frames.in);
+  Bytes output = frames.in_place ? input : Bytes(frames.out.buffer_bytes(), unwritten);
+  const auto run = [&] {
+    pipeline.run(frames.in.view(frames.in_place ? output.data() : input.data()),
+                 frames.out.view(output.data()));
+  };
+
+  Result result{row, frames.bytes_moved()};
+  Score& pixfuse = result.scores["pixfuse"];
+  run();
+  attempt(pixfuse, [&] {
+    check_result(frames.out, output, run_on_host(pipeline, frames, input, Device::reference()), exact);
+  });
+  if (settings.once) return result;
+
+  const Bytes from = random_buffer(frames_of_copy(frames).in);
+  Bytes to(from.size());
+  std::vector<double> runs;
+  std::vector<double> copies;
+  for (int replay = 0; replay < settings.replays; ++replay) {
+    if (frames.in_place) output = input;
+    runs.push_back(microseconds_of(run));
+    copies.push_back(microseconds_of([&] { std::memcpy(to.data(), from.data(), from.size()); }));
+  }
+  pixfuse.microseconds = median(runs);
+  Score& copy = result.scores["copy"] = {median(copies), "memcpy"};
+  // Reading the copy also keeps the compiler from dropping it.
+  attempt(copy, [&] { check_result(frames_of_copy(frames).out, to, from, exact); });
+  return result;
+}
+
+}  // namespace pf::bench

@@ -1,0 +1,121 @@
+// Turns times into ratios and verdicts, and writes them out.
+#include "report.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "base/views.hpp"
+
+namespace pf::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const Score* score_of(const Result& result, std::string_view contender) {
+  const auto found = result.scores.find(std::string(contender));
+  return found == result.scores.end() ? nullptr : &found->second;
+}
+
+std::optional<double> time_of(const Result& result, std::string_view contender) {
+  const Score* const score = score_of(result, contender);
+  return score != nullptr && score->problem.empty() ? score->microseconds : std::nullopt;
+}
+
+std::optional<double> quotient(std::optional<double> a, std::optional<double> b) {
+  return a && b ? std::optional(*a / *b) : std::nullopt;
+}
+
+std::optional<double> over_copy(const Result& result) {
+  return quotient(time_of(result, "pixfuse"), time_of(result, "copy"));
+}
+
+std::optional<double> over_aligned(const Result& result, const Report& report) {
+  const auto per_pixel = [](const Result& of) {
+    return quotient(time_of(of, "pixfuse"), 1.0 * of.row.input.width * of.row.input.height);
+  };
+  for (const Result& other : report.results) {
+    if (other.row.name == result.row.baseline) return quotient(per_pixel(result), per_pixel(other));
+  }
+  return std::nullopt;
+}
+
+/// The targets are for GPUs.
+std::optional<double> must_of(const Result& result, const Report& report) {
+  return on_gpu(report.device.device) ? std::optional(result.row.must) : std::nullopt;
+}
+
+std::string verdict_of(const Result& result, const Report& report) {
+  if (!is_right(result)) return "FAILED";
+  const auto ratio = result.row.baseline.empty() ? over_copy(result) : over_aligned(result, report);
+  const auto must = must_of(result, report);
+  if (!ratio || !must) return "checked";
+  return *ratio <= *must ? "met" : "missed";
+}
+
+std::string cell(std::optional<double> value, int decimals) {
+  return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
+}
+
+/// A time whose result was wrong is marked.
+std::string time_cell(const Score* score) {
+  if (score == nullptr) return "- ";
+  return cell(score->microseconds, 2) + (score->problem.empty() ? " " : "!");
+}
+
+void print_heading() {
+  fmt::print("{:<24}", "microseconds");
+  for (const std::string_view name : contender_names) fmt::print("{:>10} ", name);
+  fmt::print("{:>8}{:>10}{:>6}\n", "/copy", "/aligned", "must");
+}
+
+Json nullable(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+Json json_of(const Result& result, const Report& report) {
+  Json contenders = Json::object();
+  for (const auto& [name, score] : result.scores) {
+    Json& entry = contenders[name] = {{"microseconds", nullable(score.microseconds)}};
+    if (!score.variant.empty()) entry["variant"] = score.variant;
+    if (!score.problem.empty()) entry["problem"] = score.problem;
+  }
+  return {{"name", result.row.name},
+          {"pipeline", result.row.pipeline},
+          {"input", describe(result.row.input)},
+          {"bytes_moved", result.bytes_moved},
+          {"sets", result.sets},
+          {"contenders", contenders},
+          {"over_copy", nullable(over_copy(result))},
+          {"over_aligned", nullable(over_aligned(result, report))},
+          {"must", nullable(must_of(result, report))},
+          {"verdict", verdict_of(result, report)}};
+}
+
+}  // namespace
+
+bool is_right(const Result& result) { return result.scores.at("pixfuse").problem.empty(); }
+
+void print_newest(const Report& report) {
+  if (report.results.size() == 1) print_heading();
+  const Result& result = report.results.back();
+  fmt::print("{:<24}", result.row.name);
+  for (const std::string_view name : contender_names) fmt::print("{:>11}", time_cell(score_of(result, name)));
+  fmt::print("{:>8}{:>10}{:>6}  {}\n", cell(over_copy(result), 3), cell(over_aligned(result, report), 3),
+             cell(must_of(result, report), 2), verdict_of(result, report));
+  for (const auto& [name, score] : result.scores) {
+    if (!score.problem.empty()) fmt::print("  ! {}: {}\n", name, score.problem);
+  }
+  std::fflush(stdout);
+}
+
+std::string to_json(const Report& report) {
+  Json rows = Json::array();
+  for (const Result& result : report.results) rows.push_back(json_of(result, report));
+  const Json all{{"device", report.device.device.name()},
+                 {"description", report.device.description},
+                 {"replays", report.replays},
+                 {"rows", rows}};
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace pf::bench

@@ -1,0 +1,37 @@
+// A CUDA stream, and the graphs that are captured and timed on it. The GPU's context must be current.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "backend/cuda/driver.hpp"
+
+namespace pf::bench {
+
+/// A stream, an event or a graph, with the driver's function that destroys it.
+using Owned = std::unique_ptr<void, cuda::Result (*)(cuda::Handle)>;
+using Graph = Owned;
+
+class Stream {
+ public:
+  Stream();
+
+  [[nodiscard]] cuda::Handle handle() const { return stream_.get(); }
+
+  /// Either side may be host or device memory.
+  void copy(const void* from, void* to, std::size_t bytes) const;
+  void fill(void* to, std::byte value, std::size_t bytes) const;
+  void wait() const;
+
+  /// What `enqueue` puts on this stream, ready to replay. The stream stays usable if it throws.
+  [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;
+  void replay(const Graph& graph) const;
+  /// The microseconds of one replay.
+  [[nodiscard]] double time(const Graph& graph) const;
+
+ private:
+  Owned stream_, start_, stop_;
+};
+
+}  // namespace pf::bench
