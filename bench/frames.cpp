@@ -38,6 +38,7 @@ Frame place(const Shape& shape, Placement placement, int padding, int skew) {
 
 std::vector<std::uint32_t> noise(SampleType type) {
   std::vector<std::uint32_t> words(noise_period);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to see the same pixels.
   std::ranges::generate(words, [type, random = std::mt19937()]() mutable {
     const auto bits = static_cast<std::uint32_t>(random());
     if (type == SampleType::f32)

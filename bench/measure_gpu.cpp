@@ -90,7 +90,7 @@ Result measure_on_gpu(const Workload& row, const Settings& settings) {
   const Site site{gpu, stream};
 
   const Pipeline pipeline = Pipeline::parse(row.pipeline);
-  const Contender pixfuse = pixfuse_contender(site, row, pipeline);
+  Contender pixfuse = pixfuse_contender(site, row, pipeline);
   const Frames frames = frames_of(row, pipeline);
   const Bytes input = random_buffer(frames.in);
   const Bytes expected = run_on_host(pipeline, frames, input, Device::cpu());

@@ -97,7 +97,7 @@ bool addressable(const Frame& frame) {
 
 /// A contender of one variant, which takes typed pointers.
 template <class In = u8, class Out = In>
-Contender calling(const char* name, Tolerance tolerance, auto run) {
+Contender calling(const char* name, Tolerance tolerance, const auto& run) {
   const auto call = [run](const ConstView& in, const View& out) {
     run(static_cast<const In*>(in.data), static_cast<Out*>(out.data));
   };
