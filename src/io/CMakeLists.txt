@@ -1,0 +1,10 @@
+# Image files. It is apart from the core so that only those who want codecs link them.
+find_package(PNG 1.6 REQUIRED)
+find_package(JPEG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(pixfuse_io ${sources})
+add_library(pixfuse::io ALIAS pixfuse_io)
+set_target_properties(pixfuse_io PROPERTIES EXPORT_NAME io)
+target_include_directories(pixfuse_io PRIVATE ..)
+target_link_libraries(pixfuse_io PUBLIC pixfuse PRIVATE fmt::fmt PNG::PNG JPEG::JPEG)

@@ -1,0 +1,117 @@
+// Chooses a codec, and holds the rules that codecs share.
+#include "io/codec.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+
+namespace pf::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::uint64_t max_pixels = std::uint64_t{1} << 30U;
+
+const std::vector<Codec>& codecs() {
+  static const std::vector<Codec> all{png_codec(), jpeg_codec(), npy_codec()};
+  return all;
+}
+
+/// A kind of file that is known only so that an error can name it.
+struct Foreign {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view description;
+};
+
+constexpr auto foreign_kinds = std::to_array<Foreign>({
+    {0, "GIF8", "a GIF file"},
+    {0, "II*\0"sv, "a TIFF file"},
+    {0, "MM\0*"sv, "a TIFF file"},
+    {0, "II+\0"sv, "a TIFF file"},
+    {0, "MM\0+"sv, "a TIFF file"},
+    {8, "WEBP", "a WebP file"},
+    {0, "BM", "a BMP file"},
+    {0, "P5\n", "a PGM file"},
+    {0, "P6\n", "a PPM file"},
+    {4, "ftyp", "a HEIF, AVIF or video file"},
+    {0, "YUV4MPEG2", "a Y4M video"},
+    {0, "%PDF", "a PDF file"},
+    {0, "PK\3\4", "a zip or .npz archive"},
+    {0, "\x1f\x8b", "a gzip archive"},
+    {1, "PNG", "a PNG file with a damaged signature"},
+});
+
+std::string_view describe_foreign(std::string_view head) {
+  for (const auto& [offset, magic, description] : foreign_kinds) {
+    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return description;
+  }
+  const auto is_text = [](char c) { return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r'); };
+  return std::ranges::all_of(head, is_text) ? "text" : "an unknown kind of file";
+}
+
+}  // namespace
+
+const Codec& codec_by_content(std::string_view head) {
+  if (head.empty()) fail(Error::Kind::file, "the file is empty");
+  std::vector<std::string_view> names;
+  for (const Codec& codec : codecs()) {
+    if (head.starts_with(codec.magic)) return codec;
+    if (codec.magic.starts_with(head)) fail(Error::Kind::file, "the {} file is cut short", codec.name);
+    names.push_back(codec.name);
+  }
+  fail(Error::Kind::file, "this is {}, not {}", describe_foreign(head), one_of(names));
+}
+
+const Codec* codec_by_extension(const std::filesystem::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  for (const Codec& codec : codecs()) {
+    if (std::ranges::count(codec.extensions, extension) != 0) return &codec;
+  }
+  return nullptr;
+}
+
+std::string unknown_extension(const std::filesystem::path& path) {
+  std::vector<std::string_view> known;
+  for (const Codec& codec : codecs())
+    known.insert(known.end(), codec.extensions.begin(), codec.extensions.end());
+  if (!path.has_extension()) return fmt::format("no extension tells what to write; add {}", one_of(known));
+  return fmt::format("cannot write {} files; use {}", path.extension().string(), one_of(known));
+}
+
+void check_pixel_limit(std::uint64_t width, std::uint64_t height) {
+  if (height != 0 && width > max_pixels / height) {
+    fail(Error::Kind::file, "{}x{} is over the limit of {} pixels for an image in a file", width, height,
+         with_commas(max_pixels));
+  }
+}
+
+void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const Shape& shape) {
+  if (file_bytes < least_bytes) {
+    fail(Error::Kind::file, "the file is cut short: {} takes at least {} bytes, and it has {}",
+         describe(shape), with_commas(least_bytes), with_commas(file_bytes));
+  }
+}
+
+Format picture_format(const Shape& shape, std::string_view codec, const NoteHandler& note) {
+  const Format& format = shape.format;
+  if (shape.batch != 1) {
+    fail(Error::Kind::file, "{} holds one image, not a batch of {}; write .npy", codec, shape.batch);
+  }
+  if (format.type == SampleType::i32) {
+    fail(Error::Kind::file, "{} cannot hold i32 samples; convert with to(u8) or to(u16), or write .npy",
+         codec);
+  }
+  if (!holds_codes(format)) {
+    note(fmt::format("{} samples are clamped to [0, 1] and stored in 8 bits; .npy keeps floats",
+                     type_names.at(static_cast<int>(format.type))));
+  }
+  return {.type = holds_codes(format) ? format.type : SampleType::u8,
+          .order = standard_order(format.channels())};
+}
+
+}  // namespace pf::io

@@ -1,0 +1,35 @@
+// Bytes from files, and files that appear whole. Errors give the cause alone, not the file's name.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace pf::io {
+
+/// A path or, with an empty one, standard input or output.
+struct Place {
+  std::filesystem::path path;
+  std::string name = path.string();  ///< For messages.
+};
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+File open_to_read(const Place& place);
+
+/// Appends to `bytes` until it has `limit` of them or the file ends.
+void read_up_to(std::FILE* file, std::size_t limit, std::string& bytes);
+
+/// Whether the place is a pipe, a device or an open descriptor, which no new file can replace.
+bool is_stream(const Place& place);
+
+/// Lets `fill` write a hidden file that then takes the place's name, or a stream directly.
+void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill);
+
+}  // namespace pf::io

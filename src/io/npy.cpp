@@ -1,0 +1,155 @@
+// NumPy's .npy arrays.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstring>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+#include "io/axes.hpp"
+#include "io/codec.hpp"
+#include "io/npy_header.hpp"
+
+namespace pf::io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Copies the samples of a file, whatever their order and byte order, into a dense C-order array.
+template <class Stored, class Sample = Stored>
+void gather(const NpyHeader& header, const char* from, void* to) {
+  const bool swapped = header.descr.starts_with('>');
+  auto* out = static_cast<Sample*>(to);
+
+  // With axes of one sample in front, every array has four.
+  std::array<std::size_t, 4> size{1, 1, 1, 1};
+  std::ranges::copy_backward(header.shape, size.end());
+  std::array<std::size_t, 4> stride{};
+  std::size_t bytes = sizeof(Stored);
+  for (int i = 0; i < 4; ++i) {
+    const int axis = header.fortran_order ? i : 3 - i;
+    stride[axis] = std::exchange(bytes, bytes * size[axis]);
+  }
+  if (std::is_same_v<Stored, Sample> && !swapped && !header.fortran_order) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+
+  for (std::size_t i = 0; i < size[0]; ++i) {
+    for (std::size_t j = 0; j < size[1]; ++j) {
+      for (std::size_t k = 0; k < size[2]; ++k) {
+        const char* line = from + i * stride[0] + j * stride[1] + k * stride[2];
+        for (std::size_t l = 0; l < size[3]; ++l) {
+          std::array<char, sizeof(Stored)> raw{};
+          std::memcpy(raw.data(), line + l * stride[3], raw.size());
+          if (swapped) std::ranges::reverse(raw);
+          *out++ = static_cast<Sample>(std::bit_cast<Stored>(raw));
+        }
+      }
+    }
+  }
+}
+
+struct Dtype {
+  std::string_view code;  ///< A descr without its byte order.
+  SampleType type;
+  int bytes;
+  void (*gather)(const NpyHeader& header, const char* from, void* to);
+};
+
+/// A type is written as the first that has it.
+constexpr auto dtypes = std::to_array<Dtype>({
+    {"u1", SampleType::u8, 1, gather<std::uint8_t>},
+    {"u2", SampleType::u16, 2, gather<std::uint16_t>},
+    {"f2", SampleType::f16, 2, gather<std::uint16_t>},
+    {"f4", SampleType::f32, 4, gather<std::uint32_t>},
+    {"i4", SampleType::i32, 4, gather<std::uint32_t>},
+    {"f8", SampleType::f32, 8, gather<double, float>},
+});
+
+/// What NumPy calls the dtype: "int64" for "i8".
+std::string dtype_name(std::string_view code) {
+  using Kind = std::pair<char, std::string_view>;
+  constexpr auto sized = std::to_array<Kind>({{'i', "int"}, {'u', "uint"}, {'f', "float"}, {'c', "complex"}});
+  constexpr auto plain = std::to_array<Kind>(
+      {{'b', "bool"}, {'O', "object"}, {'U', "str"}, {'S', "bytes"}, {'V', "void"}, {'M', "datetime64"}});
+  for (const auto& [letter, name] : sized) {
+    if (!code.starts_with(letter)) continue;
+    std::uint8_t bytes = 0;
+    std::from_chars(code.data() + 1, code.data() + code.size(), bytes);
+    return fmt::format("{}{}", name, 8 * bytes);
+  }
+  for (const auto& [letter, name] : plain) {
+    if (code.starts_with(letter)) return std::string(name);
+  }
+  return fmt::format("'{}'", code);
+}
+
+const Dtype& dtype_of(std::string_view descr) {
+  if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
+  const auto* dtype = std::ranges::find(dtypes, descr, &Dtype::code);
+  if (dtype == dtypes.end()) {
+    fail(Error::Kind::file,
+         "dtype {} is not read; save the array as uint8, uint16, float16, float32 or int32",
+         dtype_name(descr));
+  }
+  return *dtype;
+}
+
+Decoded decode(std::string_view bytes, const ReadOptions& options) {
+  std::string_view samples = bytes;
+  const NpyHeader header = take_npy_header(samples);
+  const Dtype& dtype = dtype_of(header.descr);
+  const std::string axes = input_axes(header.shape, options.layout);
+  const Shape shape = shape_of(header.shape, axes, dtype.type);
+  validate(shape);
+  const std::size_t needed = dense_bytes(shape) / sample_bytes(shape.format) * dtype.bytes;
+  check_file_holds(bytes.size(), bytes.size() - samples.size() + needed, shape);
+
+  Image image(shape);
+  dtype.gather(header, samples.data(), image.data());
+  if (dtype.bytes > sample_bytes(shape.format)) options.on_note("float64 samples are rounded to f32");
+  if (samples.size() > needed) {
+    options.on_note(
+        fmt::format("{} bytes after the array are ignored", with_commas(samples.size() - needed)));
+  }
+  return {image, axes};
+}
+
+Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
+  const Format& format = shape.format;
+  if (format.type == SampleType::bf16) {
+    fail(Error::Kind::file,
+         ".npy has no dtype for bf16 samples; convert with to(f32), which keeps every value");
+  }
+  return format.layout == Layout::packed ? with_type(format, format.type) : format;
+}
+
+void encode(const ConstView& view, std::string_view source_axes, std::FILE* file) {
+  const Dtype& dtype = *std::ranges::find(dtypes, view.format.type, &Dtype::type);
+  const std::string header =
+      to_bytes({.descr = fmt::format("{}{}", dtype.bytes == 1 ? '|' : '<', dtype.code),
+                .shape = extents_of(view.shape(), output_axes(view.shape(), source_axes))});
+  const auto put = [&](const void* data, std::size_t size) {
+    if (std::fwrite(data, 1, size, file) != size) fail(Error::Kind::file, "cannot write the array");
+  };
+  put(header.data(), header.size());
+  for (int n = 0; n < view.batch; ++n) {
+    for (int p = 0; p < view.format.planes(); ++p) {
+      const char* plane = static_cast<const char*>(view.data) + n * view.batch_stride + p * view.plane_stride;
+      for (int y = 0; y < view.height; ++y) {
+        put(plane + y * view.pitch, static_cast<std::size_t>(view.width) * view.format.pixel_bytes());
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Codec npy_codec() { return {".npy", {".npy"}, npy_magic, decode, stored_format, encode}; }
+
+}  // namespace pf::io

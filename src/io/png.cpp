@@ -1,0 +1,138 @@
+// PNG, through libpng.
+#include <png.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <new>
+
+#include "base/formats.hpp"
+#include "io/codec.hpp"
+#include "io/trap.hpp"
+
+namespace pf::io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "png_set_swap is called without a test");
+
+/// No deflate stream expands by more.
+constexpr std::uint64_t max_deflate_ratio = 1032;
+/// On photographs, zlib's default of 6 takes several times as long for a few percent.
+constexpr int compression_level = 3;
+
+/// libpng's state for one file.
+struct Session {
+  enum class Mode : bool { read, write };
+
+  explicit Session(Mode mode) : mode(mode), trap(mode == Mode::read ? "bad PNG" : "cannot encode PNG") {
+    const auto create = mode == Mode::read ? png_create_read_struct : png_create_write_struct;
+    png = create(PNG_LIBPNG_VER_STRING, this, on_error, on_warning);
+    info = png_create_info_struct(png);
+    if (info == nullptr) {
+      destroy();
+      throw std::bad_alloc();
+    }
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { destroy(); }
+
+  void destroy() {
+    mode == Mode::read ? png_destroy_read_struct(&png, &info, nullptr)
+                       : png_destroy_write_struct(&png, &info);
+  }
+
+  static Session& of(png_structp png) { return *static_cast<Session*>(png_get_error_ptr(png)); }
+  static void on_error(png_structp png, const char* cause) { of(png).trap.spring(cause); }
+  static void on_warning(png_structp png, const char* text) noexcept { of(png).warning = text; }
+
+  Mode mode;
+  Trap trap;
+  std::string warning;  ///< The last one.
+  png_structp png = nullptr;
+  png_infop info = nullptr;
+};
+
+void take_bytes(png_structp png, png_bytep to, std::size_t size) {
+  std::string_view& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
+  if (rest.size() < size) png_error(png, "the file is cut short");
+  std::memcpy(to, rest.data(), size);
+  rest.remove_prefix(size);
+}
+
+/// The shape once palettes, tRNS and depths below 8 are expanded.
+Shape expanded_shape(png_structp png, png_infop info) {
+  const int color_type = png_get_color_type(png, info);
+  const bool alpha = (color_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, info, PNG_INFO_tRNS) != 0;
+  const int channels = ((color_type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (alpha ? 1 : 0);
+  return {.width = static_cast<int>(png_get_image_width(png, info)),
+          .height = static_cast<int>(png_get_image_height(png, info)),
+          .format = {.type = png_get_bit_depth(png, info) == 16 ? SampleType::u16 : SampleType::u8,
+                     .order = standard_order(channels)}};
+}
+
+Decoded decode(std::string_view bytes, const ReadOptions& options) {
+  Session session(Session::Mode::read);
+  png_structp png = session.png;
+  png_infop info = session.info;
+  std::string_view rest = bytes;
+  session.trap.run([&] {
+    png_set_read_fn(png, &rest, take_bytes);
+    // By default a damaged tRNS would be skipped, and the alpha lost with it.
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // All but those of the pixels.
+    png_read_info(png, info);
+  });
+
+  const Shape shape = expanded_shape(png, info);
+  check_pixel_limit(shape.width, shape.height);
+  check_file_holds(bytes.size(), png_get_rowbytes(png, info) * shape.height / max_deflate_ratio, shape);
+  Image image(shape);
+  const View view = image.view();
+  session.trap.run([&] {
+    png_set_expand(png);
+    png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (png_get_rowbytes(png, info) != static_cast<std::size_t>(view.pitch)) png_error(png, "odd row size");
+    for (int pass = 0; pass < passes; ++pass) {
+      for (int y = 0; y < view.height; ++y) {
+        png_read_row(png, static_cast<png_bytep>(view.data) + y * view.pitch, nullptr);
+      }
+    }
+    png_read_end(png, nullptr);
+  });
+  if (!session.warning.empty()) options.on_note(session.warning);
+  return {image};
+}
+
+Format stored_format(const Shape& shape, const NoteHandler& note) {
+  return picture_format(shape, "PNG", note);
+}
+
+void encode(const ConstView& view, std::string_view /*source_axes*/, std::FILE* file) {
+  constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                                   PNG_COLOR_TYPE_RGBA};
+  const int color_type = color_types.at(view.format.channels() - 1);
+  Session session(Session::Mode::write);
+  png_structp png = session.png;
+  session.trap.run([&] {
+    png_init_io(png, file);
+    png_set_compression_level(png, compression_level);
+    png_set_IHDR(png, session.info, view.width, view.height, 8 * sample_bytes(view.format), color_type,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_write_info(png, session.info);
+    png_set_swap(png);
+    for (int y = 0; y < view.height; ++y) {
+      png_write_row(png, static_cast<png_const_bytep>(view.data) + y * view.pitch);
+    }
+    png_write_end(png, nullptr);
+  });
+}
+
+}  // namespace
+
+Codec png_codec() { return {"PNG", {".png"}, "\x89PNG\r\n\x1a\n", decode, stored_format, encode}; }
+
+}  // namespace pf::io
