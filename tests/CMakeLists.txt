@@ -13,3 +13,5 @@ function(pixfuse_add_tests name)
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
+
+add_subdirectory(backend/cpu)

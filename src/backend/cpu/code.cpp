@@ -1,0 +1,272 @@
+// Covers a program with steps, from its outputs backwards, and then gives their results registers.
+#include "backend/cpu/code.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::cpu {
+namespace {
+
+using ir::Id;
+using ir::Op;
+
+/// Registers get about half of a 32 KiB L1 cache, and pixels on their way through get the rest.
+constexpr int register_bytes = 16 * 1024;
+constexpr int max_strip = 512;
+
+class Assembler {
+ public:
+  explicit Assembler(const ir::Program& program)
+      : program_(program), samples_(program.inputs.size(), unused) {
+    for (const ir::Instruction& instruction : program.code) append(instruction);
+    for (const Id id : program.outputs) ++facts_[source(id)].uses;
+    code_.x = constant(0);
+    code_.y = constant(0);
+  }
+
+  Code run(std::span<const plan::Port> inputs, std::span<const plan::Port> outputs) && {
+    std::vector<Id> results = program_.outputs;
+    for (Id& id : results) id = source(id);
+    std::span<const Id> rest = results;
+    for (const plan::Port& port : outputs) store(port, take(rest, port.samples));
+    for (const Id id : rest) yield(id);
+
+    for (Id id = count(program_.code) - 1; id >= 0; --id) {
+      const bool loaded = program_.code[id].op == Op::input || (!inputs.empty() && converts_sample(id));
+      if (facts_[id].needed && !is_scalar(id) && !loaded) compute(id);
+    }
+
+    rest = samples_;
+    for (const plan::Port& port : inputs) load(port, take(rest, port.samples));
+    for (const Id id : rest) code_.inputs.push_back({id == unused ? new_place() : id});
+    std::ranges::reverse(code_.steps);
+    return std::move(code_);
+  }
+
+ private:
+  struct Facts {
+    Id source = 0;  ///< The earliest value with the same bits.
+    bool scalar = false;
+    bool needed = false;  ///< By a step that has been chosen.
+    int uses = 0;
+    Id last_user = unused;
+  };
+
+  static std::span<const Id> take(std::span<const Id>& ids, int n) {
+    return std::exchange(ids, ids.subspan(n)).first(n);
+  }
+
+  [[nodiscard]] Id source(Id id) const { return facts_[id].source; }
+  [[nodiscard]] bool is_scalar(Id id) const { return facts_[id].scalar; }
+  [[nodiscard]] Op op(Id id) const { return code_.values[id].op; }
+  [[nodiscard]] Id operand(Id id, int n) const { return source(code_.values[id].operands[n]); }
+
+  Id append(const ir::Instruction& instruction) {
+    const auto& [op, kind, operands, imm] = instruction;
+    const Id id = count(code_.values);
+    Facts facts{.source = id};
+    facts.scalar = operands.empty() ? op == Op::constant || op == Op::uniform
+                                    : std::ranges::all_of(operands, [&](Id i) { return is_scalar(i); });
+    if (facts.scalar) {
+      code_.scalars.push_back(id);
+    } else if (op == Op::as_float || op == Op::as_int) {
+      facts.source = source(operands[0]);
+    } else if (op == Op::input) {
+      if (samples_[imm] == unused) samples_[imm] = id;
+      facts.source = samples_[imm];
+    } else {
+      for (const Id used : operands) {
+        ++facts_[source(used)].uses;
+        facts_[source(used)].last_user = id;
+      }
+    }
+    code_.values.push_back(instruction);
+    facts_.push_back(facts);
+    return id;
+  }
+
+  Id constant(auto value) { return append({.op = Op::constant, .imm = std::bit_cast<std::uint32_t>(value)}); }
+
+  /// One that holds no value of the program.
+  Id new_place() {
+    code_.values.emplace_back();
+    return facts_.emplace_back(Facts{.source = count(facts_)}).source;
+  }
+
+  [[nodiscard]] unsigned scalars_among(const std::vector<Id>& ids) const {
+    unsigned bits = 0;
+    for (int i = 0; i < count(ids); ++i) bits |= is_scalar(ids[i]) ? 1U << i : 0;
+    return bits;
+  }
+
+  void add(Step step) {
+    for (const Id id : step.operands) facts_[id].needed = true;
+    step.scalars = scalars_among(step.operands);
+    code_.steps.push_back(std::move(step));
+  }
+
+  /// Whether the value is a `to_float` that a load can do, because nothing else wants the sample.
+  [[nodiscard]] bool converts_sample(Id id) const {
+    return op(id) == Op::to_float && op(operand(id, 0)) == Op::input && facts_[operand(id, 0)].uses == 1;
+  }
+
+  void load(const plan::Port& port, std::span<const Id> samples) {
+    Step step{.loop = load_loop(port), .operands = {new_place()}};
+    code_.inputs.push_back({step.operands[0], port.pixel_bytes()});
+    for (int s = 0; s < port.samples; ++s) {
+      Id id = samples[s];
+      if (id != unused && facts_[id].last_user != unused && converts_sample(facts_[id].last_user)) {
+        id = facts_[id].last_user;
+        step.converted |= 1U << s;
+      }
+      step.results.push_back(id != unused && facts_[id].needed ? id : unused);
+    }
+    if (std::ranges::count(step.results, unused) < port.samples) add(std::move(step));
+  }
+
+  /// The store does the first conversion among its samples that it can, for all that share it.
+  void store(const plan::Port& port, std::span<const Id> samples) {
+    const auto is_conversion = [&](Id id) {
+      if (is_scalar(id)) return false;
+      return port.sample_bytes == 4 ? op(id) == Op::float_bits
+                                    : op(id) == Op::quantize || op(id) == Op::round_code;
+    };
+    const auto first = std::ranges::find_if(samples, is_conversion);
+    const ir::Instruction conversion = first != samples.end() ? code_.values[*first] : ir::Instruction{};
+    const Id one = constant(1.0F);
+    const Id full_scale = constant(static_cast<float>(conversion.imm));
+    const bool scales = conversion.op == Op::quantize;
+
+    Step step{.loop = store_loop(port),
+              .operands = {new_place(), scales ? one : full_scale, scales ? full_scale : one}};
+    code_.outputs.push_back({step.operands[0], port.pixel_bytes()});
+    for (int s = 0; s < port.samples; ++s) {
+      const Id id = samples[s];
+      const bool converts =
+          is_conversion(id) && op(id) == conversion.op && code_.values[id].imm == conversion.imm;
+      step.operands.push_back(converts ? operand(id, 0) : id);
+      step.converted |= converts ? 1U << s : 0;
+    }
+    add(std::move(step));
+  }
+
+  /// A value is made right in its stream, unless it has a place already.
+  void yield(Id id) {
+    const bool placed = is_scalar(id) || op(id) == Op::input || facts_[id].needed;
+    const Id place = placed ? new_place() : id;
+    code_.outputs.push_back({place});
+    facts_[id].needed = true;
+    if (placed) add({copy_loop(is_scalar(id)), {place}, {id}});
+  }
+
+  void compute(Id id) {
+    std::optional<Step> chain = as_affine(id);
+    if (!chain) chain = as_polynomial(id);
+    add(chain ? *chain : as_instruction(id));
+  }
+
+  Step as_instruction(Id id) {
+    const auto& [op, kind, operands, imm] = program_.code[id];
+    std::vector<Id> places;
+    for (const Id used : operands) places.push_back(source(used));
+    if (op == Op::x || op == Op::y) places.push_back(op == Op::x ? code_.x : code_.y);
+    if (takes_immediate(op)) places.push_back(constant(imm));
+    const ir::Kind operand_kind = operands.empty() ? kind : program_.code[operands[0]].kind;
+    return {instruction_loop(op, operand_kind, scalars_among(places)), {id}, places};
+  }
+
+  /// A chain of fma(value, scalar, sum) that starts from a scalar or from a product.
+  std::optional<Step> as_affine(Id result) {
+    std::vector<Id> operands;
+    Id link = result;
+    for (int terms = 1; terms <= max_affine_terms; ++terms) {
+      const bool is_product = op(link) == Op::mul && code_.values[link].kind == ir::Kind::f32;
+      if (!is_product && op(link) != Op::fma) break;
+      if (is_scalar(operand(link, 0)) || !is_scalar(operand(link, 1))) break;
+      operands.insert(operands.begin(), {operand(link, 0), operand(link, 1)});
+      if (is_product || is_scalar(operand(link, 2))) {
+        if (terms == 1) break;
+        // An fma onto -0 is the plain product, even in the sign of a zero.
+        operands.insert(operands.begin(), is_product ? constant(-0.0F) : operand(link, 2));
+        return Step{affine_loop(terms), {result}, operands};
+      }
+      link = operand(link, 2);
+      if (facts_[link].uses != 1) break;
+    }
+    return std::nullopt;
+  }
+
+  /// A chain of fma(sum, value, scalar), all with one value, that starts from a scalar.
+  std::optional<Step> as_polynomial(Id result) {
+    if (op(result) != Op::fma || is_scalar(operand(result, 1))) return std::nullopt;
+    const Id variable = operand(result, 1);
+    std::vector<Id> operands;
+    Id link = result;
+    for (int degree = 1; degree <= max_polynomial_degree; ++degree) {
+      if (op(link) != Op::fma || operand(link, 1) != variable || !is_scalar(operand(link, 2))) break;
+      operands.insert(operands.begin(), operand(link, 2));
+      link = operand(link, 0);
+      if (is_scalar(link)) {
+        operands.insert(operands.begin(), {variable, link});
+        return Step{polynomial_loop(degree), {result}, operands};
+      }
+      if (facts_[link].uses != 1) break;
+    }
+    return std::nullopt;
+  }
+
+  const ir::Program& program_;
+  Code code_;
+  std::vector<Facts> facts_;
+  std::vector<Id> samples_;  // The value of each of the program's inputs.
+};
+
+/// A register is free again from the step that last reads it. The latest to be freed is the warmest.
+void allocate_registers(Code& code) {
+  std::vector<const Step*> last_reader(code.values.size());
+  for (const Step& step : code.steps) {
+    for (const Id id : step.operands) last_reader[id] = &step;
+  }
+  code.register_of.assign(code.values.size(), unused);
+  std::vector<int> free;
+  for (const Step& step : code.steps) {
+    for (const Id id : step.operands) {
+      if (last_reader[id] != &step || code.register_of[id] == unused) continue;
+      free.push_back(code.register_of[id]);
+      last_reader[id] = nullptr;
+    }
+    for (const Id id : step.results) {
+      if (id == unused || std::ranges::count(code.outputs, id, &Stream::place) != 0) continue;
+      if (free.empty()) free.push_back(code.registers++);
+      code.register_of[id] = free.back();
+      free.pop_back();
+    }
+  }
+}
+
+}  // namespace
+
+int Code::strip() const {
+  const int fits = register_bytes / 4 / std::max(registers, 1);
+  return std::clamp(fits - fits % block, block, max_strip);
+}
+
+int Code::cost() const {
+  int cost = count(steps);
+  for (const Stream& stream : inputs) cost += stream.pixel_bytes;
+  for (const Stream& stream : outputs) cost += stream.pixel_bytes;
+  return cost;
+}
+
+Code assemble(const ir::Program& program, std::span<const plan::Port> inputs,
+              std::span<const plan::Port> outputs) {
+  Code code = Assembler(program).run(inputs, outputs);
+  allocate_registers(code);
+  return code;
+}
+
+}  // namespace pf::cpu

@@ -1,0 +1,23 @@
+// The two ways in which the CPU runs a kernel.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/code.hpp"
+#include "backend/cpu/tiles.hpp"
+
+namespace pf::cpu {
+
+std::unique_ptr<backend::Executable> load_pointwise(const plan::Kernel& kernel);
+std::unique_ptr<backend::Executable> load_filtered(const plan::Kernel& kernel);
+
+/// A filter keeps up to this many rows of its head's results. With more taps, the head runs once a tap.
+inline constexpr int max_ring_rows = 256;
+
+/// Phrases for `explain`.
+std::string describe(const Code& code);
+std::string describe(const Tiling& tiling);
+
+}  // namespace pf::cpu

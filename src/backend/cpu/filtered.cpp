@@ -1,0 +1,189 @@
+// Runs a kernel that has a filter. Down each tile, the head fills a ring of rows; each output row is
+// their weighted sum, then a weighted sum along itself, and goes through the tail.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "backend/cpu/band.hpp"
+#include "backend/cpu/executables.hpp"
+#include "base/arithmetic.hpp"
+
+namespace pf::cpu {
+namespace {
+
+using backend::Job;
+
+/// A tile is as wide as keeps its ring in L1, but no narrower than pays for each row's overhead.
+constexpr int ring_bytes = 24 * 1024;
+constexpr int min_band = 256;
+/// A tile's height. It starts with an empty ring, which then costs one row in this many.
+constexpr int rows_per_tap = 32;
+
+/// What threads share.
+struct Stages {
+  Code head;
+  plan::Filter filter;
+  Code tail;
+  FilterLoops loops = filter_loops();
+
+  [[nodiscard]] int ring_rows() const { return std::min(filter.y.count, max_ring_rows); }
+};
+
+std::vector<float> floats_of(const Job& job, int first_uniform, int size) {
+  std::vector<float> floats(size);
+  for (int i = 0; i < size; ++i) floats[i] = std::bit_cast<float>(job.uniforms[first_uniform + i]);
+  return floats;
+}
+
+/// One axis, with a job's numbers.
+struct Axis : plan::Taps {
+  Axis(const plan::Taps& taps, int channels, const Job& job)
+      : Taps(taps),
+        weights(floats_of(job, first_tap, count)),
+        fill(floats_of(job, first_fill, border == ir::Border::constant ? channels : 0)),
+        offsets(count) {}
+
+  std::vector<float> weights, fill;
+  std::vector<std::ptrdiff_t> offsets;  ///< Where the values under each tap start.
+};
+
+class Worker {
+ public:
+  Worker(const Stages& stages, const Job& job, int tile_width)
+      : stages_(stages),
+        job_(job),
+        channels_(stages.filter.channels),
+        y_(stages.filter.y, channels_, job),
+        x_(stages.filter.x, channels_, job),
+        head_(stages.head, job.uniforms),
+        tail_(stages.tail, job.uniforms),
+        held_(stages.ring_rows()),
+        ring_(count(held_) * channels_, band_alignment + columns_under(x_, tile_width) + block),
+        line_(channels_, static_cast<int>(ring_.pitch())),
+        phases_(x_.step == 1 ? 0 : std::min(x_.step, x_.count), tile_width + x_.count / x_.step + block),
+        result_(channels_, tile_width) {
+    for (int k = 0; k < x_.count; ++k) x_.offsets[k] = k % x_.step * phases_.pitch() + k / x_.step;
+  }
+
+  void run(const Tile& tile) {
+    const auto width = static_cast<int>(tile.size.width);
+    band_ = band_under(x_, static_cast<int>(tile.corner.x), width, job_.source.width);
+    std::ranges::fill(held_, nothing);
+    for (Position at = tile.corner; at.y < tile.corner.y + tile.size.height; ++at.y) {
+      sum_down(at);
+      for (int c = 0; c < channels_; ++c) sum_along(c, width);
+      tail_.aim(stages_.tail.inputs, result_, 0, 0);
+      tail_.aim(stages_.tail.outputs, job_.outputs, at, 1);
+      tail_.run(at, width);
+    }
+  }
+
+ private:
+  static constexpr int nothing = -2;  // Neither a source row nor border_index's -1.
+
+  /// Makes a slot of the ring hold the head's results for a source row, or the fill for -1.
+  void hold(int slot, int image, int source_y) {
+    if (std::exchange(held_[slot], source_y) == source_y) return;
+    if (source_y < 0) {
+      for (int c = 0; c < channels_; ++c) std::fill_n(ring_[slot * channels_ + c], band_.end, y_.fill[c]);
+      return;
+    }
+    for (const auto [column, source_x, width] : band_.runs) {
+      const Position at{image, source_x, source_y};
+      head_.aim(stages_.head.inputs, job_.inputs, at, y_.step);
+      head_.aim(stages_.head.outputs, ring_, slot * channels_, column);
+      head_.run(at, width);
+    }
+  }
+
+  /// From the ring to the line, as many taps at a time as the ring has slots.
+  void sum_down(Position output) {
+    const int slots = count(held_);
+    const std::int64_t top = std::int64_t{output.y} * y_.step;
+    int slot = static_cast<int>(top % slots);
+    for (int first = 0; first < y_.count; first += slots) {
+      const std::span weights = std::span(y_.weights).subspan(first, std::min(slots, y_.count - first));
+      for (int k = 0; k < count(weights); ++k) {
+        hold(slot, output.image, border_index(y_.border, top - y_.anchor() + first + k, job_.source.height));
+        y_.offsets[k] = ring_.pitch() * slot * channels_;
+        if (++slot == slots) slot = 0;
+      }
+      for (int c = 0; c < channels_; ++c) {
+        stages_.loops.weigh(ring_[c], y_.offsets.data(), weights, first > 0, line_[c], band_.end);
+      }
+    }
+  }
+
+  /// From the line to the result. Under a step, the line is first dealt out into phases, so that the
+  /// values under each tap lie side by side.
+  void sum_along(int channel, int width) {
+    float* line = line_[channel];
+    for (const auto [column, original] : band_.repeats) line[column] = line[original];
+    for (const int column : band_.fills) line[column] = x_.fill[channel];
+    const float* values = line + band_.first;
+    if (x_.step > 1) {
+      for (int phase = 0; phase < std::min(x_.step, x_.count); ++phase) {
+        stages_.loops.decimate(values + phase, x_.step, phases_[phase],
+                               width + (x_.count - 1 - phase) / x_.step);
+      }
+      values = phases_[0];
+    }
+    stages_.loops.weigh(values, x_.offsets.data(), x_.weights, false, result_[channel], width);
+  }
+
+  const Stages& stages_;
+  const Job& job_;
+  int channels_;
+  Axis y_, x_;
+  Interpreter head_, tail_;
+  Band band_;
+  std::vector<int> held_;  // The source row in each slot of the ring.
+  FloatRows ring_;         // For each slot, a row for each channel.
+  FloatRows line_, phases_, result_;
+};
+
+class Filtered final : public backend::Executable {
+ public:
+  explicit Filtered(const plan::Kernel& kernel)
+      : stages_{assemble(kernel.head, kernel.inputs, {}), *kernel.filter,
+                assemble(kernel.tail, {}, kernel.outputs)} {}
+
+  void run(const Job& job) const override {
+    const Tiling tiling = tiling_of(job);
+    run_workers(tiling, [&](TileQueue& queue) {
+      Worker worker(stages_, job, static_cast<int>(tiling.tile.width));
+      while (const std::optional<Tile> tile = queue.next()) worker.run(*tile);
+    });
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
+    return {cpu::describe(tiling_of(job)),
+            fmt::format("into a {}-row ring: {}", stages_.ring_rows(), cpu::describe(stages_.head)),
+            "after the filter: " + cpu::describe(stages_.tail)};
+  }
+
+ private:
+  [[nodiscard]] Tiling tiling_of(const Job& job) const {
+    const auto& [channels, y, x] = stages_.filter;
+    const int columns = std::max(ring_bytes / (4 * channels * (stages_.ring_rows() + 2)), min_band);
+    const int outputs = ceil_div(columns, x.step);
+    const Extent largest{outputs > block ? outputs - outputs % block : outputs, rows_per_tap * y.count};
+
+    const double columns_per_output = static_cast<double>(job.source.width) / job.target.width;
+    const double column_cost = stages_.head.cost() * std::min(y.step, y.count) + channels * y.count;
+    const double cost = columns_per_output * column_cost + channels * x.count + stages_.tail.cost();
+    return make_tiling({job.target.width, job.target.height}, job.batch, largest, cost, job.threads);
+  }
+
+  Stages stages_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Executable> load_filtered(const plan::Kernel& kernel) {
+  return std::make_unique<Filtered>(kernel);
+}
+
+}  // namespace pf::cpu

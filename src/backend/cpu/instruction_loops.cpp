@@ -1,0 +1,201 @@
+// A loop for each instruction of the IR. A new instruction is one more case of `instruction_loop`.
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "backend/cpu/loops.hpp"
+#include "backend/cpu/targets.hpp"
+#include "base/fail.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/instruction_loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pf::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr std::int32_t magnitude_bits = 0x7FFFFFFF;
+constexpr std::int32_t exponent_bits = 0x7F800000;
+
+HWY_INLINE F abs(F a) { return as_float(as_int(a) & splat(magnitude_bits)); }
+HWY_INLINE I sign_of(F a) { return as_int(a) & splat(~magnitude_bits); }
+
+/// Half to even. On old targets, Highway's own roundings lose the sign of zero.
+HWY_INLINE F nearest(F a) {
+  const F whole = abs(a) + splat(rounder) - splat(rounder);
+  return hn::IfThenElse(abs(a) < splat(rounder), as_float(as_int(whole) | sign_of(a)), a);
+}
+
+HWY_INLINE F floor(F a) { return nearest(a) - hn::IfThenElseZero(nearest(a) > a, splat(1.0F)); }
+
+HWY_INLINE I round_to_int(F a) {
+  const I in_range = hn::ConvertTo(di, min(max(nearest(a), splat(-0x1p31F)), splat(0x1.FFFFFEp30F)));
+  return unless_nan(a, hn::IfThenElse(hn::RebindMask(di, a >= splat(0x1p31F)), splat(INT32_MAX), in_range),
+                    0);
+}
+
+HWY_INLINE F from_half(I half) {
+  const I magnitude = half & splat(0x7FFF);
+  const I finite = as_int(as_float(hn::ShiftLeft<13>(magnitude)) * splat(0x1p112F));
+  const I special = hn::IfThenElseZero(magnitude > splat(0x7BFF), splat(exponent_bits));
+  return as_float(finite | special | sign_of(as_float(hn::ShiftLeft<16>(half))));
+}
+
+HWY_INLINE I to_half(F a) {
+  const F magnitude = min(abs(a), splat(65536.0F));
+  const I power = as_int(max(magnitude, splat(0x1p-14F))) & splat(exponent_bits);
+  // The last place of this number is that of the half, so adding it rounds.
+  const I anchor = power + splat(13 << 23);
+  const I units = as_int(magnitude + as_float(anchor)) - anchor;
+  const I half = hn::ShiftRight<13>(power - as_int(splat(0x1p-14F))) + units;
+  return unless_nan(a, half | (hn::ShiftRight<16>(as_int(a)) & splat(0x8000)), 0x7FFF);
+}
+
+HWY_INLINE I to_bfloat(F a) {
+  const I odd = hn::ShiftRight<16>(as_int(a)) & splat(1);
+  return unless_nan(a, hn::ShiftRight<16>(as_int(a) + splat(0x7FFF) + odd) & splat(0xFFFF), 0x7FFF);
+}
+
+HWY_INLINE I code(F a, F top, F scale) { return nearest_code(a, top, scale) - as_int(splat(rounder)); }
+
+/// Reads an operand as vectors of type V.
+template <class V, bool is_scalar>
+struct Operand {
+  explicit Operand(const Place& place)
+      : values(values_at(place)), scalar(is_scalar ? scalar_at(place) : F{}) {}
+
+  V operator[](int i) const {
+    return hn::BitCast(hn::DFromV<V>(), is_scalar ? scalar : hn::LoadU(df, values + i));
+  }
+
+  const float* values;
+  F scalar;
+};
+
+template <class Formula, class... Operands>
+HWY_INLINE void sweep(float* result, int pixels, const Operands... operands) {
+  for (int i = 0; i < pixels; i += unroll * lanes) {
+#pragma GCC unroll 4
+    for (int u = 0; u < unroll * lanes; u += lanes) {
+      hn::StoreU(as_float(Formula{}(operands[i + u]...)), df, result + i + u);
+    }
+  }
+}
+
+/// The loops of a formula over vectors V: one for each way that some operands, but not all, are scalars.
+template <class Formula, class... V>
+struct Variants {
+  template <unsigned scalars, std::size_t... n>
+  static void loop(const Step& step, const Place* places, int pixels) {
+    sweep<Formula>(values_at(places[step.results[0]]), pixels, Operand < V,
+                   (scalars >> n & 1U) != 0 > (places[step.operands[n]])...);
+  }
+
+  template <std::size_t... n, unsigned... scalars>
+  static Loop pick(unsigned wanted, std::index_sequence<n...> /*operands*/,
+                   std::integer_sequence<unsigned, scalars...> /*variants*/) {
+    return std::array<Loop, sizeof...(scalars)>{&loop<scalars, n...>...}.at(wanted);
+  }
+};
+
+template <class Formula, class Result, class... V>
+Loop variant(unsigned scalars, Result (Formula::* /*call*/)(V...) const) {
+  return Variants<Formula, V...>::pick(scalars, std::index_sequence_for<V...>(),
+                                       std::make_integer_sequence<unsigned, (1U << sizeof...(V)) - 1>());
+}
+
+/// Makes the loop for a formula, which is a lambda that takes an F or an I for each operand.
+struct LoopMaker {
+  unsigned scalars;
+
+  template <class Formula>
+  Loop operator()(Formula /*formula*/) const {
+    return variant(scalars, &Formula::operator());
+  }
+};
+
+void repeat(const Step& step, const Place* places, int pixels) {
+  const F value = scalar_at(places[step.operands[0]]);
+  float* result = values_at(places[step.results[0]]);
+  for (int i = 0; i < pixels; i += lanes) hn::StoreU(value, df, result + i);
+}
+
+void count_up(const Step& step, const Place* places, int pixels) {
+  const I first = as_int(scalar_at(places[step.operands[0]])) + hn::Iota(di, 0);
+  float* result = values_at(places[step.results[0]]);
+  for (int i = 0; i < pixels; i += lanes) hn::StoreU(as_float(first + splat(i)), df, result + i);
+}
+
+Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
+  using ir::Op;
+  const LoopMaker of{scalars};
+  const bool real = operand_kind == ir::Kind::f32;
+  // clang-format off
+  switch (op) {
+    case Op::x: return count_up;
+    case Op::y: return repeat;
+    case Op::add: return real ? of([](F a, F b) { return a + b; }) : of([](I a, I b) { return a + b; });
+    case Op::sub: return real ? of([](F a, F b) { return a - b; }) : of([](I a, I b) { return a - b; });
+    case Op::mul: return real ? of([](F a, F b) { return a * b; }) : of([](I a, I b) { return a * b; });
+    case Op::min: return real ? of([](F a, F b) { return min(a, b); })
+                              : of([](I a, I b) { return hn::Min(a, b); });
+    case Op::max: return real ? of([](F a, F b) { return max(a, b); })
+                              : of([](I a, I b) { return hn::Max(a, b); });
+    case Op::less: return real ? of([](F a, F b) { return hn::VecFromMask(df, a < b); })
+                               : of([](I a, I b) { return hn::VecFromMask(di, a < b); });
+    case Op::equal: return real ? of([](F a, F b) { return hn::VecFromMask(df, a == b); })
+                                : of([](I a, I b) { return hn::VecFromMask(di, a == b); });
+    case Op::select: return of([](I a, I b, I c) { return hn::IfThenElse(a == splat(0), c, b); });
+    case Op::div: return of([](F a, F b) { return a / b; });
+    case Op::fma: return of([](F a, F b, F c) { return fma(a, b, c); });
+    case Op::abs: return of([](F a) { return abs(a); });
+    case Op::sqrt: return of([](F a) { return hn::Sqrt(a); });
+    case Op::floor: return of([](F a) { return floor(a); });
+    case Op::saturate: return of([](F a) { return clamp(a, splat(1.0F)); });
+    case Op::bit_and: return of([](I a, I b) { return a & b; });
+    case Op::bit_or: return of([](I a, I b) { return a | b; });
+    case Op::shift_left: return of([](I a, I imm) { return hn::ShiftLeftSame(a, hn::GetLane(imm)); });
+    case Op::shift_right: return of([](I a, I imm) { return hn::ShiftRightSame(a, hn::GetLane(imm)); });
+    case Op::to_float: return of([](I a) { return hn::ConvertTo(df, a); });
+    case Op::round_to_int: return of([](F a) { return round_to_int(a); });
+    case Op::float_bits: return of([](F a) { return float_bits(a); });
+    case Op::from_half: return of([](I a) { return from_half(a); });
+    case Op::to_half: return of([](F a) { return to_half(a); });
+    case Op::from_bfloat: return of([](I a) { return hn::ShiftLeft<16>(a); });
+    case Op::to_bfloat: return of([](F a) { return to_bfloat(a); });
+    case Op::quantize: return of([](F a, I imm) { return code(a, splat(1.0F), hn::ConvertTo(df, imm)); });
+    case Op::round_code: return of([](F a, I imm) { return code(a, hn::ConvertTo(df, imm), splat(1.0F)); });
+    default: internal_error("the cpu back end has no loop for an instruction");
+  }
+  // clang-format on
+}
+
+Loop copy_loop(bool scalar) {
+  return scalar ? repeat : LoopMaker{0}([](I a) { return a; });
+}
+
+std::string_view target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace
+}  // namespace pf::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pf::cpu {
+
+HWY_EXPORT(instruction_loop);
+HWY_EXPORT(copy_loop);
+HWY_EXPORT(target_name);
+
+Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
+  return HWY_DYNAMIC_DISPATCH(instruction_loop)(op, operand_kind, scalars);
+}
+
+Loop copy_loop(bool scalar) { return HWY_DYNAMIC_DISPATCH(copy_loop)(scalar); }
+std::string_view target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace pf::cpu
+#endif

@@ -1,0 +1,63 @@
+// Lays out a program's values, and takes its steps.
+#include "backend/cpu/interpreter.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "ir/evaluate.hpp"
+
+namespace pf::cpu {
+
+Interpreter::Interpreter(const Code& code, std::span<const std::uint32_t> uniforms)
+    : code_(code),
+      strip_(code.strip()),
+      registers_(code.registers, strip_),
+      scalars_(code.values.size()),
+      places_(code.values.size()) {
+  for (const ir::Id id : code.scalars) {
+    const auto& [op, kind, operands, imm] = code.values[id];
+    if (operands.empty()) {
+      scalars_[id] = op == ir::Op::uniform ? uniforms[imm] : imm;
+    } else {
+      std::array<std::uint32_t, 3> bits{};
+      for (int i = 0; i < count(operands); ++i) bits.at(i) = scalars_[operands[i]];
+      scalars_[id] = ir::evaluate(op, code.values[operands[0]].kind, bits, imm);
+    }
+    places_[id].data = reinterpret_cast<std::byte*>(&scalars_[id]);
+  }
+  for (ir::Id id = 0; id < count(places_); ++id) {
+    const int index = code.register_of[id];
+    if (index != unused) places_[id].data = reinterpret_cast<std::byte*>(registers_[index]);
+  }
+}
+
+void Interpreter::aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
+                      int rows_ahead) {
+  for (int p = 0; p < count(ports); ++p) {
+    const auto [place, pixel_bytes] = ports[p];
+    places_[place] = {
+        .data = planes[p].row(at.image, at.y) + at.x * pixel_bytes,
+        .ahead = rows_ahead > 0 ? rows_ahead * planes[p].pitch : std::ptrdiff_t{strip_} * pixel_bytes};
+  }
+}
+
+void Interpreter::aim(std::span<const Stream> channels, const FloatRows& rows, int first_row, int column) {
+  for (int c = 0; c < count(channels); ++c) {
+    places_[channels[c].place].data = reinterpret_cast<std::byte*>(rows[first_row + c] + column);
+  }
+}
+
+void Interpreter::run(Position at, std::int64_t pixels) {
+  scalars_[code_.y] = at.y;
+  for (std::int64_t done = 0; done < pixels; done += strip_) {
+    const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
+    scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
+    for (const Step& step : code_.steps) step.loop(step, places_.data(), strip);
+    for (const auto* streams : {&code_.inputs, &code_.outputs}) {
+      for (const auto [place, pixel_bytes] : *streams)
+        places_[place].data += std::ptrdiff_t{strip} * pixel_bytes;
+    }
+  }
+}
+
+}  // namespace pf::cpu

@@ -1,0 +1,41 @@
+// Runs Code along rows of pixels, a strip at a time. Each thread has interpreters of its own.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/code.hpp"
+#include "backend/cpu/float_rows.hpp"
+
+namespace pf::cpu {
+
+struct Position {
+  int image = 0;
+  std::int64_t x = 0;  ///< Dense images run as one row, which may be longer than an int can count.
+  int y = 0;
+};
+
+class Interpreter {
+ public:
+  Interpreter(const Code& code, std::span<const std::uint32_t> uniforms);
+
+  /// Points ports at a pixel. They prefetch `rows_ahead` rows below it or, with 0, further along its row.
+  void aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
+           int rows_ahead);
+  /// Points channels at a column of successive rows.
+  void aim(std::span<const Stream> channels, const FloatRows& rows, int first_row, int column);
+
+  /// Every stream must have been aimed since the last run. The program sees `at` as the first position.
+  void run(Position at, std::int64_t pixels);
+
+ private:
+  const Code& code_;
+  int strip_;
+  FloatRows registers_;
+  std::vector<std::uint32_t> scalars_;  // By value, as are the places.
+  std::vector<Place> places_;
+};
+
+}  // namespace pf::cpu

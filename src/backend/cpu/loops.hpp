@@ -1,0 +1,70 @@
+// The vector loops. Each function here picks the version for this machine's instruction set.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "plan/kernel.hpp"
+
+namespace pf::cpu {
+
+/// Loops run on to a multiple of this many values in the back end's own memory, though never in an image.
+inline constexpr int block = 64;
+
+/// Where a value is while a strip runs: a 32-bit word for each pixel or, for a scalar, one for all.
+/// A port has a place too, which is the strip's first pixel.
+struct Place {
+  std::byte* data = nullptr;
+  std::ptrdiff_t ahead = 0;  ///< For a port: the bytes from a pixel to one that is worth prefetching.
+};
+
+struct Step;
+using Loop = void (*)(const Step& step, const Place* places, int pixels);
+
+inline constexpr ir::Id unused = -1;
+
+/// One pass over a strip. Ids index the places, and a result may share its place with an operand.
+struct Step {
+  Loop loop = nullptr;
+  std::vector<ir::Id> results{}, operands{};
+  unsigned scalars = 0;    ///< A bit for each operand that is a scalar.
+  unsigned converted = 0;  ///< A bit for each sample that a load or store converts on its way.
+};
+
+/// One instruction. An immediate is a last, scalar operand. `x` and `y` take the strip's own position.
+/// Apart from those two, some operand is not a scalar.
+Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars);
+/// The one operand as it is, or repeated if it is a scalar.
+Loop copy_loop(bool scalar);
+
+/// Operands: a scalar, then pairs of a value and a scalar weight, whose products are added to it by fmas.
+Loop affine_loop(int terms);
+inline constexpr int max_affine_terms = 4;
+
+/// Operands: a value, then scalar coefficients in the order of Horner's rule.
+Loop polynomial_loop(int degree);
+inline constexpr int max_polynomial_degree = 8;
+
+/// Operand: the port. Results: its samples, each of which may be unused, or converted by `to_float`.
+Loop load_loop(const plan::Port& port);
+/// Operands: the port, the scalars `top` and `scale`, then the samples. A converted sample of 32 bits
+/// goes through `float_bits`. A narrower one is clamped to [0, top], multiplied by `scale` and rounded.
+Loop store_loop(const plan::Port& port);
+inline constexpr int first_stored_sample = 3;
+
+struct FilterLoops {
+  /// sum[i] is the sum of taps[k] * values[offsets[k] + i] in order, on top of itself under `resume`.
+  void (*weigh)(const float* values, const std::ptrdiff_t* offsets, std::span<const float> taps, bool resume,
+                float* sum, int count);
+  /// to[i] = from[i * step]. It may read up to `block` values past the last of those.
+  void (*decimate)(const float* from, int step, float* to, int count);
+};
+
+FilterLoops filter_loops();
+
+/// Highway's name for the instruction set, such as "AVX2".
+std::string_view target_name();
+
+}  // namespace pf::cpu

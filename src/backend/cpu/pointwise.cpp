@@ -1,0 +1,68 @@
+// Runs a kernel that has no filter: its one program, from port to port.
+#include <algorithm>
+#include <utility>
+
+#include "backend/cpu/executables.hpp"
+
+namespace pf::cpu {
+namespace {
+
+using backend::Job;
+using backend::Plane;
+
+/// Whether, in every port, `stride` spans just that many pixels.
+bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std::int64_t pixels) {
+  const auto all = [&](const std::vector<Stream>& ports, const std::vector<Plane>& planes) {
+    return std::ranges::equal(ports, planes, [&](const Stream& port, const Plane& plane) {
+      return plane.*stride == pixels * port.pixel_bytes;
+    });
+  };
+  return all(code.inputs, job.inputs) && all(code.outputs, job.outputs);
+}
+
+class Pointwise final : public backend::Executable {
+ public:
+  explicit Pointwise(const plan::Kernel& kernel)
+      : code_(assemble(kernel.head, kernel.inputs, kernel.outputs)),
+        uses_position_(uses_position(kernel.head)) {}
+
+  void run(const Job& job) const override {
+    run_workers(tiling_of(job), [&](TileQueue& queue) {
+      Interpreter interpreter(code_, job.uniforms);
+      while (const std::optional<Tile> tile = queue.next()) {
+        for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y) {
+          interpreter.aim(code_.inputs, job.inputs, at, 0);
+          interpreter.aim(code_.outputs, job.outputs, at, 0);
+          interpreter.run(at, tile->size.width);
+        }
+      }
+    });
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
+    return {cpu::describe(tiling_of(job)), cpu::describe(code_)};
+  }
+
+ private:
+  /// Rows, and then images, that follow each other without a gap run as one long row.
+  [[nodiscard]] Tiling tiling_of(const Job& job) const {
+    Extent image{job.target.width, job.target.height};
+    int batch = job.batch;
+    if (!uses_position_ && (image.height == 1 || spans(code_, job, &Plane::pitch, image.width))) {
+      image = {image.width * image.height, 1};
+      if (spans(code_, job, &Plane::batch_stride, image.width)) image.width *= std::exchange(batch, 1);
+    }
+    return make_tiling(image, batch, image, code_.cost(), job.threads);
+  }
+
+  Code code_;
+  bool uses_position_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Executable> load_pointwise(const plan::Kernel& kernel) {
+  return std::make_unique<Pointwise>(kernel);
+}
+
+}  // namespace pf::cpu

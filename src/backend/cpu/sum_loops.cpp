@@ -1,0 +1,105 @@
+// Loops over chains of fmas, whose sums stay in registers: affine maps, polynomials and filters.
+#include <array>
+#include <span>
+
+#include "backend/cpu/loops.hpp"
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/sum_loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pf::cpu::HWY_NAMESPACE {
+namespace {
+
+template <int terms>
+void affine(const Step& step, const Place* places, int pixels) {
+  const F bias = scalar_at(places[step.operands[0]]);
+  std::array<const float*, terms> values;
+  std::array<F, terms> weights;
+  for (int k = 0; k < terms; ++k) {
+    values[k] = values_at(places[step.operands[2 * k + 1]]);
+    weights[k] = scalar_at(places[step.operands[2 * k + 2]]);
+  }
+  float* result = values_at(places[step.results[0]]);
+  for (int i = 0; i < pixels; i += lanes) {
+    F sum = bias;
+    for (int k = 0; k < terms; ++k) sum = fma(hn::LoadU(df, values[k] + i), weights[k], sum);
+    hn::StoreU(sum, df, result + i);
+  }
+}
+
+template <int degree>
+void polynomial(const Step& step, const Place* places, int pixels) {
+  const float* values = values_at(places[step.operands[0]]);
+  std::array<F, degree + 1> coefficients;
+  for (int k = 0; k <= degree; ++k) coefficients[k] = scalar_at(places[step.operands[k + 1]]);
+  float* result = values_at(places[step.results[0]]);
+  for (int i = 0; i < pixels; i += lanes) {
+    const F v = hn::LoadU(df, values + i);
+    F sum = coefficients[0];
+    for (int k = 1; k <= degree; ++k) sum = fma(sum, v, coefficients[k]);
+    hn::StoreU(sum, df, result + i);
+  }
+}
+
+void weigh(const float* values, const std::ptrdiff_t* offsets, std::span<const float> taps, bool resume,
+           float* sum, int count) {
+  for (int i = 0; i < count; i += unroll * lanes) {
+    // An fma onto -0 is the plain product, even in the sign of a zero.
+    std::array<F, unroll> sums;
+    for (int u = 0; u < unroll; ++u) sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : splat(-0.0F);
+    for (std::size_t k = 0; k < taps.size(); ++k) {
+      const float* under_tap = values + offsets[k] + i;
+      for (int u = 0; u < unroll; ++u)
+        sums[u] = fma(splat(taps[k]), hn::LoadU(df, under_tap + u * lanes), sums[u]);
+    }
+    for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
+  }
+}
+
+void decimate(const float* from, int step, float* to, int count) {
+  if (step != 2) {
+    for (std::ptrdiff_t i = 0; i < count; ++i) to[i] = from[i * step];
+    return;
+  }
+  for (std::ptrdiff_t i = 0; i < count; i += lanes) {
+    F even, odd;
+    hn::LoadInterleaved2(df, from + 2 * i, even, odd);
+    hn::StoreU(even, df, to + i);
+  }
+}
+
+Loop affine_loop(int terms) {
+  return std::array<Loop, max_affine_terms>{affine<1>, affine<2>, affine<3>, affine<4>}.at(terms - 1);
+}
+
+Loop polynomial_loop(int degree) {
+  constexpr std::array<Loop, max_polynomial_degree> loops{polynomial<1>, polynomial<2>, polynomial<3>,
+                                                          polynomial<4>, polynomial<5>, polynomial<6>,
+                                                          polynomial<7>, polynomial<8>};
+  return loops.at(degree - 1);
+}
+
+FilterLoops filter_loops() { return {weigh, decimate}; }
+
+}  // namespace
+}  // namespace pf::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pf::cpu {
+
+HWY_EXPORT(affine_loop);
+HWY_EXPORT(polynomial_loop);
+HWY_EXPORT(filter_loops);
+
+Loop affine_loop(int terms) { return HWY_DYNAMIC_DISPATCH(affine_loop)(terms); }
+Loop polynomial_loop(int degree) { return HWY_DYNAMIC_DISPATCH(polynomial_loop)(degree); }
+FilterLoops filter_loops() { return HWY_DYNAMIC_DISPATCH(filter_loops)(); }
+
+}  // namespace pf::cpu
+#endif

@@ -1,0 +1,76 @@
+// The only file that knows of oneTBB. A job for one thread never calls it.
+#include "backend/cpu/tiles.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+#include "base/float_mode.hpp"
+
+namespace pf::cpu {
+namespace {
+
+/// Less work than this, some 30 microseconds, is done before another thread has woken.
+constexpr double cost_per_thread = 1e6;
+/// So that a thread that starts late or runs slowly holds up the others for little.
+constexpr int tiles_per_thread = 8;
+
+int threads_for(double cost, int limit) {
+  const double useful = cost / cost_per_thread;
+  if (useful < 2 || limit == 1) return 1;
+  const int available = available_threads();
+  return static_cast<int>(std::min<double>(useful, limit == 0 ? available : std::min(limit, available)));
+}
+
+}  // namespace
+
+int available_threads() {
+  // A forked child has the pool's locks, in whatever state they were, but none of its threads.
+  static const pid_t pool_owner = getpid();
+  return getpid() == pool_owner ? tbb::this_task_arena::max_concurrency() : 1;
+}
+
+Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, int thread_limit) {
+  const double row_cost = pixel_cost * static_cast<double>(round_up(image.width, block));
+  const int threads = threads_for(row_cost * image.height * batch, thread_limit);
+  const int wanted = threads == 1 ? 1 : ceil_div(threads * tiles_per_thread, batch);
+
+  // Rows are cut before columns, to keep the runs of memory long.
+  const std::int64_t needed_across = ceil_div(image.width, largest.width);
+  const int down = std::clamp(static_cast<int>(ceil_div<std::int64_t>(wanted, needed_across)),
+                              ceil_div(image.height, largest.height), image.height);
+  const std::int64_t across = std::max<std::int64_t>(needed_across, ceil_div(wanted, down));
+  const std::int64_t width =
+      std::min({round_up(ceil_div(image.width, across), block), largest.width, image.width});
+  return {image, batch, {width, ceil_div(image.height, down)}, threads};
+}
+
+std::optional<Tile> TileQueue::next() {
+  const auto& [image, batch, tile, threads] = tiling_;
+  const std::int64_t across = ceil_div(image.width, tile.width);
+  const std::int64_t down = ceil_div(image.height, tile.height);
+  const std::int64_t index = taken_.fetch_add(1, std::memory_order_relaxed);
+  if (index >= across * down * batch) return std::nullopt;
+  const Position corner{.image = static_cast<int>(index / across / down),
+                        .x = index % across * tile.width,
+                        .y = static_cast<int>(index / across % down * tile.height)};
+  return Tile{corner,
+              {std::min(tile.width, image.width - corner.x), std::min(tile.height, image.height - corner.y)}};
+}
+
+void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker) {
+  TileQueue queue(tiling);
+  const auto work = [&](int /*thread*/) {
+    const DefaultFloatMode float_mode;
+    worker(queue);
+  };
+  if (tiling.threads == 1) return work(0);
+  // A context of its own, or the cancelling of a caller's task would leave the output unwritten.
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::parallel_for(0, tiling.threads, work, tbb::simple_partitioner(), context);
+}
+
+}  // namespace pf::cpu

@@ -1,0 +1,52 @@
+// Cuts a job into tiles, and shares them among threads.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "backend/cpu/interpreter.hpp"
+
+namespace pf::cpu {
+
+struct Extent {
+  std::int64_t width = 0;
+  int height = 0;
+};
+
+struct Tile {
+  Position corner;
+  Extent size;
+};
+
+struct Tiling {
+  Extent image;
+  int batch = 1;
+  Extent tile;  ///< Those at the right and the bottom may be smaller.
+  int threads = 1;
+};
+
+/// Tiles no larger than `largest`, and as many threads as the work pays for. `pixel_cost` is in the
+/// units of Code::cost, and a `thread_limit` of 0 is none.
+Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, int thread_limit);
+
+/// Hands out each tile once, in reading order, to whichever thread asks.
+class TileQueue {
+ public:
+  explicit TileQueue(const Tiling& tiling) : tiling_(tiling) {}
+
+  std::optional<Tile> next();
+
+ private:
+  const Tiling& tiling_;
+  std::atomic<std::int64_t> taken_ = 0;
+};
+
+/// Calls `worker` once for each of the tiling's threads, in the default floating-point mode.
+void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker);
+
+/// The most threads that a job may get.
+int available_threads();
+
+}  // namespace pf::cpu

@@ -1,0 +1,5 @@
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+pixfuse_add_tests(cpu *.cpp)
+target_link_libraries(cpu_tests PRIVATE hwy::hwy TBB::tbb)

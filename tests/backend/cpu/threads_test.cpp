@@ -1,0 +1,155 @@
+// Jobs that are large enough to be shared out, and what the caller's thread may not change.
+#include <gmock/gmock.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <cstdlib>
+#include <span>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "support/random_cases.hpp"
+
+namespace pf::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// As on a machine of eight cores, whatever this one has.
+void with_eight_threads(const auto& test) {
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 8);
+  tbb::task_arena(8).execute(test);
+}
+
+std::string explain(const Case& run, int threads = 0) {
+  return Pipeline::parse(run.text).explain(run.input.layout, run.output.layout, {.threads = threads});
+}
+
+std::string explain(const std::string& text, const View& view, int threads = 0) {
+  return Pipeline::parse(text).explain(view, view, {.threads = threads});
+}
+
+TEST(Threads, TheirNumberChangesNoBit) {
+  with_eight_threads([] {
+    for (const Case& run :
+         {make_case("gamma(2.2)", {701, 150, Format::bgr24, 2}, Format::rgba),
+          make_case("gamma(2.2) | pyrdown(border=wrap)", {1401, 153, Format::rgb24}, Format::rgb48)}) {
+      ASSERT_THAT(explain(run), HasSubstr(" 8 threads"));
+      for (const int threads : {0, 1, 2, 3, 100}) EXPECT_TRUE(equals_reference(run, Device::cpu(), threads));
+    }
+  });
+}
+
+TEST(Threads, TilesOfAGeneratorKnowWhereTheyAre) {
+  with_eight_threads([] {
+    for (const auto& [text, shape] :
+         {std::pair{"testcard(40000, 3)", Shape{40'000, 3}}, {"testcard(500, 300)", {500, 300}}}) {
+      std::mt19937 random(1);
+      const Case run{.text = text, .input = {}, .output = random_canvas(shape, random)};
+      ASSERT_THAT(explain(run), HasSubstr(" threads"));
+      EXPECT_TRUE(equals_reference(run, Device::cpu()));
+    }
+  });
+}
+
+TEST(Threads, ShareOneColumnAndOneRow) {
+  with_eight_threads([] {
+    for (const char* text : {"invert", "separable([0.25, 0.5, 0.25])"}) {
+      for (const Shape& shape : {Shape{1, 2'097'121, Format::gray8}, Shape{2'097'121, 1, Format::gray8}}) {
+        const Case run = make_case(text, shape, Format::gray8, 2);
+        EXPECT_THAT(explain(run), HasSubstr(" threads"));
+        EXPECT_TRUE(equals_reference(run, Device::cpu()));
+      }
+    }
+  });
+}
+
+TEST(Threads, SmallImagesGetOneAndTheCallersLimitHolds) {
+  with_eight_threads([] {
+    EXPECT_THAT(explain("invert", {.width = 128, .height = 128}), HasSubstr(" 1 thread,"));
+    EXPECT_THAT(explain("invert", {.width = 3840, .height = 2160}), HasSubstr(" 8 threads,"));
+    EXPECT_THAT(explain("invert", {.width = 3840, .height = 2160}, 3), HasSubstr(" 3 threads,"));
+  });
+}
+
+TEST(Threads, DenseImagesRunAsOneRow) {
+  EXPECT_THAT(explain("invert", {.width = 10, .height = 20, .batch = 3}), HasSubstr("tiles of 600x1 "));
+  EXPECT_THAT(explain("invert", {.width = 10, .height = 20, .pitch = 32}), HasSubstr("tiles of 10x20 "));
+}
+
+TEST(Threads, TheCallersFloatModeChangesNoBitAndStays) {
+  constexpr float denormal = 0x1p-140F;
+  std::vector<float> pixels(1 << 21, denormal);
+  pixels.back() = 1.0F;
+  const View view{.data = pixels.data(), .width = 2048, .height = 1024, .format = Format::grayf32};
+  const Pipeline third = Pipeline::parse("normalize(0, 3)");
+  Image expected = third(view, {.device = Device::reference()});
+  ASSERT_GT(*static_cast<const float*>(expected.data()), 0);
+
+  std::fenv_t saved;
+  std::fegetenv(&saved);
+  std::fesetround(FE_UPWARD);
+#ifdef __x86_64__
+  _mm_setcsr(_mm_getcsr() | 0x8040U);  // Flush to zero, and take denormals for zero.
+#endif
+  // The arena hands this mode on to its threads.
+  with_eight_threads([&] { third.run(view, view); });
+  const int rounding = std::fegetround();
+  std::fesetenv(&saved);
+
+  EXPECT_EQ(rounding, FE_UPWARD);
+  EXPECT_TRUE(
+      std::ranges::equal(pixels, std::span(static_cast<const float*>(expected.data()), pixels.size())));
+}
+
+/// Whether inverting many zeros makes every one of them 255.
+bool inverts_all() {
+  std::vector<std::uint8_t> pixels(1 << 22);
+  const View view{.data = pixels.data(), .width = 2048, .height = 2048, .format = Format::gray8};
+  Pipeline::parse("invert").run(view, view);
+  return std::ranges::count(pixels, 255) == std::ssize(pixels);
+}
+
+TEST(Threads, ARunInsideACancelledTaskStillCompletes) {
+  bool complete = false;
+  with_eight_threads([&] {
+    tbb::task_group group;
+    group.run_and_wait([&] {
+      group.cancel();
+      complete = inverts_all();
+    });
+  });
+  EXPECT_TRUE(complete);
+}
+
+TEST(Threads, AForkedChildCanRun) {
+  ASSERT_TRUE(inverts_all());
+  EXPECT_EXIT(std::_Exit(inverts_all() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+TEST(Offsets, ReachPastFourGibibytes) {
+  constexpr std::ptrdiff_t pitch = (std::ptrdiff_t{1} << 31) + 1;
+  constexpr std::size_t size = 2 * pitch + 1;
+  void* memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) GTEST_SKIP() << "no room for 4 GiB of untouched pages";
+  auto* column = static_cast<std::uint8_t*>(memory);
+  column[2 * pitch] = 55;
+  const View view{.data = memory, .width = 1, .height = 3, .pitch = pitch, .format = Format::gray8};
+
+  Pipeline::parse("invert").run(view, view);
+  const Image half = Pipeline::parse("separable(y=[0, 1, 0], step=2)")(view);
+  EXPECT_THAT((std::vector{column[0], column[pitch], column[2 * pitch]}),
+              testing::ElementsAre(255, 255, 200));
+  EXPECT_EQ(static_cast<const std::uint8_t*>(half.data())[1], 200);
+  munmap(memory, size);
+}
+
+}  // namespace
+}  // namespace pf::test
