@@ -15,3 +15,4 @@ function(pixfuse_add_tests name)
 endfunction()
 
 add_subdirectory(backend/cpu)
+add_subdirectory(backend/cuda)

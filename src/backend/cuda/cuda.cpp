@@ -1,15 +1,74 @@
+// The CUDA back ends, one a GPU, and the list of GPUs.
 #include "backend/cuda/cuda.hpp"
-#include "base/fail.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "backend/cuda/executable.hpp"
+#include "backend/cuda/form.hpp"
+#include "backend/cuda/nvrtc.hpp"
+
 namespace pf::cuda {
-const backend::Backend& backend(int) {
-  fail(Error::Kind::device, "no usable GPU: the CUDA back end is not built");
+namespace {
+
+class Backend final : public backend::Backend {
+ public:
+  explicit Backend(const Gpu* gpu) : gpu_(gpu) {}
+
+  [[nodiscard]] bool fuses(const plan::Filter& filter) const override { return can_march(filter); }
+
+  [[nodiscard]] std::unique_ptr<backend::Executable> load(const plan::Kernel& kernel) const override {
+    return make_executable(kernel, gpu_);
+  }
+
+  [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override {
+    return gpu_->allocate_on(stream, bytes);
+  }
+
+ private:
+  const Gpu* gpu_;
+};
+
+const Backend& backend_of(const Gpu* gpu) {
+  static std::mutex mutex;
+  static auto& backends = *new std::map<const Gpu*, Backend>;
+  const std::lock_guard lock(mutex);
+  return backends.try_emplace(gpu, gpu).first->second;
 }
-const backend::Backend& backend_or_model(int index) { return backend(index); }
-std::vector<DeviceInfo> devices() { return {{Device::cuda(), false, "the CUDA back end is not built"}}; }
-std::shared_ptr<void> allocate(int index, std::size_t) {
-  backend(index);
-  return {};
+
+DeviceInfo info_of(int index) {
+  const Specs specs = specs_of(index);
+  const std::string what =
+      fmt::format("{}, sm_{}, {} multiprocessors, {:.1f} GiB", specs.name, specs.architecture,
+                  specs.multiprocessors, static_cast<double>(specs.memory_bytes) / 0x1p30);
+  try {
+    return {Device::cuda(index), true, fmt::format("{}, {}", what, compiler_for(specs.architecture))};
+  } catch (const Error& error) {
+    return {Device::cuda(index), false, fmt::format("{}: {}", what, error.what())};
+  }
 }
-void copy(const ConstView&, const View&, void*) { backend(0); }
-void check_residence(const ConstView&) {}
+
+}  // namespace
+
+const backend::Backend& backend(int index) { return backend_of(&Gpu::get(index)); }
+
+const backend::Backend& backend_or_model(int index) {
+  try {
+    gpu_count();
+  } catch (const Error&) {
+    return backend_of(nullptr);
+  }
+  return backend(index);
+}
+
+std::vector<DeviceInfo> devices() {
+  try {
+    std::vector<DeviceInfo> gpus(gpu_count());
+    for (int index = 0; index < std::ssize(gpus); ++index) gpus[index] = info_of(index);
+    return gpus;
+  } catch (const Error& error) {
+    return {{Device::cuda(), false, error.what()}};
+  }
+}
+
 }  // namespace pf::cuda

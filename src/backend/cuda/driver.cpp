@@ -13,6 +13,7 @@ namespace {
 
 constexpr int oldest_version = 12'000;
 
+std::atomic<bool> started = false;
 std::atomic<bool> forked = false;
 
 const char* driver_path() {
@@ -43,6 +44,7 @@ std::string start() {
   }
   if (const Result result = opened().init(0); result != 0)
     return "the NVIDIA driver did not start: " + describe(result);
+  started = true;
   pthread_atfork(nullptr, nullptr, [] { forked = true; });
   if (const int version = driver_version(); version < oldest_version) {
     return fmt::format("the driver is for CUDA {}.{}; update it to 525 or later", version / 1000,
@@ -72,7 +74,7 @@ const Driver* driver_if_loaded() {
   const auto is_driver = [](dl_phdr_info* info, std::size_t, void*) {
     return std::string_view(info->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;
   };
-  if (forked || dl_iterate_phdr(is_driver, nullptr) == 0) return nullptr;
+  if (forked || (!started && dl_iterate_phdr(is_driver, nullptr) == 0)) return nullptr;
   try {
     return &opened();
   } catch (const Error&) {

@@ -131,10 +131,10 @@ Binary compile(const std::string& source, int architecture) {
   return {fetch(program, api.cubin_size, api.cubin), log, fetch(program, api.ptx_size, api.ptx)};
 }
 
-Resources resources_of(const Binary& binary, std::string_view kernel) {
-  const std::size_t start = binary.log.find(fmt::format("Function properties for {}\n", kernel));
+Resources resources_of(std::string_view log, std::string_view kernel) {
+  const std::size_t start = log.find(fmt::format("Function properties for {}\n", kernel));
   ensure(start != std::string::npos, "the assembler's report lacks a kernel");
-  const std::string_view report = std::string_view(binary.log).substr(start);
+  const std::string_view report = log.substr(start);
   return {figure_before(report, " registers"), figure_before(report, " bytes stack frame")};
 }
 

@@ -28,6 +28,6 @@ Binary compile(const std::string& source, int architecture);
 /// "NVRTC 13.0". Throws as `compile` would, without compiling.
 std::string compiler_for(int architecture);
 
-Resources resources_of(const Binary& binary, std::string_view kernel);
+Resources resources_of(std::string_view log, std::string_view kernel);
 
 }  // namespace pf::cuda

@@ -1,0 +1,45 @@
+// The bytes that a launch passes. They mirror `Arguments` in kernels/basics.cuh and `Parcel` in
+// kernels/upload.cuh, and the generated source asserts their size.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "backend/backend.hpp"
+#include "base/arithmetic.hpp"
+
+namespace pf::cuda {
+
+/// The most that every driver accepts.
+inline constexpr std::size_t max_argument_bytes = 4096;
+
+struct Frame {
+  std::int64_t width;
+  std::int32_t height, target_width, target_height;
+  std::int32_t first_block_row, first_image;
+  std::int32_t rows;
+};
+
+/// The frame, then a backend::Plane for each port, then the uniforms or else a pointer to them.
+struct ArgumentLayout {
+  explicit ArgumentLayout(const plan::Kernel& kernel)
+      : planes(kernel.inputs.size() + kernel.outputs.size()),
+        words(std::max<std::size_t>(kernel.uniforms.size(), 1)),
+        uniforms_at(sizeof(Frame) + planes * sizeof(backend::Plane)),
+        holds_uniforms(uniforms_at + 4 * words <= max_argument_bytes),
+        bytes(uniforms_at + (holds_uniforms ? round_up(4 * words, 8) : 8)) {}
+
+  std::size_t planes, words, uniforms_at;
+  bool holds_uniforms;
+  std::size_t bytes;
+};
+
+struct Parcel {
+  void* to;
+  std::uint32_t count;
+  std::array<std::uint32_t, 1021> words;
+};
+static_assert(sizeof(Parcel) == max_argument_bytes);
+
+}  // namespace pf::cuda

@@ -1,0 +1,14 @@
+// How a kernel would be launched, as lines for `explain`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/cuda/launch.hpp"
+
+namespace pf::cuda {
+
+/// With a null `gpu`, for an H100.
+std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Gpu* gpu);
+
+}  // namespace pf::cuda

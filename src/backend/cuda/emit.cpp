@@ -1,0 +1,131 @@
+// Joins the skeleton that a kernel needs, its pixel programs and its forms.
+#include "backend/cuda/emit.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "backend/cuda/arguments.hpp"
+#include "backend/cuda/emit_program.hpp"
+
+namespace pf::cuda {
+namespace {
+
+constexpr std::string_view basics_cuh =
+#include "basics.cuh.inc"
+    ;
+constexpr std::string_view ports_cuh =
+#include "ports.cuh.inc"
+    ;
+constexpr std::string_view spans_cuh =
+#include "spans.cuh.inc"
+    ;
+constexpr std::string_view taps_cuh =
+#include "taps.cuh.inc"
+    ;
+constexpr std::string_view pointwise_cuh =
+#include "pointwise.cuh.inc"
+    ;
+constexpr std::string_view march_cuh =
+#include "march.cuh.inc"
+    ;
+constexpr std::string_view gather_cuh =
+#include "gather.cuh.inc"
+    ;
+constexpr std::string_view upload_cuh =
+#include "upload.cuh.inc"
+    ;
+
+struct SkeletonText {
+  std::string_view type;
+  std::vector<std::string_view> files;
+};
+
+SkeletonText text_of(Skeleton skeleton) {
+  if (skeleton == Skeleton::pointwise)
+    return {"Pointwise", {basics_cuh, ports_cuh, spans_cuh, pointwise_cuh}};
+  if (skeleton == Skeleton::march) return {"March", {basics_cuh, ports_cuh, spans_cuh, taps_cuh, march_cuh}};
+  return {"Gather", {basics_cuh, ports_cuh, taps_cuh, gather_cuh}};
+}
+
+std::string taps_type(const plan::Taps& taps) {
+  return fmt::format("Taps<{}, {}, {}, {}, {}>", taps.count, taps.step,
+                     ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill);
+}
+
+std::string program_members(const plan::Kernel& kernel) {
+  std::vector<bool> narrow;
+  for (const plan::Port& port : kernel.outputs)
+    narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
+  if (!kernel.filter) return emit_program("head", kernel.head, narrow);
+
+  const auto& [channels, y, x] = *kernel.filter;
+  return fmt::format(R"(  static constexpr int channels = {};
+  static constexpr bool uses_position = {};
+  using Y = {};
+  using X = {};
+
+{}
+{})",
+                     channels, uses_position(kernel.head), taps_type(y), taps_type(x),
+                     emit_program("head", kernel.head, std::vector<bool>(channels)),
+                     emit_program("tail", kernel.tail, narrow));
+}
+
+std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Access>& accesses) {
+  std::vector<std::string> types;
+  for (int i = 0; i < count(ports); ++i) {
+    types.push_back(fmt::format("Port<{}, {}, {}{}>", ports[i].sample_bytes, ports[i].samples,
+                                accesses[i].alignment, accesses[i].staged ? ", true" : ""));
+  }
+  return fmt::format("List<{}>", fmt::join(types, ", "));
+}
+
+std::string entry_point(const plan::Kernel& kernel, const Form& form) {
+  const std::string march =
+      fmt::format("  static constexpr int edge_depth = {}, left_lanes = {}, lanes = {};\n", form.edge_depth,
+                  form.left_lanes, form.lanes);
+  return fmt::format(
+      R"(
+struct {name}_form {{
+  static constexpr int pixels = {pixels}, depth = {depth}, stage_bytes = {stage};
+{march}  using Inputs = {inputs};
+  using Outputs = {outputs};
+}};
+
+extern "C" __global__ void __launch_bounds__({threads}) {name}(const __grid_constant__ Args args) {{
+  {skeleton}<Program, {name}_form>::run(args);
+}}
+)",
+      fmt::arg("name", form.name), fmt::arg("pixels", form.pixels), fmt::arg("depth", form.depth),
+      fmt::arg("stage", form.stage_bytes), fmt::arg("march", form.skeleton == Skeleton::march ? march : ""),
+      fmt::arg("inputs", port_list(kernel.inputs, form.inputs)),
+      fmt::arg("outputs", port_list(kernel.outputs, form.outputs)), fmt::arg("threads", max_block_threads),
+      fmt::arg("skeleton", text_of(form.skeleton).type));
+}
+
+}  // namespace
+
+std::string emit(const plan::Kernel& kernel, std::span<const Form> forms) {
+  const ArgumentLayout layout(kernel);
+  std::string source =
+      fmt::format(R"({}
+// ---- The rest is generated for this pipeline. Its numbers arrive at run time, as the uniforms u.
+
+using Uniforms = {};
+using Args = Arguments<{}, Uniforms>;
+static_assert(sizeof(Args) == {});
+
+struct Program {{
+{}}};
+)",
+                  fmt::join(text_of(forms.front().skeleton).files, "\n"),
+                  layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
+                  layout.bytes, program_members(kernel));
+  for (const Form& form : forms) source += entry_point(kernel, form);
+  return source;
+}
+
+std::string upload_source() { return std::string(upload_cuh); }
+
+}  // namespace pf::cuda

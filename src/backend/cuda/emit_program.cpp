@@ -1,0 +1,142 @@
+// Writes a pixel program as CUDA, in the vocabulary of kernels/basics.cuh.
+#include "backend/cuda/emit_program.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+
+namespace pf::cuda {
+namespace {
+
+using ir::Id;
+using ir::Kind;
+using ir::Op;
+
+std::string literal(Kind kind, std::uint32_t bits) {
+  if (kind == Kind::boolean) return bits != 0 ? "true" : "false";
+  if (kind == Kind::i32) return bits < 0x10000 ? fmt::format("{}u", bits) : fmt::format("{:#x}u", bits);
+  const auto value = std::bit_cast<float>(bits);
+  if (!std::isnormal(value) && value != 0) return fmt::format("as_float({:#x}u)", bits);
+  const std::string digits = fmt::format("{}", value);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".f" : "f");
+}
+
+/// {0} to {2} are the operands and {3} the immediate. Integers are u32, so that they wrap.
+std::string_view pattern(Op op, bool on_floats) {
+  switch (op) {
+    case Op::add: return "{0} + {1}";
+    case Op::sub: return "{0} - {1}";
+    case Op::mul: return "{0} * {1}";
+    case Op::min: return on_floats ? "{0} < {1} ? {0} : {1}" : "min(int({0}), int({1}))";
+    case Op::max: return on_floats ? "{0} > {1} ? {0} : {1}" : "max(int({0}), int({1}))";
+    case Op::less: return on_floats ? "{0} < {1}" : "int({0}) < int({1})";
+    case Op::equal: return "{0} == {1}";
+    case Op::select: return "{0} ? {1} : {2}";
+    case Op::div: return "{0} / {1}";
+    case Op::fma: return "fmaf({0}, {1}, {2})";
+    case Op::abs: return "fabsf({0})";
+    case Op::sqrt: return "sqrtf({0})";
+    case Op::floor: return "floorf({0})";
+    case Op::saturate: return "__saturatef({0})";
+    case Op::approx_log2: return "approx_log2({0})";
+    case Op::approx_exp2: return "approx_exp2({0})";
+    case Op::bit_and: return "{0} & {1}";
+    case Op::bit_or: return "{0} | {1}";
+    case Op::shift_left: return "{0} << {3}";
+    case Op::shift_right: return "int({0}) >> {3}";
+    case Op::to_float: return "float(int({0}))";
+    case Op::round_to_int: return "__float2int_rn({0})";
+    case Op::as_float: return "as_float({0})";
+    case Op::as_int: return "as_int({0})";
+    case Op::float_bits: return "float_bits({0})";
+    case Op::from_half: return "from_half({0})";
+    case Op::to_half: return "to_half({0})";
+    case Op::from_bfloat: return "as_float({0} << 16)";
+    case Op::to_bfloat: return "to_bfloat({0})";
+    case Op::quantize: return "quantize({0}, {3}.f)";
+    case Op::round_code: return "round_code({0}, {3}.f)";
+    default: internal_error("a leaf or an unlowered instruction was emitted");
+  }
+}
+
+class Emitter {
+ public:
+  explicit Emitter(const ir::Program& program) : program_(program) {}
+
+  std::string body(const std::vector<bool>& narrow) {
+    constexpr std::array<std::string_view, 3> types{"float", "u32", "bool"};
+    std::string text;
+    int computed = 0;
+    for (const ir::Instruction& instruction : program_.code) {
+      const bool is_leaf = instruction.operands.empty();
+      names_.push_back(is_leaf ? leaf(instruction) : fmt::format("v{}", computed++));
+      if (is_leaf) continue;
+      text += fmt::format("    const {} {} = {};\n", types.at(static_cast<int>(instruction.kind)),
+                          names_.back(), expression(instruction));
+    }
+    for (int i = 0; i < count(program_.outputs); ++i) {
+      const Id id = program_.outputs[i];
+      const std::string bits = narrow[i] ? names_[id] : value(id);
+      text += fmt::format("    out[{}] = {};\n", i,
+                          program_.code[id].kind == Kind::f32 ? "as_int(" + bits + ")" : bits);
+    }
+    return text;
+  }
+
+ private:
+  static std::string leaf(const ir::Instruction& instruction) {
+    const auto& [op, kind, operands, imm] = instruction;
+    if (op == Op::constant) return literal(kind, imm);
+    if (op == Op::x || op == Op::y) return std::string(name(op));
+    const std::string word = fmt::format("{}[{}]", op == Op::input ? "in" : "u", imm);
+    return kind == Kind::f32 ? "as_float(" + word + ")" : word;
+  }
+
+  /// Whether the variable holds a biased code instead of the plain integer.
+  [[nodiscard]] bool is_code(Id id) const {
+    const ir::Instruction& instruction = program_.code[id];
+    return instruction.op == Op::quantize || instruction.op == Op::round_code ||
+           (instruction.op == Op::input && program_.inputs[instruction.imm].bits < 32);
+  }
+
+  [[nodiscard]] std::string value(Id id) const {
+    return is_code(id) ? "code_to_int(" + names_[id] + ")" : names_[id];
+  }
+
+  /// fminf and fmaxf take one instruction, and agree with the IR unless the bound is NaN or the wrong zero.
+  [[nodiscard]] bool is_plain_bound(const ir::Instruction& instruction) const {
+    if (instruction.kind != Kind::f32 || (instruction.op != Op::min && instruction.op != Op::max))
+      return false;
+    const ir::Instruction& bound = program_.code[instruction.operands[1]];
+    return bound.op == Op::constant &&
+           (std::isnormal(std::bit_cast<float>(bound.imm)) || (instruction.op == Op::max && bound.imm == 0));
+  }
+
+  [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
+    const auto& [op, kind, operands, imm] = instruction;
+    if (op == Op::to_float && is_code(operands[0])) return "code_to_float(" + names_[operands[0]] + ")";
+    std::array<std::string, 3> values;
+    for (int i = 0; i < count(operands); ++i) values.at(i) = value(operands[i]);
+    if (is_plain_bound(instruction)) return fmt::format("f{}f({}, {})", name(op), values[0], values[1]);
+    return fmt::format(fmt::runtime(pattern(op, program_.code[operands[0]].kind == Kind::f32)), values[0],
+                       values[1], values[2], imm);
+  }
+
+  const ir::Program& program_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow) {
+  return fmt::format(
+      "  INLINE static void {}(const Uniforms& u, const u32* in, u32 x, u32 y, u32* out) {{\n{}  }}\n", name,
+      Emitter(program).body(narrow));
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,15 @@
+// Writes a pixel program as CUDA.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/program.hpp"
+
+namespace pf::cuda {
+
+/// A static member function called `name`. `narrow` says which outputs keep only their low 8 or 16 bits.
+std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow);
+
+}  // namespace pf::cuda

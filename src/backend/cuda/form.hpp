@@ -1,0 +1,52 @@
+// The form of a kernel: the choices that are compiled in. None of them changes a bit.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "plan/kernel.hpp"
+
+namespace pf::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr int max_block_threads = 256;
+
+/// The loops in kernels/.
+enum class Skeleton : std::uint8_t { pointwise, march, gather };
+
+/// How a kernel reaches one port.
+struct Access {
+  int alignment = 1;    ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans.
+  bool staged = false;  ///< Through shared memory.
+};
+
+struct Form {
+  std::string_view name;  ///< Of the entry point.
+  Skeleton skeleton = Skeleton::pointwise;
+  int pixels = 1;         ///< Consecutive source pixels that a lane owns.
+  int depth = 1;          ///< Spans, or steps of a march, whose loads are in flight at once.
+  int edge_depth = 1;     ///< The same for a march along the image's edge, whose loads take more registers.
+  int left_lanes = 0;     ///< A march's halo on the left.
+  int lanes = warp_size;  ///< The lanes that store.
+  int stage_bytes = 0;    ///< Shared memory for each warp.
+  std::vector<Access> inputs{}, outputs{};
+};
+
+/// The alignment class of each port, inputs first. With the kernel, it is all that forms depend on.
+using Alignments = std::vector<int>;
+
+Alignments alignments_of(const plan::Kernel& kernel, const backend::Job& job);
+
+/// Whether a filter is small enough to march.
+bool can_march(const plan::Filter& filter);
+
+/// The forms that are compiled together, so that no new size compiles anything: first the one for large
+/// images and then, if it differs, the one for small ones.
+std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments);
+
+/// Roughly how many instructions a program takes for a pixel.
+int cost(const ir::Program& program);
+
+}  // namespace pf::cuda

@@ -1,0 +1,86 @@
+// What every kernel shares: its arguments, and the instructions of pixel programs.
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using i64 = long long;
+
+#define INLINE __forceinline__
+#define UNROLL _Pragma("unroll")
+
+struct Frame {
+  i64 width;  // Of the source. Dense images arrive as one long row.
+  int height;
+  int target_width, target_height;
+  int first_block_row, first_image;  // Where this launch starts: a grid's y and z stop at 65,535.
+  int rows;                          // How many target rows a warp of a filter makes.
+};
+
+struct Plane {
+  u8* data;
+  i64 pitch, batch_stride;
+};
+
+// Planes are the inputs and then the outputs. Uniforms is an array, or a pointer if that would not fit.
+template <int Planes, class Uniforms>
+struct Arguments {
+  Frame frame;
+  Plane planes[Planes];
+  Uniforms u;
+
+  INLINE u8* row(int plane, int y) const {
+    const Plane& p = planes[plane];
+    return p.data + (frame.first_image + int(blockIdx.z)) * p.batch_stride + y * p.pitch;
+  }
+};
+
+// A block is whole warps, side by side and one above the other.
+INLINE int lane() { return threadIdx.x % 32; }
+INLINE u32 warp_column() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
+INLINE int warp_row(const Frame& frame) {
+  return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+}
+
+constexpr int least(int a, int b) { return a < b ? a : b; }
+constexpr int most(int a, int b) { return a > b ? a : b; }
+constexpr int ceil_div(int n, int divisor) { return (n + divisor - 1) / divisor; }
+
+#ifdef __CUDACC__  // What only a GPU can do.
+INLINE u8* shared_memory() {
+  extern __shared__ uint4 shared[];
+  return reinterpret_cast<u8*>(shared);
+}
+INLINE float from_half(u32 half) {
+  float v;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(v) : "h"(u16(half)));
+  return v;
+}
+INLINE u32 to_half(float v) {
+  u16 half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(v));
+  return half;
+}
+INLINE float approx_log2(float v) {
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(v));
+  return v;
+}
+INLINE float approx_exp2(float v) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(v));
+  return v;
+}
+#endif
+
+INLINE float as_float(u32 bits) { return __uint_as_float(bits); }
+INLINE u32 as_int(float v) { return __float_as_uint(v); }
+INLINE u32 float_bits(float v) { return v == v ? as_int(v) : 0x7FFFFFFFu; }
+INLINE u32 to_bfloat(float v) { return v == v ? (as_int(v) + 0x7FFF + (as_int(v) >> 16 & 1)) >> 16 : 0x7FFF; }
+
+// Conversion instructions are slow, so an 8- or 16-bit code k travels as the float 2^23 + k, whose low
+// bits are k itself. One byte permute makes it, and one addition converts it either way.
+constexpr u32 code_bias = 0x4B000000;
+INLINE u32 code_to_int(u32 code) { return code & 0xFFFF; }
+INLINE float code_to_float(u32 code) { return as_float(code) - 0x1p23f; }
+INLINE u32 quantize(float v, float full_scale) { return as_int(fmaf(__saturatef(v), full_scale, 0x1p23f)); }
+INLINE u32 round_code(float v, float full_scale) {
+  return as_int(fminf(fmaxf(v, 0.f), full_scale) + 0x1p23f);
+}

@@ -1,0 +1,41 @@
+// A kernel without a filter. Each warp takes Form::depth consecutive spans of one row, and starts all of
+// their loads before it uses any. It stores only pixels that it has loaded, so it can work in place.
+
+template <class Program, class Form>
+struct Pointwise {
+  static constexpr int span = 32 * Form::pixels;
+  template <class P>
+  using Reader = SpanReader<P, Form::pixels>;
+  template <class P>
+  using Writer = SpanWriter<P, Form::pixels>;
+
+  INLINE static void run(const auto& args) {
+    const i64 x = i64(warp_column()) * (span * Form::depth);
+    const int y = warp_row(args.frame);
+    if (x >= args.frame.width || y >= args.frame.height) return;
+    const int pixels = int(min(args.frame.width - x, i64(span * Form::depth)));
+    u8* const stage = warp_stage<Form::stage_bytes>();
+
+    typename Form::Inputs::template With<Reader> readers[Form::depth];
+    UNROLL for (int k = 0; k < Form::depth; ++k) {
+      readers[k].each([&](auto& reader, int plane, int) {
+        reader.start(args.row(plane, y) + (x + k * span) * reader.pixel_bytes, pixels - k * span);
+      });
+    }
+
+    UNROLL for (int k = 0; k < Form::depth; ++k) {
+      readers[k].each([&](auto& reader, int, int) { reader.finish(stage); });
+      typename Form::Outputs::template With<Writer> writers;
+      UNROLL for (int p = 0; p < Form::pixels; ++p) {
+        u32 in[Form::Inputs::samples], out[Form::Outputs::samples];
+        unpack(readers[k], p, in);
+        Program::head(args.u, in, u32(x) + k * span + lane() * Form::pixels + p, y, out);
+        repack(writers, p, out);
+      }
+      writers.each([&](auto& writer, int plane, int) {
+        u8* const row = args.row(Form::Inputs::planes + plane, y);
+        writer.finish(row + (x + k * span) * writer.pixel_bytes, pixels - k * span, lane(), stage);
+      });
+    }
+  }
+};

@@ -1,0 +1,39 @@
+// The launch of a kernel: the choices that are made for each run, from the GPU and the size.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "backend/cuda/form.hpp"
+#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/nvrtc.hpp"
+
+namespace pf::cuda {
+
+/// A job as a kernel sees it. Strides that are never used are 0, so that they cost no alignment.
+struct Work {
+  backend::Job job;
+  std::int64_t width = 0;  ///< Of the source. It replaces the job's, because a joined row can be longer.
+};
+
+/// Joins dense rows, and dense images, into one row where the kernel cannot tell.
+Work arrange(const plan::Kernel& kernel, const backend::Job& job);
+
+struct Launch {
+  int block_x = warp_size, block_y = 1;
+  std::int64_t grid_x = 1;
+  int grid_y = 1, grid_z = 1;  ///< Past 65,535 they take several launches.
+  int rows = 1;                ///< Target rows for each warp.
+  int shared_bytes = 0;
+};
+
+/// An index of what `forms_of` gave.
+int choose_form(std::span<const Form> forms, const Work& work, const Specs& gpu);
+
+Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
+                     const Work& work, const Specs& gpu);
+
+/// How many warps one multiprocessor holds at once.
+int resident_warps(const Launch& launch, const Resources& resources, const Specs& gpu);
+
+}  // namespace pf::cuda

@@ -1,0 +1,81 @@
+// Device memory: allocating it, copying to and from it, and telling it from host memory.
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "backend/cuda/cuda.hpp"
+#include "backend/cuda/gpu.hpp"
+#include "base/views.hpp"
+
+namespace pf::cuda {
+namespace {
+
+void copy_slab(const Slab& slab, Handle stream) {
+  const auto suits_2d = [](std::ptrdiff_t pitch) { return pitch > 0 && pitch <= INT_MAX; };
+  if (slab.rows > 1 && suits_2d(slab.from_pitch) && suits_2d(slab.to_pitch)) {
+    const Copy2D copy{
+        .from = {.address = address_of(slab.from), .pitch = static_cast<std::size_t>(slab.from_pitch)},
+        .to = {.address = address_of(slab.to), .pitch = static_cast<std::size_t>(slab.to_pitch)},
+        .row_bytes = static_cast<std::size_t>(slab.row_bytes),
+        .rows = static_cast<std::size_t>(slab.rows)};
+    check(driver().copy_2d(&copy, stream), "copying an image");
+    return;
+  }
+  for (std::ptrdiff_t y = 0; y < slab.rows; ++y) {
+    check(driver().copy(address_of(slab.to + y * slab.to_pitch), address_of(slab.from + y * slab.from_pitch),
+                        slab.row_bytes, stream),
+          "copying an image");
+  }
+}
+
+/// What the driver knows of an address. Of ordinary host memory, nothing.
+struct Residence {
+  Result result = 0;
+  int memory_type = 0;
+  int managed = 0;
+  int gpu = 0;
+
+  [[nodiscard]] bool only_on_gpu() const { return memory_type == memory_device && managed == 0; }
+};
+
+Residence residence_of(const Driver& api, const void* pointer) {
+  Residence residence;
+  std::array questions{pointer_memory_type, pointer_is_managed, pointer_device};
+  std::array<void*, 3> answers{&residence.memory_type, &residence.managed, &residence.gpu};
+  residence.result =
+      api.pointer_attributes(questions.size(), questions.data(), answers.data(), address_of(pointer));
+  return residence;
+}
+
+}  // namespace
+
+std::shared_ptr<void> allocate(int index, std::size_t bytes) { return Gpu::get(index).allocate(bytes); }
+
+void copy(const ConstView& from, const View& to, void* stream) {
+  const Gpu::Scope scope(Gpu::get(on_gpu(from.device) ? from.device.index : to.device.index));
+  for_each_slab(from, to, [&](const Slab& slab) { copy_slab(slab, stream); });
+  check(driver().synchronize(stream), "waiting for the GPU");
+}
+
+void check_residence(const ConstView& view) {
+  if (!on_gpu(view.device)) {
+    const Driver* const api = driver_if_loaded();
+    if (const Residence found = api != nullptr ? residence_of(*api, view.data) : Residence{};
+        found.only_on_gpu()) {
+      fail(Error::Kind::view, "its data is in a GPU's memory; set its device to Device::cuda({})", found.gpu);
+    }
+    return;
+  }
+  const Gpu::Scope scope(Gpu::get(view.device.index));
+  const Residence found = residence_of(driver(), view.data);
+  check(found.result, "looking at a view's memory");
+  if (found.memory_type == 0) {
+    fail(Error::Kind::view, "its device is {}, but its data is not memory that CUDA knows",
+         view.device.name());
+  }
+  if (found.only_on_gpu() && found.gpu != view.device.index) {
+    fail(Error::Kind::view, "its device is {}, but its data is on cuda:{}", view.device.name(), found.gpu);
+  }
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,22 @@
+# The tests of running kernels are built twice: for a real GPU, and for the host shim, which stands in
+# for the driver and NVRTC so that the whole back end and its generated code run without one.
+pixfuse_add_tests(gpu *_run_test.cpp streams_test.cpp)
+pixfuse_add_tests(shim *_run_test.cpp shim_test.cpp)
+pixfuse_add_tests(nvrtc nvrtc_test.cpp declarations_test.cpp)
+
+add_library(cuda_shim SHARED shim/fake_driver.cpp shim/fake_nvrtc.cpp shim/warps.cpp
+                             ${PROJECT_SOURCE_DIR}/src/ir/evaluate.cpp)
+target_compile_features(cuda_shim PRIVATE cxx_std_20)
+target_include_directories(cuda_shim PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
+                                             ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(cuda_shim PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+                                             DEVICE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/shim/device.hpp")
+target_link_libraries(cuda_shim PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_definitions(shim_tests PRIVATE SHIM_LIBRARY="$<TARGET_FILE:cuda_shim>")
+target_link_libraries(shim_tests PRIVATE cuda_shim)
+target_link_options(shim_tests PRIVATE -fsanitize=address)
+
+find_path(PIXFUSE_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(PIXFUSE_CUDA_HEADERS)
+  target_include_directories(nvrtc_tests SYSTEM PRIVATE ${PIXFUSE_CUDA_HEADERS})
+endif()

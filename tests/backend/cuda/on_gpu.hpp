@@ -1,0 +1,55 @@
+// The fixture of tests that run kernels, on a real GPU or on the host shim.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+#include "pixfuse/pixfuse.hpp"
+#include "support/random_cases.hpp"
+
+namespace pf::test {
+
+inline constexpr Device gpu = Device::cuda();
+
+/// Without a GPU it skips or, if PIXFUSE_REQUIRE_GPU is set, fails.
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (info().usable) return;
+    ASSERT_EQ(std::getenv("PIXFUSE_REQUIRE_GPU"), nullptr) << info().description;
+    GTEST_SKIP() << info().description;
+  }
+
+  static bool is_shim() { return info().description.starts_with("host shim"); }
+
+  /// Holds the GPU to the reference on cases 0 to `count` - 1. Most of the time goes on compiling, so
+  /// each core takes some.
+  static void expect_all_equal(int count, const auto& case_number) {
+    std::atomic<int> next = 0;
+    std::vector<std::jthread> workers(std::max(std::thread::hardware_concurrency(), 2U));
+    for (std::jthread& worker : workers) {
+      worker = std::jthread([&] {
+        for (int i = next++; i < count; i = next++) {
+          EXPECT_NO_THROW(EXPECT_TRUE(equals_reference(case_number(i), gpu)) << "case " << i) << "case " << i;
+        }
+      });
+    }
+  }
+
+  static void expect_all_equal(const std::vector<Case>& cases) {
+    expect_all_equal(static_cast<int>(cases.size()), [&](int i) { return cases[i]; });
+  }
+
+ private:
+  static const DeviceInfo& info() {
+    static const std::vector<DeviceInfo> all = devices();
+    return *std::ranges::find(all, gpu, &DeviceInfo::device);
+  }
+};
+
+}  // namespace pf::test

@@ -1,0 +1,77 @@
+// What generated CUDA source needs in order to compile for the host. It comes before each kernel, and
+// includes nothing, so that hundreds of kernels compile quickly.
+#pragma once
+
+struct Index {
+  unsigned x, y, z;
+};
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+// From the fake driver.
+extern "C" {
+extern Index threadIdx, blockIdx, blockDim;
+unsigned char* shared_memory();
+/// Waits for the rest of the warp, and returns what `lane` passed.
+unsigned shim_exchange(unsigned value, int lane);
+float from_half(unsigned half);
+unsigned to_half(float value);
+}
+
+#ifdef PIXFUSE_SHIM_KERNEL
+#define __global__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline
+#define __builtin_assume(condition) ((condition) ? void() : __builtin_trap())
+
+#define fmaf __builtin_fmaf
+#define fabsf __builtin_fabsf
+#define sqrtf __builtin_sqrtf
+#define floorf __builtin_floorf
+#define approx_log2 __builtin_log2f
+#define approx_exp2 __builtin_exp2f
+
+template <class T>
+T min(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+T max(T a, T b) {
+  return a > b ? a : b;
+}
+
+// As on a GPU, NaN loses and -0 is below +0.
+inline float fminf(float a, float b) { return b != b || a < b || (a == b && __builtin_signbit(a)) ? a : b; }
+inline float fmaxf(float a, float b) { return b != b || a > b || (a == b && !__builtin_signbit(a)) ? a : b; }
+
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline float __saturatef(float value) { return fminf(fmaxf(value, 0), 1); }
+
+inline int __float2int_rn(float value) {
+  if (value != value) return 0;
+  return static_cast<int>(__builtin_rint(min(max(static_cast<double>(value), -0x1p31), 0x1p31 - 1)));
+}
+
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return (static_cast<unsigned long>(high) << 32 | low) >> shift % 32;
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+  const unsigned long bytes = static_cast<unsigned long>(high) << 32 | low;
+  unsigned result = 0;
+  for (int i = 0; i < 4; ++i) result |= (bytes >> 8 * (selector >> 4 * i & 7) & 0xFF) << 8 * i;
+  return result;
+}
+
+inline void __syncwarp() { shim_exchange(0, 0); }
+
+inline float __shfl_sync(unsigned /*mask*/, float value, int lane) {
+  return __uint_as_float(shim_exchange(__float_as_uint(value), lane));
+}
+#endif

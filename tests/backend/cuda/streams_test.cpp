@@ -1,0 +1,95 @@
+// Runs join the caller's stream, and can be captured.
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/on_gpu.hpp"
+
+namespace pf::test {
+namespace {
+
+using cuda::check;
+using cuda::Handle;
+using cuda::streams;
+
+class Streams : public OnGpu {
+ protected:
+  void SetUp() override {
+    OnGpu::SetUp();
+    if (IsSkipped() || HasFailure()) return;
+    scope_.emplace(cuda::Gpu::get(0));
+    check(streams().stream_create(&stream, cuda::stream_non_blocking), "making a stream");
+  }
+
+  void TearDown() override {
+    if (stream != nullptr) streams().stream_destroy(stream);
+  }
+
+  /// Captures the work. The graph's only replay comes after `between`.
+  void capture_and_replay(const auto& work, const auto& between) {
+    Handle graph = nullptr;
+    Handle instance = nullptr;
+    check(streams().capture_begin(stream, cuda::capture_global), "starting a capture");
+    work();
+    check(streams().capture_end(stream, &graph), "ending a capture");
+    check(streams().graph_instantiate(&instance, graph, 0), "instantiating a graph");
+    between();
+    check(streams().graph_launch(instance, stream), "replaying a graph");
+    check(cuda::driver().synchronize(stream), "waiting for a graph");
+    streams().graph_instance_destroy(instance);
+    streams().graph_destroy(graph);
+  }
+
+  bool same(const Image& on_gpu, const Image& expected) const {
+    return std::memcmp(on_gpu.to(Device::cpu(), stream).data(), expected.data(), expected.bytes()) == 0;
+  }
+
+  Handle stream = nullptr;
+
+ private:
+  std::optional<cuda::Gpu::Scope> scope_;
+};
+
+TEST_F(Streams, AGraphKeepsItsNumbersAndTemporariesAfterThePipelineHasGone) {
+  const Image card = (testcard(301, 203) | to("u8"))();
+  const Image other = invert()(card);
+  const std::vector<double> wide(1501, 1.0 / 1501);
+  const auto make = [&](int which) {
+    const Pipeline curve = gamma(param("g", 2.2));
+    return std::array{curve, curve | pyrdown() | pyrdown(), curve | separable(wide)}.at(which);
+  };
+  for (int which = 0; which < 3; ++which) {
+    const Image expected = make(which)(card, {.params = {{"g", 1.5}}});
+    Image input = other.to(gpu);
+    Image output(expected.shape(), gpu);
+    make(which).prepare(input, output);
+    capture_and_replay([&] { make(which).run(input, output, {.stream = stream, .params = {{"g", 1.5}}}); },
+                       [&] {
+                         Pipeline().run(card, input, {.stream = stream});
+                         make(which).run(input, output, {.stream = stream, .params = {{"g", 3.0}}});
+                       });
+    EXPECT_TRUE(same(output, expected)) << which;
+  }
+}
+
+TEST_F(Streams, AFilterInPlaceCanBeCaptured) {
+  const Image card = testcard(200, 100)();
+  const Pipeline blur = separable({0.25, 0.5, 0.25});
+  Image image = card.to(gpu);
+  blur.prepare(image, image);
+  capture_and_replay([&] { blur.run(image, image, {.stream = stream}); }, [] {});
+  EXPECT_TRUE(same(image, blur(card)));
+}
+
+TEST_F(Streams, RunsFollowOneAnotherOnTheStreamWithNoWaitBetween) {
+  const Pipeline card = testcard(4000, 3000) | to("u8");
+  const Pipeline flip = invert();
+  Image image(card.output_shape(), gpu);
+  card.run({}, image, {.stream = stream});
+  for (int i = 0; i < 51; ++i) flip.run(image, image, {.stream = stream});
+  EXPECT_TRUE(same(image, (card | flip)()));
+}
+
+}  // namespace
+}  // namespace pf::test
