@@ -3,6 +3,7 @@ project(pixfuse VERSION 0.1.0 DESCRIPTION "Fused image pipelines for GPUs and CP
 
 option(PIXFUSE_BUILD_IO "Build the image file library and the command line" ON)
 option(PIXFUSE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(PIXFUSE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -36,4 +37,7 @@ if(PIXFUSE_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
   add_subdirectory(examples)
+endif()
+if(PIXFUSE_INSTALL)
+  include(cmake/Install.cmake)
 endif()

@@ -38,7 +38,9 @@ check_mypy() {
 }
 
 # The parts of ./dev share its variables, so they are checked through it.
-check_shellcheck() { on_sources '^(dev|\.ci/run|scripts/run-tests)$' shellcheck --check-sourced; }
+check_shellcheck() {
+  on_sources '^(dev|\.ci/run|scripts/run-tests|tests/.*\.sh)$' shellcheck --check-sourced
+}
 
 # Headers are checked through the files that include them, so findings are cut to a line each, without repeats.
 check_clang_tidy() {

@@ -16,3 +16,6 @@ endfunction()
 
 add_subdirectory(backend/cpu)
 add_subdirectory(backend/cuda)
+if(PIXFUSE_INSTALL)
+  add_subdirectory(install)
+endif()
