@@ -9,7 +9,7 @@ namespace pf::cli {
 namespace {
 
 /// 0 unless all of `digits` is a number.
-int whole_number(std::string_view digits) {
+int whole_number(const std::string& digits) {
   int number = 0;
   const char* end = digits.data() + digits.size();
   return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;

@@ -21,7 +21,10 @@ constexpr const char* main_footer = R"(Examples:
 'pixfuse COMMAND --help' lists a command's options.
 Exit status: 0; 1 for a bad file, device or run; 2 for a bad command or pipeline.)";
 
-constexpr const char* run_footer = R"(Examples:
+constexpr const char* run_footer =
+    R"(- is standard input or output. 'pixfuse ops' lists what a pipeline can hold.
+
+Examples:
   pixfuse run 'gray | pyrdown' photo.jpg -o small.png
   pixfuse run '' *.jpg -o '{dir}/{stem}.png'
   pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
@@ -30,6 +33,19 @@ constexpr const char* run_footer = R"(Examples:
 constexpr const char* explain_footer = R"(Examples:
   pixfuse explain 'gray | pyrdown' photo.jpg --device cpu
   pixfuse explain 'gamma(2.2)' --size 640x480 --format bgra --emit cuda)";
+
+/// Help that says what the operands are, which CLI11 cannot know, as -f changes their meaning.
+struct HelpWithOperands : CLI::Formatter {
+  explicit HelpWithOperands(std::string operands) : operands(std::move(operands)) {}
+
+  std::string make_usage(const CLI::App* /*command*/, std::string name) const override {
+    return fmt::format("Usage: {0} PIPELINE {1} [OPTIONS]\n       {0} -f FILE.pf {1} [OPTIONS]\n", name,
+                       operands);
+  }
+  std::string make_positionals(const CLI::App* /*command*/) const override { return ""; }
+
+  std::string operands;
+};
 
 CLI::Option* add_word(CLI::App& command, const std::string& flag, std::string& word,
                       const std::vector<std::string>& words, const std::string& help) {
@@ -43,9 +59,10 @@ CLI::Option* add_word(CLI::App& command, const std::string& flag, std::string& w
       ->type_name(CLI::detail::join(words, "|"));
 }
 
-void add_job_options(CLI::App& command, JobArgs& args, const std::string& inputs,
+void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
                      const std::string& devices) {
-  command.add_option("ARGS", args.operands, "PIPELINE, unless -f gives it; then " + inputs)->type_name("");
+  command.formatter(std::make_shared<HelpWithOperands>(operands));
+  command.add_option("OPERANDS", args.operands);
   command.add_option("-f,--file", args.file, "Read the pipeline from a file")->type_name("FILE.pf");
   command.add_option("--set", args.settings, "Set a param, as in g=2.4 or 'taps=[1,2,1]/4'; may be repeated")
       ->type_name("NAME=VALUE")
@@ -78,14 +95,14 @@ CLI::App* add_run(CLI::App& app, RunArgs& args) {
                    "A .png, .jpg or .npy name, which may hold {dir}, {stem} and {ext}; DIR/; or -")
       ->type_name("OUTPUT")
       ->required();
-  add_job_options(*command, args.job, "each INPUT, with - for standard input",
+  add_job_options(*command, args.job, "[INPUT...] -o OUTPUT",
                   "auto takes a GPU for large jobs; cuda never falls back");
   return command->footer(run_footer);
 }
 
 CLI::App* add_explain(CLI::App& app, ExplainArgs& args) {
   CLI::App* command = app.add_subcommand("explain", "Show the kernels that a pipeline becomes");
-  add_job_options(*command, args.job, "an INPUT to take the size and format from",
+  add_job_options(*command, args.job, "[INPUT]",
                   "Whose plan to show; auto means cuda, which needs no GPU here");
   command->add_option("--size", args.size, "The input's size; 1920x1080 by default")->type_name("WxH");
   command->add_option("--format", args.format, "The input's format, by ffmpeg's name; rgb24 by default")

@@ -19,3 +19,12 @@ add_subdirectory(backend/cuda)
 if(PIXFUSE_INSTALL)
   add_subdirectory(install)
 endif()
+
+if(PIXFUSE_BUILD_IO)
+  pixfuse_add_tests(io io/*.cpp)
+  target_link_libraries(io_tests PRIVATE pixfuse_io)
+
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME cli COMMAND Python3::Interpreter -m pytest -q tests/cli WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(cli PROPERTIES ENVIRONMENT PIXFUSE=$<TARGET_FILE:pixfuse_cli>)
+endif()

@@ -21,7 +21,7 @@ static_assert(std::endian::native == std::endian::little);
 
 /// Copies the samples of a file, whatever their order and byte order, into a dense C-order array.
 template <class Stored, class Sample = Stored>
-void gather(const NpyHeader& header, const char* from, void* to) {
+void gather(const NpyHeader& header, std::string_view from, void* to) {
   const bool swapped = header.descr.starts_with('>');
   auto* out = static_cast<Sample*>(to);
 
@@ -35,14 +35,14 @@ void gather(const NpyHeader& header, const char* from, void* to) {
     stride[axis] = std::exchange(bytes, bytes * size[axis]);
   }
   if (std::is_same_v<Stored, Sample> && !swapped && !header.fortran_order) {
-    std::memcpy(to, from, bytes);
+    std::memcpy(to, from.data(), bytes);
     return;
   }
 
   for (std::size_t i = 0; i < size[0]; ++i) {
     for (std::size_t j = 0; j < size[1]; ++j) {
       for (std::size_t k = 0; k < size[2]; ++k) {
-        const char* line = from + i * stride[0] + j * stride[1] + k * stride[2];
+        const char* line = &from[i * stride[0] + j * stride[1] + k * stride[2]];
         for (std::size_t l = 0; l < size[3]; ++l) {
           std::array<char, sizeof(Stored)> raw{};
           std::memcpy(raw.data(), line + l * stride[3], raw.size());
@@ -58,7 +58,7 @@ struct Dtype {
   std::string_view code;  ///< A descr without its byte order.
   SampleType type;
   int bytes;
-  void (*gather)(const NpyHeader& header, const char* from, void* to);
+  void (*gather)(const NpyHeader& header, std::string_view from, void* to);
 };
 
 /// A type is written as the first that has it.
@@ -111,7 +111,7 @@ Decoded decode(std::string_view bytes, const ReadOptions& options) {
   check_file_holds(bytes.size(), bytes.size() - samples.size() + needed, shape);
 
   Image image(shape);
-  dtype.gather(header, samples.data(), image.data());
+  dtype.gather(header, samples, image.data());
   if (dtype.bytes > sample_bytes(shape.format)) options.on_note("float64 samples are rounded to f32");
   if (samples.size() > needed) {
     options.on_note(

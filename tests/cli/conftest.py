@@ -1,0 +1,12 @@
+"""Each test runs in an empty folder of its own."""
+
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("program")
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,240 @@
+// What pf::read and pf::write do with views, paths and failures. tests/cli checks codecs against peers.
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <numeric>
+#include <sstream>
+#include <vector>
+
+#include "pixfuse/io.hpp"
+#include "pixfuse/pixfuse.hpp"
+
+namespace pf {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Bytes = std::vector<std::uint8_t>;
+using Words = std::vector<std::uint16_t>;
+
+template <class Sample>
+ConstView row_of(const std::vector<Sample>& samples, const Format& format) {
+  const auto pixels = samples.size() * sizeof(Sample) / format.pixel_bytes() / format.planes();
+  return {.data = samples.data(), .width = static_cast<int>(pixels), .height = 1, .format = format};
+}
+
+template <class Sample = std::uint8_t>
+std::vector<Sample> samples_of(const Image& image) {
+  const auto* first = static_cast<const Sample*>(image.data());
+  return {first, first + image.bytes() / sizeof(Sample)};
+}
+
+std::string content_of(const fs::path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+auto fails_with(const std::string& text, Error::Kind kind = Error::Kind::file) {
+  return testing::Throws<Error>(
+      AllOf(testing::Property(&Error::what, HasSubstr(text)), testing::Property(&Error::kind, kind)));
+}
+
+class Files : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string name = testing::TempDir() + "pixfuse-XXXXXX";
+    ASSERT_NE(mkdtemp(name.data()), nullptr);
+    folder = name;
+  }
+  void TearDown() override { fs::remove_all(folder); }
+
+  Image through(const std::string& name, const ConstView& view, const std::string& layout = "") {
+    write(folder / name, view, {.on_note = [&](const std::string& note) { notes.push_back(note); }});
+    return read(folder / name, {.layout = layout});
+  }
+
+  [[nodiscard]] std::vector<std::string> listing() const {
+    std::vector<std::string> names;
+    for (const fs::path& path : fs::directory_iterator(folder)) names.push_back(path.filename());
+    return names;
+  }
+
+  fs::path folder;
+  std::vector<std::string> notes;
+  const Bytes codes{10, 20, 30, 40};
+  const ConstView ramp = row_of(codes, Format::gray8);
+};
+
+TEST_F(Files, PngGetsRgbaFromAnyOrder) {
+  const Image image = through("a.png", row_of(codes, Format::abgr));
+  EXPECT_EQ(image.format(), Format::rgba);
+  EXPECT_THAT(samples_of(image), ElementsAre(40, 30, 20, 10));
+  EXPECT_THAT(samples_of(through("a.png", row_of(codes, Format::bgrx))), ElementsAre(30, 20, 10));
+  EXPECT_THAT(notes, IsEmpty());
+}
+
+TEST_F(Files, PngInterleavesPlanes) {
+  EXPECT_THAT(samples_of(through("a.png", row_of(Bytes{1, 2, 3, 4, 5, 6}, Format::parse("gbrp")))),
+              ElementsAre(5, 1, 3, 6, 2, 4));
+}
+
+TEST_F(Files, RowPaddingIsLeftOutAndRowsMayRunUpwards) {
+  const Bytes padded{1, 2, 3, 99, 4, 5, 6, 99};
+  for (const char* name : {"a.png", "a.npy"}) {
+    EXPECT_THAT(samples_of(through(name, {padded.data(), 3, 2, 4, Format::gray8})),
+                ElementsAre(1, 2, 3, 4, 5, 6));
+    EXPECT_THAT(samples_of(through(name, {&padded[4], 3, 2, -4, Format::gray8})),
+                ElementsAre(4, 5, 6, 1, 2, 3));
+  }
+}
+
+TEST_F(Files, PngKeepsSixteenBitsAndScalesTenUp) {
+  const Words deep{1000, 32768, 65535};
+  EXPECT_EQ(samples_of<std::uint16_t>(through("a.png", row_of(deep, Format::gray16))), deep);
+  EXPECT_THAT(
+      samples_of<std::uint16_t>(through("a.png", row_of(Words{0, 341, 1023}, Format::parse("gray10")))),
+      ElementsAre(0, 65535 / 3, 65535));
+  EXPECT_THAT(notes, IsEmpty());
+}
+
+TEST_F(Files, FloatsRoundAndClampToEightBitsWithANote) {
+  EXPECT_THAT(samples_of(through("a.png", row_of<float>({0.9999F, 1.01F, -0.01F, 0.2F}, Format::grayf32))),
+              ElementsAre(255, 255, 0, 51));
+  EXPECT_THAT(notes, ElementsAre(AllOf(HasSubstr("a.png"), HasSubstr("8 bits"))));
+}
+
+TEST_F(Files, PremultipliedAlphaBecomesStraight) {
+  const Format format{.order = "rgba", .alpha = Alpha::premultiplied};
+  EXPECT_THAT(samples_of(through("a.png", row_of(Bytes{10, 20, 51, 51}, format))),
+              ElementsAre(50, 100, 255, 51));
+}
+
+TEST_F(Files, PackedPixelsAreUnpacked) {
+  const std::vector<std::uint32_t> word{1023U << 20U | 341U << 10U};
+  for (const char* name : {"a.png", "a.npy"}) {
+    EXPECT_THAT(samples_of<std::uint16_t>(through(name, row_of(word, Format::parse("x2rgb10")))),
+                ElementsAre(65535, 65535 / 3, 0));
+  }
+}
+
+TEST_F(Files, JpegNotesTheDepthAndTheAlphaThatItLoses) {
+  const Image image = through("a.JPG", row_of(Words{257 * 90, 7}, Format::parse("ya16")));
+  EXPECT_THAT(samples_of(image), ElementsAre(90));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("depth"), HasSubstr("alpha")));
+}
+
+TEST_F(Files, NotesGoToStandardErrorByDefault) {
+  testing::internal::CaptureStderr();
+  write(folder / "a.jpg", row_of(codes, Format::rgba));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("alpha"));
+}
+
+TEST_F(Files, NpyKeepsMemoryOrderPlanesAndBatches) {
+  Bytes samples(24);
+  std::iota(samples.begin(), samples.end(), 0);
+  const Format format{.order = "bgr", .layout = Layout::planar};
+  const Image image = through("a.npy", {samples.data(), 2, 2, {}, format, {}, 2}, "nchw");
+  EXPECT_EQ(image.shape(), (Shape{2, 2, {.layout = Layout::planar}, 2}));
+  EXPECT_EQ(samples_of(image), samples);
+}
+
+TEST_F(Files, AViewOnAGpuIsCopiedBack) {
+  const std::vector<DeviceInfo> all = devices();
+  const auto gpu = std::ranges::find_if(
+      all, [](const DeviceInfo& info) { return info.usable && info.device.kind == Device::Kind::cuda; });
+  if (gpu == all.end()) GTEST_SKIP() << "no usable GPU";
+  const Image image = Image::copy_of(row_of(codes, Format::bgra), gpu->device);
+  EXPECT_THAT(samples_of(through("a.png", image)), ElementsAre(30, 20, 10, 40));
+}
+
+TEST_F(Files, WhatAKindCannotHoldIsRefusedAndLeavesNoFile) {
+  const auto writing = [&](const char* name, const ConstView& view) {
+    return [=, this] { write(folder / name, view); };
+  };
+  EXPECT_THAT(writing("a.png", row_of(codes, Format::grayi32)), fails_with("a.png: PNG cannot hold i32"));
+  EXPECT_THAT(writing("a.npy", row_of(codes, Format::parse("bf16 y"))), fails_with("no dtype for bf16"));
+  EXPECT_THAT(writing("a.jpg", {codes.data(), 2, 1, {}, Format::gray8, {}, 2}), fails_with("batch of 2"));
+  EXPECT_THAT(writing("a.jpg", row_of(Bytes(65501), Format::gray8)), fails_with("at most 65,500"));
+  EXPECT_THAT(writing("a.gif", ramp), fails_with("cannot write .gif files; use .png"));
+  EXPECT_THAT(writing("no/a.png", ramp), fails_with("No such file or directory"));
+  EXPECT_THAT(writing("a.png", {nullptr, 1, 1}), fails_with("null", Error::Kind::view));
+  EXPECT_THAT(writing("a.png", {codes.data()}), fails_with("no pixels", Error::Kind::view));
+  EXPECT_THAT(listing(), IsEmpty());
+}
+
+TEST_F(Files, PngSidesMayPassAMillionPixels) {
+  EXPECT_EQ(through("a.png", row_of(Bytes(1'000'001), Format::gray8)).width(), 1'000'001);
+}
+
+TEST_F(Files, ContentDecidesWhenReadingAndNamesMayBeUnicode) {
+  write(folder / "é 图.png", ramp);
+  fs::rename(folder / "é 图.png", folder / "é 图.jpg");
+  EXPECT_EQ(samples_of(read(folder / "é 图.jpg")), codes);
+}
+
+TEST_F(Files, EveryCutOfAFileIsAnErrorThatNamesIt) {
+  for (const std::string name : {"a.png", "a.jpg", "a.npy"}) {
+    write(folder / name, ramp);
+    for (std::uintmax_t size = fs::file_size(folder / name) - 1; size > 0; --size) {
+      fs::resize_file(folder / name, size);
+      ASSERT_THAT([&] { read(folder / name); }, AllOf(fails_with(name), fails_with("cut short"))) << size;
+    }
+  }
+}
+
+TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
+  for (const std::string name : {"a.png", "a.jpg", "a.npy"}) {
+    std::ofstream(folder / name) << "old";
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{16, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tight);
+    EXPECT_THAT([&] { write(folder / name, ramp); }, fails_with(name + ": cannot write: File too large"));
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+
+    EXPECT_EQ(content_of(folder / name), "old");
+    EXPECT_THAT(listing(), ElementsAre(name));
+    fs::remove(folder / name);
+  }
+}
+
+TEST_F(Files, ReplacingKeepsLinksAndPermissions) {
+  constexpr fs::perms secret = fs::perms::owner_read | fs::perms::owner_write;
+  std::ofstream(folder / "real.png") << "old";
+  fs::permissions(folder / "real.png", secret);
+  fs::create_symlink("real.png", folder / "link.png");
+  write(folder / "link.png", ramp);
+  EXPECT_TRUE(fs::is_symlink(folder / "link.png"));
+  EXPECT_EQ(samples_of(read(folder / "real.png")), codes);
+  EXPECT_EQ(fs::status(folder / "real.png").permissions(), secret);
+}
+
+TEST_F(Files, APipeIsWrittenAndNotReplaced) {
+  const fs::path pipe = folder / "pipe.png";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const int reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+  write(pipe, ramp);
+  std::array<char, 4> head{};
+  EXPECT_EQ(::read(reader, head.data(), head.size()), 4);
+  close(reader);
+  EXPECT_THAT(head, ElementsAre('\x89', 'P', 'N', 'G'));
+  EXPECT_TRUE(fs::is_fifo(pipe));
+}
+
+}  // namespace
+}  // namespace pf
