@@ -1,4 +1,5 @@
 // Fusion: after it, no Map reads a Map.
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -16,18 +17,46 @@ struct Group {
   std::set<NodeId> maps, sources;
 };
 
+using Channels = std::set<int>;
+
+/// The channels of its inputs that a program reads to make these of its outputs.
+Channels channels_read(ir::Program program, const Channels& wanted) {
+  std::vector<ir::Id> outputs;
+  for (const int c : wanted) outputs.push_back(program.outputs[c]);
+  program.outputs = std::move(outputs);
+  Channels read;
+  for (const ir::Instruction& instruction : without_dead_code(program).code) {
+    if (instruction.op == ir::Op::input) read.insert(static_cast<int>(instruction.imm));
+  }
+  return read;
+}
+
+/// Follows channels, not nodes: an alpha that passes by a filter must not keep that filter's colour in use.
 Group group_of(const ir::Graph& graph, NodeId root) {
+  std::map<NodeId, Channels, std::greater<>> wanted;  // Readers first.
+  for (int c = 0; c < count(graph[root].channels); ++c) wanted[root].insert(c);
   Group group;
-  for (std::vector<NodeId> pending{root}; !pending.empty();) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    if (graph.as<ir::Map>(id) == nullptr) {
-      group.sources.insert(id);
-    } else if (group.maps.insert(id).second) {
-      pending.insert(pending.end(), graph[id].inputs.begin(), graph[id].inputs.end());
+  for (const auto& [id, channels] : wanted) {
+    const auto* map = graph.as<ir::Map>(id);
+    (map != nullptr ? group.maps : group.sources).insert(id);
+    if (map == nullptr) continue;
+    const Channels read = channels_read(map->program, channels);
+    int next = 0;
+    for (const NodeId input : graph[id].inputs) {
+      for (int c = 0; c < count(graph[input].channels); ++c) {
+        if (read.contains(next++)) wanted[input].insert(c);
+      }
     }
   }
   return group;
+}
+
+/// Stand-ins for the channels of a node outside the group. Only dead code reads them.
+ir::Pixel unread(const ir::Node& node) {
+  ir::Pixel zeros;
+  for (const ir::Channel& channel : node.channels)
+    zeros.push_back(ir::Value::emit(ir::Op::constant, channel.kind, {}));
+  return zeros;
 }
 
 /// Traces the group's Maps in turn, starting from the channels of its sources.
@@ -40,8 +69,10 @@ ir::Pixel inline_group(const ir::Graph& graph, const Group& group, const ir::Pix
   }
   for (const NodeId id : group.maps) {
     ir::Pixel read;
-    for (const NodeId input : graph[id].inputs)
-      read.insert(read.end(), pixels[input].begin(), pixels[input].end());
+    for (const NodeId input : graph[id].inputs) {
+      const ir::Pixel pixel = pixels.contains(input) ? pixels[input] : unread(graph[input]);
+      read.insert(read.end(), pixel.begin(), pixel.end());
+    }
     pixels[id] = replay(graph.as<ir::Map>(id)->program, read);
   }
   return pixels[*group.maps.rbegin()];
