@@ -42,7 +42,7 @@ Shape Pipeline::output_shape(const Shape& input, const RunOptions& options) cons
   if (takes_input()) validate(input);
   const api::Bound bound = state_->bind({.input = input.format}, {input.width, input.height}, options.params);
   const auto [width, height] = bound.output_size();
-  return {width, height, bound.compiled->natural_format, input.batch};
+  return {width, height, bound.compiled->natural_format, takes_input() ? input.batch : 1};
 }
 
 void Pipeline::run(const ConstView& input, const View& output, const RunOptions& options) const {

@@ -10,6 +10,10 @@
 namespace pf {
 namespace {
 
+bool has_wide_mask(const Format& format) {
+  return std::ranges::any_of(format.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
+}
+
 void validate_masks(const Format& format) {
   const std::string_view letters = format.order.letters();
   std::uint32_t taken = 0;
@@ -24,6 +28,9 @@ void validate_masks(const Format& format) {
       fail(Error::Kind::view, "the mask of channel {}, {:#010x}, overlaps another", letters[i], mask);
     }
     taken |= mask;
+  }
+  if (format.type == SampleType::u8 && has_wide_mask(format)) {
+    fail(Error::Kind::view, "a packed format with a mask of over 8 bits has the type u16; use from_masks");
   }
 }
 
@@ -90,6 +97,7 @@ int Format::pixel_bytes() const {
 Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue, std::uint32_t alpha) {
   Format packed{
       .order = alpha != 0 ? "rgba" : "rgb", .layout = Layout::packed, .masks = {red, green, blue, alpha}};
+  if (has_wide_mask(packed)) packed.type = SampleType::u16;
   validate(packed);
 
   // Masks that are whole bytes make a plain interleaved format.
@@ -98,7 +106,6 @@ Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t 
   for (int i = 0; i < packed.channels(); ++i) {
     const int byte = std::countr_zero(packed.masks[i]) / 8;
     if (packed.masks[i] == 0xFFU << (8 * byte)) letters[byte] = packed.order.letters()[i];
-    if (std::popcount(packed.masks[i]) > 8) packed.type = SampleType::u16;
   }
   const Format bytes{.order = Order(letters)};
   return bytes.channels() == packed.channels() ? bytes : packed;

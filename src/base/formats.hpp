@@ -40,6 +40,13 @@ inline Format with_type(const Format& format, SampleType type) {
   return {.type = type, .order = format.order, .layout = layout, .alpha = format.alpha};
 }
 
+/// The same samples for other channels. Without an alpha, nothing is left to be premultiplied.
+inline Format with_order(Format format, Order order) {
+  format.order = order;
+  if (format.alpha == Alpha::premultiplied && !has_alpha(format)) format.alpha = Alpha::straight;
+  return format;
+}
+
 /// Where in memory order the channel that ops see as number `channel` lies.
 int position_of(const Format& format, int channel);
 

@@ -25,7 +25,10 @@ std::string printable(std::string_view text) {
 
 void Location::raise(std::string_view message) const {
   const std::string_view text = source->text;
-  const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
+  std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
+  if (text.substr(line_start, offset - line_start).starts_with(byte_order_mark)) {
+    line_start += byte_order_mark.size();  // It takes no column.
+  }
   const std::size_t line_end = std::min(text.find_first_of("\r\n", offset), text.size());
 
   std::size_t start = offset - std::min(offset - line_start, context);

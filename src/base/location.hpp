@@ -11,6 +11,8 @@
 
 namespace pf {
 
+inline constexpr std::string_view byte_order_mark = "\uFEFF";
+
 struct Source {
   std::string text;
   std::string origin;  ///< A file's name, or empty.

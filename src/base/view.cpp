@@ -44,10 +44,11 @@ Extent extent(const ConstView& view) {
   return bytes;
 }
 
+/// Null stays null, so that a run still refuses it.
 template <class Void>
 Void* advance(Void* data, std::ptrdiff_t bytes) {
   using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
-  return static_cast<Byte*>(data) + bytes;
+  return data == nullptr ? nullptr : static_cast<Byte*>(data) + bytes;
 }
 
 }  // namespace
@@ -153,7 +154,8 @@ BasicView<Void> BasicView<Void>::resolved() const {
          std::ptrdiff_t{pitch}, row, describe(shape()));
   }
   const std::ptrdiff_t image = settle(view.plane_stride, plane, format.planes(), "plane stride");
-  settle(view.batch_stride, image, batch, "batch stride");
+  // Planes may alternate row by row, and then it is the rows that span an image.
+  settle(view.batch_stride, std::max(plane, image), batch, "batch stride");
   return view;
 }
 

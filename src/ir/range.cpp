@@ -15,6 +15,12 @@ Range of_constant(Kind kind, std::uint32_t bits) {
   return {value, value};
 }
 
+/// Up to 2^24 an i32 cannot wrap and is exact in f32, so one rule serves both kinds.
+Range of_difference(Range a, Range b) {
+  if (!a.within(0, 0x1p24) || !b.within(0, 0x1p24)) return {};
+  return {static_cast<float>(a.low - b.high), static_cast<float>(a.high - b.low)};
+}
+
 }  // namespace
 
 Range infer_range(const Instruction& instruction, std::span<const Channel> inputs,
@@ -25,6 +31,7 @@ Range infer_range(const Instruction& instruction, std::span<const Channel> input
   switch (op) {
     case Op::constant: return of_constant(kind, imm);
     case Op::input: return inputs[imm].bits < 32 ? Range{0, std::ldexp(1, inputs[imm].bits) - 1} : Range{};
+    case Op::sub: return of_difference(a, b);
     case Op::to_float: return a.within(-0x1p24, 0x1p24) ? a : Range{};
     case Op::unorm: return a.within(0, imm) ? Range{0, 1} : Range{};
     case Op::saturate: return {0, 1};

@@ -21,7 +21,7 @@ double evaluate(HostOp op, double a, double b) {
     case HostOp::pow: return std::pow(a, b);
     case HostOp::less: return a < b ? 1 : 0;
     case HostOp::floor: return std::floor(a);
-    case HostOp::round: return a - std::remainder(a, 1.0);
+    case HostOp::round: return std::nearbyint(a);
     case HostOp::exp: return std::exp(a);
     case HostOp::sin: return std::sin(a);
     case HostOp::cos: return std::cos(a);

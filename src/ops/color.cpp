@@ -10,16 +10,20 @@ namespace {
 
 using Type = Parameter::Type;
 
+void check_matrix(const Args& args) {
+  const std::size_t size = args.numbers("m").size();
+  if (size != 9 && size != 12) args.where("m").fail("matrix takes 9 or 12 numbers, not {}", size);
+}
+
 Op matrix() {
   return {.name = "matrix",
           .doc = "Multiplies R, G and B by a 3x3 matrix. With four numbers a row, the fourth is added.",
           .args = {{.name = "m",
                     .type = Type::gathered,
                     .doc = "9 or 12 numbers by rows; the first row makes R"}},
+          .check = check_matrix,
           .build = [](const Picture& in, const Args& args) {
             const std::vector<Scalar>& m = args.numbers("m");
-            if (m.size() != 9 && m.size() != 12)
-              args.where("m").fail("matrix takes 9 or 12 numbers, not {}", m.size());
             if (in.channels() < 3)
               args.where().fail("matrix needs R, G and B; put swizzle(rgb) before it on grey");
             const int columns = count(m) / 3;
@@ -69,8 +73,8 @@ Op invert() {
             if (in.is_integer() && !args.has("max")) {
               args.where().fail("i32 has no full scale, so invert needs one, as in invert(max=255)");
             }
-            const auto top =
-                args.has("max") ? args.samples("max", in, in.colors()) : std::vector<Scalar>(4, 1);
+            if (!args.has("max")) return map_color(in, [](Value v, int) { return 1.0F - v; });
+            const std::vector<Scalar> top = args.samples("max", in, in.colors());
             return map_color(in, [&](Value v, int c) {
               return in.is_integer() ? Value(top[c], ir::Kind::i32) - v : ir::affine({{v, -1}}, top[c]);
             });

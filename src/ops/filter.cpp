@@ -43,7 +43,6 @@ ir::NodeId resample(ir::Graph& graph, ir::NodeId node, const Separable& filter, 
 std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
   std::vector<Scalar> fill(in.channels(), 0);
   if (!args.has("fill")) return fill;
-  if (args.word("border") != "constant") args.where("fill").fail("fill goes with border=constant");
   const bool names_alpha = count(args.numbers("fill")) == in.channels();
   fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
   fill.resize(in.channels(), 1);
@@ -77,13 +76,30 @@ Picture apply(const Picture& in, const Args& args, const AxisTaps& x, const Axis
 }
 
 std::vector<Scalar> taps_of(const Args& args, std::string_view name) {
-  if (!args.has(name)) return {};
-  const std::vector<Scalar>& taps = args.numbers(name);
-  if (count(taps) > max_taps) {
-    args.where(name).fail("{} taps are too many; the limit is {}", with_commas(taps.size()),
-                          with_commas(max_taps));
+  return args.has(name) ? args.numbers(name) : std::vector<Scalar>{};
+}
+
+void check_taps(const Args& args, std::string_view name) {
+  if (const std::size_t size = taps_of(args, name).size(); size > max_taps) {
+    args.where(name).fail("{} taps are too many; the limit is {}", with_commas(size), with_commas(max_taps));
   }
-  return taps;
+}
+
+void check_filter(const Args& args) {
+  check_taps(args, "taps");
+  if (args.has("fill") && args.word("border") != "constant") {
+    args.where("fill").fail("fill goes with border=constant");
+  }
+}
+
+void check_separable(const Args& args) {
+  if (!args.has("taps") && !args.has("x") && !args.has("y"))
+    args.where().fail("separable needs taps, x or y");
+  if (args.has("taps") && args.has("x") && args.has("y"))
+    args.where("taps").fail("x and y leave no axis for taps");
+  check_taps(args, "x");
+  check_taps(args, "y");
+  check_filter(args);
 }
 
 Parameter border() {
@@ -120,12 +136,8 @@ Op separable() {
                     .domain = Domain::counting},
                    border(),
                    fill()},
+          .check = check_separable,
           .build = [](const Picture& in, const Args& args) {
-            if (!args.has("taps") && !args.has("x") && !args.has("y"))
-              args.where().fail("separable needs taps, x or y");
-            if (args.has("taps") && args.has("x") && args.has("y")) {
-              args.where("taps").fail("x and y leave no axis for taps");
-            }
             const std::vector<Scalar> step = args.broadcast("step", 2);
             return apply(in, args,
                          {taps_of(args, args.has("x") ? "x" : "taps"), static_cast<int>(step[0].pin())},
@@ -144,6 +156,7 @@ Op pyrdown() {
                     .fallback = "[1, 4, 6, 4, 1] / 16"},
                    border(),
                    fill()},
+          .check = check_filter,
           .build = [](const Picture& in, const Args& args) {
             const AxisTaps halve{taps_of(args, "taps"), 2};
             return apply(in, args, halve, halve);

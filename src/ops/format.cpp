@@ -20,8 +20,17 @@ Value swizzled(char letter, const Pixel& p, const Picture& in, const Location& w
   if (letter == '0' || letter == '1')
     return in.is_integer() ? Value(letter - '0') : to_float(Value(letter - '0'));
   if (letter == 'a') where.fail("the image has no alpha; write 1 for an opaque one");
-  if (letter == 'y') where.fail("a colour image has no channel y; gray makes one");
-  where.fail("swizzle takes the letters r, g, b, a, y, 0 and 1");
+  where.fail("a colour image has no channel y; gray makes one");
+}
+
+void check_swizzle(const Args& args) {
+  const std::string& letters = args.word("channels");
+  const Location& where = args.where("channels");
+  if (letters.empty() || letters.size() > 4)
+    where.fail("swizzle takes 1 to 4 letters, not {}", letters.size());
+  if (letters.find_first_not_of("rgbay01") != std::string::npos) {
+    where.fail("swizzle takes the letters r, g, b, a, y, 0 and 1");
+  }
 }
 
 Op swizzle() {
@@ -32,17 +41,25 @@ Op swizzle() {
               "the grey. To change only the order in memory, use to.",
           .args = {{.name = "channels", .type = Type::word, .doc = "one to four of r, g, b, a, y, 0 and 1"}},
           .takes = Takes::anything,
+          .check = check_swizzle,
           .build = [](const Picture& in, const Args& args) {
-            const std::string& letters = args.word("channels");
-            const Location& where = args.where("channels");
-            if (letters.empty() || letters.size() > 4)
-              where.fail("swizzle takes 1 to 4 letters, not {}", letters.size());
             return map(in, [&](const Pixel& p) {
               Pixel out;
-              for (const char letter : letters) out.push_back(swizzled(letter, p, in, where));
+              for (const char letter : args.word("channels")) {
+                out.push_back(swizzled(letter, p, in, args.where("channels")));
+              }
               return out;
             });
           }};
+}
+
+void check_order(const Args& args) {
+  if (!args.has("order")) return;
+  const std::string& letters = args.word("order");
+  if (letters.size() <= 4 && is_valid(Order(letters))) return;
+  std::vector<std::string_view> words(type_names.begin(), type_names.end());
+  words.insert(words.end(), {"interleaved", "planar", "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "bgrx"});
+  args.where("order").fail("'{}' is no type, layout or channel order{}", letters, suggestion(letters, words));
 }
 
 /// The format that `to` names, filled out from the picture's own.
@@ -58,14 +75,7 @@ Format target_of(const Picture& in, const Args& args) {
   }
   if (args.has("order")) {
     const std::string& letters = args.word("order");
-    if (letters.size() > 4 || !is_valid(Order(letters))) {
-      std::vector<std::string_view> words(type_names.begin(), type_names.end());
-      words.insert(words.end(),
-                   {"interleaved", "planar", "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "bgrx"});
-      args.where("order").fail("'{}' is no type, layout or channel order{}", letters,
-                               suggestion(letters, words));
-    }
-    format.order = Order(letters);
+    format = with_order(format, Order(letters));
     if (format.channels() < 3 && in.channels() >= 3) {
       args.where("order").fail("order {} has no room for colour; put gray or swizzle first", letters);
     }
@@ -114,6 +124,7 @@ Op to() {
                 .optional = true,
                 .domain = Domain::counting}},
       .takes = Takes::anything,
+      .check = check_order,
       .build = [](const Picture& in, const Args& args) {
         const Format format = target_of(in, args);
         const bool rounds = args.has("type") || args.has("bits");

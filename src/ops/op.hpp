@@ -22,6 +22,8 @@ struct Op {
   std::string_view doc;  ///< The first sentence stands alone in lists.
   std::vector<Parameter> args{};
   Takes takes = Takes::fractions;
+  /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
+  void (*check)(const Args& args) = nullptr;
   Picture (*build)(const Picture& in, const Args& args);
 };
 

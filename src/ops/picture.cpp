@@ -14,8 +14,8 @@ Format with_channels(Format format, int channels) {
   if (channels == format.channels()) return format;
   const std::string_view letters = format.order.letters();
   const bool blue_first = letters.find('b') < letters.find('r');
-  format.order =
-      channels >= 3 && blue_first ? Order(std::string_view("bgra", channels)) : standard_order(channels);
+  format = with_order(format, channels >= 3 && blue_first ? Order(std::string_view("bgra", channels))
+                                                          : standard_order(channels));
   return format.layout == Layout::packed ? with_type(format, format.type) : format;
 }
 

@@ -1,4 +1,6 @@
 // Local rewrites. They are what makes a conversion between like formats an exact copy.
+#include <bit>
+
 #include "plan/passes.hpp"
 
 namespace pf::plan {
@@ -25,6 +27,17 @@ std::optional<Value> simplify_quantize(Value fraction, int full_scale) {
   return simplify_round_code(number, full_scale).value_or(round_code(number, full_scale));
 }
 
+/// 1 - k / n is (n - k) / n, which is still a code. Folded into an fma instead, it would leave white a
+/// hair off 0, and a gamma would lift that into sight.
+std::optional<Value> simplify_complement(const Value& one, const Value& fraction) {
+  const bool is_one = one.op() == Op::constant && one.imm() == std::bit_cast<std::uint32_t>(1.0F);
+  if (!is_one || fraction.op() != Op::unorm) return std::nullopt;
+  const auto full_scale = static_cast<int>(fraction.imm());
+  const Value number = fraction.operand(0);
+  const Value code = number.op() == Op::to_float ? number.operand(0) : number;
+  return unorm(full_scale - code, full_scale);
+}
+
 std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   if (v.operands().empty()) return std::nullopt;
   const Value a = v.operand(0);
@@ -33,6 +46,7 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   };
   const auto a_if = [&](bool idle) { return idle ? std::optional(a) : std::nullopt; };
   switch (v.op()) {
+    case Op::sub: return simplify_complement(a, v.operand(1));
     case Op::saturate: return a_if(a.range().within(0, 1));
     case Op::max: return a_if(is_zero(v.operand(1)) && a.range().low >= 0);
     case Op::shift_left:

@@ -37,6 +37,15 @@ std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& va
   return found == op.args.end() ? std::nullopt : std::optional<std::size_t>(found - op.args.begin());
 }
 
+/// A param or a constant that stands where a value belongs is one, even if the op has such a word.
+std::size_t index_by_position(const ops::Op& op, const Expression& value, std::size_t position,
+                              const Scope& scope) {
+  const bool wants_value = position < op.args.size() && op.args[position].type != Parameter::Type::word;
+  const bool names_value =
+      value.kind == Expression::Kind::name && (scope.contains(value.name) || is_constant(value.name));
+  return wants_value && names_value ? position : index_by_word(op, value).value_or(position);
+}
+
 /// Turns the leading positional arguments into one list.
 void gather(std::vector<GivenArgument>& given) {
   const auto end =
@@ -58,7 +67,7 @@ bool follows_digit_and_comma(const GivenArgument& argument) {
 
 }  // namespace
 
-Bound bind(const ops::Op& op, std::vector<GivenArgument> given) {
+Bound match_arguments(const ops::Op& op, std::vector<GivenArgument> given, const Scope& scope) {
   if (!op.args.empty() && op.args.front().type == Parameter::Type::gathered) gather(given);
   Bound bound(op.args.size());
   std::size_t position = 0;
@@ -68,14 +77,14 @@ Bound bind(const ops::Op& op, std::vector<GivenArgument> given) {
       argument.where.fail("an argument without a name cannot follow a named one");
     named = !argument.name.empty();
     const std::size_t index =
-        named ? index_by_name(op, argument) : index_by_word(op, argument.value).value_or(position);
+        named ? index_by_name(op, argument) : index_by_position(op, argument.value, position, scope);
     if (index >= bound.size()) {
       argument.where.fail("too many arguments: {} takes {}{}", op.name, bound.size(),
                           follows_digit_and_comma(argument) ? "; decimals take a point, not a comma" : "");
     }
     if (bound[index]) argument.where.fail("{} is given twice", op.args[index].name);
     bound[index] = std::move(argument.value);
-    ++position;
+    position = std::max(position, index + 1);
   }
   return bound;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "text/evaluate.hpp"
 #include "text/script.hpp"
 
 namespace pf::text {
@@ -16,6 +17,7 @@ struct GivenArgument {
 };
 
 /// An expression, or none, for each of the op's parameters.
-std::vector<std::optional<Expression>> bind(const ops::Op& op, std::vector<GivenArgument> given);
+std::vector<std::optional<Expression>> match_arguments(const ops::Op& op, std::vector<GivenArgument> given,
+                                                       const Scope& scope);
 
 }  // namespace pf::text

@@ -164,7 +164,9 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
         parameter.type == ops::Parameter::Type::word && given->kind == Expression::Kind::name;
     parameter.check(values[i].emplace(is_word ? as_word(*given) : evaluate(*given, scope)));
   }
-  return {stage.op->args, std::move(values), stage.where};
+  ops::Args args(stage.op->args, std::move(values), stage.where);
+  if (stage.op->check != nullptr) stage.op->check(args);
+  return args;
 }
 
 ops::Picture build(const Script& script, const Scope& scope, ops::Picture input) {

@@ -12,7 +12,6 @@ namespace pf::text {
 namespace {
 
 constexpr std::size_t max_text_bytes = std::size_t{4} << 20U;
-constexpr std::string_view byte_order_mark = "\uFEFF";
 constexpr std::string_view no_break_space = "\u00A0";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -64,11 +63,7 @@ Token read_token(std::string_view rest, const Location& where) {
   const char first = rest.front();
   if (is_digit(first) || (first == '.' && rest.size() > 1 && is_digit(rest[1])))
     return read_number(rest, where);
-  if (is_letter(first)) {
-    return {
-        Token::Kind::name,
-        {rest.begin(), std::ranges::find_if_not(rest, [](char c) { return is_letter(c) || is_digit(c); })}};
-  }
+  if (is_letter(first)) return {Token::Kind::name, rest.substr(0, name_length(rest))};
   if (first == '"' || first == '\'') {
     const std::size_t close = rest.find_first_of(std::string{first, '\n'}, 1);
     if (close == std::string_view::npos || rest[close] != first)
@@ -80,6 +75,11 @@ Token read_token(std::string_view rest, const Location& where) {
 }
 
 }  // namespace
+
+std::size_t name_length(std::string_view text) {
+  if (text.empty() || !is_letter(text.front())) return 0;
+  return std::ranges::find_if_not(text, [](char c) { return is_letter(c) || is_digit(c); }) - text.begin();
+}
 
 std::vector<Token> tokenize(const std::shared_ptr<const Source>& source) {
   const std::string_view text = source->text;

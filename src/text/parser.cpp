@@ -87,7 +87,7 @@ class Parser {
     std::vector<GivenArgument> given;
     if (accept("(")) separated(")", [&] { given.push_back(argument()); });
     stage.text = text_since(first);
-    stage.args = bind(*stage.op, std::move(given));
+    stage.args = match_arguments(*stage.op, std::move(given), scope_);
     fill_defaults(stage);
     evaluate(stage, scope_);  // For its errors.
     return std::make_shared<Stage>(std::move(stage));
@@ -123,10 +123,9 @@ class Parser {
     while (peek().text == one || peek().text == other) {
       Expression operation{.kind = Expression::Kind::call, .where = here(), .name = std::string(peek().text)};
       ++next_;
-      operation.operands.push_back(std::move(left));
-      operation.operands.push_back((this->*operand)(++depth));
+      adopt(operation, std::move(left));
+      adopt(operation, (this->*operand)(depth));
       left = std::move(operation);
-      if (height(left) > max_depth) too_deep(left.where);
     }
     return left;
   }
@@ -135,11 +134,11 @@ class Parser {
     if (depth > max_depth) too_deep(here());
     const Token& token = peek();
     Expression result{.where = here(), .number = token.number};
-    const auto add_operand = [&] { result.operands.push_back(sum(depth + 1)); };
+    const auto add_operand = [&] { adopt(result, sum(depth + 1)); };
     if (accept("+")) return factor(depth + 1);
     if (accept("-")) {
-      result.operands.push_back({.where = result.where, .number = -1});
-      result.operands.push_back(factor(depth + 1));
+      adopt(result, {.where = result.where, .number = -1});
+      adopt(result, factor(depth + 1));
       result.kind = Expression::Kind::call;
       result.name = "*";
     } else if (accept("(")) {
@@ -161,9 +160,11 @@ class Parser {
     return result;
   }
 
-  /// Along the first operands, which is where a run of operators grows.
-  static int height(const Expression& expression) {
-    return expression.operands.empty() ? 0 : 1 + height(expression.operands.front());
+  /// A run of operators grows a tree without deepening the parser's own recursion.
+  static void adopt(Expression& parent, Expression operand) {
+    parent.height = std::max(parent.height, operand.height + 1);
+    if (parent.height > max_depth) too_deep(parent.where);
+    parent.operands.push_back(std::move(operand));
   }
 
   [[noreturn]] static void too_deep(const Location& where) {

@@ -5,8 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <utility>
 
 #include "base/fail.hpp"
+#include "text/lexer.hpp"
 
 namespace pf::text {
 namespace {
@@ -32,6 +36,29 @@ struct ValueText {
 
 bool same_value(const ops::Arg& a, const ops::Arg& b) {
   return a.kind == b.kind && std::ranges::equal(a.numbers, b.numbers, {}, &ir::Scalar::pin, &ir::Scalar::pin);
+}
+
+/// The stage as it was written, but for quotes around each word that a param would shadow.
+std::string stage_text(const Stage& stage, const std::vector<Param>& params) {
+  std::map<std::size_t, std::string_view, std::greater<>> shadowed;  // Last first, so that offsets hold.
+  for (std::size_t i = 0; i < stage.args.size(); ++i) {
+    const std::optional<Expression>& arg = stage.args[i];
+    const bool is_bare_word = stage.op->args[i].type == ops::Parameter::Type::word && arg &&
+                              arg->kind == Expression::Kind::name && arg->where.source == stage.where.source;
+    if (is_bare_word && std::ranges::count(params, arg->name, &Param::name) != 0) {
+      shadowed[arg->where.offset - stage.where.offset] = arg->name;
+    }
+  }
+  std::string text(stage.text);
+  for (const auto& [offset, word] : shadowed) text.replace(offset, word.size(), fmt::format("\"{}\"", word));
+  return text;
+}
+
+/// An empty name is none at all.
+void check_name(std::string_view name, std::string_view of) {
+  if (name_length(name) == name.size()) return;
+  fail(Error::Kind::pipeline, "'{}' cannot name {}; use letters, digits and _, with no digit first", name,
+       of);
 }
 
 }  // namespace
@@ -64,15 +91,18 @@ Script join(const Script& first, const Script& second) {
 std::string to_text(const Script& script) {
   std::string text;
   for (const Param& param : script.params) text += fmt::format("{};\n", param.text);
-  std::vector<std::string_view> stages;
-  for (const auto& stage : script.stages) stages.push_back(stage->text);
+  std::vector<std::string> stages;
+  for (const auto& stage : script.stages) stages.push_back(stage_text(*stage, script.params));
   return text + fmt::format("{}", fmt::join(stages, " | "));
 }
 
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments) {
+  if (ops::find_op(op) == nullptr) throw Error(Error::Kind::pipeline, ops::unknown_op(op));
   std::vector<std::string> declarations;
   std::vector<std::string> given;
   for (const auto& [name, argument] : arguments) {
+    check_name(name, "an argument");
+    check_name(argument.param_name(), "a param");
     std::string value = std::visit(ValueText{}, argument.value());
     if (const std::string& param = argument.param_name(); !param.empty()) {
       const std::string declaration = fmt::format("param {} = {}; ", param, std::exchange(value, param));

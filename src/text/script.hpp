@@ -28,6 +28,7 @@ struct Expression {
   std::string name{};
   double number = 0;
   std::vector<Expression> operands{};
+  int height = 0;  ///< The most operands on a way down from here.
 };
 
 struct Stage {
@@ -48,7 +49,7 @@ struct Script {
   std::vector<std::shared_ptr<const Stage>> stages;
 };
 
-/// Throws at the first thing that is wrong whatever the input may be.
+/// Checks each stage too, as far as that needs no image.
 Script parse(std::string_view text, std::string_view origin);
 
 /// Reads a constant expression, such as `[1, 2, 1] / 4`, as the value for a param.

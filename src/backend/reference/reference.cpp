@@ -73,18 +73,19 @@ struct Picture {
   Picture(Size size, int channels)
       : size(size),
         channels(channels),
-        samples(static_cast<std::size_t>(channels) * size.width * size.height) {}
+        memory(allocate_on_host(sizeof(Bits) * channels * size.width * size.height)) {}
 
-  std::span<Bits> at(int x, int y) {
-    return std::span(samples).subspan((static_cast<std::size_t>(y) * size.width + x) * channels, channels);
+  [[nodiscard]] std::span<Bits> at(int x, int y) const {
+    const std::ptrdiff_t pixel = std::ptrdiff_t{y} * size.width + x;
+    return {static_cast<Bits*>(memory.get()) + pixel * channels, static_cast<std::size_t>(channels)};
   }
 
   Size size;
   int channels;
-  std::vector<Bits> samples;
+  std::shared_ptr<void> memory;
 };
 
-Picture resample(Picture in, const plan::Taps& taps, bool along_x, Size size, const Job& job) {
+Picture resample(const Picture& in, const plan::Taps& taps, bool along_x, Size size, const Job& job) {
   Picture out(size, in.channels);
   for_each_pixel(size, [&](int x, int y) {
     const std::int64_t first = std::int64_t{along_x ? x : y} * taps.step - taps.anchor();
@@ -140,9 +141,8 @@ class Executable final : public backend::Executable {
     Picture picture(job.source, kernel_.filter->channels);
     for_each_pixel(job.source,
                    [&](int x, int y) { std::ranges::copy(load(x, y), picture.at(x, y).begin()); });
-    picture =
-        resample(std::move(picture), kernel_.filter->y, false, {job.source.width, job.target.height}, job);
-    picture = resample(std::move(picture), kernel_.filter->x, true, job.target, job);
+    picture = resample(picture, kernel_.filter->y, false, {job.source.width, job.target.height}, job);
+    picture = resample(picture, kernel_.filter->x, true, job.target, job);
     Interpreter tail(kernel_.tail, job);
     for_each_pixel(job.target, [&](int x, int y) { store(x, y, tail(picture.at(x, y), x, y)); });
   }
