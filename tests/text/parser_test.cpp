@@ -1,0 +1,283 @@
+// Pipeline text: what it accepts, and how it points at what it does not.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "support/pixels.hpp"
+#include "text/script.hpp"
+
+namespace pf::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::string parse_error(std::string_view text, std::string_view origin = {}) {
+  return error_of(Error::Kind::pipeline, [&] { Pipeline::parse(text, origin); });
+}
+
+Argument::Value value_of(std::string_view text) { return text::parse_value(text, "").value(); }
+
+std::string repeated(std::string_view text, int times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
+TEST(Parser, TakesEverySpellingOfOnePipeline) {
+  for (const char* text :
+       {"clamp(0.2, 0.6) | gray(bt709)", "in | clamp(.2, 6e-1) | gray('bt709');",
+        "CLAMP(Max=0.6, MIN=0.2) | Grey(BT709)", "clamp(0.2, max=[0.6,],)|gray(weights=\"bt709\")|to()",
+        "# grade\nclamp(0.2, # low\n\t0.6)\n| gray(bt709) # done",
+        "\uFEFFclamp(0.2,\u00A00.6) # x\r\n| gray(bt709)\r\n",
+        "PARAM low = 1 / 5; IN | clamp(low, 3 * low) | gray(bt709)"}) {
+    EXPECT_THAT(run(text, rgb({0, 255, 100})), PixelsAre(127)) << text;  // Of 51, 153 and 100.
+  }
+}
+
+TEST(Parser, AnEmptyPipelineCopies) {
+  for (const char* text : {"", " \n", "# nothing", "in", "in;", "param unused = 1;"}) {
+    EXPECT_THAT(run(text, grey({5})), PixelsAre(5)) << text;
+  }
+}
+
+TEST(Parser, ComputesWithNumbersAndLists) {
+  using Value = Argument::Value;
+  EXPECT_EQ(value_of("1 + 2 * 3 - 8 / 4 / 2"), Value(6.0));
+  EXPECT_EQ(value_of("-(1 - 4) * +2 - -1"), Value(7.0));
+  EXPECT_EQ(value_of("[1, [2, 3]] * 2 + [1, 0, 1]"), Value(Numbers{3, 4, 7}));
+  EXPECT_EQ(value_of("[1, 3] / sum([1, 3])"), Value(Numbers{0.25, 0.75}));
+  EXPECT_EQ(value_of("[floor(-1.5), ceil(1.2), abs(-3), sqrt(9), pow(2, 5), min(1, 2), MAX(1, 2)]"),
+            Value(Numbers{-2, 2, 3, 3, 32, 1, 2}));
+  EXPECT_EQ(value_of("round([0.5, 1.5, -2.6, inf])"), Value(Numbers{0, 2, -3, INFINITY}));
+  EXPECT_EQ(value_of("[pi, cos(pi), sin(0), exp(0)]"), Value(Numbers{std::numbers::pi, -1, 0, 1}));
+  EXPECT_EQ(value_of("True"), Value(true));
+}
+
+TEST(Parser, PositionsGoOnAfterAWord) {
+  EXPECT_THAT(run("separable([0, 0, 1], constant, 0.2)", grey({9})), PixelsAre(51));
+  EXPECT_THAT(run("to(rgb, f32, false)", grey({9})), PixelsAre(9, 9, 9));
+}
+
+TEST(Parser, AParamMayHaveTheNameOfAnOpAFunctionOrAWord) {
+  EXPECT_THAT(run("param gamma = 0.5; gamma(gamma)", floats({3})), PixelsNear({9}, 1e-5));
+  EXPECT_THAT(run("param sum = [1, 2]; invert(sum(sum))", floats({1})), PixelsAre(2));
+  EXPECT_THAT(run("param wrap = 2; separable(wrap)", floats({1})), PixelsAre(4));
+  EXPECT_THAT(run("param g = 1; gamma(g) | swizzle(g)", rgb({1, 2, 3})), PixelsAre(2));
+  EXPECT_THAT(run("param y = 1; to(y)", grey({7})), PixelsAre(7));
+}
+
+TEST(ParseError, ShowsTheOriginTheLineAndACaret) {
+  EXPECT_EQ(parse_error("gray\r\n\t| gama(2.2) # typo\r\n| invert", "look.pf"),
+            "look.pf:2:4: unknown op 'gama'; did you mean 'gamma'?\n"
+            "   | gama(2.2) # typo\n"
+            "     ^");
+}
+
+TEST(ParseError, CountsCharactersAndNotBytes) {
+  EXPECT_EQ(parse_error("\uFEFFgray\u00A0|\u00A0?"),
+            "pipeline:1:8: unexpected '?'\n  gray\u00A0|\u00A0?\n         ^");
+}
+
+TEST(ParseError, ShowsOnlyTheNearPartOfALongLine) {
+  const std::string error = parse_error(repeated("invert | ", 100) + "?" + repeated(" | invert", 100));
+  EXPECT_THAT(error, StartsWith("pipeline:1:901: unexpected '?'\n  ...vert | "));
+  EXPECT_THAT(error, EndsWith("...\n" + std::string(75, ' ') + "^"));
+}
+
+TEST(ParseError, NamesEachMistakeAtItsPlace) {
+  // The caret belongs under what follows the @.
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"gray |@", "expected an op, but the text ends"},
+      {"gray | @| invert", "expected an op, not '|'"},
+      {"gray @invert", "expected '|' before the next stage, not 'invert'"},
+      {"gray; @param g = 1;", "the chain has ended; params are declared before it"},
+      {"gray | @testcard(4, 4)", "testcard makes an image of its own, so it has to come first"},
+      {"@gamma", "gamma needs its argument g"},
+      {"gamma(2@", "expected ',' or ')', but the text ends"},
+      {"gamma((2 @3))", "expected ')', not '3'"},
+      {"gamma(2 *@)", "expected a value, not ')'"},
+      {"gamma(2,@2)", "too many arguments: gamma takes 1; decimals take a point, not a comma"},
+      {"gamma(2, @g=2)", "g is given twice"},
+      {"clamp(max=1, @0)", "an argument without a name cannot follow a named one"},
+      {"pyrdown(@boarder=wrap)", "pyrdown has no argument 'boarder'; did you mean 'border'?"},
+      {"pyrdown(border=@warp)", "unknown border 'warp'; did you mean 'wrap'?"},
+      {"gray(@709)", "weights takes bt601, bt709 or bt2020, not a number"},
+      {"gamma(@true)", "g takes a list, not true or false"},
+      {"to(u8, scale=@0)", "scale takes true or false, not a number"},
+      {"gamma(@[])", "g is an empty list"},
+      {"gamma(@1 - 1)", "g must be above 0, not 0"},
+      {"gamma(@0 / 0)", "g must be a number, not nan"},
+      {"gamma(@1e39)", "g must be finite in f32"},
+      {"normalize(0, @[1, 0, 1])", "std must be nonzero, not 0"},
+      {"testcard(@1.5, 2)", "w must be a whole number from 1 to 2,146,000,000, not 1.5"},
+      {"matrix(@1, 2, 3)", "matrix takes 9 or 12 numbers, not 3"},
+      {"swizzle(@rgbaa)", "swizzle takes 1 to 4 letters, not 5"},
+      {"swizzle(@xyz)", "swizzle takes the letters r, g, b, a, y, 0 and 1"},
+      {"to(@planer)", "'planer' is no type, layout or channel order; did you mean 'planar'?"},
+      {"@separable(step=2)", "separable needs taps, x or y"},
+      {"separable(@1, x=1, y=1)", "x and y leave no axis for taps"},
+      {"pyrdown(fill=@0.5)", "fill goes with border=constant"},
+      {"param amount = 1; gamma(@amont)", "unknown name 'amont'; did you mean 'amount'?"},
+      {"gamma(@strength)", "unknown name 'strength'; give a number, or declare it with param"},
+      {"gamma(@sqr(2))", "unknown function 'sqr'; did you mean 'sqrt'?"},
+      {"gamma(@pow(2))", "pow takes 2 arguments, not 1"},
+      {"gamma([1, 2] @+ [1, 2, 3])", "these lists have 2 and 3 numbers"},
+      {"gamma(1 + @'a')", "expected a number or a list, not a word"},
+      {"param @= 1;", "expected the param's name, not '='"},
+      {"param g@;", "expected '=' and the param's value, not ';'"},
+      {"param g = 1 @gray", "expected ';' after the param's value, not 'gray'"},
+      {"param @pi = 3;", "'pi' is reserved"},
+      {"param g = 1; param @g = 1;", "'g' is declared twice"},
+      {"param g = 1; param h = 2 * @g;", "a param's value is a constant, so it cannot follow 'g'"},
+      {"param g = @'a';", "a param is a number, a list, true or false"},
+      {"testcard(@640x480)", "malformed number"},
+      {"gamma(@1e999)", "1e999 is beyond the range of a double"},
+      {"gray(@'bt709)", "this string has no closing quote"},
+      {"invert(@\u22121)", "\u2212 is a typographic character; type -"},
+      {"gray @\x01", "unexpected byte 0x01"},
+      {"@\xFF\xFEg", "the text is UTF-16; save it as UTF-8"},
+  };
+  for (auto [text, message] : mistakes) {
+    SCOPED_TRACE(text);
+    const std::size_t place = text.find('@');
+    const std::string error = parse_error(text.erase(place, 1));
+    EXPECT_THAT(error, StartsWith(fmt::format("pipeline:1:{}: {}", place + 1, message)));
+    EXPECT_THAT(error, EndsWith("\n  " + std::string(place, ' ') + "^"));
+  }
+}
+
+TEST(ParseError, AStageThatDoesNotSuitItsImageIsPointedAtInItsOwnSource) {
+  const Pipeline joined = gray() | Pipeline::parse("invert\n| swizzle(a)", "mask.pf");
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { joined(rgba({1, 2, 3, 4})); }),
+              StartsWith("mask.pf:2:11: the image has no alpha"));
+}
+
+TEST(ParseError, EveryCutOfAPipelineParsesOrIsRefused) {
+  const std::string text =
+      "param t = [1, 2.5e0] / 3; # c\nin | separable(x=-t * sum(t), border='wrap') | to(f16);";
+  int refused = 0;
+  for (std::size_t length = 0; length <= text.size(); ++length) {
+    try {
+      Pipeline::parse(text.substr(0, length));
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), EndsWith("^"));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 60);
+}
+
+TEST(Limits, NestingIsBoundedInEveryShape) {
+  std::string ladder = "1";  // Short runs of operators, each low in the next.
+  for (int i = 0; i < 60; ++i) ladder = "1 + (" + ladder + ")" + repeated(" + 1", 100);
+  for (const std::string& deep : {repeated("(", 100'000), repeated("[", 100'000), repeated("-", 100'000),
+                                  repeated("abs(", 100'000), repeated("1 + ", 100'000), ladder}) {
+    EXPECT_THAT(parse_error("gamma(" + deep + ")"), HasSubstr("nests at most 256"));
+  }
+  EXPECT_EQ(value_of(repeated("(", 200) + "1" + repeated(" + 1)", 200)), Argument::Value(201.0));
+}
+
+TEST(Limits, TextAndListsAreBounded) {
+  EXPECT_THAT(parse_error(std::string((4 << 20) + 1, ' ')), HasSubstr("limited to 4,194,304 bytes"));
+  EXPECT_THAT(
+      parse_error(fmt::format("param a = [{}]; gamma([{}])", repeated("1,", 1024), repeated("a,", 1025))),
+      HasSubstr("at most 1,048,576 numbers"));
+}
+
+TEST(Param, IsSetForOneRunAtATime) {
+  const Pipeline pipeline = Pipeline::parse("param top = 1; invert(2 * top)");
+  EXPECT_THAT(pipeline(floats({1}), {.params = {{"top", 5}}}), PixelsAre(9));
+  EXPECT_THAT(pipeline(floats({1})), PixelsAre(1));
+  EXPECT_THAT(pipeline(floats({1}), {.params = {{"top", 5}, {"top", 7}}}), PixelsAre(13));
+}
+
+TEST(Param, AListMayChangeItsLength) {
+  const Pipeline box = Pipeline::parse("param t = [1, 1, 1]; separable(x=t / sum(t))");
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(box(grey({0, 100})), PixelsAre(67, 33));
+    EXPECT_THAT(box(grey({0, 100}), {.params = {{"t", {1, 1, 1, 1, 1}}}}), PixelsAre(40, 60));
+    EXPECT_THAT(box(grey({0, 100}), {.params = {{"t", 4}}}), PixelsAre(0, 100));
+  }
+}
+
+TEST(Param, MaySetAFlagASizeOrAStep) {
+  const Pipeline widen = Pipeline::parse("param scaled = true; to(u16, scale=scaled)");
+  EXPECT_THAT(widen(grey({1})), PixelsAre(257));
+  EXPECT_THAT(widen(grey({1}), {.params = {{"scaled", false}}}), PixelsAre(1));
+  const Pipeline card =
+      Pipeline::parse("param w = 8; param s = 1; testcard(w, w / 2) | separable(1, step=s)");
+  EXPECT_EQ(card().shape(), (Shape{8, 4, Format::rgbf32}));
+  EXPECT_EQ(card({}, {.params = {{"w", 20}, {"s", 3}}}).shape(), (Shape{7, 4, Format::rgbf32}));
+}
+
+TEST(Param, ABadValueOnALaterRunGivesTheErrorOfAFirstRun) {
+  const char* const text =
+      "param g = 2; param low = 0; param s = 1; gamma(g) | clamp(low) | separable(1, step=s)";
+  const Pipeline warm = Pipeline::parse(text);
+  const Image input = grey({255});
+  warm(input);
+  for (const NamedArgument& bad : std::vector<NamedArgument>{{"g", 0},
+                                                             {"g", NAN},
+                                                             {"g", INFINITY},
+                                                             {"g", Numbers{}},
+                                                             {"g", {1, 2}},
+                                                             {"low", 1.5},
+                                                             {"low", -16},
+                                                             {"s", 0},
+                                                             {"s", 1.5}}) {
+    const RunOptions options{.params = {bad}};
+    EXPECT_EQ(error_of(Error::Kind::pipeline, [&] { warm(input, options); }), refusal(text, input, options));
+  }
+  EXPECT_THAT(warm(input), PixelsAre(255));
+}
+
+TEST(Param, AWrongNameOrKindIsRefused) {
+  const auto error = [](const NamedArgument& given) {
+    return refusal("param gain = 1; param on = true;", grey({1}), {.params = {given}});
+  };
+  EXPECT_EQ(error({"Gain", 2}), "the pipeline has no param 'Gain'; did you mean 'gain'?");
+  EXPECT_EQ(error({"gain", "high"}), "param 'gain' takes a number or a list");
+  EXPECT_EQ(error({"on", 1}), "param 'on' takes true or false");
+}
+
+TEST(Join, ParamsOfOneNameBecomeOne) {
+  const Pipeline flip = invert(param("top", 1));
+  EXPECT_THAT((flip | flip | flip)(floats({1}), {.params = {{"top", 5}}}), PixelsAre(4));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { flip | invert(param("top", 2)); }),
+              HasSubstr("both pipelines declare 'top', with different values"));
+}
+
+TEST(Join, AGeneratorComesFirst) {
+  EXPECT_FALSE((Pipeline() | testcard(2, 2) | gray()).takes_input());
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [] { gray() | testcard(2, 2); }),
+              HasSubstr("has to come first"));
+}
+
+TEST(Text, ParsesBackToTheSamePipeline) {
+  const Image input = noise({9, 7, Format::rgbf32});
+  for (const Pipeline& pipeline :
+       {Pipeline(), Pipeline::parse("param g = 2; # c\n in | gamma(g # c\n) | Gray; # c"),
+        gamma(param("g", 1 / 3.0)) | clamp(-INFINITY, 0.1F) |
+            separable({}, {.y = {1e-300, 1}, .border = "wrap"}),
+        gamma(param("wrap", 2)) | Pipeline::parse("pyrdown(wrap)")}) {
+    const Pipeline again = Pipeline::parse(pipeline.text());
+    EXPECT_EQ(again.text(), pipeline.text());
+    EXPECT_EQ(bytes_of(again(input)), bytes_of(pipeline(input))) << pipeline.text();
+  }
+}
+
+TEST(Text, ANameFromCodeIsNeverReadAsText) {
+  const auto error = [](std::string_view op, const std::vector<NamedArgument>& arguments) {
+    return error_of(Error::Kind::pipeline, [&] { Pipeline::op(op, arguments); });
+  };
+  for (const char* op : {"", "in", "gray | invert"}) EXPECT_THAT(error(op, {}), StartsWith("unknown op"));
+  EXPECT_THAT(error("clamp", {{"0, max", 1}}), HasSubstr("cannot name an argument"));
+  EXPECT_THAT(error("gamma", {{"g", param("my gamma", 1)}}), HasSubstr("cannot name a param"));
+  EXPECT_THAT(error("gray", {{"", "bt709\") | invert #"}}), HasSubstr("cannot hold a double quote"));
+}
+
+}  // namespace
+}  // namespace pf::test
