@@ -33,7 +33,7 @@ class Assembler {
     for (Id& id : results) id = source(id);
     std::span<const Id> rest = results;
     for (const plan::Port& port : outputs) store(port, take(rest, port.samples));
-    for (const Id id : rest) yield(id);
+    for (const Id id : rest) yield(id, inputs.empty());
 
     for (Id id = count(program_.code) - 1; id >= 0; --id) {
       const bool loaded = program_.code[id].op == Op::input || (!inputs.empty() && converts_sample(id));
@@ -155,8 +155,8 @@ class Assembler {
   }
 
   /// A value is made right in its stream, unless it has a place already.
-  void yield(Id id) {
-    const bool placed = is_scalar(id) || op(id) == Op::input || facts_[id].needed;
+  void yield(Id id, bool inputs_are_streams) {
+    const bool placed = is_scalar(id) || facts_[id].needed || (inputs_are_streams && op(id) == Op::input);
     const Id place = placed ? new_place() : id;
     code_.outputs.push_back({place});
     facts_[id].needed = true;

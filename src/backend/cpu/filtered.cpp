@@ -91,7 +91,7 @@ class Worker {
       return;
     }
     for (const auto [column, source_x, width] : band_.runs) {
-      const Position at{image, source_x, source_y};
+      const Position at{source_x, source_y, image};
       head_.aim(stages_.head.inputs, job_.inputs, at, y_.step);
       head_.aim(stages_.head.outputs, ring_, slot * channels_, column);
       head_.run(at, width);

@@ -67,7 +67,7 @@ struct Operand {
   explicit Operand(const Place& place)
       : values(values_at(place)), scalar(is_scalar ? scalar_at(place) : F{}) {}
 
-  V operator[](int i) const {
+  V operator[](std::ptrdiff_t i) const {
     return hn::BitCast(hn::DFromV<V>(), is_scalar ? scalar : hn::LoadU(df, values + i));
   }
 
@@ -77,7 +77,7 @@ struct Operand {
 
 template <class Formula, class... Operands>
 HWY_INLINE void sweep(float* result, int pixels, const Operands... operands) {
-  for (int i = 0; i < pixels; i += unroll * lanes) {
+  for (std::ptrdiff_t i = 0; i < pixels; i += unroll * lanes) {
 #pragma GCC unroll 4
     for (int u = 0; u < unroll * lanes; u += lanes) {
       hn::StoreU(as_float(Formula{}(operands[i + u]...)), df, result + i + u);

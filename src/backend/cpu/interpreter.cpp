@@ -7,6 +7,12 @@
 #include "ir/evaluate.hpp"
 
 namespace pf::cpu {
+namespace {
+
+/// Memory is idle while a strip computes, unless the strips after it have been asked for.
+constexpr std::ptrdiff_t pixels_ahead = 1024;
+
+}  // namespace
 
 Interpreter::Interpreter(const Code& code, std::span<const std::uint32_t> uniforms)
     : code_(code),
@@ -35,9 +41,8 @@ void Interpreter::aim(std::span<const Stream> ports, std::span<const backend::Pl
                       int rows_ahead) {
   for (int p = 0; p < count(ports); ++p) {
     const auto [place, pixel_bytes] = ports[p];
-    places_[place] = {
-        .data = planes[p].row(at.image, at.y) + at.x * pixel_bytes,
-        .ahead = rows_ahead > 0 ? rows_ahead * planes[p].pitch : std::ptrdiff_t{strip_} * pixel_bytes};
+    places_[place] = {.data = planes[p].row(at.image, at.y) + at.x * pixel_bytes,
+                      .ahead = rows_ahead > 0 ? rows_ahead * planes[p].pitch : pixels_ahead * pixel_bytes};
   }
 }
 

@@ -11,10 +11,11 @@
 
 namespace pf::cpu {
 
+/// In this order it travels in two registers.
 struct Position {
-  int image = 0;
   std::int64_t x = 0;  ///< Dense images run as one row, which may be longer than an int can count.
   int y = 0;
+  int image = 0;
 };
 
 class Interpreter {

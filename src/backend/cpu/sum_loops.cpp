@@ -1,4 +1,5 @@
 // Loops over chains of fmas, whose sums stay in registers: affine maps, polynomials and filters.
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -15,21 +16,35 @@ HWY_BEFORE_NAMESPACE();
 namespace pf::cpu::HWY_NAMESPACE {
 namespace {
 
-template <int terms>
+/// Products whose weights stay in registers.
+template <int size>
+struct Terms {
+  std::array<const float*, size> values;
+  std::array<F, size> weights;
+
+  /// Adds them in order to `start`, or to what `sum` holds under `resume`.
+  HWY_INLINE void add(F start, bool resume, float* sum, int count) const {
+    for (std::ptrdiff_t i = 0; i < count; i += unroll * lanes) {
+      std::array<F, unroll> sums;
+      for (int u = 0; u < unroll; ++u) sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : start;
+#pragma GCC unroll 8
+      for (int k = 0; k < size; ++k) {
+        for (int u = 0; u < unroll; ++u)
+          sums[u] = fma(hn::LoadU(df, values[k] + i + u * lanes), weights[k], sums[u]);
+      }
+      for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
+    }
+  }
+};
+
+template <int size>
 void affine(const Step& step, const Place* places, int pixels) {
-  const F bias = scalar_at(places[step.operands[0]]);
-  std::array<const float*, terms> values;
-  std::array<F, terms> weights;
-  for (int k = 0; k < terms; ++k) {
-    values[k] = values_at(places[step.operands[2 * k + 1]]);
-    weights[k] = scalar_at(places[step.operands[2 * k + 2]]);
+  Terms<size> terms;
+  for (int k = 0; k < size; ++k) {
+    terms.values[k] = values_at(places[step.operands[2 * k + 1]]);
+    terms.weights[k] = scalar_at(places[step.operands[2 * k + 2]]);
   }
-  float* result = values_at(places[step.results[0]]);
-  for (int i = 0; i < pixels; i += lanes) {
-    F sum = bias;
-    for (int k = 0; k < terms; ++k) sum = fma(hn::LoadU(df, values[k] + i), weights[k], sum);
-    hn::StoreU(sum, df, result + i);
-  }
+  terms.add(scalar_at(places[step.operands[0]]), false, values_at(places[step.results[0]]), pixels);
 }
 
 template <int degree>
@@ -38,26 +53,37 @@ void polynomial(const Step& step, const Place* places, int pixels) {
   std::array<F, degree + 1> coefficients;
   for (int k = 0; k <= degree; ++k) coefficients[k] = scalar_at(places[step.operands[k + 1]]);
   float* result = values_at(places[step.results[0]]);
-  for (int i = 0; i < pixels; i += lanes) {
-    const F v = hn::LoadU(df, values + i);
-    F sum = coefficients[0];
-    for (int k = 1; k <= degree; ++k) sum = fma(sum, v, coefficients[k]);
-    hn::StoreU(sum, df, result + i);
+  for (std::ptrdiff_t i = 0; i < pixels; i += unroll * lanes) {
+    std::array<F, unroll> sums;
+    for (F& sum : sums) sum = coefficients[0];
+#pragma GCC unroll 8
+    for (int k = 1; k <= degree; ++k) {
+      for (int u = 0; u < unroll; ++u)
+        sums[u] = fma(sums[u], hn::LoadU(df, values + i + u * lanes), coefficients[k]);
+    }
+    for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, result + i + u * lanes);
   }
+}
+
+template <int size>
+void weigh_some(const float* values, const std::ptrdiff_t* offsets, const float* taps, bool resume,
+                float* sum, int count) {
+  Terms<size> terms;
+  for (int k = 0; k < size; ++k) {
+    terms.values[k] = values + offsets[k];
+    terms.weights[k] = splat(taps[k]);
+  }
+  // An fma onto -0 is the plain product, even in the sign of a zero.
+  terms.add(splat(-0.0F), resume, sum, count);
 }
 
 void weigh(const float* values, const std::ptrdiff_t* offsets, std::span<const float> taps, bool resume,
            float* sum, int count) {
-  for (int i = 0; i < count; i += unroll * lanes) {
-    // An fma onto -0 is the plain product, even in the sign of a zero.
-    std::array<F, unroll> sums;
-    for (int u = 0; u < unroll; ++u) sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : splat(-0.0F);
-    for (std::size_t k = 0; k < taps.size(); ++k) {
-      const float* under_tap = values + offsets[k] + i;
-      for (int u = 0; u < unroll; ++u)
-        sums[u] = fma(splat(taps[k]), hn::LoadU(df, under_tap + u * lanes), sums[u]);
-    }
-    for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
+  static constexpr std::array loops{&weigh_some<1>, &weigh_some<2>, &weigh_some<3>, &weigh_some<4>,
+                                    &weigh_some<5>, &weigh_some<6>, &weigh_some<7>, &weigh_some<8>};
+  for (std::size_t k = 0; k < taps.size(); k += loops.size()) {
+    loops[std::min(loops.size(), taps.size() - k) - 1](values, offsets + k, &taps[k], resume || k > 0, sum,
+                                                       count);
   }
 }
 

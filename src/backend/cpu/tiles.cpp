@@ -54,9 +54,9 @@ std::optional<Tile> TileQueue::next() {
   const std::int64_t down = ceil_div(image.height, tile.height);
   const std::int64_t index = taken_.fetch_add(1, std::memory_order_relaxed);
   if (index >= across * down * batch) return std::nullopt;
-  const Position corner{.image = static_cast<int>(index / across / down),
-                        .x = index % across * tile.width,
-                        .y = static_cast<int>(index / across % down * tile.height)};
+  const Position corner{.x = index % across * tile.width,
+                        .y = static_cast<int>(index / across % down * tile.height),
+                        .image = static_cast<int>(index / across / down)};
   return Tile{corner,
               {std::min(tile.width, image.width - corner.x), std::min(tile.height, image.height - corner.y)}};
 }
