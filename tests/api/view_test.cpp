@@ -178,7 +178,7 @@ TEST(Overlap, OfAnyKindGivesWhatSeparateMemoryDoes) {
   constexpr int pitch = 200;
   const Image block = noise({pitch, 64, Format::gray8});
   const auto at = [](Image& memory, int offset) {
-    return static_cast<std::uint8_t*>(memory.data()) + 20 * pitch + offset;
+    return static_cast<std::uint8_t*>(memory.data()) + (20 * pitch + offset);
   };
   for (const char* text : {"", "invert", "separable([0.2, 0.3, 0.5])", "separable(y=[0.5, 0.5])", "pyrdown",
                            "pyrdown | pyrdown"}) {

@@ -172,7 +172,7 @@ TEST(ParseError, EveryCutOfAPipelineParsesOrIsRefused) {
 
 TEST(Limits, NestingIsBoundedInEveryShape) {
   std::string ladder = "1";  // Short runs of operators, each low in the next.
-  for (int i = 0; i < 60; ++i) ladder = "1 + (" + ladder + ")" + repeated(" + 1", 100);
+  for (int i = 0; i < 60; ++i) ladder = fmt::format("1 + ({}){}", ladder, repeated(" + 1", 100));
   for (const std::string& deep : {repeated("(", 100'000), repeated("[", 100'000), repeated("-", 100'000),
                                   repeated("abs(", 100'000), repeated("1 + ", 100'000), ladder}) {
     EXPECT_THAT(parse_error("gamma(" + deep + ")"), HasSubstr("nests at most 256"));
