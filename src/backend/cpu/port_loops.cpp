@@ -1,5 +1,6 @@
 // Loops that move pixels between a port and a strip's values, touching no byte but those pixels'.
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -71,7 +72,7 @@ HWY_INLINE U read_words(const std::uint8_t* from) {
   } else if constexpr (size == 2) {
     return hn::PromoteTo(du, hn::BitCast(hn::Rebind<std::uint16_t, WordTag>(), hn::LoadU(half, from)));
   } else if constexpr (size == 3) {
-    const auto rest = hn::ZeroExtendVector(half, hn::LoadU(quarter, from + 2 * lanes));
+    const auto rest = hn::ZeroExtendVector(half, hn::LoadU(quarter, from + hn::Lanes(half)));
     const U packed = hn::BitCast(du, hn::Combine(bytes, rest, hn::LoadU(half, from)));
     return move_bytes(move_words(packed, spread_words), spread_bytes);
   } else {
@@ -88,7 +89,7 @@ HWY_INLINE void write_words(U words, std::uint8_t* to) {
   } else if constexpr (size == 3) {
     const auto packed = hn::BitCast(bytes, move_words(move_bytes(words, gather_bytes), gather_words));
     hn::StoreU(hn::LowerHalf(half, packed), half, to);
-    hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, packed)), quarter, to + 2 * lanes);
+    hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, packed)), quarter, to + hn::Lanes(half));
   } else {
     hn::StoreU(hn::BitCast(bytes, words), bytes, to);
   }
@@ -149,8 +150,9 @@ HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
 template <int size>
 HWY_INLINE void prefetch(const std::byte* pixels, std::ptrdiff_t ahead) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pixels) + ahead;
-  for (int line = 0; line < size; line += 64)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line));
+  for (int line = 0; line < size; line += 64) {
+    __builtin_prefetch(std::bit_cast<const void*>(address + line));
+  }
 }
 
 /// Pixels `first` to `end`, in whole vectors, of which the first is at `port`.

@@ -26,13 +26,14 @@ struct Terms {
   HWY_INLINE void add(F start, bool resume, float* sum, int count) const {
     for (std::ptrdiff_t i = 0; i < count; i += unroll * lanes) {
       std::array<F, unroll> sums;
-      for (int u = 0; u < unroll; ++u) sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : start;
+      for (std::ptrdiff_t u = 0; u < unroll; ++u)
+        sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : start;
 #pragma GCC unroll 8
       for (int k = 0; k < size; ++k) {
-        for (int u = 0; u < unroll; ++u)
+        for (std::ptrdiff_t u = 0; u < unroll; ++u)
           sums[u] = fma(hn::LoadU(df, values[k] + i + u * lanes), weights[k], sums[u]);
       }
-      for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
+      for (std::ptrdiff_t u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
     }
   }
 };
@@ -58,10 +59,10 @@ void polynomial(const Step& step, const Place* places, int pixels) {
     for (F& sum : sums) sum = coefficients[0];
 #pragma GCC unroll 8
     for (int k = 1; k <= degree; ++k) {
-      for (int u = 0; u < unroll; ++u)
+      for (std::ptrdiff_t u = 0; u < unroll; ++u)
         sums[u] = fma(sums[u], hn::LoadU(df, values + i + u * lanes), coefficients[k]);
     }
-    for (int u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, result + i + u * lanes);
+    for (std::ptrdiff_t u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, result + i + u * lanes);
   }
 }
 

@@ -50,7 +50,7 @@ TEST(Threads, TilesOfAGeneratorKnowWhereTheyAre) {
   with_eight_threads([] {
     for (const auto& [text, shape] :
          {std::pair{"testcard(40000, 3)", Shape{40'000, 3}}, {"testcard(500, 300)", {500, 300}}}) {
-      std::mt19937 random(1);
+      std::mt19937 random(shape.width);
       const Case run{.text = text, .input = {}, .output = random_canvas(shape, random)};
       ASSERT_THAT(explain(run), HasSubstr(" threads"));
       EXPECT_TRUE(equals_reference(run, Device::cpu()));
