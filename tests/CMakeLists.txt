@@ -1,4 +1,8 @@
 find_package(GTest REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/Pytest.cmake)
+
+# Tests spend their time in the library, and their own code compiles much faster at this level.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 # Files and folders that tests share.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -25,7 +29,6 @@ if(PIXFUSE_BUILD_IO)
   pixfuse_add_tests(io io/*.cpp)
   target_link_libraries(io_tests PRIVATE pixfuse_io)
 
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME cli COMMAND Python3::Interpreter -m pytest -q tests/cli WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  pixfuse_add_pytest(cli tests/cli)
   set_tests_properties(cli PROPERTIES ENVIRONMENT PIXFUSE=$<TARGET_FILE:pixfuse_cli>)
 endif()
