@@ -86,7 +86,7 @@ Contender pixfuse_contender(const Site& site, const Workload& row, const Pipelin
 Result measure_on_gpu(const Workload& row, const Settings& settings) {
   const cuda::Gpu& gpu = cuda::Gpu::get(0);
   const cuda::Gpu::Scope scope(gpu);
-  const Stream stream;
+  static const Stream& stream = *new Stream;
   const Site site{gpu, stream};
 
   const Pipeline pipeline = Pipeline::parse(row.pipeline);

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -20,8 +21,8 @@ class Argument {
   /// No value: the op takes its default.
   Argument() = default;
   Argument(std::floating_point auto number) : value_(static_cast<double>(number)) {}
-  Argument(std::integral auto number) : value_(static_cast<double>(number)) {}
-  Argument(bool flag) : value_(flag) {}
+  template <std::integral Whole>
+  Argument(Whole whole) : value_(static_cast<std::conditional_t<std::same_as<Whole, bool>, bool, double>>(whole)) {}
   Argument(const char* word) : value_(std::string(word)) {}
   Argument(std::string_view word) : value_(std::string(word)) {}
   Argument(std::string word) : value_(std::move(word)) {}

@@ -14,11 +14,11 @@ namespace pf::cuda {
 /// The most that every driver accepts.
 inline constexpr std::size_t max_argument_bytes = 4096;
 
-struct Frame {
-  std::int64_t width;
-  std::int32_t height, target_width, target_height;
-  std::int32_t first_block_row, first_image;
-  std::int32_t rows;
+struct alignas(8) Frame {
+  std::int32_t width = 0, height = 0, target_width = 0, target_height = 0;
+  std::int32_t first_block_row = 0;
+  std::uint32_t last_warp = 0;
+  std::int32_t rows = 1, inner_begin = 0, inner_end = 0;
 };
 
 /// The frame, then a backend::Plane for each port, then the uniforms or else a pointer to them.

@@ -20,7 +20,7 @@ std::string work_text(const Form& form, const Launch& launch) {
   if (form.skeleton == Skeleton::pointwise) return plural(form.pixels * form.depth, "pixel") + " a thread";
   if (form.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
   return fmt::format("{} a thread, {} a warp, filtered in registers", plural(form.pixels, "source column"),
-                     plural(launch.rows, "row"));
+                     plural(launch.frame.rows, "row"));
 }
 
 std::string access_text(const std::vector<Access>& accesses) {
@@ -36,7 +36,7 @@ std::string access_text(const std::vector<Access>& accesses) {
 std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Gpu* gpu) {
   const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
   const std::vector<Form> forms = forms_of(kernel, alignments_of(kernel, work.job));
-  const Form& form = forms[choose_form(forms, work, specs)];
+  const Form& form = forms[choose_form(kernel, forms, work, specs)];
   Resources resources;
   std::string unknown;
   try {

@@ -44,7 +44,7 @@ struct SkeletonText {
 SkeletonText text_of(Skeleton skeleton) {
   if (skeleton == Skeleton::pointwise)
     return {"Pointwise", {basics_cuh, ports_cuh, spans_cuh, pointwise_cuh}};
-  if (skeleton == Skeleton::march) return {"March", {basics_cuh, ports_cuh, spans_cuh, taps_cuh, march_cuh}};
+  if (skeleton == Skeleton::march) return {"March", {basics_cuh, ports_cuh, spans_cuh, taps_cuh, gather_cuh, march_cuh}};
   return {"Gather", {basics_cuh, ports_cuh, taps_cuh, gather_cuh}};
 }
 
@@ -61,13 +61,12 @@ std::string program_members(const plan::Kernel& kernel) {
 
   const auto& [channels, y, x] = *kernel.filter;
   return fmt::format(R"(  static constexpr int channels = {};
-  static constexpr bool uses_position = {};
   using Y = {};
   using X = {};
 
 {}
 {})",
-                     channels, uses_position(kernel.head), taps_type(y), taps_type(x),
+                     channels, taps_type(y), taps_type(x),
                      emit_program("head", kernel.head, std::vector<bool>(channels)),
                      emit_program("tail", kernel.tail, narrow));
 }
@@ -82,26 +81,22 @@ std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Ac
 }
 
 std::string entry_point(const plan::Kernel& kernel, const Form& form) {
-  const std::string march =
-      fmt::format("  static constexpr int edge_depth = {}, left_lanes = {}, lanes = {};\n", form.edge_depth,
-                  form.left_lanes, form.lanes);
-  return fmt::format(
-      R"(
-struct {name}_form {{
-  static constexpr int pixels = {pixels}, depth = {depth}, stage_bytes = {stage};
-{march}  using Inputs = {inputs};
-  using Outputs = {outputs};
+  std::string sizes = fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
+  if (form.skeleton == Skeleton::march) sizes += fmt::format(", left_lanes = {}, lanes = {}", form.left_lanes, form.lanes);
+  if (kernel.filter) sizes += fmt::format(", unroll_x = {}, unroll_y = {}", form.unroll_x, form.unroll_y);
+  return fmt::format(R"(
+struct {0}_form {{
+  static constexpr int {1};
+  using Inputs = {2};
+  using Outputs = {3};
 }};
 
-extern "C" __global__ void __launch_bounds__({threads}) {name}(const __grid_constant__ Args args) {{
-  {skeleton}<Program, {name}_form>::run(args);
+extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ Args args) {{
+  {5}<Program, {0}_form>::run(args);
 }}
 )",
-      fmt::arg("name", form.name), fmt::arg("pixels", form.pixels), fmt::arg("depth", form.depth),
-      fmt::arg("stage", form.stage_bytes), fmt::arg("march", form.skeleton == Skeleton::march ? march : ""),
-      fmt::arg("inputs", port_list(kernel.inputs, form.inputs)),
-      fmt::arg("outputs", port_list(kernel.outputs, form.outputs)), fmt::arg("threads", max_block_threads),
-      fmt::arg("skeleton", text_of(form.skeleton).type));
+                     form.name, sizes, port_list(kernel.inputs, form.inputs), port_list(kernel.outputs, form.outputs),
+                     max_block_threads, text_of(form.skeleton).type);
 }
 
 }  // namespace

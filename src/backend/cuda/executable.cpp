@@ -26,6 +26,12 @@ struct Variant {
   std::vector<Function> functions;  ///< One for each form.
 };
 
+void skip_images(Job& job, int images) {
+  for (auto* planes : {&job.inputs, &job.outputs}) {
+    for (backend::Plane& plane : *planes) plane.data = plane.row(images, 0);
+  }
+}
+
 class Executable final : public backend::Executable {
  public:
   Executable(plan::Kernel kernel, const Gpu* gpu) : kernel_(std::move(kernel)), layout_(kernel_), gpu_(gpu) {
@@ -34,27 +40,27 @@ class Executable final : public backend::Executable {
 
   void run(const Job& job) const override {
     const Gpu::Scope scope(*gpu_);
-    const Work work = arrange(kernel_, job);
+    Work work = arrange(kernel_, job);
     const Variant& variant = variant_for(work);
-    const int form = choose_form(variant.forms, work, gpu_->specs());
+    const int form = choose_form(kernel_, variant.forms, work, gpu_->specs());
     const Function& function = variant.functions[form];
-    const Launch launch =
+    Launch launch =
         choose_launch(kernel_, variant.forms[form], function.resources, work, gpu_->specs());
 
     alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
     const auto put = [&](std::size_t at, const auto& items) {
       return std::ranges::copy(std::as_bytes(std::span(items)), bytes.begin() + at).out - bytes.begin();
     };
-    put(put(sizeof(Frame), work.job.inputs), work.job.outputs);
     const std::shared_ptr<void> table = layout_.holds_uniforms ? nullptr : upload(job.uniforms, job.stream);
     table ? put(layout_.uniforms_at, std::array{table.get()}) : put(layout_.uniforms_at, job.uniforms);
 
-    const auto [width, height] = work.job.target;
     void* parameter = bytes.data();
     for (std::int64_t z = 0; z < launch.grid_z; z += max_grid_side) {
+      if (z > 0) skip_images(work.job, max_grid_side);
+      put(put(sizeof(Frame), work.job.inputs), work.job.outputs);
       for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
-        put(0, std::array{Frame{work.width, work.job.source.height, width, height, static_cast<int>(y),
-                                static_cast<int>(z), launch.rows}});
+        launch.frame.first_block_row = static_cast<int>(y);
+        put(0, std::array{launch.frame});
         check(driver().launch(function.handle, launch.grid_x,
                               std::min<std::int64_t>(launch.grid_y - y, max_grid_side),
                               std::min<std::int64_t>(launch.grid_z - z, max_grid_side), launch.block_x,

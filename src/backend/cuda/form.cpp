@@ -26,7 +26,7 @@ constexpr int load_registers = 32;
 /// Finer classes than these would compile again and run no faster.
 int alignment_class(const Port& port, std::uintptr_t bits) {
   if (bits % chunk_bytes == 0) return chunk_bytes;
-  if (bits % 4 == 0 && port.pixel_bytes() % 4 == 0) return 4;
+  if (bits % 4 == 0) return 4;
   return bits % 2 == 0 && port.sample_bytes == 2 ? 2 : 1;
 }
 
@@ -55,39 +55,59 @@ Form direct_form(std::string_view name, Skeleton skeleton, const Kernel& kernel,
   return form;
 }
 
-/// Stages each port whose lanes could not move their `pixels` in one access.
-void stage(Form& form, const std::vector<Port>& ports, std::vector<Access>& accesses, int pixels) {
+/// Whether a lane's `pixels` could go in wider accesses if the port were aligned.
+bool is_ragged(const Port& port, const Access& access, int pixels) {
+  return access.alignment < std::gcd(pixels * port.pixel_bytes(), chunk_bytes);
+}
+
+/// Sends the ports that are `wanted` through shared memory, if a lane's `pixels` are whole words.
+void stage(Form& form, const std::vector<Port>& ports, std::vector<Access>& accesses, int pixels, const auto& wanted) {
   for (int i = 0; i < count(ports); ++i) {
     const int bytes = pixels * ports[i].pixel_bytes();
-    Access& access = accesses[i];
-    const bool one_access = bytes <= access.alignment && std::has_single_bit(static_cast<unsigned>(bytes));
     const int force = &accesses == &form.inputs ? sweep.stage_in : sweep.stage_out;
-    if (bytes % 4 != 0 || (force < 0 ? one_access : force == 0)) continue;
-    access = {std::gcd(access.alignment, form.lanes * bytes), true};
-    if (access.alignment == 8) access.alignment = 4;
+    if (bytes % 4 != 0 || (force < 0 ? !wanted(ports[i], accesses[i], pixels) : force == 0)) continue;
+    // A march's spans start at any lane.
+    const bool spans_keep_alignment = form.skeleton == Skeleton::pointwise || bytes % chunk_bytes == 0;
+    accesses[i] = {spans_keep_alignment ? accesses[i].alignment : std::min(accesses[i].alignment, 4), true};
     form.stage_bytes = std::max(form.stage_bytes, warp_size * bytes + 2 * chunk_bytes);
   }
 }
 
-/// Few enough threads to fill the memory bus, each with whole 16-byte chunks in flight.
-Form large_pointwise(const Kernel& kernel, const Alignments& alignments) {
-  Form form = direct_form("pixfuse_large", Skeleton::pointwise, kernel, alignments);
+std::vector<Form> pointwise(const Kernel& kernel, const Alignments& alignments) {
   const int widest = widest_pixel(kernel);
   const int most = fit(unroll_budget / cost(kernel.head));
-  form.pixels = std::min(chunk_bytes / std::gcd(widest, chunk_bytes), most);
-  const int in_flight = form.pixels * std::max(pixel_bytes(kernel.inputs), pixel_bytes(kernel.outputs));
-  form.depth = std::min(fit(2 * chunk_bytes / in_flight), most / form.pixels);
+  const int moved = std::max(pixel_bytes(kernel.inputs), pixel_bytes(kernel.outputs));
+  Form form = direct_form("pixfuse_pointwise", Skeleton::pointwise, kernel, alignments);
+
+  // Where alignment allows, lanes move words or vectors of their own, with about 32 bytes in flight.
+  form.pixels = std::min(std::max(widest % 3 == 0 ? 4 : 1, chunk_bytes / widest / (widest % 3 == 0 ? 4 : 1)), most);
+  form.depth = std::min(fit(2 * chunk_bytes / (form.pixels * moved)), most / form.pixels);
   if (sweep.pixels) form.pixels = sweep.pixels, form.depth = sweep.depth;
-  stage(form, kernel.inputs, form.inputs, form.pixels);
-  stage(form, kernel.outputs, form.outputs, form.pixels);
-  return form;
+  const auto fits = [&](const Port& port, const Access& access) { return !is_ragged(port, access, form.pixels); };
+  if (std::ranges::equal(kernel.inputs, form.inputs, fits) && std::ranges::equal(kernel.outputs, form.outputs, fits)) {
+    return {form};
+  }
+
+  // Otherwise a small image, which is all latency, goes sample by sample with many threads...
+  Form small = form;
+  small.name = "pixfuse_small";
+  small.pixels = 1;
+  small.depth = std::min(2, fit(most / 4));
+  // ...and a large one is realigned in shared memory, in spans long enough to pay for that.
+  if (!sweep.pixels) form.pixels = std::min({fit(4 * chunk_bytes / moved), chunk_bytes, most}), form.depth = 1;
+  stage(form, kernel.inputs, form.inputs, form.pixels, is_ragged);
+  stage(form, kernel.outputs, form.outputs, form.pixels, is_ragged);
+  if (sweep.pixels) return {form};
+  return {form, small};
 }
 
-/// A small image is all latency: many threads, and the shortest path from load to store.
-Form small_pointwise(const Kernel& kernel, const Alignments& alignments) {
-  Form form = direct_form("pixfuse_small", Skeleton::pointwise, kernel, alignments);
-  form.depth = std::min(2, fit(unroll_budget / 4 / cost(kernel.head)));
-  return form;
+/// Keeps a few loads in flight, and the code small.
+void unroll_gather(Form& form, const Kernel& kernel, const Filter& filter) {
+  const int taps = std::clamp(unroll_budget / 4 / (cost(kernel.head) + 2 * pixel_bytes(kernel.inputs)), 1, 32);
+  form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : std::min(taps, 4);
+  const int columns = form.unroll_y == filter.y.count ? taps / filter.y.count : 1;
+  form.unroll_x = filter.x.count <= columns ? filter.x.count : (filter.y.count == 1 ? std::min(columns, 4) : 1);
+  if (sweep.edge_depth) form.unroll_y = sweep.edge_depth > 1 ? 5 : 1, form.unroll_x = sweep.edge_depth > 2 ? 5 : 1;
 }
 
 int open_rows(const Filter& filter) { return ceil_div(filter.y.count, filter.y.step); }
@@ -113,26 +133,27 @@ int march_pixels(const Filter& filter) {
 }
 
 Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
-  Form form = direct_form("pixfuse_filter", Skeleton::march, kernel, alignments);
+  Form form = direct_form("pixfuse_march", Skeleton::march, kernel, alignments);
   form.pixels = sweep.pixels ? sweep.pixels : march_pixels(filter);
   const auto [left, right] = halo_lanes(filter.x, form.pixels);
   form.left_lanes = left;
-  form.lanes = sweep.lanes ? sweep.lanes : warp_size - left - right;
+  form.lanes = warp_size - left - right;
 
   const int step_pixels = form.pixels * filter.y.step;
-  int edge_registers = 0;
-  for (int i = 0; i < count(kernel.inputs); ++i) {
-    const int bytes = kernel.inputs[i].pixel_bytes();
-    edge_registers += step_pixels * bytes / std::gcd(bytes, std::min(form.inputs[i].alignment, 4));
-  }
   const int step_cost = step_pixels * (cost(kernel.head) + filter.channels * open_rows(filter)) +
                         form.pixels / filter.x.step * (cost(kernel.tail) + filter.channels * filter.x.count);
   const int step_registers = std::max(1, step_pixels * pixel_bytes(kernel.inputs) / 4);
   form.depth = std::clamp(std::min(load_registers / step_registers, unroll_budget / 2 / step_cost), 1, 4);
   if (sweep.depth) form.depth = sweep.depth;
-  form.edge_depth = std::clamp(load_registers / std::max(edge_registers, 1), 1, form.depth);
-  if (sweep.edge_depth) form.edge_depth = sweep.edge_depth;
-  stage(form, kernel.outputs, form.outputs, form.pixels / filter.x.step);
+  unroll_gather(form, kernel, filter);
+  stage(form, kernel.outputs, form.outputs, form.pixels / filter.x.step,
+        [](const Port&, const Access& access, int) { return access.alignment < 4; });
+  return form;
+}
+
+Form gather(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+  Form form = direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments);
+  unroll_gather(form, kernel, filter);
   return form;
 }
 
@@ -156,10 +177,9 @@ Alignments alignments_of(const Kernel& kernel, const backend::Job& job) {
 bool can_march(const Filter& filter) { return march_pixels(filter) != 0; }
 
 std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
-  if (!kernel.filter && sweep.pixels) return {large_pointwise(kernel, alignments)};
-  if (!kernel.filter) return {large_pointwise(kernel, alignments), small_pointwise(kernel, alignments)};
-  if (can_march(*kernel.filter)) return {march(kernel, *kernel.filter, alignments)};
-  return {direct_form("pixfuse_wide_filter", Skeleton::gather, kernel, alignments)};
+  if (!kernel.filter) return pointwise(kernel, alignments);
+  if (!can_march(*kernel.filter)) return {gather(kernel, *kernel.filter, alignments)};
+  return {march(kernel, *kernel.filter, alignments), direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
 
 int cost(const ir::Program& program) {

@@ -25,12 +25,12 @@ struct Access {
 struct Form {
   std::string_view name;  ///< Of the entry point.
   Skeleton skeleton = Skeleton::pointwise;
-  int pixels = 1;         ///< Consecutive source pixels that a lane owns.
-  int depth = 1;          ///< Spans, or steps of a march, whose loads are in flight at once.
-  int edge_depth = 1;     ///< The same for a march along the image's edge, whose loads take more registers.
-  int left_lanes = 0;     ///< A march's halo on the left.
+  int pixels = 1;  ///< Consecutive source pixels that a lane owns.
+  int depth = 1;  ///< Spans, or steps of a march, whose loads are in flight at once.
+  int left_lanes = 0;  ///< A march's halo on the left.
   int lanes = warp_size;  ///< The lanes that store.
-  int stage_bytes = 0;    ///< Shared memory for each warp.
+  int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
+  int stage_bytes = 0;  ///< Shared memory for each warp.
   std::vector<Access> inputs{}, outputs{};
 };
 

@@ -2,6 +2,8 @@
 #include "backend/cuda/launch.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 #include "backend/cuda/sweep.hpp"
 #include "base/arithmetic.hpp"
@@ -21,15 +23,48 @@ bool all_ports(const plan::Kernel& kernel, const backend::Job& job, const auto& 
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
-/// The target rows for each warp of a march. More rows waste less on the rows above and below them, and
-/// fewer give more warps.
-int march_rows(const plan::Kernel& kernel, const plan::Filter& filter, const Launch& launch,
-               const Resources& resources, const Work& work, const Specs& gpu) {
-  if (sweep.rows) return sweep.rows;
-  const int64_t bands = launch.grid_x * work.job.batch;
+void shape_pointwise(Launch& launch, const Form& form, const Work& work) {
+  const int span = warp_size * form.pixels * form.depth;
+  const int64_t spans = ceil_div(work.width, span);
+  launch.frame.last_warp = spans - 1;
+  launch.frame.width = static_cast<int>(work.width - (spans - 1) * span);
+  // Warps lie side by side as far as that leaves few idle, and the rest one above the other.
+  while (launch.block_y > 1) {
+    const int across = 2 * launch.block_x / warp_size;
+    if (launch.block_y / 2 < launch.frame.height && round_up(spans, across) - spans > spans / 8) break;
+    launch.block_y /= 2;
+    launch.block_x *= 2;
+  }
+  launch.grid_x = ceil_div(spans, launch.block_x / warp_size);
+}
+
+/// Sets the target columns for which a band's lanes, halo and all, lie inside the source. It leaves
+/// at least one for the edges.
+void find_inner_columns(Frame& frame, const plan::Filter& filter, const Form& form) {
+  const bool ragged = std::ranges::any_of(form.inputs, [](const Access& access) { return access.alignment < 4; });
+  const int spare_lanes = ragged ? 1 : 0;  // For what a ShiftedReader reads beside its own pixels.
+  const int right_lanes = warp_size - form.lanes - form.left_lanes;
+  const int targets = form.pixels / filter.x.step;
+  const int begin = (spare_lanes + form.left_lanes) * targets;
+  const int end = std::min(frame.width / form.pixels - right_lanes - spare_lanes, (frame.target_width - 1) / targets) * targets;
+  if (begin >= end) return;
+  frame.inner_begin = begin;
+  frame.inner_end = end;
+}
+
+void shape_march(Launch& launch, const plan::Filter& filter, const Form& form,
+                 const Resources& resources, const Work& work, const Specs& gpu) {
+  Frame& frame = launch.frame;
+  find_inner_columns(frame, filter, form);
+  const int bands = ceil_div(frame.inner_end - frame.inner_begin, form.lanes * form.pixels / filter.x.step);
+  launch.grid_x = 1 + ceil_div(bands, launch.block_y);
+  launch.block_x *= std::exchange(launch.block_y, 1);
+
+  // More rows waste less on the rows above and below them, and fewer give more warps.
   const int64_t slots = int64_t{gpu.multiprocessors} * resident_warps(launch, resources, gpu);
-  (void)kernel, (void)filter;
-  return static_cast<int>(std::clamp<int64_t>(ceil_div(bands * work.job.target.height, slots), 2, 16));
+  const int64_t rows = ceil_div(int64_t{bands} * work.job.batch * frame.target_height, slots);
+  frame.rows = round_up(static_cast<int>(std::clamp<int64_t>(rows, 2, 16)), form.depth);
+  if (sweep.rows) frame.rows = round_up(sweep.rows, form.depth);
 }
 
 }  // namespace
@@ -55,30 +90,32 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
   return work;
 }
 
-int choose_form(std::span<const Form> forms, const Work& work, const Specs& gpu) {
-  const int64_t pixels = work.width * work.job.source.height * work.job.batch;
-  return pixels <= int64_t{2} * gpu.multiprocessors * gpu.resident_threads ? count(forms) - 1 : 0;
+int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu) {
+  const auto [width, height] = work.job.source;
+  const auto has_narrow_pitch = [](const Plane& plane, int) { return std::abs(plane.pitch) <= INT32_MAX; };
+  const bool takes_first =
+      kernel.filter ? width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
+                          all_ports(kernel, work.job, has_narrow_pitch)
+                    : work.width * height * work.job.batch > int64_t{3} * gpu.multiprocessors * gpu.resident_threads;
+  return takes_first ? 0 : count(forms) - 1;
 }
 
 Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
                      const Work& work, const Specs& gpu) {
-  const int warps = sweep.warps ? sweep.warps : form.skeleton == Skeleton::march ? 4 : 8;
-  const auto [width, height] = work.job.target;
-  Launch launch{.block_y = warps, .grid_z = work.job.batch, .shared_bytes = warps * form.stage_bytes};
+  const int warps = sweep.warps ? sweep.warps : 4;
+  const auto [source, target] = std::pair(work.job.source, work.job.target);
+  Launch launch{.block_y = warps,
+                .grid_z = work.job.batch,
+                .frame = {source.width, source.height, target.width, target.height},
+                .shared_bytes = warps * form.stage_bytes};
   if (!kernel.filter) {
-    // Warps lie one above the other, unless the image has too few rows for that.
-    while (launch.block_y / 2 >= height || (launch.block_y > 1 && launch.block_x < 32 * sweep.across)) {
-      launch.block_y /= 2;
-      launch.block_x *= 2;
-    }
-    launch.grid_x = ceil_div(work.width, int64_t{launch.block_x} * form.pixels * form.depth);
+    shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
-    launch.grid_x = ceil_div(width, form.lanes * form.pixels / kernel.filter->x.step);
-    launch.rows = march_rows(kernel, *kernel.filter, launch, resources, work, gpu);
+    shape_march(launch, *kernel.filter, form, resources, work, gpu);
   } else {
-    launch.grid_x = ceil_div(width, warp_size);
+    launch.grid_x = ceil_div(target.width, warp_size);
   }
-  launch.grid_y = ceil_div(height, launch.block_y * launch.rows);
+  launch.grid_y = ceil_div(target.height, launch.block_y * launch.frame.rows);
   return launch;
 }
 

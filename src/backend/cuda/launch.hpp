@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "backend/cuda/arguments.hpp"
 #include "backend/cuda/form.hpp"
 #include "backend/cuda/gpu.hpp"
 #include "backend/cuda/nvrtc.hpp"
@@ -23,12 +24,12 @@ struct Launch {
   int block_x = warp_size, block_y = 1;
   std::int64_t grid_x = 1;
   int grid_y = 1, grid_z = 1;  ///< Past 65,535 they take several launches.
-  int rows = 1;                ///< Target rows for each warp.
+  Frame frame{};
   int shared_bytes = 0;
 };
 
 /// An index of what `forms_of` gave.
-int choose_form(std::span<const Form> forms, const Work& work, const Specs& gpu);
+int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu);
 
 Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
                      const Work& work, const Specs& gpu);

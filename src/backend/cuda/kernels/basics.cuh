@@ -9,11 +9,14 @@ using i64 = long long;
 #define UNROLL _Pragma("unroll")
 
 struct Frame {
-  i64 width;  // Of the source. Dense images arrive as one long row.
-  int height;
+  int width, height;  // Of the source. A pointwise kernel has the width that its last warp covers.
   int target_width, target_height;
-  int first_block_row, first_image;  // Where this launch starts: a grid's y and z stop at 65,535.
-  int rows;                          // How many target rows a warp of a filter makes.
+  int first_block_row;  // Where this launch starts: a grid's y stops at 65,535.
+  // Pointwise:
+  u32 last_warp;  // Of a row. Dense images arrive as one long row.
+  // A march:
+  int rows;                    // How many target rows a warp makes.
+  int inner_begin, inner_end;  // The target columns that bands cover.
 };
 
 struct Plane {
@@ -28,18 +31,16 @@ struct Arguments {
   Plane planes[Planes];
   Uniforms u;
 
-  INLINE u8* row(int plane, int y) const {
+  INLINE u8* row(int plane, u32 y) const {
     const Plane& p = planes[plane];
-    return p.data + (frame.first_image + int(blockIdx.z)) * p.batch_stride + y * p.pitch;
+    return p.data + blockIdx.z * p.batch_stride + y * p.pitch;
   }
 };
 
 // A block is whole warps, side by side and one above the other.
 INLINE int lane() { return threadIdx.x % 32; }
 INLINE u32 warp_column() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
-INLINE int warp_row(const Frame& frame) {
-  return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
-}
+INLINE u32 warp_row(const Frame& frame) { return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y; }
 
 constexpr int least(int a, int b) { return a < b ? a : b; }
 constexpr int most(int a, int b) { return a > b ? a : b; }
@@ -49,6 +50,12 @@ constexpr int ceil_div(int n, int divisor) { return (n + divisor - 1) / divisor;
 INLINE u8* shared_memory() {
   extern __shared__ uint4 shared[];
   return reinterpret_cast<u8*>(shared);
+}
+// One instruction. The compiler's own takes four if it knows that a factor is not negative.
+INLINE i64 wide_product(int a, int b) {
+  i64 product;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
 }
 INLINE float from_half(u32 half) {
   float v;

@@ -1,7 +1,8 @@
-// A filter too wide for registers, along one axis. A thread makes one target pixel, tap by tap, and
-// leaves the reuse of its neighbours' loads to the cache.
+// A filter without reuse: a thread makes one target pixel, tap by tap, and leaves its neighbours' loads
+// to the cache. It serves filters that are too wide for registers, and the edges of those that are not.
 
-template <class Program, class Form>
+// Nearby promises that the image is larger than the filter's reach.
+template <class Program, class Form, bool Nearby = false>
 struct Gather {
   using X = typename Program::X;
   using Y = typename Program::Y;
@@ -11,16 +12,20 @@ struct Gather {
   template <class P>
   using Writer = DirectWriter<P, 1>;
 
-  // Visits tap 0 apart from the rest, which leaves no test in the loop.
   template <class Axis>
-  INLINE static void each_tap(auto visit) {
-    visit(0);
-    _Pragma("unroll 4") for (int k = 1; k < Axis::count; ++k) visit(k);
+  INLINE static int source(int i, int size) {
+    return Nearby ? Axis::nearby_source(i, size) : Axis::source(i, size);
+  }
+
+  // Adding to -0 changes no bit, so the first tap needs no case of its own.
+  INLINE static void clear(float* sums) {
+    UNROLL for (int c = 0; c < channels; ++c) sums[c] = -0.f;
   }
 
   INLINE static void sum_column(const auto& args, int column, int y, float* sums) {
-    each_tap<Y>([&](int k) {
-      const int i = y * Y::step - Y::anchor + k, row = Y::source(i, args.frame.height);
+    clear(sums);
+    _Pragma("unroll (Form::unroll_y)") for (int k = 0; k < Y::count; ++k) {
+      const int i = y * Y::step - Y::anchor + k, row = source<Y>(i, args.frame.height);
       typename Form::Inputs::template With<Reader> readers;
       readers.each([&](auto& reader, int plane, int) {
         reader.fetch(args.row(plane, row) + i64(column) * reader.pixel_bytes);
@@ -29,22 +34,22 @@ struct Gather {
       unpack(readers, 0, in);
       Program::head(args.u, in, column, row, out);
       UNROLL for (int c = 0; c < channels; ++c) {
-        sums[c] = Y::add(args.u, k, Y::or_fill(args.u, i, args.frame.height, c, as_float(out[c])), sums[c]);
+        sums[c] = fmaf(Y::tap(args.u, k), Y::or_fill(args.u, i, args.frame.height, c, as_float(out[c])), sums[c]);
       }
-    });
+    }
   }
 
-  INLINE static void run(const auto& args) {
-    const int x = 32 * warp_column() + lane(), y = warp_row(args.frame), width = int(args.frame.width);
-    if (x >= args.frame.target_width || y >= args.frame.target_height) return;
-    float sums[channels] = {};
-    each_tap<X>([&](int k) {
+  INLINE static void make(const auto& args, int x, int y) {
+    float sums[channels];
+    clear(sums);
+    _Pragma("unroll (Form::unroll_x)") for (int k = 0; k < X::count; ++k) {
       const int i = x * X::step - X::anchor + k;
-      float column[channels] = {};
-      sum_column(args, X::source(i, width), y, column);
-      UNROLL for (int c = 0; c < channels; ++c) sums[c] =
-          X::add(args.u, k, X::or_fill(args.u, i, width, c, column[c]), sums[c]);
-    });
+      float column[channels];
+      sum_column(args, source<X>(i, args.frame.width), y, column);
+      UNROLL for (int c = 0; c < channels; ++c) {
+        sums[c] = fmaf(X::tap(args.u, k), X::or_fill(args.u, i, args.frame.width, c, column[c]), sums[c]);
+      }
+    }
 
     u32 in[channels], out[Form::Outputs::samples];
     UNROLL for (int c = 0; c < channels; ++c) in[c] = as_int(sums[c]);
@@ -54,5 +59,10 @@ struct Gather {
     writers.each([&](auto& writer, int plane, int) {
       writer.put(args.row(Form::Inputs::planes + plane, y) + i64(x) * writer.pixel_bytes, 1);
     });
+  }
+
+  INLINE static void run(const auto& args) {
+    const u32 x = 32 * warp_column() + lane(), y = warp_row(args.frame);
+    if (x < args.frame.target_width && y < args.frame.target_height) make(args, x, y);
   }
 };

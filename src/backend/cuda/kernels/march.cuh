@@ -2,6 +2,9 @@
 // Form::pixels. Each source row is loaded once, goes through the head, and is added to the sums of the
 // target rows that it belongs to. A finished row gets its neighbours by shuffle, so the outermost lanes
 // are only a halo. The loads run Form::depth steps ahead.
+//
+// Bands stay inside the image, so their loads are whole vectors and their loop has no test. The few
+// target columns that are left on either side go to the first block of each row, which gathers them.
 
 // A lane's pixels from any address, as the aligned words that hold them. It reads up to 4 bytes on
 // either side of them.
@@ -23,96 +26,75 @@ struct ShiftedReader : P {
   }
 };
 
-// For a band well inside the image, where a lane's columns are consecutive.
-template <class P, int Pixels>
-struct InnerReader : If<(P::alignment < 4 && Pixels * P::pixel_bytes % 4 == 0), ShiftedReader<P, Pixels>,
-                        DirectReader<P, Pixels>>::Type {
-  INLINE void start(const u8* row, const int* columns) {
-    this->fetch(row + i64(columns[0]) * P::pixel_bytes);
-  }
-};
-
-// For a band at an edge, where the border decides each column.
-template <class P, int Pixels>
-struct EdgeReader : P {
-  DirectReader<P, 1> pixels[Pixels];
-
-  INLINE void start(const u8* row, const int* columns) {
-    UNROLL for (int p = 0; p < Pixels; ++p) pixels[p].fetch(row + i64(columns[p]) * P::pixel_bytes);
-  }
-  INLINE u32 sample(int i) const { return pixels[i / P::samples].sample(i % P::samples); }
-};
-
-template <class Program, class Form, bool AtEdge>
+template <class Program, class Form>
 struct Band {
   using X = typename Program::X;
   using Y = typename Program::Y;
   static constexpr int channels = Program::channels, pixels = Form::pixels, targets = pixels / X::step;
-  static constexpr int depth = AtEdge ? Form::edge_depth : Form::depth;
   // A step takes Y::step source rows and finishes one target row. This many are under way at once:
   static constexpr int open = ceil_div(Y::count, Y::step);
   // So that a row's last tap ends a step, its first step starts with this many rows that it does not need.
   static constexpr int idle = open * Y::step - Y::count;
 
   template <class P>
-  using Reader = typename If<AtEdge, EdgeReader<P, pixels>, InnerReader<P, pixels>>::Type;
+  using Reader = typename If<(P::alignment < 4 && pixels * P::pixel_bytes % 4 == 0), ShiftedReader<P, pixels>,
+                             DirectReader<P, pixels>>::Type;
   template <class P>
   using Writer = SpanWriter<P, targets>;
   using Row = typename Form::Inputs::template With<Reader>;
 
-  int x, top;  // This lane's first source column, and the warp's first target row.
-  int columns[pixels];
-  float sums[open][pixels][channels] = {};  // The oldest comes last.
+  int x;              // This lane's first source column.
+  int first, length;  // The warp's target columns.
+  const u8* sources[most(Form::Inputs::planes, 1)];  // This lane's pixels in row 0.
+  u8* spans[Form::Outputs::planes];                  // The warp's targets in row 0.
+  float sums[open][pixels][channels];                // The oldest comes last.
 
-  INLINE int source_row(int step, int s) const { return (top + step) * Y::step - Y::anchor - idle + s; }
-  INLINE static bool is_needed(int step, int s) { return s >= idle || (open > 1 && step > 0); }
+  // Row s of the step that finishes target row y.
+  INLINE static int source_row(int y, int s) { return (y + open - 1) * Y::step - Y::anchor - idle + s; }
 
-  INLINE void fetch(const auto& args, int step, Row* rows) const {
-    UNROLL for (int s = 0; s < Y::step; ++s) {
-      if (!is_needed(step, s)) continue;
-      const int y = Y::source(source_row(step, s), args.frame.height);
-      rows[s].each([&](auto& reader, int plane, int) { reader.start(args.row(plane, y), columns); });
-    }
+  INLINE void fetch(const auto& args, int y, int s, Row& row) const {
+    const int source = Y::nearby_source(source_row(y, s), args.frame.height);
+    row.each([&](auto& reader, int plane, int) {
+      reader.fetch(sources[plane] + wide_product(source, args.planes[plane].pitch));
+    });
   }
 
-  INLINE void accumulate(const auto& args, int step, Row* rows) {
+  INLINE void add(const auto& args, int y, int s, Row& row) {
+    const int source = source_row(y, s), height = args.frame.height;
     UNROLL for (int p = 0; p < pixels; ++p) {
+      u32 in[Form::Inputs::samples], out[channels];
+      unpack(row, p, in);
+      Program::head(args.u, in, x + p, Y::nearby_source(source, height), out);
       UNROLL for (int c = 0; c < channels; ++c) {
-        UNROLL for (int age = open - 1; age > 0; --age) sums[age][p][c] = sums[age - 1][p][c];
-      }
-    }
-    UNROLL for (int s = 0; s < Y::step; ++s) {
-      if (!is_needed(step, s)) continue;
-      const int y = source_row(step, s);
-      UNROLL for (int p = 0; p < pixels; ++p) {
-        u32 in[Form::Inputs::samples], out[channels];
-        unpack(rows[s], p, in);
-        Program::head(args.u, in, columns[p], Program::uses_position ? Y::source(y, args.frame.height) : 0,
-                      out);
-        UNROLL for (int c = 0; c < channels; ++c) {
-          const float value = Y::or_fill(args.u, y, args.frame.height, c, as_float(out[c]));
-          UNROLL for (int age = 0; age < open; ++age) {
-            const int k = age * Y::step + s - idle;
-            if (k >= 0) sums[age][p][c] = Y::add(args.u, k, value, sums[age][p][c]);
-          }
+        const float value = Y::or_fill(args.u, source, height, c, as_float(out[c]));
+        UNROLL for (int age = 0; age < open; ++age) {
+          const int k = age * Y::step + s - idle;
+          if (k >= 0) sums[age][p][c] = Y::add(args.u, k, value, sums[age][p][c]);
         }
       }
     }
   }
 
-  INLINE void finish_row(const auto& args, int y) const {
+  INLINE void age_sums() {
+    UNROLL for (int age = open - 1; age > 0; --age) {
+      UNROLL for (int p = 0; p < pixels; ++p) {
+        UNROLL for (int c = 0; c < channels; ++c) sums[age][p][c] = sums[age - 1][p][c];
+      }
+    }
+  }
+
+  INLINE void finish_row(const auto& args, int y, bool exists) const {
     constexpr int reach = pixels - X::step + X::count, behind = Form::left_lanes * pixels - X::anchor;
     float line[reach][channels];
     UNROLL for (int i = 0; i < reach; ++i) {
       const int p = (behind + i) % pixels, away = (behind + i) / pixels - Form::left_lanes;
       UNROLL for (int c = 0; c < channels; ++c) {
-        float value = sums[open - 1][p][c];
-        if (AtEdge) value = X::or_fill(args.u, x + p, int(args.frame.width), c, value);
-        line[i][c] = away == 0 ? value : __shfl_sync(~0u, value, lane() + away);
+        const float own = sums[open - 1][p][c];
+        line[i][c] = away == 0 ? own : away < 0 ? __shfl_up_sync(~0u, own, -away) : __shfl_down_sync(~0u, own, away);
       }
     }
 
-    const int first = warp_column() * (Form::lanes * targets), share = lane() - Form::left_lanes;
+    const int share = lane() - Form::left_lanes;
     typename Form::Outputs::template With<Writer> writers;
     UNROLL for (int t = 0; t < targets; ++t) {
       u32 in[channels], out[Form::Outputs::samples];
@@ -124,48 +106,74 @@ struct Band {
       Program::tail(args.u, in, first + share * targets + t, y, out);
       repack(writers, t, out);
     }
-    const int length =
-        AtEdge ? min(args.frame.target_width - first, Form::lanes * targets) : Form::lanes * targets;
     writers.each([&](auto& writer, int plane, int) {
-      u8* const span = args.row(Form::Inputs::planes + plane, y) + i64(first) * writer.pixel_bytes;
-      writer.finish(span, length, share < Form::lanes ? share : -1, warp_stage<Form::stage_bytes>());
+      u8* const span = spans[plane] + wide_product(y, args.planes[Form::Inputs::planes + plane].pitch);
+      writer.finish_whole(span, exists ? length : 0, share, warp_stage<Form::stage_bytes>());
     });
   }
 
-  INLINE void run(const auto& args) {
-    UNROLL for (int p = 0; p < pixels; ++p) columns[p] =
-        AtEdge ? X::source(x + p, int(args.frame.width)) : x + p;
-    const int steps = min(args.frame.rows, args.frame.target_height - top) + open - 1;
-    Row ahead[depth][Y::step];
-    UNROLL for (int d = 0; d < depth; ++d) {
-      if (d < steps) fetch(args, d, ahead[d]);
+  // Makes the target rows from `top` up to `bottom`.
+  INLINE void run(const auto& args, int top, int bottom) {
+    // The steps before the first that finishes a row, and then the steps that are loaded ahead.
+    constexpr int lead = open - 1;
+    Row rows[lead + Form::depth][Y::step];
+    UNROLL for (int i = idle; i < (lead + Form::depth) * Y::step; ++i) {
+      const int step = i / Y::step, s = i % Y::step;
+      if (lead > 0 || s >= idle) fetch(args, top - lead + step, s, rows[step][s]);
     }
-    _Pragma("unroll 1") for (int base = 0;; base += depth) {
-      __builtin_assume(base >= 0 && base < 1 << 30);
-      UNROLL for (int d = 0; d < depth; ++d) {
-        const int step = base + d;
-        if (step >= steps) return;
-        Row rows[Y::step];
-        UNROLL for (int s = 0; s < Y::step; ++s) rows[s] = ahead[d][s];
-        if (step + depth < steps) fetch(args, step + depth, ahead[d]);
-        accumulate(args, step, rows);
-        if (step >= open - 1) finish_row(args, top + step - (open - 1));
+    UNROLL for (int step = 0; step < lead; ++step) {
+      UNROLL for (int s = step == 0 ? idle : 0; s < Y::step; ++s) add(args, top - lead + step, s, rows[step][s]);
+      age_sums();
+    }
+
+    // With a test ahead of the loop, the compiler would move its first loads down here.
+    _Pragma("unroll 1") for (int y = top;; y += Form::depth) {
+      const bool more = y + Form::depth < bottom;
+      UNROLL for (int d = 0; d < Form::depth; ++d) {
+        UNROLL for (int s = lead > 0 ? 0 : idle; s < Y::step; ++s) {
+          Row row = rows[lead + d][s];
+          if (more) fetch(args, y + d + Form::depth, s, rows[lead + d][s]);
+          add(args, y + d, s, row);
+        }
+        finish_row(args, y + d, d == 0 || y + d < bottom);
+        age_sums();
       }
+      if (!more) return;
     }
   }
 };
 
 template <class Program, class Form>
 struct March {
-  INLINE static void run(const auto& args) {
-    constexpr int margin = 4;  // Pixels, for what a ShiftedReader reads beside its own.
-    const int left = (int(warp_column()) * Form::lanes - Form::left_lanes) * Form::pixels;
-    const int x = left + lane() * Form::pixels, top = warp_row(args.frame) * args.frame.rows;
-    if (top >= args.frame.target_height) return;
-    if (left >= margin && left + 32 * Form::pixels + margin <= int(args.frame.width)) {
-      Band<Program, Form, false>{x, top}.run(args);
-    } else {
-      Band<Program, Form, true>{x, top}.run(args);
+  static constexpr int targets = Form::pixels / Program::X::step;
+
+  INLINE static void gather_edges(const auto& args, int top, int bottom) {
+    const int begin = args.frame.inner_begin, inner = args.frame.inner_end - begin;
+    const u32 columns = args.frame.target_width - inner;
+    for (u32 i = threadIdx.x, y = top; (y += i / columns) < bottom; i += blockDim.x) {
+      i %= columns;
+      Gather<Program, Form, true>::make(args, i < begin ? i : i + inner, y);
     }
+  }
+
+  INLINE static void run(const auto& args) {
+    const Frame& frame = args.frame;
+    const int top = (frame.first_block_row + blockIdx.y) * frame.rows;
+    const int bottom = min(top + frame.rows, frame.target_height);
+    if (blockIdx.x == 0) return gather_edges(args, top, bottom);
+
+    const u32 first = frame.inner_begin + (warp_column() - blockDim.x / 32) * (Form::lanes * targets);
+    if (first >= frame.inner_end) return;
+    const int length = min(frame.inner_end - int(first), Form::lanes * targets);
+    // Lanes past the last band's halo load what that halo does.
+    const int last_lane = length / targets + 31 - Form::lanes;
+    const int x = (first / targets - Form::left_lanes + min(lane(), last_lane)) * Form::pixels;
+
+    Band<Program, Form> band{x, int(first), length};
+    Form::Inputs::each_size([&](int plane, int bytes) { band.sources[plane] = args.row(plane, 0) + i64(x) * bytes; });
+    Form::Outputs::each_size([&](int plane, int bytes) {
+      band.spans[plane] = args.row(Form::Inputs::planes + plane, 0) + i64(first) * bytes;
+    });
+    band.run(args, top, bottom);
   }
 };

@@ -10,10 +10,10 @@ struct Pointwise {
   using Writer = SpanWriter<P, Form::pixels>;
 
   INLINE static void run(const auto& args) {
-    const i64 x = i64(warp_column()) * (span * Form::depth);
-    const int y = warp_row(args.frame);
-    if (x >= args.frame.width || y >= args.frame.height) return;
-    const int pixels = int(min(args.frame.width - x, i64(span * Form::depth)));
+    const u32 warp = warp_column(), y = warp_row(args.frame);
+    if (warp > args.frame.last_warp || y >= args.frame.height) return;
+    const i64 x = i64(warp) * (span * Form::depth);
+    const int pixels = warp == args.frame.last_warp ? args.frame.width : span * Form::depth;
     u8* const stage = warp_stage<Form::stage_bytes>();
 
     typename Form::Inputs::template With<Reader> readers[Form::depth];
@@ -34,7 +34,7 @@ struct Pointwise {
       }
       writers.each([&](auto& writer, int plane, int) {
         u8* const row = args.row(Form::Inputs::planes + plane, y);
-        writer.finish(row + (x + k * span) * writer.pixel_bytes, pixels - k * span, lane(), stage);
+        writer.finish(row + (x + k * span) * writer.pixel_bytes, pixels - k * span, stage);
       });
     }
   }

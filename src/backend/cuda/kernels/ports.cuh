@@ -32,6 +32,12 @@ struct List {
   static constexpr int samples = most(1, (0 + ... + Ports::samples));
   template <template <class> class Mover>
   using With = Movers<Mover, Ports...>;
+
+  // Visits each plane's number, with the bytes in one of its pixels.
+  INLINE static void each_size(auto visit) {
+    [[maybe_unused]] int plane = 0;
+    (visit(plane++, Ports::pixel_bytes), ...);
+  }
 };
 
 template <bool Condition, class Then, class Else>

@@ -88,11 +88,15 @@ struct SpanReader<P, Pixels, true> : P {
   INLINE u32 sample(int i) const { return sample_of<P::sample_bytes, 4>(run, i); }
 };
 
-// This lane's pixels are share number `share` of a span of `pixels`; a negative share is not stored.
+// `finish` stores a span that has `pixels` pixels, or more, or none. `finish_whole` takes one that ends
+// with a lane, and in which this lane has place number `share`, if that lies inside it.
 template <class P, int Pixels, bool = P::staged>
 struct SpanWriter : DirectWriter<P, Pixels> {
-  INLINE void finish(u8* span, int pixels, int share, u8*) const {
-    if (share >= 0) this->put(span + share * Pixels * P::pixel_bytes, pixels - share * Pixels);
+  static constexpr int bytes = Pixels * P::pixel_bytes;
+
+  INLINE void finish(u8* span, int pixels, u8*) const { this->put(span + lane() * bytes, pixels - lane() * Pixels); }
+  INLINE void finish_whole(u8* span, int pixels, int share, u8*) const {
+    if (u32(share * Pixels) < u32(pixels)) this->put(span + share * bytes, Pixels);
   }
 };
 
@@ -100,12 +104,14 @@ template <class P, int Pixels>
 struct SpanWriter<P, Pixels, true> : DirectWriter<Port<P::sample_bytes, P::samples, 16>, Pixels> {
   static constexpr int bytes = Pixels * P::pixel_bytes;
 
-  INLINE void finish(u8* span, int pixels, int share, u8* stage) const {
+  INLINE void finish(u8* span, int pixels, u8* stage) const { finish_whole(span, min(pixels, 32 * Pixels), lane(), stage); }
+
+  INLINE void finish_whole(u8* span, int pixels, int share, u8* stage) const {
     // The span starts 16 bytes in, so that its first chunk can start before it.
     __syncwarp();
     if (share >= 0) this->put(stage + 16 + share * bytes, Pixels);
     __syncwarp();
-    const Chunks<P::alignment> chunks(span, min(pixels, 32 * Pixels) * P::pixel_bytes);
+    const Chunks<P::alignment> chunks(span, pixels * P::pixel_bytes);
     span -= chunks.skew;
     const int back = 16 - chunks.skew;
     UNROLL for (int k = 0; k < ceil_div(bytes, 16); ++k) {

@@ -27,8 +27,8 @@ unsigned to_half(float value);
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
-#define __builtin_assume(condition) ((condition) ? void() : __builtin_trap())
 
+#define abs __builtin_abs
 #define fmaf __builtin_fmaf
 #define fabsf __builtin_fabsf
 #define sqrtf __builtin_sqrtf
@@ -69,9 +69,15 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   return result;
 }
 
+inline long long wide_product(int a, int b) { return static_cast<long long>(a) * b; }
+
 inline void __syncwarp() { shim_exchange(0, 0); }
 
-inline float __shfl_sync(unsigned /*mask*/, float value, int lane) {
-  return __uint_as_float(shim_exchange(__float_as_uint(value), lane));
+inline float shuffle(float value, int away) {
+  const int lane = static_cast<int>(threadIdx.x % 32) + away;
+  const float other = __uint_as_float(shim_exchange(__float_as_uint(value), lane));
+  return lane >= 0 && lane < 32 ? other : value;
 }
+inline float __shfl_up_sync(unsigned /*mask*/, float value, int lanes) { return shuffle(value, -lanes); }
+inline float __shfl_down_sync(unsigned /*mask*/, float value, int lanes) { return shuffle(value, lanes); }
 #endif
