@@ -22,7 +22,8 @@ class Argument {
   Argument() = default;
   Argument(std::floating_point auto number) : value_(static_cast<double>(number)) {}
   template <std::integral Whole>
-  Argument(Whole whole) : value_(static_cast<std::conditional_t<std::same_as<Whole, bool>, bool, double>>(whole)) {}
+  Argument(Whole whole)
+      : value_(static_cast<std::conditional_t<std::same_as<Whole, bool>, bool, double>>(whole)) {}
   Argument(const char* word) : value_(std::string(word)) {}
   Argument(std::string_view word) : value_(std::string(word)) {}
   Argument(std::string word) : value_(std::move(word)) {}

@@ -50,7 +50,7 @@ std::size_t blank_length(std::string_view rest) {
 Token read_number(std::string_view rest, const Location& where) {
   double number = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
-  const std::string_view digits(rest.data(), end);
+  const std::string_view digits = rest.substr(0, end - rest.data());
   if (error != std::errc()) where.fail("{} is beyond the range of a double", digits);
   const char next = digits.size() < rest.size() ? rest[digits.size()] : ' ';
   if (is_letter(next) || next == '.') {

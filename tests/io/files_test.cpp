@@ -38,7 +38,8 @@ ConstView row_of(const std::vector<Sample>& samples, const Format& format) {
 template <class Sample = std::uint8_t>
 std::vector<Sample> samples_of(const Image& image) {
   const auto* first = static_cast<const Sample*>(image.data());
-  return {first, first + image.bytes() / sizeof(Sample)};
+  const std::size_t samples = image.bytes() / sizeof(Sample);
+  return {first, first + samples};
 }
 
 std::string content_of(const fs::path& path) {

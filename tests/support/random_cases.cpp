@@ -223,7 +223,8 @@ Case make_case(const std::string& text, const Shape& input, const Format& output
   std::mt19937 random(input.width * 31 + input.height);
   Shape result = Pipeline::parse(text).output_shape(input);
   result.format = output;
-  return {text, input.width == 0 ? Canvas{} : random_canvas(input, random, alignment), random_canvas(result, random, alignment)};
+  return {text, input.width == 0 ? Canvas{} : random_canvas(input, random, alignment),
+          random_canvas(result, random, alignment)};
 }
 
 testing::AssertionResult equals_reference(const Case& run, Device device, int threads) {

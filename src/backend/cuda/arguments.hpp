@@ -15,9 +15,9 @@ namespace pf::cuda {
 inline constexpr std::size_t max_argument_bytes = 4096;
 
 struct alignas(8) Frame {
-  std::int32_t width = 0, height = 0, target_width = 0, target_height = 0;
-  std::int32_t first_block_row = 0;
-  std::uint32_t last_warp = 0;
+  std::int32_t width = 0, height = 0;
+  std::uint32_t whole_shares = 0;
+  std::int32_t first_block_row = 0, target_width = 0, target_height = 0;
   std::int32_t rows = 1, inner_begin = 0, inner_end = 0;
 };
 

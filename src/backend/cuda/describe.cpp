@@ -17,7 +17,8 @@ std::string plural(int n, std::string_view noun) {
 }
 
 std::string work_text(const Form& form, const Launch& launch) {
-  if (form.skeleton == Skeleton::pointwise) return plural(form.pixels * form.depth, "pixel") + " a thread";
+  if (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::pointwise)
+    return plural(form.pixels * form.depth, "pixel") + " a thread";
   if (form.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
   return fmt::format("{} a thread, {} a warp, filtered in registers", plural(form.pixels, "source column"),
                      plural(launch.frame.rows, "row"));

@@ -40,10 +40,10 @@ std::string start() {
   try {
     opened();
   } catch (const Error& error) {
-    return fmt::format("the NVIDIA driver is missing or too old ({})", error.what());
+    return fmt::format("the NVIDIA GPU driver is missing or too old ({})", error.what());
   }
   if (const Result result = opened().init(0); result != 0)
-    return "the NVIDIA driver did not start: " + describe(result);
+    return "the NVIDIA GPU driver did not start: " + describe(result);
   started = true;
   pthread_atfork(nullptr, nullptr, [] { forked = true; });
   if (const int version = driver_version(); version < oldest_version) {
@@ -57,7 +57,7 @@ std::string start() {
 
 const Driver& driver() {
   static const std::string problem = start();
-  if (!problem.empty()) fail(Error::Kind::device, "no usable GPU: {}", problem);
+  if (!problem.empty()) fail(Error::Kind::device, "{}", problem);
   if (forked) {
     fail(Error::Kind::device,
          "a forked process cannot use the GPU once its parent has; start workers with spawn");

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
 #include "backend/cuda/arguments.hpp"
 #include "backend/cuda/emit_program.hpp"
@@ -22,6 +22,12 @@ constexpr std::string_view spans_cuh =
     ;
 constexpr std::string_view taps_cuh =
 #include "taps.cuh.inc"
+    ;
+constexpr std::string_view lanes_cuh =
+#include "lanes.cuh.inc"
+    ;
+constexpr std::string_view dense_cuh =
+#include "dense.cuh.inc"
     ;
 constexpr std::string_view pointwise_cuh =
 #include "pointwise.cuh.inc"
@@ -42,10 +48,23 @@ struct SkeletonText {
 };
 
 SkeletonText text_of(Skeleton skeleton) {
-  if (skeleton == Skeleton::pointwise)
-    return {"Pointwise", {basics_cuh, ports_cuh, spans_cuh, pointwise_cuh}};
-  if (skeleton == Skeleton::march) return {"March", {basics_cuh, ports_cuh, spans_cuh, taps_cuh, gather_cuh, march_cuh}};
-  return {"Gather", {basics_cuh, ports_cuh, taps_cuh, gather_cuh}};
+  switch (skeleton) {
+    case Skeleton::dense: return {"Dense", {dense_cuh}};
+    case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
+    case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
+    case Skeleton::gather: break;
+  }
+  return {"Gather", {taps_cuh, gather_cuh}};
+}
+
+std::vector<std::string_view> files_for(std::span<const Form> forms) {
+  std::vector<std::string_view> files{basics_cuh, ports_cuh};
+  for (const Form& form : forms) {
+    for (const std::string_view file : text_of(form.skeleton).files) {
+      if (std::ranges::count(files, file) == 0) files.push_back(file);
+    }
+  }
+  return files;
 }
 
 std::string taps_type(const plan::Taps& taps) {
@@ -81,8 +100,10 @@ std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Ac
 }
 
 std::string entry_point(const plan::Kernel& kernel, const Form& form) {
-  std::string sizes = fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
-  if (form.skeleton == Skeleton::march) sizes += fmt::format(", left_lanes = {}, lanes = {}", form.left_lanes, form.lanes);
+  std::string sizes =
+      fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
+  if (form.skeleton == Skeleton::march)
+    sizes += fmt::format(", left_lanes = {}, lanes = {}", form.left_lanes, form.lanes);
   if (kernel.filter) sizes += fmt::format(", unroll_x = {}, unroll_y = {}", form.unroll_x, form.unroll_y);
   return fmt::format(R"(
 struct {0}_form {{
@@ -95,8 +116,8 @@ extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ Ar
   {5}<Program, {0}_form>::run(args);
 }}
 )",
-                     form.name, sizes, port_list(kernel.inputs, form.inputs), port_list(kernel.outputs, form.outputs),
-                     max_block_threads, text_of(form.skeleton).type);
+                     form.name, sizes, port_list(kernel.inputs, form.inputs),
+                     port_list(kernel.outputs, form.outputs), max_block_threads, text_of(form.skeleton).type);
 }
 
 }  // namespace
@@ -114,7 +135,7 @@ static_assert(sizeof(Args) == {});
 struct Program {{
 {}}};
 )",
-                  fmt::join(text_of(forms.front().skeleton).files, "\n"),
+                  fmt::join(files_for(forms), "\n"),
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, program_members(kernel));
   for (const Form& form : forms) source += entry_point(kernel, form);

@@ -44,8 +44,7 @@ class Executable final : public backend::Executable {
     const Variant& variant = variant_for(work);
     const int form = choose_form(kernel_, variant.forms, work, gpu_->specs());
     const Function& function = variant.functions[form];
-    Launch launch =
-        choose_launch(kernel_, variant.forms[form], function.resources, work, gpu_->specs());
+    Launch launch = choose_launch(kernel_, variant.forms[form], function.resources, work, gpu_->specs());
 
     alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
     const auto put = [&](std::size_t at, const auto& items) {

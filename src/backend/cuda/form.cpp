@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <numeric>
 
-#include "backend/cuda/sweep.hpp"
 #include "base/arithmetic.hpp"
 
 namespace pf::cuda {
@@ -22,6 +20,8 @@ constexpr int unroll_budget = 1024;
 /// The registers that a march may spend on running sums, and on loads in flight.
 constexpr int sum_registers = 96;
 constexpr int load_registers = 32;
+/// About what a GPU can execute in the time that it moves a byte, less the loop's own share.
+constexpr int instructions_a_byte = 5;
 
 /// Finer classes than these would compile again and run no faster.
 int alignment_class(const Port& port, std::uintptr_t bits) {
@@ -60,54 +60,69 @@ bool is_ragged(const Port& port, const Access& access, int pixels) {
   return access.alignment < std::gcd(pixels * port.pixel_bytes(), chunk_bytes);
 }
 
-/// Sends the ports that are `wanted` through shared memory, if a lane's `pixels` are whole words.
-void stage(Form& form, const std::vector<Port>& ports, std::vector<Access>& accesses, int pixels, const auto& wanted) {
+bool any_ragged(const Kernel& kernel, const Form& form) {
+  const auto fits = [&](const Port& port, const Access& access) {
+    return !is_ragged(port, access, form.pixels);
+  };
+  return !std::ranges::equal(kernel.inputs, form.inputs, fits) ||
+         !std::ranges::equal(kernel.outputs, form.outputs, fits);
+}
+
+/// Sends the ports that are `wanted` through shared memory, if a lane's pixels are whole words.
+void stage(Form& form, const std::vector<Port>& ports, std::vector<Access>& accesses, const auto& wanted) {
   for (int i = 0; i < count(ports); ++i) {
-    const int bytes = pixels * ports[i].pixel_bytes();
-    const int force = &accesses == &form.inputs ? sweep.stage_in : sweep.stage_out;
-    if (bytes % 4 != 0 || (force < 0 ? !wanted(ports[i], accesses[i], pixels) : force == 0)) continue;
-    // A march's spans start at any lane.
-    const bool spans_keep_alignment = form.skeleton == Skeleton::pointwise || bytes % chunk_bytes == 0;
-    accesses[i] = {spans_keep_alignment ? accesses[i].alignment : std::min(accesses[i].alignment, 4), true};
+    const int bytes = form.pixels * ports[i].pixel_bytes();
+    if (bytes % 4 != 0 || !wanted(ports[i], accesses[i], form.pixels)) continue;
+    accesses[i].staged = true;
     form.stage_bytes = std::max(form.stage_bytes, warp_size * bytes + 2 * chunk_bytes);
   }
+}
+
+/// Lanes that store in several accesses write each sector in pieces, at half the speed of memory. That
+/// shows only where most of the traffic is stores.
+void stage_scattered_stores(Form& form, const Kernel& kernel) {
+  if (2 * pixel_bytes(kernel.outputs) <= 3 * pixel_bytes(kernel.inputs)) return;
+  stage(form, kernel.outputs, form.outputs, [](const Port& port, const Access&, int pixels) {
+    return chunk_bytes % (pixels * port.pixel_bytes()) != 0;
+  });
 }
 
 std::vector<Form> pointwise(const Kernel& kernel, const Alignments& alignments) {
   const int widest = widest_pixel(kernel);
   const int most = fit(unroll_budget / cost(kernel.head));
   const int moved = std::max(pixel_bytes(kernel.inputs), pixel_bytes(kernel.outputs));
-  Form form = direct_form("pixfuse_pointwise", Skeleton::pointwise, kernel, alignments);
 
-  // Where alignment allows, lanes move words or vectors of their own, with about 32 bytes in flight.
-  form.pixels = std::min(std::max(widest % 3 == 0 ? 4 : 1, chunk_bytes / widest / (widest % 3 == 0 ? 4 : 1)), most);
-  form.depth = std::min(fit(2 * chunk_bytes / (form.pixels * moved)), most / form.pixels);
-  if (sweep.pixels) form.pixels = sweep.pixels, form.depth = sweep.depth;
-  const auto fits = [&](const Port& port, const Access& access) { return !is_ragged(port, access, form.pixels); };
-  if (std::ranges::equal(kernel.inputs, form.inputs, fits) && std::ranges::equal(kernel.outputs, form.outputs, fits)) {
-    return {form};
+  // Where alignment allows, a lane moves its own pixels: one vector, or three words or vectors.
+  Form form = direct_form("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
+  form.pixels = std::min(widest % 3 == 0 ? 4 : chunk_bytes / widest, most);
+  if (!any_ragged(kernel, form)) {
+    form.depth = std::min(fit(2 * chunk_bytes / (form.pixels * moved)), most / form.pixels);
+    stage_scattered_stores(form, kernel);
+    Form dense = direct_form("pixfuse_dense", Skeleton::dense, kernel, alignments);
+    dense.pixels = form.pixels * moved < chunk_bytes ? form.pixels * form.depth : form.pixels;
+    if (uses_position(kernel.head) || form.stage_bytes > 0 || any_ragged(kernel, dense)) return {form};
+    return {dense, form};
   }
 
-  // Otherwise a small image, which is all latency, goes sample by sample with many threads...
-  Form small = form;
-  small.name = "pixfuse_small";
-  small.pixels = 1;
+  // Otherwise a large image is realigned in shared memory, in spans long enough to pay for that. A small
+  // one is all latency, and does better sample by sample, with many threads.
+  form.pixels = std::min({fit(4 * chunk_bytes / moved), chunk_bytes, most});
+  stage(form, kernel.inputs, form.inputs, is_ragged);
+  stage(form, kernel.outputs, form.outputs, is_ragged);
+  stage_scattered_stores(form, kernel);
+  Form small = direct_form("pixfuse_small", Skeleton::pointwise, kernel, alignments);
   small.depth = std::min(2, fit(most / 4));
-  // ...and a large one is realigned in shared memory, in spans long enough to pay for that.
-  if (!sweep.pixels) form.pixels = std::min({fit(4 * chunk_bytes / moved), chunk_bytes, most}), form.depth = 1;
-  stage(form, kernel.inputs, form.inputs, form.pixels, is_ragged);
-  stage(form, kernel.outputs, form.outputs, form.pixels, is_ragged);
-  if (sweep.pixels) return {form};
   return {form, small};
 }
 
 /// Keeps a few loads in flight, and the code small.
 void unroll_gather(Form& form, const Kernel& kernel, const Filter& filter) {
-  const int taps = std::clamp(unroll_budget / 4 / (cost(kernel.head) + 2 * pixel_bytes(kernel.inputs)), 1, 32);
+  const int taps =
+      std::clamp(unroll_budget / 4 / (cost(kernel.head) + 2 * pixel_bytes(kernel.inputs)), 1, 32);
   form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : std::min(taps, 4);
   const int columns = form.unroll_y == filter.y.count ? taps / filter.y.count : 1;
-  form.unroll_x = filter.x.count <= columns ? filter.x.count : (filter.y.count == 1 ? std::min(columns, 4) : 1);
-  if (sweep.edge_depth) form.unroll_y = sweep.edge_depth > 1 ? 5 : 1, form.unroll_x = sweep.edge_depth > 2 ? 5 : 1;
+  form.unroll_x =
+      filter.x.count <= columns ? filter.x.count : (filter.y.count == 1 ? std::min(columns, 4) : 1);
 }
 
 int open_rows(const Filter& filter) { return ceil_div(filter.y.count, filter.y.step); }
@@ -134,7 +149,7 @@ int march_pixels(const Filter& filter) {
 
 Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
   Form form = direct_form("pixfuse_march", Skeleton::march, kernel, alignments);
-  form.pixels = sweep.pixels ? sweep.pixels : march_pixels(filter);
+  form.pixels = march_pixels(filter);
   const auto [left, right] = halo_lanes(filter.x, form.pixels);
   form.left_lanes = left;
   form.lanes = warp_size - left - right;
@@ -143,11 +158,13 @@ Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignme
   const int step_cost = step_pixels * (cost(kernel.head) + filter.channels * open_rows(filter)) +
                         form.pixels / filter.x.step * (cost(kernel.tail) + filter.channels * filter.x.count);
   const int step_registers = std::max(1, step_pixels * pixel_bytes(kernel.inputs) / 4);
-  form.depth = std::clamp(std::min(load_registers / step_registers, unroll_budget / 2 / step_cost), 1, 4);
-  if (sweep.depth) form.depth = sweep.depth;
+  const int rows_ahead = 4;
+  form.depth = std::max(
+      1, std::min({rows_ahead / filter.y.step, load_registers / step_registers, unroll_budget / step_cost}));
+  const int step_bytes =
+      step_pixels * pixel_bytes(kernel.inputs) + form.pixels / filter.x.step * pixel_bytes(kernel.outputs);
+  form.heavy = step_cost > instructions_a_byte * step_bytes;
   unroll_gather(form, kernel, filter);
-  stage(form, kernel.outputs, form.outputs, form.pixels / filter.x.step,
-        [](const Port&, const Access& access, int) { return access.alignment < 4; });
   return form;
 }
 
@@ -179,7 +196,8 @@ bool can_march(const Filter& filter) { return march_pixels(filter) != 0; }
 std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
   if (!kernel.filter) return pointwise(kernel, alignments);
   if (!can_march(*kernel.filter)) return {gather(kernel, *kernel.filter, alignments)};
-  return {march(kernel, *kernel.filter, alignments), direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
+  return {march(kernel, *kernel.filter, alignments),
+          direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
 
 int cost(const ir::Program& program) {

@@ -14,7 +14,7 @@ inline constexpr int warp_size = 32;
 inline constexpr int max_block_threads = 256;
 
 /// The loops in kernels/.
-enum class Skeleton : std::uint8_t { pointwise, march, gather };
+enum class Skeleton : std::uint8_t { dense, pointwise, march, gather };
 
 /// How a kernel reaches one port.
 struct Access {
@@ -25,12 +25,13 @@ struct Access {
 struct Form {
   std::string_view name;  ///< Of the entry point.
   Skeleton skeleton = Skeleton::pointwise;
-  int pixels = 1;  ///< Consecutive source pixels that a lane owns.
-  int depth = 1;  ///< Spans, or steps of a march, whose loads are in flight at once.
-  int left_lanes = 0;  ///< A march's halo on the left.
-  int lanes = warp_size;  ///< The lanes that store.
+  int pixels = 1;                  ///< Consecutive source pixels that a lane owns.
+  int depth = 1;                   ///< Spans, or steps of a march, whose loads are in flight at once.
+  int left_lanes = 0;              ///< A march's halo on the left.
+  int lanes = warp_size;           ///< The lanes that store.
   int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
-  int stage_bytes = 0;  ///< Shared memory for each warp.
+  bool heavy = false;              ///< Whether arithmetic bounds a march, and not memory.
+  int stage_bytes = 0;             ///< Shared memory for each warp.
   std::vector<Access> inputs{}, outputs{};
 };
 
@@ -42,8 +43,8 @@ Alignments alignments_of(const plan::Kernel& kernel, const backend::Job& job);
 /// Whether a filter is small enough to march.
 bool can_march(const plan::Filter& filter);
 
-/// The forms that are compiled together, so that no new size compiles anything: first the one for large
-/// images and then, if it differs, the one for small ones.
+/// The forms that are compiled together, so that no new size compiles anything: first a fast one that may
+/// not suit every job, and last one that does.
 std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments);
 
 /// Roughly how many instructions a program takes for a pixel.

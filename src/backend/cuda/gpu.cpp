@@ -40,7 +40,7 @@ void release(const Gpu& gpu, const auto& free) noexcept try {
 int gpu_count() {
   int gpus = 0;
   check(driver().device_count(&gpus), "counting GPUs");
-  if (gpus == 0) fail(Error::Kind::device, "no usable GPU: the NVIDIA driver sees none");
+  if (gpus == 0) fail(Error::Kind::device, "the NVIDIA driver sees no GPU");
   return gpus;
 }
 

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backend/cuda/sweep.hpp"
 #include "base/arithmetic.hpp"
 
 namespace pf::cuda {
@@ -23,11 +22,29 @@ bool all_ports(const plan::Kernel& kernel, const backend::Job& job, const auto& 
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
+/// A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
+int block_warps(const Form& form, const Specs& gpu) {
+  if (form.skeleton == Skeleton::march) return ceil_div(32, gpu.resident_blocks);
+  return form.skeleton == Skeleton::dense ? max_block_threads / warp_size : 4;
+}
+
+/// Splits a row into whole shares of `pixels` and a rest.
+void split_row(Frame& frame, const Work& work, int pixels) {
+  frame.whole_shares = work.width / pixels;
+  frame.width = static_cast<int>(work.width % pixels);
+}
+
+void shape_dense(Launch& launch, const Form& form, const Work& work) {
+  split_row(launch.frame, work, form.pixels);
+  launch.block_x *= std::exchange(launch.block_y, 1);
+  launch.grid_x =
+      ceil_div(round_up<int64_t>(launch.frame.whole_shares, warp_size) + launch.frame.width, launch.block_x);
+}
+
 void shape_pointwise(Launch& launch, const Form& form, const Work& work) {
   const int span = warp_size * form.pixels * form.depth;
   const int64_t spans = ceil_div(work.width, span);
-  launch.frame.last_warp = spans - 1;
-  launch.frame.width = static_cast<int>(work.width - (spans - 1) * span);
+  split_row(launch.frame, work, span);
   // Warps lie side by side as far as that leaves few idle, and the rest one above the other.
   while (launch.block_y > 1) {
     const int across = 2 * launch.block_x / warp_size;
@@ -41,30 +58,38 @@ void shape_pointwise(Launch& launch, const Form& form, const Work& work) {
 /// Sets the target columns for which a band's lanes, halo and all, lie inside the source. It leaves
 /// at least one for the edges.
 void find_inner_columns(Frame& frame, const plan::Filter& filter, const Form& form) {
-  const bool ragged = std::ranges::any_of(form.inputs, [](const Access& access) { return access.alignment < 4; });
-  const int spare_lanes = ragged ? 1 : 0;  // For what a ShiftedReader reads beside its own pixels.
+  const bool ragged =
+      std::ranges::any_of(form.inputs, [](const Access& access) { return access.alignment < 4; });
+  const int spare_lanes = ragged ? 1 : 0;  // For what a LaneReader reads beside its own pixels.
   const int right_lanes = warp_size - form.lanes - form.left_lanes;
   const int targets = form.pixels / filter.x.step;
   const int begin = (spare_lanes + form.left_lanes) * targets;
-  const int end = std::min(frame.width / form.pixels - right_lanes - spare_lanes, (frame.target_width - 1) / targets) * targets;
+  const int end =
+      std::min(frame.width / form.pixels - right_lanes - spare_lanes, (frame.target_width - 1) / targets) *
+      targets;
   if (begin >= end) return;
   frame.inner_begin = begin;
   frame.inner_end = end;
 }
 
-void shape_march(Launch& launch, const plan::Filter& filter, const Form& form,
-                 const Resources& resources, const Work& work, const Specs& gpu) {
+void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, const Resources& resources,
+                 const Work& work, const Specs& gpu) {
   Frame& frame = launch.frame;
   find_inner_columns(frame, filter, form);
   const int bands = ceil_div(frame.inner_end - frame.inner_begin, form.lanes * form.pixels / filter.x.step);
   launch.grid_x = 1 + ceil_div(bands, launch.block_y);
   launch.block_x *= std::exchange(launch.block_y, 1);
 
-  // More rows waste less on the rows above and below them, and fewer give more warps.
+  // The rows that warps share are loaded twice, which the cache absorbs if warps are short enough to
+  // run together, and computed twice, which favours long ones. Within that limit, fill whole waves.
+  const int open_rows = ceil_div(filter.y.count, filter.y.step);
+  const int longest = form.heavy ? 4 * open_rows : std::max(2 * (open_rows - 1), 4);
   const int64_t slots = int64_t{gpu.multiprocessors} * resident_warps(launch, resources, gpu);
-  const int64_t rows = ceil_div(int64_t{bands} * work.job.batch * frame.target_height, slots);
-  frame.rows = round_up(static_cast<int>(std::clamp<int64_t>(rows, 2, 16)), form.depth);
-  if (sweep.rows) frame.rows = round_up(sweep.rows, form.depth);
+  const int64_t row_warps = launch.grid_x * (launch.block_x / warp_size) * work.job.batch;
+  const int64_t waves = ceil_div(row_warps * ceil_div(frame.target_height, longest), slots);
+  const int64_t rows =
+      ceil_div<int64_t>(frame.target_height, std::max<int64_t>(waves * slots / row_warps, 1));
+  frame.rows = round_up(static_cast<int>(rows), form.depth);
 }
 
 }  // namespace
@@ -93,22 +118,32 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
 int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu) {
   const auto [width, height] = work.job.source;
   const auto has_narrow_pitch = [](const Plane& plane, int) { return std::abs(plane.pitch) <= INT32_MAX; };
-  const bool takes_first =
-      kernel.filter ? width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
-                          all_ports(kernel, work.job, has_narrow_pitch)
-                    : work.width * height * work.job.batch > int64_t{3} * gpu.multiprocessors * gpu.resident_threads;
-  return takes_first ? 0 : count(forms) - 1;
+  bool suits = false;
+  if (forms.front().skeleton == Skeleton::dense) {
+    suits = height == 1 && work.job.batch == 1 && work.width / forms.front().pixels <= INT32_MAX;
+  } else if (kernel.filter) {
+    suits = width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
+            all_ports(kernel, work.job, has_narrow_pitch);
+  } else {
+    suits = work.width * height * work.job.batch > int64_t{3} * gpu.multiprocessors * gpu.resident_threads;
+  }
+  return suits ? 0 : count(forms) - 1;
 }
 
 Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
                      const Work& work, const Specs& gpu) {
-  const int warps = sweep.warps ? sweep.warps : 4;
+  const int warps = block_warps(form, gpu);
   const auto [source, target] = std::pair(work.job.source, work.job.target);
   Launch launch{.block_y = warps,
                 .grid_z = work.job.batch,
-                .frame = {source.width, source.height, target.width, target.height},
+                .frame = {.width = source.width,
+                          .height = source.height,
+                          .target_width = target.width,
+                          .target_height = target.height},
                 .shared_bytes = warps * form.stage_bytes};
-  if (!kernel.filter) {
+  if (form.skeleton == Skeleton::dense) {
+    shape_dense(launch, form, work);
+  } else if (!kernel.filter) {
     shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
     shape_march(launch, *kernel.filter, form, resources, work, gpu);

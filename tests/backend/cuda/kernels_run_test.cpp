@@ -105,6 +105,13 @@ TEST_F(Kernels, EveryHalfAndEveryCodeConvertsAsOnTheReference) {
   });
 }
 
+TEST_F(Kernels, HalvesStoredAtOddAddressesKeepTheirLowByte) {
+  const Format halves = Format::parse("f16 ya");
+  expect_all_equal(6, [&](int i) {
+    return make_case("separable([-0.59], step=[4, 3])", {13 + i, 9, Format::grayf32}, halves, 1);
+  });
+}
+
 TEST_F(Kernels, GridsPastTheirLimitTakeSeveralLaunches) {
   if (is_shim()) GTEST_SKIP() << "millions of fibers would take minutes";
   expect_all_equal({make_case("invert", {3, 2'097'121, Format::gray8}, Format::gray8, 4),

@@ -29,17 +29,17 @@ class Nvrtc : public testing::Test {
   }
 };
 
-/// The canvas's view on the GPU, at an address that is only there for its alignment.
-View on_gpu(const Canvas& canvas) {
+/// The canvas's view in a block of GPU memory that is only imagined, since nothing reads it.
+View on_gpu(const Canvas& canvas, std::ptrdiff_t block) {
   View view = canvas.layout;
-  view.data = std::bit_cast<void*>(canvas.origin);
+  view.data = std::bit_cast<void*>((block << 32) + canvas.origin);
   view.device = Device::cuda();
   return view;
 }
 
 std::vector<std::string> sources_of(const Case& run, bool fast = false) {
   std::istringstream all(
-      Pipeline::parse(run.text).cuda_source(on_gpu(run.input), on_gpu(run.output), {.fast = fast}));
+      Pipeline::parse(run.text).cuda_source(on_gpu(run.input, 1), on_gpu(run.output, 2), {.fast = fast}));
   std::vector<std::string> sources;
   for (std::string source; std::getline(all, source, '\f');) sources.push_back(source);
   return sources;
@@ -89,7 +89,7 @@ TEST_F(Nvrtc, GradeIsOneCleanKernelOnOldAndNewGpus) {
 
 TEST_F(Nvrtc, AlignedPixelsMoveInSixteenByteVectors) {
   const std::string ptx =
-      cuda::compile(sources_of(make_case("invert", {640, 8, Format::bgr24}, Format::bgr24, 16))[0], 90).ptx;
+      cuda::compile(sources_of(make_case("invert", {640, 8, Format::bgra}, Format::bgra, 16))[0], 90).ptx;
   EXPECT_THAT(ptx, testing::ContainsRegex(R"(ld\.global[a-z.]*\.v4\..32)"));
   EXPECT_THAT(ptx, testing::ContainsRegex(R"(st\.global[a-z.]*\.v4\..32)"));
 }
@@ -102,7 +102,7 @@ TEST_F(Nvrtc, OnlyFastUsesTheHardwaresApproximations) {
 
 TEST_F(Nvrtc, ExplainGivesTheLaunchAndTheResources) {
   const Case run = make_case(grade, {3840, 16, Format::rgb24}, Format::gray8, 16);
-  EXPECT_THAT(Pipeline::parse(grade).explain(on_gpu(run.input), on_gpu(run.output)),
+  EXPECT_THAT(Pipeline::parse(grade).explain(on_gpu(run.input, 1), on_gpu(run.output, 2)),
               testing::AllOf(HasSubstr("1 kernel, 199,680 bytes moved"), HasSubstr("launch: grid "),
                              HasSubstr("shared memory: "),
                              testing::ContainsRegex("registers: [1-9][0-9]+ a thread, 0 bytes"),

@@ -6,15 +6,15 @@ using u32 = unsigned;
 using i64 = long long;
 
 #define INLINE __forceinline__
-#define UNROLL _Pragma("unroll")
 
 struct Frame {
-  int width, height;  // Of the source. A pointwise kernel has the width that its last warp covers.
-  int target_width, target_height;
+  // Of the source. Without a filter, a row may be a whole batch and too long for an int, so it is
+  // counted in whole shares (a warp's or a thread's), and the width is what is left after those.
+  int width, height;
+  u32 whole_shares;
   int first_block_row;  // Where this launch starts: a grid's y stops at 65,535.
-  // Pointwise:
-  u32 last_warp;  // Of a row. Dense images arrive as one long row.
-  // A march:
+  int target_width, target_height;
+  // For a march:
   int rows;                    // How many target rows a warp makes.
   int inner_begin, inner_end;  // The target columns that bands cover.
 };
@@ -40,7 +40,9 @@ struct Arguments {
 // A block is whole warps, side by side and one above the other.
 INLINE int lane() { return threadIdx.x % 32; }
 INLINE u32 warp_column() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
-INLINE u32 warp_row(const Frame& frame) { return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y; }
+INLINE u32 warp_row(const Frame& frame) {
+  return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+}
 
 constexpr int least(int a, int b) { return a < b ? a : b; }
 constexpr int most(int a, int b) { return a > b ? a : b; }
@@ -62,10 +64,17 @@ INLINE float from_half(u32 half) {
   asm("cvt.f32.f16 %0, %1;" : "=f"(v) : "h"(u16(half)));
   return v;
 }
+// The result avoids 16-bit registers: given the low byte of one that holds a half, the assembler of
+// CUDA 13.0 converts the half's value instead of taking its bits.
 INLINE u32 to_half(float v) {
-  u16 half;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(v));
-  return half;
+  u32 pair;
+#if __CUDA_ARCH__ >= 800
+  asm("cvt.rn.f16x2.f32 %0, 0f00000000, %1;" : "=r"(pair) : "f"(v));
+  return pair;
+#else
+  asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; mov.b32 %0, {h, h}; }" : "=r"(pair) : "f"(v));
+  return pair >> 16;
+#endif
 }
 INLINE float approx_log2(float v) {
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(v));

@@ -19,12 +19,14 @@ struct Gather {
 
   // Adding to -0 changes no bit, so the first tap needs no case of its own.
   INLINE static void clear(float* sums) {
-    UNROLL for (int c = 0; c < channels; ++c) sums[c] = -0.f;
+#pragma unroll
+    for (int c = 0; c < channels; ++c) sums[c] = -0.f;
   }
 
   INLINE static void sum_column(const auto& args, int column, int y, float* sums) {
     clear(sums);
-    _Pragma("unroll (Form::unroll_y)") for (int k = 0; k < Y::count; ++k) {
+#pragma unroll(Form::unroll_y)
+    for (int k = 0; k < Y::count; ++k) {
       const int i = y * Y::step - Y::anchor + k, row = source<Y>(i, args.frame.height);
       typename Form::Inputs::template With<Reader> readers;
       readers.each([&](auto& reader, int plane, int) {
@@ -33,8 +35,10 @@ struct Gather {
       u32 in[Form::Inputs::samples], out[channels];
       unpack(readers, 0, in);
       Program::head(args.u, in, column, row, out);
-      UNROLL for (int c = 0; c < channels; ++c) {
-        sums[c] = fmaf(Y::tap(args.u, k), Y::or_fill(args.u, i, args.frame.height, c, as_float(out[c])), sums[c]);
+#pragma unroll
+      for (int c = 0; c < channels; ++c) {
+        sums[c] =
+            fmaf(Y::tap(args.u, k), Y::or_fill(args.u, i, args.frame.height, c, as_float(out[c])), sums[c]);
       }
     }
   }
@@ -42,17 +46,20 @@ struct Gather {
   INLINE static void make(const auto& args, int x, int y) {
     float sums[channels];
     clear(sums);
-    _Pragma("unroll (Form::unroll_x)") for (int k = 0; k < X::count; ++k) {
+#pragma unroll(Form::unroll_x)
+    for (int k = 0; k < X::count; ++k) {
       const int i = x * X::step - X::anchor + k;
       float column[channels];
       sum_column(args, source<X>(i, args.frame.width), y, column);
-      UNROLL for (int c = 0; c < channels; ++c) {
+#pragma unroll
+      for (int c = 0; c < channels; ++c) {
         sums[c] = fmaf(X::tap(args.u, k), X::or_fill(args.u, i, args.frame.width, c, column[c]), sums[c]);
       }
     }
 
     u32 in[channels], out[Form::Outputs::samples];
-    UNROLL for (int c = 0; c < channels; ++c) in[c] = as_int(sums[c]);
+#pragma unroll
+    for (int c = 0; c < channels; ++c) in[c] = as_int(sums[c]);
     Program::tail(args.u, in, x, y, out);
     typename Form::Outputs::template With<Writer> writers;
     repack(writers, 0, out);

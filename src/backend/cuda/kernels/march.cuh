@@ -6,26 +6,6 @@
 // Bands stay inside the image, so their loads are whole vectors and their loop has no test. The few
 // target columns that are left on either side go to the first block of each row, which gathers them.
 
-// A lane's pixels from any address, as the aligned words that hold them. It reads up to 4 bytes on
-// either side of them.
-template <class P, int Pixels>
-struct ShiftedReader : P {
-  static constexpr int words = Pixels * P::pixel_bytes / 4;
-  u32 run[words + 1];
-  int skew;
-
-  INLINE void fetch(const u8* from) {
-    skew = int(reinterpret_cast<i64>(from)) & 3;
-    UNROLL for (int i = 0; i <= words; ++i) load<4>(from - skew + 4 * i, run + i);
-  }
-
-  INLINE u32 sample(int i) const {
-    constexpr int each = 4 / P::sample_bytes;
-    const u32 word = __funnelshift_r(run[i / each], run[i / each + 1], 8 * skew);
-    return sample_of<P::sample_bytes, 4>(&word, i % each);
-  }
-};
-
 template <class Program, class Form>
 struct Band {
   using X = typename Program::X;
@@ -37,17 +17,16 @@ struct Band {
   static constexpr int idle = open * Y::step - Y::count;
 
   template <class P>
-  using Reader = typename If<(P::alignment < 4 && pixels * P::pixel_bytes % 4 == 0), ShiftedReader<P, pixels>,
-                             DirectReader<P, pixels>>::Type;
+  using Reader = LaneReader<P, pixels>;
   template <class P>
-  using Writer = SpanWriter<P, targets>;
+  using Writer = LaneWriter<P, targets>;
   using Row = typename Form::Inputs::template With<Reader>;
 
-  int x;              // This lane's first source column.
-  int first, length;  // The warp's target columns.
-  const u8* sources[most(Form::Inputs::planes, 1)];  // This lane's pixels in row 0.
-  u8* spans[Form::Outputs::planes];                  // The warp's targets in row 0.
-  float sums[open][pixels][channels];                // The oldest comes last.
+  int x, target_x;    // This lane's first source column, and first target column.
+  int share, shares;  // Its place among the lanes that store, and how many those are.
+  const u8* sources[most(Form::Inputs::planes, 1)];  // Its pixels in row 0 of each plane.
+  u8* destinations[Form::Outputs::planes];
+  float sums[open][pixels][channels];  // The oldest comes last.
 
   // Row s of the step that finishes target row y.
   INLINE static int source_row(int y, int s) { return (y + open - 1) * Y::step - Y::anchor - idle + s; }
@@ -61,13 +40,16 @@ struct Band {
 
   INLINE void add(const auto& args, int y, int s, Row& row) {
     const int source = source_row(y, s), height = args.frame.height;
-    UNROLL for (int p = 0; p < pixels; ++p) {
+#pragma unroll
+    for (int p = 0; p < pixels; ++p) {
       u32 in[Form::Inputs::samples], out[channels];
       unpack(row, p, in);
       Program::head(args.u, in, x + p, Y::nearby_source(source, height), out);
-      UNROLL for (int c = 0; c < channels; ++c) {
+#pragma unroll
+      for (int c = 0; c < channels; ++c) {
         const float value = Y::or_fill(args.u, source, height, c, as_float(out[c]));
-        UNROLL for (int age = 0; age < open; ++age) {
+#pragma unroll
+        for (int age = 0; age < open; ++age) {
           const int k = age * Y::step + s - idle;
           if (k >= 0) sums[age][p][c] = Y::add(args.u, k, value, sums[age][p][c]);
         }
@@ -76,9 +58,12 @@ struct Band {
   }
 
   INLINE void age_sums() {
-    UNROLL for (int age = open - 1; age > 0; --age) {
-      UNROLL for (int p = 0; p < pixels; ++p) {
-        UNROLL for (int c = 0; c < channels; ++c) sums[age][p][c] = sums[age - 1][p][c];
+#pragma unroll
+    for (int age = open - 1; age > 0; --age) {
+#pragma unroll
+      for (int p = 0; p < pixels; ++p) {
+#pragma unroll
+        for (int c = 0; c < channels; ++c) sums[age][p][c] = sums[age - 1][p][c];
       }
     }
   }
@@ -86,29 +71,35 @@ struct Band {
   INLINE void finish_row(const auto& args, int y, bool exists) const {
     constexpr int reach = pixels - X::step + X::count, behind = Form::left_lanes * pixels - X::anchor;
     float line[reach][channels];
-    UNROLL for (int i = 0; i < reach; ++i) {
+#pragma unroll
+    for (int i = 0; i < reach; ++i) {
       const int p = (behind + i) % pixels, away = (behind + i) / pixels - Form::left_lanes;
-      UNROLL for (int c = 0; c < channels; ++c) {
+#pragma unroll
+      for (int c = 0; c < channels; ++c) {
         const float own = sums[open - 1][p][c];
-        line[i][c] = away == 0 ? own : away < 0 ? __shfl_up_sync(~0u, own, -away) : __shfl_down_sync(~0u, own, away);
+        line[i][c] = away == 0  ? own
+                     : away < 0 ? __shfl_up_sync(~0u, own, -away)
+                                : __shfl_down_sync(~0u, own, away);
       }
     }
 
-    const int share = lane() - Form::left_lanes;
     typename Form::Outputs::template With<Writer> writers;
-    UNROLL for (int t = 0; t < targets; ++t) {
+#pragma unroll
+    for (int t = 0; t < targets; ++t) {
       u32 in[channels], out[Form::Outputs::samples];
-      UNROLL for (int c = 0; c < channels; ++c) {
+#pragma unroll
+      for (int c = 0; c < channels; ++c) {
         float sum = 0;
-        UNROLL for (int k = 0; k < X::count; ++k) sum = X::add(args.u, k, line[t * X::step + k][c], sum);
+#pragma unroll
+        for (int k = 0; k < X::count; ++k) sum = X::add(args.u, k, line[t * X::step + k][c], sum);
         in[c] = as_int(sum);
       }
-      Program::tail(args.u, in, first + share * targets + t, y, out);
+      Program::tail(args.u, in, target_x + t, y, out);
       repack(writers, t, out);
     }
     writers.each([&](auto& writer, int plane, int) {
-      u8* const span = spans[plane] + wide_product(y, args.planes[Form::Inputs::planes + plane].pitch);
-      writer.finish_whole(span, exists ? length : 0, share, warp_stage<Form::stage_bytes>());
+      u8* const to = destinations[plane] + wide_product(y, args.planes[Form::Inputs::planes + plane].pitch);
+      writer.finish(to, share, exists ? shares : 0);
     });
   }
 
@@ -117,20 +108,26 @@ struct Band {
     // The steps before the first that finishes a row, and then the steps that are loaded ahead.
     constexpr int lead = open - 1;
     Row rows[lead + Form::depth][Y::step];
-    UNROLL for (int i = idle; i < (lead + Form::depth) * Y::step; ++i) {
+#pragma unroll
+    for (int i = idle; i < (lead + Form::depth) * Y::step; ++i) {
       const int step = i / Y::step, s = i % Y::step;
       if (lead > 0 || s >= idle) fetch(args, top - lead + step, s, rows[step][s]);
     }
-    UNROLL for (int step = 0; step < lead; ++step) {
-      UNROLL for (int s = step == 0 ? idle : 0; s < Y::step; ++s) add(args, top - lead + step, s, rows[step][s]);
+#pragma unroll
+    for (int step = 0; step < lead; ++step) {
+#pragma unroll
+      for (int s = step == 0 ? idle : 0; s < Y::step; ++s) add(args, top - lead + step, s, rows[step][s]);
       age_sums();
     }
 
     // With a test ahead of the loop, the compiler would move its first loads down here.
-    _Pragma("unroll 1") for (int y = top;; y += Form::depth) {
+#pragma unroll 1
+    for (int y = top;; y += Form::depth) {
       const bool more = y + Form::depth < bottom;
-      UNROLL for (int d = 0; d < Form::depth; ++d) {
-        UNROLL for (int s = lead > 0 ? 0 : idle; s < Y::step; ++s) {
+#pragma unroll
+      for (int d = 0; d < Form::depth; ++d) {
+#pragma unroll
+        for (int s = lead > 0 ? 0 : idle; s < Y::step; ++s) {
           Row row = rows[lead + d][s];
           if (more) fetch(args, y + d + Form::depth, s, rows[lead + d][s]);
           add(args, y + d, s, row);
@@ -164,15 +161,16 @@ struct March {
 
     const u32 first = frame.inner_begin + (warp_column() - blockDim.x / 32) * (Form::lanes * targets);
     if (first >= frame.inner_end) return;
-    const int length = min(frame.inner_end - int(first), Form::lanes * targets);
+    const int share = lane() - Form::left_lanes,
+              shares = min((frame.inner_end - first) / targets, u32(Form::lanes));
     // Lanes past the last band's halo load what that halo does.
-    const int last_lane = length / targets + 31 - Form::lanes;
-    const int x = (first / targets - Form::left_lanes + min(lane(), last_lane)) * Form::pixels;
+    const int x = (first / targets + min(share, shares + 31 - Form::lanes - Form::left_lanes)) * Form::pixels;
 
-    Band<Program, Form> band{x, int(first), length};
-    Form::Inputs::each_size([&](int plane, int bytes) { band.sources[plane] = args.row(plane, 0) + i64(x) * bytes; });
+    Band<Program, Form> band{x, int(first) + share * targets, share, shares};
+    Form::Inputs::each_size(
+        [&](int plane, int bytes) { band.sources[plane] = args.row(plane, 0) + i64(x) * bytes; });
     Form::Outputs::each_size([&](int plane, int bytes) {
-      band.spans[plane] = args.row(Form::Inputs::planes + plane, 0) + i64(first) * bytes;
+      band.destinations[plane] = args.row(Form::Inputs::planes + plane, 0) + i64(band.target_x) * bytes;
     });
     band.run(args, top, bottom);
   }

@@ -11,22 +11,25 @@ struct Pointwise {
 
   INLINE static void run(const auto& args) {
     const u32 warp = warp_column(), y = warp_row(args.frame);
-    if (warp > args.frame.last_warp || y >= args.frame.height) return;
+    if (warp > args.frame.whole_shares || y >= args.frame.height) return;
     const i64 x = i64(warp) * (span * Form::depth);
-    const int pixels = warp == args.frame.last_warp ? args.frame.width : span * Form::depth;
+    const int pixels = warp == args.frame.whole_shares ? args.frame.width : span * Form::depth;
     u8* const stage = warp_stage<Form::stage_bytes>();
 
     typename Form::Inputs::template With<Reader> readers[Form::depth];
-    UNROLL for (int k = 0; k < Form::depth; ++k) {
+#pragma unroll
+    for (int k = 0; k < Form::depth; ++k) {
       readers[k].each([&](auto& reader, int plane, int) {
         reader.start(args.row(plane, y) + (x + k * span) * reader.pixel_bytes, pixels - k * span);
       });
     }
 
-    UNROLL for (int k = 0; k < Form::depth; ++k) {
+#pragma unroll
+    for (int k = 0; k < Form::depth; ++k) {
       readers[k].each([&](auto& reader, int, int) { reader.finish(stage); });
       typename Form::Outputs::template With<Writer> writers;
-      UNROLL for (int p = 0; p < Form::pixels; ++p) {
+#pragma unroll
+      for (int p = 0; p < Form::pixels; ++p) {
         u32 in[Form::Inputs::samples], out[Form::Outputs::samples];
         unpack(readers[k], p, in);
         Program::head(args.u, in, u32(x) + k * span + lane() * Form::pixels + p, y, out);

@@ -40,15 +40,6 @@ struct List {
   }
 };
 
-template <bool Condition, class Then, class Else>
-struct If {
-  using Type = Then;
-};
-template <class Then, class Else>
-struct If<false, Then, Else> {
-  using Type = Else;
-};
-
 // One aligned access of 1, 2, 4, 8 or 16 bytes.
 template <int Bytes>
 INLINE void load(const u8* from, u32* to) {
@@ -107,15 +98,18 @@ struct DirectReader : P {
   u32 run[bytes / held];
 
   INLINE void fetch(const u8* from) {
-    UNROLL for (int at = 0; at < bytes; at += access) load<access>(from + at, run + at / held);
+#pragma unroll
+    for (int at = 0; at < bytes; at += access) load<access>(from + at, run + at / held);
   }
 
   // At the end of a row, where only the first `pixels` exist.
   INLINE void fetch(const u8* from, int pixels) {
     if (pixels >= Pixels) return fetch(from);
     constexpr int grain = widest(P::pixel_bytes, held);
-    UNROLL for (u32& word : run) word = 0;
-    UNROLL for (int at = 0; at < bytes - P::pixel_bytes; at += grain) {
+#pragma unroll
+    for (u32& word : run) word = 0;
+#pragma unroll
+    for (int at = 0; at < bytes - P::pixel_bytes; at += grain) {
       u32 part = 0;
       if (at / P::pixel_bytes < pixels) load<grain>(from + at, &part);
       run[at / held] |= part << 8 * (at % held);
@@ -133,11 +127,13 @@ struct DirectWriter : P {
   INLINE void put(u8* to, int pixels) const {
     constexpr int bytes = Pixels * P::pixel_bytes;
     if (pixels >= Pixels) {
-      UNROLL for (int at = 0; at < bytes; at += widest(bytes, P::alignment))
-          put_one<widest(bytes, P::alignment)>(to, at);
+#pragma unroll
+      for (int at = 0; at < bytes; at += widest(bytes, P::alignment))
+        put_one<widest(bytes, P::alignment)>(to, at);
     } else if (pixels > 0) {
       constexpr int grain = widest(P::pixel_bytes, P::alignment);
-      UNROLL for (int at = 0; at < bytes - P::pixel_bytes; at += grain) {
+#pragma unroll
+      for (int at = 0; at < bytes - P::pixel_bytes; at += grain) {
         if (at / P::pixel_bytes < pixels) put_one<grain>(to, at);
       }
     }
@@ -147,8 +143,8 @@ struct DirectWriter : P {
   INLINE void put_one(u8* to, int at) const {
     constexpr int held = least(Access, 4);
     u32 words[Access / held];
-    UNROLL for (int i = 0; i < Access / held; ++i) words[i] =
-        piece<held, P::sample_bytes>(values, at / held + i);
+#pragma unroll
+    for (int i = 0; i < Access / held; ++i) words[i] = piece<held, P::sample_bytes>(values, at / held + i);
     store<Access>(to + at, words);
   }
 };
@@ -156,13 +152,15 @@ struct DirectWriter : P {
 // Fills a pixel program's inputs from pixel `p` of each reader.
 INLINE void unpack(auto& readers, int p, u32* in) {
   readers.each([&](auto& reader, int, int first) {
-    UNROLL for (int s = 0; s < reader.samples; ++s) in[first + s] = reader.sample(p * reader.samples + s);
+#pragma unroll
+    for (int s = 0; s < reader.samples; ++s) in[first + s] = reader.sample(p * reader.samples + s);
   });
 }
 
 // Hands a pixel program's outputs to the writers, as their pixel `p`.
 INLINE void repack(auto& writers, int p, const u32* out) {
   writers.each([&](auto& writer, int, int first) {
-    UNROLL for (int s = 0; s < writer.samples; ++s) writer.values[p * writer.samples + s] = out[first + s];
+#pragma unroll
+    for (int s = 0; s < writer.samples; ++s) writer.values[p * writer.samples + s] = out[first + s];
   });
 }

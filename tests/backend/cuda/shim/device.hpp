@@ -62,6 +62,10 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return (static_cast<unsigned long>(high) << 32 | low) >> shift % 32;
 }
 
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+  return (static_cast<unsigned long>(high) << 32 | low) << shift % 32 >> 32;
+}
+
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   const unsigned long bytes = static_cast<unsigned long>(high) << 32 | low;
   unsigned result = 0;
