@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Size {
 /// output's pixels is stored once, and no other.
 struct Job {
   std::vector<Plane> inputs{}, outputs{};  ///< One for each port.
+  std::vector<Plane> gathered{};           ///< These overlap no output.
   Size source, target;                     ///< Before and after the filter.
   int batch = 1;
   std::vector<std::uint32_t> uniforms;  ///< Their bits.
@@ -43,6 +45,11 @@ class Executable {
   virtual ~Executable() = default;
 
   virtual void run(const Job& job) const = 0;
+  /// Runs jobs of one image each, which share a stream and nothing else, as one launch where it can.
+  virtual void run_list(std::span<const Job> jobs) const {
+    for (const Job& job : jobs) run(job);
+  }
+  virtual void prepare_list(std::span<const Job> /*jobs*/) const {}
   /// Does ahead of time whatever `run` would do only once. It reads no pixel.
   virtual void prepare(const Job& /*job*/) const {}
   /// How the job would run, as lines for `explain`.
@@ -62,6 +69,16 @@ class Backend {
   [[nodiscard]] virtual std::shared_ptr<void> scratch(std::size_t bytes, void* /*stream*/) const {
     return allocate_on_host(bytes);
   }
+  /// Gives back the memory that is kept for later temporaries.
+  virtual void release_scratch() const {}
+
+  /// A table's words where jobs can read them, complete on return. It may be dropped at any time.
+  [[nodiscard]] virtual std::shared_ptr<void> constant(std::vector<std::uint32_t> words) const {
+    const auto held = std::make_shared<std::vector<std::uint32_t>>(std::move(words));
+    return {held, held->data()};
+  }
+  /// To be called when a job on `stream` reads a constant, which a CUDA graph may need to keep alive.
+  virtual void retain(const std::shared_ptr<void>& /*constant*/, void* /*stream*/) const {}
 };
 
 }  // namespace pf::backend

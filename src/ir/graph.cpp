@@ -12,20 +12,28 @@ NodeId Graph::add(Node node) {
   return count(nodes) - 1;
 }
 
-NodeId Graph::input(int index, Storage storage, const Scalar& width, const Scalar& height) {
+std::vector<Channel> Graph::channels_of(const std::vector<NodeId>& ids) const {
+  std::vector<Channel> all;
+  for (const NodeId id : ids) all.insert(all.end(), nodes[id].channels.begin(), nodes[id].channels.end());
+  return all;
+}
+
+NodeId Graph::input(int index, Storage storage, const Scalar& width, const Scalar& height, int first_plane) {
   const std::vector<Channel> raw(storage.samples, {Kind::i32, 8 * storage.sample_bytes});
-  return add({Input{index, storage}, {}, width, height, raw});
+  return add({Input{index, storage, first_plane}, {}, width, height, raw});
+}
+
+NodeId Graph::table(Table table, const std::vector<Channel>& channels, const Scalar& width,
+                    const Scalar& height) {
+  return add({std::move(table), {}, width, height, channels});
 }
 
 NodeId Graph::map(const std::vector<NodeId>& inputs, const Scalar& width, const Scalar& height,
-                  const PixelFunction& function) {
-  std::vector<Channel> read;
-  for (const NodeId id : inputs)
-    read.insert(read.end(), nodes[id].channels.begin(), nodes[id].channels.end());
-  Program program = trace(*host_, read, function);
+                  const PixelFunction& function, int sparsity) {
+  Program program = trace(*host_, channels_of(inputs), function);
   std::vector<Channel> made;
   for (const Id id : program.outputs) made.push_back({program.code[id].kind});
-  return add({Map{std::move(program)}, inputs, width, height, made});
+  return add({Map{std::move(program), sparsity}, inputs, width, height, made});
 }
 
 NodeId Graph::map(NodeId input, const PixelFunction& function) {
@@ -38,7 +46,16 @@ NodeId Graph::resample(NodeId input, Resample resample) {
   Scalar height = source.height;
   Scalar& side = resample.axis == Axis::x ? width : height;
   if (resample.step > 1) side = ceil(side / resample.step);
+  if (resample.window) side = resample.window->size;
   return add({std::move(resample), {input}, width, height, source.channels});
+}
+
+NodeId Graph::resample(NodeId input, Axis axis, Window window, const std::vector<NodeId>& tables,
+                       const PixelFunction& taps) {
+  window.program = trace(*host_, channels_of(tables), taps);
+  const NodeId id = resample(input, {.axis = axis, .window = std::move(window)});
+  nodes[id].inputs.insert(nodes[id].inputs.end(), tables.begin(), tables.end());
+  return id;
 }
 
 }  // namespace pf::ir

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -19,54 +22,90 @@ struct Storage {
   bool planar = false;
 };
 
-/// One of the caller's images, with a channel of raw bits for each sample in memory order.
+/// Planes of one size in one of the caller's images, with a channel of raw bits for each sample.
 struct Input {
   int index = 0;
   Storage storage;
+  int first_plane = 0;
 };
 
-/// A pixel program over the channels of all the node's inputs. Without inputs it is a generator.
+/// An image that the host computes, such as a LUT: 32-bit samples, interleaved, with dense rows. It is
+/// built once for each set of values of `arguments`, and kept on the device.
+struct Table {
+  std::vector<Scalar> arguments;
+  std::function<std::vector<std::uint32_t>(std::span<const double>)> build;
+};
+
+/// A pixel program over the channels of all the node's inputs. Without inputs it is a generator. An input
+/// that it only loads from may have any size.
 struct Map {
   Program program;
+  /// About how many pixels of an input there are for each of its own. It tells the planner that loads do
+  /// not repeat each other's work.
+  int sparsity = 1;
 };
 
 enum class Axis : std::uint8_t { x, y };
 
-/// A weighted sum of each f32 channel along one axis: with n taps, output i is
-/// taps[0] * in[i * step - n / 2], to which each further tap's product is added by an fma, in order.
+/// Taps that differ from one output to the next. With the output's index i as its x, and a tap's number k
+/// as its y, the program yields the first source index, the number of taps, and the weight of tap k. The
+/// first two are i32 and do not depend on k; the number may be 0, and `first` never falls as i rises.
+///
+/// Output i starts as +0, and for each k in turn gains weight * in[first + k], by an fma. On i32 channels
+/// the weights are i32 too, and the sum wraps. Indices outside the image are clamped.
+struct Window {
+  Program program;  ///< It may load from the Tables that are the node's further inputs.
+  /// Whether the sum is then multiplied by 1 / total, where total adds the weights to 0 in turn.
+  bool normalize = false;
+  Scalar size;    ///< Of the output, along the axis.
+  Scalar stride;  ///< About how far `first` moves from one output to the next. It affects only speed.
+  Scalar reach;   ///< No output has more taps.
+};
+
+/// A weighted sum of each channel along one axis. With n fixed taps, the channels are f32, and output i
+/// is taps[0] * in[i * step - n / 2], to which each further tap's product is added by an fma, in order.
 struct Resample {
   Axis axis = Axis::x;
-  std::vector<Scalar> taps;
+  std::vector<Scalar> taps{};
   int step = 1;
-  Border border = Border::reflect101;
-  std::vector<Scalar> fill;  ///< A value a channel under Border::constant, else empty.
+  Border border = Border::replicate;
+  std::vector<Scalar> fill{};      ///< A value a channel under Border::constant, else empty.
+  std::optional<Window> window{};  ///< In place of all but the axis.
 };
 
 using NodeId = int;
 
 struct Node {
-  std::variant<Input, Map, Resample> work;
+  std::variant<Input, Table, Map, Resample> work;
   std::vector<NodeId> inputs;
   Scalar width, height;
   std::vector<Channel> channels;
 };
 
-/// A node whose channels are raw bits, to be stored in one of the caller's images.
+/// Channels of a Map that are raw bits, to be stored in planes of one size in one of the caller's images.
 struct Output {
   NodeId node = 0;
   Storage storage;
+  int index = 0;
+  int first_plane = 0;
+  int first_channel = 0;  ///< Outputs may share a node, and then share a kernel.
+  /// The node's row y goes to row first_row + y * row_step, so one pixel can store a block of several.
+  int first_row = 0, row_step = 1;
 };
 
 class Graph {
  public:
   explicit Graph(HostProgram& host) : host_(&host) {}
 
-  NodeId input(int index, Storage storage, const Scalar& width, const Scalar& height);
-  /// `inputs` all have the size given.
+  NodeId input(int index, Storage storage, const Scalar& width, const Scalar& height, int first_plane = 0);
+  NodeId table(Table table, const std::vector<Channel>& channels, const Scalar& width, const Scalar& height);
   NodeId map(const std::vector<NodeId>& inputs, const Scalar& width, const Scalar& height,
-             const PixelFunction& function);
+             const PixelFunction& function, int sparsity = 1);
   NodeId map(NodeId input, const PixelFunction& function);
   NodeId resample(NodeId input, Resample resample);
+  /// Traces the window's program from `taps`, which is given the channels of `tables`.
+  NodeId resample(NodeId input, Axis axis, Window window, const std::vector<NodeId>& tables,
+                  const PixelFunction& taps);
   /// For passes, which copy nodes from one graph to the next.
   NodeId add(Node node);
 
@@ -83,6 +122,8 @@ class Graph {
   std::vector<Output> outputs;
 
  private:
+  [[nodiscard]] std::vector<Channel> channels_of(const std::vector<NodeId>& ids) const;
+
   HostProgram* host_;
 };
 

@@ -32,6 +32,17 @@ Value bitwise(Op op, Value a, Value b) {
 Value pixel_x() { return emit(Op::x, Kind::i32, {}); }
 Value pixel_y() { return emit(Op::y, Kind::i32, {}); }
 
+Value load(Value channel, Value x, Value y) {
+  ensure(channel.op() == Op::input, "only an input can be loaded");
+  return emit(Op::load, channel.kind(), {integer(x), integer(y)}, static_cast<int>(channel.imm()));
+}
+
+Pixel load(const Pixel& channels, Value x, Value y) {
+  Pixel loaded;
+  for (const Value& channel : channels) loaded.push_back(load(channel, x, y));
+  return loaded;
+}
+
 Value operator+(Value a, Value b) { return mixed(Op::add, a, b); }
 Value operator-(Value a, Value b) { return mixed(Op::sub, a, b); }
 Value operator*(Value a, Value b) { return mixed(Op::mul, a, b); }

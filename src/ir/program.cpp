@@ -33,24 +33,44 @@ std::vector<std::string> value_names(const Program& program) {
 
 std::string_view name(Op op) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"constant",   "uniform",    "input",      "x",           "y",           "add",          "sub",
-       "mul",        "min",        "max",        "less",        "equal",       "select",       "div",
-       "fma",        "abs",        "sqrt",       "floor",       "saturate",    "approx_log2",  "approx_exp2",
-       "bit_and",    "bit_or",     "shift_left", "shift_right", "to_float",    "round_to_int", "as_float",
-       "as_int",     "float_bits", "from_half",  "to_half",     "from_bfloat", "to_bfloat",    "quantize",
-       "round_code", "affine",     "unorm",      "pow"});
+      {"constant",    "uniform",    "input",      "x",          "y",           "load",        "add",
+       "sub",         "mul",        "min",        "max",        "less",        "equal",       "select",
+       "div",         "fma",        "abs",        "sqrt",       "floor",       "saturate",    "approx_log2",
+       "approx_exp2", "bit_and",    "bit_or",     "shift_left", "shift_right", "to_float",    "round_to_int",
+       "as_float",    "as_int",     "float_bits", "from_half",  "to_half",     "from_bfloat", "to_bfloat",
+       "quantize",    "round_code", "affine",     "unorm",      "pow"});
   static_assert(names.size() == static_cast<std::size_t>(Op::pow) + 1);
   return names.at(static_cast<std::size_t>(op));
 }
 
 bool takes_immediate(Op op) {
-  return op == Op::shift_left || op == Op::shift_right || op == Op::quantize || op == Op::round_code ||
-         op == Op::unorm;
+  return op == Op::load || op == Op::shift_left || op == Op::shift_right || op == Op::quantize ||
+         op == Op::round_code || op == Op::unorm;
 }
 
 bool uses_position(const Program& program) {
   return std::ranges::any_of(program.code,
                              [](const Instruction& i) { return i.op == Op::x || i.op == Op::y; });
+}
+
+int cost(const Program& program) {
+  int instructions = count(program.outputs);
+  for (const Instruction& instruction : program.code) {
+    switch (instruction.op) {
+      case Op::constant:
+      case Op::uniform:
+      case Op::as_float:
+      case Op::as_int:
+      case Op::saturate: break;
+      case Op::load: instructions += 3; break;
+      case Op::div:
+      case Op::sqrt: instructions += 10; break;
+      case Op::pow: instructions += 25; break;
+      case Op::affine: instructions += count(instruction.operands) / 2; break;
+      default: ++instructions;
+    }
+  }
+  return instructions;
 }
 
 bool is_identity(const Program& program) {

@@ -20,6 +20,10 @@ enum class Op : std::uint8_t {
   x,         ///< The pixel's column, as i32.
   y,
 
+  /// Input number `imm` at column a and row b, which the program must keep inside that image. In a
+  /// kernel, `imm` numbers the samples of its gathered ports instead.
+  load,
+
   // On f32 or on i32, which wraps.
   add,
   sub,
@@ -99,6 +103,9 @@ bool takes_immediate(Op op);
 
 /// Whether the program asks where its pixel is.
 bool uses_position(const Program& program);
+
+/// Roughly how many machine instructions the program takes for a pixel.
+int cost(const Program& program);
 
 /// Whether the outputs are the inputs, in order.
 bool is_identity(const Program& program);

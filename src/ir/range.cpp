@@ -30,6 +30,7 @@ Range infer_range(const Instruction& instruction, std::span<const Channel> input
   const Range b = operands.size() < 2 ? Range{} : earlier[operands[1]];
   switch (op) {
     case Op::constant: return of_constant(kind, imm);
+    case Op::load:
     case Op::input: return inputs[imm].bits < 32 ? Range{0, std::ldexp(1, inputs[imm].bits) - 1} : Range{};
     case Op::sub: return of_difference(a, b);
     case Op::to_float: return a.within(-0x1p24, 0x1p24) ? a : Range{};

@@ -26,6 +26,11 @@ class Scalar {
   /// Pins a comparison.
   [[nodiscard]] bool holds() const { return pin() != 0; }
 
+  /// Whether the two are equal whatever the inputs, as far as that is plain from how they were made.
+  [[nodiscard]] bool is(const Scalar& other) const {
+    return program_ == other.program_ && slot_ == other.slot_ && value_ == other.value_;
+  }
+
   static Scalar apply(HostOp op, const Scalar& a, const Scalar& b = 0);
 
  private:

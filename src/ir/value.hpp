@@ -60,6 +60,11 @@ Program rewrite(HostProgram& host, const Program& program, const Rule& rule);
 Value pixel_x();
 Value pixel_y();
 
+/// One of the channels that the traced function was given, read at (x, y) instead of at this pixel.
+/// The position must lie inside that channel's image.
+Value load(Value channel, Value x, Value y);
+Pixel load(const Pixel& channels, Value x, Value y);
+
 // Where an i32 meets an f32 it is converted. Nothing is contracted: an fma is only where one is written.
 Value operator+(Value a, Value b);
 Value operator-(Value a, Value b);

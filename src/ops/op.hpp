@@ -41,5 +41,10 @@ std::vector<Op> color_ops();
 std::vector<Op> format_ops();
 std::vector<Op> filter_ops();
 std::vector<Op> generator_ops();
+std::vector<Op> resize_ops();
+std::vector<Op> geometry_ops();
+std::vector<Op> stencil_ops();
+std::vector<Op> tone_ops();
+std::vector<Op> graph_ops();
 
 }  // namespace pf::ops

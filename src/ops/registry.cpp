@@ -9,7 +9,9 @@ namespace pf::ops {
 const std::vector<Op>& registry() {
   static const std::vector<Op> all = [] {
     std::vector<Op> ops;
-    for (const std::vector<Op>& family : {color_ops(), format_ops(), filter_ops(), generator_ops()}) {
+    for (const std::vector<Op>& family :
+         {color_ops(), format_ops(), filter_ops(), generator_ops(), resize_ops(), geometry_ops(),
+          stencil_ops(), tone_ops(), graph_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
     std::ranges::sort(ops, {}, &Op::name);

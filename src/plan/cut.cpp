@@ -36,7 +36,8 @@ class Cutter {
 
   Plan run() && {
     for (int i = 0; i < count(graph_.outputs); ++i) {
-      const auto& [node, storage] = graph_.outputs[i];
+      const NodeId node = graph_.outputs[i].node;
+      const ir::Storage storage = graph_.outputs[i].storage;
       add_buffer(node, Buffer::Role::output, i, storage);
       stored_[node] = true;
     }

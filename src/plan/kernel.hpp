@@ -21,22 +21,32 @@ struct Port {
   [[nodiscard]] int pixel_bytes() const { return sample_bytes * samples; }
 };
 
+/// What an ir::Window is to a kernel.
+struct Window {
+  ir::Program program;  ///< Its loads read the kernel's gathered ports.
+  bool normalize = false;
+  int stride = 0, reach = 0;  ///< Indices of the kernel's uniforms: an f32 and an i32.
+};
+
 /// One axis of a filter, which means what an ir::Resample does.
 struct Taps {
   int count = 1;
   int step = 1;
   ir::Border border = ir::Border::replicate;
-  int first_tap = 0;   ///< An index of the kernel's uniforms. The other taps follow it.
-  int first_fill = 0;  ///< Likewise, a value for each channel, under a constant border.
+  int first_tap = 0;               ///< An index of the kernel's uniforms. The other taps follow it.
+  int first_fill = 0;              ///< Likewise, a value for each channel, under a constant border.
+  std::optional<Window> window{};  ///< In place of all the above.
 
   /// How far before `index * step` the first tap lies.
   [[nodiscard]] int anchor() const { return count / 2; }
 };
 
-/// Down the columns, then along the rows. An axis with nothing to do has the one tap 1.
+/// Down the columns, then along the rows. An axis with nothing to do has the one tap 1. Beside an
+/// axis with a window, the other has a window too, or nothing to do.
 struct Filter {
   int channels = 1;
   Taps y, x;
+  ir::Kind kind = ir::Kind::f32;  ///< Of the channels and the taps. Only windows are ever i32.
 };
 
 /// A number that the host program computes for a kernel.
@@ -46,9 +56,10 @@ struct Uniform {
 };
 
 /// Without a filter, `head` takes each pixel from the inputs' samples to the outputs' samples.
-/// With one, `head` makes the filter's f32 channels, and `tail` takes them on to the outputs.
+/// With one, `head` makes the filter's channels, and `tail` takes them on to the outputs.
 struct Kernel {
   std::vector<Port> inputs, outputs;  ///< Programs number their samples through all ports in turn.
+  std::vector<Port> gathered;         ///< What loads read, numbered likewise. These have sizes of their own.
   ir::Program head;
   std::optional<Filter> filter;
   ir::Program tail;

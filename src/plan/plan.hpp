@@ -13,16 +13,24 @@
 namespace pf::plan {
 
 struct Buffer {
-  enum class Role : std::uint8_t { input, output, temporary };
+  enum class Role : std::uint8_t { input, output, temporary, table };
 
   Role role = Role::temporary;
   int index = 0;  ///< Among those of its role.
   ir::Storage storage;
   int width_slot = 0, height_slot = 0;  ///< In the host program.
-  int last_reader = 0;                  ///< The kernel after which a temporary can go.
+  int first_plane = 0;  ///< Of an input or an output: the plane of that image which is a port's plane 0.
+  int first_row = 0, row_step = 1;  ///< Of an output: see ir::Output.
+  int last_reader = 0;              ///< The kernel after which a temporary can go.
+};
+
+struct Table {
+  std::vector<int> argument_slots;  ///< In the host program.
+  decltype(ir::Table::build) build;
 };
 
 struct Plan {
+  std::vector<Table> tables;  ///< By the index of their buffers.
   std::vector<Buffer> buffers;
   std::vector<Kernel> kernels;  ///< In the order in which they run.
 };

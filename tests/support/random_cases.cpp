@@ -14,34 +14,10 @@
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
+#include "support/dice.hpp"
 
 namespace pf::test {
 namespace {
-
-/// Standard distributions differ between libraries, and a seed should name one case everywhere.
-class Dice {
- public:
-  explicit Dice(std::mt19937& engine) : engine_(engine) {}
-
-  int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
-  bool one_in(int n) { return between(1, n) == 1; }
-  double real(double low, double high) { return low + (high - low) * between(0, 4000) / 4000; }
-  std::uint32_t bits() { return engine_(); }
-
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[between(0, count(choices) - 1)];
-  }
-
-  std::string list(int size, double low, double high) {
-    std::vector<double> numbers(size);
-    for (double& number : numbers) number = real(low, high);
-    return fmt::format("[{:.5g}]", fmt::join(numbers, ", "));
-  }
-
- private:
-  std::mt19937& engine_;
-};
 
 Format random_format(Dice& dice, bool color) {
   if (color && dice.one_in(14)) {
@@ -74,12 +50,13 @@ std::string random_filter(Dice& dice) {
 }
 
 /// A stage that suits an image of this format.
-std::string random_stage(Dice& dice, const Format& format) {
+std::string random_stage(Dice& dice, const Shape& shape) {
+  const Format& format = shape.format;
   if (format.type == SampleType::i32) {
     return dice.pick({"invert(max=255)", "invert(max=-2147483648)", "clamp(-70000, 70000)", "swizzle(bg1)",
                       "to(f32)", "to(f32)", "to(u8)", "to(bf16)"});
   }
-  switch (dice.between(0, 11)) {
+  switch (dice.between(0, 19)) {
     case 0:
     case 1:
       return format.channels() < 3 ? "swizzle(yyy)"
@@ -94,6 +71,14 @@ std::string random_stage(Dice& dice, const Format& format) {
     case 7:
       return dice.pick({"to(u8)", "to(u16, bits=10)", "to(f16)", "to(bf16)", "to(i32)",
                         "to(f32, scale=false)", "to(planar)"});
+    case 8:
+    case 9:
+    case 10: return random_resize(dice, shape);
+    case 11:
+    case 12: return random_geometry(dice, shape);
+    case 13:
+    case 14: return random_stencil(dice, shape);
+    case 15: return random_tone(dice, shape);
     default: return random_filter(dice);
   }
 }
@@ -205,7 +190,7 @@ Case random_case(std::uint32_t seed, int largest) {
       .text = generates ? fmt::format("testcard({}, {})", width, height) : "in", .input = {}, .output = {}};
   Shape output = Pipeline::parse(run.text).output_shape(input);
   for (int stages = dice.between(0, 4); stages > 0; --stages) {
-    run.text += " | " + random_stage(dice, output.format);
+    run.text += " | " + random_stage(dice, output);
     output = Pipeline::parse(run.text).output_shape(input);
   }
   if (const Format other = random_format(dice, output.format.channels() >= 3 || dice.one_in(4));

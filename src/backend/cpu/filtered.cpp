@@ -166,7 +166,7 @@ class Filtered final : public backend::Executable {
 
  private:
   [[nodiscard]] Tiling tiling_of(const Job& job) const {
-    const auto& [channels, y, x] = stages_.filter;
+    const auto& [channels, y, x, kind] = stages_.filter;
     const int columns = std::max(ring_bytes / (4 * channels * (stages_.ring_rows() + 2)), min_band);
     const int outputs = ceil_div(columns, x.step);
     const Extent largest{outputs > block ? outputs - outputs % block : outputs, rows_per_tap * y.count};

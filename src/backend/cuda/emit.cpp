@@ -78,7 +78,7 @@ std::string program_members(const plan::Kernel& kernel) {
     narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
   if (!kernel.filter) return emit_program("head", kernel.head, narrow);
 
-  const auto& [channels, y, x] = *kernel.filter;
+  const auto& [channels, y, x, kind] = *kernel.filter;
   return fmt::format(R"(  static constexpr int channels = {};
   using Y = {};
   using X = {};

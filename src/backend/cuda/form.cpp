@@ -200,15 +200,4 @@ std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
           direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
 
-int cost(const ir::Program& program) {
-  int instructions = count(program.inputs) + count(program.outputs);
-  for (const ir::Instruction& instruction : program.code) {
-    const ir::Op op = instruction.op;
-    const bool is_free = instruction.operands.empty() || op == ir::Op::as_float || op == ir::Op::as_int ||
-                         op == ir::Op::saturate;
-    instructions += is_free ? 0 : (op == ir::Op::div || op == ir::Op::sqrt ? 10 : 1);
-  }
-  return instructions;
-}
-
 }  // namespace pf::cuda

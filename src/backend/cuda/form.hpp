@@ -47,7 +47,4 @@ bool can_march(const plan::Filter& filter);
 /// not suit every job, and last one that does.
 std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments);
 
-/// Roughly how many instructions a program takes for a pixel.
-int cost(const ir::Program& program);
-
 }  // namespace pf::cuda

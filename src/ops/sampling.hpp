@@ -1,0 +1,35 @@
+// Reading a picture at positions that may lie outside it.
+#pragma once
+
+#include <vector>
+
+#include "ops/args.hpp"
+#include "ops/picture.hpp"
+
+namespace pf::ops {
+
+/// The arguments `border` and `fill`.
+Parameter border_parameter(std::string_view fallback = "reflect101");
+Parameter fill_parameter();
+
+/// What lies beyond the edge.
+struct Outside {
+  ir::Border border = ir::Border::constant;
+  std::vector<Scalar> fill{};  ///< For each channel, under a constant border.
+};
+
+/// Reads those two arguments. A colour given without an alpha is opaque, and no fill is all 0.
+Outside outside_of(const Picture& in, const Args& args);
+
+/// An i32 uniform.
+inline Value whole(const Scalar& number) { return {number, ir::Kind::i32}; }
+
+/// The index of `size` that stands at `index`, which is at most `reach` outside; under a constant border,
+/// the nearest. A `reach` of infinity is right to 2^22 pixels out, and safe beyond.
+Value fold(ir::Border border, Value index, const Scalar& size, const Scalar& reach);
+
+/// The pixel at (x, y) of an image of that size, from the `channels` that a traced function was given.
+Pixel pixel_at(const Pixel& channels, Value x, Value y, const Scalar& width, const Scalar& height,
+               const Outside& outside, const Scalar& reach);
+
+}  // namespace pf::ops

@@ -1,0 +1,7 @@
+#include "ops/op.hpp"
+
+namespace pf::ops {
+
+std::vector<Op> tone_ops() { return {}; }
+
+}  // namespace pf::ops
