@@ -1,8 +1,11 @@
 // A chain of ops, and running it.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +15,27 @@
 #include "pixfuse/view.hpp"
 
 namespace pf {
+
+/// One of a pipeline's images, under the name that its text gives it.
+template <class Value>
+struct Named {
+  std::string name;
+  Value value;
+};
+
+/// Single images that may differ in size and format, such as boxes of a frame. It is made from any
+/// range of views or Images, and like a view it owns no pixels.
+class ViewList {
+ public:
+  template <std::ranges::common_range List>
+    requires std::convertible_to<std::ranges::range_reference_t<const List>, ConstView>
+  ViewList(const List& list) : views_(std::ranges::begin(list), std::ranges::end(list)) {}
+
+  [[nodiscard]] std::span<const ConstView> views() const { return views_; }
+
+ private:
+  std::vector<ConstView> views_;
+};
 
 struct RunOptions {
   /// Where to run. By default, on the GPU that holds a view, or else on the CPU. A view that lives
@@ -25,6 +49,12 @@ struct RunOptions {
   bool fast = false;
   /// Values for the pipeline's params. One that is left out keeps its declared value.
   std::vector<NamedArgument> params{};
+  /// Nothing, or for each image of a batch or list the values that it takes on top of `params`.
+  std::vector<std::vector<NamedArgument>> item_params{};
+  /// A view for each `input NAME;`: one image for the whole batch, or one for each of its images.
+  std::vector<Named<ConstView>> inputs{};
+  /// Views for further outputs. One that is left out is not computed.
+  std::vector<Named<View>> outputs{};
 };
 
 /// Immutable, cheap to copy and safe to share between threads.
@@ -45,13 +75,22 @@ class Pipeline {
   /// Text that `parse` turns into this pipeline.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool takes_input() const;
+  /// The further inputs, which `RunOptions::inputs` has to supply.
+  [[nodiscard]] std::vector<std::string> input_names() const;
+  /// Of the main output. Of further inputs it reads only the shapes, so their `data` may be null.
   [[nodiscard]] Shape output_shape(const Shape& input = {}, const RunOptions& options = {}) const;
+  /// Of every output. The main one is last, and is called "out" unless it has a name of its own.
+  [[nodiscard]] std::vector<Named<Shape>> output_shapes(const Shape& input = {},
+                                                        const RunOptions& options = {}) const;
 
   /// Fills `output`, which must have the right size and may have any format. The views may overlap.
   /// On device views this is asynchronous and, once warm, can be captured in a CUDA graph.
   void run(const ConstView& input, const View& output, const RunOptions& options = {}) const;
   /// Allocates the result on the input's device; for a generator, on the device that runs it.
   Image operator()(const ConstView& input = {}, const RunOptions& options = {}) const;
+  /// Likewise for every output, in the order of `output_shapes`.
+  [[nodiscard]] std::vector<Named<Image>> all_outputs(const ConstView& input = {},
+                                                      const RunOptions& options = {}) const;
 
   /// Plans and compiles what `run` would, and touches no pixel. Null `data` stands for aligned memory.
   void prepare(const ConstView& input, const View& output, const RunOptions& options = {}) const;
@@ -62,11 +101,22 @@ class Pipeline {
   [[nodiscard]] std::string cuda_source(const ConstView& input, const View& output,
                                         const RunOptions& options = {}) const;
 
+  /// The same for a list, whose images all come out at one size, as the images of a batch.
+  [[nodiscard]] Shape output_shape(const ViewList& list, const RunOptions& options = {}) const;
+  void run(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
+  Image operator()(const ViewList& list, const RunOptions& options = {}) const;
+  void prepare(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
+  [[nodiscard]] std::string explain(const ViewList& list, const View& batch,
+                                    const RunOptions& options = {}) const;
+
  private:
   struct State;
   explicit Pipeline(std::shared_ptr<State> state);
 
   std::shared_ptr<State> state_;
 };
+
+/// Gives back the memory that `device` keeps for the temporaries of later runs.
+void release_temporaries(Device device);
 
 }  // namespace pf

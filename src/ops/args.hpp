@@ -14,12 +14,13 @@ namespace pf::ops {
 
 /// The evaluated form of one argument or param.
 struct Arg {
-  enum class Kind : std::uint8_t { number, list, flag, word };
+  enum class Kind : std::uint8_t { number, list, flag, word, image };
 
   Kind kind = Kind::number;
   std::vector<Scalar> numbers{};  ///< A flag is 1 or 0.
   std::string word{};
   Location where{};
+  Picture picture{};  ///< Of an image. While text is parsed, it has no node yet.
 };
 
 std::string_view describe(Arg::Kind kind);
@@ -34,6 +35,8 @@ struct Parameter {
     gathered,  ///< A list whose brackets may be left out.
     flag,
     word,
+    text,   ///< A string whose case is kept, such as a file's name.
+    image,  ///< The name of an image: `in`, a further input or the result of a chain.
   };
 
   std::string_view name;
@@ -60,6 +63,9 @@ class Args {
   [[nodiscard]] const std::vector<Scalar>& numbers(std::string_view name) const { return get(name).numbers; }
   /// In lower case.
   [[nodiscard]] const std::string& word(std::string_view name) const { return get(name).word; }
+  [[nodiscard]] const std::string& text(std::string_view name) const { return get(name).word; }
+  /// For `Op::build` alone: `Op::check` runs before there are images.
+  [[nodiscard]] const Picture& image(std::string_view name) const { return get(name).picture; }
   /// The index of the word among its parameter's.
   [[nodiscard]] int choice(std::string_view name) const;
   /// A flag shapes the graph, so another value is another plan.

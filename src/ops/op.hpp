@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,11 @@ enum class Takes : std::uint8_t {
   anything,
 };
 
+struct NamedPicture {
+  std::string name;
+  Picture picture;
+};
+
 struct Op {
   std::string_view name;
   std::string_view alias{};
@@ -24,7 +30,9 @@ struct Op {
   Takes takes = Takes::fractions;
   /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
   void (*check)(const Args& args) = nullptr;
-  Picture (*build)(const Picture& in, const Args& args);
+  Picture (*build)(const Picture& in, const Args& args) = nullptr;
+  /// In place of `build`, for an op whose results are all outputs. The chain goes on with the last.
+  std::vector<NamedPicture> (*build_outputs)(const Picture& in, const Args& args) = nullptr;
 };
 
 /// Every op, by name.

@@ -162,7 +162,9 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
     const ops::Parameter& parameter = stage.op->args[i];
     const bool is_word =
         parameter.type == ops::Parameter::Type::word && given->kind == Expression::Kind::name;
-    parameter.check(values[i].emplace(is_word ? as_word(*given) : evaluate(*given, scope)));
+    Arg& value = values[i].emplace(is_word ? as_word(*given) : evaluate(*given, scope));
+    if (parameter.type == ops::Parameter::Type::text) value.word = given->name;
+    parameter.check(value);
   }
   ops::Args args(stage.op->args, std::move(values), stage.where);
   if (stage.op->check != nullptr) stage.op->check(args);
