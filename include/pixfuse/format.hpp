@@ -18,13 +18,28 @@ enum class Layout : std::uint8_t {
   interleaved,  ///< A pixel's samples lie side by side.
   planar,       ///< Each channel has a plane of its own.
   packed,       ///< A pixel is one 32-bit word of bit fields: see `Format::from_masks`.
+  semiplanar,   ///< For YUV: a plane of luma, and one in which the two chromas lie side by side.
 };
 
 /// What the channel `a` means. Under `none` it is data like any other channel.
 enum class Alpha : std::uint8_t { straight, premultiplied, none };
 
+/// The pixels that share a chroma sample: one, two side by side, or two by two.
+enum class Subsampling : std::uint8_t { s444, s422, s420 };
+
+// The tags of YUV. An output takes those it leaves unspecified from a YUV input. Failing that, they are
+// limited range, left siting, and BT.709 if the image is at least 1280 wide or over 576 high, else BT.601.
+enum class YuvMatrix : std::uint8_t { unspecified, bt601, bt709, bt2020 };
+enum class YuvRange : std::uint8_t { unspecified, limited, full };
+/// Where a chroma sample lies among the pixels that share it.
+enum class ChromaSiting : std::uint8_t { unspecified, left, center, top_left };
+
+/// How subsampled chroma is brought to every pixel on load.
+enum class ChromaFilter : std::uint8_t { linear, nearest };
+
 /// The channels in memory order, a letter each: r, g, b, y (grey), a, and x for a sample that is
 /// ignored on load and stored as full scale. For example "bgr", "argb", "bgrx", "y" or "ya".
+/// YUV is "yuv" or "yvu" in planes, and "yuyv" or "uyvy" interleaved.
 class Order {
  public:
   constexpr Order(std::string_view letters) : size_(static_cast<std::uint8_t>(letters.size())) {
@@ -54,21 +69,31 @@ struct Format {
   /// For the packed layout, the bits of each letter of `order`.
   std::array<std::uint32_t, 4> masks{};
 
+  // For YUV alone, which ops see as RGB.
+  Subsampling subsampling = Subsampling::s444;
+  bool high_bits = false;  ///< Whether `bits` are the high ones of a u16, as in p010.
+  YuvMatrix matrix = YuvMatrix::unspecified;
+  YuvRange range = YuvRange::unspecified;
+  ChromaSiting siting = ChromaSiting::unspecified;
+  ChromaFilter chroma = ChromaFilter::linear;
+
   /// The format of a 32-bit framebuffer whose pixels are native words, as SDL and X11 describe them.
   /// A mask is one run of 1 to 16 bits. Bits outside every mask are stored as ones.
   static Format from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue,
                            std::uint32_t alpha = 0);
 
-  /// Reads one of ffmpeg's pix_fmt names, such as "bgr24", or what `name()` gives.
+  /// Reads one of ffmpeg's pix_fmt names, such as "bgr24", or what `name()` gives. Tags follow a YUV
+  /// name as words: "nv12 bt709 full top-left nearest".
   static Format parse(std::string_view name);
 
-  /// For example "u8 bgr" or "f16 rgb planar".
+  /// For example "u8 bgr", "f16 rgb planar" or "nv12 bt709".
   [[nodiscard]] std::string name() const;
 
-  /// The channels that ops see, 1 to 4: the letters of `order` other than x.
+  [[nodiscard]] constexpr bool is_yuv() const { return order.letters().find('u') != std::string_view::npos; }
+  /// The channels that ops see, 1 to 4: the letters of `order` other than x, or 3 for YUV.
   [[nodiscard]] int channels() const;
   [[nodiscard]] int planes() const;
-  /// The bytes from one pixel to the next within a plane.
+  /// The bytes from one pixel to the next within the first plane.
   [[nodiscard]] int pixel_bytes() const;
 
   friend constexpr bool operator==(const Format&, const Format&) = default;
@@ -76,6 +101,8 @@ struct Format {
   static const Format gray8, gray16, grayf32, grayi32;
   static const Format rgb24, bgr24, rgb48, rgbf32;
   static const Format rgba, bgra, argb, abgr, rgbx, bgrx, rgba64, rgbaf32;
+  static const Format nv12, nv21, p010, yuyv422, uyvy422;
+  static const Format yuv420p, yuv422p, yuv444p, yuv420p10, yuv422p10, yuv444p10;
 };
 
 inline constexpr Format Format::gray8{.order = "y"};
@@ -94,5 +121,34 @@ inline constexpr Format Format::rgbx{.order = "rgbx"};
 inline constexpr Format Format::bgrx{.order = "bgrx"};
 inline constexpr Format Format::rgba64{.type = SampleType::u16, .order = "rgba"};
 inline constexpr Format Format::rgbaf32{.type = SampleType::f32, .order = "rgba"};
+inline constexpr Format Format::nv12{
+    .order = "yuv", .layout = Layout::semiplanar, .subsampling = Subsampling::s420};
+inline constexpr Format Format::nv21{
+    .order = "yvu", .layout = Layout::semiplanar, .subsampling = Subsampling::s420};
+inline constexpr Format Format::p010{.type = SampleType::u16,
+                                     .order = "yuv",
+                                     .layout = Layout::semiplanar,
+                                     .bits = 10,
+                                     .subsampling = Subsampling::s420,
+                                     .high_bits = true};
+inline constexpr Format Format::yuv420p{
+    .order = "yuv", .layout = Layout::planar, .subsampling = Subsampling::s420};
+inline constexpr Format Format::yuv422p{
+    .order = "yuv", .layout = Layout::planar, .subsampling = Subsampling::s422};
+inline constexpr Format Format::yuv444p{.order = "yuv", .layout = Layout::planar};
+inline constexpr Format Format::yuv420p10{.type = SampleType::u16,
+                                          .order = "yuv",
+                                          .layout = Layout::planar,
+                                          .bits = 10,
+                                          .subsampling = Subsampling::s420};
+inline constexpr Format Format::yuv422p10{.type = SampleType::u16,
+                                          .order = "yuv",
+                                          .layout = Layout::planar,
+                                          .bits = 10,
+                                          .subsampling = Subsampling::s422};
+inline constexpr Format Format::yuv444p10{
+    .type = SampleType::u16, .order = "yuv", .layout = Layout::planar, .bits = 10};
+inline constexpr Format Format::yuyv422{.order = "yuyv", .subsampling = Subsampling::s422};
+inline constexpr Format Format::uyvy422{.order = "uyvy", .subsampling = Subsampling::s422};
 
 }  // namespace pf

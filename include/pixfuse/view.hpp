@@ -30,6 +30,14 @@ struct Shape {
   friend constexpr bool operator==(const Shape&, const Shape&) = default;
 };
 
+/// Where a chroma plane of a YUV view lies. What is left out follows from the view's first plane.
+template <class Void>
+struct BasicPlane {
+  Void* data = nullptr;
+  Stride pitch{};
+  Stride batch_stride{};
+};
+
 /// Pixels that someone else owns. Any alignment will do. A stride may be negative, and 0 means dense.
 template <class Void>
 struct BasicView {
@@ -42,19 +50,32 @@ struct BasicView {
   int batch = 1;
   Stride batch_stride{};  ///< From one image to the next.
   Stride plane_stride{};  ///< From one plane to the next.
+  /// For YUV whose planes do not simply follow each other: ffmpeg's data[1] and data[2], with their pitches.
+  BasicPlane<Void> plane1{}, plane2{};
 
   [[nodiscard]] constexpr Shape shape() const { return {width, height, format, batch}; }
 
   /// The same pixels, with every stride spelled out. Throws if the view is malformed.
   [[nodiscard]] BasicView resolved() const;
-  /// A box of each image, sharing this view's memory. Throws if the box does not lie inside.
+  /// A box of each image, sharing this view's memory. Throws if the box does not lie inside, or starts
+  /// between two pixels that share their chroma.
   [[nodiscard]] BasicView crop(int x, int y, int box_width, int box_height) const;
   /// One image of the batch.
   [[nodiscard]] BasicView item(int index) const;
 
   template <std::same_as<const void> Const>
   constexpr operator BasicView<Const>() const {
-    return {data, width, height, pitch, format, device, batch, batch_stride, plane_stride};
+    return {data,
+            width,
+            height,
+            pitch,
+            format,
+            device,
+            batch,
+            batch_stride,
+            plane_stride,
+            {plane1.data, plane1.pitch, plane1.batch_stride},
+            {plane2.data, plane2.pitch, plane2.batch_stride}};
   }
 };
 

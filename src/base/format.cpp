@@ -34,6 +34,28 @@ void validate_masks(const Format& format) {
   }
 }
 
+void validate_yuv(const Format& format) {
+  if (format.subsampling > Subsampling::s420 || format.matrix > YuvMatrix::bt2020 ||
+      format.range > YuvRange::full || format.siting > ChromaSiting::top_left ||
+      format.chroma > ChromaFilter::nearest) {
+    fail(Error::Kind::view, "the format's subsampling or one of its tags is none of the named values");
+  }
+  const bool in_planes = (format.order == "yuv" || format.order == "yvu") &&
+                         (format.layout == Layout::planar || format.layout == Layout::semiplanar);
+  const bool in_pairs = (format.order == "yuyv" || format.order == "uyvy") &&
+                        format.layout == Layout::interleaved && format.subsampling == Subsampling::s422;
+  if (!holds_codes(format) || format.alpha == Alpha::premultiplied || !(in_planes || in_pairs)) {
+    fail(Error::Kind::view,
+         "YUV is u8 or u16 without alpha, as yuv or yvu in planes or as yuyv or uyvy in 4:2:2; start from a "
+         "constant such as Format::nv12");
+  }
+}
+
+bool has_yuv_fields(const Format& format) {
+  return format.layout == Layout::semiplanar ||
+         format != Format{format.type, format.order, format.layout, format.alpha, format.bits, format.masks};
+}
+
 }  // namespace
 
 bool is_valid(Order order) {
@@ -43,10 +65,15 @@ bool is_valid(Order order) {
 }
 
 void validate(const Format& format) {
-  if (format.type > SampleType::i32 || format.layout > Layout::packed || format.alpha > Alpha::none) {
+  if (format.type > SampleType::i32 || format.layout > Layout::semiplanar || format.alpha > Alpha::none) {
     fail(Error::Kind::view, "the format's type, layout or alpha is none of the named values");
   }
-  if (!is_valid(format.order)) {
+  if (format.is_yuv()) {
+    validate_yuv(format);
+  } else if (has_yuv_fields(format)) {
+    fail(Error::Kind::view, "channel order '{}' is not YUV, so it has no chroma planes, matrix or range",
+         format.order.letters());
+  } else if (!is_valid(format.order)) {
     fail(Error::Kind::view, "channel order '{}' is not y, or r, g and b, with at most one a or x",
          format.order.letters());
   }
@@ -84,14 +111,27 @@ int full_scale(const Format& format, int channel) {
   return (1 << (format.bits != 0 ? format.bits : 8 * sample_bytes(format))) - 1;
 }
 
+Format inherit_tags(Format output, const Format& input) {
+  if (!output.is_yuv()) return output;
+  if (output.matrix == YuvMatrix::unspecified) output.matrix = input.matrix;
+  if (output.range == YuvRange::unspecified) output.range = input.range;
+  if (output.siting == ChromaSiting::unspecified) output.siting = input.siting;
+  return output;
+}
+
 int Format::channels() const {
+  if (is_yuv()) return 3;
   return count(order.letters()) - static_cast<int>(std::ranges::count(order.letters(), 'x'));
 }
 
-int Format::planes() const { return layout == Layout::planar ? count(order.letters()) : 1; }
+int Format::planes() const {
+  if (layout == Layout::semiplanar) return 2;
+  return layout == Layout::planar ? count(order.letters()) : 1;
+}
 
 int Format::pixel_bytes() const {
-  return sample_bytes(*this) * (layout == Layout::interleaved ? count(order.letters()) : 1);
+  const int samples = layout == Layout::interleaved ? count(order.letters()) / chroma_step_x(*this) : 1;
+  return sample_bytes(*this) * samples;
 }
 
 Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue, std::uint32_t alpha) {

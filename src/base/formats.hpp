@@ -10,7 +10,8 @@ namespace pf {
 
 /// Indexed by SampleType and by Layout.
 inline constexpr std::array<std::string_view, 6> type_names{"u8", "u16", "f16", "bf16", "f32", "i32"};
-inline constexpr std::array<std::string_view, 3> layout_names{"interleaved", "planar", "packed"};
+inline constexpr std::array<std::string_view, 4> layout_names{"interleaved", "planar", "packed",
+                                                              "semiplanar"};
 
 /// Throws, naming the cause, unless the fields make sense together.
 void validate(const Format& format);
@@ -34,14 +35,28 @@ inline bool has_alpha(const Format& format) {
   return format.channels() % 2 == 0 && format.alpha != Alpha::none;
 }
 
-/// The same channels in whole samples of `type`.
+/// The pixels across, and the rows, that share a chroma sample.
+inline int chroma_step_x(const Format& format) { return format.subsampling == Subsampling::s444 ? 1 : 2; }
+inline int chroma_step_y(const Format& format) { return format.subsampling == Subsampling::s420 ? 2 : 1; }
+
+/// `output` with the tags that it leaves unspecified taken from `input`, if both are YUV.
+Format inherit_tags(Format output, const Format& input);
+
+/// For YUV, RGB in samples of its type. Any other format stays as it is.
+inline Format without_yuv(const Format& format) {
+  return format.is_yuv() ? Format{.type = format.type} : format;
+}
+
+/// The same channels in whole samples of `type`. YUV becomes RGB.
 inline Format with_type(const Format& format, SampleType type) {
+  if (format.is_yuv()) return {.type = type};
   const Layout layout = format.layout == Layout::packed ? Layout::interleaved : format.layout;
   return {.type = type, .order = format.order, .layout = layout, .alpha = format.alpha};
 }
 
 /// The same samples for other channels. Without an alpha, nothing is left to be premultiplied.
 inline Format with_order(Format format, Order order) {
+  format = without_yuv(format);
   format.order = order;
   if (format.alpha == Alpha::premultiplied && !has_alpha(format)) format.alpha = Alpha::straight;
   return format;

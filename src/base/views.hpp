@@ -21,6 +21,23 @@ std::size_t dense_bytes(const Shape& shape);
 /// "1920x1080 u8 bgr", or "32 of 1920x1080 u8 bgr".
 std::string describe(const Shape& shape);
 
+/// One plane of every image of a view.
+struct PlaneRows {
+  std::byte* data;  ///< If the view's is null, an offset from null.
+  std::ptrdiff_t pitch, batch_stride, row_bytes;
+  int rows;
+};
+
+/// Plane number `index`, in any format. The view's `data` may be set after it was resolved.
+PlaneRows plane_of(const ConstView& view, int index);
+
+/// Untagged YUV that reaches either of these is BT.709.
+inline constexpr int hd_width = 1280, hd_height = 577;
+
+/// The shape's format with no YUV tag left unspecified. `ops::load` and `ops::store` do this themselves,
+/// so all that is left to their caller is `inherit_tags(output, loaded.format)`.
+Format settle_tags(const Shape& shape);
+
 /// Whether two views may share a byte. Boxes that lie side by side in one image do not.
 bool may_overlap(const ConstView& a, const ConstView& b);
 

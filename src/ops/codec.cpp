@@ -117,7 +117,7 @@ Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& wi
   return {&graph, graph.map(raw, decode_all), format};
 }
 
-void store(const Picture& picture, const Format& format) {
+void store(const Picture& picture, const Format& format, int index) {
   const auto encode_all = [&](const Pixel& pixel) {
     Pixel samples = fit_channels(pixel, picture.format, format);
     for (int c = 0; c < count(samples); ++c) {
@@ -126,7 +126,7 @@ void store(const Picture& picture, const Format& format) {
     if (count(samples) < format.channels()) samples.push_back(opaque(format, count(samples)));
     return arrange(samples, format);
   };
-  picture.graph->outputs.push_back({picture.graph->map(picture.node, encode_all), storage_of(format)});
+  picture.graph->outputs.push_back({picture.graph->map(picture.node, encode_all), storage_of(format), index});
 }
 
 Picture convert(const Picture& in, const Format& format, bool scale) {

@@ -5,11 +5,12 @@
 
 namespace pf::ops {
 
-/// The caller's image number `index`.
+/// The caller's image number `index`. The picture's format has every YUV tag settled.
 Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height);
 
-/// Makes `picture` an output of its graph, converted to `format`.
-void store(const Picture& picture, const Format& format);
+/// Makes `picture` the caller's output number `index`, converted to `format`. That may add several Outputs.
+/// YUV tags that `format` leaves unspecified come from the picture's format, or else from its size.
+void store(const Picture& picture, const Format& format, int index = 0);
 
 /// The picture as it would be after storing it as `format` and loading it again. Without `scale`, a
 /// sample keeps its number instead of its fraction of full scale.

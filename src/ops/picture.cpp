@@ -35,6 +35,15 @@ Picture map_color(const Picture& in, const std::function<Value(Value, int)>& fun
   });
 }
 
+Picture as_crop_of(const Picture& in, Picture box, const Scalar& x, const Scalar& y) {
+  if (!in.source || in.source->node != in.node) return box;
+  box.source = in.source;
+  box.source->node = box.node;
+  box.source->x = in.source->x + x;
+  box.source->y = in.source->y + y;
+  return box;
+}
+
 Picture generate(ir::Graph& graph, const Scalar& width, const Scalar& height,
                  const std::function<Pixel()>& function) {
   const ir::NodeId node = graph.map({}, width, height, [&](const Pixel&) { return function(); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "ir/graph.hpp"
 #include "ir/value.hpp"
@@ -13,12 +14,21 @@ using ir::Pixel;
 using ir::Scalar;
 using ir::Value;
 
+/// The samples in one of the caller's YUV images that a node is made of and nothing else.
+struct YuvSource {
+  ir::NodeId node = -1;               ///< It says nothing of a picture that has moved on to another node.
+  ir::NodeId luma = -1, chroma = -1;  ///< Inputs.
+  Format format{};
+  Scalar x{}, y{};  ///< Where the node's first pixel lies.
+};
+
 struct Picture {
   ir::Graph* graph = nullptr;
   ir::NodeId node = -1;  ///< None before a generator.
   /// How the picture would be stored if the pipeline ended here. Its values are i32 if this type is,
   /// and otherwise unrounded f32, whatever the type.
   Format format{};
+  std::optional<YuvSource> source{};
 
   [[nodiscard]] int channels() const { return format.channels(); }
   /// The channels other than alpha.
@@ -31,6 +41,10 @@ Picture map(const Picture& in, const ir::PixelFunction& function);
 
 /// Applies `function` to each colour, given with its index, and passes alpha through.
 Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function);
+
+/// Notes that `box` is the pixels of `in` from (x, y) on, all inside it, so that YUV samples can be stored
+/// as they came. Any offset will do: nothing is pinned here.
+Picture as_crop_of(const Picture& in, Picture box, const Scalar& x, const Scalar& y);
 
 /// An f32 picture made from nothing but `ir::pixel_x` and `ir::pixel_y`.
 Picture generate(ir::Graph& graph, const Scalar& width, const Scalar& height,
