@@ -18,6 +18,14 @@ std::vector<Channel> Graph::channels_of(const std::vector<NodeId>& ids) const {
   return all;
 }
 
+std::vector<Origin> Graph::origins(const std::vector<NodeId>& ids) const {
+  std::vector<Origin> all;
+  for (const NodeId id : ids) {
+    for (int c = 0; c < count(nodes[id].channels); ++c) all.push_back({id, c});
+  }
+  return all;
+}
+
 NodeId Graph::input(int index, Storage storage, const Scalar& width, const Scalar& height, int first_plane) {
   const std::vector<Channel> raw(storage.samples, {Kind::i32, 8 * storage.sample_bytes});
   return add({Input{index, storage, first_plane}, {}, width, height, raw});

@@ -93,6 +93,14 @@ struct Output {
   int first_row = 0, row_step = 1;
 };
 
+/// One channel of a node.
+struct Origin {
+  NodeId node = 0;
+  int channel = 0;
+
+  friend bool operator==(Origin, Origin) = default;
+};
+
 class Graph {
  public:
   explicit Graph(HostProgram& host) : host_(&host) {}
@@ -112,6 +120,10 @@ class Graph {
   [[nodiscard]] HostProgram& host() const { return *host_; }
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes[id]; }
 
+  /// The channels of all these nodes in turn, as a program that reads them numbers them.
+  [[nodiscard]] std::vector<Channel> channels_of(const std::vector<NodeId>& ids) const;
+  [[nodiscard]] std::vector<Origin> origins(const std::vector<NodeId>& ids) const;
+
   /// The node's work if it is of that kind, or null.
   template <class Work>
   [[nodiscard]] const Work* as(NodeId id) const {
@@ -122,8 +134,6 @@ class Graph {
   std::vector<Output> outputs;
 
  private:
-  [[nodiscard]] std::vector<Channel> channels_of(const std::vector<NodeId>& ids) const;
-
   HostProgram* host_;
 };
 

@@ -103,22 +103,28 @@ Program trace(HostProgram& host, const std::vector<Channel>& inputs, const Pixel
   return without_dead_code(recording.program);
 }
 
-Pixel replay(const Program& program, const Pixel& inputs, const Rule& rule) {
+Pixel replay(const Program& program, const Substitute& substitute) {
   Pixel values;
   const auto pick = [&](const std::vector<Id>& ids) {
     Pixel picked;
     for (const Id id : ids) picked.push_back(values[id]);
     return picked;
   };
-  for (const auto& [op, kind, operands, imm] : program.code) {
-    const Value value = op == Op::input ? inputs[imm] : Value::emit(op, kind, pick(operands), imm);
-    values.push_back(rule ? rule(value, count(values)).value_or(value) : value);
+  for (const Instruction& instruction : program.code) {
+    const Pixel operands = pick(instruction.operands);
+    const std::optional<Value> other = substitute(instruction, operands);
+    values.push_back(other ? *other
+                           : Value::emit(instruction.op, instruction.kind, operands, instruction.imm));
   }
   return pick(program.outputs);
 }
 
 Program rewrite(HostProgram& host, const Program& program, const Rule& rule) {
-  return trace(host, program.inputs, [&](const Pixel& inputs) { return replay(program, inputs, rule); });
+  Id old = 0;
+  const auto offer = [&](const Instruction& instruction, const Pixel& operands) {
+    return rule(Value::emit(instruction.op, instruction.kind, operands, instruction.imm), old++);
+  };
+  return trace(host, program.inputs, [&](const Pixel&) { return replay(program, offer); });
 }
 
 }  // namespace pf::ir

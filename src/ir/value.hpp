@@ -51,8 +51,11 @@ Program trace(HostProgram& host, const std::vector<Channel>& inputs, const Pixel
 /// Given a value just replayed, and its id in the old program, returns what to use instead, if anything.
 using Rule = std::function<std::optional<Value>(const Value&, Id)>;
 
-/// Appends `program`, reading `inputs`, to the current trace.
-Pixel replay(const Program& program, const Pixel& inputs, const Rule& rule = {});
+/// Given an instruction and its operands' new values, returns what to use in its place, if anything.
+using Substitute = std::function<std::optional<Value>(const Instruction&, const Pixel&)>;
+
+/// Appends `program` to the current trace.
+Pixel replay(const Program& program, const Substitute& substitute);
 
 /// A new program in which `rule` has been offered every value, operands first.
 Program rewrite(HostProgram& host, const Program& program, const Rule& rule);

@@ -1,174 +1,194 @@
-// Groups nodes into kernels of the shape Map, y filter, x filter, Map, with temporaries between them.
+// Turns each group of nodes into a kernel: gives nodes their buffers, and renumbers what programs read.
+#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "plan/groups.hpp"
 #include "plan/passes.hpp"
 
 namespace pf::plan {
 namespace {
 
 using ir::NodeId;
+using ir::Op;
 
-/// An unfused filter runs its head once a tap, which is worth a temporary past this many instructions.
-constexpr int cheap_head = 16;
+void append_ports(const Plan& plan, int buffer, std::vector<Port>& ports) {
+  const auto [sample_bytes, samples, planar] = plan.buffers[buffer].storage;
+  for (int plane = 0; plane < (planar ? samples : 1); ++plane) {
+    ports.push_back({buffer, plane, sample_bytes, planar ? 1 : samples});
+  }
+}
 
-/// The nodes of one kernel. Any may be absent, but not all.
-struct Group {
-  std::optional<NodeId> head{}, y{}, x{}, tail{};
-  std::vector<NodeId> sources;  ///< Read from memory.
-  NodeId result = 0;
-};
-
-Taps taps_of(const ir::Resample* resample) {
-  if (resample == nullptr) return {};
-  return {.count = count(resample->taps), .step = resample->step, .border = resample->border};
+/// The number of a buffer's first sample in a list of ports, to which it is added if need be.
+int first_sample(Plan& plan, int buffer, std::vector<Port>& ports) {
+  plan.buffers[buffer].last_reader = count(plan.kernels);
+  int sample = 0;
+  for (const Port& port : ports) {
+    if (port.buffer == buffer) return sample;
+    sample += port.samples;
+  }
+  append_ports(plan, buffer, ports);
+  return sample;
 }
 
 class Cutter {
  public:
-  Cutter(const ir::Graph& graph, const Options& options)
-      : graph_(graph), options_(options), readers_(graph.nodes.size()), stored_(graph.nodes.size()) {
-    for (const ir::Node& node : graph.nodes) {
-      for (const NodeId input : node.inputs) ++readers_[input];
-    }
-  }
+  explicit Cutter(const ir::Graph& graph) : graph_(graph), host_(graph.host()) {}
 
-  Plan run() && {
-    for (int i = 0; i < count(graph_.outputs); ++i) {
-      const NodeId node = graph_.outputs[i].node;
-      const ir::Storage storage = graph_.outputs[i].storage;
-      add_buffer(node, Buffer::Role::output, i, storage);
-      stored_[node] = true;
+  Plan run(const std::vector<Group>& groups) && {
+    for (const Group& group : groups) {
+      kernel_ = {};
+      build_kernel(group);
+      plan_.kernels.push_back(std::move(kernel_));
     }
-    std::vector<Group> groups;
-    for (NodeId id = count(graph_.nodes) - 1; id >= 0; --id) {
-      if (const auto* input = graph_.as<ir::Input>(id)) {
-        add_buffer(id, Buffer::Role::input, input->index, input->storage);
-      } else if (stored_[id]) {
-        for (const NodeId source : groups.emplace_back(group_ending_at(id)).sources) stored_[source] = true;
-      }
-    }
-    for (auto group = groups.rbegin(); group != groups.rend(); ++group)
-      plan_.kernels.push_back(kernel_of(*group));
     return std::move(plan_);
   }
 
  private:
-  /// Whether the node is a Resample that can disappear into its one reader.
-  [[nodiscard]] bool is_private_resample(NodeId id) const {
-    return graph_.as<ir::Resample>(id) != nullptr && readers_[id] == 1 && !stored_[id];
+  int add_buffer(NodeId id, Buffer buffer) {
+    buffer.width_slot = host_.slot_of(graph_[id].width);
+    buffer.height_slot = host_.slot_of(graph_[id].height);
+    plan_.buffers.push_back(buffer);
+    return count(plan_.buffers) - 1;
   }
 
-  [[nodiscard]] bool can_be_tail(NodeId id) const {
-    return graph_.as<ir::Map>(id) != nullptr && graph_[id].inputs.size() == 1 &&
-           is_private_resample(graph_[id].inputs[0]);
-  }
-
-  [[nodiscard]] const ir::Resample* resample(std::optional<NodeId> id) const {
-    return id ? graph_.as<ir::Resample>(*id) : nullptr;
-  }
-
-  [[nodiscard]] Filter filter_of(const Group& group) const {
-    const NodeId any = group.x.value_or(group.y.value_or(0));
-    return {count(graph_[any].channels), taps_of(resample(group.y)), taps_of(resample(group.x))};
-  }
-
-  [[nodiscard]] Group group_ending_at(NodeId result) const {
-    Group group{.sources = graph_[result].inputs, .result = result};
-    if (can_be_tail(result)) {
-      group.tail = result;
-    } else if (graph_.as<ir::Map>(result) != nullptr) {
-      group.head = result;
-      return group;
+  /// Where the pixels of a node other than an output are.
+  int buffer_of(NodeId id) {
+    if (const auto known = buffers_.find(id); known != buffers_.end()) return known->second;
+    Buffer buffer{.storage = {.samples = count(graph_[id].channels)}};
+    if (const auto* input = graph_.as<ir::Input>(id)) {
+      buffer = {.role = Buffer::Role::input,
+                .index = input->index,
+                .storage = input->storage,
+                .first_plane = input->first_plane};
+    } else if (const auto* table = graph_.as<ir::Table>(id)) {
+      buffer.role = Buffer::Role::table;
+      buffer.index = count(plan_.tables);
+      Table& entry = plan_.tables.emplace_back(Table{{}, table->build});
+      for (const ir::Scalar& argument : table->arguments)
+        entry.argument_slots.push_back(host_.slot_of(argument));
+    } else {
+      buffer.index = temporaries_++;
+      buffer.storage.planar = true;
     }
-
-    const NodeId last = group.tail ? graph_[result].inputs[0] : result;
-    (resample(last)->axis == ir::Axis::x ? group.x : group.y) = last;
-    NodeId source = graph_[last].inputs[0];
-    if (group.x && is_private_resample(source) && resample(source)->axis == ir::Axis::y) {
-      Group both = group;
-      both.y = source;
-      if (options_.fuses(filter_of(both))) group.y = std::exchange(source, graph_[source].inputs[0]);
-    }
-
-    // A Map between two filters goes with the first, where it runs once a pixel and needs no halo.
-    const auto* map = graph_.as<ir::Map>(source);
-    const bool is_head = map != nullptr && !can_be_tail(source) &&
-                         (options_.fuses(filter_of(group)) || count(map->program.code) <= cheap_head);
-    if (is_head) group.head = source;
-    group.sources = is_head ? graph_[source].inputs : std::vector{source};
-    return group;
+    return buffers_[id] = add_buffer(id, buffer);
   }
 
-  void add_buffer(NodeId id, Buffer::Role role, int index, ir::Storage storage) {
-    buffers_[id] = count(plan_.buffers);
-    ir::HostProgram& host = graph_.host();
-    plan_.buffers.push_back(
-        {role, index, storage, host.slot_of(graph_[id].width), host.slot_of(graph_[id].height)});
+  int add_uniforms(const std::vector<ir::Scalar>& scalars, ir::Kind kind) {
+    for (const ir::Scalar& scalar : scalars) kernel_.uniforms.push_back({host_.slot_of(scalar), kind});
+    return count(kernel_.uniforms) - count(scalars);
   }
 
-  void add_ports(NodeId id, std::vector<Port>& ports) {
-    if (!buffers_.contains(id)) {
-      add_buffer(id, Buffer::Role::temporary, temporaries_++,
-                 {.samples = count(graph_[id].channels), .planar = true});
+  /// The program as the kernel runs it, given the nodes that it reads in the graph. The channels of
+  /// `streamed` become its inputs, in that order, and all others are loaded.
+  ir::Program link(const ir::Program& program, const std::vector<NodeId>& reads,
+                   const std::vector<NodeId>& streamed) {
+    const std::vector<ir::Origin> origins = graph_.origins(reads);
+    const std::vector<ir::Origin> inputs = graph_.origins(streamed);
+    constexpr ir::Id position = 2;  // Instructions for x and y go first.
+    ir::Program linked{
+        graph_.channels_of(streamed), {{Op::x, ir::Kind::i32}, {Op::y, ir::Kind::i32}}, program.outputs};
+    for (ir::Instruction instruction : program.code) {
+      for (ir::Id& operand : instruction.operands) operand += position;
+      if (instruction.op == Op::uniform) {
+        instruction.imm = add_uniforms({host_.at(static_cast<int>(instruction.imm))}, instruction.kind);
+      } else if (instruction.op == Op::input || instruction.op == Op::load) {
+        const ir::Origin origin = origins[instruction.imm];
+        const auto input = std::ranges::find(inputs, origin);
+        if (instruction.op == Op::input && input == inputs.end())
+          instruction = {Op::load, instruction.kind, {0, 1}};
+        instruction.imm =
+            instruction.op == Op::input
+                ? static_cast<int>(input - inputs.begin())
+                : first_sample(plan_, buffer_of(origin.node), kernel_.gathered) + origin.channel;
+      }
+      linked.code.push_back(std::move(instruction));
     }
-    const auto [sample_bytes, samples, planar] = plan_.buffers[buffers_[id]].storage;
-    for (int plane = 0; plane < (planar ? samples : 1); ++plane) {
-      ports.push_back({buffers_[id], plane, sample_bytes, planar ? 1 : samples});
+    for (ir::Id& output : linked.outputs) output += position;
+    return without_dead_code(linked);
+  }
+
+  /// The inputs of a Map that it reads at its own pixel.
+  [[nodiscard]] std::vector<NodeId> read_in_place(NodeId id) const {
+    const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
+    std::vector<NodeId> nodes = graph_[id].inputs;
+    std::erase_if(nodes, [&](NodeId node) {
+      return std::ranges::none_of(
+          graph_.as<ir::Map>(id)->program.code, [&](const ir::Instruction& instruction) {
+            return instruction.op == Op::input && origins[instruction.imm].node == node;
+          });
+    });
+    return nodes;
+  }
+
+  ir::Program link_map(std::optional<NodeId> map, const std::vector<NodeId>& streamed) {
+    if (!map) return identity(graph_.channels_of(streamed));
+    return link(graph_.as<ir::Map>(*map)->program, graph_[*map].inputs, streamed);
+  }
+
+  void link_taps(std::optional<NodeId> id, ir::Kind kind, Taps& taps) {
+    const ir::Resample nothing{.taps = {1}};
+    const ir::Resample& resample = id ? *graph_.as<ir::Resample>(*id) : nothing;
+    taps.first_tap = add_uniforms(resample.taps, kind);
+    taps.first_fill = add_uniforms(resample.fill, kind);
+    if (!id || !resample.window || !taps.window) return;
+    const std::vector<NodeId>& inputs = graph_[*id].inputs;
+    taps.window->program = link(resample.window->program, {inputs.begin() + 1, inputs.end()}, {});
+    taps.window->stride = add_uniforms({resample.window->stride}, ir::Kind::f32);
+    taps.window->reach = add_uniforms({resample.window->reach}, ir::Kind::i32);
+  }
+
+  /// Gives the kernel its output ports, and puts the last program's outputs in their order.
+  void add_outputs(NodeId result, ir::Program& program) {
+    std::vector<ir::Id> samples;
+    for (const ir::Output& output : graph_.outputs) {
+      if (output.node != result) continue;
+      const Buffer buffer{.role = Buffer::Role::output,
+                          .index = output.index,
+                          .storage = output.storage,
+                          .first_plane = output.first_plane,
+                          .first_row = output.first_row,
+                          .row_step = output.row_step};
+      append_ports(plan_, add_buffer(result, buffer), kernel_.outputs);
+      std::copy_n(program.outputs.begin() + output.first_channel, output.storage.samples,
+                  std::back_inserter(samples));
+    }
+    if (samples.empty()) {
+      append_ports(plan_, buffer_of(result), kernel_.outputs);
+    } else {
+      program.outputs = std::move(samples);
     }
   }
 
-  /// The Map's program with its uniforms moved into the kernel's list, or else one that does nothing.
-  ir::Program program_of(std::optional<NodeId> map, NodeId otherwise, Kernel& kernel) const {
-    if (!map) return identity(graph_[otherwise].channels);
-    ir::Program program = graph_.as<ir::Map>(*map)->program;
-    for (ir::Instruction& instruction : program.code) {
-      if (instruction.op != ir::Op::uniform) continue;
-      kernel.uniforms.push_back({static_cast<int>(instruction.imm), instruction.kind});
-      instruction.imm = kernel.uniforms.size() - 1;
+  void build_kernel(const Group& group) {
+    const std::vector<NodeId> streamed = group.head ? read_in_place(*group.head) : std::vector{group.source};
+    for (const NodeId node : streamed) first_sample(plan_, buffer_of(node), kernel_.inputs);
+    kernel_.width_slot = host_.slot_of(graph_[group.source].width);
+    kernel_.height_slot = host_.slot_of(graph_[group.source].height);
+    kernel_.head = link_map(group.head, streamed);
+    if (const std::optional<NodeId> last = group.last_filter()) {
+      Filter filter = filter_of(graph_, group);
+      link_taps(group.y, filter.kind, filter.y);
+      link_taps(group.x, filter.kind, filter.x);
+      kernel_.filter = std::move(filter);
+      kernel_.tail = link_map(group.tail, {*last});
     }
-    return program;
-  }
-
-  void add_uniforms(const ir::Resample* resample, Taps& taps, Kernel& kernel) const {
-    const auto append = [&](const std::vector<ir::Scalar>& scalars) {
-      for (const ir::Scalar& scalar : scalars) kernel.uniforms.push_back({graph_.host().slot_of(scalar)});
-      return count(kernel.uniforms) - count(scalars);
-    };
-    taps.first_tap = resample != nullptr ? append(resample->taps) : append({1});
-    if (resample != nullptr) taps.first_fill = append(resample->fill);
-  }
-
-  Kernel kernel_of(const Group& group) {
-    Kernel kernel;
-    for (const NodeId source : group.sources) add_ports(source, kernel.inputs);
-    for (const Port& port : kernel.inputs) plan_.buffers[port.buffer].last_reader = count(plan_.kernels);
-    add_ports(group.result, kernel.outputs);
-    const NodeId first = group.head ? *group.head : group.sources[0];
-    kernel.width_slot = graph_.host().slot_of(graph_[first].width);
-    kernel.height_slot = graph_.host().slot_of(graph_[first].height);
-    kernel.head = program_of(group.head, first, kernel);
-    if (group.x || group.y) {
-      Filter& filter = kernel.filter.emplace(filter_of(group));
-      add_uniforms(resample(group.y), filter.y, kernel);
-      add_uniforms(resample(group.x), filter.x, kernel);
-      kernel.tail = program_of(group.tail, group.result, kernel);
-    }
-    return kernel;
+    add_outputs(group.result, kernel_.filter ? kernel_.tail : kernel_.head);
   }
 
   const ir::Graph& graph_;
-  const Options& options_;
-  std::vector<int> readers_;
-  std::vector<bool> stored_;  // Whether a node's pixels go to memory.
+  ir::HostProgram& host_;
   std::map<NodeId, int> buffers_;
   int temporaries_ = 0;
+  Kernel kernel_;  // The one being built.
   Plan plan_;
 };
 
 }  // namespace
 
-Plan cut(const ir::Graph& graph, const Options& options) { return Cutter(graph, options).run(); }
+Plan cut(const ir::Graph& graph, const Options& options) {
+  return Cutter(graph).run(find_groups(graph, options));
+}
 
 }  // namespace pf::plan

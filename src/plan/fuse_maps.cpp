@@ -1,7 +1,8 @@
-// Fusion: after it, no Map reads a Map.
+// Fusion: after it, a Map reads only nodes that are in memory, or a filter.
 #include <functional>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -11,110 +12,145 @@ namespace pf::plan {
 namespace {
 
 using ir::NodeId;
+using ir::Op;
+using ir::Pixel;
+using ir::Value;
 
-/// A Map with all the Maps that feed it, and the other nodes that feed those, both in graph order.
+/// A Map with all the Maps that are inlined into it, and the other nodes that feed those.
 struct Group {
-  std::set<NodeId> maps, sources;
+  /// Each has only the code for the channels that the group needs, and 0 in the others.
+  std::map<NodeId, ir::Program> maps;
+  std::set<NodeId> sources;
 };
 
-using Channels = std::set<int>;
-
-/// The channels of its inputs that a program reads to make these of its outputs.
-Channels channels_read(ir::Program program, const Channels& wanted) {
-  std::vector<ir::Id> outputs;
-  for (const int c : wanted) outputs.push_back(program.outputs[c]);
-  program.outputs = std::move(outputs);
-  Channels read;
-  for (const ir::Instruction& instruction : without_dead_code(program).code) {
-    if (instruction.op == ir::Op::input) read.insert(static_cast<int>(instruction.imm));
+ir::Program only_outputs(ir::Program program, const std::set<int>& wanted) {
+  for (int c = 0; c < count(program.outputs); ++c) {
+    if (wanted.contains(c)) continue;
+    program.code.push_back({.kind = program.code[program.outputs[c]].kind});
+    program.outputs[c] = count(program.code) - 1;
   }
-  return read;
+  return without_dead_code(program);
 }
 
 /// Follows channels, not nodes: an alpha that passes by a filter must not keep that filter's colour in use.
-Group group_of(const ir::Graph& graph, NodeId root) {
-  std::map<NodeId, Channels, std::greater<>> wanted;  // Readers first.
+Group group_of(const ir::Graph& graph, const std::vector<bool>& shared, NodeId root) {
+  std::map<NodeId, std::set<int>, std::greater<>> wanted;  // Readers first.
   for (int c = 0; c < count(graph[root].channels); ++c) wanted[root].insert(c);
   Group group;
   for (const auto& [id, channels] : wanted) {
     const auto* map = graph.as<ir::Map>(id);
-    (map != nullptr ? group.maps : group.sources).insert(id);
-    if (map == nullptr) continue;
-    const Channels read = channels_read(map->program, channels);
-    int next = 0;
-    for (const NodeId input : graph[id].inputs) {
-      for (int c = 0; c < count(graph[input].channels); ++c) {
-        if (read.contains(next++)) wanted[input].insert(c);
-      }
+    if (map == nullptr || (shared[id] && id != root)) {
+      group.sources.insert(id);
+      continue;
+    }
+    const std::vector<ir::Origin> origins = graph.origins(graph[id].inputs);
+    for (const ir::Instruction& read : (group.maps[id] = only_outputs(map->program, channels)).code) {
+      if (read.op == Op::input || read.op == Op::load)
+        wanted[origins[read.imm].node].insert(origins[read.imm].channel);
     }
   }
   return group;
 }
 
-/// Stand-ins for the channels of a node outside the group. Only dead code reads them.
-ir::Pixel unread(const ir::Node& node) {
-  ir::Pixel zeros;
-  for (const ir::Channel& channel : node.channels)
-    zeros.push_back(ir::Value::emit(ir::Op::constant, channel.kind, {}));
-  return zeros;
-}
-
-/// Traces the group's Maps in turn, starting from the channels of its sources.
-ir::Pixel inline_group(const ir::Graph& graph, const Group& group, const ir::Pixel& channels) {
-  std::map<NodeId, ir::Pixel> pixels;
-  auto next = channels.begin();
-  for (const NodeId id : group.sources) {
-    pixels[id].assign(next, next + count(graph[id].channels));
-    next += count(graph[id].channels);
-  }
-  for (const NodeId id : group.maps) {
-    ir::Pixel read;
-    for (const NodeId input : graph[id].inputs) {
-      const ir::Pixel pixel = pixels.contains(input) ? pixels[input] : unread(graph[input]);
-      read.insert(read.end(), pixel.begin(), pixel.end());
-    }
-    pixels[id] = replay(graph.as<ir::Map>(id)->program, read);
-  }
-  return pixels[*group.maps.rbegin()];
-}
-
-/// The nodes that remain: the outputs, and whatever a remaining node reads once it is fused.
-std::vector<bool> find_kept(const ir::Graph& graph) {
-  std::vector<bool> kept(graph.nodes.size());
-  for (const ir::Output& output : graph.outputs) kept[output.node] = true;
-  for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
-    if (!kept[id]) continue;
-    if (graph.as<ir::Map>(id) != nullptr) {
-      for (const NodeId source : group_of(graph, id).sources) kept[source] = true;
-    } else {
-      for (const NodeId input : graph[id].inputs) kept[input] = true;
+/// Traces a group. A Map that is loaded from is traced again at each position that is asked for.
+class Inliner {
+ public:
+  Inliner(const ir::Graph& graph, const Group& group, const Pixel& channels) : graph_(graph), group_(group) {
+    auto next = channels.begin();
+    for (const NodeId id : group.sources) {
+      sources_[id].assign(next, next + count(graph[id].channels));
+      next += count(graph[id].channels);
     }
   }
-  return kept;
-}
+
+  /// Without a position, at the pixel being made.
+  struct Position {
+    Value x, y;
+  };
+  using Site = std::optional<Position>;
+
+  const Pixel& pixel_of(NodeId node, const Site& site) {
+    // Chains of Maps may be too long to recurse along, so those at this site go in graph order.
+    std::set<NodeId> missing;
+    for (std::vector<NodeId> pending{node}; !pending.empty();) {
+      const NodeId id = pending.back();
+      pending.pop_back();
+      if (!group_.maps.contains(id) || traced_.contains(key(id, site)) || !missing.insert(id).second)
+        continue;
+      const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
+      for (const ir::Instruction& instruction : group_.maps.at(id).code) {
+        if (instruction.op == Op::input) pending.push_back(origins[instruction.imm].node);
+      }
+    }
+    for (const NodeId id : missing) traced_.emplace(key(id, site), trace_map(id, site));
+    return traced_.at(key(node, site));
+  }
+
+ private:
+  using Key = std::tuple<NodeId, ir::Id, ir::Id>;
+
+  static Key key(NodeId id, const Site& site) {
+    return {id, site ? site->x.id() : -1, site ? site->y.id() : -1};
+  }
+
+  Value read(ir::Origin origin, const Site& site) {
+    if (!sources_.contains(origin.node)) return pixel_of(origin.node, site)[origin.channel];
+    const Value channel = sources_[origin.node][origin.channel];
+    return site ? load(channel, site->x, site->y) : channel;
+  }
+
+  Pixel trace_map(NodeId id, const Site& site) {
+    const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
+    return replay(group_.maps.at(id),
+                  [&](const ir::Instruction& instruction, const Pixel& operands) -> std::optional<Value> {
+                    if (instruction.op == Op::input) return read(origins[instruction.imm], site);
+                    if (instruction.op == Op::load)
+                      return read(origins[instruction.imm], Position{operands[0], operands[1]});
+                    if (site && instruction.op == Op::x) return site->x;
+                    if (site && instruction.op == Op::y) return site->y;
+                    return std::nullopt;
+                  });
+  }
+
+  const ir::Graph& graph_;
+  const Group& group_;
+  std::map<NodeId, Pixel> sources_;
+  std::map<Key, Pixel> traced_;
+};
 
 }  // namespace
 
 ir::Graph fuse_maps(const ir::Graph& graph) {
-  const std::vector<bool> kept = find_kept(graph);
+  // The nodes that remain: the outputs, and whatever a remaining node reads once it is fused.
+  const std::vector<bool> shared = choose_shared(graph);
+  std::vector<bool> kept(graph.nodes.size());
+  std::map<NodeId, Group> groups;
+  for (const ir::Output& output : graph.outputs) kept[output.node] = true;
+  for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
+    if (!kept[id]) continue;
+    if (graph.as<ir::Map>(id) != nullptr) {
+      for (const NodeId source : (groups[id] = group_of(graph, shared, id)).sources) kept[source] = true;
+    } else {
+      for (const NodeId input : graph[id].inputs) kept[input] = true;
+    }
+  }
+
   ir::Graph fused(graph.host());
   std::vector<NodeId> moved(graph.nodes.size());
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     if (!kept[id]) continue;
-    if (graph.as<ir::Map>(id) == nullptr) {
-      ir::Node node = graph[id];
-      for (NodeId& input : node.inputs) input = moved[input];
-      moved[id] = fused.add(std::move(node));
-      continue;
-    }
-    const Group group = group_of(graph, id);
-    std::vector<NodeId> sources;
-    for (const NodeId source : group.sources) sources.push_back(moved[source]);
-    moved[id] = fused.map(sources, graph[id].width, graph[id].height,
-                          [&](const ir::Pixel& channels) { return inline_group(graph, group, channels); });
+    ir::Node node = graph[id];
+    const auto* map = graph.as<ir::Map>(id);
+    if (map != nullptr) node.inputs.assign(groups[id].sources.begin(), groups[id].sources.end());
+    for (NodeId& input : node.inputs) input = moved[input];
+    const auto inline_group = [&](const Pixel& channels) -> Pixel {
+      return Inliner(graph, groups[id], channels).pixel_of(id, std::nullopt);
+    };
+    moved[id] = map != nullptr ? fused.map(node.inputs, node.width, node.height, inline_group, map->sparsity)
+                               : fused.add(std::move(node));
   }
-  for (const ir::Output& output : graph.outputs)
-    fused.outputs.push_back({moved[output.node], output.storage});
+  fused.outputs = graph.outputs;
+  for (ir::Output& output : fused.outputs) output.node = moved[output.node];
   return fused;
 }
 

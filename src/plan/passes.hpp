@@ -6,7 +6,13 @@
 
 namespace pf::plan {
 
-/// Inlines each Map into the Maps that read it, and drops the nodes that no output needs.
+/// Gives outputs of one size a Map in common.
+void merge_outputs(ir::Graph& graph);
+
+/// For each node, whether it is a Map that costs less to keep in memory than to inline.
+std::vector<bool> choose_shared(const ir::Graph& graph);
+
+/// Inlines each other Map into the Maps that read it, and drops the nodes that no output needs.
 ir::Graph fuse_maps(const ir::Graph& graph);
 
 /// Removes conversions that undo each other, and clamps that ranges show to be idle.

@@ -12,12 +12,19 @@ Plan make_plan(ir::Graph graph, const Options& options) {
         map->program = pass(graph.host(), map->program, arguments...);
     }
   };
+  merge_outputs(graph);
   graph = fuse_maps(graph);
   on_each_map(simplify);
   graph = fuse_maps(sink_scales(graph));
   on_each_map(simplify);
   on_each_map(fold_affine);
   on_each_map(lower, options);
+  // Errors in a weight add up over the taps, so windows are always lowered in full.
+  for (ir::Node& node : graph.nodes) {
+    if (auto* resample = std::get_if<ir::Resample>(&node.work); resample != nullptr && resample->window) {
+      resample->window->program = lower(graph.host(), resample->window->program, {});
+    }
+  }
   return cut(graph, options);
 }
 

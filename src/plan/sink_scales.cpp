@@ -32,9 +32,12 @@ NodeId codes_of(ir::Graph& graph, NodeId id) {
   return is_identity(program) && node.inputs.size() == 1 ? node.inputs[0] : graph.add(std::move(node));
 }
 
-NodeId resample_codes(ir::Graph& graph, NodeId input, ir::Resample resample, const std::vector<int>& scales) {
-  for (int c = 0; c < count(resample.fill); ++c) resample.fill[c] = resample.fill[c] * scales[c];
-  return graph.map(graph.resample(codes_of(graph, input), std::move(resample)), [&](ir::Pixel pixel) {
+/// `node` is a Resample of such a Map.
+NodeId resample_codes(ir::Graph& graph, ir::Node node, const std::vector<int>& scales) {
+  std::vector<ir::Scalar>& fill = std::get<ir::Resample>(node.work).fill;
+  for (int c = 0; c < count(fill); ++c) fill[c] = fill[c] * scales[c];
+  node.inputs[0] = codes_of(graph, node.inputs[0]);
+  return graph.map(graph.add(std::move(node)), [&](ir::Pixel pixel) {
     std::ranges::transform(pixel, scales, pixel.begin(), ir::unorm);
     return pixel;
   });
@@ -47,11 +50,12 @@ ir::Graph sink_scales(const ir::Graph& graph) {
   std::vector<NodeId> moved;
   for (ir::Node node : graph.nodes) {
     for (NodeId& input : node.inputs) input = moved[input];
-    const auto* resample = std::get_if<ir::Resample>(&node.work);
-    const auto scales = resample != nullptr ? scales_of(sunk, node.inputs[0]) : std::nullopt;
-    moved.push_back(scales ? resample_codes(sunk, node.inputs[0], *resample, *scales) : sunk.add(node));
+    const bool is_filter = std::holds_alternative<ir::Resample>(node.work);
+    const auto scales = is_filter ? scales_of(sunk, node.inputs[0]) : std::nullopt;
+    moved.push_back(scales ? resample_codes(sunk, node, *scales) : sunk.add(node));
   }
-  for (const ir::Output& output : graph.outputs) sunk.outputs.push_back({moved[output.node], output.storage});
+  sunk.outputs = graph.outputs;
+  for (ir::Output& output : sunk.outputs) output.node = moved[output.node];
   return sunk;
 }
 

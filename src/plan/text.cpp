@@ -1,12 +1,20 @@
 // Plans as text, for `explain` and for tests.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "plan/plan.hpp"
 
 namespace pf::plan {
 namespace {
 
-std::string taps_text(char axis, const Taps& taps) {
+std::string taps_text(char axis, const Taps& taps, std::string_view indent) {
+  if (taps.window) {
+    return fmt::format("filter {}: a window{}, whose first tap, count and weight are\n{}", axis,
+                       taps.window->normalize ? " that is normalised" : "",
+                       to_text(taps.window->program, fmt::format("{}  ", indent)));
+  }
   const std::string fill =
       taps.border == ir::Border::constant ? fmt::format(" from u{}", taps.first_fill) : "";
   return fmt::format("filter {}: {} tap{} from u{}, step {}, {}{}\n", axis, taps.count,
@@ -17,7 +25,8 @@ std::string taps_text(char axis, const Taps& taps) {
 std::string ports_text(const Plan& plan, const std::vector<Port>& ports) {
   std::vector<std::string> names;
   for (const Port& port : ports) {
-    if (port.plane == 0) names.push_back(name(plan.buffers[port.buffer]));
+    const std::string buffer = name(plan.buffers[port.buffer]);
+    if (std::ranges::count(names, buffer) == 0) names.push_back(buffer);
   }
   return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
 }
@@ -25,19 +34,23 @@ std::string ports_text(const Plan& plan, const std::vector<Port>& ports) {
 }  // namespace
 
 std::string name(const Buffer& buffer) {
-  if (buffer.role == Buffer::Role::temporary) return fmt::format("temporary {}", buffer.index);
-  return buffer.role == Buffer::Role::input ? "input" : "output";
+  constexpr std::array<std::string_view, 4> roles{"input", "output", "temporary", "table"};
+  const std::string_view role = roles.at(static_cast<int>(buffer.role));
+  const bool is_main = buffer.index == 0 && buffer.role <= Buffer::Role::output;
+  return is_main ? std::string(role) : fmt::format("{} {}", role, buffer.index);
 }
 
 std::string route(const Plan& plan, const Kernel& kernel) {
-  return fmt::format("{} -> {}", ports_text(plan, kernel.inputs), ports_text(plan, kernel.outputs));
+  std::vector<Port> read = kernel.inputs;
+  read.insert(read.end(), kernel.gathered.begin(), kernel.gathered.end());
+  return fmt::format("{} -> {}", ports_text(plan, read), ports_text(plan, kernel.outputs));
 }
 
 std::string to_text(const Kernel& kernel, std::string_view indent) {
   std::string text = to_text(kernel.head, indent);
   if (!kernel.filter) return text;
-  return fmt::format("{0}{1}{2}{1}{3}{4}", text, indent, taps_text('y', kernel.filter->y),
-                     taps_text('x', kernel.filter->x), to_text(kernel.tail, indent));
+  return fmt::format("{0}{1}{2}{1}{3}{4}", text, indent, taps_text('y', kernel.filter->y, indent),
+                     taps_text('x', kernel.filter->x, indent), to_text(kernel.tail, indent));
 }
 
 }  // namespace pf::plan

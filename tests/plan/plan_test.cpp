@@ -70,7 +70,7 @@ Image run_fused(std::string_view text, Image input) {
   const auto plane = [](const View& view) {
     return backend::Plane{static_cast<std::byte*>(view.data), view.pitch};
   };
-  backend::Job job{{plane(input)}, {plane(output)}, size, bound.output_size(), 1, {}};
+  backend::Job job{{plane(input)}, {plane(output)}, {}, size, bound.output_size(), 1, {}};
   for (const plan::Uniform& uniform : bound.compiled->plan.kernels[0].uniforms) {
     job.uniforms.push_back(std::bit_cast<std::uint32_t>(static_cast<float>(bound.values[uniform.slot])));
   }
@@ -161,7 +161,7 @@ TEST(Plan, ABackEndThatDoesNotFuseGetsAKernelForEachAxisAndForACostlyMap) {
 
 TEST(Plan, AKernelReadsOnlyTheImagesThatItUses) {
   EXPECT_EQ(routes(plan_of("separable([-1, 1]) | separable([-1, 1])", Format::rgbaf32)),
-            "[input -> temporary 0][temporary 0 -> temporary 1][input, temporary 1 -> output]");
+            "[input -> temporary 0][temporary 0, input -> output]");
   EXPECT_EQ(routes(plan_of("pyrdown([-1, 1]) | gray", Format::rgbaf32)), "[input -> output]");
 }
 

@@ -1,9 +1,11 @@
 // Runs a kernel by its definition, with a whole image between one step and the next.
 #include "backend/reference/reference.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -17,11 +19,28 @@ using backend::Job;
 using backend::Size;
 using Bits = std::uint32_t;
 
+/// Visits a pixel's samples through all ports in turn, with each one's number, address and size.
+void for_each_sample(const std::vector<plan::Port>& ports, const std::vector<backend::Plane>& planes,
+                     int image, int x, int y, const auto& visit) {
+  int number = 0;
+  for (int p = 0; p < count(ports); ++p) {
+    std::byte* sample = planes[p].row(image, y) + std::ptrdiff_t{x} * ports[p].pixel_bytes();
+    for (int s = 0; s < ports[p].samples; ++s, sample += ports[p].sample_bytes) {
+      visit(number++, sample, ports[p].sample_bytes);
+    }
+  }
+}
+
 /// Runs a program on one pixel after another.
 class Interpreter {
  public:
-  Interpreter(const ir::Program& program, const Job& job)
-      : program_(program), job_(job), values_(program.code.size()), outputs_(program.outputs.size()) {}
+  Interpreter(const ir::Program& program, const plan::Kernel& kernel, const Job& job, int image)
+      : program_(program),
+        kernel_(kernel),
+        job_(job),
+        image_(image),
+        values_(program.code.size()),
+        outputs_(program.outputs.size()) {}
 
   std::span<Bits> operator()(std::span<const Bits> inputs, int x, int y) {
     for (int id = 0; id < count(values_); ++id) values_[id] = value_of(program_.code[id], inputs, x, y);
@@ -39,6 +58,7 @@ class Interpreter {
       case ir::Op::input: return inputs[imm];
       case ir::Op::x: return x;
       case ir::Op::y: return y;
+      case ir::Op::load: return load(imm, values_[operands[0]], values_[operands[1]]);
       default: break;
     }
     std::array<Bits, 3> bits{};
@@ -46,26 +66,25 @@ class Interpreter {
     return ir::evaluate(op, program_.code[operands[0]].kind, bits, imm);
   }
 
+  [[nodiscard]] Bits load(Bits wanted, Bits x, Bits y) const {
+    Bits value = 0;
+    for_each_sample(kernel_.gathered, job_.gathered, image_, static_cast<int>(x), static_cast<int>(y),
+                    [&](Bits number, const std::byte* sample, int bytes) {
+                      if (number == wanted) std::memcpy(&value, sample, bytes);
+                    });
+    return value;
+  }
+
   const ir::Program& program_;
+  const plan::Kernel& kernel_;
   const Job& job_;
+  int image_;
   std::vector<Bits> values_, outputs_;
 };
 
 void for_each_pixel(Size size, const auto& visit) {
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) visit(x, y);
-  }
-}
-
-/// Visits a pixel's samples through all ports in turn, with each one's number, address and size.
-void for_each_sample(const std::vector<plan::Port>& ports, const std::vector<backend::Plane>& planes,
-                     int image, int x, int y, const auto& visit) {
-  int number = 0;
-  for (int p = 0; p < count(ports); ++p) {
-    std::byte* sample = planes[p].row(image, y) + std::ptrdiff_t{x} * ports[p].pixel_bytes();
-    for (int s = 0; s < ports[p].samples; ++s, sample += ports[p].sample_bytes) {
-      visit(number++, sample, ports[p].sample_bytes);
-    }
   }
 }
 
@@ -85,22 +104,66 @@ struct Picture {
   std::shared_ptr<void> memory;
 };
 
-Picture resample(const Picture& in, const plan::Taps& taps, bool along_x, Size size, const Job& job) {
-  Picture out(size, in.channels);
-  for_each_pixel(size, [&](int x, int y) {
-    const std::int64_t first = std::int64_t{along_x ? x : y} * taps.step - taps.anchor();
-    for (int c = 0; c < in.channels; ++c) {
-      float sum = 0;
-      for (int k = 0; k < taps.count; ++k) {
-        const int i = border_index(taps.border, first + k, along_x ? in.size.width : in.size.height);
-        const auto value = std::bit_cast<float>(i < 0 ? job.uniforms[taps.first_fill + c]
-                                                      : (along_x ? in.at(i, y) : in.at(x, i))[c]);
-        const auto tap = std::bit_cast<float>(job.uniforms[taps.first_tap + k]);
-        sum = k == 0 ? tap * value : std::fma(tap, value, sum);
+/// The source samples of one output along an axis, and their weights. An index of -1 is the border's
+/// constant.
+struct Terms {
+  std::vector<std::pair<int, Bits>> taps;
+  float start = 0;
+  std::optional<float> factor;
+};
+
+Terms fixed_terms(const plan::Taps& taps, int output, int size, const Job& job) {
+  Terms terms{{}, -0.0F, {}};  // Adding to -0 is the same as starting from the first product.
+  for (int k = 0; k < taps.count; ++k) {
+    const int index = border_index(taps.border, std::int64_t{output} * taps.step - taps.anchor() + k, size);
+    terms.taps.emplace_back(index, job.uniforms[taps.first_tap + k]);
+  }
+  return terms;
+}
+
+Terms window_terms(const plan::Window& window, Interpreter program, int output, int size) {
+  Terms terms;
+  const auto first = static_cast<std::int32_t>(program({}, output, 0)[0]);
+  const auto taps = static_cast<std::int32_t>(program({}, output, 0)[1]);
+  float total = 0;
+  for (int k = 0; k < taps; ++k) {
+    terms.taps.emplace_back(std::clamp(first + k, 0, size - 1), program({}, output, k)[2]);
+    total += std::bit_cast<float>(terms.taps.back().second);
+  }
+  if (window.normalize) terms.factor = 1 / total;
+  return terms;
+}
+
+Bits weigh(const Terms& terms, ir::Kind kind, const auto& sample) {
+  float sum = terms.start;
+  Bits whole = 0;
+  for (const auto& [index, weight] : terms.taps) {
+    sum = std::fma(std::bit_cast<float>(weight), std::bit_cast<float>(sample(index)), sum);
+    whole += weight * sample(index);
+  }
+  return kind == ir::Kind::i32 ? whole : std::bit_cast<Bits>(terms.factor ? sum * *terms.factor : sum);
+}
+
+Picture resample(Picture in, const plan::Kernel& kernel, const plan::Filter& filter, bool along_x,
+                 const Job& job, int image) {
+  const plan::Taps& taps = along_x ? filter.x : filter.y;
+  const int size = along_x ? in.size.width : in.size.height;
+  Picture out(along_x ? job.target : Size{job.source.width, job.target.height}, in.channels);
+  for (int i = 0; i < (along_x ? out.size.width : out.size.height); ++i) {
+    const Terms terms = taps.window
+                            ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, i, size)
+                            : fixed_terms(taps, i, size, job);
+    for (int j = 0; j < (along_x ? out.size.height : out.size.width); ++j) {
+      const auto pixel = [&](Picture& picture, int index) {
+        return along_x ? picture.at(index, j) : picture.at(j, index);
+      };
+      for (int c = 0; c < in.channels; ++c) {
+        pixel(out, i)[c] = weigh(terms, filter.kind, [&](int index) {
+          return index < 0 ? job.uniforms[taps.first_fill + c] : pixel(in, index)[c];
+        });
       }
-      out.at(x, y)[c] = std::bit_cast<Bits>(sum);
     }
-  });
+  }
   return out;
 }
 
@@ -118,7 +181,7 @@ class Executable final : public backend::Executable {
 
  private:
   void run_one(const Job& job, int image) const {
-    Interpreter head(kernel_.head, job);
+    Interpreter head(kernel_.head, kernel_, job, image);
     std::vector<Bits> loaded(kernel_.head.inputs.size());
     const auto load = [&](int x, int y) {
       for_each_sample(kernel_.inputs, job.inputs, image, x, y,
@@ -141,9 +204,10 @@ class Executable final : public backend::Executable {
     Picture picture(job.source, kernel_.filter->channels);
     for_each_pixel(job.source,
                    [&](int x, int y) { std::ranges::copy(load(x, y), picture.at(x, y).begin()); });
-    picture = resample(picture, kernel_.filter->y, false, {job.source.width, job.target.height}, job);
-    picture = resample(picture, kernel_.filter->x, true, job.target, job);
-    Interpreter tail(kernel_.tail, job);
+    for (const bool along_x : {false, true}) {
+      picture = resample(std::move(picture), kernel_, *kernel_.filter, along_x, job, image);
+    }
+    Interpreter tail(kernel_.tail, kernel_, job, image);
     for_each_pixel(job.target, [&](int x, int y) { store(x, y, tail(picture.at(x, y), x, y)); });
   }
 

@@ -1,0 +1,133 @@
+// Groups nodes into kernels of the shape Map, y filter, x filter, Map.
+#include "plan/groups.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::NodeId;
+
+/// A head that costs no more than this is never worth a temporary.
+constexpr int cheap_head = 40;
+/// Nor is one that costs this much, ahead of a filter whose tiles overlap little.
+constexpr int moderate_head = 160;
+/// The most rows that a filter can have under way and still run its head about once a pixel.
+constexpr int small_filter = 16;
+
+Taps taps_of(const ir::Graph& graph, std::optional<NodeId> id) {
+  if (!id) return {};
+  const ir::Resample& resample = *graph.as<ir::Resample>(*id);
+  if (resample.window) return {.window = Window{.program = {}, .normalize = resample.window->normalize}};
+  return {.count = count(resample.taps), .step = resample.step, .border = resample.border};
+}
+
+class Grouper {
+ public:
+  Grouper(const ir::Graph& graph, const Options& options)
+      : graph_(graph), options_(options), readers_(graph.nodes.size()), stored_(graph.nodes.size()) {
+    for (const ir::Node& node : graph.nodes) {
+      for (const NodeId input : node.inputs) ++readers_[input];
+    }
+    for (const ir::Output& output : graph.outputs) stored_[output.node] = true;
+  }
+
+  std::vector<Group> run() && {
+    std::vector<Group> groups;
+    for (NodeId id = count(graph_.nodes) - 1; id >= 0; --id) {
+      const bool is_computed = graph_.as<ir::Map>(id) != nullptr || graph_.as<ir::Resample>(id) != nullptr;
+      if (!stored_[id] || !is_computed) continue;
+      const Group& group = groups.emplace_back(group_ending_at(id));
+      const std::array members{group.head, group.y, group.x, group.tail};
+      for (const std::optional<NodeId> member : members) {
+        if (!member) continue;
+        for (const NodeId input : graph_[*member].inputs) {
+          // A tail that also reads the head's pixels finds them only in memory.
+          if (std::ranges::count(members, input) == 0 || (member == group.tail && input == group.head))
+            stored_[input] = true;
+        }
+      }
+    }
+    std::ranges::reverse(groups);
+    return groups;
+  }
+
+ private:
+  /// Whether the node is a Resample that can disappear into its one reader.
+  [[nodiscard]] bool is_private_resample(NodeId id) const {
+    return graph_.as<ir::Resample>(id) != nullptr && readers_[id] == 1 && !stored_[id];
+  }
+
+  /// The filter that a Map could be the tail of: the widest of those that it reads only in place.
+  [[nodiscard]] std::optional<NodeId> filter_before(NodeId id) const {
+    const auto* map = graph_.as<ir::Map>(id);
+    if (map == nullptr) return std::nullopt;
+    const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
+    std::optional<NodeId> best;
+    for (const NodeId input : graph_[id].inputs) {
+      const auto loads_it = [&](const ir::Instruction& i) {
+        return i.op == ir::Op::load && origins[i.imm].node == input;
+      };
+      if (!is_private_resample(input) || std::ranges::any_of(map->program.code, loads_it)) continue;
+      if (!best || graph_[input].channels.size() > graph_[*best].channels.size()) best = input;
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool can_pair(const Group& group, NodeId y) const {
+    if (!group.x || !is_private_resample(y) || graph_.as<ir::Resample>(y)->axis != ir::Axis::y) return false;
+    Group both = group;
+    both.y = y;
+    const Filter filter = filter_of(graph_, both);
+    return filter.x.window.has_value() == filter.y.window.has_value() && options_.fuses(filter);
+  }
+
+  [[nodiscard]] bool can_be_head(NodeId id, const Filter& filter) const {
+    // A Map between two filters goes with the first, where it runs once a pixel and needs no halo.
+    const auto* map = graph_.as<ir::Map>(id);
+    if (map == nullptr || filter_before(id)) return false;
+    const int instructions = cost(map->program);
+    if (instructions <= cheap_head) return true;
+    if (readers_[id] > 1 || !options_.fuses(filter)) return false;
+    return filter.y.window ? instructions <= moderate_head
+                           : filter.y.count <= small_filter * std::int64_t{filter.y.step};
+  }
+
+  [[nodiscard]] Group group_ending_at(NodeId result) const {
+    Group group{.source = result, .result = result};
+    const std::optional<NodeId> before = filter_before(result);
+    if (!before && graph_.as<ir::Map>(result) != nullptr) {
+      group.head = result;
+      return group;
+    }
+    if (before) group.tail = result;
+    const NodeId last = before.value_or(result);
+    (graph_.as<ir::Resample>(last)->axis == ir::Axis::x ? group.x : group.y) = last;
+    group.source = graph_[last].inputs[0];
+    if (can_pair(group, group.source)) group.y = std::exchange(group.source, graph_[group.source].inputs[0]);
+    if (can_be_head(group.source, filter_of(graph_, group))) group.head = group.source;
+    return group;
+  }
+
+  const ir::Graph& graph_;
+  const Options& options_;
+  std::vector<int> readers_;
+  std::vector<bool> stored_;  // Whether a node's pixels go to memory.
+};
+
+}  // namespace
+
+std::vector<Group> find_groups(const ir::Graph& graph, const Options& options) {
+  return Grouper(graph, options).run();
+}
+
+Filter filter_of(const ir::Graph& graph, const Group& group) {
+  const std::vector<ir::Channel>& channels = graph[group.last_filter().value_or(group.result)].channels;
+  return {count(channels), taps_of(graph, group.y), taps_of(graph, group.x), channels.front().kind};
+}
+
+}  // namespace pf::plan

@@ -1,0 +1,95 @@
+// The cost model: which Maps are computed once and kept in memory, instead of again for each reader.
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "plan/passes.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::NodeId;
+
+// What a temporary costs for a pixel, in instructions: its kernel, writing and reading back each
+// channel, and each load of a channel.
+constexpr double kernel_cost = 120;
+constexpr double channel_cost = 60;
+constexpr double load_cost = 4;
+/// Inlining recurses through loads.
+constexpr int max_load_depth = 32;
+/// More kernels than this that read one node need not be told apart.
+constexpr std::size_t max_kernels = 8;
+
+/// How a Map reads one of its inputs.
+struct Use {
+  bool in_place = false;
+  std::set<std::vector<ir::Id>> positions;  ///< Of its loads.
+};
+
+std::map<NodeId, Use> uses_of(const ir::Graph& graph, NodeId id) {
+  const std::vector<ir::Origin> origins = graph.origins(graph[id].inputs);
+  std::map<NodeId, Use> uses;
+  for (const ir::Instruction& instruction : graph.as<ir::Map>(id)->program.code) {
+    if (instruction.op == ir::Op::input) uses[origins[instruction.imm].node].in_place = true;
+    if (instruction.op == ir::Op::load)
+      uses[origins[instruction.imm].node].positions.insert(instruction.operands);
+  }
+  return uses;
+}
+
+/// How often each of a node's pixels would be computed if its readers inlined it: once in each kernel
+/// that reads it in place, and once for each position at which it is loaded.
+std::vector<double> count_evaluations(const ir::Graph& graph) {
+  std::vector<std::set<NodeId>> kernels(graph.nodes.size());
+  std::vector<double> evaluations(graph.nodes.size());
+  for (const ir::Output& output : graph.outputs) kernels[output.node].insert(output.node);
+  for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
+    const bool is_loaded = evaluations[id] > 0;
+    evaluations[id] += count(kernels[id]);
+    if (evaluations[id] == 0) continue;
+    const auto* map = graph.as<ir::Map>(id);
+    if (map == nullptr) {
+      for (const NodeId input : graph[id].inputs) kernels[input].insert(id);
+      continue;
+    }
+    if (is_loaded || kernels[id].size() > max_kernels) kernels[id] = {id};
+    for (const auto& [input, use] : uses_of(graph, id)) {
+      if (use.in_place) kernels[input].insert(kernels[id].begin(), kernels[id].end());
+      evaluations[input] += static_cast<double>(use.positions.size()) / map->sparsity;
+    }
+  }
+  return evaluations;
+}
+
+}  // namespace
+
+std::vector<bool> choose_shared(const ir::Graph& graph) {
+  const std::vector<double> evaluations = count_evaluations(graph);
+  std::vector<bool> shared(graph.nodes.size());
+  // Of a Map with all that is inlined into it; 0 for what is in memory.
+  std::vector<double> costs(graph.nodes.size());
+  std::vector<int> depths(graph.nodes.size());
+  for (NodeId id = 0; id < count(graph.nodes); ++id) {
+    const auto* map = graph.as<ir::Map>(id);
+    if (map == nullptr) continue;
+    double total = cost(map->program);
+    double in_place = 0;  // Inputs that are read in place mostly share their own inputs.
+    int depth = 0;
+    for (const auto& [input, use] : uses_of(graph, id)) {
+      total += static_cast<double>(use.positions.size()) * costs[input];
+      if (use.in_place) in_place = std::max(in_place, costs[input]);
+      depth = std::max(depth, depths[input] + (use.positions.empty() ? 0 : 1));
+    }
+    total += in_place;
+    const double temporary =
+        kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations[id]);
+    shared[id] = (evaluations[id] - 1) * total > temporary || depth > max_load_depth;
+    costs[id] = shared[id] ? 0 : total;
+    depths[id] = shared[id] ? 0 : depth;
+  }
+  return shared;
+}
+
+}  // namespace pf::plan
