@@ -1,0 +1,57 @@
+// What the ops that move pixels share: interpolation weights, the fill, and the treatment of alpha.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "ops/sampling.hpp"
+
+namespace pf::ops {
+
+/// Up to here, f32 finds a position to within half a pixel.
+inline constexpr int max_sampled_side = 1 << 22;
+
+enum class Filter : std::uint8_t { nearest, linear, cubic, lanczos, area };
+
+struct Extent {
+  Scalar width, height;
+};
+
+inline Extent extent_of(const Picture& picture) {
+  const ir::Node& node = (*picture.graph)[picture.node];
+  return {node.width, node.height};
+}
+
+/// A place along an axis on which whole numbers are pixel centres.
+struct Position {
+  Value index;     ///< Of the pixel at or before it.
+  Value fraction;  ///< From 0 to 1.
+};
+
+/// Throws if a side is over `max_sampled_side`.
+void check_sampled_extent(const Extent& extent, const Args& args);
+/// Throws if the filter would have to average i32 samples.
+void check_filter_suits(Filter filter, const Picture& in, const Args& args);
+
+/// The argument `a`, and its value.
+Parameter cubic_parameter();
+Scalar cubic_constant(const Args& args, Filter filter, double fallback = -0.5);
+
+/// The argument `fill`, for each channel. A colour given without an alpha is opaque, and no fill is all 0.
+std::vector<Scalar> fill_of(const Picture& in, const Args& args);
+
+bool has_straight_alpha(const Picture& picture);
+/// Runs `average` on colour that is weighed by its alpha.
+Picture with_premultiplied(const Picture& in, const std::function<Picture(const Picture&)>& average);
+
+/// The way from `a` to `b`, for each channel.
+Pixel lerp(Pixel a, const Pixel& b, Value fraction);
+
+/// Keys' cubic, for a distance from 0 to 2. It is exactly 0 at 1 and at 2.
+Value cubic_weight(Value distance, const Scalar& a);
+/// sinc(t) * sinc(t / lobes), for 3 or 4 lobes and a t within them. It is exactly 0 at other pixels' centres.
+Value lanczos_weight(Value t, int lobes);
+
+}  // namespace pf::ops
