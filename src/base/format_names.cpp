@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <sstream>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
+#include "base/yuv_names.hpp"
 
 namespace pf {
 namespace {
@@ -49,13 +51,77 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"gbrpf32", "f32 gbr planar"},
     {"x2rgb10", "u16 rgb packed 0x3ff00000 0xffc00 0x3ff"},
     {"x2bgr10", "u16 rgb packed 0x3ff 0xffc00 0x3ff00000"},
+    {"nv12", "u8 yuv semiplanar 4:2:0"},
+    {"nv21", "u8 yvu semiplanar 4:2:0"},
+    {"p010", "u16 yuv semiplanar 10-bit high 4:2:0"},
+    {"yuv420p", "u8 yuv planar 4:2:0"},
+    {"yuv422p", "u8 yuv planar 4:2:2"},
+    {"yuv444p", "u8 yuv planar 4:4:4"},
+    {"yuv420p10", "u16 yuv planar 10-bit 4:2:0"},
+    {"yuv422p10", "u16 yuv planar 10-bit 4:2:2"},
+    {"yuv444p10", "u16 yuv planar 10-bit 4:4:4"},
+    {"yuyv422", "u8 yuyv 4:2:2"},
+    {"uyvy422", "u8 uyvy 4:2:2"},
 });
 
-std::string_view expand_alias(std::string_view name) {
+/// An alias can only be the first word.
+std::string expand_alias(const std::string& text) {
+  const std::string first = text.substr(0, text.find(' '));
   for (const auto& [alias, words] : aliases) {
-    if (name == alias || name == std::string(alias) + "le") return words;
+    if (first == alias || first == std::string(alias) + "le")
+      return std::string(words) + text.substr(first.size());
   }
-  return name;
+  return text;
+}
+
+/// Sets `field` to the value that has this name, if one has.
+template <class Enum>
+bool choose(std::string_view word, std::span<const std::string_view> names, Enum& field) {
+  const auto found = std::ranges::find(names, word);
+  if (found != names.end()) field = static_cast<Enum>(found - names.begin());
+  return found != names.end();
+}
+
+bool apply_yuv_word(std::string_view word, Format& format) {
+  if (word == "yuv" || word == "yvu" || word == "yuyv" || word == "uyvy") {
+    format.order = word;
+  } else if (word == "high") {
+    format.high_bits = true;
+  } else if (word == "top-left") {
+    format.siting = ChromaSiting::top_left;
+  } else {
+    return choose(word, subsampling_names, format.subsampling) ||
+           choose(word, yuv_matrix_names, format.matrix) || choose(word, yuv_range_names, format.range) ||
+           choose(word, chroma_siting_names, format.siting) ||
+           choose(word, chroma_filter_names, format.chroma);
+  }
+  return true;
+}
+
+/// The name of a YUV format, from the words that it shares with other formats.
+std::string yuv_name(const Format& format, std::string text) {
+  const auto append = [&](std::span<const std::string_view> names, auto value) {
+    const auto index = static_cast<std::size_t>(value);
+    if (index < names.size() && !names[index].empty()) text += fmt::format(" {}", names[index]);
+  };
+  if (format.high_bits) text += " high";
+  append(subsampling_names, format.subsampling);
+  for (const auto& [alias, words] : aliases) {
+    if (text == words) text = alias;
+  }
+  append(yuv_matrix_names, format.matrix);
+  append(yuv_range_names, format.range);
+  append(chroma_siting_names, format.siting);
+  if (format.chroma != ChromaFilter::linear) append(chroma_filter_names, format.chroma);
+  return text;
+}
+
+[[noreturn]] void fail_on_tag(std::string_view word) {
+  std::vector<std::string_view> tags(chroma_filter_names.begin(), chroma_filter_names.end());
+  tags.insert(tags.end(), yuv_matrix_names.begin() + 1, yuv_matrix_names.end());
+  tags.insert(tags.end(), yuv_range_names.begin() + 1, yuv_range_names.end());
+  tags.insert(tags.end(), chroma_siting_names.begin() + 1, chroma_siting_names.end());
+  fail(Error::Kind::view, "unknown YUV tag '{}'{}", word, suggestion(word, tags));
 }
 
 /// Sets the field of `format` that `word` speaks of. False if it speaks of none.
@@ -65,11 +131,10 @@ bool apply_word(const std::string& word, Format& format) {
     std::string rest;
     return digits >> base >> field && (std::getline(digits, rest), rest == suffix);
   };
-  if (const auto* type = std::ranges::find(type_names, word); type != type_names.end()) {
-    format.type = static_cast<SampleType>(type - type_names.begin());
-  } else if (const auto* layout = std::ranges::find(layout_names, word); layout != layout_names.end()) {
-    format.layout = static_cast<Layout>(layout - layout_names.begin());
-  } else if (word == "premultiplied" || word == "no-alpha") {
+  if (choose(word, type_names, format.type) || choose(word, layout_names, format.layout) ||
+      apply_yuv_word(word, format))
+    return true;
+  if (word == "premultiplied" || word == "no-alpha") {
     format.alpha = word == "no-alpha" ? Alpha::none : Alpha::premultiplied;
   } else if (word.size() <= 4 && is_valid(Order(word))) {
     format.order = Order(word);
@@ -85,11 +150,12 @@ bool apply_word(const std::string& word, Format& format) {
 }  // namespace
 
 Format Format::parse(std::string_view name) {
-  std::istringstream words{std::string(expand_alias(lowercase(name)))};
+  std::istringstream words{expand_alias(lowercase(name))};
   Format format;
   bool understood = false;
   for (std::string word; words >> word;) {
     understood = apply_word(word, format);
+    if (!understood && format.is_yuv()) fail_on_tag(word);
     if (!understood) break;
   }
   if (!understood) {
@@ -109,7 +175,7 @@ std::string Format::name() const {
   }
   if (bits != 0) text += fmt::format(" {}-bit", bits);
   if (alpha != Alpha::straight) text += alpha == Alpha::none ? " no-alpha" : " premultiplied";
-  return text;
+  return is_yuv() ? yuv_name(*this, text) : text;
 }
 
 }  // namespace pf

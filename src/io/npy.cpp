@@ -126,7 +126,7 @@ Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
     fail(Error::Kind::file,
          ".npy has no dtype for bf16 samples; convert with to(f32), which keeps every value");
   }
-  return format.layout == Layout::packed ? with_type(format, format.type) : format;
+  return format.layout == Layout::packed || format.is_yuv() ? with_type(format, format.type) : format;
 }
 
 void encode(const ConstView& view, std::string_view source_axes, std::FILE* file) {

@@ -6,6 +6,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
+#include "ops/yuv.hpp"
 
 namespace pf::ops {
 namespace {
@@ -105,9 +106,17 @@ Pixel fit_channels(Pixel pixel, const Format& from, const Format& to) {
   return pixel;
 }
 
+void store_as_yuv(const Picture& picture, Format format, int index) {
+  const ir::Node& node = (*picture.graph)[picture.node];
+  format = yuv::settled(inherit_tags(format, picture.format), node.width, node.height);
+  if (!yuv::store_unchanged(picture, format, index))
+    yuv::store(rearrange_as_yuv(picture, format), format, index);
+}
+
 }  // namespace
 
 Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height) {
+  if (format.is_yuv()) return yuv::load(graph, index, yuv::settled(format, width, height), width, height);
   const ir::NodeId raw = graph.input(index, storage_of(format), width, height);
   const auto decode_all = [&](const Pixel& arranged) {
     Pixel pixel;
@@ -118,6 +127,10 @@ Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& wi
 }
 
 void store(const Picture& picture, const Format& format, int index) {
+  if (format.is_yuv()) {
+    store_as_yuv(picture, format, index);
+    return;
+  }
   const auto encode_all = [&](const Pixel& pixel) {
     Pixel samples = fit_channels(pixel, picture.format, format);
     for (int c = 0; c < count(samples); ++c) {
@@ -142,6 +155,12 @@ Picture convert(const Picture& in, const Format& format, bool scale) {
     return pixel;
   };
   return {in.graph, in.graph->map(in.node, round_trip), format};
+}
+
+Picture rearrange_as_yuv(const Picture& in, const Format& format) {
+  if (in.is_integer()) return convert(in, format, false);
+  if (in.channels() != format.channels()) return rearrange(in, format);
+  return {in.graph, in.node, format, in.source};
 }
 
 Picture rearrange(const Picture& in, const Format& format) {

@@ -1,8 +1,10 @@
 // Ops that choose channels, types and layouts.
 #include <algorithm>
+#include <span>
 
 #include "base/formats.hpp"
 #include "base/strings.hpp"
+#include "base/yuv_names.hpp"
 #include "ops/codec.hpp"
 #include "ops/op.hpp"
 
@@ -59,12 +61,50 @@ void check_order(const Args& args) {
   if (letters.size() <= 4 && is_valid(Order(letters))) return;
   std::vector<std::string_view> words(type_names.begin(), type_names.end());
   words.insert(words.end(), {"interleaved", "planar", "rgb", "bgr", "rgba", "bgra", "argb", "abgr", "bgrx"});
+  words.insert(words.end(), yuv_names.begin(), yuv_names.end());
   args.where("order").fail("'{}' is no type, layout or channel order{}", letters, suggestion(letters, words));
+}
+
+bool has_any(const Args& args, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return args.has(name); });
+}
+
+bool names_yuv(const Args& args) { return has_any(args, {"yuv", "matrix", "range", "siting"}); }
+bool names_samples(const Args& args) { return has_any(args, {"type", "layout", "order", "bits"}); }
+
+void check_to(const Args& args) {
+  check_order(args);
+  if (names_yuv(args) && (names_samples(args) || !args.flag("scale"))) {
+    args.where().fail(
+        "a YUV format has its own type, layout, order and bits; give it alone or with its tags");
+  }
+}
+
+/// A YUV tag, whose first name stands for unspecified.
+Parameter tag_parameter(std::string_view name, std::string_view doc,
+                        std::span<const std::string_view> names) {
+  return {.name = name,
+          .type = Type::word,
+          .doc = doc,
+          .optional = true,
+          .words = {names.begin() + 1, names.end()}};
+}
+
+Format yuv_target_of(const Picture& in, const Args& args) {
+  Format format = args.has("yuv") ? inherit_tags(Format::parse(args.word("yuv")), in.format) : in.format;
+  if (!format.is_yuv()) {
+    args.where().fail("{} has no matrix, range or siting; name a YUV format too, as in to(nv12, bt709)",
+                      format.name());
+  }
+  if (args.has("matrix")) format.matrix = static_cast<YuvMatrix>(1 + args.choice("matrix"));
+  if (args.has("range")) format.range = static_cast<YuvRange>(1 + args.choice("range"));
+  if (args.has("siting")) format.siting = static_cast<ChromaSiting>(1 + args.choice("siting"));
+  return format;
 }
 
 /// The format that `to` names, filled out from the picture's own.
 Format target_of(const Picture& in, const Args& args) {
-  Format format = in.format;
+  Format format = names_samples(args) ? without_yuv(in.format) : in.format;
   if (args.has("type")) format = with_type(format, static_cast<SampleType>(args.choice("type")));
   if (format.layout == Layout::packed && (args.has("layout") || args.has("order"))) {
     format = with_type(format, format.type);
@@ -100,7 +140,8 @@ Op to() {
       .doc =
           "Sets the type, layout and channel order of the result. A type rounds at this point of the "
           "chain: integers turn NaN to 0, clamp and round half to even. to(planar) gives RGB order unless "
-          "told. An order may add an opaque alpha, drop alpha, or spread grey over R, G and B.",
+          "told. An order may add an opaque alpha, drop alpha, or spread grey over R, G and B. "
+          "to(nv12) and the like name a YUV format, which rounds and subsamples only when it is stored.",
       .args = {{.name = "type",
                 .type = Type::word,
                 .doc = "the sample type",
@@ -122,10 +163,19 @@ Op to() {
                {.name = "bits",
                 .doc = "how many bits of a u16 are used",
                 .optional = true,
-                .domain = Domain::counting}},
+                .domain = Domain::counting},
+               {.name = "yuv",
+                .type = Type::word,
+                .doc = "a YUV format, in place of all the above",
+                .optional = true,
+                .words = {yuv_names.begin(), yuv_names.end()}},
+               tag_parameter("matrix", "the YUV matrix", yuv_matrix_names),
+               tag_parameter("range", "the range of YUV codes", yuv_range_names),
+               tag_parameter("siting", "where chroma samples lie", chroma_siting_names)},
       .takes = Takes::anything,
-      .check = check_order,
+      .check = check_to,
       .build = [](const Picture& in, const Args& args) {
+        if (names_yuv(args)) return rearrange_as_yuv(in, yuv_target_of(in, args));
         const Format format = target_of(in, args);
         const bool rounds = args.has("type") || args.has("bits");
         return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
