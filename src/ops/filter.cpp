@@ -1,7 +1,6 @@
-// Ops that weigh a pixel's neighbours.
-#include "base/arithmetic.hpp"
-#include "base/formats.hpp"
+// Ops that weigh a pixel's neighbours, one axis at a time.
 #include "base/strings.hpp"
+#include "ops/filtering.hpp"
 #include "ops/op.hpp"
 
 namespace pf::ops {
@@ -10,70 +9,7 @@ namespace {
 using Type = Parameter::Type;
 
 constexpr int max_taps = 65'535;
-
-/// Taps whose gain is this near 1 are taken for an average, even if typed as 0.33, 0.33, 0.33.
-constexpr double gain_tolerance = 0.05;
-
-struct AxisTaps {
-  std::vector<Scalar> taps{};  ///< With none, the axis is only decimated.
-  int step = 1;
-
-  [[nodiscard]] Scalar gain() const { return taps.empty() ? 1 : sum(taps); }
-};
-
-struct Separable {
-  AxisTaps x, y;
-  ir::Border border;
-};
-
-/// Down the columns and then along the rows. `fill` surrounds the input under a constant border.
-ir::NodeId resample(ir::Graph& graph, ir::NodeId node, const Separable& filter, std::vector<Scalar> fill) {
-  if (filter.border != ir::Border::constant) fill.clear();
-  for (const ir::Axis axis : {ir::Axis::y, ir::Axis::x}) {
-    const AxisTaps& along = axis == ir::Axis::x ? filter.x : filter.y;
-    if (along.taps.empty() && along.step == 1) continue;
-    const std::vector<Scalar> taps = along.taps.empty() ? std::vector<Scalar>{1} : along.taps;
-    node = graph.resample(node, {axis, taps, along.step, filter.border, fill});
-    for (Scalar& value : fill) value = value * along.gain();
-  }
-  return node;
-}
-
-/// A value for each channel. A colour given without an alpha is opaque.
-std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
-  std::vector<Scalar> fill(in.channels(), 0);
-  if (!args.has("fill")) return fill;
-  const bool names_alpha = count(args.numbers("fill")) == in.channels();
-  fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
-  fill.resize(in.channels(), 1);
-  return fill;
-}
-
-/// Filters colour, and keeps the alpha of the pixel under the anchor.
-Picture filter_color(const Picture& in, const Separable& filter, std::vector<Scalar> fill) {
-  ir::Graph& graph = *in.graph;
-  fill.pop_back();
-  const auto color_of = [](const Pixel& p) { return Pixel(p.begin(), p.end() - 1); };
-  const auto alpha_of = [](const Pixel& p) { return Pixel{p.back()}; };
-  const Separable decimation{{.step = filter.x.step}, {.step = filter.y.step}, ir::Border::replicate};
-  const ir::NodeId color = resample(graph, graph.map(in.node, color_of), filter, fill);
-  const ir::NodeId alpha = resample(graph, graph.map(in.node, alpha_of), decimation, {});
-  return {&graph, graph.map({color, alpha}, graph[color].width, graph[color].height, std::identity()),
-          in.format};
-}
-
-Picture apply(const Picture& in, const Args& args, const AxisTaps& x, const AxisTaps& y) {
-  const Separable filter{x, y, static_cast<ir::Border>(args.choice("border"))};
-  const auto filtered = [&](const Picture& source, const std::vector<Scalar>& fill) {
-    return Picture{in.graph, resample(*in.graph, source.node, filter, fill), in.format};
-  };
-  std::vector<Scalar> fill = fill_of(in, args);
-  if (!has_alpha(in.format)) return filtered(in, fill);
-  if (!(abs(x.gain() * y.gain() - 1) < gain_tolerance).holds()) return filter_color(in, filter, fill);
-  if (in.format.alpha == Alpha::premultiplied) return filtered(in, fill);
-  for (int c = 0; c < in.colors(); ++c) fill[c] = fill[c] * fill.back();
-  return map(filtered(map(in, premultiply), fill), unpremultiply);
-}
+constexpr int max_radius = max_taps / 2;
 
 std::vector<Scalar> taps_of(const Args& args, std::string_view name) {
   return args.has(name) ? args.numbers(name) : std::vector<Scalar>{};
@@ -87,9 +23,7 @@ void check_taps(const Args& args, std::string_view name) {
 
 void check_filter(const Args& args) {
   check_taps(args, "taps");
-  if (args.has("fill") && args.word("border") != "constant") {
-    args.where("fill").fail("fill goes with border=constant");
-  }
+  check_fill(args);
 }
 
 void check_separable(const Args& args) {
@@ -100,21 +34,6 @@ void check_separable(const Args& args) {
   check_taps(args, "x");
   check_taps(args, "y");
   check_filter(args);
-}
-
-Parameter border() {
-  return {.name = "border",
-          .type = Type::word,
-          .doc = "what lies beyond the edge",
-          .fallback = "reflect101",
-          .words = {ir::border_names.begin(), ir::border_names.end()}};
-}
-
-Parameter fill() {
-  return {.name = "fill",
-          .type = Type::numbers,
-          .doc = "the constant border: one value, one a colour or one a channel; all 0 by default",
-          .optional = true};
 }
 
 Op separable() {
@@ -134,14 +53,15 @@ Op separable() {
                     .doc = "keeps every step-th sample: one number or [x, y]",
                     .fallback = "1",
                     .domain = Domain::counting},
-                   border(),
-                   fill()},
+                   border_parameter(),
+                   fill_parameter()},
           .check = check_separable,
           .build = [](const Picture& in, const Args& args) {
             const std::vector<Scalar> step = args.broadcast("step", 2);
-            return apply(in, args,
-                         {taps_of(args, args.has("x") ? "x" : "taps"), static_cast<int>(step[0].pin())},
-                         {taps_of(args, args.has("y") ? "y" : "taps"), static_cast<int>(step[1].pin())});
+            return filter_axes(in,
+                               {taps_of(args, args.has("x") ? "x" : "taps"), static_cast<int>(step[0].pin())},
+                               {taps_of(args, args.has("y") ? "y" : "taps"), static_cast<int>(step[1].pin())},
+                               outside_of(in, args));
           }};
 }
 
@@ -154,17 +74,106 @@ Op pyrdown() {
                     .type = Type::numbers,
                     .doc = "for both axes",
                     .fallback = "[1, 4, 6, 4, 1] / 16"},
-                   border(),
-                   fill()},
+                   border_parameter(),
+                   fill_parameter()},
           .check = check_filter,
           .build = [](const Picture& in, const Args& args) {
             const AxisTaps halve{taps_of(args, "taps"), 2};
-            return apply(in, args, halve, halve);
+            return filter_axes(in, halve, halve, outside_of(in, args));
           }};
+}
+
+/// For x and for y.
+std::vector<Scalar> gaussian_radii(const Args& args) {
+  if (args.has("radius")) return args.broadcast("radius", 2);
+  std::vector<Scalar> radii = args.broadcast("sigma", 2);
+  for (Scalar& radius : radii) radius = ceil(3 * radius);
+  return radii;
+}
+
+void check_gaussian(const Args& args) {
+  for (const Scalar& sigma : args.broadcast("sigma", 2)) {
+    if ((sigma < 0).holds()) args.where("sigma").fail("sigma must be 0 or more, not {}", sigma.pin());
+  }
+  for (const Scalar& radius : gaussian_radii(args)) {
+    if ((radius < 0).holds() || (floor(radius) < radius).holds()) {
+      args.where("radius").fail("radius must be a whole number, 0 or more, not {}", radius.pin());
+    }
+    if ((radius > max_radius).holds()) {
+      args.where(args.has("radius") ? "radius" : "sigma")
+          .fail("a radius of {} is above the limit of {}; give a smaller radius, or shrink the image first",
+                radius.pin(), with_commas(max_radius));
+    }
+  }
+  check_fill(args);
+}
+
+/// Only the radius is pinned, so one plan serves every sigma that has it.
+AxisTaps gaussian_taps(const Scalar& sigma, const Scalar& radius) {
+  const int reach = static_cast<int>(radius.pin());
+  if (reach == 0) return {};
+  std::vector<Scalar> half{1};
+  for (int k = 1; k <= reach; ++k) {
+    const Scalar z = k / sigma;
+    half.push_back(Scalar::apply(ir::HostOp::exp, -0.5 * z * z));
+  }
+  const Scalar total = 2 * sum(half) - 1;
+  for (Scalar& tap : half) tap = tap / total;
+  std::vector<Scalar> taps(half.rbegin(), half.rend());
+  taps.insert(taps.end(), half.begin() + 1, half.end());
+  return {taps};
+}
+
+Op gaussian() {
+  return {.name = "gaussian",
+          .doc =
+              "Blurs with a Gaussian. The taps are exp(-k^2 / (2 sigma^2)) for k from -radius to radius, "
+              "divided by their sum. Colour is weighed by alpha.",
+          .args = {{.name = "sigma",
+                    .type = Type::numbers,
+                    .doc = "in pixels: one number or [x, y]; 0 leaves an axis as it is"},
+                   {.name = "radius",
+                    .type = Type::numbers,
+                    .doc = "one number or [x, y]; ceil(3 sigma) by default",
+                    .optional = true},
+                   border_parameter(),
+                   fill_parameter()},
+          .check = check_gaussian,
+          .build = [](const Picture& in, const Args& args) {
+            const std::vector<Scalar> sigma = args.broadcast("sigma", 2);
+            const std::vector<Scalar> radius = gaussian_radii(args);
+            return filter_axes(in, gaussian_taps(sigma[0], radius[0]), gaussian_taps(sigma[1], radius[1]),
+                               outside_of(in, args));
+          }};
+}
+
+AxisTaps box_taps(int size) { return {std::vector<Scalar>(size == 1 ? 0 : size, 1.0 / size)}; }
+
+Op box() {
+  return {.name = "box",
+          .doc =
+              "Takes the mean of a rectangle around each pixel. A side of n starts n / 2 pixels before it. "
+              "Colour is weighed by alpha.",
+          .args = {{.name = "size",
+                    .type = Type::numbers,
+                    .doc = "in pixels: one number or [x, y]",
+                    .domain = Domain::counting},
+                   border_parameter(),
+                   fill_parameter()},
+          .check =
+              [](const Args& args) {
+                neighbourhood_of(args, "size", max_taps);
+                check_fill(args);
+              },
+          .build =
+              [](const Picture& in, const Args& args) {
+                const auto [width, height] = neighbourhood_of(args, "size", max_taps);
+                return filter_axes(in, box_taps(width), box_taps(height), outside_of(in, args));
+              }};
 }
 
 }  // namespace
 
-std::vector<Op> filter_ops() { return {separable(), pyrdown()}; }
+std::vector<Op> filter_ops() { return {separable(), pyrdown(), gaussian(), box()}; }
 
 }  // namespace pf::ops

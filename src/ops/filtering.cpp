@@ -1,0 +1,110 @@
+// Builds separable filters from Resamples, and stencils from Maps that load.
+#include "ops/filtering.hpp"
+
+#include "base/arithmetic.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+
+namespace pf::ops {
+namespace {
+
+/// Taps whose gain is this near 1 are taken for an average, even if typed as 0.33, 0.33, 0.33.
+constexpr double gain_tolerance = 0.05;
+
+struct Separable {
+  AxisTaps x, y;
+  ir::Border border;
+};
+
+/// Down the columns and then along the rows. `fill` surrounds the input under a constant border.
+ir::NodeId resample(ir::Graph& graph, ir::NodeId node, const Separable& filter, std::vector<Scalar> fill) {
+  if (filter.border != ir::Border::constant) fill.clear();
+  for (const ir::Axis axis : {ir::Axis::y, ir::Axis::x}) {
+    const AxisTaps& along = axis == ir::Axis::x ? filter.x : filter.y;
+    if (along.taps.empty() && along.step == 1) continue;
+    const std::vector<Scalar> taps = along.taps.empty() ? std::vector<Scalar>{1} : along.taps;
+    node = graph.resample(node, {axis, taps, along.step, filter.border, fill});
+    for (Scalar& value : fill) value = value * along.gain();
+  }
+  return node;
+}
+
+/// Filters colour, and keeps the alpha of the pixel under the anchor.
+Picture filter_color(const Picture& in, const Separable& filter, std::vector<Scalar> fill) {
+  ir::Graph& graph = *in.graph;
+  fill.pop_back();
+  const auto color_of = [](const Pixel& p) { return Pixel(p.begin(), p.end() - 1); };
+  const auto alpha_of = [](const Pixel& p) { return Pixel{p.back()}; };
+  const Separable decimation{{.step = filter.x.step}, {.step = filter.y.step}, ir::Border::replicate};
+  const ir::NodeId color = resample(graph, graph.map(in.node, color_of), filter, fill);
+  const ir::NodeId alpha = resample(graph, graph.map(in.node, alpha_of), decimation, {});
+  return {&graph, graph.map({color, alpha}, graph[color].width, graph[color].height, std::identity()),
+          in.format};
+}
+
+}  // namespace
+
+bool averages(const Scalar& gain) { return (abs(gain - 1) < gain_tolerance).holds(); }
+
+Picture average(const Picture& in, Outside outside,
+                const std::function<Picture(const Picture&, const Outside&)>& filter) {
+  if (!has_alpha(in.format) || in.format.alpha == Alpha::premultiplied) return filter(in, outside);
+  for (int c = 0; c < in.colors(); ++c) outside.fill[c] = outside.fill[c] * outside.fill.back();
+  return map(filter(map(in, premultiply), outside), unpremultiply);
+}
+
+Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, const Outside& outside) {
+  const Separable filter{x, y, outside.border};
+  if (has_alpha(in.format) && !averages(x.gain() * y.gain())) return filter_color(in, filter, outside.fill);
+  return average(in, outside, [&](Picture source, const Outside& beyond) {
+    source.node = resample(*source.graph, source.node, filter, beyond.fill);
+    return source;
+  });
+}
+
+Picture map_neighbours(const Picture& in, Neighbourhood around, const Outside& outside,
+                       const std::function<Pixel(const std::vector<Pixel>&)>& function) {
+  const Scalar width = (*in.graph)[in.node].width;
+  const Scalar height = (*in.graph)[in.node].height;
+  const int reach = std::max(around.width, around.height) / 2;
+  return map(in, [&](const Pixel& channels) {
+    std::vector<Pixel> samples(channels.size());
+    for (int j = 0; j < around.height; ++j) {
+      for (int i = 0; i < around.width; ++i) {
+        const Pixel pixel = pixel_at(channels, ir::pixel_x() + (i - around.width / 2),
+                                     ir::pixel_y() + (j - around.height / 2), width, height, outside, reach);
+        for (int c = 0; c < count(pixel); ++c) samples[c].push_back(pixel[c]);
+      }
+    }
+    return function(samples);
+  });
+}
+
+Picture stencil(const Picture& in, Neighbourhood around, const Outside& outside, int channels,
+                const std::function<Value(const std::vector<Value>&)>& function) {
+  const int anchor = around.height / 2 * around.width + around.width / 2;
+  return map_neighbours(in, around, outside, [&](const std::vector<Pixel>& samples) {
+    Pixel out;
+    for (int c = 0; c < count(samples); ++c)
+      out.push_back(c < channels ? function(samples[c]) : samples[c][anchor]);
+    return out;
+  });
+}
+
+void check_fill(const Args& args) {
+  if (args.has("fill") && args.word("border") != "constant") {
+    args.where("fill").fail("fill goes with border=constant");
+  }
+}
+
+Neighbourhood neighbourhood_of(const Args& args, std::string_view name, int most) {
+  const std::vector<Scalar> sides = args.broadcast(name, 2);
+  const Neighbourhood around{static_cast<int>(sides[0].pin()), static_cast<int>(sides[1].pin())};
+  if (const int longer = std::max(around.width, around.height); longer > most) {
+    args.where(name).fail("a {} of {} is too large; the limit is {}", name, with_commas(longer),
+                          with_commas(most));
+  }
+  return around;
+}
+
+}  // namespace pf::ops

@@ -1,0 +1,48 @@
+// What the filters share: separable passes, stencils, and the treatment of alpha.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ops/picture.hpp"
+#include "ops/sampling.hpp"
+
+namespace pf::ops {
+
+struct AxisTaps {
+  std::vector<Scalar> taps{};  ///< With none, the axis is only decimated.
+  int step = 1;
+
+  [[nodiscard]] Scalar gain() const { return taps.empty() ? 1 : sum(taps); }
+};
+
+/// Filters down the columns and then along the rows. Unless the taps average, alpha passes through.
+Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, const Outside& outside);
+
+/// Whether taps that add up to `gain` make an average.
+bool averages(const Scalar& gain);
+
+/// Runs a filter that treats all channels alike, with colour weighed by a straight alpha.
+Picture average(const Picture& in, Outside outside,
+                const std::function<Picture(const Picture&, const Outside&)>& filter);
+
+/// Of the pixels around one, which stands at (width / 2, height / 2) among them.
+struct Neighbourhood {
+  int width = 3, height = 3;
+};
+
+/// Gives `function` the neighbourhood of each pixel: for each channel, its samples by rows.
+Picture map_neighbours(const Picture& in, Neighbourhood around, const Outside& outside,
+                       const std::function<Pixel(const std::vector<Pixel>&)>& function);
+
+/// Makes each of the first `channels` channels from its own neighbourhood, and passes the rest through.
+Picture stencil(const Picture& in, Neighbourhood around, const Outside& outside, int channels,
+                const std::function<Value(const std::vector<Value>&)>& function);
+
+/// For `Op::check`: refuses a fill that the border would not use.
+void check_fill(const Args& args);
+
+/// Reads an argument that is one whole number or [x, y], neither above `most`.
+Neighbourhood neighbourhood_of(const Args& args, std::string_view name, int most);
+
+}  // namespace pf::ops
