@@ -1,7 +1,193 @@
-#include "ops/op.hpp"
+// Ops that adjust tone and colour, or change what samples mean.
+#include "ops/tone.hpp"
+
+#include <array>
+#include <numbers>
+
+#include "base/formats.hpp"
 
 namespace pf::ops {
+namespace {
 
-std::vector<Op> tone_ops() { return {}; }
+using Type = Parameter::Type;
+using Row = std::array<Scalar, 3>;
+
+/// BT.601, as in `gray`.
+constexpr std::array<double, 3> luma{0.299, 0.587, 0.114};
+
+/// Multiplies R, G and B by the matrix whose columns are what `linear` makes of the primaries. It is for
+/// functions that keep greys, so a grey picture stays as it is.
+Picture map_linear(const Picture& in, const std::function<Row(const Row&)>& linear) {
+  if (in.channels() < 3) return in;
+  const std::array columns{linear({1, 0, 0}), linear({0, 1, 0}), linear({0, 0, 1})};
+  return map(in, [&](const Pixel& p) {
+    Pixel out = p;
+    for (int c = 0; c < 3; ++c) {
+      out[c] = ir::affine({{p[0], columns[0].at(c)}, {p[1], columns[1].at(c)}, {p[2], columns[2].at(c)}});
+    }
+    return out;
+  });
+}
+
+Scalar luma_of(const Row& color) { return luma[0] * color[0] + luma[1] * color[1] + luma[2] * color[2]; }
+
+Op rgb() {
+  return {.name = "rgb",
+          .doc =
+              "Makes R, G and B of any image. Grey is spread over the three, alpha is dropped, and YUV is "
+              "stored as RGB.",
+          .takes = Takes::anything,
+          .build = [](const Picture& in, const Args&) {
+            const auto colors = [](const Pixel& p) {
+              return p.size() < 3 ? Pixel(3, p[0]) : Pixel{p[0], p[1], p[2]};
+            };
+            Picture out = map(in, colors);
+            out.format = without_yuv(out.format);
+            return out;
+          }};
+}
+
+Op brightness() {
+  return {.name = "brightness",
+          .doc = "Turns each colour v into factor * v.",
+          .args = {{.name = "factor",
+                    .type = Type::numbers,
+                    .doc = "one value, or one a colour; 1 changes nothing"}},
+          .build = [](const Picture& in, const Args& args) {
+            const std::vector<Scalar> factor = args.broadcast("factor", in.colors());
+            return map_color(in, [&](Value v, int c) { return ir::affine({{v, factor[c]}}); });
+          }};
+}
+
+Op contrast() {
+  return {.name = "contrast",
+          .doc = "Turns each colour v into pivot + factor * (v - pivot).",
+          .args = {{.name = "factor",
+                    .type = Type::numbers,
+                    .doc = "one value, or one a colour; 1 changes nothing"},
+                   {.name = "pivot",
+                    .type = Type::numbers,
+                    .doc = "the value that stays as it is",
+                    .fallback = "0.5"}},
+          .build = [](const Picture& in, const Args& args) {
+            const std::vector<Scalar> factor = args.broadcast("factor", in.colors());
+            const std::vector<Scalar> pivot = args.samples("pivot", in, in.colors());
+            return map_color(
+                in, [&](Value v, int c) { return ir::affine({{v, factor[c]}}, pivot[c] * (1 - factor[c])); });
+          }};
+}
+
+Op saturation() {
+  return {.name = "saturation",
+          .doc = "Turns each colour v into Y + factor * (v - Y), where Y is 0.299 R + 0.587 G + 0.114 B.",
+          .args = {{.name = "factor", .doc = "0 gives grey, and 1 changes nothing"}},
+          .build = [](const Picture& in, const Args& args) {
+            return map_linear(in, [&](Row color) {
+              const Scalar y = luma_of(color);
+              for (Scalar& v : color) v = y + args.number("factor") * (v - y);
+              return color;
+            });
+          }};
+}
+
+Op hue() {
+  return {.name = "hue",
+          .doc =
+              "Turns hues by an angle, and keeps luma. With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / "
+              "1.772 "
+              "and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos.",
+          .args = {{.name = "degrees", .doc = "a positive angle takes red towards yellow"}},
+          .build = [](const Picture& in, const Args& args) {
+            const Scalar angle = args.number("degrees") * (std::numbers::pi / 180);
+            const Scalar cos = Scalar::apply(ir::HostOp::cos, angle);
+            const Scalar sin = Scalar::apply(ir::HostOp::sin, angle);
+            return map_linear(in, [&](const Row& color) {
+              const Scalar y = luma_of(color);
+              const Scalar cb = (color[2] - y) / 1.772;
+              const Scalar cr = (color[0] - y) / 1.402;
+              const Scalar b = y + 1.772 * (cb * cos - cr * sin);
+              const Scalar r = y + 1.402 * (cb * sin + cr * cos);
+              return Row{r, (y - luma[0] * r - luma[2] * b) / luma[1], b};
+            });
+          }};
+}
+
+Op threshold() {
+  return {.name = "threshold",
+          .doc = "Turns each colour into 1 if it is above the level, and otherwise into 0.",
+          .args = {{.name = "level",
+                    .type = Type::numbers,
+                    .doc = "one value, or one a colour",
+                    .fallback = "0.5"}},
+          .build = [](const Picture& in, const Args& args) {
+            const std::vector<Scalar> level = args.samples("level", in, in.colors());
+            return map_color(in, [&](Value v, int c) { return select(v > Value(level[c]), 1.0F, 0.0F); });
+          }};
+}
+
+// Both sRGB curves are written around 1, so that white stays exactly white.
+
+Op srgb_to_linear() {
+  return {.name = "srgb_to_linear",
+          .doc =
+              "Decodes sRGB to linear light. Each colour v becomes v / 12.92 up to 0.04045, and "
+              "((v + 0.055) / 1.055)^2.4 above.",
+          .build = [](const Picture& in, const Args&) {
+            return map_color(in, [](Value v, int) {
+              const Value curve = pow(max(fma(v - 1.0F, 1 / 1.055F, 1.0F), 0.0F), 2.4F);
+              const Value line = v * (1 / 12.92F);
+              return select(v > 0.04045F, curve, line);
+            });
+          }};
+}
+
+Op linear_to_srgb() {
+  return {.name = "linear_to_srgb",
+          .doc =
+              "Encodes linear light as sRGB. Each colour v becomes 12.92 v up to 0.0031308, and "
+              "1.055 v^(1/2.4) - 0.055 above.",
+          .build = [](const Picture& in, const Args&) {
+            return map_color(in, [](Value v, int) {
+              const Value curve = fma(pow(max(v, 0.0F), 1 / 2.4F) - 1.0F, 1.055F, 1.0F);
+              const Value line = v * 12.92F;
+              return select(v > 0.0031308F, curve, line);
+            });
+          }};
+}
+
+Picture with_alpha(Picture picture, Alpha alpha) {
+  picture.format.alpha = alpha;
+  return picture;
+}
+
+Op premultiply_op() {
+  return {.name = "premultiply",
+          .doc =
+              "Multiplies colour by alpha, and marks the image as premultiplied. An image that is so marked "
+              "already, or has no alpha, stays as it is.",
+          .build = [](const Picture& in, const Args&) {
+            if (!has_alpha(in.format) || in.format.alpha == Alpha::premultiplied) return in;
+            return with_alpha(map(in, premultiply), Alpha::premultiplied);
+          }};
+}
+
+Op unpremultiply_op() {
+  return {
+      .name = "unpremultiply",
+      .doc =
+          "Divides colour by alpha, however the image is marked, and marks it as straight. Where alpha is "
+          "0, colour becomes 0. An image without alpha stays as it is.",
+      .build = [](const Picture& in, const Args&) {
+        return has_alpha(in.format) ? with_alpha(map(in, unpremultiply), Alpha::straight) : in;
+      }};
+}
+
+}  // namespace
+
+std::vector<Op> tone_ops() {
+  return {rgb(),       brightness(),     contrast(),       saturation(),     hue(),
+          threshold(), srgb_to_linear(), linear_to_srgb(), premultiply_op(), unpremultiply_op(),
+          lut()};
+}
 
 }  // namespace pf::ops

@@ -1,0 +1,234 @@
+// The .cube format: lines of keywords, and then a line of three numbers for each entry.
+#include "ops/cube.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <system_error>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/location.hpp"
+#include "base/strings.hpp"
+
+namespace pf::ops {
+namespace {
+
+using Words = std::span<const std::string_view>;
+using Triple = std::array<double, 3>;
+
+// The format's own limits.
+constexpr int max_curve_size = 65'536;
+constexpr int max_lattice_size = 256;
+
+constexpr std::size_t max_line_bytes = 65'536;
+/// With a narrower domain, the scale from input to index would overflow f32.
+constexpr double min_domain = 1e-20;
+
+/// The lines of a text file, as words, without comments.
+class Lines {
+ public:
+  explicit Lines(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rb")) {
+    if (!file_) fail_to_read();
+  }
+
+  /// Of the next line that has any, or none at the end of the file. They last until the next call.
+  Words next() {
+    words_.clear();
+    while (words_.empty() && read_line()) split();
+    return words_;
+  }
+
+  template <class... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) const {
+    pf::fail(Error::Kind::file, "{}:{}: {}", path_, std::max(number_, 1),
+             fmt::format(message, std::forward<Args>(args)...));
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+
+  [[noreturn]] void fail_to_read() const {
+    pf::fail(Error::Kind::file, "{}: cannot read the LUT: {}", path_, std::generic_category().message(errno));
+  }
+
+  int get() {
+    const int c = std::getc(file_.get());
+    if (c == EOF && std::ferror(file_.get()) != 0) fail_to_read();
+    return c;
+  }
+
+  /// A line ends with LF, CR or both.
+  bool read_line() {
+    int c = get();
+    if (c == '\n' && after_return_) c = get();
+    if (c == EOF) return false;
+    ++number_;
+    for (line_.clear(); c != EOF && c != '\n' && c != '\r'; c = get()) {
+      if (c == 0) fail("this is binary or UTF-16, but a .cube file is plain text; save it as UTF-8");
+      if (line_.size() == max_line_bytes) fail("the line is too long for a .cube file");
+      line_ += static_cast<char>(c);
+    }
+    after_return_ = c == '\r';
+    return true;
+  }
+
+  void split() {
+    constexpr std::string_view blanks = " \t\v\f";
+    std::string_view rest = std::string_view(line_).substr(0, line_.find('#'));
+    if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
+    for (std::size_t at = rest.find_first_not_of(blanks); at != std::string_view::npos;) {
+      const std::size_t end = rest.find_first_of(blanks, at);
+      words_.push_back(rest.substr(at, end - at));
+      at = rest.find_first_not_of(blanks, end);
+    }
+  }
+
+  std::string path_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::string line_;
+  std::vector<std::string_view> words_;
+  int number_ = 0;
+  bool after_return_ = false;
+};
+
+/// The start of a word, fit for a message.
+std::string shown(std::string_view word) {
+  std::string text;
+  for (const unsigned char c : word.substr(0, 40)) {
+    text += c >= ' ' && c <= '~' ? std::string(1, static_cast<char>(c)) : fmt::format("\\x{:02X}", c);
+  }
+  return text;
+}
+
+double number_of(const Lines& lines, std::string_view word) {
+  const std::string_view digits = word.substr(word.starts_with('+') ? 1 : 0);
+  double number = 0;
+  const auto [end, error] =
+      std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), number);
+  if (error == std::errc::invalid_argument || end != std::to_address(digits.end())) {
+    if (word.find(',') == std::string_view::npos) lines.fail("'{}' is not a number", shown(word));
+    lines.fail("'{}' has a comma; decimals take a point, and spaces go between numbers", shown(word));
+  }
+  if (error != std::errc() || !(std::abs(number) <= std::numeric_limits<float>::max())) {
+    lines.fail("'{}' is not a finite number within the range of f32", shown(word));
+  }
+  return number;
+}
+
+/// Exactly `wanted` numbers, up to three.
+Triple numbers_of(const Lines& lines, std::string_view what, Words words, int wanted) {
+  Triple numbers{};
+  for (int i = 0; i < std::min(wanted, count(words)); ++i) numbers.at(i) = number_of(lines, words[i]);
+  if (count(words) != wanted) {
+    lines.fail("{} takes {} number{}, not {}", what, wanted, wanted == 1 ? "" : "s", words.size());
+  }
+  return numbers;
+}
+
+int size_of(const Lines& lines, std::string_view keyword, Words words, int most) {
+  const double size = numbers_of(lines, keyword, words, 1)[0];
+  if (size < 2 || size > most || size != std::floor(size)) {
+    lines.fail("{} must be a whole number from 2 to {}, not {}", keyword, with_commas(most), size);
+  }
+  return static_cast<int>(size);
+}
+
+bool is_keyword(std::string_view word) {
+  const std::string name = lowercase(word);
+  return name[0] >= 'a' && name[0] <= 'z' && name != "nan" && name != "inf";
+}
+
+/// The keywords of a file, with the numbers after each.
+using Header = std::map<std::string_view, Triple>;
+
+void read_keyword(const Lines& lines, Words words, Header& header) {
+  static const std::vector<std::string_view> keywords{
+      "LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE", "DOMAIN_MIN",
+      "DOMAIN_MAX",  "TITLE"};
+  const auto found = std::ranges::find(keywords, lowercase(words[0]), lowercase);
+  if (found == keywords.end()) {
+    lines.fail("unknown keyword '{}'{}", shown(words[0]), suggestion(words[0], keywords));
+  }
+  const std::string_view keyword = *found;
+  if (keyword == "TITLE") return;
+  if (header.contains(keyword)) lines.fail("{} is given twice", keyword);
+  const Words rest = words.subspan(1);
+  if (keyword.ends_with("SIZE")) {
+    header[keyword][0] =
+        size_of(lines, keyword, rest, keyword == "LUT_1D_SIZE" ? max_curve_size : max_lattice_size);
+  } else {
+    header[keyword] = numbers_of(lines, keyword, rest, keyword.ends_with("RANGE") ? 2 : 3);
+  }
+}
+
+/// Without its entries. DOMAIN_MIN and DOMAIN_MAX describe the file's input, so only its first table.
+CubeTable table_of(const Lines& lines, const Header& header, std::string_view prefix, bool is_first) {
+  const auto find = [&](std::string_view keyword) {
+    return header.contains(keyword) ? std::optional(header.at(keyword)) : std::nullopt;
+  };
+  const std::optional<Triple> size = find(fmt::format("{}_SIZE", prefix));
+  if (!size) return {};
+  CubeTable table{.size = static_cast<int>(size->front())};
+  const std::optional<Triple> range = find(fmt::format("{}_INPUT_RANGE", prefix));
+  if (range) {
+    table.low.fill(range->at(0));
+    table.high.fill(range->at(1));
+  }
+  for (const auto& [keyword, bound] : {std::pair{"DOMAIN_MIN", &table.low}, {"DOMAIN_MAX", &table.high}}) {
+    const std::optional<Triple> given = is_first ? find(keyword) : std::nullopt;
+    if (given && range && *given != *bound) {
+      lines.fail("{} and {}_INPUT_RANGE above disagree; keep one", keyword, prefix);
+    }
+    *bound = given.value_or(*bound);
+  }
+  for (int c = 0; c < 3; ++c) {
+    if (table.high.at(c) - table.low.at(c) < min_domain) {
+      lines.fail("the domain above runs from {} to {}, but it has to rise", table.low.at(c),
+                 table.high.at(c));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Cube read_cube(const std::string& path) {
+  Lines lines(path);
+  Header header;
+  Words words = lines.next();
+  for (; !words.empty() && is_keyword(words[0]); words = lines.next()) read_keyword(lines, words, header);
+
+  Cube cube{table_of(lines, header, "LUT_1D", true),
+            table_of(lines, header, "LUT_3D", !header.contains("LUT_1D_SIZE"))};
+  const int total = cube.curves.size + cube.lattice.size * cube.lattice.size * cube.lattice.size;
+  if (total == 0) lines.fail("a .cube file needs LUT_3D_SIZE or LUT_1D_SIZE before its entries");
+
+  // The tables grow with the file, so a false size allocates nothing.
+  int read = 0;
+  for (; !words.empty(); words = lines.next(), ++read) {
+    if (is_keyword(words[0]))
+      lines.fail("'{}' stands among the entries; keywords go before them", shown(words[0]));
+    if (read == total)
+      lines.fail("there are more entries than the {} that the size calls for", with_commas(total));
+    const auto [r, g, b] = numbers_of(lines, "an entry", words, 3);
+    CubeTable& table = read < cube.curves.size ? cube.curves : cube.lattice;
+    table.entries.push_back({static_cast<float>(r), static_cast<float>(g), static_cast<float>(b)});
+  }
+  if (read < total) {
+    lines.fail("the file ends after {} of the {} entries that the size calls for", with_commas(read),
+               with_commas(total));
+  }
+  return cube;
+}
+
+}  // namespace pf::ops

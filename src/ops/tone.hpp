@@ -1,0 +1,10 @@
+// What the files of tone ops share.
+#pragma once
+
+#include "ops/op.hpp"
+
+namespace pf::ops {
+
+Op lut();
+
+}  // namespace pf::ops
