@@ -1,7 +1,236 @@
-#include "ops/op.hpp"
+// Ops that weigh a pixel's neighbours in two dimensions at once.
+#include "ops/stencil.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "base/arithmetic.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+#include "ops/filtering.hpp"
 
 namespace pf::ops {
+namespace {
 
-std::vector<Op> stencil_ops() { return {}; }
+using Type = Parameter::Type;
+using Samples = std::vector<Value>;
+
+/// Each tap is a load and an fma for each channel, in straight-line code.
+constexpr int max_correlate_taps = 225;
+
+/// The samples of a 3x3 neighbourhood.
+enum Compass : std::uint8_t { nw, north, ne, west, center, east, sw, south, se };
+
+Value weighted_sum(const Samples& samples, const Samples& weights) {
+  Value sum = samples[0] * weights[0];
+  for (int i = 1; i < count(samples); ++i) sum = fma(samples[i], weights[i], sum);
+  return sum;
+}
+
+Neighbourhood kernel_of(const Args& args) {
+  const int taps = count(args.numbers("taps"));
+  if (taps > max_correlate_taps) {
+    args.where("taps").fail("{} taps are too many; correlate takes up to {}, and separable far more",
+                            with_commas(taps), max_correlate_taps);
+  }
+  const auto width = static_cast<int>(args.has("width") ? args.number("width").pin() : std::sqrt(taps));
+  if (!args.has("width") && width * width != taps) {
+    args.where("taps").fail("{} taps make no square; say how many are in a row with width=", taps);
+  }
+  if (taps % width != 0) args.where("width").fail("{} taps make no whole rows of {}", taps, width);
+  return {width, taps / width};
+}
+
+Op correlate() {
+  return {.name = "correlate",
+          .doc =
+              "Correlates with a rectangle of taps. With w by h taps, output (x, y) is the sum of "
+              "taps[j * w + i] * in(x + i - w / 2, y + j - h / 2). Taps with a gain within 5% of 1 average, "
+              "so they weigh colour by alpha; others pass alpha through.",
+          .args = {{.name = "taps", .type = Type::gathered, .doc = "by rows; up to 225"},
+                   {.name = "width",
+                    .doc = "the taps in a row; by default they make a square",
+                    .optional = true,
+                    .domain = Domain::counting},
+                   border_parameter(),
+                   fill_parameter()},
+          .check =
+              [](const Args& args) {
+                kernel_of(args);
+                check_fill(args);
+              },
+          .build =
+              [](const Picture& in, const Args& args) {
+                const std::vector<Scalar>& taps = args.numbers("taps");
+                const auto filter = [&](const Picture& source, const Outside& outside, int channels) {
+                  Samples weights;  // Shared by the channels.
+                  return stencil(source, kernel_of(args), outside, channels, [&](const Samples& samples) {
+                    if (weights.empty()) weights.assign(taps.begin(), taps.end());
+                    return weighted_sum(samples, weights);
+                  });
+                };
+                if (in.colors() == in.channels() || !averages(sum(taps))) {
+                  return filter(in, outside_of(in, args), in.colors());
+                }
+                return average(in, outside_of(in, args), [&](const Picture& source, const Outside& outside) {
+                  return filter(source, outside, in.channels());
+                });
+              }};
+}
+
+Value gradient_length(const Samples& s) {
+  const Value falling = s[se] - s[nw];
+  const Value rising = s[ne] - s[sw];
+  const Value x = fma(s[east] - s[west], 2.0F, falling + rising);
+  const Value y = fma(s[south] - s[north], 2.0F, falling - rising);
+  return sqrt(fma(x, x, y * y));
+}
+
+Op sobel() {
+  return {
+      .name = "sobel",
+      .doc =
+          "Finds edges with Sobel's taps. x is [-1, 0, 1] along rows and [1, 2, 1] down columns, unscaled; "
+          "y is the other way round; magnitude is sqrt(x^2 + y^2). An integer result clamps, so add to(f32) "
+          "to keep the sign. Alpha passes through.",
+      .args = {{.name = "gradient",
+                .type = Type::word,
+                .doc = "which to give",
+                .fallback = "magnitude",
+                .words = {"x", "y", "magnitude"}},
+               border_parameter(),
+               fill_parameter()},
+      .check = check_fill,
+      .build = [](const Picture& in, const Args& args) {
+        const Outside outside = outside_of(in, args);
+        const AxisTaps difference{{-1, 0, 1}};
+        const AxisTaps smooth{{1, 2, 1}};
+        if (args.word("gradient") == "x") return filter_axes(in, difference, smooth, outside);
+        if (args.word("gradient") == "y") return filter_axes(in, smooth, difference, outside);
+        return stencil(in, {3, 3}, outside, in.colors(), gradient_length);
+      }};
+}
+
+Op sharpen() {
+  return {
+      .name = "sharpen",
+      .doc =
+          "Sharpens edges. Each colour v becomes v + amount * (4 v - the four neighbours beside, above and "
+          "below it). Alpha passes through.",
+      .args = {{.name = "amount", .doc = "0 changes nothing", .fallback = "1"},
+               border_parameter(),
+               fill_parameter()},
+      .check = check_fill,
+      .build = [](const Picture& in, const Args& args) {
+        return stencil(in, {3, 3}, outside_of(in, args), in.colors(), [&](const Samples& s) {
+          const Value across = s[west] + s[east];
+          const Value neighbours = across + (s[north] + s[south]);
+          return fma(fma(s[center], -4.0F, neighbours), -args.number("amount"), s[center]);
+        });
+      }};
+}
+
+/// The three source samples that make one sample of a side twice as long.
+struct Doubling {
+  Samples indices, weights;
+};
+
+Doubling doubling(Value i, const Scalar& size, ir::Border border) {
+  const Value odd = (i & 1) > 0;
+  const Value next = (i >> 1) + 1;
+  // Mirrored about the result's last pixel, which is odd, the source's last sample repeats.
+  const Value after = border == ir::Border::reflect101 ? min(next, whole(size - 1)) : next;
+  return {{(i - 1) >> 1, i >> 1, after}, {0.125F, select(odd, 0.375F, 0.75F), select(odd, 0.5F, 0.125F)}};
+}
+
+Picture doubled(Picture in, const Outside& outside) {
+  const Scalar width = (*in.graph)[in.node].width;
+  const Scalar height = (*in.graph)[in.node].height;
+  in.node = in.graph->map({in.node}, 2 * width, 2 * height, [&](const Pixel& channels) {
+    const Doubling across = doubling(ir::pixel_x(), width, outside.border);
+    const Doubling down = doubling(ir::pixel_y(), height, outside.border);
+    Pixel out;
+    for (int c = 0; c < count(channels); ++c) {
+      Samples rows;
+      for (const Value& y : down.indices) {
+        Samples row;
+        for (const Value& x : across.indices)
+          row.push_back(pixel_at(channels, x, y, width, height, outside, 1)[c]);
+        rows.push_back(weighted_sum(row, across.weights));
+      }
+      out.push_back(weighted_sum(rows, down.weights));
+    }
+    return out;
+  });
+  return in;
+}
+
+Op pyrup() {
+  return {.name = "pyrup",
+          .doc =
+              "Doubles each side, and blurs. Along each axis, output 2i is (in[i - 1] + 6 in[i] + in[i + 1]) "
+              "/ 8, "
+              "and output 2i + 1 is (in[i] + in[i + 1]) / 2. As in OpenCV, reflect101 mirrors the result, so "
+              "the last input sample repeats. Colour is weighed by alpha.",
+          .args = {border_parameter(), fill_parameter()},
+          .check = check_fill,
+          .build = [](const Picture& in, const Args& args) {
+            const ir::Node& node = (*in.graph)[in.node];
+            if (const Scalar side = 2 * ir::max(node.width, node.height); (side > max_side).holds()) {
+              args.where().fail("pyrup would make a side of {} pixels; the limit is {}",
+                                with_commas(static_cast<std::uint64_t>(side.pin())), with_commas(max_side));
+            }
+            return average(in, outside_of(in, args), doubled);
+          }};
+}
+
+Value mean_of(const Samples& samples, std::initializer_list<Compass> places) {
+  std::vector<ir::Term> terms;
+  for (const Compass place : places) terms.push_back({samples[place], 1.0 / count(places)});
+  return ir::affine(terms);
+}
+
+/// `red` is the place of red among the top-left four pixels, by rows.
+Pixel bilinear_colors(const Samples& s, int red) {
+  const Value in_red_column = equal(ir::pixel_x() & 1, red % 2);
+  const Value in_red_row = equal(ir::pixel_y() & 1, red / 2);
+  const auto by_site = [&](Value at_red, Value beside_red, Value below_red, Value at_blue) {
+    const Value red_row = select(in_red_column, at_red, beside_red);
+    return select(in_red_row, red_row, select(in_red_column, below_red, at_blue));
+  };
+  const Value row = mean_of(s, {west, east});
+  const Value column = mean_of(s, {north, south});
+  const Value cross = (row + column) * 0.5F;
+  const Value corners = mean_of(s, {nw, ne, sw, se});
+  return {by_site(s[center], row, column, corners), by_site(cross, s[center], s[center], cross),
+          by_site(corners, column, row, s[center])};
+}
+
+Op demosaic() {
+  return {.name = "demosaic",
+          .doc =
+              "Makes RGB from a Bayer mosaic, bilinearly. Each missing colour is the mean of the two or four "
+              "nearest samples of it. The border is reflect101, which keeps the pattern.",
+          .args = {{.name = "pattern",
+                    .type = Type::word,
+                    .doc = "the top-left four pixels, by rows; OpenCV's BayerBG is rggb",
+                    .words = {"rggb", "grbg", "gbrg", "bggr"}}},
+          .build = [](const Picture& in, const Args& args) {
+            if (in.channels() != 1) {
+              args.where().fail("a mosaic has one channel, but this image has {}; pick one with swizzle",
+                                in.channels());
+            }
+            const auto red = static_cast<int>(args.word("pattern").find('r'));
+            return map_neighbours(
+                in, {3, 3}, {ir::Border::reflect101},
+                [&](const std::vector<Samples>& samples) { return bilinear_colors(samples[0], red); });
+          }};
+}
+
+}  // namespace
+
+std::vector<Op> stencil_ops() {
+  return {correlate(), sobel(), sharpen(), median(), erode(), dilate(), pyrup(), demosaic()};
+}
 
 }  // namespace pf::ops
