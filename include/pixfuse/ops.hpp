@@ -19,6 +19,34 @@ inline Pipeline normalize(const Argument& mean, const Argument& std) {
   return Pipeline::op("normalize", {{"mean", mean}, {"std", std}});
 }
 
+inline Pipeline rgb() { return Pipeline::op("rgb"); }
+inline Pipeline srgb_to_linear() { return Pipeline::op("srgb_to_linear"); }
+inline Pipeline linear_to_srgb() { return Pipeline::op("linear_to_srgb"); }
+inline Pipeline premultiply() { return Pipeline::op("premultiply"); }
+inline Pipeline unpremultiply() { return Pipeline::op("unpremultiply"); }
+inline Pipeline hue(const Argument& degrees) { return Pipeline::op("hue", {{"degrees", degrees}}); }
+
+inline Pipeline brightness(const Argument& factor) {
+  return Pipeline::op("brightness", {{"factor", factor}});
+}
+
+inline Pipeline contrast(const Argument& factor, const Argument& pivot = {}) {
+  return Pipeline::op("contrast", {{"factor", factor}, {"pivot", pivot}});
+}
+
+inline Pipeline saturation(const Argument& factor) {
+  return Pipeline::op("saturation", {{"factor", factor}});
+}
+
+inline Pipeline threshold(const Argument& level = {}) {
+  return Pipeline::op("threshold", {{"level", level}});
+}
+
+/// Reads the .cube file at once.
+inline Pipeline lut(const Argument& file, const Argument& interpolation = {}) {
+  return Pipeline::op("lut", {{"file", file}, {"interpolation", interpolation}});
+}
+
 inline Pipeline swizzle(const Argument& channels) {
   return Pipeline::op("swizzle", {{"channels", channels}});
 }
@@ -52,6 +80,54 @@ struct BorderOptions {
 inline Pipeline pyrdown(const Argument& taps = {}, const BorderOptions& options = {}) {
   return Pipeline::op("pyrdown", {{"taps", taps}, {"border", options.border}, {"fill", options.fill}});
 }
+
+inline Pipeline pyrup(const BorderOptions& options = {}) {
+  return Pipeline::op("pyrup", {{"border", options.border}, {"fill", options.fill}});
+}
+
+struct GaussianOptions {
+  Argument radius{}, border{}, fill{};
+};
+
+inline Pipeline gaussian(const Argument& sigma, const GaussianOptions& options = {}) {
+  const auto& [radius, border, fill] = options;
+  return Pipeline::op("gaussian", {{"sigma", sigma}, {"radius", radius}, {"border", border}, {"fill", fill}});
+}
+
+inline Pipeline box(const Argument& size, const BorderOptions& options = {}) {
+  return Pipeline::op("box", {{"size", size}, {"border", options.border}, {"fill", options.fill}});
+}
+
+struct CorrelateOptions {
+  Argument width{}, border{}, fill{};
+};
+
+inline Pipeline correlate(const Argument& taps, const CorrelateOptions& options = {}) {
+  const auto& [width, border, fill] = options;
+  return Pipeline::op("correlate", {{"taps", taps}, {"width", width}, {"border", border}, {"fill", fill}});
+}
+
+inline Pipeline sobel(const Argument& gradient = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("sobel", {{"gradient", gradient}, {"border", options.border}, {"fill", options.fill}});
+}
+
+inline Pipeline sharpen(const Argument& amount = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("sharpen", {{"amount", amount}, {"border", options.border}, {"fill", options.fill}});
+}
+
+inline Pipeline median(const Argument& size = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("median", {{"size", size}, {"border", options.border}, {"fill", options.fill}});
+}
+
+inline Pipeline erode(const Argument& size = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("erode", {{"size", size}, {"border", options.border}, {"fill", options.fill}});
+}
+
+inline Pipeline dilate(const Argument& size = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("dilate", {{"size", size}, {"border", options.border}, {"fill", options.fill}});
+}
+
+inline Pipeline demosaic(const Argument& pattern) { return Pipeline::op("demosaic", {{"pattern", pattern}}); }
 
 inline Pipeline testcard(const Argument& w, const Argument& h) {
   return Pipeline::op("testcard", {{"w", w}, {"h", h}});
