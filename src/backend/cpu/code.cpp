@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -16,16 +18,16 @@ using ir::Op;
 
 /// Registers get about half of a 32 KiB L1 cache, and pixels on their way through get the rest.
 constexpr int register_bytes = 16 * 1024;
-constexpr int max_strip = 512;
 
 class Assembler {
  public:
-  explicit Assembler(const ir::Program& program)
-      : program_(program), samples_(program.inputs.size(), unused) {
+  Assembler(const ir::Program& program, std::span<const plan::Port> gathered)
+      : program_(program), gathered_(gathered), samples_(program.inputs.size(), unused) {
     for (const ir::Instruction& instruction : program.code) append(instruction);
     for (const Id id : program.outputs) ++facts_[source(id)].uses;
     code_.x = constant(0);
     code_.y = constant(0);
+    code_.gathered.assign(gathered.size(), unused);
   }
 
   Code run(std::span<const plan::Port> inputs, std::span<const plan::Port> outputs) && {
@@ -36,7 +38,9 @@ class Assembler {
     for (const Id id : rest) yield(id, inputs.empty());
 
     for (Id id = count(program_.code) - 1; id >= 0; --id) {
-      const bool loaded = program_.code[id].op == Op::input || (!inputs.empty() && converts_sample(id));
+      if (op(id) == Op::load) gather(id);
+      const bool loaded = op(id) == Op::input || op(id) == Op::load || converts(id, Op::load) ||
+                          (!inputs.empty() && converts(id, Op::input));
       if (facts_[id].needed && !is_scalar(id) && !loaded) compute(id);
     }
 
@@ -56,6 +60,12 @@ class Assembler {
     Id last_user = unused;
   };
 
+  /// The loads of one pixel of a gathered port, which are one step.
+  struct Gather {
+    int port = 0;
+    std::vector<Id> samples;
+  };
+
   static std::span<const Id> take(std::span<const Id>& ids, int n) {
     return std::exchange(ids, ids.subspan(n)).first(n);
   }
@@ -69,8 +79,9 @@ class Assembler {
     const auto& [op, kind, operands, imm] = instruction;
     const Id id = count(code_.values);
     Facts facts{.source = id};
-    facts.scalar = operands.empty() ? op == Op::constant || op == Op::uniform
-                                    : std::ranges::all_of(operands, [&](Id i) { return is_scalar(i); });
+    facts.scalar = operands.empty()
+                       ? op == Op::constant || op == Op::uniform
+                       : op != Op::load && std::ranges::all_of(operands, [&](Id i) { return is_scalar(i); });
     if (facts.scalar) {
       code_.scalars.push_back(id);
     } else if (op == Op::as_float || op == Op::as_int) {
@@ -83,10 +94,24 @@ class Assembler {
         ++facts_[source(used)].uses;
         facts_[source(used)].last_user = id;
       }
+      if (op == Op::load) facts.source = join_gather(id, instruction);
     }
     code_.values.push_back(instruction);
     facts_.push_back(facts);
     return id;
+  }
+
+  /// Returns the first load of the same sample.
+  Id join_gather(Id id, const ir::Instruction& load) {
+    int port = 0;
+    auto sample = static_cast<int>(load.imm);
+    while (sample >= gathered_[port].samples) sample -= gathered_[port++].samples;
+    const std::tuple pixel{port, source(load.operands[0]), source(load.operands[1])};
+    const auto [entry, is_new] = first_loads_.try_emplace(pixel, id);
+    if (is_new) gathers_[id] = {port, std::vector(gathered_[port].samples, unused)};
+    Id& first = gathers_[entry->second].samples[sample];
+    if (first == unused) first = id;
+    return first;
   }
 
   Id constant(auto value) { return append({.op = Op::constant, .imm = std::bit_cast<std::uint32_t>(value)}); }
@@ -110,22 +135,39 @@ class Assembler {
   }
 
   /// Whether the value is a `to_float` that a load can do, because nothing else wants the sample.
-  [[nodiscard]] bool converts_sample(Id id) const {
-    return op(id) == Op::to_float && op(operand(id, 0)) == Op::input && facts_[operand(id, 0)].uses == 1;
+  [[nodiscard]] bool converts(Id id, Op sample) const {
+    return op(id) == Op::to_float && op(operand(id, 0)) == sample && facts_[operand(id, 0)].uses == 1;
   }
 
   void load(const plan::Port& port, std::span<const Id> samples) {
     Step step{.loop = load_loop(port), .operands = {new_place()}};
     code_.inputs.push_back({step.operands[0], port.pixel_bytes()});
-    for (int s = 0; s < port.samples; ++s) {
+    add_reading(std::move(step), samples);
+  }
+
+  /// Does nothing for all but a pixel's first load.
+  void gather(Id load) {
+    const auto entry = gathers_.find(load);
+    if (entry == gathers_.end()) return;
+    const auto& [port, samples] = entry->second;
+    if (code_.gathered[port] == unused) code_.gathered[port] = new_place();
+    code_.gathered_bytes += gathered_[port].pixel_bytes();
+    add_reading({.loop = gather_loop(gathered_[port]),
+                 .operands = {code_.gathered[port], operand(load, 0), operand(load, 1)}},
+                samples);
+  }
+
+  /// Adds a step that yields these samples, if any is needed.
+  void add_reading(Step step, std::span<const Id> samples) {
+    for (int s = 0; s < count(samples); ++s) {
       Id id = samples[s];
-      if (id != unused && facts_[id].last_user != unused && converts_sample(facts_[id].last_user)) {
+      if (id != unused && facts_[id].last_user != unused && converts(facts_[id].last_user, op(id))) {
         id = facts_[id].last_user;
         step.converted |= 1U << s;
       }
       step.results.push_back(id != unused && facts_[id].needed ? id : unused);
     }
-    if (std::ranges::count(step.results, unused) < port.samples) add(std::move(step));
+    if (std::ranges::count(step.results, unused) < count(samples)) add(std::move(step));
   }
 
   /// The store does the first conversion among its samples that it can, for all that share it.
@@ -220,9 +262,12 @@ class Assembler {
   }
 
   const ir::Program& program_;
+  std::span<const plan::Port> gathered_;
   Code code_;
   std::vector<Facts> facts_;
-  std::vector<Id> samples_;  // The value of each of the program's inputs.
+  std::vector<Id> samples_;                            // The value of each of the program's inputs.
+  std::map<std::tuple<int, Id, Id>, Id> first_loads_;  // By port, column and row.
+  std::map<Id, Gather> gathers_;                       // By their first load.
 };
 
 /// A register is free again from the step that last reads it. The latest to be freed is the warmest.
@@ -256,15 +301,15 @@ int Code::strip() const {
 }
 
 int Code::cost() const {
-  int cost = count(steps);
+  int cost = count(steps) + 4 * gathered_bytes;
   for (const Stream& stream : inputs) cost += stream.pixel_bytes;
   for (const Stream& stream : outputs) cost += stream.pixel_bytes;
   return cost;
 }
 
 Code assemble(const ir::Program& program, std::span<const plan::Port> inputs,
-              std::span<const plan::Port> outputs) {
-  Code code = Assembler(program).run(inputs, outputs);
+              std::span<const plan::Port> outputs, std::span<const plan::Port> gathered) {
+  Code code = Assembler(program, gathered).run(inputs, outputs);
   allocate_registers(code);
   return code;
 }

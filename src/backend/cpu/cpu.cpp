@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <vector>
+
 #include "backend/cpu/executables.hpp"
 #include "base/arithmetic.hpp"
 
@@ -21,11 +24,37 @@ class Backend final : public backend::Backend {
   }
 
   [[nodiscard]] std::unique_ptr<backend::Executable> load(const plan::Kernel& kernel) const override {
-    return kernel.filter ? load_filtered(kernel) : load_pointwise(kernel);
+    if (!kernel.filter) return load_pointwise(kernel);
+    const plan::Filter& filter = *kernel.filter;
+    return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
   }
 };
 
 }  // namespace
+
+/// Most jobs go whole to one thread. One so large that it would hold up the rest gets them all instead.
+void Tiled::run_list(std::span<const backend::Job> jobs) const {
+  if (jobs.empty()) return;
+  std::vector<double> costs;
+  double total = 0;
+  for (const backend::Job& job : jobs) total += costs.emplace_back(tiling_of(job).cost);
+  const double too_large = total / threads_for(total, jobs[0].threads) / 2;
+
+  std::vector<backend::Job> small;
+  double small_cost = 0;
+  for (int i = 0; i < count(jobs); ++i) {
+    if (costs[i] > too_large && threads_for(costs[i], jobs[0].threads) > 1) {
+      run(jobs[i]);
+    } else {
+      small.emplace_back(jobs[i]).threads = 1;
+      small_cost += costs[i];
+    }
+  }
+  std::atomic<std::size_t> taken = 0;
+  run_threads(threads_for(small_cost, jobs[0].threads), [&] {
+    for (std::size_t i = taken++; i < small.size(); i = taken++) run(small[i]);
+  });
+}
 
 std::string describe(const Code& code) {
   return fmt::format("{} over strips of {} pixels, in {}", counted(count(code.steps), "step"), code.strip(),

@@ -1,7 +1,8 @@
-// The two ways in which the CPU runs a kernel.
+// The three ways in which the CPU runs a kernel.
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "backend/backend.hpp"
@@ -10,8 +11,17 @@
 
 namespace pf::cpu {
 
+class Tiled : public backend::Executable {
+ public:
+  void run_list(std::span<const backend::Job> jobs) const final;
+
+ private:
+  [[nodiscard]] virtual Tiling tiling_of(const backend::Job& job) const = 0;
+};
+
 std::unique_ptr<backend::Executable> load_pointwise(const plan::Kernel& kernel);
 std::unique_ptr<backend::Executable> load_filtered(const plan::Kernel& kernel);
+std::unique_ptr<backend::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);
 
 /// A filter keeps up to this many rows of its head's results. With more taps, the head runs once a tap.
 inline constexpr int max_ring_rows = 256;

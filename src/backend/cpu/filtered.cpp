@@ -1,4 +1,4 @@
-// Runs a kernel that has a filter. Down each tile, the head fills a ring of rows; each output row is
+// Runs a kernel that has fixed taps. Down each tile, the head fills a ring of rows; each output row is
 // their weighted sum, then a weighted sum along itself, and goes through the tail.
 #include <fmt/core.h>
 
@@ -57,8 +57,8 @@ class Worker {
         channels_(stages.filter.channels),
         y_(stages.filter.y, channels_, job),
         x_(stages.filter.x, channels_, job),
-        head_(stages.head, job.uniforms),
-        tail_(stages.tail, job.uniforms),
+        head_(stages.head, job),
+        tail_(stages.tail, job),
         held_(stages.ring_rows()),
         ring_(count(held_) * channels_, band_alignment + columns_under(x_, tile_width) + block),
         line_(channels_, static_cast<int>(ring_.pitch())),
@@ -144,11 +144,11 @@ class Worker {
   FloatRows line_, phases_, result_;
 };
 
-class Filtered final : public backend::Executable {
+class Filtered final : public Tiled {
  public:
   explicit Filtered(const plan::Kernel& kernel)
-      : stages_{assemble(kernel.head, kernel.inputs, {}), *kernel.filter,
-                assemble(kernel.tail, {}, kernel.outputs)} {}
+      : stages_{assemble(kernel.head, kernel.inputs, {}, kernel.gathered), *kernel.filter,
+                assemble(kernel.tail, {}, kernel.outputs, kernel.gathered)} {}
 
   void run(const Job& job) const override {
     const Tiling tiling = tiling_of(job);
@@ -165,7 +165,7 @@ class Filtered final : public backend::Executable {
   }
 
  private:
-  [[nodiscard]] Tiling tiling_of(const Job& job) const {
+  [[nodiscard]] Tiling tiling_of(const Job& job) const override {
     const auto& [channels, y, x, kind] = stages_.filter;
     const int columns = std::max(ring_bytes / (4 * channels * (stages_.ring_rows() + 2)), min_band);
     const int outputs = ceil_div(columns, x.step);

@@ -14,8 +14,9 @@ constexpr std::ptrdiff_t pixels_ahead = 1024;
 
 }  // namespace
 
-Interpreter::Interpreter(const Code& code, std::span<const std::uint32_t> uniforms)
+Interpreter::Interpreter(const Code& code, const backend::Job& job)
     : code_(code),
+      gathered_(job.gathered),
       strip_(code.strip()),
       registers_(code.registers, strip_),
       scalars_(code.values.size()),
@@ -23,7 +24,7 @@ Interpreter::Interpreter(const Code& code, std::span<const std::uint32_t> unifor
   for (const ir::Id id : code.scalars) {
     const auto& [op, kind, operands, imm] = code.values[id];
     if (operands.empty()) {
-      scalars_[id] = op == ir::Op::uniform ? uniforms[imm] : imm;
+      scalars_[id] = op == ir::Op::uniform ? job.uniforms[imm] : imm;
     } else {
       std::array<std::uint32_t, 3> bits{};
       for (int i = 0; i < count(operands); ++i) bits.at(i) = scalars_[operands[i]];
@@ -54,6 +55,10 @@ void Interpreter::aim(std::span<const Stream> channels, const FloatRows& rows, i
 
 void Interpreter::run(Position at, std::int64_t pixels) {
   scalars_[code_.y] = at.y;
+  for (int p = 0; p < count(code_.gathered); ++p) {
+    const ir::Id place = code_.gathered[p];
+    if (place != unused) places_[place] = {gathered_[p].row(at.image, 0), gathered_[p].pitch};
+  }
   for (std::int64_t done = 0; done < pixels; done += strip_) {
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);

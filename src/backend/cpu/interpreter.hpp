@@ -20,7 +20,7 @@ struct Position {
 
 class Interpreter {
  public:
-  Interpreter(const Code& code, std::span<const std::uint32_t> uniforms);
+  Interpreter(const Code& code, const backend::Job& job);
 
   /// Points ports at a pixel. They prefetch `rows_ahead` rows below it or, with 0, further along its row.
   void aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
@@ -33,6 +33,7 @@ class Interpreter {
 
  private:
   const Code& code_;
+  std::span<const backend::Plane> gathered_;
   int strip_;
   FloatRows registers_;
   std::vector<std::uint32_t> scalars_;  // By value, as are the places.

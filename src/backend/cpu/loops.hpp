@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,12 +13,15 @@ namespace pf::cpu {
 
 /// Loops run on to a multiple of this many values in the back end's own memory, though never in an image.
 inline constexpr int block = 64;
+/// The most pixels that a step is given.
+inline constexpr int max_strip = 512;
 
 /// Where a value is while a strip runs: a 32-bit word for each pixel or, for a scalar, one for all.
-/// A port has a place too, which is the strip's first pixel.
+/// A port has a place too, which is the strip's first pixel or, if it is gathered, the image's.
 struct Place {
   std::byte* data = nullptr;
-  std::ptrdiff_t ahead = 0;  ///< For a port: the bytes from a pixel to one that is worth prefetching.
+  /// For a port: the bytes from a pixel to one that is worth prefetching. For a gathered one: its pitch.
+  std::ptrdiff_t ahead = 0;
 };
 
 struct Step;
@@ -49,6 +53,8 @@ inline constexpr int max_polynomial_degree = 8;
 
 /// Operand: the port. Results: its samples, each of which may be unused, or converted by `to_float`.
 Loop load_loop(const plan::Port& port);
+/// Likewise for a gathered port, with a column and a row as further operands. Either may be a scalar.
+Loop gather_loop(const plan::Port& port);
 /// Operands: the port, the scalars `top` and `scale`, then the samples. A converted sample of 32 bits
 /// goes through `float_bits`. A narrower one is clamped to [0, top], multiplied by `scale` and rounded.
 Loop store_loop(const plan::Port& port);
@@ -63,6 +69,34 @@ struct FilterLoops {
 };
 
 FilterLoops filter_loops();
+
+struct Tap {
+  int index = 0;
+  std::int32_t weight = 0;  ///< Its bits.
+};
+
+/// One output of a window: from +0, the taps' products in turn, and on f32 that times `scale`.
+struct Sum {
+  std::span<const Tap> taps;
+  float scale = 1;
+};
+
+/// A column is this many values, one after the other, from as many rows.
+inline constexpr int column_height = 16;
+
+/// Under `resume`, sums start from what the result holds.
+struct WindowLoops {
+  /// A tap's index numbers the rows, which are `count` values long.
+  void (*sum_rows)(Sum sum, const float* rows, std::ptrdiff_t pitch, bool resume, float* result, int count);
+  /// A column for each sum. A tap's index numbers the columns, of which the first is number `origin`.
+  void (*sum_columns)(std::span<const Sum> sums, const float* columns, int origin, bool resume,
+                      float* results);
+  /// These two run on to a multiple of 4 columns.
+  void (*to_columns)(const float* rows, std::ptrdiff_t pitch, float* columns, int count);
+  void (*to_rows)(const float* columns, float* rows, std::ptrdiff_t pitch, int count);
+};
+
+WindowLoops window_loops(ir::Kind kind);
 
 /// Highway's name for the instruction set, such as "AVX2".
 std::string_view target_name();

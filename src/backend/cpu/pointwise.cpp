@@ -20,15 +20,15 @@ bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std
   return all(code.inputs, job.inputs) && all(code.outputs, job.outputs);
 }
 
-class Pointwise final : public backend::Executable {
+class Pointwise final : public Tiled {
  public:
   explicit Pointwise(const plan::Kernel& kernel)
-      : code_(assemble(kernel.head, kernel.inputs, kernel.outputs)),
+      : code_(assemble(kernel.head, kernel.inputs, kernel.outputs, kernel.gathered)),
         uses_position_(uses_position(kernel.head)) {}
 
   void run(const Job& job) const override {
     run_workers(tiling_of(job), [&](TileQueue& queue) {
-      Interpreter interpreter(code_, job.uniforms);
+      Interpreter interpreter(code_, job);
       while (const std::optional<Tile> tile = queue.next()) {
         for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y) {
           interpreter.aim(code_.inputs, job.inputs, at, 0);
@@ -45,12 +45,16 @@ class Pointwise final : public backend::Executable {
 
  private:
   /// Rows, and then images, that follow each other without a gap run as one long row.
-  [[nodiscard]] Tiling tiling_of(const Job& job) const {
+  [[nodiscard]] Tiling tiling_of(const Job& job) const override {
     Extent image{job.target.width, job.target.height};
     int batch = job.batch;
     if (!uses_position_ && (image.height == 1 || spans(code_, job, &Plane::pitch, image.width))) {
       image = {image.width * image.height, 1};
-      if (spans(code_, job, &Plane::batch_stride, image.width)) image.width *= std::exchange(batch, 1);
+      const bool gathers_alike =
+          std::ranges::all_of(job.gathered, [](const Plane& p) { return p.batch_stride == 0; });
+      if (gathers_alike && spans(code_, job, &Plane::batch_stride, image.width)) {
+        image.width *= std::exchange(batch, 1);
+      }
     }
     return make_tiling(image, batch, image, code_.cost(), job.threads);
   }

@@ -219,6 +219,62 @@ struct Load {
   }
 };
 
+/// A column or a row for each pixel, or one for all.
+struct Coordinates {
+  Coordinates(const Step& step, const Place* places, int operand)
+      : place(places[step.operands[operand]]), stride((step.scalars >> operand & 1U) != 0 ? 0 : 4) {}
+
+  std::ptrdiff_t operator[](std::ptrdiff_t i) const {
+    std::int32_t value = 0;
+    std::memcpy(&value, place.data + i * stride, sizeof value);
+    return value;
+  }
+
+  /// From pixel `i` on, less the first of them.
+  [[nodiscard]] HWY_INLINE I offsets(std::ptrdiff_t i) const {
+    if (stride == 0) return splat(0);
+    return as_int(hn::LoadU(df, values_at(place) + i)) - splat(static_cast<std::int32_t>((*this)[i]));
+  }
+
+  Place place;
+  std::ptrdiff_t stride;  ///< In bytes.
+};
+
+/// Copies just `pixels` pixels side by side: the lanes past them hold no coordinates.
+template <std::size_t pixel_bytes>
+HWY_NOINLINE void collect(const Step& step, const Place* places, int pixels, std::byte* to) {
+  const std::byte* corner = places[step.operands[0]].data;
+  const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
+  const Coordinates x(step, places, 1);
+  const Coordinates y(step, places, 2);
+  const auto copy = [&](std::ptrdiff_t i, std::size_t run) {
+    std::memcpy(to + i * pixel_bytes, corner + y[i] * pitch + x[i] * std::ptrdiff_t{pixel_bytes},
+                run * pixel_bytes);
+  };
+  int i = 0;
+  for (; i + lanes <= pixels; i += lanes) {
+    // Stencils and crops read runs of neighbours.
+    if (hn::AllTrue(di, ((x.offsets(i) - hn::Iota(di, 0)) | y.offsets(i)) == splat(0))) {
+      copy(i, lanes);
+    } else {
+#pragma GCC unroll 4
+      for (int lane = 0; lane < lanes; ++lane) copy(i + lane, 1);
+    }
+  }
+  for (; i < pixels; ++i) copy(i, 1);
+}
+
+template <class Sample, int samples>
+struct Gather {
+  static void loop(const Step& step, const Place* places, int pixels) {
+    constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
+    alignas(64) std::array<std::byte, pixel_bytes*(max_strip + lanes)> collected;
+    collect<pixel_bytes>(step, places, pixels, collected.data());
+    std::memset(&collected[pixels * pixel_bytes], 0, lanes * pixel_bytes);
+    load_vectors<Sample, samples>(step, places, {collected.data()}, 0, pixels);
+  }
+};
+
 template <class Sample, int samples>
 struct Store {
   static void loop(const Step& step, const Place* places, int pixels) {
@@ -250,6 +306,7 @@ Loop for_port(const plan::Port& port) {
 }
 
 Loop load_loop(const plan::Port& port) { return for_port<Load>(port); }
+Loop gather_loop(const plan::Port& port) { return for_port<Gather>(port); }
 Loop store_loop(const plan::Port& port) { return for_port<Store>(port); }
 
 }  // namespace
@@ -260,9 +317,11 @@ HWY_AFTER_NAMESPACE();
 namespace pf::cpu {
 
 HWY_EXPORT(load_loop);
+HWY_EXPORT(gather_loop);
 HWY_EXPORT(store_loop);
 
 Loop load_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(load_loop)(port); }
+Loop gather_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(gather_loop)(port); }
 Loop store_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(store_loop)(port); }
 
 }  // namespace pf::cpu

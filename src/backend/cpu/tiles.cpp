@@ -18,14 +18,14 @@ constexpr double cost_per_thread = 1e6;
 /// So that a thread that starts late or runs slowly holds up the others for little.
 constexpr int tiles_per_thread = 8;
 
+}  // namespace
+
 int threads_for(double cost, int limit) {
   const double useful = cost / cost_per_thread;
   if (useful < 2 || limit == 1) return 1;
   const int available = available_threads();
   return static_cast<int>(std::min<double>(useful, limit == 0 ? available : std::min(limit, available)));
 }
-
-}  // namespace
 
 int available_threads() {
   // A forked child has the pool's locks, in whatever state they were, but none of its threads.
@@ -35,7 +35,8 @@ int available_threads() {
 
 Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, int thread_limit) {
   const double row_cost = pixel_cost * static_cast<double>(round_up(image.width, block));
-  const int threads = threads_for(row_cost * image.height * batch, thread_limit);
+  const double cost = row_cost * image.height * batch;
+  const int threads = threads_for(cost, thread_limit);
   const int wanted = threads == 1 ? 1 : ceil_div(threads * tiles_per_thread, batch);
 
   // Rows are cut before columns, to keep the runs of memory long.
@@ -45,11 +46,11 @@ Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, i
   const std::int64_t across = std::max<std::int64_t>(needed_across, ceil_div(wanted, down));
   const std::int64_t width =
       std::min({round_up(ceil_div(image.width, across), block), largest.width, image.width});
-  return {image, batch, {width, ceil_div(image.height, down)}, threads};
+  return {image, batch, {width, ceil_div(image.height, down)}, threads, cost};
 }
 
 std::optional<Tile> TileQueue::next() {
-  const auto& [image, batch, tile, threads] = tiling_;
+  const auto& [image, batch, tile, threads, cost] = tiling_;
   const std::int64_t across = ceil_div(image.width, tile.width);
   const std::int64_t down = ceil_div(image.height, tile.height);
   const std::int64_t index = taken_.fetch_add(1, std::memory_order_relaxed);
@@ -61,16 +62,20 @@ std::optional<Tile> TileQueue::next() {
               {std::min(tile.width, image.width - corner.x), std::min(tile.height, image.height - corner.y)}};
 }
 
-void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker) {
-  TileQueue queue(tiling);
-  const auto work = [&](int /*thread*/) {
+void run_threads(int threads, const std::function<void()>& work) {
+  const auto run = [&](int /*thread*/) {
     const DefaultFloatMode float_mode;
-    worker(queue);
+    work();
   };
-  if (tiling.threads == 1) return work(0);
+  if (threads == 1) return run(0);
   // A context of its own, or the cancelling of a caller's task would leave the output unwritten.
   tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::parallel_for(0, tiling.threads, work, tbb::simple_partitioner(), context);
+  tbb::parallel_for(0, threads, run, tbb::simple_partitioner(), context);
+}
+
+void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker) {
+  TileQueue queue(tiling);
+  run_threads(tiling.threads, [&] { worker(queue); });
 }
 
 }  // namespace pf::cpu

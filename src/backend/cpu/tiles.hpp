@@ -25,7 +25,11 @@ struct Tiling {
   int batch = 1;
   Extent tile;  ///< Those at the right and the bottom may be smaller.
   int threads = 1;
+  double cost = 0;  ///< Of all tiles, in the units of Code::cost.
 };
+
+/// As many as the work pays for. A `limit` of 0 is none.
+int threads_for(double cost, int limit);
 
 /// Tiles no larger than `largest`, and as many threads as the work pays for. `pixel_cost` is in the
 /// units of Code::cost, and a `thread_limit` of 0 is none.
@@ -43,7 +47,9 @@ class TileQueue {
   std::atomic<std::int64_t> taken_ = 0;
 };
 
-/// Calls `worker` once for each of the tiling's threads, in the default floating-point mode.
+/// Calls `work` that many times at once, in the default floating-point mode.
+void run_threads(int threads, const std::function<void()>& work);
+/// Likewise for the tiling's threads, which share a queue.
 void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker);
 
 /// The most threads that a job may get.

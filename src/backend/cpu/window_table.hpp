@@ -1,0 +1,42 @@
+// The taps of a window, worked out for one job.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/band.hpp"
+#include "backend/cpu/code.hpp"
+
+namespace pf::cpu {
+
+/// A window's program in two parts. Both read the output's index and the tap's number from streams, so
+/// that they run for no tap that does not exist, whose loads might go astray.
+struct WindowCode {
+  WindowCode(const plan::Window& window, std::span<const plan::Port> gathered);
+
+  Code extent, weight;
+  bool normalize;
+};
+
+struct WindowTable {
+  std::vector<Tap> taps;            ///< Their indices are clamped to the source.
+  std::vector<std::size_t> starts;  ///< Of each output's taps, and then the end of the last one's.
+  std::vector<float> scales;
+  int reach = 0;  ///< The most taps that an output has.
+
+  [[nodiscard]] Sum operator[](std::ptrdiff_t output) const {
+    return {{taps.data() + starts[output], taps.data() + starts[output + 1]}, scales[output]};
+  }
+};
+
+WindowTable tabulate(const WindowCode& code, const backend::Job& job, int source_size, int outputs);
+
+/// Fewer unread columns than this are quicker to compute than to step over.
+inline constexpr int min_skipped_columns = 2 * block;
+
+/// Lays the source columns that taps read side by side, and renumbers the taps to match.
+std::vector<Band::Run> close_gaps(WindowTable& table);
+
+}  // namespace pf::cpu
