@@ -1,8 +1,8 @@
-// The bytes that a launch passes. They mirror `Arguments` in kernels/basics.cuh and `Parcel` in
-// kernels/upload.cuh, and the generated source asserts their size.
+// The bytes that a launch passes. They mirror `Arguments` in kernels/basics.cuh, and the generated source
+// asserts their size.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,13 +18,13 @@ struct alignas(8) Frame {
   std::int32_t width = 0, height = 0;
   std::uint32_t whole_shares = 0;
   std::int32_t first_block_row = 0, target_width = 0, target_height = 0;
-  std::int32_t rows = 1, inner_begin = 0, inner_end = 0;
+  std::int32_t rows = 1, inner_begin = 0, inner_end = 0, columns = 0;
 };
 
 /// The frame, then a backend::Plane for each port, then the uniforms or else a pointer to them.
 struct ArgumentLayout {
   explicit ArgumentLayout(const plan::Kernel& kernel)
-      : planes(kernel.inputs.size() + kernel.outputs.size()),
+      : planes(kernel.inputs.size() + kernel.outputs.size() + kernel.gathered.size()),
         words(std::max<std::size_t>(kernel.uniforms.size(), 1)),
         uniforms_at(sizeof(Frame) + planes * sizeof(backend::Plane)),
         holds_uniforms(uniforms_at + 4 * words <= max_argument_bytes),
@@ -34,12 +34,5 @@ struct ArgumentLayout {
   bool holds_uniforms;
   std::size_t bytes;
 };
-
-struct Parcel {
-  void* to;
-  std::uint32_t count;
-  std::array<std::uint32_t, 1021> words;
-};
-static_assert(sizeof(Parcel) == max_argument_bytes);
 
 }  // namespace pf::cuda

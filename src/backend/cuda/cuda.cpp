@@ -15,7 +15,10 @@ class Backend final : public backend::Backend {
  public:
   explicit Backend(const Gpu* gpu) : gpu_(gpu) {}
 
-  [[nodiscard]] bool fuses(const plan::Filter& filter) const override { return can_march(filter); }
+  /// Neighbouring tiles each sum the columns that they share, which the widest taps would make most of them.
+  [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
+    return filter.x.count <= 2 * tile_threads;
+  }
 
   [[nodiscard]] std::unique_ptr<backend::Executable> load(const plan::Kernel& kernel) const override {
     return make_executable(kernel, gpu_);
@@ -23,6 +26,16 @@ class Backend final : public backend::Backend {
 
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override {
     return gpu_->allocate_on(stream, bytes);
+  }
+
+  void release_scratch() const override { gpu_->trim(); }
+
+  [[nodiscard]] std::shared_ptr<void> constant(std::vector<std::uint32_t> words) const override {
+    return gpu_->hold(std::as_bytes(std::span(words)));
+  }
+
+  void retain(const std::shared_ptr<void>& constant, void* stream) const override {
+    gpu_->keep_if_captured(constant, stream);
   }
 
  private:

@@ -19,6 +19,8 @@ std::string plural(int n, std::string_view noun) {
 std::string work_text(const Form& form, const Launch& launch) {
   if (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::pointwise)
     return plural(form.pixels * form.depth, "pixel") + " a thread";
+  if (form.skeleton == Skeleton::tile)
+    return fmt::format("tiles of {}x{} pixels, summed down and then across", launch.frame.columns, tile_rows);
   if (form.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
   return fmt::format("{} a thread, {} a warp, filtered in registers", plural(form.pixels, "source column"),
                      plural(launch.frame.rows, "row"));
@@ -47,22 +49,26 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
   } catch (const Error& error) {
     unknown = error.what();
   }
-  const Launch launch = choose_launch(kernel, form, resources, work, specs);
+  const Launch launch =
+      choose_launch(kernel, form, choose_block(kernel, form, work, specs), resources, work, specs);
   const int warps = resident_warps(launch, resources, specs);
   const int most = specs.resident_threads / warp_size;
 
-  return {fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
-                      gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
-          fmt::format("launch: grid {}x{}x{}, block {}x{}, {}", launch.grid_x, launch.grid_y, launch.grid_z,
-                      launch.block_x, launch.block_y, work_text(form, launch)),
-          fmt::format("loads: {}; stores: {}", access_text(form.inputs), access_text(form.outputs)),
-          fmt::format("shared memory: {} bytes a block", with_commas(launch.shared_bytes)),
-          unknown.empty() ? fmt::format("registers: {} a thread, {} bytes spilled", resources.registers,
-                                        resources.stack_bytes)
-                          : "registers: unknown, because " + unknown,
-          unknown.empty() ? fmt::format("occupancy: {}% ({} of {} warps a multiprocessor)",
-                                        100 * warps / most, warps, most)
-                          : "occupancy: unknown"};
+  return {
+      fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
+                  gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
+      fmt::format("launch: grid {}x{}x{}, block {}x{}, {}", launch.grid_x, launch.grid_y, launch.grid_z,
+                  launch.block_x, launch.block_y, work_text(form, launch)),
+      fmt::format("loads: {}; stores: {}",
+                  form.inputs.empty() && !form.gathered.empty() ? "by position" : access_text(form.inputs),
+                  access_text(form.outputs)),
+      fmt::format("shared memory: {} bytes a block", with_commas(launch.shared_bytes)),
+      unknown.empty() ? fmt::format("registers: {} a thread, {} bytes spilled", resources.registers,
+                                    resources.stack_bytes)
+                      : "registers: unknown, because " + unknown,
+      unknown.empty()
+          ? fmt::format("occupancy: {}% ({} of {} warps a multiprocessor)", 100 * warps / most, warps, most)
+          : "occupancy: unknown"};
 }
 
 }  // namespace pf::cuda

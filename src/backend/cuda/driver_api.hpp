@@ -84,6 +84,8 @@ struct PoolProperties {
   X(free, cuMemFree_v2, Address)                                                                          \
   X(pool_create, cuMemPoolCreate, Handle*, const PoolProperties*)                                         \
   X(pool_set, cuMemPoolSetAttribute, Handle, int, void*)                                                  \
+  X(pool_trim, cuMemPoolTrimTo, Handle, std::size_t)                                                      \
+  X(is_capturing, cuStreamIsCapturing, Handle, int*)                                                      \
   X(pool_allocate, cuMemAllocFromPoolAsync, Address*, std::size_t, Handle, Handle)                        \
   X(pool_free, cuMemFreeAsync, Address, Handle)                                                           \
   X(copy, cuMemcpyAsync, Address, Address, std::size_t, Handle)                                           \

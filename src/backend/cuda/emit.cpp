@@ -38,8 +38,8 @@ constexpr std::string_view march_cuh =
 constexpr std::string_view gather_cuh =
 #include "gather.cuh.inc"
     ;
-constexpr std::string_view upload_cuh =
-#include "upload.cuh.inc"
+constexpr std::string_view tile_cuh =
+#include "tile.cuh.inc"
     ;
 
 struct SkeletonText {
@@ -52,6 +52,7 @@ SkeletonText text_of(Skeleton skeleton) {
     case Skeleton::dense: return {"Dense", {dense_cuh}};
     case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
     case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
+    case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
     case Skeleton::gather: break;
   }
   return {"Gather", {taps_cuh, gather_cuh}};
@@ -67,44 +68,70 @@ std::vector<std::string_view> files_for(std::span<const Form> forms) {
   return files;
 }
 
-std::string taps_type(const plan::Taps& taps) {
-  return fmt::format("Taps<{}, {}, {}, {}, {}>", taps.count, taps.step,
-                     ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill);
-}
-
-std::string program_members(const plan::Kernel& kernel) {
-  std::vector<bool> narrow;
-  for (const plan::Port& port : kernel.outputs)
-    narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
-  if (!kernel.filter) return emit_program("head", kernel.head, narrow);
-
-  const auto& [channels, y, x, kind] = *kernel.filter;
-  return fmt::format(R"(  static constexpr int channels = {};
-  using Y = {};
-  using X = {};
-
-{}
-{})",
-                     channels, taps_type(y), taps_type(x),
-                     emit_program("head", kernel.head, std::vector<bool>(channels)),
-                     emit_program("tail", kernel.tail, narrow));
+std::string port_type(const plan::Port& port, const Access& access) {
+  return fmt::format("Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
+                     access.staged ? ", true" : "");
 }
 
 std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Access>& accesses) {
-  std::vector<std::string> types;
-  for (int i = 0; i < count(ports); ++i) {
-    types.push_back(fmt::format("Port<{}, {}, {}{}>", ports[i].sample_bytes, ports[i].samples,
-                                accesses[i].alignment, accesses[i].staged ? ", true" : ""));
-  }
+  std::vector<std::string> types(ports.size());
+  std::ranges::transform(ports, accesses, types.begin(), port_type);
   return fmt::format("List<{}>", fmt::join(types, ", "));
 }
 
-std::string entry_point(const plan::Kernel& kernel, const Form& form) {
-  std::string sizes =
+std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const Form& form) {
+  std::vector<Gathered> samples;
+  for (int i = 0; i < count(kernel.gathered); ++i) {
+    const plan::Port& port = kernel.gathered[i];
+    for (int sample = 0; sample < port.samples; ++sample) {
+      samples.push_back({port_type(port, form.gathered[i]), count(kernel.inputs) + count(kernel.outputs) + i,
+                         sample, port.sample_bytes < 4});
+    }
+  }
+  return samples;
+}
+
+/// The members of Program that describe one axis.
+std::string axis_members(char axis, const plan::Taps& taps, const std::vector<Gathered>& gathered) {
+  if (!taps.window) {
+    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
+                       ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill);
+  }
+  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}>;\n", axis,
+                     emit_program("taps", taps.window->program, std::vector<bool>(3), gathered),
+                     taps.window->normalize, taps.window->reach);
+}
+
+std::string program_members(const plan::Kernel& kernel, const std::vector<Gathered>& gathered) {
+  std::vector<bool> narrow;
+  for (const plan::Port& port : kernel.outputs)
+    narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
+  if (!kernel.filter) return emit_program("head", kernel.head, narrow, gathered);
+
+  const auto& [channels, y, x, kind] = *kernel.filter;
+  return fmt::format("  static constexpr int channels = {};\n  using Sum = {};\n{}{}\n{}\n{}", channels,
+                     kind == ir::Kind::f32 ? "float" : "u32", axis_members('Y', y, gathered),
+                     axis_members('X', x, gathered),
+                     emit_program("head", kernel.head, std::vector<bool>(channels), gathered),
+                     emit_program("tail", kernel.tail, narrow, gathered));
+}
+
+std::string form_sizes(const Form& form) {
+  const std::string all =
       fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
-  if (form.skeleton == Skeleton::march)
-    sizes += fmt::format(", left_lanes = {}, lanes = {}", form.left_lanes, form.lanes);
-  if (kernel.filter) sizes += fmt::format(", unroll_x = {}, unroll_y = {}", form.unroll_x, form.unroll_y);
+  const std::string gather =
+      fmt::format("{}, unroll_x = {}, unroll_y = {}", all, form.unroll_x, form.unroll_y);
+  switch (form.skeleton) {
+    case Skeleton::march:
+      return fmt::format("{}, left_lanes = {}, lanes = {}", gather, form.left_lanes, form.lanes);
+    case Skeleton::tile:
+      return fmt::format("{}, edge_depth = {}, margin = {}, threads = {}", all, form.edge_depth, form.margin,
+                         tile_threads);
+    default: return form.skeleton == Skeleton::gather ? gather : all;
+  }
+}
+
+std::string entry_point(const plan::Kernel& kernel, const Form& form, bool listed) {
   return fmt::format(R"(
 struct {0}_form {{
   static constexpr int {1};
@@ -112,17 +139,18 @@ struct {0}_form {{
   using Outputs = {3};
 }};
 
-extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ Args args) {{
-  {5}<Program, {0}_form>::run(args);
+extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ {6}) {{
+  {5}<Program, {0}_form>::run({7});
 }}
 )",
-                     form.name, sizes, port_list(kernel.inputs, form.inputs),
-                     port_list(kernel.outputs, form.outputs), max_block_threads, text_of(form.skeleton).type);
+                     form.name, form_sizes(form), port_list(kernel.inputs, form.inputs),
+                     port_list(kernel.outputs, form.outputs), max_block_threads, text_of(form.skeleton).type,
+                     listed ? "ArgsList list" : "Args args", listed ? "list.mine()" : "args");
 }
 
 }  // namespace
 
-std::string emit(const plan::Kernel& kernel, std::span<const Form> forms) {
+std::string emit(const plan::Kernel& kernel, std::span<const Form> forms, bool listed) {
   const ArgumentLayout layout(kernel);
   std::string source =
       fmt::format(R"({}
@@ -131,17 +159,16 @@ std::string emit(const plan::Kernel& kernel, std::span<const Form> forms) {
 using Uniforms = {};
 using Args = Arguments<{}, Uniforms>;
 static_assert(sizeof(Args) == {});
-
+{}
 struct Program {{
 {}}};
 )",
                   fmt::join(files_for(forms), "\n"),
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
-                  layout.bytes, program_members(kernel));
-  for (const Form& form : forms) source += entry_point(kernel, form);
+                  layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
+                  program_members(kernel, gathered_samples(kernel, forms.front())));
+  for (const Form& form : forms) source += entry_point(kernel, form, listed);
   return source;
 }
-
-std::string upload_source() { return std::string(upload_cuh); }
 
 }  // namespace pf::cuda

@@ -8,10 +8,8 @@
 
 namespace pf::cuda {
 
-/// It needs no header, and has an entry point for each form.
-std::string emit(const plan::Kernel& kernel, std::span<const Form> forms);
-
-/// The source of the kernel `upload`.
-std::string upload_source();
+/// It needs no header, and has an entry point for each form. If `listed`, each layer of the grid finds
+/// arguments of its own in device memory.
+std::string emit(const plan::Kernel& kernel, std::span<const Form> forms, bool listed = false);
 
 }  // namespace pf::cuda

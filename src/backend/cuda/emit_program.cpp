@@ -3,10 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <set>
 
+#include "backend/cuda/branches.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 
@@ -66,18 +69,22 @@ std::string_view pattern(Op op, bool on_floats) {
 
 class Emitter {
  public:
-  explicit Emitter(const ir::Program& program) : program_(program) {}
-
-  std::string body(const std::vector<bool>& narrow) {
-    constexpr std::array<std::string_view, 3> types{"float", "u32", "bool"};
-    std::string text;
+  Emitter(const ir::Program& program, const std::vector<Gathered>& gathered)
+      : program_(program), gathered_(gathered) {
     int computed = 0;
-    for (const ir::Instruction& instruction : program_.code) {
-      const bool is_leaf = instruction.operands.empty();
-      names_.push_back(is_leaf ? leaf(instruction) : fmt::format("v{}", computed++));
-      if (is_leaf) continue;
-      text += fmt::format("    const {} {} = {};\n", types.at(static_cast<int>(instruction.kind)),
-                          names_.back(), expression(instruction));
+    for (const ir::Instruction& instruction : program.code) {
+      names_.push_back(instruction.operands.empty() ? leaf(instruction) : fmt::format("v{}", computed++));
+    }
+  }
+
+  [[nodiscard]] std::string body(const std::vector<bool>& narrow) const {
+    const std::map<Id, Branch> branches = find_branches(program_);
+    std::set<Id> deferred;
+    for (const auto& [select, branch] : branches) deferred.insert(branch.body.begin(), branch.body.end());
+    std::string text;
+    for (Id id = 0; id < count(program_.code); ++id) {
+      if (branches.contains(id)) text += block(branches.at(id));
+      if (!program_.code[id].operands.empty() && !deferred.contains(id)) text += "    " + definition(id);
     }
     for (int i = 0; i < count(program_.outputs); ++i) {
       const Id id = program_.outputs[i];
@@ -89,6 +96,27 @@ class Emitter {
   }
 
  private:
+  [[nodiscard]] std::string_view type_of(Id id) const {
+    constexpr std::array<std::string_view, 3> types{"float", "u32", "bool"};
+    return types.at(static_cast<int>(program_.code[id].kind));
+  }
+
+  [[nodiscard]] std::string definition(Id id) const {
+    return fmt::format("const {} {} = {};\n", type_of(id), names_[id], expression(program_.code[id]));
+  }
+
+  [[nodiscard]] std::string block(const Branch& branch) const {
+    std::string text;
+    for (const Id id : branch.results) text += fmt::format("    {} {} = 0;\n", type_of(id), names_[id]);
+    text += fmt::format("    if ({}) {{\n", names_[branch.condition]);
+    for (const Id id : branch.body) {
+      const bool is_result = std::ranges::binary_search(branch.results, id);
+      text += "      " + (is_result ? fmt::format("{} = {};\n", names_[id], expression(program_.code[id]))
+                                    : definition(id));
+    }
+    return text + "    }\n";
+  }
+
   static std::string leaf(const ir::Instruction& instruction) {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::constant) return literal(kind, imm);
@@ -101,6 +129,7 @@ class Emitter {
   [[nodiscard]] bool is_code(Id id) const {
     const ir::Instruction& instruction = program_.code[id];
     return instruction.op == Op::quantize || instruction.op == Op::round_code ||
+           (instruction.op == Op::load && gathered_[instruction.imm].narrow) ||
            (instruction.op == Op::input && program_.inputs[instruction.imm].bits < 32);
   }
 
@@ -122,21 +151,30 @@ class Emitter {
     if (op == Op::to_float && is_code(operands[0])) return "code_to_float(" + names_[operands[0]] + ")";
     std::array<std::string, 3> values;
     for (int i = 0; i < count(operands); ++i) values.at(i) = value(operands[i]);
+    if (op == Op::load) {
+      const Gathered& from = gathered_[imm];
+      const std::string bits = fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane,
+                                           values[0], values[1], from.sample);
+      return kind == Kind::f32 ? "as_float(" + bits + ")" : bits;
+    }
     if (is_plain_bound(instruction)) return fmt::format("f{}f({}, {})", name(op), values[0], values[1]);
     return fmt::format(fmt::runtime(pattern(op, program_.code[operands[0]].kind == Kind::f32)), values[0],
                        values[1], values[2], imm);
   }
 
   const ir::Program& program_;
+  const std::vector<Gathered>& gathered_;
   std::vector<std::string> names_;
 };
 
 }  // namespace
 
-std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow) {
+std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
+                         const std::vector<Gathered>& gathered) {
   return fmt::format(
-      "  INLINE static void {}(const Uniforms& u, const u32* in, u32 x, u32 y, u32* out) {{\n{}  }}\n", name,
-      Emitter(program).body(narrow));
+      "  INLINE static void {}(const Args& args, const u32* in, u32 x, u32 y, u32* out) {{\n"
+      "    const Uniforms& u = args.u;\n{}  }}\n",
+      name, Emitter(program, gathered).body(narrow));
 }
 
 }  // namespace pf::cuda

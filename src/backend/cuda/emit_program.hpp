@@ -9,7 +9,15 @@
 
 namespace pf::cuda {
 
+/// One sample of a gathered port.
+struct Gathered {
+  std::string port;  ///< Its type.
+  int plane = 0, sample = 0;
+  bool narrow = false;
+};
+
 /// A static member function called `name`. `narrow` says which outputs keep only their low 8 or 16 bits.
-std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow);
+std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
+                         const std::vector<Gathered>& gathered);
 
 }  // namespace pf::cuda

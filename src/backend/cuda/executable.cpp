@@ -13,6 +13,7 @@
 #include "backend/cuda/emit.hpp"
 #include "backend/cuda/launch.hpp"
 #include "backend/cuda/modules.hpp"
+#include "backend/cuda/upload.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -27,7 +28,7 @@ struct Variant {
 };
 
 void skip_images(Job& job, int images) {
-  for (auto* planes : {&job.inputs, &job.outputs}) {
+  for (auto* planes : {&job.inputs, &job.outputs, &job.gathered}) {
     for (backend::Plane& plane : *planes) plane.data = plane.row(images, 0);
   }
 }
@@ -40,36 +41,71 @@ class Executable final : public backend::Executable {
 
   void run(const Job& job) const override {
     const Gpu::Scope scope(*gpu_);
+    const Specs& specs = gpu_->specs();
     Work work = arrange(kernel_, job);
-    const Variant& variant = variant_for(work);
-    const int form = choose_form(kernel_, variant.forms, work, gpu_->specs());
-    const Function& function = variant.functions[form];
-    Launch launch = choose_launch(kernel_, variant.forms[form], function.resources, work, gpu_->specs());
+    const Variant& variant = variant_for(alignments_of(kernel_, work.job), false);
+    const int chosen = choose_form(kernel_, variant.forms, work, specs);
+    const Form& form = variant.forms[chosen];
+    const Function& function = variant.functions[chosen];
+    Launch launch = choose_launch(kernel_, form, choose_block(kernel_, form, work, specs), function.resources,
+                                  work, specs);
+    const std::shared_ptr<void> table =
+        layout_.holds_uniforms ? nullptr : upload(*gpu_, std::as_bytes(std::span(job.uniforms)), job.stream);
 
     alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
-    const auto put = [&](std::size_t at, const auto& items) {
-      return std::ranges::copy(std::as_bytes(std::span(items)), bytes.begin() + at).out - bytes.begin();
-    };
-    const std::shared_ptr<void> table = layout_.holds_uniforms ? nullptr : upload(job.uniforms, job.stream);
-    table ? put(layout_.uniforms_at, std::array{table.get()}) : put(layout_.uniforms_at, job.uniforms);
-
-    void* parameter = bytes.data();
     for (std::int64_t z = 0; z < launch.grid_z; z += max_grid_side) {
       if (z > 0) skip_images(work.job, max_grid_side);
-      put(put(sizeof(Frame), work.job.inputs), work.job.outputs);
       for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
         launch.frame.first_block_row = static_cast<int>(y);
-        put(0, std::array{launch.frame});
-        check(driver().launch(function.handle, launch.grid_x,
-                              std::min<std::int64_t>(launch.grid_y - y, max_grid_side),
-                              std::min<std::int64_t>(launch.grid_z - z, max_grid_side), launch.block_x,
-                              launch.block_y, 1, launch.shared_bytes, job.stream, &parameter, nullptr),
-              "launching a kernel");
+        write_arguments(bytes.data(), launch.frame, work.job, table.get());
+        start(function, launch, launch.grid_y - y, launch.grid_z - z, bytes.data(), job.stream);
       }
     }
   }
 
-  void prepare(const Job& job) const override { variant_for(arrange(kernel_, job)); }
+  /// Each image gets a layer of a grid that is large enough for the largest.
+  void run_list(std::span<const Job> jobs) const override {
+    if (!can_list(jobs)) return backend::Executable::run_list(jobs);
+    const Gpu::Scope scope(*gpu_);
+    const Specs& specs = gpu_->specs();
+    const std::vector<Work> works = arrange_all(jobs);
+    const Variant& variant = variant_for(common_alignments(works), true);
+    int chosen = 0;
+    for (const Work& work : works)
+      chosen = std::max(chosen, choose_form(kernel_, variant.forms, work, specs));
+    const Form& form = variant.forms[chosen];
+    const Function& function = variant.functions[chosen];
+    const Block block = choose_block(kernel_, form, works.front(), specs);
+
+    Launch all;
+    std::vector<std::byte> records(works.size() * layout_.bytes);
+    for (std::size_t i = 0; i < works.size(); ++i) {
+      Launch launch = choose_launch(kernel_, form, block, function.resources, works[i], specs);
+      write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
+      launch.grid_x = std::max(launch.grid_x, all.grid_x);
+      launch.grid_y = std::max(launch.grid_y, all.grid_y);
+      all = launch;
+    }
+    if (all.grid_y > max_grid_side) return backend::Executable::run_list(jobs);
+    Handle stream = jobs.front().stream;
+    const std::shared_ptr<void> table = upload(*gpu_, records, stream);
+    for (std::int64_t z = 0; z < std::ssize(jobs); z += max_grid_side) {
+      std::byte* first = static_cast<std::byte*>(table.get()) + z * layout_.bytes;
+      start(function, all, all.grid_y, std::ssize(jobs) - z, static_cast<void*>(&first), stream);
+    }
+  }
+
+  void prepare(const Job& job) const override {
+    variant_for(alignments_of(kernel_, arrange(kernel_, job).job), false);
+  }
+
+  void prepare_list(std::span<const Job> jobs) const override {
+    if (can_list(jobs)) {
+      variant_for(common_alignments(arrange_all(jobs)), true);
+    } else {
+      for (const Job& job : jobs) prepare(job);
+    }
+  }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
     return cuda::describe(kernel_, arrange(kernel_, job), gpu_);
@@ -80,43 +116,63 @@ class Executable final : public backend::Executable {
   }
 
  private:
-  const Variant& variant_for(const Work& work) const {
-    const Alignments alignments = alignments_of(kernel_, work.job);
-    {
-      const std::shared_lock reading(mutex_);
-      if (const auto found = variants_.find(alignments); found != variants_.end()) return found->second;
-    }
-    Variant variant{forms_of(kernel_, alignments), {}};
-    const std::string text = emit(kernel_, variant.forms);
-    for (const Form& form : variant.forms) variant.functions.push_back(load_function(*gpu_, text, form.name));
-    if (!layout_.holds_uniforms) static_cast<void>(uploader());
-    const std::unique_lock writing(mutex_);
-    return variants_.try_emplace(alignments, std::move(variant)).first->second;
+  [[nodiscard]] bool can_list(std::span<const Job> jobs) const {
+    return jobs.size() > 1 && layout_.holds_uniforms;
   }
 
-  [[nodiscard]] Handle uploader() const { return load_function(*gpu_, upload_source(), "upload").handle; }
+  [[nodiscard]] std::vector<Work> arrange_all(std::span<const Job> jobs) const {
+    std::vector<Work> works;
+    works.reserve(jobs.size());
+    for (const Job& job : jobs) works.push_back(arrange(kernel_, job));
+    return works;
+  }
 
-  /// A temporary that holds the words, for the launches that follow on the stream.
-  [[nodiscard]] std::shared_ptr<void> upload(std::span<const std::uint32_t> words, Handle stream) const {
-    std::shared_ptr<void> table = gpu_->allocate_on(stream, words.size_bytes());
-    Handle function = uploader();
-    Parcel parcel{};
-    void* parameter = &parcel;
-    for (std::size_t at = 0; at < words.size(); at += parcel.count) {
-      parcel.to = static_cast<std::uint32_t*>(table.get()) + at;
-      parcel.count = std::min(words.size() - at, parcel.words.size());
-      std::ranges::copy(words.subspan(at, parcel.count), parcel.words.begin());
-      check(driver().launch(function, 1, 1, 1, max_block_threads, 1, 1, 0, stream, &parameter, nullptr),
-            "uploading a kernel's numbers");
+  [[nodiscard]] Alignments common_alignments(std::span<const Work> works) const {
+    Alignments common(layout_.planes, 16);
+    for (const Work& work : works) {
+      std::ranges::transform(common, alignments_of(kernel_, work.job), common.begin(), std::ranges::min);
     }
-    return table;
+    return common;
+  }
+
+  const Variant& variant_for(const Alignments& alignments, bool listed) const {
+    std::map<Alignments, Variant>& variants = listed ? listed_variants_ : variants_;
+    {
+      const std::shared_lock reading(mutex_);
+      if (const auto found = variants.find(alignments); found != variants.end()) return found->second;
+    }
+    Variant variant{forms_of(kernel_, alignments), {}};
+    const std::string text = emit(kernel_, variant.forms, listed);
+    for (const Form& form : variant.forms) variant.functions.push_back(load_function(*gpu_, text, form.name));
+    if (listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
+    const std::unique_lock writing(mutex_);
+    return variants.try_emplace(alignments, std::move(variant)).first->second;
+  }
+
+  /// `table` holds the uniforms, if the arguments cannot.
+  static void write_arguments(std::byte* to, const Frame& frame, const Job& job, const void* table) {
+    const auto put = [&](const auto& items) {
+      to = std::ranges::copy(std::as_bytes(std::span(items)), to).out;
+    };
+    put(std::array{frame});
+    for (const auto* planes : {&job.inputs, &job.outputs, &job.gathered}) put(*planes);
+    table != nullptr ? put(std::array{table}) : put(job.uniforms);
+  }
+
+  /// Launches as many of the rows and layers that are left as one grid can hold.
+  static void start(const Function& function, const Launch& launch, std::int64_t rows, std::int64_t layers,
+                    void* argument, Handle stream) {
+    check(driver().launch(function.handle, launch.grid_x, std::min<std::int64_t>(rows, max_grid_side),
+                          std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
+                          launch.shared_bytes, stream, &argument, nullptr),
+          "launching a kernel");
   }
 
   plan::Kernel kernel_;
   ArgumentLayout layout_;
   const Gpu* gpu_;
   mutable std::shared_mutex mutex_;
-  mutable std::map<Alignments, Variant> variants_;
+  mutable std::map<Alignments, Variant> variants_, listed_variants_;
 };
 
 }  // namespace

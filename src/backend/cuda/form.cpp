@@ -50,7 +50,9 @@ Form direct_form(std::string_view name, Skeleton skeleton, const Kernel& kernel,
                  const Alignments& alignments) {
   Form form{.name = name, .skeleton = skeleton};
   for (int i = 0; i < count(alignments); ++i) {
-    (i < count(kernel.inputs) ? form.inputs : form.outputs).push_back({alignments[i]});
+    const bool is_gathered = i >= count(kernel.inputs) + count(kernel.outputs);
+    (i < count(kernel.inputs) ? form.inputs : (is_gathered ? form.gathered : form.outputs))
+        .push_back({alignments[i]});
   }
   return form;
 }
@@ -115,6 +117,15 @@ std::vector<Form> pointwise(const Kernel& kernel, const Alignments& alignments) 
   return {form, small};
 }
 
+/// Lanes that load by position share cache lines only if their pixels are close, so each takes just
+/// enough to store a word.
+Form gathering(const Kernel& kernel, const Alignments& alignments) {
+  Form form = direct_form("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
+  form.pixels = fit(4 / widest_pixel(kernel));
+  form.depth = std::min(fit(4 / form.pixels), fit(unroll_budget / 2 / form.pixels / cost(kernel.head)));
+  return form;
+}
+
 /// Keeps a few loads in flight, and the code small.
 void unroll_gather(Form& form, const Kernel& kernel, const Filter& filter) {
   const int taps =
@@ -136,7 +147,7 @@ std::pair<int, int> halo_lanes(const plan::Taps& x, int pixels) {
 int march_pixels(const Filter& filter) {
   constexpr int max_step = 4;
   constexpr int max_halo_lanes = 8;
-  if (std::max(filter.x.step, filter.y.step) > max_step) return 0;
+  if (filter.x.window || filter.y.window || std::max(filter.x.step, filter.y.step) > max_step) return 0;
   for (const int wanted : {4, 2, 1}) {
     const int pixels = round_up(wanted, filter.x.step);
     const auto [left, right] = halo_lanes(filter.x, pixels);
@@ -168,9 +179,23 @@ Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignme
   return form;
 }
 
-Form gather(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
-  Form form = direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments);
-  unroll_gather(form, kernel, filter);
+Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+  Form form = direct_form("pixfuse_tile", Skeleton::tile, kernel, alignments);
+  const int head = cost(kernel.head);
+  form.pixels = std::min({4, fit(unroll_budget / 4 / head), fit(16 / filter.channels)});
+  int edge_registers = 1;
+  for (int i = 0; i < count(kernel.inputs); ++i) {
+    const int bytes = kernel.inputs[i].pixel_bytes();
+    edge_registers += form.pixels * bytes / std::gcd(bytes, std::min(form.inputs[i].alignment, 4));
+    if (form.inputs[i].alignment < 4) form.margin = 4;
+  }
+  const int row_cost = form.pixels * (head + filter.channels * tile_rows);
+  const int row_registers = std::max(1, form.pixels * pixel_bytes(kernel.inputs) / 4);
+  form.depth = std::clamp(std::min(load_registers / row_registers, unroll_budget / 2 / row_cost), 1, 4);
+  form.edge_depth = std::clamp(load_registers / edge_registers, 1, form.depth);
+  const int chunk = tile_threads * form.pixels;
+  form.stage_bytes =
+      4 * tile_rows * (tile_threads + filter.channels * (chunk + chunk / 8)) / (tile_threads / warp_size);
   return form;
 }
 
@@ -178,7 +203,7 @@ Form gather(const Kernel& kernel, const Filter& filter, const Alignments& alignm
 
 Alignments alignments_of(const Kernel& kernel, const backend::Job& job) {
   Alignments alignments;
-  alignments.reserve(job.inputs.size() + job.outputs.size());
+  alignments.reserve(job.inputs.size() + job.outputs.size() + job.gathered.size());
   const auto add = [&](const std::vector<Port>& ports, const std::vector<backend::Plane>& planes) {
     for (int i = 0; i < count(ports); ++i) {
       const auto& [data, pitch, batch_stride] = planes[i];
@@ -188,14 +213,15 @@ Alignments alignments_of(const Kernel& kernel, const backend::Job& job) {
   };
   add(kernel.inputs, job.inputs);
   add(kernel.outputs, job.outputs);
+  add(kernel.gathered, job.gathered);
   return alignments;
 }
 
-bool can_march(const Filter& filter) { return march_pixels(filter) != 0; }
-
 std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
+  if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
+    return {gathering(kernel, alignments)};
   if (!kernel.filter) return pointwise(kernel, alignments);
-  if (!can_march(*kernel.filter)) return {gather(kernel, *kernel.filter, alignments)};
+  if (march_pixels(*kernel.filter) == 0) return {tile(kernel, *kernel.filter, alignments)};
   return {march(kernel, *kernel.filter, alignments),
           direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }

@@ -12,9 +12,11 @@ namespace pf::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr int max_block_threads = 256;
+inline constexpr int tile_threads = 128;
+inline constexpr int tile_rows = 4;
 
 /// The loops in kernels/.
-enum class Skeleton : std::uint8_t { dense, pointwise, march, gather };
+enum class Skeleton : std::uint8_t { dense, pointwise, march, tile, gather };
 
 /// How a kernel reaches one port.
 struct Access {
@@ -30,18 +32,18 @@ struct Form {
   int left_lanes = 0;              ///< A march's halo on the left.
   int lanes = warp_size;           ///< The lanes that store.
   int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
-  bool heavy = false;              ///< Whether arithmetic bounds a march, and not memory.
-  int stage_bytes = 0;             ///< Shared memory for each warp.
-  std::vector<Access> inputs{}, outputs{};
+  int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
+  int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
+  bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
+  int stage_bytes = 0;  ///< Shared memory for each warp.
+  std::vector<Access> inputs{}, outputs{}, gathered{};
 };
 
-/// The alignment class of each port, inputs first. With the kernel, it is all that forms depend on.
+/// The alignment class of each port, in the order of a kernel's arguments. With the kernel, it is all that
+/// forms depend on.
 using Alignments = std::vector<int>;
 
 Alignments alignments_of(const plan::Kernel& kernel, const backend::Job& job);
-
-/// Whether a filter is small enough to march.
-bool can_march(const plan::Filter& filter);
 
 /// The forms that are compiled together, so that no new size compiles anything: first a fast one that may
 /// not suit every job, and last one that does.

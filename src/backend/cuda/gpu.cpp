@@ -5,6 +5,7 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "base/strings.hpp"
 
@@ -31,6 +32,7 @@ void check_allocation(Result result, std::size_t bytes) {
 /// A deleter must not throw. Where CUDA has become unusable, the memory goes with the process.
 void release(const Gpu& gpu, const auto& free) noexcept try {
   const Gpu::Scope scope(gpu);
+  const OutsideCapture outside;
   free();
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
 }
@@ -114,6 +116,33 @@ std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {
   check_allocation(driver().pool_allocate(&address, bytes, pool_, stream), bytes);
   return {std::bit_cast<void*>(address),
           [this, address, stream](void*) { release(*this, [&] { driver().pool_free(address, stream); }); }};
+}
+
+void Gpu::trim() const {
+  const Scope scope(*this);
+  if (pool_ != nullptr) check(driver().pool_trim(pool_, 0), "emptying the pool of temporaries");
+}
+
+std::shared_ptr<void> Gpu::hold(std::span<const std::byte> bytes) const {
+  const Scope scope(*this);
+  const OutsideCapture outside;
+  auto* const per_thread_stream = std::bit_cast<Handle>(std::uintptr_t{2});
+  std::shared_ptr<void> memory = allocate(bytes.size());
+  check(driver().copy(address_of(memory.get()), address_of(bytes.data()), bytes.size(), per_thread_stream),
+        "copying a table");
+  check(driver().synchronize(per_thread_stream), "copying a table");
+  return memory;
+}
+
+void Gpu::keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const {
+  const Scope scope(*this);
+  int capturing = 0;
+  check(driver().is_capturing(stream, &capturing), "looking at the stream");
+  if (capturing == 0) return;
+  static std::mutex mutex;
+  static auto& kept = *new std::set<std::shared_ptr<void>>;
+  const std::lock_guard lock(mutex);
+  kept.insert(memory);
 }
 
 }  // namespace pf::cuda

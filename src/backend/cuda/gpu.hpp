@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "backend/cuda/driver.hpp"
@@ -54,6 +55,13 @@ class Gpu {
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const;
   /// Allocated and freed in the order of `stream`. Under capture, the graph owns the memory.
   [[nodiscard]] std::shared_ptr<void> allocate_on(Handle stream, std::size_t bytes) const;
+  /// Gives back what the pool of temporaries holds and no run uses.
+  void trim() const;
+
+  /// The bytes in memory of their own, complete on return even while some stream is being captured.
+  [[nodiscard]] std::shared_ptr<void> hold(std::span<const std::byte> bytes) const;
+  /// If `stream` is being captured, keeps the memory for good, since the graph may be replayed at any time.
+  void keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const;
 
  private:
   explicit Gpu(int index);

@@ -2,6 +2,8 @@
 #include "backend/cuda/launch.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -22,12 +24,6 @@ bool all_ports(const plan::Kernel& kernel, const backend::Job& job, const auto& 
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
-/// A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
-int block_warps(const Form& form, const Specs& gpu) {
-  if (form.skeleton == Skeleton::march) return ceil_div(32, gpu.resident_blocks);
-  return form.skeleton == Skeleton::dense ? max_block_threads / warp_size : 4;
-}
-
 /// Splits a row into whole shares of `pixels` and a rest.
 void split_row(Frame& frame, const Work& work, int pixels) {
   frame.whole_shares = work.width / pixels;
@@ -36,7 +32,6 @@ void split_row(Frame& frame, const Work& work, int pixels) {
 
 void shape_dense(Launch& launch, const Form& form, const Work& work) {
   split_row(launch.frame, work, form.pixels);
-  launch.block_x *= std::exchange(launch.block_y, 1);
   launch.grid_x =
       ceil_div(round_up<int64_t>(launch.frame.whole_shares, warp_size) + launch.frame.width, launch.block_x);
 }
@@ -45,13 +40,6 @@ void shape_pointwise(Launch& launch, const Form& form, const Work& work) {
   const int span = warp_size * form.pixels * form.depth;
   const int64_t spans = ceil_div(work.width, span);
   split_row(launch.frame, work, span);
-  // Warps lie side by side as far as that leaves few idle, and the rest one above the other.
-  while (launch.block_y > 1) {
-    const int across = 2 * launch.block_x / warp_size;
-    if (launch.block_y / 2 < launch.frame.height && round_up(spans, across) - spans > spans / 8) break;
-    launch.block_y /= 2;
-    launch.block_x *= 2;
-  }
   launch.grid_x = ceil_div(spans, launch.block_x / warp_size);
 }
 
@@ -77,8 +65,7 @@ void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, c
   Frame& frame = launch.frame;
   find_inner_columns(frame, filter, form);
   const int bands = ceil_div(frame.inner_end - frame.inner_begin, form.lanes * form.pixels / filter.x.step);
-  launch.grid_x = 1 + ceil_div(bands, launch.block_y);
-  launch.block_x *= std::exchange(launch.block_y, 1);
+  launch.grid_x = 1 + ceil_div(bands, launch.block_x / warp_size);
 
   // The rows that warps share are loaded twice, which the cache absorbs if warps are short enough to
   // run together, and computed twice, which favours long ones. Within that limit, fill whole waves.
@@ -92,6 +79,29 @@ void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, c
   frame.rows = round_up(static_cast<int>(rows), form.depth);
 }
 
+/// Chooses the tiles' width that sums the fewest chunks of source columns, and so the fewest twice.
+void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Work& work) {
+  const std::vector<std::uint32_t>& uniforms = work.job.uniforms;
+  const double stride =
+      x.window ? std::bit_cast<float>(uniforms[x.window->stride]) : static_cast<double>(x.step);
+  const double spare = (x.window ? uniforms[x.window->reach] : x.count) + form.pixels;
+  const int chunk = tile_threads * form.pixels;
+  const int width = launch.frame.target_width;
+  // A thread keeps its sums from one chunk to the next, so with several it has only one column.
+  int tiles = ceil_div(width, tile_threads);
+  double fewest = tiles * std::ceil((spare + stride * (ceil_div(width, tiles) - 1)) / chunk);
+  for (int chunks = 4; chunks >= 1; --chunks) {
+    const double fitting =
+        std::min<double>(1 + (chunks * chunk - spare) / stride, chunks == 1 ? chunk : tile_threads);
+    if (!(fitting >= 1) || std::ceil(width / std::floor(fitting)) * chunks > fewest) continue;
+    tiles = ceil_div(width, static_cast<int>(fitting));
+    fewest = static_cast<double>(tiles) * chunks;
+  }
+  launch.frame.columns = ceil_div(width, tiles);
+  launch.frame.rows = tile_rows;
+  launch.grid_x = ceil_div(width, launch.frame.columns);
+}
+
 }  // namespace
 
 Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
@@ -103,7 +113,8 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
   };
   if (!kernel.filter && !uses_position(kernel.head)) {
     if (joins(&Plane::pitch)) work.width *= std::exchange(height, 1);
-    if (height == 1 && joins(&Plane::batch_stride)) work.width *= std::exchange(work.job.batch, 1);
+    if (height == 1 && job.gathered.empty() && joins(&Plane::batch_stride))
+      work.width *= std::exchange(work.job.batch, 1);
     work.job.target.height = height;
   }
   for (auto* planes : {&work.job.inputs, &work.job.outputs}) {
@@ -111,6 +122,9 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
       if (height == 1) plane.pitch = 0;
       if (work.job.batch == 1) plane.batch_stride = 0;
     }
+  }
+  for (Plane& plane : work.job.gathered) {
+    if (work.job.batch == 1) plane.batch_stride = 0;
   }
   return work;
 }
@@ -130,25 +144,46 @@ int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const W
   return suits ? 0 : count(forms) - 1;
 }
 
-Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
+Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& work, const Specs& gpu) {
+  // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
+  if (form.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
+  if (form.skeleton == Skeleton::tile) return {tile_threads, 1};
+  if (form.skeleton == Skeleton::dense) return {max_block_threads, 1};
+
+  // Warps lie side by side as far as that leaves few idle. Those that gather stay one above the other,
+  // where they load the same rows.
+  Block block{warp_size, 4};
+  const int64_t spans = ceil_div(work.width, warp_size * form.pixels * form.depth);
+  const bool gathers = kernel.filter || !kernel.gathered.empty();
+  while (block.y > 1) {
+    const bool leaves_idle = round_up(spans, 2 * block.x / warp_size) - spans > spans / 8;
+    if (block.y / 2 < work.job.target.height && (gathers || leaves_idle)) break;
+    block = {2 * block.x, block.y / 2};
+  }
+  return block;
+}
+
+Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, const Resources& resources,
                      const Work& work, const Specs& gpu) {
-  const int warps = block_warps(form, gpu);
   const auto [source, target] = std::pair(work.job.source, work.job.target);
-  Launch launch{.block_y = warps,
+  Launch launch{.block_x = block.x,
+                .block_y = block.y,
                 .grid_z = work.job.batch,
                 .frame = {.width = source.width,
                           .height = source.height,
                           .target_width = target.width,
                           .target_height = target.height},
-                .shared_bytes = warps * form.stage_bytes};
+                .shared_bytes = block.x * block.y / warp_size * form.stage_bytes};
   if (form.skeleton == Skeleton::dense) {
     shape_dense(launch, form, work);
   } else if (!kernel.filter) {
     shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
     shape_march(launch, *kernel.filter, form, resources, work, gpu);
+  } else if (form.skeleton == Skeleton::tile) {
+    shape_tiles(launch, kernel.filter->x, form, work);
   } else {
-    launch.grid_x = ceil_div(target.width, warp_size);
+    launch.grid_x = ceil_div(target.width, block.x);
   }
   launch.grid_y = ceil_div(target.height, launch.block_y * launch.frame.rows);
   return launch;

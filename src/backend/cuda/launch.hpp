@@ -31,7 +31,14 @@ struct Launch {
 /// An index of what `forms_of` gave.
 int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu);
 
-Launch choose_launch(const plan::Kernel& kernel, const Form& form, const Resources& resources,
+struct Block {
+  int x, y;
+};
+
+Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& work, const Specs& gpu);
+
+/// The jobs of a list share one block.
+Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, const Resources& resources,
                      const Work& work, const Specs& gpu);
 
 /// How many warps one multiprocessor holds at once.

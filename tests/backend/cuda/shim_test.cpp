@@ -7,9 +7,9 @@
 #include <fstream>
 
 #include "backend/cuda/disk_cache.hpp"
-#include "backend/cuda/emit.hpp"
 #include "backend/cuda/modules.hpp"
 #include "backend/cuda/on_gpu.hpp"
+#include "backend/cuda/upload.hpp"
 
 extern "C" int shim_compilations();
 
@@ -68,7 +68,7 @@ TEST_F(Caches, AfterPrepareTheFirstRunCompilesNothing) {
 }
 
 TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDisk) {
-  const std::string source = cuda::upload_source() + "// Used by no other test.\n";
+  const std::string source = cuda::upload_source(64) + "// Used by no other test.\n";
   const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
   const int architecture = 90;
   EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);

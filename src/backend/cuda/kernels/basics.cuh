@@ -17,6 +17,7 @@ struct Frame {
   // For a march:
   int rows;                    // How many target rows a warp makes.
   int inner_begin, inner_end;  // The target columns that bands cover.
+  int columns;                 // The target columns in a tile.
 };
 
 struct Plane {
@@ -24,7 +25,8 @@ struct Plane {
   i64 pitch, batch_stride;
 };
 
-// Planes are the inputs and then the outputs. Uniforms is an array, or a pointer if that would not fit.
+// Planes are the inputs, the outputs and then those that are gathered. Uniforms is an array, or a pointer if
+// that would not fit.
 template <int Planes, class Uniforms>
 struct Arguments {
   Frame frame;
@@ -33,7 +35,25 @@ struct Arguments {
 
   INLINE u8* row(int plane, u32 y) const {
     const Plane& p = planes[plane];
-    return p.data + blockIdx.z * p.batch_stride + y * p.pitch;
+    u8* const start = p.data;
+    __builtin_assume(__isGlobal(start));
+    return start + blockIdx.z * p.batch_stride + y * p.pitch;
+  }
+};
+
+// Arguments for each layer of the grid. A block copies its own to shared memory, where no store to an
+// image can be taken to change them.
+template <class Args>
+struct ArgumentList {
+  const Args* all;
+
+  INLINE const Args& mine() const {
+    __shared__ Args args;
+    for (u32 i = threadIdx.y * blockDim.x + threadIdx.x; i < sizeof(Args) / 4; i += blockDim.x * blockDim.y) {
+      reinterpret_cast<u32*>(&args)[i] = reinterpret_cast<const u32*>(all + blockIdx.z)[i];
+    }
+    __syncthreads();
+    return args;
   }
 };
 

@@ -20,7 +20,7 @@ struct Dense {
       for (int p = 0; p < Pixels; ++p) {
         u32 in[Form::Inputs::samples], out[Form::Outputs::samples];
         unpack(readers, p, in);
-        Program::head(args.u, in, 0, 0, out);
+        Program::head(args, in, 0, 0, out);
         repack(writers, p, out);
       }
       writers.each([&](auto& writer, int plane, int) {

@@ -1,5 +1,5 @@
 // A filter without reuse: a thread makes one target pixel, tap by tap, and leaves its neighbours' loads
-// to the cache. It serves filters that are too wide for registers, and the edges of those that are not.
+// to the cache. It serves the edges of a march, and images too small to march on.
 
 // Nearby promises that the image is larger than the filter's reach.
 template <class Program, class Form, bool Nearby = false>
@@ -9,8 +9,6 @@ struct Gather {
   static constexpr int channels = Program::channels;
   template <class P>
   using Reader = DirectReader<P, 1>;
-  template <class P>
-  using Writer = DirectWriter<P, 1>;
 
   template <class Axis>
   INLINE static int source(int i, int size) {
@@ -34,7 +32,7 @@ struct Gather {
       });
       u32 in[Form::Inputs::samples], out[channels];
       unpack(readers, 0, in);
-      Program::head(args.u, in, column, row, out);
+      Program::head(args, in, column, row, out);
 #pragma unroll
       for (int c = 0; c < channels; ++c) {
         sums[c] =
@@ -57,15 +55,10 @@ struct Gather {
       }
     }
 
-    u32 in[channels], out[Form::Outputs::samples];
+    u32 in[channels];
 #pragma unroll
     for (int c = 0; c < channels; ++c) in[c] = as_int(sums[c]);
-    Program::tail(args.u, in, x, y, out);
-    typename Form::Outputs::template With<Writer> writers;
-    repack(writers, 0, out);
-    writers.each([&](auto& writer, int plane, int) {
-      writer.put(args.row(Form::Inputs::planes + plane, y) + i64(x) * writer.pixel_bytes, 1);
-    });
+    store_pixel<Program, Form>(args, x, y, in);
   }
 
   INLINE static void run(const auto& args) {

@@ -1,4 +1,4 @@
-// How the lanes of a march move their pixels at any alignment, without shared memory.
+// How the lanes of a filter move their pixels at any alignment, without shared memory.
 
 // Whether a lane's pixels are whole words that may lie at any byte.
 template <class P, int Pixels>
@@ -25,6 +25,31 @@ struct LaneReader<P, Pixels, true> : P {
     const u32 word = __funnelshift_r(run[i / each], run[i / each + 1], 8 * skew);
     return sample_of<P::sample_bytes, 4>(&word, i % each);
   }
+};
+
+// Readers of a lane's columns in one row. At an edge, the border decides each column.
+template <int Pixels, bool AtEdge>
+struct Columns {
+  template <class P>
+  struct Reader : LaneReader<P, Pixels> {
+    INLINE void start(const u8* row, const int* columns) {
+      this->fetch(row + i64(columns[0]) * P::pixel_bytes);
+    }
+  };
+};
+
+template <int Pixels>
+struct Columns<Pixels, true> {
+  template <class P>
+  struct Reader : P {
+    DirectReader<P, 1> pixels[Pixels];
+
+    INLINE void start(const u8* row, const int* columns) {
+#pragma unroll
+      for (int p = 0; p < Pixels; ++p) pixels[p].fetch(row + i64(columns[p]) * P::pixel_bytes);
+    }
+    INLINE u32 sample(int i) const { return pixels[i / P::samples].sample(i % P::samples); }
+  };
 };
 
 // `finish` stores share number `share` of a span, if the span's `shares` include it.

@@ -44,7 +44,7 @@ struct Band {
     for (int p = 0; p < pixels; ++p) {
       u32 in[Form::Inputs::samples], out[channels];
       unpack(row, p, in);
-      Program::head(args.u, in, x + p, Y::nearby_source(source, height), out);
+      Program::head(args, in, x + p, Y::nearby_source(source, height), out);
 #pragma unroll
       for (int c = 0; c < channels; ++c) {
         const float value = Y::or_fill(args.u, source, height, c, as_float(out[c]));
@@ -94,7 +94,9 @@ struct Band {
         for (int k = 0; k < X::count; ++k) sum = X::add(args.u, k, line[t * X::step + k][c], sum);
         in[c] = as_int(sum);
       }
-      Program::tail(args.u, in, target_x + t, y, out);
+      // A program may load by its position, which in the halo has to be some pixel's.
+      Program::tail(args, in, max(0, min(target_x + t, args.frame.target_width - 1)),
+                    min(y, args.frame.target_height - 1), out);
       repack(writers, t, out);
     }
     writers.each([&](auto& writer, int plane, int) {
@@ -157,6 +159,7 @@ struct March {
     const Frame& frame = args.frame;
     const int top = (frame.first_block_row + blockIdx.y) * frame.rows;
     const int bottom = min(top + frame.rows, frame.target_height);
+    if (top >= bottom) return;
     if (blockIdx.x == 0) return gather_edges(args, top, bottom);
 
     const u32 first = frame.inner_begin + (warp_column() - blockDim.x / 32) * (Form::lanes * targets);

@@ -14,6 +14,7 @@ struct Pointwise {
     if (warp > args.frame.whole_shares || y >= args.frame.height) return;
     const i64 x = i64(warp) * (span * Form::depth);
     const int pixels = warp == args.frame.whole_shares ? args.frame.width : span * Form::depth;
+    if (pixels == 0) return;
     u8* const stage = warp_stage<Form::stage_bytes>();
 
     typename Form::Inputs::template With<Reader> readers[Form::depth];
@@ -32,7 +33,8 @@ struct Pointwise {
       for (int p = 0; p < Form::pixels; ++p) {
         u32 in[Form::Inputs::samples], out[Form::Outputs::samples];
         unpack(readers[k], p, in);
-        Program::head(args.u, in, u32(x) + k * span + lane() * Form::pixels + p, y, out);
+        // A program may load by its position, so lanes past the row's end repeat the last.
+        Program::head(args, in, u32(x) + min(k * span + lane() * Form::pixels + p, pixels - 1), y, out);
         repack(writers, p, out);
       }
       writers.each([&](auto& writer, int plane, int) {

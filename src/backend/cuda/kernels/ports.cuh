@@ -40,18 +40,22 @@ struct List {
   }
 };
 
-// One aligned access of 1, 2, 4, 8 or 16 bytes.
-template <int Bytes>
+// One aligned access of 1, 2, 4, 8 or 16 bytes. A read-only one may move ahead of the kernel's stores.
+template <int Bytes, bool ReadOnly = false>
 INLINE void load(const u8* from, u32* to) {
-  if constexpr (Bytes == 1) to[0] = *from;
-  if constexpr (Bytes == 2) to[0] = *reinterpret_cast<const u16*>(from);
-  if constexpr (Bytes == 4) to[0] = *reinterpret_cast<const u32*>(from);
+  const auto read = [](const auto* address) {
+    if constexpr (ReadOnly) return __ldg(address);
+    return *address;
+  };
+  if constexpr (Bytes == 1) to[0] = read(from);
+  if constexpr (Bytes == 2) to[0] = read(reinterpret_cast<const u16*>(from));
+  if constexpr (Bytes == 4) to[0] = read(reinterpret_cast<const u32*>(from));
   if constexpr (Bytes == 8) {
-    const uint2 v = *reinterpret_cast<const uint2*>(from);
+    const uint2 v = read(reinterpret_cast<const uint2*>(from));
     to[0] = v.x, to[1] = v.y;
   }
   if constexpr (Bytes == 16) {
-    const uint4 v = *reinterpret_cast<const uint4*>(from);
+    const uint4 v = read(reinterpret_cast<const uint4*>(from));
     to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
   }
 }
@@ -162,5 +166,31 @@ INLINE void repack(auto& writers, int p, const u32* out) {
   writers.each([&](auto& writer, int, int first) {
 #pragma unroll
     for (int s = 0; s < writer.samples; ++s) writer.values[p * writer.samples + s] = out[first + s];
+  });
+}
+
+// Sample number `sample` of the pixel at (x, y). The compiler merges the loads for one pixel's samples.
+template <class P>
+INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
+  constexpr int access = widest(P::pixel_bytes, P::alignment), held = least(access, 4);
+  const u8* const pixel = args.row(plane, y) + i64(x) * P::pixel_bytes;
+  u32 run[P::pixel_bytes / held];
+#pragma unroll
+  for (int at = 0; at < P::pixel_bytes; at += access) load<access, true>(pixel + at, run + at / held);
+  return sample_of<P::sample_bytes, held>(run, sample);
+}
+
+template <class P>
+using PixelWriter = DirectWriter<P, 1>;
+
+// Takes one filtered pixel through the tail to the outputs.
+template <class Program, class Form>
+INLINE void store_pixel(const auto& args, int x, int y, const u32* in) {
+  u32 out[Form::Outputs::samples];
+  Program::tail(args, in, x, y, out);
+  typename Form::Outputs::template With<PixelWriter> writers;
+  repack(writers, 0, out);
+  writers.each([&](auto& writer, int plane, int) {
+    writer.put(args.row(Form::Inputs::planes + plane, y) + i64(x) * writer.pixel_bytes, 1);
   });
 }

@@ -2,6 +2,25 @@
 
 enum Border { reflect101, replicate, reflect, wrap, constant };
 
+// Sums are f32 or, for a window, perhaps wrapping integers.
+template <class Sum>
+INLINE Sum from_bits(u32 bits) {
+  return bits;
+}
+template <>
+INLINE float from_bits(u32 bits) {
+  return as_float(bits);
+}
+INLINE u32 to_bits(u32 sum) { return sum; }
+INLINE u32 to_bits(float sum) { return as_int(sum); }
+INLINE u32 add_product(u32 weight, u32 value, u32 sum) { return weight * value + sum; }
+INLINE float add_product(float weight, float value, float sum) { return fmaf(weight, value, sum); }
+
+// The source indices that one output sums.
+struct Reach {
+  int first, count;
+};
+
 // The taps are uniforms from FirstTap on, and a constant border's values from FirstFill on.
 template <int Count, int Step, Border Edge, int FirstTap, int FirstFill>
 struct Taps {
@@ -33,7 +52,40 @@ struct Taps {
   }
 
   // The value of that sample, or the constant that takes its place.
-  INLINE static float or_fill(const auto& u, int i, int size, int channel, float value) {
-    return Edge == constant && u32(i) >= u32(size) ? as_float(u[FirstFill + channel]) : value;
+  template <class Sum>
+  INLINE static Sum or_fill(const auto& u, int i, int size, int channel, Sum value) {
+    return Edge == constant && u32(i) >= u32(size) ? from_bits<Sum>(u[FirstFill + channel]) : value;
   }
+
+  // The rest is what a tile asks of these and of a Window alike.
+  static constexpr float start = -0.f;
+  INLINE static Reach reach(const auto&, int i) { return {i * Step - anchor, Count}; }
+  INLINE static int most_taps(const auto&) { return Count; }
+  INLINE static u32 weight(const auto& args, int, int k) { return args.u[FirstTap + k]; }
+  INLINE static auto finish(auto sum, auto) { return sum; }
+  // Where index i stands among a tile's columns, which go on past the image's edges.
+  INLINE static int column(int i, int) { return i; }
+};
+
+// Taps that Program::taps computes for each output. The uniform MostTaps bounds their number.
+template <class Program, bool Normalize, int MostTaps>
+struct Window : Taps<1, 1, replicate, 0, 0> {
+  static constexpr float start = 0.f;
+
+  INLINE static Reach reach(const auto& args, int i) {
+    u32 out[3];
+    Program::taps(args, nullptr, i, 0, out);
+    return {int(out[0]), int(out[1])};
+  }
+  INLINE static int most_taps(const auto& args) { return max(int(args.u[MostTaps]), 1); }
+  INLINE static u32 weight(const auto& args, int i, int k) {
+    u32 out[3];
+    Program::taps(args, nullptr, i, k, out);
+    return out[2];
+  }
+  INLINE static auto finish(auto sum, auto total) {
+    if constexpr (Normalize) return sum * (1.f / total);
+    return sum;
+  }
+  INLINE static int column(int i, int size) { return source(i, size); }
 };

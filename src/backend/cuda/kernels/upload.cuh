@@ -3,10 +3,11 @@
 
 struct Parcel {
   unsigned* to;
-  unsigned count;
-  unsigned words[1021];
+  unsigned long long count;
+  unsigned words[capacity];
 };
 
 extern "C" __global__ void upload(const __grid_constant__ Parcel parcel) {
-  for (unsigned i = threadIdx.x; i < parcel.count; i += blockDim.x) parcel.to[i] = parcel.words[i];
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < parcel.count) parcel.to[i] = parcel.words[i];
 }

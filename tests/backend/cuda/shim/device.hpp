@@ -18,12 +18,17 @@ extern Index threadIdx, blockIdx, blockDim;
 unsigned char* shared_memory();
 /// Waits for the rest of the warp, and returns what `lane` passed.
 unsigned shim_exchange(unsigned value, int lane);
+void shim_block_barrier();
 float from_half(unsigned half);
 unsigned to_half(float value);
 }
 
 #ifdef PIXFUSE_SHIM_KERNEL
 #define __global__
+#define __shared__ static
+#define __syncthreads shim_block_barrier
+#define __ldg(address) (*(address))
+#define __builtin_assume(condition)
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline

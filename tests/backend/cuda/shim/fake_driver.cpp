@@ -63,6 +63,8 @@ Result cuCtxSetCurrent(Handle context) { return answer(&current_context, context
 Result cuMemPoolCreate(Handle* pool, const PoolProperties*) { return answer(pool, &allocations); }
 Result cuMemPoolSetAttribute(Handle, int, void*) { return 0; }
 Result cuThreadExchangeStreamCaptureMode(int*) { return 0; }
+Result cuMemPoolTrimTo(Handle, std::size_t) { return 0; }
+Result cuStreamIsCapturing(Handle, int* status) { return answer(status, 0); }
 Result cuStreamSynchronize(Handle) { return 0; }
 
 Result cuDeviceGetName(char* name, int size, int) {

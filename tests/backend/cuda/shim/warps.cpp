@@ -1,12 +1,15 @@
-// A lane runs alone until it meets its warp, so a missing __syncwarp shows as a wrong result. Lanes take
-// their turns forwards in one warp and backwards in the next, to show it whichever lane was to write.
+// A lane runs alone until it meets its warp, and a warp until it meets its block, so a missing barrier
+// shows as a wrong result. Turns go forwards in one block and backwards in the next, whoever was to write.
 #include "backend/cuda/shim/warps.hpp"
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 #include <vector>
 
 Index threadIdx, blockIdx, blockDim;
@@ -15,20 +18,21 @@ namespace pf::shim {
 namespace {
 
 constexpr int lanes = 32;
-constexpr std::size_t stack_bytes = std::size_t{512} << 10U;
+constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
 
 struct Lane {
   ucontext_t context{};
   std::vector<char> stack = std::vector<char>(stack_bytes);
   Index index{};
-  bool done = false;
+  enum class State : std::uint8_t { running, at_barrier, done } state = State::running;
   /// A lane can be one meeting ahead of another, so each keeps its last two values.
   std::array<unsigned, 2> offered{};
   unsigned meetings = 0;
 };
 
 struct Machine {
-  std::array<Lane, lanes> warp;
+  std::vector<Lane> threads = std::vector<Lane>(256);
+  std::span<Lane> warp;
   Lane* running = nullptr;
   ucontext_t scheduler{};
   const std::function<void()>* thread = nullptr;
@@ -52,12 +56,12 @@ void switch_to(ucontext_t& from, const ucontext_t& to) {
 
 void lane_main() {
   (*machine().thread)();
-  machine().running->done = true;
+  machine().running->state = Lane::State::done;
 }
 
 void start(Lane& lane, unsigned thread_number) {
   lane.index = {thread_number % blockDim.x, thread_number / blockDim.x, 0};
-  lane.done = false;
+  lane.state = Lane::State::running;
   lane.meetings = 0;
   getcontext(&lane.context);
   lane.context.uc_stack = {.ss_sp = lane.stack.data(), .ss_flags = 0, .ss_size = lane.stack.size()};
@@ -65,21 +69,40 @@ void start(Lane& lane, unsigned thread_number) {
   makecontext(&lane.context, lane_main, 0);
 }
 
-void run_warp(unsigned first_thread) {
+/// The state that all these threads are in. They must agree, or some would wait for ever.
+Lane::State common_state(std::span<const Lane> threads) {
+  if (std::ranges::count(threads, threads[0].state, &Lane::state) != std::ssize(threads)) {
+    std::fputs("shim: threads that have to meet went different ways\n", stderr);
+    std::abort();
+  }
+  return threads[0].state;
+}
+
+std::size_t in_turn(std::size_t turn, std::size_t size) {
+  return machine().backwards ? size - 1 - turn : turn;
+}
+
+/// Until it ends, or waits for its block.
+void run_warp(std::span<Lane> warp) {
   Machine& m = machine();
-  for (int i = 0; i < lanes; ++i) start(m.warp.at(i), first_thread + i);
-  m.backwards = !m.backwards;
-  for (int done = 0; done < lanes;) {
-    for (int turn = 0; turn < lanes; ++turn) {
-      m.running = &m.warp.at(m.backwards ? lanes - 1 - turn : turn);
+  m.warp = warp;
+  for (Lane& lane : warp) lane.state = Lane::State::running;
+  while (common_state(warp) == Lane::State::running) {
+    for (std::size_t turn = 0; turn < lanes; ++turn) {
+      m.running = &warp[in_turn(turn, lanes)];
       threadIdx = m.running->index;
       switch_to(m.scheduler, m.running->context);
-      done += m.running->done ? 1 : 0;
     }
-    if (done % lanes != 0) {
-      std::fputs("shim: some lanes left while others wait for the whole warp\n", stderr);
-      std::abort();
-    }
+  }
+}
+
+void run_block(std::span<Lane> threads) {
+  for (unsigned i = 0; i < threads.size(); ++i) start(threads[i], i);
+  machine().backwards = !machine().backwards;
+  const std::size_t warps = threads.size() / lanes;
+  while (common_state(threads) != Lane::State::done) {
+    for (std::size_t turn = 0; turn < warps; ++turn)
+      run_warp(threads.subspan(in_turn(turn, warps) * lanes, lanes));
   }
 }
 
@@ -92,7 +115,7 @@ void run_grid(Index grid, Index block, std::size_t shared_bytes, const std::func
     for (blockIdx.y = 0; blockIdx.y < grid.y; ++blockIdx.y) {
       for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
         machine().shared = std::vector<uint4>(shared_bytes / sizeof(uint4), {~0U, 0xDEADBEEF, 0, 0x12345678});
-        for (unsigned first = 0; first < block.x * block.y; first += lanes) run_warp(first);
+        run_block(std::span(machine().threads).first(std::size_t{block.x} * block.y));
       }
     }
   }
@@ -102,11 +125,17 @@ void run_grid(Index grid, Index block, std::size_t shared_bytes, const std::func
 
 unsigned char* shared_memory() { return reinterpret_cast<unsigned char*>(pf::shim::machine().shared.data()); }
 
+void shim_block_barrier() {
+  auto& machine = pf::shim::machine();
+  machine.running->state = pf::shim::Lane::State::at_barrier;
+  pf::shim::switch_to(machine.running->context, machine.scheduler);
+}
+
 unsigned shim_exchange(unsigned value, int lane) {
   auto& machine = pf::shim::machine();
   auto& self = *machine.running;
   const unsigned slot = self.meetings++ % 2;
   self.offered.at(slot) = value;
   pf::shim::switch_to(self.context, machine.scheduler);
-  return machine.warp.at(static_cast<unsigned>(lane) % pf::shim::lanes).offered.at(slot);
+  return machine.warp[static_cast<unsigned>(lane) % pf::shim::lanes].offered.at(slot);
 }

@@ -1,4 +1,4 @@
-// Runs a grid on the host: one warp after another, with a fiber for each lane.
+// Runs a grid on the host: one block after another, with a fiber for each thread.
 #pragma once
 
 #include <cstddef>

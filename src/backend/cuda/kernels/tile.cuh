@@ -1,0 +1,186 @@
+// Any filter: wide taps, large steps, and windows that differ for each output. A block makes a tile of
+// four target rows. First each thread sums a few source columns down to those rows, in registers, so a
+// source pixel is converted once for all four. Then each takes target columns, and sums across shared
+// memory. Source columns that do not fit there go chunk by chunk.
+
+template <class Program, class Form>
+struct Tile {
+  using X = typename Program::X;
+  using Y = typename Program::Y;
+  using Sum = typename Program::Sum;
+  static constexpr int channels = Program::channels, pixels = Form::pixels, rows = 4;
+  static constexpr int threads = Form::threads, chunk = threads * pixels;
+
+  struct alignas(16) Column {
+    Sum row[rows];
+  };
+
+  struct Shared {
+    Column weights[threads];  // For a batch of source rows.
+    Column sums[channels][chunk + chunk / 8];
+  };
+  static_assert(sizeof(Shared) == Form::stage_bytes * threads / 32);
+
+  // A gap after every eighth column keeps threads that are four columns apart on different banks.
+  INLINE static int padded(int column) { return column + (column >> 3); }
+
+  Shared& shared;
+  int top;           // The first target row.
+  Reach down[rows];  // The taps of each target row.
+  int first_row, end_row;
+
+  template <bool AtEdge, int Depth>
+  INLINE void add_rows(const auto& args, int x, int begin, int end, Column (*sums)[channels],
+                       Sum* totals) const {
+    const int width = args.frame.width, height = args.frame.height;
+    int columns[pixels];
+#pragma unroll
+    for (int p = 0; p < pixels; ++p) columns[p] = AtEdge ? X::source(x + p, width) : x + p;
+
+#pragma unroll 1
+    for (int base = begin; base < end; base += Depth) {
+      typename Form::Inputs::template With<Columns<pixels, AtEdge>::template Reader> readers[Depth];
+      int sources[Depth];
+#pragma unroll
+      for (int d = 0; d < Depth; ++d) {
+        sources[d] = Y::source(min(base + d, end - 1), height);
+        readers[d].each(
+            [&](auto& reader, int plane, int) { reader.start(args.row(plane, sources[d]), columns); });
+      }
+#pragma unroll
+      for (int d = 0; d < Depth; ++d) {
+        const int y = base + d;
+        if (y >= end) break;
+        Sum values[pixels][channels];
+#pragma unroll
+        for (int p = 0; p < pixels; ++p) {
+          u32 in[Form::Inputs::samples], out[channels];
+          unpack(readers[d], p, in);
+          Program::head(args, in, columns[p], sources[d], out);
+#pragma unroll
+          for (int c = 0; c < channels; ++c)
+            values[p][c] = Y::or_fill(args.u, y, height, c, from_bits<Sum>(out[c]));
+        }
+        const Column weights = shared.weights[y - begin];
+#pragma unroll
+        for (int r = 0; r < rows; ++r) {
+          if (u32(y - down[r].first) >= u32(down[r].count)) continue;
+          totals[r] += weights.row[r];
+#pragma unroll
+          for (int i = 0; i < pixels * channels; ++i) {
+            Sum& sum = sums[i / channels][i % channels].row[r];
+            sum = add_product(weights.row[r], values[i / channels][i % channels], sum);
+          }
+        }
+      }
+    }
+  }
+
+  // Leaves in shared memory the vertical sums of the chunk that starts at column `left`, up to `right`.
+  INLINE void sum_down(const auto& args, int left, int right) const {
+    const int x = left + threadIdx.x * pixels, warp_x = x - lane() * pixels, width = args.frame.width;
+    const int warp_end = min(warp_x + 32 * pixels, right + pixels - 1);
+    const bool at_edge = warp_x < Form::margin || warp_end + Form::margin > width;
+    Column sums[pixels][channels];
+    Sum totals[rows] = {};
+#pragma unroll
+    for (int i = 0; i < pixels * channels * rows; ++i)
+      sums[i / rows / channels][i / rows % channels].row[i % rows] = Y::start;
+
+    for (int begin = first_row; begin < end_row; begin += threads) {
+      __syncthreads();
+#pragma unroll
+      for (int r = 0; r < rows; ++r) {
+        const int k = begin + threadIdx.x - down[r].first;
+        if (u32(k) < u32(down[r].count))
+          shared.weights[threadIdx.x].row[r] = from_bits<Sum>(Y::weight(args, top + r, k));
+      }
+      __syncthreads();
+      if (x >= right) continue;
+      const int end = min(begin + threads, end_row);
+      if (at_edge) {
+        add_rows<true, Form::edge_depth>(args, x, begin, end, sums, totals);
+      } else {
+        add_rows<false, Form::depth>(args, x, begin, end, sums, totals);
+      }
+    }
+
+    if (first_row >= end_row) __syncthreads();
+#pragma unroll
+    for (int i = 0; i < pixels * channels; ++i) {
+      const int p = i / channels, c = i % channels;
+      Column column;
+#pragma unroll
+      for (int r = 0; r < rows; ++r)
+        column.row[r] = X::or_fill(args.u, x + p, width, c, Y::finish(sums[p][c].row[r], totals[r]));
+      shared.sums[c][padded(threadIdx.x * pixels + p)] = column;
+    }
+    __syncthreads();
+  }
+
+  INLINE void store_column(const auto& args, int x, const Column* sums, Sum total) const {
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      if (top + r >= args.frame.target_height) return;
+      u32 in[channels];
+#pragma unroll
+      for (int c = 0; c < channels; ++c) in[c] = to_bits(X::finish(sums[c].row[r], total));
+      store_pixel<Program, Form>(args, x, top + r, in);
+    }
+  }
+
+  // Makes the target columns from `begin` up to `end`.
+  INLINE void make(const auto& args, int begin, int end) const {
+    const int width = args.frame.width;
+    const int left = X::column(X::reach(args, begin).first, width) & -pixels;
+    const int right = X::column(X::reach(args, end - 1).first + X::most_taps(args) - 1, width) + 1;
+    const bool one_chunk = right - left <= chunk;
+
+#pragma unroll 1
+    for (int base = begin; base < end; base += threads) {
+      const int x = base + threadIdx.x;
+      const Reach across = x < end ? X::reach(args, x) : Reach{0, 0};
+      Column sums[channels];
+      Sum total = 0;
+#pragma unroll
+      for (int i = 0; i < channels * rows; ++i) sums[i / rows].row[i % rows] = X::start;
+
+      int k = 0;
+#pragma unroll 1
+      for (int at = left; at < right; at += chunk) {
+        if (base == begin || !one_chunk) sum_down(args, at, right);
+        const int stop = right - at <= chunk ? across.count : min(across.count, at + chunk - across.first);
+#pragma unroll 2
+        for (; k < stop; ++k) {
+          const Sum weight = from_bits<Sum>(X::weight(args, x, k));
+          const int place = padded(X::column(across.first + k, width) - at);
+          total += weight;
+#pragma unroll
+          for (int c = 0; c < channels; ++c) {
+            const Column column = shared.sums[c][place];
+#pragma unroll
+            for (int r = 0; r < rows; ++r)
+              sums[c].row[r] = add_product(weight, column.row[r], sums[c].row[r]);
+          }
+        }
+      }
+      if (x < end) store_column(args, x, sums, total);
+    }
+  }
+
+  INLINE static void run(const auto& args) {
+    const Frame& frame = args.frame;
+    const u32 begin = blockIdx.x * frame.columns, top = (frame.first_block_row + blockIdx.y) * rows;
+    if (begin >= frame.target_width || top >= frame.target_height) return;
+
+    Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), {}, 0x7FFFFFFF, -0x7FFFFFFF};
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      const Reach taps = tile.down[r] = top + r < frame.target_height ? Y::reach(args, top + r) : Reach{0, 0};
+      if (taps.count <= 0) continue;
+      tile.first_row = min(tile.first_row, taps.first);
+      tile.end_row = max(tile.end_row, taps.first + taps.count);
+    }
+    tile.make(args, begin, min(int(begin) + frame.columns, frame.target_width));
+  }
+};
