@@ -42,6 +42,15 @@ Picture filter_color(const Picture& in, const Separable& filter, std::vector<Sca
           in.format};
 }
 
+std::vector<Line> lines_around(Value center, int number, const Scalar& size, ir::Border border) {
+  std::vector<Line> lines;
+  for (int offset = -number / 2; count(lines) < number; ++offset) {
+    const Value index = offset == 0 ? center : center + offset;
+    lines.push_back({index, offset == 0 ? index : fold(border, index, size, number / 2)});
+  }
+  return lines;
+}
+
 }  // namespace
 
 bool averages(const Scalar& gain) { return (abs(gain - 1) < gain_tolerance).holds(); }
@@ -62,21 +71,32 @@ Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, con
   });
 }
 
+std::vector<Pixel> load_grid(const Pixel& channels, const std::vector<Line>& columns,
+                             const std::vector<Line>& rows, const Outside& outside) {
+  Pixel fill;
+  for (int c = 0; c < count(outside.fill); ++c) fill.emplace_back(outside.fill[c], channels[c].kind());
+  std::vector<Pixel> samples(channels.size());
+  for (const Line& row : rows) {
+    for (const Line& column : columns) {
+      const Value same_row = equal(row.wanted, row.folded);
+      const Value inside = same_row & equal(column.wanted, column.folded);
+      for (int c = 0; c < count(channels); ++c) {
+        const Value v = load(channels[c], column.folded, row.folded);
+        samples[c].push_back(outside.border == ir::Border::constant ? select(inside, v, fill[c]) : v);
+      }
+    }
+  }
+  return samples;
+}
+
 Picture map_neighbours(const Picture& in, Neighbourhood around, const Outside& outside,
                        const std::function<Pixel(const std::vector<Pixel>&)>& function) {
   const Scalar width = (*in.graph)[in.node].width;
   const Scalar height = (*in.graph)[in.node].height;
-  const int reach = std::max(around.width, around.height) / 2;
   return map(in, [&](const Pixel& channels) {
-    std::vector<Pixel> samples(channels.size());
-    for (int j = 0; j < around.height; ++j) {
-      for (int i = 0; i < around.width; ++i) {
-        const Pixel pixel = pixel_at(channels, ir::pixel_x() + (i - around.width / 2),
-                                     ir::pixel_y() + (j - around.height / 2), width, height, outside, reach);
-        for (int c = 0; c < count(pixel); ++c) samples[c].push_back(pixel[c]);
-      }
-    }
-    return function(samples);
+    const std::vector<Line> columns = lines_around(ir::pixel_x(), around.width, width, outside.border);
+    const std::vector<Line> rows = lines_around(ir::pixel_y(), around.height, height, outside.border);
+    return function(load_grid(channels, columns, rows, outside));
   });
 }
 

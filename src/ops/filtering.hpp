@@ -26,6 +26,17 @@ bool averages(const Scalar& gain);
 Picture average(const Picture& in, Outside outside,
                 const std::function<Picture(const Picture&, const Outside&)>& filter);
 
+/// A column or a row of an image, which may lie beyond its edge.
+struct Line {
+  Value wanted;
+  Value folded;  ///< What to load for it: see `fold`.
+};
+
+/// For each channel, the samples where the lines cross, by rows. Unlike a `pixel_at` for each, it folds a
+/// line only once.
+std::vector<Pixel> load_grid(const Pixel& channels, const std::vector<Line>& columns,
+                             const std::vector<Line>& rows, const Outside& outside);
+
 /// Of the pixels around one, which stands at (width / 2, height / 2) among them.
 struct Neighbourhood {
   int width = 3, height = 3;

@@ -132,15 +132,21 @@ Op sharpen() {
 
 /// The three source samples that make one sample of a side twice as long.
 struct Doubling {
-  Samples indices, weights;
+  std::vector<Line> lines;
+  Samples weights;
 };
 
 Doubling doubling(Value i, const Scalar& size, ir::Border border) {
   const Value odd = (i & 1) > 0;
-  const Value next = (i >> 1) + 1;
+  const Value before = (i - 1) >> 1;
+  const Value nearest = i >> 1;
+  const Value after = nearest + 1;
   // Mirrored about the result's last pixel, which is odd, the source's last sample repeats.
-  const Value after = border == ir::Border::reflect101 ? min(next, whole(size - 1)) : next;
-  return {{(i - 1) >> 1, i >> 1, after}, {0.125F, select(odd, 0.375F, 0.75F), select(odd, 0.5F, 0.125F)}};
+  const ir::Border far_border = border == ir::Border::reflect101 ? ir::Border::replicate : border;
+  return {{{before, fold(border, before, size, 1)},
+           {nearest, nearest},
+           {after, fold(far_border, after, size, 1)}},
+          {0.125F, select(odd, 0.375F, 0.75F), select(odd, 0.5F, 0.125F)}};
 }
 
 Picture doubled(Picture in, const Outside& outside) {
@@ -149,16 +155,13 @@ Picture doubled(Picture in, const Outside& outside) {
   in.node = in.graph->map({in.node}, 2 * width, 2 * height, [&](const Pixel& channels) {
     const Doubling across = doubling(ir::pixel_x(), width, outside.border);
     const Doubling down = doubling(ir::pixel_y(), height, outside.border);
+    Samples weights;
+    for (const Value& v : down.weights) {
+      for (const Value& u : across.weights) weights.push_back(u * v);
+    }
     Pixel out;
-    for (int c = 0; c < count(channels); ++c) {
-      Samples rows;
-      for (const Value& y : down.indices) {
-        Samples row;
-        for (const Value& x : across.indices)
-          row.push_back(pixel_at(channels, x, y, width, height, outside, 1)[c]);
-        rows.push_back(weighted_sum(row, across.weights));
-      }
-      out.push_back(weighted_sum(rows, down.weights));
+    for (const Samples& samples : load_grid(channels, across.lines, down.lines, outside)) {
+      out.push_back(weighted_sum(samples, weights));
     }
     return out;
   });
