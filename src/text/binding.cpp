@@ -40,10 +40,11 @@ std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& va
 /// A param or a constant that stands where a value belongs is one, even if the op has such a word.
 std::size_t index_by_position(const ops::Op& op, const Expression& value, std::size_t position,
                               const Scope& scope) {
-  const bool wants_value = position < op.args.size() && op.args[position].type != Parameter::Type::word;
+  const Parameter::Type wanted = position < op.args.size() ? op.args[position].type : Parameter::Type::word;
+  if (wanted == Parameter::Type::image || wanted == Parameter::Type::text) return position;
   const bool names_value =
       value.kind == Expression::Kind::name && (scope.contains(value.name) || is_constant(value.name));
-  return wants_value && names_value ? position : index_by_word(op, value).value_or(position);
+  return wanted != Parameter::Type::word && names_value ? position : index_by_word(op, value).value_or(position);
 }
 
 /// Turns the leading positional arguments into one list.

@@ -64,14 +64,16 @@ constexpr auto functions = std::to_array<Function>({
 
 Arg look_up(const Expression& name, const Scope& scope) {
   if (const auto param = scope.find(name.name); param != scope.end()) {
-    return {.kind = param->second.kind, .numbers = param->second.numbers, .where = name.where};
+    return {.kind = param->second.kind, .numbers = param->second.numbers, .where = name.where, .picture = param->second.picture};
   }
   if (const auto* constant = std::ranges::find(constants, lowercase(name.name), &Constant::name);
       constant != constants.end()) {
     return {.kind = constant->kind, .numbers = {constant->value}, .where = name.where};
   }
   std::vector<std::string_view> names;
-  for (const auto& param : scope) names.push_back(param.first);
+  for (const auto& [known, value] : scope) {
+ if (value.kind != Arg::Kind::image) names.push_back(known);
+}
   for (const Constant& constant : constants) names.push_back(constant.name);
   const std::string hint = suggestion(name.name, names);
   name.where.fail("unknown name '{}'{}", name.name,
@@ -137,6 +139,22 @@ Arg as_word(const Expression& expression) {
   return {.kind = Arg::Kind::word, .word = lowercase(expression.name), .where = expression.where};
 }
 
+/// A bare name means what the parameter takes.
+Arg evaluate_as(ops::Parameter::Type type, const Expression& given, const Scope& scope) {
+  using Type = ops::Parameter::Type;
+  const bool is_name = given.kind == Expression::Kind::name;
+  if (type == Type::word && is_name) return as_word(given);
+  if (type == Type::text && (is_name || given.kind == Expression::Kind::string)) {
+    return {.kind = Arg::Kind::word, .word = given.name, .where = given.where};
+  }
+  if (type == Type::image && is_name && !scope.contains(given.name)) {
+    const std::string hint = suggestion(given.name, image_names(scope));
+    given.where.fail("unknown image '{}'{}", given.name,
+                     hint.ends_with('?') ? hint : fmt::format("; declare it first, as in: input {};", given.name));
+  }
+  return evaluate(given, scope);
+}
+
 }  // namespace
 
 bool is_constant(std::string_view name) {
@@ -160,25 +178,19 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
     const std::optional<Expression>& given = stage.args[i];
     if (!given) continue;
     const ops::Parameter& parameter = stage.op->args[i];
-    const bool is_word =
-        parameter.type == ops::Parameter::Type::word && given->kind == Expression::Kind::name;
-    Arg& value = values[i].emplace(is_word ? as_word(*given) : evaluate(*given, scope));
-    if (parameter.type == ops::Parameter::Type::text) value.word = given->name;
-    parameter.check(value);
+    parameter.check(values[i].emplace(evaluate_as(parameter.type, *given, scope)));
   }
   ops::Args args(stage.op->args, std::move(values), stage.where);
   if (stage.op->check != nullptr) stage.op->check(args);
   return args;
 }
 
-ops::Picture build(const Script& script, const Scope& scope, ops::Picture input) {
-  for (const auto& stage : script.stages) {
-    if (stage->op->takes == ops::Takes::fractions && input.is_integer()) {
-      stage->where.fail("{} is no integer op; put to(f32) before it on i32 data", stage->op->name);
-    }
-    input = stage->op->build(input, evaluate(*stage, scope));
+std::vector<std::string_view> image_names(const Scope& scope) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, value] : scope) {
+    if (value.kind == Arg::Kind::image) names.push_back(name);
   }
-  return input;
+  return names;
 }
 
 }  // namespace pf::text

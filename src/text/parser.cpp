@@ -1,7 +1,8 @@
 // Reads pipeline text, by recursive descent:
 //
-//   script     = { "param" NAME "=" sum ";" } [ chain [ ";" ] ]
-//   chain      = ( "in" | stage ) { "|" stage }
+//   script     = { statement ";" } [ chain [ ";" ] ]
+//   statement  = "param" NAME "=" sum | "input" NAME | [ "out" ] NAME "=" chain
+//   chain      = ( "in" | NAME | stage ) { "|" stage }
 //   stage      = NAME [ "(" [ NAME "=" ] sum { "," ... } ")" ]
 //   sum        = product { ( "+" | "-" ) product }
 //   product    = factor { ( "*" | "/" ) factor }
@@ -21,23 +22,28 @@ namespace {
 /// Brackets and operators above one operand. It bounds every recursion over an expression.
 constexpr int max_depth = 256;
 
+using Role = NamedImage::Role;
+
 class Parser {
  public:
   Parser(std::string_view text, std::string_view origin)
       : source_(std::make_shared<Source>(Source{std::string(text), std::string(origin)})),
-        tokens_(tokenize(source_)) {}
+        tokens_(tokenize(source_)),
+ scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
 
   Script script() {
     Script script;
-    while (accept_keyword("param")) script.params.push_back(param());
-    if (peek().kind == Token::Kind::end) return script;
-    if (!accept_keyword("in")) script.stages.push_back(stage());
-    while (accept("|")) {
-      script.stages.push_back(stage());
-      check_can_follow(*script.stages.back());
+    while (statement(script)) {}
+    if (peek().kind == Token::Kind::end) {
+      for (const NamedImage& image : script.images) {
+        if (image.role != Role::input) script.source = image.name;
+      }
+      return script;
     }
-    if (!accept(";") && peek().kind != Token::Kind::end) unexpected("'|' before the next stage");
-    if (peek().kind != Token::Kind::end) here().fail("the chain has ended; params are declared before it");
+    static_cast<Chain&>(script) = chain();
+    if (peek().kind != Token::Kind::end) {
+      here().fail("the chain has ended; params are declared before it, as are inputs, named images and further outputs");
+    }
     return script;
   }
 
@@ -55,12 +61,77 @@ class Parser {
   }
 
  private:
+  /// Whether there was one.
+  bool statement(Script& script) {
+    if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=" && lowercase(peek().text) != "param") {
+      script.images.push_back(named_image(Role::local));
+    } else if (accept_keyword("param")) {
+      script.params.push_back(param());
+    } else if (accept_keyword("input")) {
+      script.images.push_back(named_image(Role::input));
+    } else if (accept_keyword(main_output)) {
+      script.images.push_back(named_image(Role::output));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::string new_name(std::string_view what, std::initializer_list<std::string_view> reserved) {
+    const Location where = here();
+    std::string name(expect_name(what));
+    if (is_constant(name) || std::ranges::count(reserved, lowercase(name)) != 0) where.fail("'{}' is reserved", name);
+    if (scope_.contains(name)) where.fail("'{}' is declared twice", name);
+    return name;
+  }
+
+  NamedImage named_image(Role role) {
+    const Location where = here();
+    NamedImage image{role, new_name("the image's name", {main_input, main_output, "input", "param"}), where};
+    if (role == Role::input) {
+      expect(";", "';' after the input's name");
+    } else {
+      expect("=", "'=' and a chain");
+      image.chain = chain();
+    }
+    scope_[image.name].kind = ops::Arg::Kind::image;
+    return image;
+  }
+
+  Chain chain() {
+    Chain chain;
+    if (starts_with_image()) {
+      chain.source = image_name(tokens_[next_++].text);
+    } else {
+      chain.stages.push_back(stage());
+      if (chain.stages.back()->op->takes == ops::Takes::nothing) chain.source.clear();
+    }
+    while (accept("|")) {
+      chain.stages.push_back(stage());
+      check_can_follow(*chain.stages.back());
+    }
+    if (!accept(";") && peek().kind != Token::Kind::end) unexpected("'|' before the next stage");
+    return chain;
+  }
+
+  /// An image shadows an op, unless brackets follow. Throws if the name is neither.
+  [[nodiscard]] bool starts_with_image() const {
+    if (peek().kind != Token::Kind::name || tokens_[next_ + 1].text == "(") return false;
+    std::vector<std::string_view> names = image_names(scope_);
+    if (std::ranges::count(names, image_name(peek().text)) != 0) return true;
+    if (ops::find_op(peek().text) != nullptr || names.size() == 1) return false;
+    for (const ops::Op& op : ops::registry()) names.push_back(op.name);
+    const std::string hint = suggestion(peek().text, names);
+    here().fail("unknown image or op '{}'{}", peek().text, hint.ends_with('?') ? hint : "; an image is declared before it is used");
+  }
+
+  static std::string image_name(std::string_view written) {
+    return std::string(lowercase(written) == main_input ? main_input : written);
+  }
+
   Param param() {
     const Token& keyword = tokens_[next_ - 1];
-    const Location where = here();
-    const std::string name(expect_name("the param's name"));
-    if (is_constant(name) || lowercase(name) == "in") where.fail("'{}' is reserved", name);
-    if (scope_.contains(name)) where.fail("'{}' is declared twice", name);
+    const std::string name = new_name("the param's name", {main_input});
     expect("=", "'=' and the param's value");
     const Expression value = sum(0);
     refuse_params_in(value);
@@ -82,6 +153,9 @@ class Parser {
     Stage stage{.where = here()};
     const std::string_view name = expect_name("an op");
     stage.op = ops::find_op(name);
+    if (stage.op == nullptr && std::ranges::count(image_names(scope_), name) != 0) {
+      stage.where.fail("'{}' is an image, so it can start a chain or be an op's argument, but cannot follow '|'", name);
+    }
     if (stage.op == nullptr) stage.where.raise(ops::unknown_op(name));
 
     std::vector<GivenArgument> given;
@@ -151,7 +225,7 @@ class Parser {
       result.kind = Expression::Kind::string;
       result.name = token.text.substr(1, token.text.size() - 2);
     } else if (accept(Token::Kind::name)) {
-      result.name = token.text;
+      result.name = image_name(token.text);
       result.kind = accept("(") ? Expression::Kind::call : Expression::Kind::name;
       if (result.kind == Expression::Kind::call) separated(")", add_operand);
     } else if (!accept(Token::Kind::number)) {

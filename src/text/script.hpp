@@ -1,4 +1,4 @@
-// A parsed pipeline: its params and its stages, with their arguments still unevaluated.
+// A parsed pipeline: its declarations and its chains, with their arguments still unevaluated.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ namespace pf::text {
 struct Expression {
   enum class Kind : std::uint8_t {
     number,
-    name,  ///< A param, a constant or, where an op takes one, a word.
+    name,  ///< A param, a constant or, where an op takes one, a word or an image.
     string,
     list,
     call,  ///< Of a function or an operator.
@@ -44,9 +44,27 @@ struct Param {
   std::string_view text;  ///< The declaration, in `initial.where.source`.
 };
 
-struct Script {
-  std::vector<Param> params;
-  std::vector<std::shared_ptr<const Stage>> stages;
+/// The names of the main input, and of a main output that has none of its own.
+inline constexpr std::string_view main_input = "in", main_output = "out";
+
+struct Chain {
+  std::string source{main_input};  ///< The image that it starts with. Empty before a generator.
+  std::vector<std::shared_ptr<const Stage>> stages{};
+};
+
+struct NamedImage {
+  enum class Role : std::uint8_t { input, local, output };
+
+  Role role = Role::local;
+  std::string name;
+  Location where;
+  Chain chain{};  ///< Unless it is an input.
+};
+
+/// The chain of the main output, and what it can refer to.
+struct Script : Chain {
+  std::vector<Param> params{};
+  std::vector<NamedImage> images{};  ///< Each comes after those that it reads.
 };
 
 /// Checks each stage too, as far as that needs no image.
@@ -55,16 +73,30 @@ Script parse(std::string_view text, std::string_view origin);
 /// Reads a constant expression, such as `[1, 2, 1] / 4`, as the value for a param.
 Argument parse_value(std::string_view text, std::string_view origin);
 
-/// One script's stages and then the other's. Params of one name become one.
+/// Feeds one script's main output to the other's `in`. Params and inputs of one name become one, and
+/// local images are renamed where they collide.
 Script join(const Script& first, const Script& second);
 
 /// Text that parses to the same script.
 std::string to_text(const Script& script);
 
-/// The text of one stage, after the declarations of the params among its arguments.
+/// The text of one stage, after the declarations of the params and inputs among its arguments.
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments);
 
+/// Whether any chain reads the main input.
 bool takes_input(const Script& script);
+
+/// The further inputs, in the order of their declarations.
+std::vector<std::string> input_names(const Script& script);
+
+/// The first stage that makes an image of its own, or null.
+const Stage* find_generator(const Script& script);
+
+/// Whether the chain starts with that image, or gives it to an op.
+bool reads(const Chain& chain, std::string_view image);
+
+/// Whether a param or an image has that name.
+bool declares(const Script& script, std::string_view name);
 
 /// Throws if `stage` is a generator, which nothing can come before.
 void check_can_follow(const Stage& stage);

@@ -1,0 +1,62 @@
+// Builds a script's chains into a graph, and collects its outputs.
+#include <algorithm>
+#include <utility>
+
+#include "text/evaluate.hpp"
+
+namespace pf::text {
+namespace {
+
+using ops::NamedPicture;
+using ops::Picture;
+
+void add_output(std::vector<NamedPicture>& outputs, NamedPicture output, const Location& where) {
+  if (std::ranges::count(outputs, output.name, &NamedPicture::name) != 0) {
+    where.fail("two outputs are called '{}'; give one another name", output.name);
+  }
+  outputs.push_back(std::move(output));
+}
+
+Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, std::vector<NamedPicture>& outputs) {
+  Picture picture = chain.source.empty() ? Picture{graph} : scope.at(chain.source).picture;
+  for (const auto& stage : chain.stages) {
+    const ops::Op& op = *stage->op;
+    if (op.takes == ops::Takes::fractions && picture.is_integer()) {
+      stage->where.fail("{} is no integer op; put to(f32) before it on i32 data", op.name);
+    }
+    const ops::Args args = evaluate(*stage, scope);
+    if (op.build_outputs == nullptr) {
+      picture = op.build(picture, args);
+      continue;
+    }
+    for (NamedPicture& output : op.build_outputs(picture, args)) add_output(outputs, std::move(output), stage->where);
+    picture = outputs.back().picture;
+  }
+  return picture;
+}
+
+}  // namespace
+
+std::vector<NamedPicture> build_outputs(const Script& script, Scope scope, const Picture& input) {
+  std::vector<NamedPicture> outputs;
+  scope[std::string(main_input)] = {.kind = ops::Arg::Kind::image, .picture = input};
+  for (const auto& [role, name, where, chain] : script.images) {
+    if (role == NamedImage::Role::input) continue;
+    const Picture picture = build_chain(chain, scope, input.graph, outputs);
+    scope[name] = {.kind = ops::Arg::Kind::image, .picture = picture};
+    if (role == NamedImage::Role::output) add_output(outputs, {name, picture}, where);
+  }
+  const Picture result = build_chain(script, scope, input.graph, outputs);
+
+  // A result that is an output already keeps its name, and is not made twice.
+  if (!script.stages.empty() && script.stages.back()->op->build_outputs != nullptr) return outputs;
+  const auto source = std::ranges::find(script.images, script.source, &NamedImage::name);
+  if (script.stages.empty() && source != script.images.end() && source->role == NamedImage::Role::output) {
+    std::ranges::stable_partition(outputs, [&](const NamedPicture& output) { return output.name != script.source; });
+  } else {
+    outputs.push_back({std::string(main_output), result});
+  }
+  return outputs;
+}
+
+}  // namespace pf::text
