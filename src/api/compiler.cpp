@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
+#include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
 #include "text/evaluate.hpp"
@@ -17,8 +18,9 @@ namespace {
 using ArgKind = ops::Arg::Kind;
 
 constexpr std::size_t max_kept_plans = 256;
+constexpr std::size_t usual_numbers = 32;
 
-void check_names(const text::Script& script, const std::vector<NamedArgument>& params) {
+void check_names(const text::Script& script, std::span<const NamedArgument> params) {
   for (const NamedArgument& given : params) {
     if (std::ranges::count(script.params, given.name, &text::Param::name) != 0) continue;
     std::vector<std::string_view> names;
@@ -28,15 +30,19 @@ void check_names(const text::Script& script, const std::vector<NamedArgument>& p
   }
 }
 
+/// The last value of that name, or null.
+const Argument* find_value(std::span<const NamedArgument> params, const std::string& name) {
+  const auto given = std::ranges::find(params.rbegin(), params.rend(), name, &NamedArgument::name);
+  return given == params.rend() ? nullptr : &given->value;
+}
+
 /// Appends the param's numbers for this run, and returns its entry in Signature::list_sizes.
-int append_param(const text::Param& param, const std::vector<NamedArgument>& params,
-                 std::vector<double>& numbers) {
-  const auto given = std::ranges::find(params.rbegin(), params.rend(), param.name, &NamedArgument::name);
-  if (given == params.rend()) {
+int append_param(const text::Param& param, const Argument* given, std::vector<double>& numbers) {
+  if (given == nullptr) {
     for (const ir::Scalar& number : param.initial.numbers) numbers.push_back(number.pin());
     return param.initial.kind == ArgKind::list ? count(param.initial.numbers) : -1;
   }
-  const Argument::Value& value = given->value.value();
+  const Argument::Value& value = given->value();
   const bool is_flag = param.initial.kind == ArgKind::flag;
   if (const auto* list = std::get_if<std::vector<double>>(&value); list != nullptr && !is_flag) {
     numbers.insert(numbers.end(), list->begin(), list->end());
@@ -50,12 +56,32 @@ int append_param(const text::Param& param, const std::vector<NamedArgument>& par
   return -1;
 }
 
-/// A power need be no better than the output can show.
-ir::Precision precision_for(const Format& output) {
-  return output.type == SampleType::u8 ? ir::Precision::coarse : ir::Precision::full;
+/// A power need be no better than the finest output can show.
+ir::Precision precision_for(const std::vector<Format>& outputs) {
+  const bool all_u8 = std::ranges::count(outputs, SampleType::u8, &Format::type) == count(outputs);
+  return all_u8 ? ir::Precision::coarse : ir::Precision::full;
 }
 
-/// `numbers` are the input's width and height, and then the params'.
+/// For each of the plan's outputs, its index among the script's.
+std::vector<int> choose_outputs(const std::vector<Result>& results, const Signature& signature) {
+  std::vector<int> chosen{count(results) - 1};
+  for (const auto& [name, format] : signature.further_outputs) {
+    const auto index = static_cast<int>(std::ranges::find(results, name, &Result::name) - results.begin());
+    if (index == count(results)) {
+      std::vector<std::string_view> names;
+      for (const Result& result : std::span(results).first(results.size() - 1)) names.push_back(result.name);
+      fail(Error::Kind::pipeline, "the pipeline has no further output '{}'{}", name, suggestion(name, names));
+    }
+    if (std::ranges::count(chosen, index) != 0) {
+      fail(Error::Kind::pipeline, "output '{}' is given twice{}", name,
+           index == chosen[0] ? "; it is the main output" : "");
+    }
+    chosen.push_back(index);
+  }
+  return chosen;
+}
+
+/// `numbers` are the width and height of each input, the main one first, and then the params' values.
 std::shared_ptr<const Compiled> compile(const text::Script& script, const Signature& signature,
                                         std::span<const double> numbers) {
   auto compiled = std::make_shared<Compiled>();
@@ -63,9 +89,19 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
   ir::HostProgram& host = compiled->host;
   auto next = numbers.begin();
   const auto input = [&] { return host.input(*next++); };
-  const ir::Scalar width = input();
-  const ir::Scalar height = input();
+  ir::Graph graph(host);
+  const auto load = [&](int index, const Format& format) {
+    const ir::Scalar width = input();
+    const ir::Scalar height = input();
+    return index > 0 || takes_input(script) ? ops::load(graph, index, format, width, height)
+                                            : ops::Picture{&graph};
+  };
+  const ops::Picture source = load(0, signature.input);
   text::Scope scope;
+  for (int index = 0; const std::string& name : input_names(script)) {
+    scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
+    ++index;
+  }
   for (int i = 0; i < count(script.params); ++i) {
     const int list_size = signature.list_sizes[i];
     ops::Arg& value = scope[script.params[i].name];
@@ -74,17 +110,21 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
     std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
   }
 
-  ir::Graph graph(host);
-  const ops::Picture source =
-      takes_input(script) ? ops::load(graph, 0, signature.input, width, height) : ops::Picture{&graph};
-  const ops::Picture result = build(script, scope, source);
-  compiled->natural_format = result.format;
-  compiled->width_slot = host.slot_of(graph[result.node].width);
-  compiled->height_slot = host.slot_of(graph[result.node].height);
+  const std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source);
+  for (const auto& [name, picture] : pictures) {
+    const ir::Node& node = graph[picture.node];
+    compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height)});
+  }
   if (!signature.output) return compiled;
 
-  ops::store(result, *signature.output);
-  compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(*signature.output),
+  std::vector<Format> formats{*signature.output};
+  for (const auto& [name, format] : signature.further_outputs) formats.push_back(format);
+  const std::vector<int> chosen = choose_outputs(compiled->results, signature);
+  for (int i = 0; i < count(chosen); ++i) {
+    ops::store(pictures[chosen[i]].picture, inherit_tags(formats[i], source.format), i);
+    compiled->stored.push_back(compiled->results[chosen[i]]);
+  }
+  compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),
                                                       .hardware_math = signature.hardware_math,
                                                       .fuses = [&](const plan::Filter& filter) {
                                                         return signature.backend->fuses(filter);
@@ -97,12 +137,25 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
 
 }  // namespace
 
-Bound Compiler::bind(Signature signature, backend::Size input,
-                     const std::vector<NamedArgument>& params) const {
+Bound Compiler::bind(Signature signature, backend::Size input, const std::vector<NamedArgument>& params,
+                     std::span<const NamedArgument> own_params,
+                     std::span<const ConstView> further_inputs) const {
   check_names(script_, params);
-  std::vector<double> numbers{static_cast<double>(input.width), static_cast<double>(input.height)};
-  for (const text::Param& param : script_.params)
-    signature.list_sizes.push_back(append_param(param, params, numbers));
+  check_names(script_, own_params);
+  std::vector<double> numbers;
+  numbers.reserve(usual_numbers);
+  const auto add_size = [&](double width, double height) { numbers.insert(numbers.end(), {width, height}); };
+  add_size(input.width, input.height);
+  for (const ConstView& view : further_inputs) {
+    signature.further_inputs.push_back(view.format);
+    add_size(view.width, view.height);
+  }
+  signature.list_sizes.reserve(script_.params.size());
+  for (const text::Param& param : script_.params) {
+    const Argument* const own = find_value(own_params, param.name);
+    signature.list_sizes.push_back(
+        append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
+  }
 
   {
     const std::shared_lock reading(mutex_);

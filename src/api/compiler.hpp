@@ -4,8 +4,12 @@
 #include <memory>
 #include <optional>
 #include <shared_mutex>
+#include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "api/tables.hpp"
 #include "backend/backend.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "plan/plan.hpp"
@@ -16,21 +20,33 @@ namespace pf::api {
 /// What a plan is made for. Sizes and the values of params are not part of it.
 struct Signature {
   Format input{};
-  std::optional<Format> output{};  ///< Without one, the script is traced only for its result's shape.
+  std::optional<Format> output{};  ///< Without one, the script is traced only for its results' shapes.
   const backend::Backend* backend = nullptr;  ///< Given with `output`.
   bool hardware_math = false;
-  std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list. The compiler fills this in.
+  std::vector<std::pair<std::string, Format>> further_outputs{};
+
+  // The compiler fills these in.
+  std::vector<Format> further_inputs{};
+  std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list.
 
   friend bool operator==(const Signature&, const Signature&) = default;
+};
+
+/// An output of the script.
+struct Result {
+  std::string name;
+  Format format;  ///< Unless an output view says otherwise.
+  int width_slot = 0, height_slot = 0;
 };
 
 struct Compiled {
   Signature signature;
   ir::HostProgram host;
-  Format natural_format;  ///< The result's, unless an output view says otherwise.
-  int width_slot = 0, height_slot = 0;
+  std::vector<Result> results;  ///< All of them, with the main one last.
+  std::vector<Result> stored;   ///< The plan's outputs: the main one, then the signature's further ones.
   plan::Plan plan;
   std::vector<std::unique_ptr<backend::Executable>> executables;  ///< One for each kernel.
+  mutable TableMemo tables;
 };
 
 /// A plan, with its host program's results for one run.
@@ -42,7 +58,7 @@ struct Bound {
     return {static_cast<int>(values[width_slot]), static_cast<int>(values[height_slot])};
   }
   [[nodiscard]] backend::Size output_size() const {
-    return size(compiled->width_slot, compiled->height_slot);
+    return size(compiled->results.back().width_slot, compiled->results.back().height_slot);
   }
 };
 
@@ -54,7 +70,10 @@ class Compiler {
   [[nodiscard]] const text::Script& script() const { return script_; }
 
   /// Traces and plans only if no kept plan serves. Throws if the script does not suit these values.
-  Bound bind(Signature signature, backend::Size input, const std::vector<NamedArgument>& params) const;
+  /// `own_params` override `params`. Of the further inputs, it reads the sizes and formats.
+  Bound bind(Signature signature, backend::Size input, const std::vector<NamedArgument>& params,
+             std::span<const NamedArgument> own_params = {},
+             std::span<const ConstView> further_inputs = {}) const;
 
  private:
   text::Script script_;

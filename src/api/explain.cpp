@@ -1,45 +1,137 @@
 // The text of `explain`: a summary, then each kernel with its traffic, its launch and its programs.
 #include "api/explain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "api/executor.hpp"
+#include "base/arithmetic.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
 
 namespace pf::api {
 namespace {
 
+using Role = plan::Buffer::Role;
+
+std::uint64_t pixels(backend::Size size) { return std::uint64_t{1} * size.width * size.height; }
+
 std::uint64_t bytes_through(const std::vector<plan::Port>& ports, backend::Size size, int batch) {
   std::uint64_t pixel = 0;
   for (const plan::Port& port : ports) pixel += port.pixel_bytes();
-  return pixel * size.width * size.height * batch;
+  return pixel * pixels(size) * batch;
+}
+
+/// How many loads the program has from `samples` samples that are numbered from `first`.
+std::uint64_t loads(const ir::Program& program, int first, int samples) {
+  return std::ranges::count_if(program.code, [&](const ir::Instruction& instruction) {
+    const auto sample = static_cast<int>(instruction.imm);
+    return instruction.op == ir::Op::load && sample >= first && sample < first + samples;
+  });
+}
+
+/// A gathered port counts as what its loads can reach, but as no more than its whole plane, once.
+std::uint64_t gathered_bytes(const plan::Kernel& kernel, const Bound& bound, const backend::Job& job) {
+  std::uint64_t bytes = 0;
+  int first = 0;
+  for (const plan::Port& port : kernel.gathered) {
+    const plan::Buffer& buffer = bound.compiled->plan.buffers[port.buffer];
+    const std::uint64_t whole = pixels(bound.size(buffer.width_slot, buffer.height_slot)) * port.samples *
+                                (buffer.role == Role::table ? 1 : job.batch);
+    const std::uint64_t loaded = job.batch * (loads(kernel.head, first, port.samples) * pixels(job.source) +
+                                              loads(kernel.tail, first, port.samples) * pixels(job.target));
+    const bool counted = std::ranges::any_of(kernel.inputs, [&](const plan::Port& input) {
+      return input.buffer == port.buffer && input.plane == port.plane;
+    });
+    // Without a load in the head or the tail, it holds the taps of a window.
+    if (!counted) bytes += port.sample_bytes * (loaded == 0 ? whole : std::min(whole, loaded));
+    first += port.samples;
+  }
+  return bytes;
+}
+
+std::string counted(std::size_t number, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", with_commas(number), number == 1 ? one : many);
+}
+
+/// Such as "input, mask -> temporary 0".
+std::string route_of(const Launch& launch, const std::vector<std::string>& further_inputs) {
+  if (!launch.copy_of.empty()) return fmt::format("a copy of {}, which an output overlaps", launch.copy_of);
+  const auto names_of = [&](const std::vector<plan::Port>& ports, const std::vector<plan::Port>& more) {
+    std::vector<std::string> names;
+    for (const auto* list : {&ports, &more}) {
+      for (const plan::Port& port : *list) {
+        const plan::Buffer& buffer = launch.compiled.plan.buffers[port.buffer];
+        std::string name = plan::name(buffer);
+        if (buffer.role == Role::input && buffer.index > 0) name = further_inputs[buffer.index - 1];
+        if (buffer.role == Role::output && launch.compiled.stored[buffer.index].name != text::main_output) {
+          name = launch.compiled.stored[buffer.index].name;
+        }
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+      }
+    }
+    return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
+  };
+  const plan::Kernel& kernel = launch.kernel();
+  return fmt::format("{} -> {}", names_of(kernel.inputs, kernel.gathered), names_of(kernel.outputs, {}));
+}
+
+std::string images_text(const Compiler& compiler, MainInput input, const View& output,
+                        const RunOptions& options) {
+  std::vector<std::string> from;
+  if (takes_input(compiler.script())) {
+    from.push_back(input.is_list ? "a list of " + counted(input.views.size(), "image", "images")
+                                 : describe(input.views[0].shape()));
+  }
+  for (const auto& [name, view] : options.inputs)
+    from.push_back(fmt::format("{} {}", name, describe(view.shape())));
+  if (from.empty()) from.emplace_back("nothing");
+  std::vector<std::string> to{describe(output.shape())};
+  for (const auto& [name, view] : options.outputs)
+    to.push_back(fmt::format("{} {}", name, describe(view.shape())));
+  return fmt::format("{} -> {}", fmt::join(from, ", "), fmt::join(to, ", "));
 }
 
 }  // namespace
 
-std::string explain(const Compiler& compiler, const ConstView& input, const View& output,
+std::string explain(const Compiler& compiler, MainInput input, const View& output,
                     const RunOptions& options) {
+  const std::vector<std::string> further_inputs = input_names(compiler.script());
   std::string kernels;
   int launches = 0;
   std::uint64_t moved = 0;
-  const auto add_kernel = [&](const Bound& bound, int index, const backend::Job& job) {
-    const plan::Kernel& kernel = bound.compiled->plan.kernels[index];
-    const std::uint64_t read = bytes_through(kernel.inputs, job.source, job.batch);
-    const std::uint64_t written = bytes_through(kernel.outputs, job.target, job.batch);
+  const auto add_kernel = [&](const Launch& launch) {
+    const plan::Kernel& kernel = launch.kernel();
+    std::uint64_t read = 0;
+    std::uint64_t written = 0;
+    for (int i = 0; i < count(launch.jobs); ++i) {
+      const backend::Job& job = launch.jobs[i];
+      read += bytes_through(kernel.inputs, job.source, job.batch) +
+              gathered_bytes(kernel, *launch.bounds[i], job);
+      written += bytes_through(kernel.outputs, job.target, job.batch);
+    }
     moved += read + written;
-    kernels += fmt::format("\nkernel {}: {}\n", ++launches, route(bound.compiled->plan, kernel));
+    kernels += fmt::format("\nkernel {}: {}\n", ++launches, route_of(launch, further_inputs));
     kernels += fmt::format("  reads {} bytes, writes {} bytes\n", with_commas(read), with_commas(written));
-    for (const std::string& line : bound.compiled->executables[index]->describe(job))
+    if (launch.is_list) {
+      kernels +=
+          fmt::format("  takes {}; the first by itself:\n", counted(launch.jobs.size(), "image", "images"));
+    }
+    for (const std::string& line : launch.executable().describe(launch.jobs[0]))
       kernels += "  " + line + "\n";
-    kernels += "  program:\n" + to_text(kernel, "    ");
+    if (launch.copy_of.empty()) kernels += "  program:\n" + to_text(kernel, "    ");
   };
-  for_each_job(compiler, input, output, options, Purpose::inspect, add_kernel);
+  for_each_launch(compiler, input, output, options, Purpose::inspect, add_kernel);
 
-  return fmt::format("{} -> {} on {}\n{} kernel{}, {} bytes moved\n{}",
-                     takes_input(compiler.script()) ? describe(input.shape()) : "nothing",
-                     describe(output.shape()), device_for(input, output, options).name(), launches,
-                     launches == 1 ? "" : "s", with_commas(moved), kernels);
+  std::string summary =
+      fmt::format("{}, {} bytes moved", counted(launches, "kernel", "kernels"), with_commas(moved));
+  if (input.is_list || !options.item_params.empty()) {
+    summary += fmt::format(", {} for {}", counted(launches, "launch", "launches"),
+                           counted(output.batch, "image", "images"));
+  }
+  return fmt::format("{} on {}\n{}\n{}", images_text(compiler, input, output, options),
+                     device_for(input, output, options).name(), summary, kernels);
 }
 
 }  // namespace pf::api

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "api/compiler.hpp"
+#include "api/request.hpp"
 
 namespace pf::api {
 
-std::string explain(const Compiler& compiler, const ConstView& input, const View& output,
-                    const RunOptions& options);
+std::string explain(const Compiler& compiler, MainInput input, const View& output, const RunOptions& options);
 
 }  // namespace pf::api

@@ -10,6 +10,41 @@
 #include "base/views.hpp"
 
 namespace pf {
+namespace {
+
+using api::Launch;
+using api::MainInput;
+using api::Purpose;
+
+/// Those of the first image; a run checks that the rest agree.
+std::vector<Named<Shape>> shapes_of(const api::Compiler& compiler, MainInput input,
+                                    const RunOptions& options) {
+  const DefaultFloatMode float_mode;
+  const api::Inputs inputs = check_inputs(compiler.script(), input, options, Purpose::inspect);
+  const api::Bound bound = bind_part(compiler, {}, inputs, 0, options);
+  std::vector<Named<Shape>> shapes;
+  for (const api::Result& result : bound.compiled->results) {
+    const auto [width, height] = bound.size(result.width_slot, result.height_slot);
+    shapes.push_back({result.name, {width, height, result.format, inputs.batch}});
+  }
+  return shapes;
+}
+
+void run_launch(const Launch& launch) {
+  launch.is_list ? launch.executable().run_list(launch.jobs) : launch.executable().run(launch.jobs[0]);
+}
+
+void prepare_launch(const Launch& launch) {
+  launch.is_list ? launch.executable().prepare_list(launch.jobs)
+                 : launch.executable().prepare(launch.jobs[0]);
+}
+
+/// Where results are allocated: with the input or, without one, on the device that runs.
+Device home_of(const ConstView& input, const RunOptions& options) {
+  return input.width != 0 ? input.device : api::device_for(input, {}, options);
+}
+
+}  // namespace
 
 struct Pipeline::State : api::Compiler {
   using Compiler::Compiler;
@@ -36,38 +71,69 @@ std::string Pipeline::text() const { return to_text(state_->script()); }
 
 bool Pipeline::takes_input() const { return text::takes_input(state_->script()); }
 
+std::vector<std::string> Pipeline::input_names() const { return text::input_names(state_->script()); }
+
+std::vector<Named<Shape>> Pipeline::output_shapes(const Shape& input, const RunOptions& options) const {
+  const ConstView view{
+      .width = input.width, .height = input.height, .format = input.format, .batch = input.batch};
+  return shapes_of(*state_, view, options);
+}
+
 Shape Pipeline::output_shape(const Shape& input, const RunOptions& options) const {
-  const DefaultFloatMode float_mode;
-  api::check_input(*state_, input);
-  if (takes_input()) validate(input);
-  const api::Bound bound = state_->bind({.input = input.format}, {input.width, input.height}, options.params);
-  const auto [width, height] = bound.output_size();
-  return {width, height, bound.compiled->natural_format, takes_input() ? input.batch : 1};
+  return output_shapes(input, options).back().value;
+}
+
+Shape Pipeline::output_shape(const ViewList& list, const RunOptions& options) const {
+  return shapes_of(*state_, list, options).back().value;
 }
 
 void Pipeline::run(const ConstView& input, const View& output, const RunOptions& options) const {
-  for_each_job(*state_, input, output, options, api::Purpose::run,
-               [](const api::Bound& bound, int k, const backend::Job& job) {
-                 bound.compiled->executables[k]->run(job);
-               });
+  for_each_launch(*state_, input, output, options, Purpose::run, run_launch);
+}
+
+void Pipeline::run(const ViewList& list, const View& batch, const RunOptions& options) const {
+  for_each_launch(*state_, list, batch, options, Purpose::run, run_launch);
 }
 
 Image Pipeline::operator()(const ConstView& input, const RunOptions& options) const {
-  Image result(output_shape(input.shape(), options),
-               takes_input() ? input.device : options.device.value_or(Device{}));
+  Image result(output_shape(input.shape(), options), home_of(input, options));
   run(input, result, options);
   return result;
 }
 
+Image Pipeline::operator()(const ViewList& list, const RunOptions& options) const {
+  const Shape shape = output_shape(list, options);  // First, as it refuses an empty list.
+  Image result(shape, list.views().front().device);
+  run(list, result, options);
+  return result;
+}
+
+std::vector<Named<Image>> Pipeline::all_outputs(const ConstView& input, const RunOptions& options) const {
+  std::vector<Named<Image>> images;
+  for (const auto& [name, shape] : output_shapes(input.shape(), options)) {
+    images.push_back({name, Image(shape, home_of(input, options))});
+  }
+  RunOptions with_all = options;
+  for (auto& [name, image] : std::span(images).first(images.size() - 1))
+    with_all.outputs.push_back({name, image});
+  run(input, images.back().value, with_all);
+  return images;
+}
+
 void Pipeline::prepare(const ConstView& input, const View& output, const RunOptions& options) const {
-  for_each_job(*state_, input, output, options, api::Purpose::prepare,
-               [](const api::Bound& bound, int k, const backend::Job& job) {
-                 bound.compiled->executables[k]->prepare(job);
-               });
+  for_each_launch(*state_, input, output, options, Purpose::prepare, prepare_launch);
+}
+
+void Pipeline::prepare(const ViewList& list, const View& batch, const RunOptions& options) const {
+  for_each_launch(*state_, list, batch, options, Purpose::prepare, prepare_launch);
 }
 
 std::string Pipeline::explain(const ConstView& input, const View& output, const RunOptions& options) const {
   return api::explain(*state_, input, output, options);
+}
+
+std::string Pipeline::explain(const ViewList& list, const View& batch, const RunOptions& options) const {
+  return api::explain(*state_, list, batch, options);
 }
 
 std::string Pipeline::cuda_source(const ConstView& input, const View& output,
@@ -75,11 +141,12 @@ std::string Pipeline::cuda_source(const ConstView& input, const View& output,
   RunOptions on_cuda = options;
   if (!on_gpu(api::device_for(input, output, options))) on_cuda.device = Device::cuda();
   std::string source;
-  for_each_job(*state_, input, output, on_cuda, api::Purpose::inspect,
-               [&](const api::Bound& bound, int k, const backend::Job& job) {
-                 source += (source.empty() ? "" : "\f\n") + bound.compiled->executables[k]->source(job);
-               });
+  for_each_launch(*state_, input, output, on_cuda, Purpose::inspect, [&](const Launch& launch) {
+    source += (source.empty() ? "" : "\f\n") + launch.executable().source(launch.jobs[0]);
+  });
   return source;
 }
+
+void release_temporaries(Device device) { backend_for(device, Purpose::run).release_scratch(); }
 
 }  // namespace pf

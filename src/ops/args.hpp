@@ -63,6 +63,7 @@ class Args {
   [[nodiscard]] const std::vector<Scalar>& numbers(std::string_view name) const { return get(name).numbers; }
   /// In lower case.
   [[nodiscard]] const std::string& word(std::string_view name) const { return get(name).word; }
+  /// As it was written. For an image, its name.
   [[nodiscard]] const std::string& text(std::string_view name) const { return get(name).word; }
   /// For `Op::build` alone: `Op::check` runs before there are images.
   [[nodiscard]] const Picture& image(std::string_view name) const { return get(name).picture; }

@@ -44,7 +44,8 @@ std::size_t index_by_position(const ops::Op& op, const Expression& value, std::s
   if (wanted == Parameter::Type::image || wanted == Parameter::Type::text) return position;
   const bool names_value =
       value.kind == Expression::Kind::name && (scope.contains(value.name) || is_constant(value.name));
-  return wanted != Parameter::Type::word && names_value ? position : index_by_word(op, value).value_or(position);
+  return wanted != Parameter::Type::word && names_value ? position
+                                                        : index_by_word(op, value).value_or(position);
 }
 
 /// Turns the leading positional arguments into one list.

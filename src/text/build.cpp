@@ -17,7 +17,8 @@ void add_output(std::vector<NamedPicture>& outputs, NamedPicture output, const L
   outputs.push_back(std::move(output));
 }
 
-Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, std::vector<NamedPicture>& outputs) {
+Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
+                    std::vector<NamedPicture>& outputs) {
   Picture picture = chain.source.empty() ? Picture{graph} : scope.at(chain.source).picture;
   for (const auto& stage : chain.stages) {
     const ops::Op& op = *stage->op;
@@ -29,7 +30,8 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, st
       picture = op.build(picture, args);
       continue;
     }
-    for (NamedPicture& output : op.build_outputs(picture, args)) add_output(outputs, std::move(output), stage->where);
+    for (NamedPicture& output : op.build_outputs(picture, args))
+      add_output(outputs, std::move(output), stage->where);
     picture = outputs.back().picture;
   }
   return picture;
@@ -52,7 +54,8 @@ std::vector<NamedPicture> build_outputs(const Script& script, Scope scope, const
   if (!script.stages.empty() && script.stages.back()->op->build_outputs != nullptr) return outputs;
   const auto source = std::ranges::find(script.images, script.source, &NamedImage::name);
   if (script.stages.empty() && source != script.images.end() && source->role == NamedImage::Role::output) {
-    std::ranges::stable_partition(outputs, [&](const NamedPicture& output) { return output.name != script.source; });
+    std::ranges::stable_partition(outputs,
+                                  [&](const NamedPicture& output) { return output.name != script.source; });
   } else {
     outputs.push_back({std::string(main_output), result});
   }

@@ -64,7 +64,11 @@ constexpr auto functions = std::to_array<Function>({
 
 Arg look_up(const Expression& name, const Scope& scope) {
   if (const auto param = scope.find(name.name); param != scope.end()) {
-    return {.kind = param->second.kind, .numbers = param->second.numbers, .where = name.where, .picture = param->second.picture};
+    return {.kind = param->second.kind,
+            .numbers = param->second.numbers,
+            .word = name.name,
+            .where = name.where,
+            .picture = param->second.picture};
   }
   if (const auto* constant = std::ranges::find(constants, lowercase(name.name), &Constant::name);
       constant != constants.end()) {
@@ -72,8 +76,8 @@ Arg look_up(const Expression& name, const Scope& scope) {
   }
   std::vector<std::string_view> names;
   for (const auto& [known, value] : scope) {
- if (value.kind != Arg::Kind::image) names.push_back(known);
-}
+    if (value.kind != Arg::Kind::image) names.push_back(known);
+  }
   for (const Constant& constant : constants) names.push_back(constant.name);
   const std::string hint = suggestion(name.name, names);
   name.where.fail("unknown name '{}'{}", name.name,
@@ -149,8 +153,9 @@ Arg evaluate_as(ops::Parameter::Type type, const Expression& given, const Scope&
   }
   if (type == Type::image && is_name && !scope.contains(given.name)) {
     const std::string hint = suggestion(given.name, image_names(scope));
-    given.where.fail("unknown image '{}'{}", given.name,
-                     hint.ends_with('?') ? hint : fmt::format("; declare it first, as in: input {};", given.name));
+    given.where.fail(
+        "unknown image '{}'{}", given.name,
+        hint.ends_with('?') ? hint : fmt::format("; declare it first, as in: input {};", given.name));
   }
   return evaluate(given, scope);
 }

@@ -85,7 +85,8 @@ bool reads_input_once(Script script) {
 Script join(const Script& first, const Script& second) {
   if (!takes_input(second) && (first.source != main_input || !first.stages.empty())) {
     if (const Stage* generator = find_generator(second)) check_can_follow(*generator);
-    fail(Error::Kind::pipeline, "the second pipeline never reads `in`, so it would drop the first one's result");
+    fail(Error::Kind::pipeline,
+         "the second pipeline never reads `in`, so it would drop the first one's result");
   }
   Script both = first;
   Script next = second;

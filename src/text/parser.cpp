@@ -29,11 +29,12 @@ class Parser {
   Parser(std::string_view text, std::string_view origin)
       : source_(std::make_shared<Source>(Source{std::string(text), std::string(origin)})),
         tokens_(tokenize(source_)),
- scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
+        scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
 
   Script script() {
     Script script;
-    while (statement(script)) {}
+    while (statement(script)) {
+    }
     if (peek().kind == Token::Kind::end) {
       for (const NamedImage& image : script.images) {
         if (image.role != Role::input) script.source = image.name;
@@ -42,7 +43,9 @@ class Parser {
     }
     static_cast<Chain&>(script) = chain();
     if (peek().kind != Token::Kind::end) {
-      here().fail("the chain has ended; params are declared before it, as are inputs, named images and further outputs");
+      here().fail(
+          "the chain has ended; params are declared before it, as are inputs, named images and further "
+          "outputs");
     }
     return script;
   }
@@ -63,7 +66,8 @@ class Parser {
  private:
   /// Whether there was one.
   bool statement(Script& script) {
-    if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=" && lowercase(peek().text) != "param") {
+    if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=" &&
+        lowercase(peek().text) != "param") {
       script.images.push_back(named_image(Role::local));
     } else if (accept_keyword("param")) {
       script.params.push_back(param());
@@ -80,7 +84,8 @@ class Parser {
   std::string new_name(std::string_view what, std::initializer_list<std::string_view> reserved) {
     const Location where = here();
     std::string name(expect_name(what));
-    if (is_constant(name) || std::ranges::count(reserved, lowercase(name)) != 0) where.fail("'{}' is reserved", name);
+    if (is_constant(name) || std::ranges::count(reserved, lowercase(name)) != 0)
+      where.fail("'{}' is reserved", name);
     if (scope_.contains(name)) where.fail("'{}' is declared twice", name);
     return name;
   }
@@ -122,7 +127,8 @@ class Parser {
     if (ops::find_op(peek().text) != nullptr || names.size() == 1) return false;
     for (const ops::Op& op : ops::registry()) names.push_back(op.name);
     const std::string hint = suggestion(peek().text, names);
-    here().fail("unknown image or op '{}'{}", peek().text, hint.ends_with('?') ? hint : "; an image is declared before it is used");
+    here().fail("unknown image or op '{}'{}", peek().text,
+                hint.ends_with('?') ? hint : "; an image is declared before it is used");
   }
 
   static std::string image_name(std::string_view written) {
@@ -154,7 +160,8 @@ class Parser {
     const std::string_view name = expect_name("an op");
     stage.op = ops::find_op(name);
     if (stage.op == nullptr && std::ranges::count(image_names(scope_), name) != 0) {
-      stage.where.fail("'{}' is an image, so it can start a chain or be an op's argument, but cannot follow '|'", name);
+      stage.where.fail(
+          "'{}' is an image, so it can start a chain or be an op's argument, but cannot follow '|'", name);
     }
     if (stage.op == nullptr) stage.where.raise(ops::unknown_op(name));
 

@@ -49,7 +49,8 @@ std::string stage_text(const Stage& stage, const Script& script) {
     if (type == Type::word && declares(script, arg->name)) changes[offset] = ValueText{}(arg->name);
   }
   std::string text(stage.text);
-  for (const auto& [offset, name] : changes) text.replace(offset, name_length(stage.text.substr(offset)), name);
+  for (const auto& [offset, name] : changes)
+    text.replace(offset, name_length(stage.text.substr(offset)), name);
   return text;
 }
 
@@ -69,7 +70,8 @@ void check_name(std::string_view name, std::string_view of) {
 }
 
 bool takes_image(const ops::Op& op, std::string_view name, std::size_t position) {
-  if (!name.empty()) position = std::ranges::find(op.args, lowercase(name), &ops::Parameter::name) - op.args.begin();
+  if (!name.empty())
+    position = std::ranges::find(op.args, lowercase(name), &ops::Parameter::name) - op.args.begin();
   return position < op.args.size() && op.args[position].type == Type::image;
 }
 
@@ -79,8 +81,10 @@ std::string to_text(const Script& script) {
   std::string text;
   for (const Param& param : script.params) text += fmt::format("{};\n", param.text);
   for (const auto& [role, name, where, chain] : script.images) {
-    text += role == NamedImage::Role::input ? fmt::format("input {};\n", name)
-      : fmt::format("{}{} = {};\n", role == NamedImage::Role::output ? "out " : "", name, chain_text(chain, script));
+    text += role == NamedImage::Role::input
+                ? fmt::format("input {};\n", name)
+                : fmt::format("{}{} = {};\n", role == NamedImage::Role::output ? "out " : "", name,
+                              chain_text(chain, script));
   }
   return text + chain_text(script, script);
 }

@@ -18,8 +18,8 @@ bool reads(const Chain& chain, std::string_view image) {
 
 bool takes_input(const Script& script) {
   return reads(script, main_input) || std::ranges::any_of(script.images, [](const NamedImage& image) {
-    return image.role != NamedImage::Role::input && reads(image.chain, main_input);
-  });
+           return image.role != NamedImage::Role::input && reads(image.chain, main_input);
+         });
 }
 
 std::vector<std::string> input_names(const Script& script) {

@@ -1,0 +1,44 @@
+// Turns bound plans and views that the device can reach into jobs, with their temporaries and tables.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "api/compiler.hpp"
+#include "api/request.hpp"
+
+namespace pf::api {
+
+/// One kernel, over all the parts that share its plan.
+struct Launch {
+  const Compiled& compiled;
+  int index;                             ///< Of the kernel in the plan.
+  std::span<const backend::Job> jobs;    ///< One for each part.
+  std::span<const Bound* const> bounds;  ///< Likewise.
+  bool is_list;                          ///< Whether each part is one image.
+  std::string_view copy_of;              ///< The input, if this only takes it out of an output's way.
+
+  [[nodiscard]] const plan::Kernel& kernel() const { return compiled.plan.kernels[index]; }
+  [[nodiscard]] const backend::Executable& executable() const { return *compiled.executables[index]; }
+};
+
+using LaunchVisitor = std::function<void(const Launch&)>;
+
+struct Launcher {
+  const backend::Backend& backend;
+  const RunOptions& options;
+  Purpose purpose;
+  const LaunchVisitor& visit;
+
+  /// Null in a dry run.
+  [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes) const {
+    return purpose == Purpose::run ? backend.scratch(bytes, options.stream) : nullptr;
+  }
+
+  /// Visits each kernel of each plan among `bounds`, which has an entry for each part.
+  void launch(std::span<const Bound> bounds, const Inputs& inputs, std::span<const View> outputs,
+              std::string_view copy_of = {}) const;
+};
+
+}  // namespace pf::api

@@ -1,0 +1,57 @@
+// What a caller brings to a run, checked and put in the order in which plans number it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "api/compiler.hpp"
+#include "pixfuse/pipeline.hpp"
+
+namespace pf::api {
+
+enum class Purpose : std::uint8_t {
+  run,
+  prepare,  ///< No pixel is copied, and memory that would be allocated is null.
+  inspect,  ///< Likewise, and a GPU need not be there.
+};
+
+/// The main input as the caller gave it: one view, which may be a batch or empty, or a list.
+struct MainInput {
+  MainInput(const ConstView& view) : views(&view, 1) {}
+  MainInput(const ViewList& list) : views(list.views()), is_list(true) {}
+
+  std::span<const ConstView> views;
+  bool is_list = false;
+};
+
+/// Resolved views. A run has one part, which is the whole batch, or else a part for each image.
+struct Inputs {
+  std::vector<ConstView> main;     ///< One for all parts, or one for each. Empty if the script has no `in`.
+  std::vector<ConstView> further;  ///< In the order of their declarations.
+  int batch = 1;
+  bool image_by_image = false;
+
+  [[nodiscard]] int parts() const { return image_by_image ? batch : 1; }
+  /// The view that holds the plan's input number `index` for that part.
+  [[nodiscard]] const ConstView& view(int index, int part) const {
+    return index > 0 ? further[index - 1] : main[main.size() > 1 ? part : 0];
+  }
+};
+
+Inputs check_inputs(const text::Script& script, MainInput input, const RunOptions& options, Purpose purpose);
+
+/// The main output, then those of `options`.
+std::vector<View> check_outputs(const View& output, const RunOptions& options, Purpose purpose);
+
+/// `signature` says all but the formats of the inputs.
+Bound bind_part(const Compiler& compiler, Signature signature, const Inputs& inputs, int part,
+                const RunOptions& options);
+
+/// Throws unless the outputs have the sizes that this part's plan makes.
+void check_sizes(const Bound& bound, const Inputs& inputs, int part, std::span<const View> outputs);
+
+/// The device that `options` asks for, or else a GPU that holds a view, or else the input's.
+Device device_for(MainInput input, const ConstView& output, const RunOptions& options);
+
+}  // namespace pf::api
