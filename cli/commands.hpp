@@ -6,16 +6,25 @@
 
 namespace pf::cli {
 
+/// What YUV codes mean.
+struct TagArgs {
+  std::string matrix, range;
+
+  [[nodiscard]] bool given() const { return !matrix.empty() || !range.empty(); }
+};
+
 /// What `run` and `explain` share. An empty string is an option that was left out.
 struct JobArgs {
   std::vector<std::string> operands;  ///< The pipeline, unless `file` has it, and then the inputs.
   std::string file;
-  std::vector<std::string> settings;
+  std::vector<std::string> settings, further;  ///< NAME=VALUE and NAME=FILE.
   std::string device = "auto";
   int threads = 0;
   bool fast = false;
   std::string order, layout, alpha;
   int bits = 0;
+  std::string size, format, out_format, chroma;
+  TagArgs tags, out_tags;
 };
 
 struct RunArgs {
@@ -25,7 +34,7 @@ struct RunArgs {
 
 struct ExplainArgs {
   JobArgs job;
-  std::string size, format, out_format, emit;
+  std::string emit;
 };
 
 struct OpsArgs {

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "devices.hpp"
+#include "formats.hpp"
 #include "io/transfer.hpp"
+#include "patterns.hpp"
 #include "report.hpp"
 #include "text/script.hpp"
 
@@ -43,23 +46,57 @@ NamedArgument parse_setting(const std::string& setting) {
   return {name, text::parse_value(setting.substr(equals + 1), "--set " + name)};
 }
 
+void add_further(Job& job, const std::string& given) {
+  const std::size_t equals = given.find('=');
+  if (equals == 0 || equals == std::string::npos) refuse("--in takes NAME=FILE, not '{}'", given);
+  const std::string name = given.substr(0, equals);
+  const std::vector<std::string> names = job.pipeline.input_names();
+  if (names.empty())
+    refuse("--in {0}: the pipeline has no further input; declare one with 'input {0};'", name);
+  if (std::ranges::count(names, name) == 0) {
+    refuse("--in {}: the pipeline has no such input; use {}", name, one_of({names.begin(), names.end()}));
+  }
+  if (has_further(job, name)) refuse("--in {} is given twice", name);
+  job.further.push_back({name, given.substr(equals + 1)});
+}
+
+std::optional<Shape> raw_frame(const JobArgs& args) {
+  if (args.size.empty() && args.format.empty()) return std::nullopt;
+  if (args.size.empty() || args.format.empty()) {
+    refuse("a raw input needs both --size and --format, and any other input neither");
+  }
+  return frame_shape(args.size, args.format, args);
+}
+
 }  // namespace
 
 Job make_job(const JobArgs& args) {
   if (args.file.empty() && args.operands.empty()) refuse("give a pipeline, or -f FILE.pf");
-  if (std::ranges::count(args.operands, "-") + (args.file == "-" ? 1 : 0) > 1) {
+  const auto is_piped = [](const std::string& given) { return given.substr(given.find('=') + 1) == "-"; };
+  if (std::ranges::count(args.operands, "-") + std::ranges::count_if(args.further, is_piped) +
+          (args.file == "-" ? 1 : 0) >
+      1) {
     refuse("- is given twice, but standard input can be read only once");
   }
   auto operand = args.operands.begin();
   Job job{.pipeline = args.file.empty() ? pipeline_from(*operand++) : pipeline_in(source_named(args.file)),
           .options = {.device = parse_device(args.device), .threads = args.threads, .fast = args.fast},
-          .inputs = {}};
+          .inputs = {},
+          .frame = {},
+          .further = {}};
   std::transform(operand, args.operands.end(), std::back_inserter(job.inputs), source_named);
   std::ranges::transform(args.settings, std::back_inserter(job.options.params), parse_setting);
   if (!job.pipeline.takes_input() && !job.inputs.empty()) {
     refuse("the pipeline makes an image of its own, so it takes no input; leave out {}", job.inputs[0].name);
   }
-  if (job.inputs.empty() && !(args.layout.empty() && args.order.empty())) {
+  for (const std::string& given : args.further) add_further(job, given);
+  if (!job.inputs.empty()) job.frame = raw_frame(args);
+  if (!job.pipeline.takes_input() && (args.tags.given() || !args.chroma.empty())) {
+    refuse(
+        "--matrix, --range and --chroma describe an input, and there is none; see --out-matrix and "
+        "--out-range");
+  }
+  if ((job.inputs.empty() || job.frame) && !(args.layout.empty() && args.order.empty())) {
     refuse(
         "--layout and --order describe a .npy input, and there is none; to(planar, bgr) shapes the output");
   }
@@ -82,16 +119,29 @@ Input load_input(const io::Place& place, const JobArgs& args) {
   return {file, view};
 }
 
-Format with_meaning(Format format, const JobArgs& args) {
-  if (args.alpha == "straight") format.alpha = Alpha::straight;
-  if (args.alpha == "premultiplied") format.alpha = Alpha::premultiplied;
-  if (args.alpha == "none") format.alpha = Alpha::none;
-  if (args.bits != 0) {
-    if (format.type != SampleType::u16)
-      refuse("--bits goes with 16-bit samples, and these are {}", format.name());
-    format.bits = args.bits == 16 ? 0 : args.bits;
+bool has_further(const Job& job, std::string_view name) {
+  return std::ranges::any_of(job.further, [&](const auto& given) { return given.name == name; });
+}
+
+std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input) {
+  std::vector<Named<io::Place>> places;
+  for (const auto& [name, pattern] : job.further) {
+    places.push_back({name, source_named(expand("--in", pattern, {input}))});
   }
-  return format;
+  return places;
+}
+
+std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Place>>& places) {
+  std::vector<Named<ConstView>> views;
+  for (const auto& [name, place] : places) {
+    auto& [path, image] = held_[name];
+    if (image.data() == nullptr || path != place.path) {
+      image = io::load(place, {}).image;
+      path = place.path;
+    }
+    views.push_back({name, image});
+  }
+  return views;
 }
 
 }  // namespace pf::cli

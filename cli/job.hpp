@@ -1,6 +1,8 @@
 // What `run` and `explain` share: the pipeline, its options and its inputs.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,8 @@ struct Job {
   Pipeline pipeline;
   RunOptions options;  ///< Without a device under `auto`.
   std::vector<io::Place> inputs;
+  std::optional<Shape> frame;               ///< If the inputs are raw frames.
+  std::vector<Named<std::string>> further;  ///< What --in gives, with its fields.
 };
 
 Job make_job(const JobArgs& args);
@@ -27,7 +31,23 @@ struct Input {
 
 Input load_input(const io::Place& place, const JobArgs& args);
 
-/// The format as --alpha and --bits amend it.
-Format with_meaning(Format format, const JobArgs& args);
+bool has_further(const Job& job, std::string_view name);
+
+/// The files of --in that go with one input.
+std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input);
+
+/// Holds the images of --in, so that one which serves all inputs is read once.
+class FurtherImages {
+ public:
+  /// The views last until the next call.
+  std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places);
+
+ private:
+  struct Held {
+    std::filesystem::path path;
+    Image image;
+  };
+  std::map<std::string, Held> held_;
+};
 
 }  // namespace pf::cli

@@ -28,9 +28,13 @@ Examples:
   pixfuse run 'gray | pyrdown' photo.jpg -o small.png
   pixfuse run '' *.jpg -o '{dir}/{stem}.png'
   pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
+  pixfuse run 'pyrdown' clip.yuv --size 1920x1080 --format nv12 -o half.yuv
   pixfuse run 'invert' --layout nchw batch.npy -o - > negatives.npy)";
 
-constexpr const char* explain_footer = R"(Examples:
+constexpr const char* explain_footer =
+    R"(Without INPUT, the input is 1920x1080 rgb24 unless --size and --format say otherwise.
+
+Examples:
   pixfuse explain 'gray | pyrdown' photo.jpg --device cpu
   pixfuse explain 'gamma(2.2)' --size 640x480 --format bgra --emit cuda)";
 
@@ -59,6 +63,29 @@ CLI::Option* add_word(CLI::App& command, const std::string& flag, std::string& w
       ->type_name(CLI::detail::join(words, "|"));
 }
 
+void add_frame_options(CLI::App& command, JobArgs& args) {
+  const std::string group = "Raw frames";
+  const std::vector<std::string> matrices{"bt601", "bt709", "bt2020"};
+  const std::vector<std::string> ranges{"limited", "full"};
+  command.add_option("--size", args.size, "The input's size")->type_name("WxH")->group(group);
+  command.add_option("--format", args.format, "The input's format, by ffmpeg's name, such as nv12")
+      ->type_name("FMT")
+      ->group(group);
+  add_word(command, "--matrix", args.tags.matrix, matrices, "Of a YUV input; by default, by its size")
+      ->group(group);
+  add_word(command, "--range", args.tags.range, ranges, "Of a YUV input; limited by default")->group(group);
+  add_word(command, "--chroma", args.chroma, {"linear", "nearest"},
+           "How its chroma is enlarged; linear by default")
+      ->group(group);
+  command.add_option("--out-format", args.out_format, "The output's format; the pipeline's own by default")
+      ->type_name("FMT")
+      ->group(group);
+  add_word(command, "--out-matrix", args.out_tags.matrix, matrices, "Of a YUV output; the input's by default")
+      ->group(group);
+  add_word(command, "--out-range", args.out_tags.range, ranges, "Of a YUV output; the input's by default")
+      ->group(group);
+}
+
 void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
                      const std::string& devices) {
   command.formatter(std::make_shared<HelpWithOperands>(operands));
@@ -66,6 +93,10 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
   command.add_option("-f,--file", args.file, "Read the pipeline from a file")->type_name("FILE.pf");
   command.add_option("--set", args.settings, "Set a param, as in g=2.4 or 'taps=[1,2,1]/4'; may be repeated")
       ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--in", args.further, "The file for a further input; it may hold {dir}, {stem} and {ext}")
+      ->type_name("NAME=FILE")
       ->allow_extra_args(false);
   command.add_option("--device", args.device, devices)->type_name("auto|cpu|cuda[:N]|reference");
   command.add_option("--threads", args.threads, "The most CPU threads to use; 0, the default, is all")
@@ -86,13 +117,15 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
       ->type_name("N")
       ->check(CLI::Range(9, 16).description(""))
       ->group(group);
+  add_frame_options(command, args);
 }
 
 CLI::App* add_run(CLI::App& app, RunArgs& args) {
-  CLI::App* command = app.add_subcommand("run", "Run a pipeline on PNG, JPEG or .npy files");
+  CLI::App* command =
+      app.add_subcommand("run", "Run a pipeline on PNG, JPEG or .npy files, or on raw frames");
   command
       ->add_option("-o,--output", args.output,
-                   "A .png, .jpg or .npy name, which may hold {dir}, {stem} and {ext}; DIR/; or -")
+                   "A file's name, which may hold {dir}, {stem}, {ext} and {out}; DIR/; or -")
       ->type_name("OUTPUT")
       ->required();
   add_job_options(*command, args.job, "[INPUT...] -o OUTPUT",
@@ -104,11 +137,6 @@ CLI::App* add_explain(CLI::App& app, ExplainArgs& args) {
   CLI::App* command = app.add_subcommand("explain", "Show the kernels that a pipeline becomes");
   add_job_options(*command, args.job, "[INPUT]",
                   "Whose plan to show; auto means cuda, which needs no GPU here");
-  command->add_option("--size", args.size, "The input's size; 1920x1080 by default")->type_name("WxH");
-  command->add_option("--format", args.format, "The input's format, by ffmpeg's name; rgb24 by default")
-      ->type_name("FMT");
-  command->add_option("--out-format", args.out_format, "The output's format; the pipeline's own by default")
-      ->type_name("FMT");
   add_word(*command, "--emit", args.emit, {"cuda"}, "Print the generated source instead");
   return command->footer(explain_footer);
 }

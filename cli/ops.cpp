@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <sstream>
 
 #include "base/strings.hpp"
@@ -66,14 +65,25 @@ std::string description(const Op& op) {
   return text;
 }
 
+std::string_view noun(Parameter::Type type) {
+  switch (type) {
+    case Parameter::Type::number: return "a number";
+    case Parameter::Type::numbers: return "a number or a list";
+    case Parameter::Type::gathered: return "a list, with or without brackets";
+    case Parameter::Type::flag: return "true or false";
+    case Parameter::Type::word: return "a word";
+    case Parameter::Type::text: return "a string in quotes";
+    case Parameter::Type::image: return "the name of an image";
+  }
+  internal_error("an argument has no type");
+}
+
 /// Such as "a number or a list, above 0".
 std::string accepted(const Parameter& arg) {
-  constexpr std::array<std::string_view, 5> types{
-      "a number", "a number or a list", "a list, with or without brackets", "true or false", "a word"};
   if (!arg.words.empty()) return one_of(arg.words);
   if (arg.domain == ops::Domain::counting && arg.type == Parameter::Type::number)
     return "a whole number from 1";
-  std::string text(types.at(static_cast<int>(arg.type)));
+  std::string text(noun(arg.type));
   if (arg.domain == ops::Domain::nonzero) text += ", not 0";
   if (arg.domain == ops::Domain::positive) text += ", above 0";
   if (arg.domain == ops::Domain::counting) text += ", whole and from 1";

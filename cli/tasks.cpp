@@ -1,11 +1,12 @@
 // Expands -o, and refuses what would lose a file.
 #include "tasks.hpp"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <map>
-
+#include "base/strings.hpp"
 #include "io/transfer.hpp"
+#include "patterns.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
@@ -13,42 +14,50 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string field_of(const fs::path& input, std::string_view field) {
-  if (field == "{dir}") return input.has_parent_path() ? input.parent_path().string() : ".";
-  if (field == "{stem}") return input.stem().string();
-  if (field == "{ext}") return input.has_extension() ? input.extension().string().substr(1) : "";
-  refuse("-o has an unknown field, {}; use {{dir}}, {{stem}} or {{ext}}", field);
+/// Stands for the names of the outputs until they are known.
+constexpr std::string_view any_output = "{out}";
+
+fs::path input_path(const Task& task) { return task.input ? task.input->path : fs::path(); }
+
+bool is_folder(const std::string& pattern) {
+  std::error_code ignored;
+  return pattern.ends_with('/') || fs::is_directory(pattern, ignored);
 }
 
-std::string expand(std::string_view pattern, const fs::path& input) {
-  const std::size_t open = pattern.find('{');
-  const std::size_t close = pattern.find('}', open);
-  if (close == std::string_view::npos) return std::string(pattern);
-  return std::string(pattern.substr(0, open)) + field_of(input, pattern.substr(open, close + 1 - open)) +
-         expand(pattern.substr(close + 1), input);
-}
-
-Task task_for(const std::optional<io::Place>& input, const std::string& pattern) {
+io::Place output_place(const Task& task, const std::string& pattern, std::string_view name) {
   if (pattern == "-") {
     if (isatty(STDOUT_FILENO) != 0) refuse("-o - would write an image to the terminal; redirect it");
-    return {input, {{}, "standard output"}};
+    return {{}, "standard output"};
   }
-  std::error_code ignored;
-  const fs::path source = input ? input->path : fs::path();
-  fs::path path = expand(pattern, source);
-  const bool is_folder = pattern.ends_with('/') || fs::is_directory(pattern, ignored);
-  const bool is_derived = is_folder || path.native() != pattern;
-  if (is_derived && source.empty()) {
+  const fs::path source = input_path(task);
+  const fs::path path = expand("-o", pattern, {source, name});
+  if (!is_folder(pattern)) return {path};
+  if (source.empty()) {
     refuse("-o {} takes a name from the input file, and there is none; give a whole name", pattern);
   }
-  if (is_folder) path /= source.filename();
+  return {path / source.filename()};
+}
 
-  const Task task{input, {path}, io::codec_by_extension(path), is_derived};
-  const bool follows_input = is_folder || pattern.ends_with("{ext}") ||
-                             io::naming(task.output, [&] { return io::is_stream(task.output); });
-  if (task.codec == nullptr && !follows_input)
-    refuse("{}: {}", task.output.name, io::unknown_extension(path));
-  return task;
+/// Settles what kind of file the task writes.
+void choose_kind(Task& task, const io::Place& output, const RunArgs& args) {
+  const bool has_format = !args.job.out_format.empty();
+  task.codec = io::codec_by_extension(output.path);
+  task.writes_frames = task.codec == nullptr && (has_format || !args.job.format.empty());
+  if (!task.writes_frames && (has_format || args.job.out_tags.given())) {
+    refuse("{}: --out-format, --out-matrix and --out-range describe raw frames; {}", output.name,
+           task.codec == nullptr ? "give --out-format too" : "name a .yuv or .raw file, or end with to(...)");
+  }
+  const std::string extension = lowercase(output.path.extension().string());
+  if (extension == ".y4m") refuse("{}: cannot write Y4M; write raw frames to a .yuv file", output.name);
+  if (task.codec != nullptr || has_format) return;
+
+  const bool follows_input = is_folder(args.output) || args.output.ends_with("{ext}") ||
+                             io::naming(output, [&] { return io::is_stream(output); });
+  const bool looks_raw =
+      extension == ".yuv" || extension == ".raw" || output.path.extension() == input_path(task).extension();
+  if (!follows_input && !(task.writes_frames && looks_raw)) {
+    refuse("{}: {}, or give --out-format for raw frames", output.name, io::unknown_extension(output.path));
+  }
 }
 
 /// The same for all spellings of one file's path.
@@ -58,34 +67,52 @@ fs::path identity(const fs::path& path) {
   return error ? path : resolved;
 }
 
-void check_collisions(const std::vector<Task>& tasks) {
-  std::map<fs::path, const Task*> writers;
-  for (const Task& task : tasks) {
-    const auto [earlier, is_new] = writers.emplace(identity(task.output.path), &task);
-    if (!is_new) {
-      refuse("{} and {} would both be written to {}; tell them apart with {{dir}}, {{stem}} or {{ext}} in -o",
-             earlier->second->input->name, task.input->name, task.output.name);
+}  // namespace
+
+Tasks::Tasks(const Job& job, const RunArgs& args)
+    : pattern_(args.output), tasks_(std::max<std::size_t>(job.inputs.size(), 1)) {
+  if (pattern_.empty()) refuse("the output's name is empty");
+  for (std::size_t i = 0; i < job.inputs.size(); ++i) tasks_[i].input = job.inputs[i];
+  for (Task& task : tasks_) {
+    task.further = further_places(job, input_path(task));
+    for (const auto& [name, place] : task.further) {
+      if (!place.path.empty()) readers_.emplace(identity(place.path), &task);
     }
+    if (!input_path(task).empty()) readers_.emplace(identity(input_path(task)), &task);
   }
-  for (const Task& task : tasks) {
-    const auto writer = writers.find(identity(task.input->path));
-    if (writer != writers.end() && writer->second != &task) {
-      refuse("the result of {} would replace {}, which is an input too", writer->second->input->name,
-             task.input->name);
-    }
+  for (Task& task : tasks_) {
+    const io::Place output = output_place(task, pattern_, any_output);
+    choose_kind(task, output, args);
+    task.makes_folders = output.path.native() != pattern_ || pattern_.find(any_output) != std::string::npos;
+    claim(task, output);
   }
 }
 
-}  // namespace
+std::vector<io::Place> Tasks::claim_outputs(const Task& task, const std::vector<Named<Shape>>& outputs) {
+  std::vector<std::string_view> names;
+  for (const auto& output : outputs) names.push_back(output.name);
+  if (names.size() > 1 && pattern_.find(any_output) == std::string::npos) {
+    refuse("the pipeline has {} outputs ({}); tell them apart with {{out}} in -o, as in -o '{{out}}.png'",
+           names.size(), fmt::join(names, ", "));
+  }
+  std::vector<io::Place> places;
+  for (const std::string_view name : names)
+    claim(task, places.emplace_back(output_place(task, pattern_, name)));
+  return places;
+}
 
-std::vector<Task> plan_tasks(const std::vector<io::Place>& inputs, const std::string& output) {
-  if (output.empty()) refuse("the output's name is empty");
-  if (inputs.empty()) return {task_for(std::nullopt, output)};
-  std::vector<Task> tasks;
-  tasks.reserve(inputs.size());
-  for (const io::Place& input : inputs) tasks.push_back(task_for(input, output));
-  check_collisions(tasks);
-  return tasks;
+void Tasks::claim(const Task& task, const io::Place& output) {
+  const fs::path file = identity(output.path);
+  const Task* writer = writers_.emplace(file, &task).first->second;
+  if (writer != &task) {
+    refuse("{} and {} would both be written to {}; tell them apart with {{dir}}, {{stem}} or {{ext}} in -o",
+           writer->input->name, task.input->name, output.name);
+  }
+  for (auto [reader, end] = readers_.equal_range(file); reader != end; ++reader) {
+    if (reader->second != &task) {
+      refuse("the result of {} would replace {}, which is an input too", task.input->name, output.name);
+    }
+  }
 }
 
 }  // namespace pf::cli

@@ -80,7 +80,7 @@ def test_a_bad_file_or_device_exits_with_1(command: str, cause: str) -> None:
         ("run gray in.png -o out.png --bits 10", "16-bit samples"),
         ("explain gray --size 640", "WxH"),
         ("explain gray --format rgb42", "did you mean 'rgb24'?"),
-        ("explain gray in.png --size 8x8", "not both"),
+        ("explain gray in.png --size 8x8", "both --size and --format"),
         ("explain '' --out-format gray --device cpu", "no room for colour"),
         ("explain gray --emit cuda --device cpu", "does not go with"),
         ("ops gama", "did you mean 'gamma'?"),

@@ -1,0 +1,19 @@
+// File names with fields, as -o and --in take them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pf::cli {
+
+struct Fields {
+  std::filesystem::path input;            ///< For {dir}, {stem} and {ext}. Empty if it is no file.
+  std::optional<std::string_view> out{};  ///< For {out}, which only -o has.
+};
+
+/// Throws, naming the option, for a field that is unknown or has no value.
+std::string expand(std::string_view option, std::string_view pattern, const Fields& fields);
+
+}  // namespace pf::cli
