@@ -73,6 +73,21 @@ TEST_F(Streams, AGraphKeepsItsNumbersAndTemporariesAfterThePipelineHasGone) {
   }
 }
 
+TEST_F(Streams, AGraphKeepsItsTablesAndItsListAfterThePipelineHasGone) {
+  const Image card = (testcard(301, 203) | to("u8"))();
+  const Image frame = card.to(gpu);
+  const auto boxes_of = [](const Image& image) {
+    return std::array{image.view().crop(0, 0, 90, 70), image.view().crop(31, 7, 200, 111)};
+  };
+  const auto make = [] { return Pipeline::parse("resize(40, 30, like=pillow)"); };
+  const Image expected = make()(boxes_of(card));
+  Image output(expected.shape(), gpu);
+  make().prepare(boxes_of(frame), output);
+  capture_and_replay([&] { make().run(boxes_of(frame), output, {.stream = stream}); },
+                     [&] { Pipeline::parse("resize(41, 29, like=pillow)")(boxes_of(frame), {.stream = stream}); });
+  EXPECT_TRUE(same(output, expected));
+}
+
 TEST_F(Streams, AFilterInPlaceCanBeCaptured) {
   const Image card = testcard(200, 100)();
   const Pipeline blur = separable({0.25, 0.5, 0.25});
