@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,15 +18,30 @@ struct Site {
   const Stream& stream;
 };
 
+template <class T>
+std::shared_ptr<T> allocate(const Site& site, std::size_t items) {
+  return std::static_pointer_cast<T>(site.gpu.allocate(items * sizeof(T)));
+}
+
+/// A copy in device memory.
+template <class Items, class T = typename Items::value_type>
+std::shared_ptr<T> upload(const Site& site, const Items& items) {
+  std::shared_ptr<T> copy = allocate<T>(site, items.size());
+  site.stream.copy(items.data(), copy.get(), items.size() * sizeof(T));
+  site.stream.wait();
+  return copy;
+}
+
 /// Puts the job on the site's stream.
 using Call = std::function<void(const ConstView& in, const View& out)>;
 
 struct Variant {
   std::string name;
   Call call;
+  bool captured = true;  ///< Or else it is timed without a graph.
 };
 
-/// Its time is that of its fastest variant. With none, it does not apply to the row.
+/// Its time is that of its fastest variant whose result is right. With none, it does not apply to the row.
 struct Contender {
   std::vector<Variant> variants{};
   Tolerance tolerance = one_code;

@@ -1,8 +1,7 @@
-// Lays out, fills and compares buffers on the host.
+// Lays out and compares buffers on the host.
 #include "frames.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -20,9 +19,6 @@ namespace {
 constexpr int input_skew = 3;
 constexpr int output_skew = 9;
 
-/// Random data repeats after so many words. A prime is a multiple of no pitch.
-constexpr int noise_period = 1'000'003;
-
 Frame place(const Shape& shape, Placement placement, int padding, int skew) {
   const int row = shape.width * shape.format.pixel_bytes();
   if (placement == Placement::odd_pitch) {
@@ -36,16 +32,41 @@ Frame place(const Shape& shape, Placement placement, int padding, int skew) {
   return {shape, row + padding};
 }
 
-std::vector<std::uint32_t> noise(SampleType type) {
-  std::vector<std::uint32_t> words(noise_period);
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to see the same pixels.
-  std::ranges::generate(words, [type, random = std::mt19937()]() mutable {
-    const auto bits = static_cast<std::uint32_t>(random());
-    if (type == SampleType::f32)
-      return std::bit_cast<std::uint32_t>(static_cast<float>(bits >> 8U) * 0x1p-24F);
-    return type == SampleType::i32 ? bits >> 8U : bits;  // Far from where wrapping and saturating differ.
-  });
-  return words;
+/// The standard's distributions differ between libraries; this does not.
+int between(std::mt19937& random, int least, int most) {
+  return least + static_cast<int>(random() % (most - least + 1));
+}
+
+/// Boxes of 32 to 400 pixels a side, anywhere in the frame.
+std::vector<Frame> boxes_in(const Frame& frame, int boxes) {
+  std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): every run is to see the same list.
+  std::vector<Frame> list(boxes, frame);
+  for (Frame& box : list) {
+    box.shape.width = between(random, 32, 400);
+    box.shape.height = between(random, 32, 400);
+    box.offset += between(random, 0, frame.shape.height - box.shape.height) * frame.pitch;
+    box.offset += between(random, 0, frame.shape.width - box.shape.width) * frame.shape.format.pixel_bytes();
+  }
+  return list;
+}
+
+/// Dense images from 640x480 up to `largest`, placed one after another as an allocator would.
+std::vector<Frame> images_up_to(const Shape& largest, int images) {
+  std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): every run is to see the same list.
+  std::vector<Frame> list(images, {largest});
+  for (int end = 0; Frame & image : list) {
+    image.shape.height = between(random, 480, largest.height);
+    image.shape.width =
+        between(random, image.shape.height * 4 / 3, image.shape.height * largest.width / largest.height);
+    image.pitch = image.row_bytes();
+    image.offset = round_up(end, buffer_alignment);
+    end = static_cast<int>(image.buffer_bytes());
+  }
+  return list;
+}
+
+Frame plain_bytes(std::size_t bytes) {
+  return {{static_cast<int>(bytes), 1, Format::gray8}, static_cast<int>(bytes)};
 }
 
 template <class... Args>
@@ -61,6 +82,19 @@ void check_bits(const Frame& frame, const Bytes& actual, const Bytes& expected) 
         std::to_integer<int>(*got), std::to_integer<int>(*wanted));
 }
 
+/// A finite f16, in the codes that it had before it was normalised.
+struct TensorSample {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = static_cast<int>(bits >> 10U & 31U);
+    const unsigned fraction = bits & 1023U;
+    const double size =
+        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    return (bits >> 15U == 0 ? size : -size) * 255 * tensor_deviation[0];
+  }
+};
+
 template <class Sample>
 void check_samples(const Frame& frame, const Bytes& actual, const Bytes& expected, Tolerance tolerance) {
   constexpr double codes_per_unit = std::is_floating_point_v<Sample> ? 255 : 1;
@@ -71,7 +105,7 @@ void check_samples(const Frame& frame, const Bytes& actual, const Bytes& expecte
   };
   const std::size_t row_bytes = frame.row_bytes();
   double sum = 0;
-  for (int y = 0; y < frame.shape.height; ++y) {
+  for (int y = 0; y < frame.rows(); ++y) {
     const std::size_t row = frame.offset + static_cast<std::size_t>(y) * frame.pitch;
     for (std::size_t x = 0; x < row_bytes; x += sizeof(Sample)) {
       const double error = std::abs(sample(actual, row + x) - sample(expected, row + x)) * codes_per_unit;
@@ -86,36 +120,34 @@ void check_samples(const Frame& frame, const Bytes& actual, const Bytes& expecte
 
 }  // namespace
 
-std::size_t Frames::bytes_moved() const { return dense_bytes(in.shape) + dense_bytes(out.shape); }
+int Frame::rows() const { return static_cast<int>(dense_bytes(shape) / row_bytes()); }
+
+std::size_t Frames::bytes_moved() const {
+  std::size_t listed = 0;
+  for (const Frame& image : list) listed += dense_bytes(image.shape);
+  // Boxes that overlap are read from memory once.
+  const std::size_t read = list.empty() ? dense_bytes(in.shape) : std::min(listed, dense_bytes(in.shape));
+  return read + dense_bytes(out.shape);
+}
 
 Frames frames_of(const Workload& row, const Pipeline& pipeline) {
   Shape output = pipeline.output_shape(row.input);
   output.format = row.output;
-  return {place(row.input, row.placement, 0, input_skew),
-          place(output, row.placement, row.output_padding, output_skew),
-          row.placement == Placement::in_place};
+  if (row.list > 0) output.batch = row.list;
+  Frames frames{place(row.input, row.placement, 0, input_skew),
+                place(output, row.placement, row.output_padding, output_skew),
+                row.placement == Placement::in_place};
+  if (row.job == Job::crops) frames.list = boxes_in(frames.in, row.list);
+  if (row.job == Job::mixed_batch) {
+    frames.list = images_up_to(row.input, row.list);
+    frames.in = plain_bytes(frames.list.back().buffer_bytes());
+  }
+  return frames;
 }
 
 Frames frames_of_copy(const Frames& job) {
-  const auto bytes = static_cast<int>(job.bytes_moved() / 2);
-  const Frame frame{{bytes, 1, Format::gray8}, bytes};
+  const Frame frame = plain_bytes(job.bytes_moved() / 2);
   return {frame, frame};
-}
-
-Bytes random_buffer(const Frame& frame) {
-  const std::vector<std::uint32_t> words = noise(frame.shape.format.type);
-  const std::size_t period = words.size() * sizeof(words[0]);
-  Bytes buffer(frame.buffer_bytes());
-  for (std::size_t at = frame.offset % sample_bytes(frame.shape.format); at < buffer.size(); at += period) {
-    std::memcpy(&buffer[at], words.data(), std::min(period, buffer.size() - at));
-  }
-  return buffer;
-}
-
-Bytes run_on_host(const Pipeline& pipeline, const Frames& frames, const Bytes& input, Device device) {
-  Bytes output(frames.out.buffer_bytes(), unwritten);
-  pipeline.run(frames.in.view(input.data()), frames.out.view(output.data()), {.device = device});
-  return output;
 }
 
 void check_result(const Frame& frame, const Bytes& actual, const Bytes& expected, Tolerance tolerance) {
@@ -123,6 +155,7 @@ void check_result(const Frame& frame, const Bytes& actual, const Bytes& expected
   switch (frame.shape.format.type) {
     case SampleType::u8: return check_samples<std::uint8_t>(frame, actual, expected, tolerance);
     case SampleType::i32: return check_samples<std::int32_t>(frame, actual, expected, tolerance);
+    case SampleType::f16: return check_samples<TensorSample>(frame, actual, expected, tolerance);
     case SampleType::f32: return check_samples<float>(frame, actual, expected, tolerance);
     default: internal_error("the benchmark cannot compare samples of this type");
   }

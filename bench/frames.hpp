@@ -1,4 +1,4 @@
-// Where a row's pixels lie in their buffers, what goes in, and what should come out.
+// Where a row's pixels lie in their buffers, and whether the right ones came out.
 #pragma once
 
 #include <cstddef>
@@ -19,27 +19,31 @@ inline constexpr int buffer_alignment = 256;
 /// What an output buffer holds before it is written.
 inline constexpr std::byte unwritten{0xA5};
 
-/// An image's place in a buffer.
+/// The place in a buffer of an image or a batch. Its planes and images follow each other with no gap.
 struct Frame {
   Shape shape;
   int pitch = 0;
   int offset = 0;
 
   [[nodiscard]] int row_bytes() const { return shape.width * shape.format.pixel_bytes(); }
-  [[nodiscard]] std::size_t buffer_bytes() const { return offset + std::size_t{1} * pitch * shape.height; }
+  /// Of all planes and images.
+  [[nodiscard]] int rows() const;
+  [[nodiscard]] std::size_t buffer_bytes() const { return offset + std::size_t{1} * pitch * rows(); }
   [[nodiscard]] bool aligned_to(int bytes) const { return offset % bytes == 0 && pitch % bytes == 0; }
   [[nodiscard]] bool dense() const { return offset == 0 && pitch == row_bytes(); }
 
   template <class Byte>
   [[nodiscard]] auto view(Byte* buffer, Device device = {}) const {
     using Viewed = std::conditional_t<std::is_const_v<Byte>, ConstView, View>;
-    return Viewed{buffer + offset, shape.width, shape.height, pitch, shape.format, device};
+    return Viewed{buffer + offset, shape.width, shape.height, pitch, shape.format, device, shape.batch};
   }
 };
 
 struct Frames {
   Frame in, out;
   bool in_place = false;  ///< Then both lie in one buffer.
+  /// If any, the images that the job reads in place of `in`, whose buffer holds them.
+  std::vector<Frame> list{};
 
   /// What the job reads plus what it writes.
   [[nodiscard]] std::size_t bytes_moved() const;
@@ -49,12 +53,6 @@ Frames frames_of(const Workload& row, const Pipeline& pipeline);
 
 /// Half of what the job moves, in and out.
 Frames frames_of_copy(const Frames& job);
-
-/// A buffer of random samples. Floats lie in [0, 1).
-Bytes random_buffer(const Frame& frame);
-
-/// The output buffer after one run on a host device.
-Bytes run_on_host(const Pipeline& pipeline, const Frames& frames, const Bytes& input, Device device);
 
 /// Limits on the error of the samples, in 8-bit codes.
 struct Tolerance {

@@ -1,4 +1,5 @@
 // The launch shapes of the benchmark's own kernels.
+#include <algorithm>
 #include <initializer_list>
 #include <map>
 
@@ -6,6 +7,7 @@
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "contender.hpp"
+#include "cubic_taps.hpp"
 
 namespace pf::bench {
 namespace {
@@ -22,7 +24,7 @@ const char* const hand_source =
     ;
 
 struct Extent {
-  int x = 1, y = 1;
+  int x = 1, y = 1, z = 1;
 };
 
 /// Compiled on first use. A process measures one GPU.
@@ -36,24 +38,28 @@ Handle module_of(const char* source, const cuda::Gpu& gpu) {
   return module;
 }
 
-/// Gathers variants of kernels whose parameters are (in, out, ints...).
+/// Gathers variants of kernels whose parameters are (in, out, ints..., tables...).
 class Launches {
  public:
   Launches(const Site& site, const char* source) : site_(site), source_(source) {}
 
   /// Adds a variant for each shape of block, with a grid that has at least `threads`.
   void add(const std::string& kernel, Extent threads, std::initializer_list<Extent> blocks,
-           const std::vector<int>& numbers, const std::string& note = "") {
+           const std::vector<int>& numbers, const std::string& note = "",
+           const std::vector<std::shared_ptr<void>>& tables = {}) {
     Handle function = nullptr;
     check(driver().module_function(&function, module_of(source_, site_.gpu), kernel.c_str()),
           "finding " + kernel);
     for (const Extent block : blocks) {
-      const Extent grid{ceil_div(threads.x, block.x), ceil_div(threads.y, block.y)};
+      const Extent grid{ceil_div(threads.x, block.x), ceil_div(threads.y, block.y), threads.z};
       const auto call = [=, ints = numbers, stream = site_.stream.handle()](ConstView in, View out) mutable {
         std::vector<void*> arguments{static_cast<void*>(&in.data), static_cast<void*>(&out.data)};
         for (int& number : ints) arguments.push_back(&number);
-        check(driver().launch(function, grid.x, grid.y, 1, block.x, block.y, 1, 0, stream, arguments.data(),
-                              nullptr),
+        std::vector<void*> addresses(tables.size());
+        std::ranges::transform(tables, addresses.begin(), [](const auto& table) { return table.get(); });
+        for (void*& address : addresses) arguments.push_back(static_cast<void*>(&address));
+        check(driver().launch(function, grid.x, grid.y, grid.z, block.x, block.y, 1, 0, stream,
+                              arguments.data(), nullptr),
               "launching a kernel");
       };
       contender_.variants.push_back({fmt::format("{} {}x{}{}", kernel, block.x, block.y, note), call});
@@ -71,6 +77,7 @@ class Launches {
 /// The threads across for so many lanes of work, where the first and last lane of each warp are halo.
 int with_halo(int lanes) { return 32 * ceil_div(lanes, 30); }
 
+/// Null for a job that has none.
 const char* naive_kernel(Job job) {
   switch (job) {
     case Job::matrix: return "matrix";
@@ -80,8 +87,9 @@ const char* naive_kernel(Job job) {
     case Job::pyrdown: return "pyrdown";
     case Job::blur: return "blur";
     case Job::grade: return "grade";
+    case Job::widen: return "widen";
+    default: return nullptr;
   }
-  internal_error("a job has no naive kernel");
 }
 
 }  // namespace
@@ -101,11 +109,12 @@ Contender copy_contender(const Site& site, const Frames& frames) {
 }
 
 Contender naive_contender(const Site& site, const Workload& row, const Frames& frames) {
-  const auto& [in, out, in_place] = frames;
+  const Frame& in = frames.in;
+  const Frame& out = frames.out;
   const auto addressable = [](const Frame& frame) {
     return frame.aligned_to(sample_bytes(frame.shape.format));
   };
-  if (!addressable(in) || !addressable(out)) return {};
+  if (naive_kernel(row.job) == nullptr || !addressable(in) || !addressable(out)) return {};
   Launches launches(site, naive_source);
   launches.add(naive_kernel(row.job), {out.shape.width, out.shape.height}, {{256, 1}, {32, 8}},
                {in.shape.width, in.shape.height, in.pitch, out.pitch});
@@ -113,7 +122,8 @@ Contender naive_contender(const Site& site, const Workload& row, const Frames& f
 }
 
 Contender hand_contender(const Site& site, const Workload& row, const Frames& frames) {
-  const auto& [in, out, in_place] = frames;
+  const Frame& in = frames.in;
+  const Frame& out = frames.out;
   const int w = in.shape.width;
   const int h = in.shape.height;
   const std::initializer_list<Extent> lines{{64}, {128}, {256}};
@@ -152,6 +162,19 @@ Contender hand_contender(const Site& site, const Workload& row, const Frames& fr
       launches.add(row.fast ? "grade_fast" : "grade_portable",
                    {with_halo(w / 4), ceil_div(out.shape.height, 8)}, warps, {w, h});
       break;
+    case Job::detect:
+      launches.add("detect", {out.shape.width / 2, out.shape.height, out.shape.batch},
+                   {{32, 4}, {32, 8}, {64, 2}, {64, 4}, {160}}, {w, h});
+      break;
+    case Job::classify: {
+      const CubicTaps down = cubic_taps(h, out.shape.height, 2, 25);
+      const CubicTaps across = cubic_taps(w, out.shape.width, 1, 35);
+      launches.add("classify", {384 * count(down.first), out.shape.batch}, {{384}}, {}, "",
+                   {upload(site, down.weights), upload(site, down.first), upload(site, by_tap(across)),
+                    upload(site, across.first)});
+      break;
+    }
+    default: break;
   }
   return launches.contender();
 }

@@ -104,7 +104,8 @@ int main(int argc, char** argv) try {
   CLI::App app("Times pixfuse beside a copy of as many bytes, a naive kernel, hand-written kernels and NPP.");
   app.footer(
       "/copy is pixfuse's time over the copy's; /aligned is its time per pixel over the aligned row's.\n"
-      "'must' limits the latter where there is one, else the former. Exits 1 if a pixfuse result is wrong.");
+      "'must' limits the latter where there is one, else the former; '<npp' is to be ahead of NPP.\n"
+      "Exits 1 if a pixfuse result is wrong.");
   pf::bench::Options options;
   pf::bench::declare(app, options);
   try {

@@ -5,11 +5,10 @@
 #include <set>
 #include <string>
 
+#include "npp.hpp"
 #include "result.hpp"
 
 namespace pf::bench {
-
-struct Npp;
 
 struct Settings {
   int replays = 21;
@@ -21,7 +20,7 @@ struct Settings {
 /// On cuda:0, checked against the cpu device.
 Result measure_on_gpu(const Workload& row, const Settings& settings);
 
-/// Beside one thread's memcpy, and checked against the reference device.
-Result measure_on_cpu(const Workload& row, const Settings& settings);
+/// Beside one thread's memcpy, and checked against the reference device. Of a batch, it takes one frame.
+Result measure_on_cpu(Workload row, const Settings& settings);
 
 }  // namespace pf::bench

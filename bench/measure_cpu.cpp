@@ -2,8 +2,9 @@
 #include <chrono>
 #include <cstring>
 
-#include "frames.hpp"
+#include "inputs.hpp"
 #include "measure.hpp"
+#include "subject.hpp"
 
 namespace pf::bench {
 namespace {
@@ -16,14 +17,15 @@ double microseconds_of(const auto& work) {
 
 }  // namespace
 
-Result measure_on_cpu(const Workload& row, const Settings& settings) {
-  const Pipeline pipeline = Pipeline::parse(row.pipeline);
+Result measure_on_cpu(Workload row, const Settings& settings) {
+  row.input.batch = 1;
+  const Pipeline pipeline = pipeline_of(row);
   const Frames frames = frames_of(row, pipeline);
-  const Bytes input = random_buffer(frames.in);
+  const Bytes input = input_buffer(row, frames);
   Bytes output = frames.in_place ? input : Bytes(frames.out.buffer_bytes(), unwritten);
   const auto run = [&] {
-    pipeline.run(frames.in.view(frames.in_place ? output.data() : input.data()),
-                 frames.out.view(output.data()));
+    run_once(pipeline, frames, frames.in.view(frames.in_place ? output.data() : input.data()),
+             frames.out.view(output.data()), {});
   };
 
   Result result{row, frames.bytes_moved()};
@@ -31,6 +33,7 @@ Result measure_on_cpu(const Workload& row, const Settings& settings) {
   run();
   attempt(pixfuse, [&] {
     check_result(frames.out, output, run_on_host(pipeline, frames, input, Device::reference()), exact);
+    check_kernels(row, pipeline, frames, Device::cpu());
   });
   if (settings.once) return result;
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "inputs.hpp"
 #include "measure.hpp"
 #include "npp.hpp"
 #include "rotation.hpp"
+#include "subject.hpp"
 
 namespace pf::bench {
 namespace {
@@ -21,7 +23,7 @@ struct Course {
 struct Entrant {
   struct Run {
     std::string variant;
-    Graph graph;
+    std::function<void()> play;  ///< Calls the variant on each set, as a rule by replaying a graph.
     std::vector<double> microseconds{};
   };
 
@@ -31,14 +33,26 @@ struct Entrant {
   std::vector<Run> runs{};
 };
 
+/// Runs `step` for a variant. If that throws, it notes the reason, so that the other variants can go on.
+bool attempt_variant(Entrant& entrant, const std::string& variant, const std::function<void()>& step) {
+  Score trial;
+  if (attempt(trial, step)) return true;
+  entrant.score.dropped.push_back(variant.empty() ? trial.problem : variant + ": " + trial.problem);
+  return false;
+}
+
 /// Warms each variant and captures it. One that fails is left out.
 void capture(Entrant& entrant, const Stream& stream) {
   for (const Variant& variant : entrant.contender.variants) {
-    attempt(entrant.score, [&] {
-      const auto enqueue = [&] { entrant.course.rotation.call_on_each(variant.call); };
+    attempt_variant(entrant, variant.name, [&] {
+      const auto enqueue = [&rotation = entrant.course.rotation, &variant] {
+        rotation.call_on_each(variant.call);
+      };
       enqueue();
       stream.wait();
-      entrant.runs.push_back({variant.name, stream.capture(enqueue)});
+      if (!variant.captured) return entrant.runs.push_back({variant.name + " (no graph)", enqueue});
+      const auto graph = std::make_shared<Graph>(stream.capture(enqueue));
+      entrant.runs.push_back({variant.name, [&stream, graph] { stream.replay(*graph); }});
     });
   }
 }
@@ -47,19 +61,34 @@ void time_once(Entrant& entrant, const Stream& stream) {
   const Rotation& rotation = entrant.course.rotation;
   for (Entrant::Run& run : entrant.runs) {
     rotation.restore_inputs();
-    run.microseconds.push_back(stream.time(run.graph) / rotation.sets());
+    run.microseconds.push_back(stream.time(run.play) / rotation.sets());
   }
 }
 
-/// Scores the fastest variant, and checks the very graph that was timed.
-void judge(const Entrant& entrant, const Stream& stream) {
+/// Scores the fastest variant that is right, by checking the very graph that was timed. If none is, the
+/// contender has a problem.
+void judge(Entrant& entrant) {
   const auto typical = [](const Entrant::Run& run) { return median(run.microseconds); };
-  const Entrant::Run& best = *std::ranges::min_element(entrant.runs, {}, typical);
-  entrant.score.microseconds = typical(best);
-  entrant.score.variant = best.variant;
   const Course& course = entrant.course;
-  check_result(course.out, course.rotation.output_of([&] { stream.replay(best.graph); }), course.expected,
-               entrant.contender.tolerance);
+  const auto is_right = [&](const Entrant::Run& run) {
+    return attempt_variant(entrant, run.variant, [&] {
+      check_result(course.out, course.rotation.output_of(run.play), course.expected,
+                   entrant.contender.tolerance);
+    });
+  };
+  std::ranges::sort(entrant.runs, {}, typical);
+  const auto right = std::ranges::find_if(entrant.runs, is_right);
+
+  Score& score = entrant.score;
+  if (!entrant.runs.empty()) {
+    const Entrant::Run& shown = right == entrant.runs.end() ? entrant.runs.front() : *right;
+    score.microseconds = typical(shown);
+    score.variant = shown.variant;
+  }
+  if (right == entrant.runs.end() && score.problem.empty()) {
+    score.problem = score.dropped.front();
+    score.dropped.erase(score.dropped.begin());
+  }
 }
 
 /// The entrants take turns, so that a drifting clock hits all alike.
@@ -70,14 +99,15 @@ void race(std::vector<Entrant>& entrants, const Stream& stream, int replays) {
       if (!attempt(entrant.score, [&] { time_once(entrant, stream); })) entrant.runs.clear();
     }
   }
-  for (const Entrant& entrant : entrants) {
-    if (!entrant.runs.empty()) attempt(entrant.score, [&] { judge(entrant, stream); });
-  }
+  for (Entrant& entrant : entrants) judge(entrant);
 }
 
-Contender pixfuse_contender(const Site& site, const Workload& row, const Pipeline& pipeline) {
+Contender pixfuse_contender(const Site& site, const Workload& row, const Pipeline& pipeline,
+                            const Frames& frames) {
   const RunOptions options{.stream = site.stream.handle(), .fast = row.fast};
-  const auto call = [=](const ConstView& in, const View& out) { pipeline.run(in, out, options); };
+  const auto call = [=](const ConstView& in, const View& out) {
+    run_once(pipeline, frames, in, out, options);
+  };
   return {{{"", call}}, row.fast ? one_code : exact};
 }
 
@@ -90,10 +120,10 @@ Result measure_on_gpu(const Workload& row, const Settings& settings) {
   static const Stream& stream = *new Stream;
   const Site site{gpu, stream};
 
-  const Pipeline pipeline = Pipeline::parse(row.pipeline);
-  Contender pixfuse = pixfuse_contender(site, row, pipeline);
+  const Pipeline pipeline = pipeline_of(row);
   const Frames frames = frames_of(row, pipeline);
-  const Bytes input = random_buffer(frames.in);
+  Contender pixfuse = pixfuse_contender(site, row, pipeline, frames);
+  const Bytes input = input_buffer(row, frames);
   const Bytes expected = run_on_host(pipeline, frames, input, Device::cpu());
   Result result{row, frames.bytes_moved(), settings.once ? 1 : sets_to_defeat_cache(frames, gpu.specs())};
   const Course job{frames.out, {site, frames, input, result.sets}, expected};
@@ -125,6 +155,7 @@ Result measure_on_gpu(const Workload& row, const Settings& settings) {
   enter("hand", job, [&] { return hand_contender(site, row, frames); });
   if (settings.npp) enter("npp", job, [&] { return npp_contender(*settings.npp, site, row, frames); });
   race(entrants, stream, settings.replays);
+  attempt(result.scores["pixfuse"], [&] { check_kernels(row, pipeline, frames, Device::cuda()); });
   return result;
 }
 

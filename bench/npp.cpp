@@ -1,42 +1,13 @@
-// Finds NPP, and does each job with it.
+// Does each job with NPP. The longer chains have files of their own.
 #include "npp.hpp"
 
 #include <array>
-#include <cstdlib>
-#include <filesystem>
 
-#include "base/arithmetic.hpp"
-#include "npp_api.hpp"
+#include "npp_library.hpp"
 
 namespace pf::bench {
 
 using namespace npp;
-namespace fs = std::filesystem;
-
-/// One of NPP's functions, which throws when it fails.
-template <class... Parameters>
-class NppFunction {
- public:
-  NppFunction(const cuda::SharedLibrary& library, const char* name)
-      : name_(name), function_(library.function<Status(Parameters..., Context)>(name)) {}
-
-  void operator()(const Context& context, Parameters... arguments) const {
-    if (const Status status = function_(arguments..., context); status < 0)
-      fail(Error::Kind::device, "{} failed with status {}", name_, status);
-  }
-
- private:
-  const char* name_;
-  Status (*function_)(Parameters..., Context);
-};
-
-struct Npp {
-  cuda::SharedLibrary nppc;  // First, because the others ask the loader for it by its bare name.
-  cuda::SharedLibrary nppicc, nppidei, nppif, npps;
-#define PIXFUSE_NPP_IMPORT(name, library, theirs, ...) NppFunction<__VA_ARGS__> name{library, #theirs};
-  PIXFUSE_NPP_FUNCTIONS(PIXFUSE_NPP_IMPORT)
-#undef PIXFUSE_NPP_IMPORT
-};
 
 namespace {
 
@@ -49,19 +20,6 @@ constexpr Tolerance similar_formula{.mean = 10};
 
 constexpr std::array<float, 5> binomial{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F};
 
-Context context_of(const Site& site) {
-  const cuda::Specs& specs = site.gpu.specs();
-  return {.stream = site.stream.handle(),
-          .device = 0,
-          .multiprocessors = specs.multiprocessors,
-          .resident_threads = specs.resident_threads,
-          .block_threads = 1024,
-          .block_shared_bytes = std::size_t{48} << 10U,
-          .major = specs.architecture / 10,
-          .minor = specs.architecture % 10,
-          .stream_flags = cuda::stream_non_blocking};
-}
-
 struct Twist {
   TwistRow rows[3]{};  // NOLINT(*-avoid-c-arrays)
 };
@@ -73,21 +31,14 @@ Twist twist_for(const Format& format) {
   return twist;
 }
 
-struct Temporary {
-  int pitch;
-  std::shared_ptr<u8> data;
+struct Warp {
+  WarpRow rows[3]{};  // NOLINT(*-avoid-c-arrays)
 };
 
-Temporary temporary(const Site& site, Size size, int channels) {
-  const int pitch = round_up(size.width * channels, buffer_alignment);
-  return {pitch,
-          std::static_pointer_cast<u8>(site.gpu.allocate(static_cast<std::size_t>(pitch) * size.height))};
-}
-
-std::shared_ptr<float> taps_on_device(const Site& site) {
-  const std::shared_ptr<void> taps = site.gpu.allocate(sizeof binomial);
-  site.stream.copy(binomial.data(), taps.get(), sizeof binomial);
-  return std::static_pointer_cast<float>(taps);
+Warp keystone_warp() {
+  Warp warp;
+  for (int i = 0; i < 9; ++i) warp.rows[i / 3][i % 3] = keystone.at(i);
+  return warp;
 }
 
 /// NPP may load a pixel of four bytes, or a float, as one word; a misaligned one would end the whole run.
@@ -98,36 +49,10 @@ bool addressable(const Frame& frame) {
 /// A contender of one variant, which takes typed pointers.
 template <class In = u8, class Out = In>
 Contender calling(const char* name, Tolerance tolerance, const auto& run) {
-  const auto call = [run](const ConstView& in, const View& out) {
-    run(static_cast<const In*>(in.data), static_cast<Out*>(out.data));
-  };
-  return {{{name, call}}, tolerance};
+  return {{variant<In, Out>(name, run)}, tolerance};
 }
 
 }  // namespace
-
-std::shared_ptr<const Npp> open_npp(const std::string& folder) {
-  std::vector<fs::path> folders{folder};
-  if (folder.empty()) {
-    if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(fs::path(home) / "lib64");
-    folders.emplace_back("/usr/local/cuda/lib64");
-  }
-  std::string first_reason;
-  for (int major = cuda::driver_version() < 13'000 ? 12 : 13; major >= 12; --major) {
-    for (const fs::path& place : folders) {
-      const auto open = [&](const char* name) {
-        return cuda::SharedLibrary(place / fmt::format("lib{}.so.{}", name, major));
-      };
-      try {
-        return std::make_shared<Npp>(
-            Npp{open("nppc"), open("nppicc"), open("nppidei"), open("nppif"), open("npps")});
-      } catch (const Error& error) {
-        if (first_reason.empty()) first_reason = error.what();
-      }
-    }
-  }
-  fail(Error::Kind::device, "NPP 12 or 13 was not found ({}); name its folder with --npp", first_reason);
-}
 
 Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, const Frames& frames) {
   if (!addressable(frames.in) || !addressable(frames.out)) return {};
@@ -161,7 +86,7 @@ Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, c
       });
     }
     case Job::pyrdown: {
-      const std::shared_ptr<float> taps = taps_on_device(site);
+      const std::shared_ptr<float> taps = upload(site, binomial);
       return calling<float>("GaussPyramidLayerDown", same_inside, [=, &npp](const float* in, float* out) {
         npp.pyramid_f32(on, in, in_pitch, size, {}, out, out_pitch, out_size, 2, 5, taps.get(),
                         border_mirror);
@@ -174,7 +99,7 @@ Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, c
     case Job::grade: {
       const Temporary rgb = temporary(site, size, 3);
       const Temporary gray = temporary(site, size, 1);
-      const std::shared_ptr<float> taps = taps_on_device(site);
+      const std::shared_ptr<float> taps = upload(site, binomial);
       const char* const name = "ColorTwist, GammaFwd, RGBToGray, GaussPyramidLayerDown";
       return calling(name, similar_formula, [=, &npp](const u8* in, u8* out) {
         npp.twist(on, in, in_pitch, rgb.data.get(), rgb.pitch, size, twist.rows);
@@ -184,6 +109,28 @@ Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, c
                        border_mirror);
       });
     }
+    case Job::widen: {
+      const auto as_pixels = [=, &npp](const u8* in, float* out) {
+        npp.to_floats_c3(on, in, in_pitch, out, out_pitch, size, 0, 1);
+      };
+      const auto as_samples = [=, &npp](const u8* in, float* out) {
+        npp.to_floats_c1(on, in, in_pitch, out, out_pitch, {3 * size.width, size.height}, 0, 1);
+      };
+      return {{variant<u8, float>("Scale C3", as_pixels), variant<u8, float>("Scale C1", as_samples)},
+              same_formula};
+    }
+    case Job::warp:
+      return calling("WarpPerspective", same_inside,
+                     [=, &npp, warp = keystone_warp()](const u8* in, u8* out) {
+                       npp.warp(on, in, size, in_pitch, whole(size), out, out_pitch, whole(out_size),
+                                warp.rows, filter_linear);
+                     });
+    case Job::detect:
+    case Job::classify:
+    case Job::crops:
+    case Job::mixed_batch: return tensor_contender(npp, site, row, frames);
+    case Job::lut: return lut_contender(npp, site, frames);
+    case Job::gaussian: return gaussian_contender(npp, site, frames);
   }
   return {};
 }

@@ -8,7 +8,10 @@
 
 namespace pf::bench {
 
-struct Npp;
+namespace npp {
+struct Libraries;
+}
+using Npp = npp::Libraries;
 
 /// Looks in `folder` or, given none, in the usual places. Throws, with the reason, if NPP is not there.
 std::shared_ptr<const Npp> open_npp(const std::string& folder);

@@ -41,21 +41,37 @@ std::optional<double> over_aligned(const Result& result, const Report& report) {
   return std::nullopt;
 }
 
+std::string cell(std::optional<double> value, int decimals) {
+  return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
+}
+
 /// The targets are for GPUs.
-std::optional<double> must_of(const Result& result, const Report& report) {
-  return on_gpu(report.device.device) ? std::optional(result.row.must) : std::nullopt;
+bool has_targets(const Report& report) { return on_gpu(report.device.device); }
+
+constexpr const char* ahead_of_npp = "<npp";
+
+std::string must_cell(const Result& result, const Report& report) {
+  if (!has_targets(report)) return "-";
+  return result.row.must ? cell(result.row.must, 2) : ahead_of_npp;
+}
+
+Json must_json(const Result& result, const Report& report) {
+  if (!has_targets(report)) return {};
+  return result.row.must ? Json(*result.row.must) : Json(ahead_of_npp);
+}
+
+/// The ratio that the row's target limits.
+std::optional<double> judged_ratio(const Result& result, const Report& report) {
+  if (!result.row.must) return quotient(time_of(result, "pixfuse"), time_of(result, "npp"));
+  return result.row.baseline.empty() ? over_copy(result) : over_aligned(result, report);
 }
 
 std::string verdict_of(const Result& result, const Report& report) {
   if (!is_right(result)) return "FAILED";
-  const auto ratio = result.row.baseline.empty() ? over_copy(result) : over_aligned(result, report);
-  const auto must = must_of(result, report);
-  if (!ratio || !must) return "checked";
-  return *ratio <= *must ? "met" : "missed";
-}
-
-std::string cell(std::optional<double> value, int decimals) {
-  return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
+  const auto ratio = judged_ratio(result, report);
+  if (!ratio || !has_targets(report)) return "checked";
+  const std::optional<double> must = result.row.must;
+  return (must ? *ratio <= *must : *ratio < 1) ? "met" : "missed";
 }
 
 /// A time whose result was wrong is marked.
@@ -78,6 +94,7 @@ Json json_of(const Result& result, const Report& report) {
     Json& entry = contenders[name] = {{"microseconds", nullable(score.microseconds)}};
     if (!score.variant.empty()) entry["variant"] = score.variant;
     if (!score.problem.empty()) entry["problem"] = score.problem;
+    if (!score.dropped.empty()) entry["dropped"] = score.dropped;
   }
   return {{"name", result.row.name},
           {"pipeline", result.row.pipeline},
@@ -87,7 +104,7 @@ Json json_of(const Result& result, const Report& report) {
           {"contenders", contenders},
           {"over_copy", nullable(over_copy(result))},
           {"over_aligned", nullable(over_aligned(result, report))},
-          {"must", nullable(must_of(result, report))},
+          {"must", must_json(result, report)},
           {"verdict", verdict_of(result, report)}};
 }
 
@@ -101,9 +118,10 @@ void print_newest(const Report& report) {
   fmt::print("{:<24}", result.row.name);
   for (const std::string_view name : contender_names) fmt::print("{:>11}", time_cell(score_of(result, name)));
   fmt::print("{:>8}{:>10}{:>6}  {}\n", cell(over_copy(result), 3), cell(over_aligned(result, report), 3),
-             cell(must_of(result, report), 2), verdict_of(result, report));
+             must_cell(result, report), verdict_of(result, report));
   for (const auto& [name, score] : result.scores) {
     if (!score.problem.empty()) fmt::print("  ! {}: {}\n", name, score.problem);
+    for (const std::string& reason : score.dropped) fmt::print("  - {} without {}\n", name, reason);
   }
   std::fflush(stdout);
 }

@@ -19,8 +19,9 @@ inline constexpr std::array<std::string_view, 5> contender_names{"pixfuse", "cop
 
 struct Score {
   std::optional<double> microseconds{};
-  std::string variant{};  ///< The fastest, where a contender has several.
-  std::string problem{};  ///< Why it did not run, or how its result is wrong.
+  std::string variant{};               ///< The fastest, where a contender has several.
+  std::string problem{};               ///< Why it did not run, or how its result is wrong.
+  std::vector<std::string> dropped{};  ///< The same for each variant that was passed over for another.
 };
 
 struct Result {

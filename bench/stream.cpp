@@ -59,12 +59,12 @@ void Stream::replay(const Graph& graph) const {
   check(streams().graph_launch(graph.get(), handle()), "replaying a graph");
 }
 
-double Stream::time(const Graph& graph) const {
-  // A first replay hides the launch of the second, and leaves this graph's own writes in the L2 cache,
+double Stream::time(const std::function<void()>& enqueue) const {
+  // A first pass hides the launch of the second, and leaves this job's own writes in the L2 cache,
   // so that no contender pays for flushing another's.
-  replay(graph);
+  enqueue();
   check(streams().event_record(start_.get(), handle()), "recording an event");
-  replay(graph);
+  enqueue();
   check(streams().event_record(stop_.get(), handle()), "recording an event");
   wait();
   float milliseconds = 0;

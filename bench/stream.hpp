@@ -27,8 +27,8 @@ class Stream {
   /// What `enqueue` puts on this stream, ready to replay. The stream stays usable if it throws.
   [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;
   void replay(const Graph& graph) const;
-  /// The microseconds of one replay.
-  [[nodiscard]] double time(const Graph& graph) const;
+  /// The microseconds of what `enqueue` puts on this stream.
+  [[nodiscard]] double time(const std::function<void()>& enqueue) const;
 
  private:
   Owned stream_, start_, stop_;

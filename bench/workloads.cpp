@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <iterator>
 #include <stdexcept>
 
 namespace pf::bench {
@@ -40,6 +41,51 @@ Workload misaligned(Workload row, Placement placement) {
   return row;
 }
 
+Workload as_one_kernel(Workload row) {
+  row.one_kernel = true;
+  return row;
+}
+
+Workload as_list(Workload row, int images) {
+  row.list = images;
+  return row;
+}
+
+/// Whole chains from a decoded frame to a tensor or to another frame.
+std::vector<Workload> video_workloads() {
+  using F = Format;
+  constexpr std::nullopt_t ahead_of_npp = std::nullopt;
+  constexpr F tensor{.type = SampleType::f16, .layout = Layout::planar};
+  F video = F::nv12;
+  video.matrix = YuvMatrix::bt709;
+  video.range = YuvRange::limited;
+  F blocky = video;
+  blocky.chroma = ChromaFilter::nearest;
+
+  const std::string normalize = fmt::format(" | normalize(mean=[{}], std=[{}]) | to(f16, planar)",
+                                            fmt::join(tensor_mean, ", "), fmt::join(tensor_deviation, ", "));
+  const std::string detect = fmt::format("letterbox(640, 640, filter=linear, antialias=false, fill={}/255){}",
+                                         letterbox_fill, normalize);
+  const std::string classify = "resize(224, 224)" + normalize;
+  const std::string crops = "resize(128, 128, filter=linear, antialias=false)" + normalize;
+  const std::string lut = fmt::format("lut(\"{}\")", look_name);
+  const std::string warp = fmt::format("warp_perspective([{}], filter=linear)", fmt::join(keystone, ", "));
+  const std::string gaussian = fmt::format("gaussian({})", gaussian_sigma);
+
+  // clang-format off
+  std::vector<Workload> rows{
+      as_one_kernel({"detect",      Job::detect,      detect,   {1920, 1080, blocky, 32},   tensor,   1.3}),
+      as_one_kernel({"classify",    Job::classify,    classify, {1920, 1080, F::rgb24, 32}, tensor,   2.4}),
+      as_list      ({"crops",       Job::crops,       crops,    {1920, 1080, F::rgb24},     tensor,   ahead_of_npp}, 200),
+      as_list      ({"mixed-batch", Job::mixed_batch, classify, {1920, 1080, F::rgb24},     tensor,   ahead_of_npp}, 32),
+                    {"warp",        Job::warp,        warp,     {3840, 2160, F::rgb24},     F::rgb24, ahead_of_npp},
+                    {"gaussian-8",  Job::gaussian,    gaussian, {3840, 2160, F::rgb24},     F::rgb24, ahead_of_npp},
+                    {"lut",         Job::lut,         lut,      {3840, 2160, video},        video,    ahead_of_npp}};
+  // clang-format on
+  for (Workload& row : rows) row.content = Content::picture;
+  return rows;
+}
+
 std::vector<Workload> all_workloads() {
   using F = Format;
   const std::string matrix = fmt::format("matrix({})", fmt::join(color_matrix, ", "));
@@ -55,19 +101,21 @@ std::vector<Workload> all_workloads() {
       gray_4k      {"gray-4k",      Job::gray,    "gray",            {3840, 2160, F::rgba},       F::gray8,   1.02},
       pack         {"pack",         Job::pack,    "",                {1920, 1080, F::rgbf32},     F::bgra,    1.03,
                     Placement::aligned, 256},
+      widen        {"widen",        Job::widen,   "",                {3840, 2160, F::rgb24},      F::rgbf32,  1.1},
       pyrdown_small{"pyrdown-1024", Job::pyrdown, "pyrdown",         {1024, 1024, F::grayf32},    F::grayf32, 1.15},
       pyrdown_large{"pyrdown-8192", Job::pyrdown, "pyrdown",         {8192, 8192, F::grayf32},    F::grayf32, 1.05},
       blur         {"blur",         Job::blur,    binomial,          {3840, 2160, F::rgb24},      F::rgb24,   1.6},
       grade        {"grade",        Job::grade,   chain,             {3840, 2160, F::rgb24},      F::gray8,   5.6};
 
   std::vector rows{matrix_hd, in_place(matrix_hd), matrix_8k, in_place(matrix_8k), negate, gray_small, gray_4k,
-                   pack, pyrdown_small, pyrdown_large, blur, grade, fast(grade, 2.4)};
+                   pack, widen, pyrdown_small, pyrdown_large, as_one_kernel(blur), grade, fast(grade, 2.4)};
   // clang-format on
   for (const Workload& row :
        {matrix_hd, matrix_8k, gray_4k, pack, pyrdown_small, pyrdown_large, blur, grade}) {
     rows.push_back(misaligned(row, Placement::odd_pitch));
     rows.push_back(misaligned(row, Placement::odd_crop));
   }
+  std::ranges::copy(video_workloads(), std::back_inserter(rows));
   return rows;
 }
 

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pixfuse/view.hpp"
@@ -11,7 +13,29 @@
 namespace pf::bench {
 
 /// Tells the other contenders what to compute. pixfuse sees only the pipeline text.
-enum class Job : std::uint8_t { matrix, negate, gray, pack, pyrdown, blur, grade };
+enum class Job : std::uint8_t {
+  matrix,
+  negate,
+  gray,
+  pack,
+  pyrdown,
+  blur,
+  grade,
+  widen,
+  detect,
+  classify,
+  crops,
+  mixed_batch,
+  lut,
+  warp,
+  gaussian
+};
+
+enum class Content : std::uint8_t {
+  noise,
+  /// Smooth, with mild noise. It reads a LUT as video does, and a wrong resize or blur of it shows.
+  picture,
+};
 
 enum class Placement : std::uint8_t {
   aligned,
@@ -26,17 +50,35 @@ struct Workload {
   std::string pipeline;
   Shape input;
   Format output;
-  double must;  ///< The limit on time over a copy's or, with a baseline, on time per pixel over that row's.
+  /// The limit on time over a copy's or, with a baseline, on time per pixel over that row's.
+  /// With none, the target is to be ahead of NPP.
+  std::optional<double> must;
   Placement placement = Placement::aligned;
   int output_padding = 0;  ///< Bytes after each aligned row.
   bool fast = false;
   std::string baseline{};
+  Content content = Content::noise;
+  int list = 0;  ///< If the input is a list, of how many images: boxes of `input`, or sizes up to it.
+  bool one_kernel = false;
 };
 
 /// The matrix of the jobs `matrix` and `grade`, by rows.
 inline constexpr std::array<float, 9> color_matrix{1.574090F,  0.088825F,  -0.1909F,    //
                                                    -0.344198F, 1.579802F,  -1.677604F,  //
                                                    -1.012951F, -1.781485F, 2.404436F};
+
+/// What the tensors are normalised by.
+inline constexpr std::array tensor_mean{0.485F, 0.456F, 0.406F};
+inline constexpr std::array tensor_deviation{0.229F, 0.224F, 0.225F};
+
+inline constexpr int letterbox_fill = 114;
+inline constexpr int gaussian_sigma = 8;
+
+/// From source to destination, by rows. All of a 4K destination comes from inside the source.
+inline constexpr std::array<double, 9> keystone{1.12, 0.1, -230, 0, 1.13, -10, 0, 0.00005, 1};
+
+/// Stands in a pipeline's text for the path of `look_file()`.
+inline constexpr std::string_view look_name = "look.cube";
 
 /// The rows whose names match a shell pattern, or all for no pattern. Throws if a pattern matches none.
 std::vector<Workload> select_workloads(const std::vector<std::string>& patterns);

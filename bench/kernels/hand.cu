@@ -281,3 +281,88 @@ extern "C" __global__ void blur_rgb(const u8* __restrict__ in, u8* __restrict__ 
     }
   }
 }
+
+INLINE u32 half_of(float value) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+
+// NV12 (BT.709, limited range) -> RGB -> bilinear letterbox to 640x640 -> planar f16, a frame per z.
+extern "C" __global__ void detect(const u8* __restrict__ in, u32* __restrict__ out, int w, int h) {
+  int x = (blockIdx.x * blockDim.x + threadIdx.x) * 2, y = blockIdx.y * blockDim.y + threadIdx.y;
+  in += size_t(blockIdx.z) * w * h * 3 / 2, out += size_t(blockIdx.z) * 3 * 640 * 320;
+  int inner = h * 640 / w, top = (640 - inner) / 2;
+  float scale = w / 640.f, c[2][3];
+  auto rgb = [&](int sx, int sy) {
+    float l = (in[sy * w + sx] - 16.f) * (1.f / 219);
+    uchar2 uv = *reinterpret_cast<const uchar2*>(in + (h + sy / 2) * w + (sx & ~1));
+    float u = (uv.x - 128.f) * (1.f / 224), v = (uv.y - 128.f) * (1.f / 224);
+    return float3{__saturatef(fmaf(1.5748f, v, l)), __saturatef(fmaf(-.4681f, v, fmaf(-.1873f, u, l))),
+                  __saturatef(fmaf(1.8556f, u, l))};
+  };
+#pragma unroll
+  for (int k = 0; k < 2; ++k) {
+    c[k][0] = c[k][1] = c[k][2] = 114.f / 255;
+    if (y < top || y >= top + inner) continue;
+    float fx = fmaxf(fmaf(x + k + .5f, scale, -.5f), 0), fy = fmaxf(fmaf(y - top + .5f, scale, -.5f), 0);
+    int x0 = fx, y0 = fy, x1 = min(x0 + 1, w - 1), y1 = min(y0 + 1, h - 1);
+    auto lerp = [](float3 a, float3 b, float t) {
+      return float3{fmaf(t, b.x - a.x, a.x), fmaf(t, b.y - a.y, a.y), fmaf(t, b.z - a.z, a.z)};
+    };
+    float3 p =
+        lerp(lerp(rgb(x0, y0), rgb(x1, y0), fx - x0), lerp(rgb(x0, y1), rgb(x1, y1), fx - x0), fy - y0);
+    c[k][0] = p.x, c[k][1] = p.y, c[k][2] = p.z;
+  }
+  const float mean[3] = {.485f, .456f, .406f}, inverse[3] = {1 / .229f, 1 / .224f, 1 / .225f};
+#pragma unroll
+  for (int ch = 0; ch < 3; ++ch) {
+    out[(ch * 640 + y) * 320 + x / 2] =
+        half_of((c[0][ch] - mean[ch]) * inverse[ch]) | half_of((c[1][ch] - mean[ch]) * inverse[ch]) << 16;
+  }
+}
+
+// Antialiased cubic 1920x1080 RGB -> 224x224 planar f16. A block makes two output rows: columns
+// first, in registers, then rows from shared memory. `down` is [112][25][2], `across` [35][224].
+extern "C" __global__ void __launch_bounds__(384)
+    classify(const u8* __restrict__ in, unsigned short* __restrict__ out, const float2* __restrict__ down,
+             const int* __restrict__ top, const float* __restrict__ across, const int* __restrict__ left) {
+  __shared__ float2 rows[5760 + 360];
+  int t = threadIdx.x, pair = blockIdx.x;
+  if (t < 360) {
+    const uint4* at = reinterpret_cast<const uint4*>(in + (size_t(blockIdx.y) * 1080 + top[pair]) * 5760) + t;
+    float2 sum[16] = {};
+#pragma unroll 5
+    for (int k = 0; k < 25; ++k) {
+      uint4 v = __ldg(at + 360 * k);
+      float2 weight = down[pair * 25 + k];
+#pragma unroll
+      for (int i = 0; i < 16; ++i) {
+        float s = byte_of(reinterpret_cast<u32*>(&v), i);
+        sum[i] = {fmaf(weight.x, s, sum[i].x), fmaf(weight.y, s, sum[i].y)};
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 16; ++i) rows[17 * t + i] = sum[i];
+  }
+  __syncthreads();
+  for (int i = t; i < 672; i += 384) {
+    int x = i / 3, c = i % 3, from = 3 * left[x] + c;
+    float2 sum = {};
+#pragma unroll
+    for (int k = 0; k < 35; ++k) {
+      float weight = across[k * 224 + x];
+      float2 s = rows[from + 3 * k + (from + 3 * k) / 16];
+      sum = {fmaf(weight, s.x, sum.x), fmaf(weight, s.y, sum.y)};
+    }
+    float mean = c == 0   ? .485f
+                 : c == 1 ? .456f
+                          : .406f,
+          inverse = c == 0   ? 1 / .229f
+                    : c == 1 ? 1 / .224f
+                             : 1 / .225f;
+    unsigned short* to = out + ((blockIdx.y * 3 + c) * 224 + 2 * pair) * 224 + x;
+    to[0] = half_of((sum.x * (1.f / 255) - mean) * inverse);
+    to[224] = half_of((sum.y * (1.f / 255) - mean) * inverse);
+  }
+}

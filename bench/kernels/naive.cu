@@ -63,6 +63,12 @@ extern "C" __global__ void pack(const float* in, u8* out, int w, int h, int in_p
   to[0] = to_byte(255 * c.z), to[1] = to_byte(255 * c.y), to[2] = to_byte(255 * c.x), to[3] = 255;
 }
 
+extern "C" __global__ void widen(const u8* in, float* out, int w, int h, int in_pitch, int out_pitch) {
+  const auto [x, y] = Place();
+  if (x >= w || y >= h) return;
+  for (int i = 3 * x; i < 3 * x + 3; ++i) row(out, out_pitch, y)[i] = row(in, in_pitch, y)[i] * (1.f / 255);
+}
+
 extern "C" __global__ void pyrdown(const float* in, float* out, int w, int h, int in_pitch, int out_pitch) {
   const auto [x, y] = Place();
   if (2 * x >= w || 2 * y >= h) return;
