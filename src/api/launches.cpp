@@ -12,6 +12,7 @@
 namespace pf::api {
 namespace {
 
+using backend::Job;
 using backend::Plane;
 using plan::Buffer;
 
@@ -20,19 +21,28 @@ constexpr int row_alignment = 64;
 /// More than any memory, and far from overflowing.
 constexpr double max_temporary_bytes = 0x1p56;
 
+/// A thread keeps up to this many jobs from run to run, as allocating their vectors is much of a list's cost.
+constexpr std::size_t max_spare_jobs = 4096;
+
 /// As numbers, because a dry run's null is offset too.
 std::byte* offset(void* data, std::ptrdiff_t bytes) {
   return std::bit_cast<std::byte*>(reinterpret_cast<std::intptr_t>(data) + bytes);
 }
 
-std::vector<std::uint32_t> uniforms_of(const plan::Kernel& kernel, const Bound& bound) {
-  std::vector<std::uint32_t> bits(kernel.uniforms.size());
+void set_uniforms(std::vector<std::uint32_t>& bits, const plan::Kernel& kernel, const Bound& bound) {
+  bits.resize(kernel.uniforms.size());
   std::ranges::transform(kernel.uniforms, bits.begin(), [&](const plan::Uniform& uniform) {
     const double value = bound.values[uniform.slot];
     return uniform.kind == ir::Kind::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
                                          : std::bit_cast<std::uint32_t>(static_cast<std::int32_t>(value));
   });
-  return bits;
+}
+
+/// A view of one image serves every image of a batch.
+Plane plane_in(const ConstView& view, const Buffer& buffer, const plan::Port& port) {
+  const PlaneRows rows = plane_of(view, buffer.first_plane + port.plane);
+  return {offset(rows.data, buffer.first_row * rows.pitch), rows.pitch * buffer.row_step,
+          view.batch > 1 ? rows.batch_stride : 0};
 }
 
 /// The parts that share a plan.
@@ -61,6 +71,11 @@ struct Temporary {
 
   std::shared_ptr<void> memory;
   std::vector<Share> shares;
+
+  [[nodiscard]] Plane plane(int member, int index) const {
+    const Share& share = shares[member];
+    return {offset(memory.get(), share.start + index * share.plane_stride), share.pitch, share.batch_stride};
+  }
 };
 
 class GroupRun {
@@ -74,12 +89,13 @@ class GroupRun {
         batch_(inputs.image_by_image ? 1 : inputs.batch),
         temporaries_(compiled_.plan.kernels.size() > 1 ? compiled_.plan.buffers.size() : 0) {}
 
-  void operator()(std::string_view copy_of) {
+  void operator()(std::vector<Job>& jobs, std::string_view copy_of) {
     const plan::Plan& plan = compiled_.plan;
-    std::vector<backend::Job> jobs(group_.parts.size());
+    jobs.resize(std::max(jobs.size(), group_.parts.size()));
+    const std::span<Job> used(jobs.data(), group_.parts.size());
     for (int k = 0; k < count(plan.kernels); ++k) {
-      for (int member = 0; member < count(jobs); ++member) jobs[member] = job_of(plan.kernels[k], member);
-      launcher_.visit({compiled_, k, jobs, group_.bounds, inputs_.image_by_image, copy_of});
+      fill(used, plan.kernels[k]);
+      launcher_.visit({compiled_, k, used, group_.bounds, inputs_.image_by_image, copy_of});
       for (const auto* ports : {&plan.kernels[k].inputs, &plan.kernels[k].gathered}) {
         for (const plan::Port& port : *ports) {
           const Buffer& read = plan.buffers[port.buffer];
@@ -90,47 +106,47 @@ class GroupRun {
   }
 
  private:
-  backend::Job job_of(const plan::Kernel& kernel, int member) {
-    const Bound& bound = *group_.bounds[member];
-    const auto planes = [&](const std::vector<plan::Port>& ports) {
-      std::vector<Plane> all(ports.size());
-      std::ranges::transform(ports, all.begin(), [&](const plan::Port& port) { return plane(port, member); });
-      return all;
-    };
+  void fill(std::span<Job> jobs, const plan::Kernel& kernel) {
     const Buffer& result = compiled_.plan.buffers[kernel.outputs.front().buffer];
-    return {.inputs = planes(kernel.inputs),
-            .outputs = planes(kernel.outputs),
-            .gathered = planes(kernel.gathered),
-            .source = bound.size(kernel.width_slot, kernel.height_slot),
-            .target = bound.size(result.width_slot, result.height_slot),
-            .batch = batch_,
-            .uniforms = uniforms_of(kernel, bound),
-            .stream = launcher_.options.stream,
-            .threads = launcher_.options.threads};
-  }
-
-  Plane plane(const plan::Port& port, int member) {
-    const Buffer& buffer = compiled_.plan.buffers[port.buffer];
-    const int part = group_.parts[member];
-    switch (buffer.role) {
-      case Buffer::Role::input: return plane_in(inputs_.view(buffer.index, part), buffer, port.plane, part);
-      case Buffer::Role::output: return plane_in(outputs_[buffer.index], buffer, port.plane, part);
-      case Buffer::Role::table: return table(buffer, *group_.bounds[member]);
-      case Buffer::Role::temporary: break;
+    for (int member = 0; member < count(jobs); ++member) {
+      const Bound& bound = *group_.bounds[member];
+      Job& job = jobs[member];
+      job.source = bound.size(kernel.width_slot, kernel.height_slot);
+      job.target = bound.size(result.width_slot, result.height_slot);
+      job.batch = batch_;
+      job.stream = launcher_.options.stream;
+      job.threads = launcher_.options.threads;
+      set_uniforms(job.uniforms, kernel, bound);
+      for (const auto planes : {&Job::inputs, &Job::outputs, &Job::gathered}) (job.*planes).clear();
     }
-    Temporary& temporary = temporaries_[port.buffer];
-    if (temporary.shares.empty()) temporary = allocate(buffer);
-    const Temporary::Share& share = temporary.shares[member];
-    return {offset(temporary.memory.get(), share.start + port.plane * share.plane_stride), share.pitch,
-            share.batch_stride};
+    for (const plan::Port& port : kernel.inputs) add_port(jobs, &Job::inputs, port);
+    for (const plan::Port& port : kernel.outputs) add_port(jobs, &Job::outputs, port);
+    for (const plan::Port& port : kernel.gathered) add_port(jobs, &Job::gathered, port);
   }
 
-  /// A view of one image serves every image of a batch.
-  [[nodiscard]] Plane plane_in(const ConstView& view, const Buffer& buffer, int index, int part) const {
-    const PlaneRows rows = plane_of(view, buffer.first_plane + index);
-    const std::ptrdiff_t step = view.batch > 1 ? rows.batch_stride : 0;
-    return {offset(rows.data, part * step + buffer.first_row * rows.pitch), rows.pitch * buffer.row_step,
-            batch_ > 1 ? step : rows.batch_stride};
+  void add_port(std::span<Job> jobs, std::vector<Plane> Job::* planes, const plan::Port& port) {
+    const Buffer& buffer = compiled_.plan.buffers[port.buffer];
+    const auto add_each = [&](const auto& plane_for) {
+      for (int member = 0; member < count(jobs); ++member)
+        (jobs[member].*planes).push_back(plane_for(member));
+    };
+    if (buffer.role == Buffer::Role::table) {
+      add_each([&](int member) { return table(buffer, *group_.bounds[member]); });
+    } else if (buffer.role == Buffer::Role::temporary) {
+      Temporary& temporary = temporaries_[port.buffer];
+      if (temporary.shares.empty()) temporary = allocate(buffer);
+      add_each([&](int member) { return temporary.plane(member, port.plane); });
+    } else if (buffer.role == Buffer::Role::input && buffer.index == 0 && inputs_.main.size() > 1) {
+      add_each([&](int member) { return plane_in(inputs_.main[group_.parts[member]], buffer, port); });
+    } else {
+      const Plane first = plane_in(buffer.role == Buffer::Role::input ? inputs_.view(buffer.index, 0)
+                                                                      : ConstView(outputs_[buffer.index]),
+                                   buffer, port);
+      add_each([&](int member) {
+        return Plane{offset(first.data, group_.parts[member] * first.batch_stride), first.pitch,
+                     first.batch_stride};
+      });
+    }
   }
 
   /// Preparing builds it too, because a run that is being captured cannot upload one.
@@ -182,7 +198,11 @@ class GroupRun {
 
 void Launcher::launch(std::span<const Bound> bounds, const Inputs& inputs, std::span<const View> outputs,
                       std::string_view copy_of) const {
-  for (const Group& group : group_by_plan(bounds)) GroupRun(*this, group, inputs, outputs)(copy_of);
+  // Taken out while in use, because a thread that waits for a CPU kernel may start another run.
+  thread_local std::vector<Job> spare;
+  std::vector<Job> jobs = std::exchange(spare, {});
+  for (const Group& group : group_by_plan(bounds)) GroupRun(*this, group, inputs, outputs)(jobs, copy_of);
+  if (jobs.size() <= max_spare_jobs) spare = std::move(jobs);
 }
 
 }  // namespace pf::api
