@@ -92,6 +92,15 @@ TEST_F(Files, PngInterleavesPlanes) {
               ElementsAre(5, 1, 3, 6, 2, 4));
 }
 
+TEST_F(Files, YuvIsWrittenAsRgb) {
+  const Bytes planes{128, 128, 178};
+  for (const char* name : {"a.png", "a.npy"}) {
+    EXPECT_THAT(samples_of(through(name, {planes.data(), 1, 1, {}, Format::nv12})),
+                ElementsAre(210, 90, 130));
+  }
+  EXPECT_EQ(through("a.png", row_of(Words{64, 512, 512}, Format::yuv444p10)).format(), Format::rgb48);
+}
+
 TEST_F(Files, RowPaddingIsLeftOutAndRowsMayRunUpwards) {
   const Bytes padded{1, 2, 3, 99, 4, 5, 6, 99};
   for (const char* name : {"a.png", "a.npy"}) {

@@ -14,12 +14,25 @@
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
+#include "base/yuv_names.hpp"
 #include "support/dice.hpp"
 
 namespace pf::test {
 namespace {
 
+Format random_yuv(Dice& dice) {
+  Format format = Format::parse(yuv_names.at(dice.between(0, count(yuv_names) - 1)));
+  if (dice.one_in(2)) {
+    format.matrix = static_cast<YuvMatrix>(dice.between(0, 3));
+    format.range = static_cast<YuvRange>(dice.between(0, 2));
+    format.siting = static_cast<ChromaSiting>(dice.between(0, 3));
+  }
+  if (dice.one_in(3)) format.chroma = ChromaFilter::nearest;
+  return format;
+}
+
 Format random_format(Dice& dice, bool color) {
+  if (color && dice.one_in(4)) return random_yuv(dice);
   if (color && dice.one_in(14)) {
     return dice.pick({Format::from_masks(0x3FF00000, 0xFFC00, 0x3FF, 0xC0000000),
                       Format::from_masks(0xF800, 0x7E0, 0x1F)});
@@ -70,7 +83,7 @@ std::string random_stage(Dice& dice, const Shape& shape) {
           {"normalize(0.45, 0.225)", "swizzle(bgr)", "swizzle(g0r1)", "swizzle(g)", "swizzle(rb)"});
     case 7:
       return dice.pick({"to(u8)", "to(u16, bits=10)", "to(f16)", "to(bf16)", "to(i32)",
-                        "to(f32, scale=false)", "to(planar)"});
+                        "to(f32, scale=false)", "to(planar)", "to(nv12)", "to(yuv420p10, bt2020)"});
     case 8:
     case 9:
     case 10: return random_resize(dice, shape);
@@ -97,7 +110,7 @@ void fill_samples(const View& view, Dice& dice) {
   const int rarity = dice.pick({8, 200, 1'000'000});
   const int bytes = sample_bytes(view.format);
   const auto random_sample = [&]() -> std::uint32_t {
-    if (view.format.layout == Layout::packed) return dice.bits();
+    if (view.format.layout == Layout::packed || view.format.high_bits) return dice.bits();
     switch (view.format.type) {
       case SampleType::f32: return std::bit_cast<std::uint32_t>(random_float(dice, rarity));
       case SampleType::bf16: return std::bit_cast<std::uint32_t>(random_float(dice, rarity)) >> 16U;
@@ -116,11 +129,73 @@ void fill_samples(const View& view, Dice& dice) {
   });
 }
 
-View placed(const Canvas& canvas, void* block, Device device) {
-  View view = canvas.layout;
-  view.data = static_cast<std::byte*>(block) + canvas.origin;
-  view.device = device;
-  return view;
+View unplaced(const Shape& shape) {
+  return {.width = shape.width, .height = shape.height, .format = shape.format, .batch = shape.batch};
+}
+
+/// Lengths with random padding, or with none.
+struct Padding {
+  Dice& dice;
+  int alignment;
+  bool dense;
+
+  std::ptrdiff_t operator()(std::ptrdiff_t bytes) const {
+    return dense ? bytes : round_up(bytes + dice.between(0, 19), alignment);
+  }
+  [[nodiscard]] bool turns_over() const { return !dense && dice.one_in(8); }
+};
+
+Canvas lay_out(const Shape& shape, std::ptrdiff_t start, const Padding& padded) {
+  const std::ptrdiff_t row = plane_of(unplaced(shape).resolved(), 0).row_bytes;
+  const std::ptrdiff_t pitch = padded(row);
+  const std::ptrdiff_t plane = padded(pitch * shape.height);
+  const std::ptrdiff_t image = padded(plane * shape.format.planes());
+  const std::ptrdiff_t last_row = pitch * (shape.height - 1);
+  const bool upside_down = padded.turns_over();
+  View layout = unplaced(shape);
+  layout.pitch = upside_down ? -pitch : pitch;
+  layout.plane_stride = plane;
+  layout.batch_stride = image;
+  const std::ptrdiff_t end =
+      start + image * (shape.batch - 1) + plane * (shape.format.planes() - 1) + last_row + row;
+  return {std::vector<std::byte>(end), upside_down ? start + last_row : start, layout};
+}
+
+/// YUV as a decoder leaves it: the planes follow each other, perhaps after rows of padding.
+Canvas lay_out_in_turn(const Shape& shape, std::ptrdiff_t start, const Padding& padded) {
+  View layout = unplaced(shape);
+  layout.pitch = padded(layout.resolved().pitch);
+  layout.plane_stride = layout.pitch * (shape.height + (padded.dense ? 0 : padded.dice.between(0, 3)));
+  layout.batch_stride = padded(layout.resolved().batch_stride);
+  layout = layout.resolved();
+  const PlaneRows last = plane_of(layout, shape.format.planes() - 1);
+  const std::ptrdiff_t end = start + std::bit_cast<std::ptrdiff_t>(last.data) +
+                             last.batch_stride * (shape.batch - 1) + last.pitch * (last.rows - 1) +
+                             last.row_bytes;
+  return {std::vector<std::byte>(end), start, layout};
+}
+
+/// YUV whose planes each have strides of their own, and lie in reverse order.
+Canvas lay_out_apart(const Shape& shape, std::ptrdiff_t start, const Padding& padded) {
+  Canvas canvas{.bytes = {},
+                .layout = unplaced(shape),
+                .chroma_origins = std::vector<std::ptrdiff_t>(shape.format.planes() - 1)};
+  for (int p = shape.format.planes() - 1; p >= 0; --p) {
+    const PlaneRows dense = plane_of(unplaced(shape).resolved(), p);
+    const std::ptrdiff_t pitch = padded(dense.row_bytes);
+    const std::ptrdiff_t image = padded(pitch * dense.rows);
+    const std::ptrdiff_t last_row = pitch * (dense.rows - 1);
+    const bool upside_down = padded.turns_over();
+    const auto set_strides = [&](auto& plane) {
+      plane.pitch = upside_down ? -pitch : pitch;
+      plane.batch_stride = image;
+    };
+    p == 0 ? set_strides(canvas.layout) : set_strides(p == 1 ? canvas.layout.plane1 : canvas.layout.plane2);
+    (p == 0 ? canvas.origin : canvas.chroma_origins[p - 1]) = upside_down ? start + last_row : start;
+    canvas.bytes.resize(start + image * (shape.batch - 1) + last_row + dense.row_bytes);
+    start = padded(count(canvas.bytes));
+  }
+  return canvas;
 }
 
 /// The output's block after a run on copies of the case's blocks.
@@ -137,39 +212,31 @@ Image result_on(const Case& run, Device device, int threads) {
 }
 
 std::string describe(const Canvas& canvas) {
-  return fmt::format("{} at {} with pitch {}", pf::describe(canvas.layout.shape()), canvas.origin,
-                     std::ptrdiff_t{canvas.layout.pitch});
+  return fmt::format("{} at {} with pitch {}{}", pf::describe(canvas.layout.shape()), canvas.origin,
+                     std::ptrdiff_t{canvas.layout.pitch},
+                     canvas.chroma_origins.empty() ? "" : ", planes apart");
 }
 
 }  // namespace
 
+View placed(const Canvas& canvas, void* block, Device device) {
+  View view = canvas.layout;
+  view.data = static_cast<std::byte*>(block) + canvas.origin;
+  for (int p = 0; p < count(canvas.chroma_origins); ++p) {
+    (p == 0 ? view.plane1 : view.plane2).data = static_cast<std::byte*>(block) + canvas.chroma_origins[p];
+  }
+  view.device = device;
+  return view;
+}
+
 Canvas random_canvas(const Shape& shape, std::mt19937& random, int alignment) {
   Dice dice(random);
   if (alignment == 0) alignment = dice.pick({1, 1, 2, 4, 16, 16, 16});
-  const bool dense = dice.one_in(3);
-  const auto padded = [&](std::ptrdiff_t bytes) {
-    return dense ? bytes : round_up(bytes + dice.between(0, 19), alignment);
-  };
-  const std::ptrdiff_t row = std::ptrdiff_t{shape.width} * shape.format.pixel_bytes();
-  const std::ptrdiff_t pitch = padded(row);
-  const std::ptrdiff_t plane = padded(pitch * shape.height);
-  const std::ptrdiff_t image = padded(plane * shape.format.planes());
+  const Padding padded{dice, alignment, dice.one_in(3)};
   const std::ptrdiff_t start = std::ptrdiff_t{alignment} * dice.between(0, 15);
-  const std::ptrdiff_t last_row = pitch * (shape.height - 1);
-  const bool upside_down = !dense && dice.one_in(8);
-
-  Canvas canvas{std::vector<std::byte>(start + image * (shape.batch - 1) +
-                                       plane * (shape.format.planes() - 1) + last_row + row),
-                upside_down ? start + last_row : start,
-                {nullptr,
-                 shape.width,
-                 shape.height,
-                 upside_down ? -pitch : pitch,
-                 shape.format,
-                 {},
-                 shape.batch,
-                 image,
-                 plane}};
+  const bool has_chroma_planes = shape.format.is_yuv() && shape.format.planes() > 1;
+  Canvas canvas =
+      (has_chroma_planes ? dice.pick({lay_out_in_turn, lay_out_apart}) : lay_out)(shape, start, padded);
   for (std::byte& guard : canvas.bytes) guard = static_cast<std::byte>(dice.bits());
   fill_samples(placed(canvas, canvas.bytes.data(), {}), dice);
   return canvas;
@@ -179,8 +246,11 @@ Case random_case(std::uint32_t seed, int largest) {
   std::mt19937 random(seed);
   Dice dice(random);
   const auto side = [&](int most) { return dice.between(1, dice.pick({3, 12, most / 4, most, most})); };
-  const int width = side(largest);
-  const int height = side(std::min(largest, 40 * largest / width));
+  // Even sizes have a path of their own into YUV.
+  const int multiple = largest > 1 && dice.one_in(4) ? 2 : 1;
+  const auto rounded = [&](int size) { return std::max(size / multiple, 1) * multiple; };
+  const int width = rounded(side(largest));
+  const int height = rounded(side(std::min(largest, 40 * largest / width)));
   const bool generates = dice.one_in(12);
   const Shape input =
       generates ? Shape{}

@@ -18,7 +18,12 @@ struct Canvas {
   std::vector<std::byte> bytes;
   std::ptrdiff_t origin = 0;  ///< Of the top-left pixel.
   View layout;                ///< With every stride, but no data.
+  /// Of the chroma planes of a YUV view, if they have addresses of their own.
+  std::vector<std::ptrdiff_t> chroma_origins{};
 };
+
+/// The canvas's view, over a block of that layout at this address.
+View placed(const Canvas& canvas, void* block, Device device);
 
 /// Random bytes around random pixels. The view ends with the block, so a sanitizer sees any access past
 /// it. `alignment` divides its start and its strides; 0 picks one at random.

@@ -31,10 +31,7 @@ class Nvrtc : public testing::Test {
 
 /// The canvas's view in a block of GPU memory that is only imagined, since nothing reads it.
 View on_gpu(const Canvas& canvas, std::ptrdiff_t block) {
-  View view = canvas.layout;
-  view.data = std::bit_cast<void*>((block << 32) + canvas.origin);
-  view.device = Device::cuda();
-  return view;
+  return placed(canvas, std::bit_cast<void*>(block << 32), Device::cuda());
 }
 
 std::vector<std::string> sources_of(const Case& run, bool fast = false) {
