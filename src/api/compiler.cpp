@@ -110,8 +110,9 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
     std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
   }
 
-  const std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source);
-  for (const auto& [name, picture] : pictures) {
+  std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source);
+  for (auto& [name, picture] : pictures) {
+    picture.format = inherit_tags(picture.format, source.format);
     const ir::Node& node = graph[picture.node];
     compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height)});
   }
@@ -121,7 +122,8 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
   for (const auto& [name, format] : signature.further_outputs) formats.push_back(format);
   const std::vector<int> chosen = choose_outputs(compiled->results, signature);
   for (int i = 0; i < count(chosen); ++i) {
-    ops::store(pictures[chosen[i]].picture, inherit_tags(formats[i], source.format), i);
+    const ops::Picture& picture = pictures[chosen[i]].picture;
+    ops::store(picture, inherit_tags(inherit_tags(formats[i], picture.format), source.format), i);
     compiled->stored.push_back(compiled->results[chosen[i]]);
   }
   compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),

@@ -360,6 +360,12 @@ TEST(Yuv, AnUntaggedOutputInheritsTheTags) {
   EXPECT_THAT(bytes_of(run_into(Format::parse("yuv444p bt601"), "", image)), ElementsAre(138, 122, 177));
 }
 
+TEST(Yuv, TheTagsOfToComeBeforeTheInputs) {
+  const Image image = yuv444({128, 128, 178}, "bt709");
+  EXPECT_THAT(bytes_of(run_into(Format::yuv444p, "to(bt601)", image)), ElementsAre(138, 122, 177));
+  EXPECT_EQ(run("to(f32) | to(nv12, full)", image).format(), Format::parse("nv12 bt709 full left"));
+}
+
 TEST(Yuv, AnOddCropGoesThroughRgb) {
   const Image image = image_from(random_frame(packing("nv12"), 8, 6), packing("nv12"));
   const Frame expected =
