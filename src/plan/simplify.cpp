@@ -38,6 +38,40 @@ std::optional<Value> simplify_complement(const Value& one, const Value& fraction
   return unorm(full_scale - code, full_scale);
 }
 
+std::optional<int> small_constant(const Value& v) {
+  const auto number = std::bit_cast<std::int32_t>(v.imm());
+  const bool is_small = v.op() == Op::constant && v.kind() == ir::Kind::i32 && number >= -16 && number <= 16;
+  return is_small ? std::optional(number) : std::nullopt;
+}
+
+bool is_position(const Value& v) { return v.op() == Op::x || v.op() == Op::y; }
+
+bool is_doubled_position(const Value& v) {
+  return v.op() == Op::shift_left && v.imm() == 1 && is_position(v.operand(0));
+}
+
+/// (v + offset) >> 1, where v is near twice the pixel's position. The pixels of a 2x2 block then plainly
+/// load the same chroma samples.
+std::optional<Value> simplify_half(const Value& v, int offset) {
+  if (is_doubled_position(v)) return offset >> 1 == 0 ? v.operand(0) : v.operand(0) + (offset >> 1);
+  if (v.op() != Op::add && v.op() != Op::sub && v.op() != Op::max) return std::nullopt;
+  const std::optional<int> constant = small_constant(v.operand(1));
+  if (!constant) return std::nullopt;
+  if (v.op() != Op::max)
+    return simplify_half(v.operand(0), offset + (v.op() == Op::add ? *constant : -*constant));
+  const std::optional<Value> half = simplify_half(v.operand(0), offset);
+  const int least = (*constant + offset) >> 1;
+  return !half || (is_position(*half) && least <= 0) ? half : max(*half, least);
+}
+
+/// v & 1, for the same.
+std::optional<Value> simplify_parity(const Value& v) {
+  if (is_doubled_position(v)) return 0;
+  if (v.op() != Op::add || !is_doubled_position(v.operand(0))) return std::nullopt;
+  const std::optional<int> constant = small_constant(v.operand(1));
+  return constant ? std::optional<Value>(*constant & 1) : std::nullopt;
+}
+
 std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   if (v.operands().empty()) return std::nullopt;
   const Value a = v.operand(0);
@@ -49,8 +83,9 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
     case Op::sub: return simplify_complement(a, v.operand(1));
     case Op::saturate: return a_if(a.range().within(0, 1));
     case Op::max: return a_if(is_zero(v.operand(1)) && a.range().low >= 0);
-    case Op::shift_left:
-    case Op::shift_right: return a_if(v.imm() == 0);
+    case Op::shift_left: return a_if(v.imm() == 0);
+    case Op::shift_right: return v.imm() == 1 ? simplify_half(a, 0) : a_if(v.imm() == 0);
+    case Op::bit_and: return small_constant(v.operand(1)) == 1 ? simplify_parity(a) : std::nullopt;
     case Op::bit_or: return is_zero(a) ? std::optional(v.operand(1)) : std::nullopt;
     case Op::float_bits: return undoes(Op::as_float);
     case Op::to_half: return undoes(Op::from_half);

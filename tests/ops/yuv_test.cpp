@@ -415,6 +415,12 @@ TEST(Yuv, APointwiseChainBetweenEvenFramesIsOneKernel) {
   }
 }
 
+TEST(Yuv, ThePixelsOfABlockShareTheirChromaLoads) {
+  const View frame{.width = 64, .height = 48, .format = Format::parse("nv12 center nearest")};
+  const std::string text = Pipeline::parse("invert").explain(frame, frame);
+  EXPECT_EQ(std::ranges::distance(std::views::split(text, std::string_view("load("))) - 1, 4 + 2) << text;
+}
+
 TEST(Yuv, ToRefusesWhatDoesNotGoTogether) {
   EXPECT_THAT(refusal("to(nv12, f32)", rgb({1, 2, 3})), HasSubstr("give it alone"));
   EXPECT_THAT(refusal("to(bt709)", rgb({1, 2, 3})), HasSubstr("to(nv12, bt709)"));
