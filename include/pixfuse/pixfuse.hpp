@@ -2,9 +2,11 @@
 #pragma once
 
 #include "pixfuse/argument.hpp"
+#include "pixfuse/compose.hpp"
 #include "pixfuse/device.hpp"
 #include "pixfuse/error.hpp"
 #include "pixfuse/format.hpp"
+#include "pixfuse/geometry.hpp"
 #include "pixfuse/image.hpp"
 #include "pixfuse/ops.hpp"
 #include "pixfuse/pipeline.hpp"

@@ -1,7 +1,246 @@
+// Ops that move whole pixels, and so copy samples exactly.
+#include "ops/geometry.hpp"
+
+#include <array>
+
+#include "base/arithmetic.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
 #include "ops/op.hpp"
 
 namespace pf::ops {
+namespace {
 
-std::vector<Op> geometry_ops() { return {}; }
+using ir::Border;
+using Type = Parameter::Type;
+
+/// How far outside an image a reflected or wrapped border stays exact: see `fold`.
+constexpr int max_folded_reach = 1 << 22;
+
+struct Box {
+  Scalar x, y, width, height;
+};
+
+Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick) {
+  return {in.graph, in.graph->map({in.node}, size.width, size.height, pick), in.format};
+}
+
+/// How far the box sticks out of the image; 0 or less if it lies inside.
+Scalar overhang(const Box& box, const Extent& image) {
+  return ir::max(ir::max(-box.x, box.x + box.width - image.width),
+                 ir::max(-box.y, box.y + box.height - image.height));
+}
+
+Picture cut_inside(const Picture& in, const Box& box, const Args& args) {
+  const Extent image = extent_of(in);
+  if ((overhang(box, image) > 0).holds()) {
+    args.where().fail(
+        "the {:.0f}x{:.0f} box at ({:.0f}, {:.0f}) reaches outside the {:.0f}x{:.0f} image; move it, or give "
+        "a "
+        "border",
+        box.width.pin(), box.height.pin(), box.x.pin(), box.y.pin(), image.width.pin(), image.height.pin());
+  }
+  const Picture part = reindex(in, {box.width, box.height}, [&](const Pixel& source) {
+    const Value x = ir::pixel_x() + whole(box.x);
+    return load(source, x, ir::pixel_y() + whole(box.y));
+  });
+  return as_crop_of(in, part, box.x, box.y);
+}
+
+Picture cut_anywhere(const Picture& in, const Box& box, const Args& args) {
+  const Extent image = extent_of(in);
+  const Outside outside = outside_of(in, args);
+  const Scalar reach = overhang(box, image);
+  if ((ir::max(ir::max(box.width, box.x + box.width), ir::max(box.height, box.y + box.height)) > max_side)
+          .holds()) {
+    args.where().fail("the result would reach past {} pixels, which is the limit", with_commas(max_side));
+  }
+  const bool folds = outside.border != Border::constant && outside.border != Border::replicate;
+  if (folds && (reach > max_folded_reach).holds()) {
+    args.where("border").fail("border={} reaches at most {} pixels outside; use replicate or constant",
+                              args.word("border"), with_commas(max_folded_reach));
+  }
+  return reindex(in, {box.width, box.height}, [&](const Pixel& source) {
+    const Value x = ir::pixel_x() + whole(box.x);
+    return pixel_at(source, x, ir::pixel_y() + whole(box.y), image.width, image.height, outside, reach);
+  });
+}
+
+Picture cut(const Picture& in, const Box& box, const Args& args) {
+  return args.has("border") ? cut_anywhere(in, box, args) : cut_inside(in, box, args);
+}
+
+void check_whole(const Args& args, std::string_view name, int least) {
+  if (!args.has(name)) return;
+  for (const Scalar& n : args.numbers(name)) {
+    if (((floor(n) < n) + (n < least) + (n > max_side)).holds()) {
+      args.where(name).fail("{} must be a whole number from {} to {}, not {}", name, least, max_side,
+                            n.pin());
+    }
+  }
+}
+
+void check_fill(const Args& args) {
+  if (args.has("fill") && (!args.has("border") || args.word("border") != "constant")) {
+    args.where("fill").fail("fill goes with border=constant");
+  }
+}
+
+Parameter optional_border() {
+  Parameter border = border_parameter({});
+  border.doc = "what lies beyond the edge; without one, the box must lie inside";
+  border.optional = true;
+  return border;
+}
+
+Op crop() {
+  return {.name = "crop",
+          .doc = "Keeps a box of the image.",
+          .args = {{.name = "x", .doc = "the box's first column"},
+                   {.name = "y", .doc = "the box's first row"},
+                   {.name = "w", .doc = "the box's width", .domain = Domain::counting},
+                   {.name = "h", .doc = "the box's height", .domain = Domain::counting},
+                   optional_border(),
+                   fill_parameter()},
+          .takes = Takes::anything,
+          .check =
+              [](const Args& args) {
+                check_whole(args, "x", -max_side);
+                check_whole(args, "y", -max_side);
+                check_fill(args);
+              },
+          .build =
+              [](const Picture& in, const Args& args) {
+                return cut(in, {args.number("x"), args.number("y"), args.number("w"), args.number("h")},
+                           args);
+              }};
+}
+
+/// Where `size` pixels start in the middle of `side`. An odd pixel of padding always goes last.
+Scalar middle(const Scalar& side, const Scalar& size, bool to_even) {
+  const Scalar half = ir::max(side - size, 0) / 2;
+  const Scalar padding = floor(ir::max(size - side, 0) / 2);
+  return (to_even ? Scalar::apply(ir::HostOp::round, half) : floor(half)) - padding;
+}
+
+Op center_crop() {
+  return {.name = "center_crop",
+          .doc = "Keeps a box in the middle of the image. It starts at half of the spare pixels.",
+          .args = {{.name = "w", .doc = "the box's width", .domain = Domain::counting},
+                   {.name = "h",
+                    .doc = "the box's height; w by default",
+                    .optional = true,
+                    .domain = Domain::counting},
+                   {.name = "round",
+                    .type = Type::word,
+                    .doc = "where half of an odd number goes; torchvision's goes to even",
+                    .fallback = "down",
+                    .words = {"down", "even"}},
+                   optional_border(),
+                   fill_parameter()},
+          .takes = Takes::anything,
+          .check = check_fill,
+          .build = [](const Picture& in, const Args& args) {
+            const Extent image = extent_of(in);
+            const Scalar width = args.number("w");
+            const Scalar height = args.number(args.has("h") ? "h" : "w");
+            const bool to_even = args.word("round") == "even";
+            return cut(
+                in,
+                {middle(image.width, width, to_even), middle(image.height, height, to_even), width, height},
+                args);
+          }};
+}
+
+constexpr std::array<std::string_view, 4> sides{"left", "top", "right", "bottom"};
+
+void check_pad(const Args& args) {
+  bool has_any = args.has("sides");
+  for (const std::string_view side : sides) {
+    check_whole(args, side, 0);
+    has_any = has_any || args.has(side);
+  }
+  if (!has_any) args.where().fail("pad needs a number of pixels, as in pad(4) or pad(left=4)");
+  check_whole(args, "sides", 0);
+  if (const int given = args.has("sides") ? count(args.numbers("sides")) : 1; 4 % given != 0) {
+    args.where("sides").fail("pad takes 1, 2 or 4 numbers, not {}", given);
+  }
+  check_fill(args);
+}
+
+Scalar margin(const Args& args, int side) {
+  if (args.has(sides.at(side))) return args.number(sides.at(side));
+  return args.has("sides") ? args.numbers("sides")[side % count(args.numbers("sides"))] : 0;
+}
+
+Op pad() {
+  const auto side = [](int index) {
+    return Parameter{.name = sides.at(index), .doc = "that side alone", .optional = true};
+  };
+  return {.name = "pad",
+          .doc = "Adds pixels around the image.",
+          .args = {{.name = "sides",
+                    .type = Type::gathered,
+                    .doc = "how many: one number, [x, y] or [left, top, right, bottom]",
+                    .optional = true},
+                   side(0),
+                   side(1),
+                   side(2),
+                   side(3),
+                   border_parameter("constant"),
+                   fill_parameter()},
+          .takes = Takes::anything,
+          .check = check_pad,
+          .build = [](const Picture& in, const Args& args) {
+            const auto [width, height] = extent_of(in);
+            const Scalar left = margin(args, 0);
+            const Scalar top = margin(args, 1);
+            return cut(in, {-left, -top, left + width + margin(args, 2), top + height + margin(args, 3)},
+                       args);
+          }};
+}
+
+Op flip() {
+  return {.name = "flip",
+          .doc = "Mirrors the image.",
+          .args = {{.name = "direction",
+                    .type = Type::word,
+                    .doc = "horizontal swaps left and right",
+                    .fallback = "horizontal",
+                    .words = {"horizontal", "vertical", "both"}}},
+          .takes = Takes::anything,
+          .build = [](const Picture& in, const Args& args) {
+            const Extent size = extent_of(in);
+            const std::string& direction = args.word("direction");
+            return reindex(in, size, [&](const Pixel& source) {
+              Value x = ir::pixel_x();
+              Value y = ir::pixel_y();
+              if (direction != "vertical") x = whole(size.width - 1) - x;
+              if (direction != "horizontal") y = whole(size.height - 1) - y;
+              return load(source, x, y);
+            });
+          }};
+}
+
+Op transpose() {
+  return {.name = "transpose",
+          .doc = "Swaps rows and columns.",
+          .takes = Takes::anything,
+          .build = [](const Picture& in, const Args&) {
+            const auto [width, height] = extent_of(in);
+            return reindex(in, {height, width}, [](const Pixel& source) {
+              const Value column = ir::pixel_y();
+              return load(source, column, ir::pixel_x());
+            });
+          }};
+}
+
+}  // namespace
+
+std::vector<Op> geometry_ops() {
+  std::vector<Op> ops = warp_ops();
+  ops.insert(ops.end(), {crop(), center_crop(), pad(), flip(), transpose()});
+  return ops;
+}
 
 }  // namespace pf::ops

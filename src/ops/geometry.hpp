@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <functional>
-#include <string_view>
 #include <vector>
 
+#include "ops/op.hpp"
 #include "ops/sampling.hpp"
 
 namespace pf::ops {
@@ -53,5 +53,8 @@ Pixel lerp(Pixel a, const Pixel& b, Value fraction);
 Value cubic_weight(Value distance, const Scalar& a);
 /// sinc(t) * sinc(t / lobes), for 3 or 4 lobes and a t within them. It is exactly 0 at other pixels' centres.
 Value lanczos_weight(Value t, int lobes);
+
+/// The part of `geometry_ops` that samples between pixels.
+std::vector<Op> warp_ops();
 
 }  // namespace pf::ops

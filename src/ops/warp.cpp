@@ -1,0 +1,197 @@
+// The ops that read each output pixel from anywhere in the source.
+#include "ops/warp.hpp"
+
+#include <numbers>
+
+#include "base/arithmetic.hpp"
+#include "base/formats.hpp"
+
+namespace pf::ops {
+namespace {
+
+using Type = Parameter::Type;
+
+Filter filter_of(const Args& args) { return static_cast<Filter>(args.choice("filter")); }
+
+void check_sampler(const Args& args) {
+  cubic_constant(args, filter_of(args));
+  if (args.has("fill") && args.word("border") != "constant") {
+    args.where("fill").fail("fill goes with border=constant");
+  }
+}
+
+Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
+  check_filter_suits(filter, in, args);
+  check_sampled_extent(extent_of(in), args);
+  return {filter, cubic_constant(args, filter_of(args)), outside_of(in, args)};
+}
+
+std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
+  own.insert(own.end(), {{.name = "filter",
+                          .type = Type::word,
+                          .doc = "how pixels are blended; none antialiases",
+                          .fallback = "linear",
+                          .words = {"nearest", "linear", "cubic"}},
+                         cubic_parameter(),
+                         border_parameter("constant"),
+                         fill_parameter()});
+  return own;
+}
+
+Picture transformed(const Picture& in, const Transform& to_source, bool perspective, const Extent& size,
+                    Filter filter, const Args& args) {
+  check_sampled_extent(size, args);
+  return warp(in, size, sampler_of(in, args, filter), {},
+              [&](const Pixel&) { return source_point(to_source, perspective, extent_of(in), size); });
+}
+
+Transform matrix_of(const Args& args, int rows) {
+  const std::vector<Scalar>& numbers = args.numbers("m");
+  if (count(numbers) != 3 * rows) {
+    args.where("m").fail("m takes {} numbers, by rows, not {}", 3 * rows, numbers.size());
+  }
+  Transform m{{{}, {}, {0, 0, 1}}};
+  for (int i = 0; i < count(numbers); ++i) m[i / 3][i % 3] = numbers[i];
+  if (is_singular(m).holds()) {
+    args.where("m").fail("m is singular: it flattens the image to a line or a point; check its rows");
+  }
+  return m;
+}
+
+/// An affine warp has a matrix of two rows, and a perspective warp one of three.
+template <int Rows>
+Op warp_by_matrix(std::string_view name, std::string_view doc) {
+  const auto side = [](std::string_view letter, std::string_view about) {
+    return Parameter{.name = letter, .doc = about, .optional = true, .domain = Domain::counting};
+  };
+  return {.name = name,
+          .doc = doc,
+          .args = with_sampler(
+              {{.name = "m",
+                .type = Type::numbers,
+                .doc = Rows == 2 ? "a list of 6 numbers, by rows" : "a list of 9 numbers, by rows"},
+               side("w", "the output's width; the input's by default"),
+               side("h", "the output's height; the input's by default"),
+               {.name = "inverse",
+                .type = Type::flag,
+                .doc = "true if m maps the output to the source",
+                .fallback = "false"}}),
+          .takes = Takes::anything,
+          .check =
+              [](const Args& args) {
+                matrix_of(args, Rows);
+                check_sampler(args);
+              },
+          .build =
+              [](const Picture& in, const Args& args) {
+                const Transform m = matrix_of(args, Rows);
+                Extent size = extent_of(in);
+                if (args.has("w")) size.width = args.number("w");
+                if (args.has("h")) size.height = args.number("h");
+                return transformed(in, args.flag("inverse") ? m : adjugate(m), Rows == 3, size,
+                                   filter_of(args), args);
+              }};
+}
+
+struct Turn {
+  Scalar cos, sin;
+  Scalar is_square;  ///< Whether it is a multiple of 90 degrees. The other two are then exact.
+};
+
+Turn turn_of(const Scalar& degrees) {
+  const Scalar quarters = degrees / 90 - 4 * floor(degrees / 360);
+  const Scalar is_square = 1 - (floor(quarters) < quarters);
+  const auto of_angle = [&](ir::HostOp function) {
+    const Scalar value = Scalar::apply(function, quarters * (std::numbers::pi / 2));
+    return is_square * Scalar::apply(ir::HostOp::round, value) + (1 - is_square) * value;
+  };
+  return {of_angle(ir::HostOp::cos), of_angle(ir::HostOp::sin), is_square};
+}
+
+Picture rotated(const Picture& in, const Args& args) {
+  const auto [cos, sin, is_square] = turn_of(args.number("degrees"));
+  const auto [width, height] = extent_of(in);
+  constexpr double slack = 1e-6;  // Of a pixel: a side that is whole but for rounding does not grow.
+  const Extent size = args.flag("expand") ? Extent{ceil(width * abs(cos) + height * abs(sin) - slack),
+                                                   ceil(width * abs(sin) + height * abs(cos) - slack)}
+                                          : Extent{width, height};
+  const Scalar middle_x = (size.width - 1) / 2;
+  const Scalar middle_y = (size.height - 1) / 2;
+  const Scalar shift_x = (width - 1) / 2 - cos * middle_x + sin * middle_y;
+  const Scalar shift_y = (height - 1) / 2 - sin * middle_x - cos * middle_y;
+  // If one shift is whole, so is the other.
+  const bool copies = (is_square > (floor(shift_x) < shift_x)).holds();
+  return transformed(in, {{{cos, -sin, shift_x}, {sin, cos, shift_y}, {0, 0, 1}}}, false, size,
+                     copies ? Filter::nearest : filter_of(args), args);
+}
+
+Op rotate() {
+  return {
+      .name = "rotate",
+      .doc =
+          "Turns the image anticlockwise about its centre. A multiple of 90 degrees copies samples exactly, "
+          "unless it lands between pixels: a quarter turn without expand, with one side odd and one even.",
+      .args = with_sampler({{.name = "degrees", .doc = "the angle"},
+                            {.name = "expand",
+                             .type = Type::flag,
+                             .doc = "true makes the output just large enough for the whole image",
+                             .fallback = "false"}}),
+      .takes = Takes::anything,
+      .check = check_sampler,
+      .build = rotated};
+}
+
+const Picture& coordinates_of(const Args& args, std::string_view name) {
+  const Picture& image = args.image(name);
+  if (holds_codes(image.format)) {
+    args.where(name).fail("u8 and u16 samples are fractions, not places; convert with to(f32, scale=false)");
+  }
+  if (image.channels() != (args.has("y") ? 1 : 2)) {
+    args.where(name).fail("remap takes one image of two channels or two of one, but this has {}",
+                          image.channels());
+  }
+  return image;
+}
+
+Picture remapped(const Picture& in, const Args& args) {
+  const Extent size = extent_of(coordinates_of(args, "x"));
+  std::vector<ir::NodeId> guides{args.image("x").node};
+  if (args.has("y")) {
+    const Extent other = extent_of(coordinates_of(args, "y"));
+    if ((abs(other.width - size.width) + abs(other.height - size.height) > 0).holds()) {
+      args.where("y").fail("y is {:.0f}x{:.0f}, but x is {:.0f}x{:.0f}; give both the output's size",
+                           other.width.pin(), other.height.pin(), size.width.pin(), size.height.pin());
+    }
+    guides.push_back(args.image("y").node);
+  }
+  return warp(in, size, sampler_of(in, args, filter_of(args)), guides,
+              [](const Pixel& place) { return Point{{to_float(place[0])}, {to_float(place[1])}}; });
+}
+
+Op remap() {
+  return {.name = "remap",
+          .doc =
+              "Reads each pixel from the place that another image gives. The output has that image's size. "
+              "Whole coordinates are pixel centres, and NaN lies outside.",
+          .args = with_sampler(
+              {{.name = "x", .type = Type::image, .doc = "the source's x, or x and y as two channels"},
+               {.name = "y", .type = Type::image, .doc = "the source's y", .optional = true}}),
+          .takes = Takes::anything,
+          .check = check_sampler,
+          .build = remapped};
+}
+
+}  // namespace
+
+std::vector<Op> warp_ops() {
+  return {warp_by_matrix<2>(
+              "warp_affine",
+              "Moves each point by a 2x3 matrix. The source's (x, y) goes to (m0 x + m1 y + m2, m3 x + "
+              "m4 y + m5), where whole coordinates are pixel centres."),
+          warp_by_matrix<3>("warp_perspective",
+                            "Moves each point by a 3x3 matrix. It is warp_affine, with both coordinates then "
+                            "divided by m6 x + m7 y + m8."),
+          rotate(), remap()};
+}
+
+}  // namespace pf::ops

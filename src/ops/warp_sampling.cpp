@@ -1,0 +1,138 @@
+// Maps output pixels into the source, and interpolates there.
+#include <cmath>
+
+#include "base/arithmetic.hpp"
+#include "ops/warp.hpp"
+
+namespace pf::ops {
+namespace {
+
+using Row = std::array<Scalar, 3>;
+
+/// Outside every image that can be warped, and far from overflowing an index.
+constexpr float far_away = 2 * max_sampled_side;
+
+Scalar dot(const Row& a, const Row& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/// The output's pixel nearest the image of `center`.
+Row pivot_of(const Transform& to_source, const Row& center, const Extent& output) {
+  const Transform to_output = adjugate(to_source);
+  const Scalar depth = dot(to_output[2], center);
+  const Scalar divisor = depth + 1 - (abs(depth) > 0);
+  const auto nearest = [&](const Row& row, const Scalar& side) {
+    return floor(ir::min(ir::max(dot(row, center) / divisor, 0), side - 1));
+  };
+  return {nearest(to_output[0], output.width), nearest(to_output[1], output.height), 1};
+}
+
+Position position_of(const Coordinate& coordinate, Filter filter) {
+  const Value bounded = min(max(coordinate.offset, -far_away), far_away);  // In this order, NaN goes too.
+  const Value before = floor(bounded);
+  const Value fraction = bounded - before;
+  Value index = round_to_int(before);
+  if (coordinate.origin) index = index + whole(*coordinate.origin);
+  return {filter == Filter::nearest ? select(fraction < 0.5F, index, index + 1) : index, fraction};
+}
+
+/// Along one axis, from the pixels that `at` gives for indices.
+Pixel interpolate(const Position& position, Filter filter, const Pixel& cubic_weights,
+                  const std::function<Pixel(Value)>& at) {
+  Pixel sum = at(position.index);
+  if (filter == Filter::nearest) return sum;
+  if (filter == Filter::linear) return lerp(sum, at(position.index + 1), position.fraction);
+  for (Value& channel : sum) channel = channel * cubic_weights[1];
+  for (const int step : {-1, 1, 2}) {
+    const Pixel neighbor = at(position.index + step);
+    for (int c = 0; c < count(sum); ++c) sum[c] = fma(neighbor[c], cubic_weights[step + 1], sum[c]);
+  }
+  return sum;
+}
+
+/// Keys' weights for the pixels at -1, 0, 1 and 2. Other filters leave them as dead code.
+Pixel cubic_weights(Value fraction, const Scalar& a) {
+  const Value rest = 1.0F - fraction;
+  const Value product = fraction * rest;
+  const Value outer = product * Value(a);
+  const Value before = outer * rest;
+  const Value after = outer * fraction;
+  const Value smooth = fma(product, fraction - rest, fraction);
+  return {before, 1.0F - smooth - after, smooth - before, after};
+}
+
+}  // namespace
+
+Transform adjugate(const Transform& m) {
+  Transform result;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      const auto at = [&](int down, int across) { return m[(column + down) % 3][(row + across) % 3]; };
+      result[row][column] = at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
+    }
+  }
+  return result;
+}
+
+Scalar is_singular(const Transform& m) {
+  Scalar determinant = 0;
+  Scalar magnitude = 0;
+  for (int column = 0; column < 3; ++column) {
+    const Scalar falling = m[0][column] * m[1][(column + 1) % 3] * m[2][(column + 2) % 3];
+    const Scalar rising = m[0][column] * m[1][(column + 2) % 3] * m[2][(column + 1) % 3];
+    determinant = determinant + falling - rising;
+    magnitude = magnitude + abs(falling) + abs(rising);
+  }
+  return 1 - (abs(determinant) > magnitude * 1e-14);
+}
+
+// Both images are measured from the source's centre, so for the pixels that matter no term is much over half
+// of the source's side, wherever the matrix puts it.
+Point source_point(const Transform& to_source, bool perspective, const Extent& source, const Extent& output) {
+  const Row center{floor(source.width / 2), floor(source.height / 2), 1};
+  const Row pivot = pivot_of(to_source, center, output);
+  Transform m = to_source;
+  for (Row& row : m) row[2] = dot(row, pivot);
+  for (int axis = 0; axis < 2; ++axis) {
+    for (int column = 0; column < 3; ++column)
+      m[axis][column] = m[axis][column] - center[axis] * m[2][column];
+  }
+  const Scalar unit = perspective ? abs(m[2][0]) + abs(m[2][1]) + abs(m[2][2]) : m[2][2];
+
+  const Value dx = to_float(ir::pixel_x() - whole(pivot[0]));
+  const Value dy = to_float(ir::pixel_y() - whole(pivot[1]));
+  const auto apply = [&](const Row& row) {
+    const Value for_row = fma(dy, row[1] / unit, row[2] / unit);
+    return fma(dx, row[0] / unit, for_row);
+  };
+  const Value x = apply(m[0]);
+  const Value y = apply(m[1]);
+  if (!perspective) return {{x, center[0]}, {y, center[1]}};
+  const Value reciprocal = 1.0F / apply(m[2]);
+  return {{x * reciprocal, center[0]}, {y * reciprocal, center[1]}};
+}
+
+Picture warp(const Picture& in, const Extent& size, Sampler sampler, std::vector<ir::NodeId> guides,
+             const std::function<Point(const Pixel&)>& where) {
+  const Extent image = extent_of(in);
+  const auto sample = [&](const Pixel& all) {
+    const Pixel source(all.end() - in.channels(), all.end());
+    const Point point = where(all);
+    const Position x = position_of(point.x, sampler.filter);
+    const Position y = position_of(point.y, sampler.filter);
+    const Pixel across = cubic_weights(x.fraction, sampler.a);
+    return interpolate(y, sampler.filter, cubic_weights(y.fraction, sampler.a), [&](Value row) {
+      return interpolate(x, sampler.filter, across, [&](Value column) {
+        return pixel_at(source, column, row, image.width, image.height, sampler.outside, INFINITY);
+      });
+    });
+  };
+  const auto warped = [&](const Picture& source) {
+    guides.push_back(source.node);
+    return Picture{in.graph, in.graph->map(guides, size.width, size.height, sample), in.format};
+  };
+  if (sampler.filter == Filter::nearest || !has_straight_alpha(in)) return warped(in);
+  std::vector<Scalar>& fill = sampler.outside.fill;
+  for (int c = 0; c < in.colors(); ++c) fill[c] = fill[c] * fill.back();
+  return with_premultiplied(in, warped);
+}
+
+}  // namespace pf::ops
