@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,13 @@ struct Size {
   int width = 0, height = 0;
 };
 
+struct Box {
+  int left = 0, top = 0, right = 0, bottom = 0;  ///< The last two are just outside.
+
+  [[nodiscard]] int width() const { return right - left; }
+  [[nodiscard]] int height() const { return bottom - top; }
+};
+
 /// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
 /// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
 /// output's pixels is stored once, and no other.
@@ -33,10 +41,18 @@ struct Job {
   std::vector<Plane> inputs{}, outputs{};  ///< One for each port.
   std::vector<Plane> gathered{};           ///< These overlap no output.
   Size source, target;                     ///< Before and after the filter.
+  /// The target pixels to make, if not all. Planes still start at pixel (0, 0), and positions and borders
+  /// are the whole image's. Of a plane that is read, only the rows that these pixels need may exist.
+  std::optional<Box> region{};
   int batch = 1;
   std::vector<std::uint32_t> uniforms;  ///< Their bits.
   void* stream = nullptr;
   int threads = 0;  ///< 0 is all.
+  /// Null, or a word that the device can reach, which an `overrun` sets to 1. Once it is set, the job may
+  /// stop with its pixels unfinished.
+  std::uint32_t* overrun = nullptr;
+
+  [[nodiscard]] Box box() const { return region.value_or(Box{0, 0, target.width, target.height}); }
 };
 
 /// A kernel made ready for one back end. Threads may share it.

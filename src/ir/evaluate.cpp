@@ -53,6 +53,7 @@ Bits evaluate(Op op, Kind operand_kind, std::array<Bits, 3> operands, Bits imm) 
     case Op::min: return (real ? fa < fb : ia < ib) ? a : b;
     case Op::max: return (real ? fa > fb : ia > ib) ? a : b;
     case Op::less: return mask(real ? fa < fb : ia < ib);
+    case Op::less_equal: return mask(real ? fa <= fb : ia <= ib);
     case Op::equal: return mask(real ? fa == fb : a == b);
     case Op::select: return a != 0 ? b : c;
     case Op::div: return bits(fa / fb);
@@ -65,10 +66,17 @@ Bits evaluate(Op op, Kind operand_kind, std::array<Bits, 3> operands, Bits imm) 
     case Op::approx_exp2: return bits(std::exp2(fa));
     case Op::bit_and: return a & b;
     case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
     case Op::shift_left: return a << imm;
     case Op::shift_right: return static_cast<Bits>(ia >> imm);
+    case Op::shift_left_by: return a << b % 32;
+    case Op::shift_right_by: return static_cast<Bits>(ia >> b % 32);
+    case Op::unsigned_shift_right_by: return a >> b % 32;
+    case Op::quotient: return b == 0 ? 0 : static_cast<Bits>(std::int64_t{ia} / ib);
+    case Op::unsigned_quotient: return b == 0 ? 0 : a / b;
     case Op::to_float: return bits(static_cast<float>(ia));
     case Op::round_to_int: return nearest(fa, INT32_MIN, INT32_MAX);
+    case Op::truncate: return nearest(std::trunc(fa), INT32_MIN, INT32_MAX);
     case Op::as_float:
     case Op::as_int: return a;
     case Op::float_bits: return std::isnan(fa) ? nan_bits : a;

@@ -22,6 +22,8 @@ Value mixed(Op op, Value a, Value b, std::optional<Kind> result = {}) {
   return emit(op, result.value_or(Kind::f32), {to_float(a), to_float(b)});
 }
 
+Value on_integers(Op op, Value a, Value b) { return emit(op, Kind::i32, {integer(a), integer(b)}); }
+
 Value bitwise(Op op, Value a, Value b) {
   ensure(a.kind() == b.kind() && a.kind() != Kind::f32, "a bitwise instruction got a float or mixed kinds");
   return emit(op, a.kind(), {a, b});
@@ -49,10 +51,22 @@ Value operator*(Value a, Value b) { return mixed(Op::mul, a, b); }
 Value operator/(Value a, Value b) { return emit(Op::div, Kind::f32, {to_float(a), to_float(b)}); }
 Value operator<(Value a, Value b) { return mixed(Op::less, a, b, Kind::boolean); }
 Value operator>(Value a, Value b) { return b < a; }
+Value operator<=(Value a, Value b) { return mixed(Op::less_equal, a, b, Kind::boolean); }
+Value operator>=(Value a, Value b) { return b <= a; }
+Value operator!(Value condition) { return condition ^ boolean(true); }
+Value operator^(Value a, Value b) { return bitwise(Op::bit_xor, a, b); }
 Value operator&(Value a, Value b) { return bitwise(Op::bit_and, a, b); }
 Value operator|(Value a, Value b) { return bitwise(Op::bit_or, a, b); }
 Value operator<<(Value a, int bits) { return emit(Op::shift_left, Kind::i32, {integer(a)}, bits); }
 Value operator>>(Value a, int bits) { return emit(Op::shift_right, Kind::i32, {integer(a)}, bits); }
+Value shift_left_by(Value a, Value bits) { return on_integers(Op::shift_left_by, a, bits); }
+Value shift_right_by(Value a, Value bits) { return on_integers(Op::shift_right_by, a, bits); }
+Value unsigned_shift_right_by(Value a, Value bits) {
+  return on_integers(Op::unsigned_shift_right_by, a, bits);
+}
+Value quotient(Value a, Value b) { return on_integers(Op::quotient, a, b); }
+Value unsigned_quotient(Value a, Value b) { return on_integers(Op::unsigned_quotient, a, b); }
+Value boolean(bool literal) { return emit(Op::constant, Kind::boolean, {}, literal ? -1 : 0); }
 Value equal(Value a, Value b) { return mixed(Op::equal, a, b, Kind::boolean); }
 Value min(Value a, Value b) { return mixed(Op::min, a, b); }
 Value max(Value a, Value b) { return mixed(Op::max, a, b); }
@@ -79,6 +93,7 @@ Value pow(Value base, Value exponent) {
 
 Value to_float(Value a) { return a.kind() == Kind::f32 ? a : emit(Op::to_float, Kind::f32, {integer(a)}); }
 Value round_to_int(Value a) { return a.kind() == Kind::i32 ? a : emit(Op::round_to_int, Kind::i32, {a}); }
+Value truncate(Value a) { return a.kind() == Kind::i32 ? a : emit(Op::truncate, Kind::i32, {a}); }
 Value as_float(Value a) { return emit(Op::as_float, Kind::f32, {integer(a)}); }
 Value as_int(Value a) { return emit(Op::as_int, Kind::i32, {to_float(a)}); }
 Value float_bits(Value a) { return emit(Op::float_bits, Kind::i32, {to_float(a)}); }

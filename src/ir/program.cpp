@@ -32,13 +32,63 @@ std::vector<std::string> value_names(const Program& program) {
 }  // namespace
 
 std::string_view name(Op op) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"constant",    "uniform",    "input",      "x",          "y",           "load",        "add",
-       "sub",         "mul",        "min",        "max",        "less",        "equal",       "select",
-       "div",         "fma",        "abs",        "sqrt",       "floor",       "saturate",    "approx_log2",
-       "approx_exp2", "bit_and",    "bit_or",     "shift_left", "shift_right", "to_float",    "round_to_int",
-       "as_float",    "as_int",     "float_bits", "from_half",  "to_half",     "from_bfloat", "to_bfloat",
-       "quantize",    "round_code", "affine",     "unorm",      "pow"});
+  constexpr auto names = std::to_array<std::string_view>({"constant",
+                                                          "uniform",
+                                                          "input",
+                                                          "x",
+                                                          "y",
+                                                          "load",
+                                                          "add",
+                                                          "sub",
+                                                          "mul",
+                                                          "min",
+                                                          "max",
+                                                          "less",
+                                                          "less_equal",
+                                                          "equal",
+                                                          "select",
+                                                          "div",
+                                                          "fma",
+                                                          "abs",
+                                                          "sqrt",
+                                                          "floor",
+                                                          "saturate",
+                                                          "approx_log2",
+                                                          "approx_exp2",
+                                                          "bit_and",
+                                                          "bit_or",
+                                                          "bit_xor",
+                                                          "shift_left",
+                                                          "shift_right",
+                                                          "shift_left_by",
+                                                          "shift_right_by",
+                                                          "unsigned_shift_right_by",
+                                                          "quotient",
+                                                          "unsigned_quotient",
+                                                          "to_float",
+                                                          "round_to_int",
+                                                          "truncate",
+                                                          "as_float",
+                                                          "as_int",
+                                                          "float_bits",
+                                                          "from_half",
+                                                          "to_half",
+                                                          "from_bfloat",
+                                                          "to_bfloat",
+                                                          "quantize",
+                                                          "round_code",
+                                                          "lookup",
+                                                          "variable",
+                                                          "read",
+                                                          "assign",
+                                                          "branch",
+                                                          "loop",
+                                                          "leave",
+                                                          "end",
+                                                          "overrun",
+                                                          "affine",
+                                                          "unorm",
+                                                          "pow"});
   static_assert(names.size() == static_cast<std::size_t>(Op::pow) + 1);
   return names.at(static_cast<std::size_t>(op));
 }
@@ -48,10 +98,11 @@ bool takes_immediate(Op op) {
          op == Op::round_code || op == Op::unorm;
 }
 
-bool uses_position(const Program& program) {
-  return std::ranges::any_of(program.code,
-                             [](const Instruction& i) { return i.op == Op::x || i.op == Op::y; });
+bool contains(const Program& program, Op op) {
+  return std::ranges::find(program.code, op, &Instruction::op) != program.code.end();
 }
+
+bool uses_position(const Program& program) { return contains(program, Op::x) || contains(program, Op::y); }
 
 int cost(const Program& program) {
   int instructions = count(program.outputs);

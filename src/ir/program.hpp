@@ -1,4 +1,4 @@
-// The pixel program: straight-line SSA over 32-bit values. `evaluate` defines each instruction's bits.
+// The pixel program: SSA over 32-bit values, in nested blocks. `evaluate` defines each instruction's bits.
 #pragma once
 
 #include <compare>
@@ -31,6 +31,7 @@ enum class Op : std::uint8_t {
   min,  ///< a < b ? a : b
   max,  ///< a > b ? a : b
   less,
+  less_equal,
   equal,
   select,  ///< a ? b : c
 
@@ -44,15 +45,22 @@ enum class Op : std::uint8_t {
   approx_log2,  ///< Whatever the hardware gives. Only GPU plans under `fast` hold these two.
   approx_exp2,
 
-  // On i32; the first two on booleans too.
+  // On i32; the first three on booleans too.
   bit_and,
   bit_or,
-  shift_left,   ///< By `imm`, 0 to 31.
-  shift_right,  ///< By `imm`, keeping the sign.
+  bit_xor,
+  shift_left,     ///< By `imm`, 0 to 31.
+  shift_right,    ///< By `imm`, keeping the sign.
+  shift_left_by,  ///< These three shift by the low 5 bits of b.
+  shift_right_by,
+  unsigned_shift_right_by,
+  quotient,  ///< Towards zero, and 0 where b is 0. The least i32 over -1 wraps.
+  unsigned_quotient,
 
   // Conversions.
   to_float,
   round_to_int,  ///< Half to even, saturating. NaN becomes 0.
+  truncate,      ///< Likewise, towards zero.
   as_float,      ///< The same bits.
   as_int,        ///< The same bits. Not for NaNs, whose bits differ between devices.
   float_bits,    ///< The same bits, but `nan_bits` for every NaN.
@@ -62,6 +70,21 @@ enum class Op : std::uint8_t {
   to_bfloat,
   quantize,    ///< The code nearest saturate(a) * imm, half to even, rounded once.
   round_code,  ///< The code nearest `a` in [0, imm], half to even. NaN becomes 0.
+
+  /// The uniform that `a` numbers among the further operands; the program must keep `a` in range. In a
+  /// kernel there are no further operands, and it is uniform number imm + a.
+  lookup,
+
+  // Control flow. A block is the code from a branch or a loop up to its `end`. Nothing after it may use
+  // a value from inside: results leave it in variables. None of these is ever merged with its like.
+  variable,  ///< A cell that starts as `a`.
+  read,      ///< What variable `a` holds now.
+  assign,    ///< Puts `b` in variable `a`.
+  branch,    ///< Opens a block that runs where `a` holds.
+  loop,      ///< Opens a block that runs `a` times, if at all. Inside, its value counts the rounds from 0.
+  leave,     ///< Where `b` holds, jumps past the end of block `a`, which may be any that is open.
+  end,       ///< Closes block `a`.
+  overrun,   ///< Where `a` holds, reports that the pixel has run out of steps.
 
   // What ops mean, for the planner to rewrite and lower. No back end sees these.
   affine,  ///< Operands v0, w0, v1, w1, ... and perhaps a bias; the weights and the bias are uniforms.
@@ -97,6 +120,14 @@ struct Program {
 };
 
 std::string_view name(Op op);
+
+/// Whether the result follows from the operands' bits and `imm` alone, by `evaluate`.
+constexpr bool is_arithmetic(Op op) { return op > Op::load && op < Op::lookup; }
+
+constexpr bool is_control(Op op) { return op >= Op::variable && op <= Op::overrun; }
+
+/// Whether the program holds the op.
+bool contains(const Program& program, Op op);
 
 /// Whether `imm` is an operand of the op, as opposed to a leaf's identity or unused.
 bool takes_immediate(Op op);

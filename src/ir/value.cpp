@@ -69,7 +69,7 @@ Value Value::at(Id id) {
 
 Value Value::emit(Op op, Kind kind, std::span<const Value> operands, std::uint32_t imm) {
   const auto is_constant = [](const Value& operand) { return operand.op() == Op::constant; };
-  if (op > Op::load && op < Op::affine && std::ranges::all_of(operands, is_constant)) {
+  if (is_arithmetic(op) && std::ranges::all_of(operands, is_constant)) {
     std::array<std::uint32_t, 3> bits{};
     std::ranges::transform(operands, bits.begin(), &Value::imm);
     return emit(Op::constant, kind, {}, evaluate(op, operands[0].kind(), bits, imm));

@@ -70,7 +70,11 @@ Image run_fused(std::string_view text, Image input) {
   const auto plane = [](const View& view) {
     return backend::Plane{static_cast<std::byte*>(view.data), view.pitch};
   };
-  backend::Job job{{plane(input)}, {plane(output)}, {}, size, bound.output_size(), 1, {}};
+  backend::Job job{.inputs = {plane(input)},
+                   .outputs = {plane(output)},
+                   .source = size,
+                   .target = bound.output_size(),
+                   .uniforms = {}};
   for (const plan::Uniform& uniform : bound.compiled->plan.kernels[0].uniforms) {
     job.uniforms.push_back(std::bit_cast<std::uint32_t>(static_cast<float>(bound.values[uniform.slot])));
   }

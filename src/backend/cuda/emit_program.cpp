@@ -38,6 +38,7 @@ std::string_view pattern(Op op, bool on_floats) {
     case Op::min: return on_floats ? "{0} < {1} ? {0} : {1}" : "min(int({0}), int({1}))";
     case Op::max: return on_floats ? "{0} > {1} ? {0} : {1}" : "max(int({0}), int({1}))";
     case Op::less: return on_floats ? "{0} < {1}" : "int({0}) < int({1})";
+    case Op::less_equal: return on_floats ? "{0} <= {1}" : "int({0}) <= int({1})";
     case Op::equal: return "{0} == {1}";
     case Op::select: return "{0} ? {1} : {2}";
     case Op::div: return "{0} / {1}";
@@ -50,10 +51,17 @@ std::string_view pattern(Op op, bool on_floats) {
     case Op::approx_exp2: return "approx_exp2({0})";
     case Op::bit_and: return "{0} & {1}";
     case Op::bit_or: return "{0} | {1}";
+    case Op::bit_xor: return "{0} ^ {1}";
     case Op::shift_left: return "{0} << {3}";
     case Op::shift_right: return "int({0}) >> {3}";
+    case Op::shift_left_by: return "{0} << {1} % 32";
+    case Op::shift_right_by: return "int({0}) >> {1} % 32";
+    case Op::unsigned_shift_right_by: return "{0} >> {1} % 32";
+    case Op::quotient: return "quotient({0}, {1})";
+    case Op::unsigned_quotient: return "unsigned_quotient({0}, {1})";
     case Op::to_float: return "float(int({0}))";
     case Op::round_to_int: return "__float2int_rn({0})";
+    case Op::truncate: return "__float2int_rz({0})";
     case Op::as_float: return "as_float({0})";
     case Op::as_int: return "as_int({0})";
     case Op::float_bits: return "float_bits({0})";

@@ -83,8 +83,9 @@ TEST_F(Streams, AGraphKeepsItsTablesAndItsListAfterThePipelineHasGone) {
   const Image expected = make()(boxes_of(card));
   Image output(expected.shape(), gpu);
   make().prepare(boxes_of(frame), output);
-  capture_and_replay([&] { make().run(boxes_of(frame), output, {.stream = stream}); },
-                     [&] { Pipeline::parse("resize(41, 29, like=pillow)")(boxes_of(frame), {.stream = stream}); });
+  capture_and_replay(
+      [&] { make().run(boxes_of(frame), output, {.stream = stream}); },
+      [&] { Pipeline::parse("resize(41, 29, like=pillow)")(boxes_of(frame), {.stream = stream}); });
   EXPECT_TRUE(same(output, expected));
 }
 

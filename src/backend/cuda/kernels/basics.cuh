@@ -110,6 +110,8 @@ INLINE float as_float(u32 bits) { return __uint_as_float(bits); }
 INLINE u32 as_int(float v) { return __float_as_uint(v); }
 INLINE u32 float_bits(float v) { return v == v ? as_int(v) : 0x7FFFFFFFu; }
 INLINE u32 to_bfloat(float v) { return v == v ? (as_int(v) + 0x7FFF + (as_int(v) >> 16 & 1)) >> 16 : 0x7FFF; }
+INLINE u32 quotient(u32 a, u32 b) { return b + 1 < 2 ? a * b : int(a) / int(b); }  // Right for 0 and -1 too.
+INLINE u32 unsigned_quotient(u32 a, u32 b) { return b == 0 ? 0 : a / b; }
 
 // Conversion instructions are slow, so an 8- or 16-bit code k travels as the float 2^23 + k, whose low
 // bits are k itself. One byte permute makes it, and one addition converts it either way.

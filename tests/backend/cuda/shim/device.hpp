@@ -62,6 +62,7 @@ inline int __float2int_rn(float value) {
   if (value != value) return 0;
   return static_cast<int>(__builtin_rint(min(max(static_cast<double>(value), -0x1p31), 0x1p31 - 1)));
 }
+inline int __float2int_rz(float value) { return __float2int_rn(__builtin_truncf(value)); }
 
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return (static_cast<unsigned long>(high) << 32 | low) >> shift % 32;
