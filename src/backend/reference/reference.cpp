@@ -9,78 +9,14 @@
 #include <span>
 #include <utility>
 
+#include "backend/reference/interpreter.hpp"
 #include "base/arithmetic.hpp"
-#include "ir/evaluate.hpp"
 
 namespace pf::reference {
 namespace {
 
 using backend::Job;
 using backend::Size;
-using Bits = std::uint32_t;
-
-/// Visits a pixel's samples through all ports in turn, with each one's number, address and size.
-void for_each_sample(const std::vector<plan::Port>& ports, const std::vector<backend::Plane>& planes,
-                     int image, int x, int y, const auto& visit) {
-  int number = 0;
-  for (int p = 0; p < count(ports); ++p) {
-    std::byte* sample = planes[p].row(image, y) + std::ptrdiff_t{x} * ports[p].pixel_bytes();
-    for (int s = 0; s < ports[p].samples; ++s, sample += ports[p].sample_bytes) {
-      visit(number++, sample, ports[p].sample_bytes);
-    }
-  }
-}
-
-/// Runs a program on one pixel after another.
-class Interpreter {
- public:
-  Interpreter(const ir::Program& program, const plan::Kernel& kernel, const Job& job, int image)
-      : program_(program),
-        kernel_(kernel),
-        job_(job),
-        image_(image),
-        values_(program.code.size()),
-        outputs_(program.outputs.size()) {}
-
-  std::span<Bits> operator()(std::span<const Bits> inputs, int x, int y) {
-    for (int id = 0; id < count(values_); ++id) values_[id] = value_of(program_.code[id], inputs, x, y);
-    for (int i = 0; i < count(outputs_); ++i) outputs_[i] = values_[program_.outputs[i]];
-    return outputs_;
-  }
-
- private:
-  [[nodiscard]] Bits value_of(const ir::Instruction& instruction, std::span<const Bits> inputs, int x,
-                              int y) const {
-    const auto& [op, kind, operands, imm] = instruction;
-    switch (op) {
-      case ir::Op::constant: return imm;
-      case ir::Op::uniform: return job_.uniforms[imm];
-      case ir::Op::input: return inputs[imm];
-      case ir::Op::x: return x;
-      case ir::Op::y: return y;
-      case ir::Op::load: return load(imm, values_[operands[0]], values_[operands[1]]);
-      default: break;
-    }
-    std::array<Bits, 3> bits{};
-    for (int i = 0; i < count(operands); ++i) bits.at(i) = values_[operands[i]];
-    return ir::evaluate(op, program_.code[operands[0]].kind, bits, imm);
-  }
-
-  [[nodiscard]] Bits load(Bits wanted, Bits x, Bits y) const {
-    Bits value = 0;
-    for_each_sample(kernel_.gathered, job_.gathered, image_, static_cast<int>(x), static_cast<int>(y),
-                    [&](Bits number, const std::byte* sample, int bytes) {
-                      if (number == wanted) std::memcpy(&value, sample, bytes);
-                    });
-    return value;
-  }
-
-  const ir::Program& program_;
-  const plan::Kernel& kernel_;
-  const Job& job_;
-  int image_;
-  std::vector<Bits> values_, outputs_;
-};
 
 void for_each_pixel(Size size, const auto& visit) {
   for (int y = 0; y < size.height; ++y) {
