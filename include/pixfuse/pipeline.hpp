@@ -37,6 +37,27 @@ class ViewList {
   std::vector<ConstView> views_;
 };
 
+/// A rectangle of pixels, by its top-left one.
+struct Box {
+  int x = 0, y = 0, width = 0, height = 0;
+};
+
+/// Where asynchronous runs report the errors that `run` returns too early to throw. Copies are one
+/// status. Runs and threads may share it, and it may be destroyed while they are under way.
+class Status {
+ public:
+  Status();
+
+  /// Throws if a run has failed since the last check. Wait for the run's stream first.
+  void check() const;
+
+ private:
+  friend class StatusAccess;
+  struct State;
+
+  std::shared_ptr<State> state_;
+};
+
 struct RunOptions {
   /// Where to run. By default, on the GPU that holds a view, or else on the CPU. A view that lives
   /// elsewhere is copied across, and the run then returns only when it is complete.
@@ -55,6 +76,13 @@ struct RunOptions {
   std::vector<Named<ConstView>> inputs{};
   /// Views for further outputs. One that is left out is not computed.
   std::vector<Named<View>> outputs{};
+  /// The part of each output image to make, if not all. Views, positions and borders stay those of the
+  /// whole image, so the box gets the bits that a whole run would give it.
+  std::optional<Box> region{};
+  /// Learns whether an asynchronous run has used up `max_steps`. A run that waits throws instead.
+  std::optional<Status> status{};
+  /// The rounds that one pixel may take, through all the loops of one piece of pixel code.
+  int max_steps = 1 << 22;
 };
 
 /// Immutable, cheap to copy and safe to share between threads.
@@ -77,6 +105,8 @@ class Pipeline {
   [[nodiscard]] bool takes_input() const;
   /// The further inputs, which `RunOptions::inputs` has to supply.
   [[nodiscard]] std::vector<std::string> input_names() const;
+  /// The params with their declared values, in the order of their declarations.
+  [[nodiscard]] std::vector<NamedArgument> params() const;
   /// Of the main output. Of further inputs it reads only the shapes, so their `data` may be null.
   [[nodiscard]] Shape output_shape(const Shape& input = {}, const RunOptions& options = {}) const;
   /// Of every output. The main one is last, and is called "out" unless it has a name of its own.

@@ -128,6 +128,7 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
   }
   compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),
                                                       .hardware_math = signature.hardware_math,
+                                                      .max_steps = signature.max_steps,
                                                       .fuses = [&](const plan::Filter& filter) {
                                                         return signature.backend->fuses(filter);
                                                       }});

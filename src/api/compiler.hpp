@@ -23,6 +23,7 @@ struct Signature {
   std::optional<Format> output{};  ///< Without one, the script is traced only for its results' shapes.
   const backend::Backend* backend = nullptr;  ///< Given with `output`.
   bool hardware_math = false;
+  int max_steps = plan::Options().max_steps;
   std::vector<std::pair<std::string, Format>> further_outputs{};
 
   // The compiler fills these in.

@@ -104,13 +104,17 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
   const DefaultFloatMode float_mode;
   if (options.threads < 0)
     fail(Error::Kind::pipeline, "threads is {}; give a count, or 0 for all", options.threads);
+  if (options.max_steps < 1)
+    fail(Error::Kind::pipeline, "max_steps is {}; it must be at least 1", options.max_steps);
   const Device device = device_for(input, output, options);
   const Launcher launcher{backend_for(device, purpose), options, purpose, visit};
   Inputs inputs = check_inputs(compiler.script(), input, options, purpose);
   const std::vector<View> outputs = check_outputs(output, options, purpose);
 
-  Signature signature{
-      .output = output.format, .backend = &launcher.backend, .hardware_math = options.fast && on_gpu(device)};
+  Signature signature{.output = output.format,
+                      .backend = &launcher.backend,
+                      .hardware_math = options.fast && on_gpu(device),
+                      .max_steps = options.max_steps};
   for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
   std::vector<Bound> bounds;
   bounds.reserve(inputs.parts());

@@ -39,6 +39,13 @@ void prepare_launch(const Launch& launch) {
                  : launch.executable().prepare(launch.jobs[0]);
 }
 
+Argument value_of(const text::Param& param) {
+  std::vector<double> numbers;
+  for (const ir::Scalar& number : param.initial.numbers) numbers.push_back(number.pin());
+  if (param.initial.kind == ops::Arg::Kind::list) return numbers;
+  return param.initial.kind == ops::Arg::Kind::flag ? Argument(numbers[0] != 0) : Argument(numbers[0]);
+}
+
 /// Where results are allocated: with the input or, without one, on the device that runs.
 Device home_of(const ConstView& input, const RunOptions& options) {
   return input.width != 0 ? input.device : api::device_for(input, {}, options);
@@ -72,6 +79,12 @@ std::string Pipeline::text() const { return to_text(state_->script()); }
 bool Pipeline::takes_input() const { return text::takes_input(state_->script()); }
 
 std::vector<std::string> Pipeline::input_names() const { return text::input_names(state_->script()); }
+
+std::vector<NamedArgument> Pipeline::params() const {
+  std::vector<NamedArgument> params;
+  for (const text::Param& param : state_->script().params) params.push_back({param.name, value_of(param)});
+  return params;
+}
 
 std::vector<Named<Shape>> Pipeline::output_shapes(const Shape& input, const RunOptions& options) const {
   const ConstView view{

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/host_memory.hpp"
+#include "plan/box.hpp"
 #include "plan/kernel.hpp"
 
 namespace pf::backend {
@@ -27,12 +28,7 @@ struct Size {
   int width = 0, height = 0;
 };
 
-struct Box {
-  int left = 0, top = 0, right = 0, bottom = 0;  ///< The last two are just outside.
-
-  [[nodiscard]] int width() const { return right - left; }
-  [[nodiscard]] int height() const { return bottom - top; }
-};
+using Box = plan::Box;
 
 /// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
 /// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
