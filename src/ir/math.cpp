@@ -2,8 +2,8 @@
 #include "ir/math.hpp"
 
 #include <array>
+#include <bit>
 #include <cmath>
-#include <span>
 
 namespace pf::ir {
 namespace {
@@ -19,16 +19,6 @@ constexpr std::array exp2_full{1.0F,          0.693147004F,   0.240222424F,
                                0.0555073358F, 0.00967151672F, 0.00132647366F};
 // sin(2 pi t) / t as a polynomial in t^2, on [-1/4, 1/4].
 constexpr std::array sine{6.28318501F, -41.3416557F, 81.6010056F, -76.5497742F, 39.5366592F};
-
-/// Adding this rounds a number under 2^22 to a whole one, which the low bits of the sum then hold.
-constexpr float rounder = 0x1.8p23F;
-
-/// The lowest power comes first.
-Value polynomial(Value v, std::span<const float> coefficients) {
-  Value sum = coefficients.back();
-  for (std::size_t i = coefficients.size() - 1; i-- > 0;) sum = fma(sum, v, coefficients[i]);
-  return sum;
-}
 
 /// log2(v) + offset, for a positive, normal v.
 Value log2_plus(Value v, Value offset, Precision precision) {
@@ -61,6 +51,37 @@ Value coarse_unit_pow(Value base, Value exponent) {
 }
 
 }  // namespace
+
+std::optional<float> literal(Value v) {
+  if (v.op() != Op::constant || v.kind() != Kind::f32) return std::nullopt;
+  return std::bit_cast<float>(v.imm());
+}
+
+Value polynomial(Value v, std::span<const float> coefficients) {
+  Value sum = coefficients.back();
+  for (std::size_t i = coefficients.size() - 1; i-- > 0;) sum = fma(sum, v, coefficients[i]);
+  return sum;
+}
+
+Value odd_series(Value v, std::span<const float> tail) {
+  const Value square = v * v;
+  return fma(polynomial(square, tail), square * v, v);
+}
+
+Value times_sign_of(Value v, Value source) { return as_float(as_int(v) ^ (as_int(source) & INT32_MIN)); }
+
+Value portable_exp2(Value x) {
+  // At the two ends, the exponent field makes the scale 0 and infinity.
+  constexpr float biased_rounder = rounder + 127;
+  const Value t = min(128.0F, max(-127.0F, x));
+  const Value rounded = t + biased_rounder;
+  return polynomial(t - (rounded - biased_rounder), exp2_full) * as_float(as_int(rounded) << 23);
+}
+
+Value portable_log2(Value x) {
+  const Value of_positive = select(x < INFINITY, log2_plus(x, 0.0F, Precision::full), x);
+  return select(x < 0x1p-126F, select(x < 0.0F, NAN, -INFINITY), of_positive);
+}
 
 Value portable_pow(Value base, Value exponent, Precision precision) {
   if (precision == Precision::coarse && base.range().within(0, 1)) return coarse_unit_pow(base, exponent);

@@ -32,9 +32,11 @@ ir::Program lower(ir::HostProgram& host, const ir::Program& program, const Optio
     if (options.hardware_math) return approx_exp2(v.operand(1) * approx_log2(v.operand(0)));
     return portable_pow(v.operand(0), v.operand(1), options.precision);
   });
-  return rewrite(host, without_pow, [](const Value& v, ir::Id) -> std::optional<Value> {
+  return rewrite(host, without_pow, [&](const Value& v, ir::Id) -> std::optional<Value> {
     if (v.op() == Op::affine) return lower_affine(v.operands());
     if (v.op() == Op::unorm) return lower_unorm(v.operand(0), v.imm());
+    if (v.op() == Op::approx_exp2 && !options.hardware_math) return portable_exp2(v.operand(0));
+    if (v.op() == Op::approx_log2 && !options.hardware_math) return portable_log2(v.operand(0));
     return std::nullopt;
   });
 }
