@@ -46,4 +46,7 @@ void loop(Value rounds, const BlockFunction& body);
 /// values[index], for an index in range. It is one instruction if all the values are uniforms or constants.
 Value pick(Value index, std::span<const Value> values);
 
+/// Whether the value may be used here, because no block that it was made in has ended.
+bool in_scope(Value value);
+
 }  // namespace pf::ir

@@ -8,16 +8,47 @@
 #include <bit>
 
 #include "base/arithmetic.hpp"
+#include "ir/blocks.hpp"
 
 namespace pf::ir {
 namespace {
+
+/// What `cost` takes a loop to run, unless it plainly runs fewer.
+constexpr int typical_rounds = 64;
+constexpr int max_cost = 1 << 24;
+
+bool has_result(Op op) { return op != Op::assign && op != Op::leave && op != Op::end && op != Op::overrun; }
+
+/// Of running it once.
+int cost(const Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::constant:
+    case Op::uniform:
+    case Op::as_float:
+    case Op::as_int:
+    case Op::read:
+    case Op::saturate: return 0;
+    case Op::load: return 3;
+    case Op::div:
+    case Op::sqrt: return 10;
+    case Op::quotient:
+    case Op::unsigned_quotient:
+    case Op::pow: return 25;
+    case Op::affine: return count(instruction.operands) / 2;
+    default: return 1;
+  }
+}
 
 /// How each value is written where it is used: a leaf as itself, the rest by number.
 std::vector<std::string> value_names(const Program& program) {
   std::vector<std::string> names;
   int computed = 0;
   for (const auto& [op, kind, operands, imm] : program.code) {
-    if (op == Op::constant) {
+    if (!has_result(op)) {
+      names.emplace_back();
+    } else if (op == Op::constant && kind == Kind::boolean) {
+      names.emplace_back(imm != 0 ? "true" : "false");
+    } else if (op == Op::constant) {
       names.push_back(kind == Kind::f32 ? fmt::format("{:#}", std::bit_cast<float>(imm))
                                         : fmt::format("{}", std::bit_cast<std::int32_t>(imm)));
     } else if (op == Op::uniform || op == Op::input) {
@@ -105,23 +136,17 @@ bool contains(const Program& program, Op op) {
 bool uses_position(const Program& program) { return contains(program, Op::x) || contains(program, Op::y); }
 
 int cost(const Program& program) {
-  int instructions = count(program.outputs);
+  double instructions = count(program.outputs);
+  std::vector<double> runs{1};  // Of each open block.
   for (const Instruction& instruction : program.code) {
-    switch (instruction.op) {
-      case Op::constant:
-      case Op::uniform:
-      case Op::as_float:
-      case Op::as_int:
-      case Op::saturate: break;
-      case Op::load: instructions += 3; break;
-      case Op::div:
-      case Op::sqrt: instructions += 10; break;
-      case Op::pow: instructions += 25; break;
-      case Op::affine: instructions += count(instruction.operands) / 2; break;
-      default: ++instructions;
-    }
+    instructions += runs.back() * cost(instruction);
+    if (instruction.op == Op::end) runs.pop_back();
+    if (!opens_block(instruction.op)) continue;
+    const Instruction& rounds = program.code[instruction.operands[0]];
+    const int most = rounds.op == Op::constant ? std::bit_cast<std::int32_t>(rounds.imm) : typical_rounds;
+    runs.push_back(runs.back() * (instruction.op == Op::loop ? std::clamp(most, 1, typical_rounds) : 1));
   }
-  return instructions;
+  return static_cast<int>(std::min<double>(instructions, max_cost));
 }
 
 bool is_identity(const Program& program) {
@@ -141,25 +166,6 @@ Program identity(const std::vector<Channel>& channels) {
   return program;
 }
 
-Program without_dead_code(const Program& program) {
-  std::vector<bool> live(program.code.size());
-  for (const Id id : program.outputs) live[id] = true;
-  for (Id id = count(program.code) - 1; id >= 0; --id) {
-    if (!live[id]) continue;
-    for (const Id operand : program.code[id].operands) live[operand] = true;
-  }
-
-  Program kept{.inputs = program.inputs, .code = {}, .outputs = program.outputs};
-  std::vector<Id> moved(program.code.size());
-  for (Id id = 0; id < count(program.code); ++id) {
-    if (!live[id]) continue;
-    moved[id] = count(kept.code);
-    for (Id& operand : kept.code.emplace_back(program.code[id]).operands) operand = moved[operand];
-  }
-  for (Id& id : kept.outputs) id = moved[id];
-  return kept;
-}
-
 std::string to_text(const Program& program, std::string_view indent) {
   const std::vector<std::string> names = value_names(program);
   const auto list = [&](const std::vector<Id>& ids) {
@@ -168,12 +174,17 @@ std::string to_text(const Program& program, std::string_view indent) {
     return text;
   };
   std::string text;
+  int depth = 0;
   for (Id id = 0; id < count(program.code); ++id) {
-    const Instruction& instruction = program.code[id];
-    if (instruction.operands.empty()) continue;
-    text +=
-        fmt::format("{}{} = {}({}{})\n", indent, names[id], name(instruction.op), list(instruction.operands),
-                    takes_immediate(instruction.op) ? fmt::format(", {}", instruction.imm) : "");
+    const auto& [op, kind, operands, imm] = program.code[id];
+    if (operands.empty()) continue;
+    if (op == Op::end) --depth;
+    std::string arguments = list(operands);
+    if (takes_immediate(op)) arguments += fmt::format(", {}", imm);
+    if (op == Op::lookup && operands.size() == 1) arguments += fmt::format(", from u{}", imm);
+    text += fmt::format("{}{:{}}{}{}({})\n", indent, "", 2 * depth, has_result(op) ? names[id] + " = " : "",
+                        name(op), arguments);
+    if (opens_block(op)) ++depth;
   }
   return text + fmt::format("{}yield {}\n", indent, list(program.outputs));
 }

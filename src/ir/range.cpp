@@ -43,6 +43,7 @@ Range infer_range(const Instruction& instruction, std::span<const Channel> input
     case Op::bit_and: return b.low >= 0 ? Range{0, b.high} : Range{};
     case Op::max: return {b.low, std::max(a.high, b.high)};
     case Op::min: return {std::min(a.low, b.low), b.high};
+    case Op::loop: return {0, std::max(a.high - 1, 0.0)};
     case Op::pow: return a.within(0, 1) ? Range{0, 1} : Range{.low = 0};
     default: return {};
   }

@@ -8,10 +8,14 @@
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
+#include "ir/blocks.hpp"
 #include "ir/evaluate.hpp"
+#include "ir/flow.hpp"
 
 namespace pf::ir {
 namespace {
+
+constexpr const char* outlived = "a Value was used after the end of its block";
 
 /// The program that this thread is tracing.
 class Trace {
@@ -30,13 +34,24 @@ class Trace {
   }
 
   Id append(const Instruction& instruction) {
-    const auto [entry, added] = known_.try_emplace(instruction, count(program.code));
-    if (added) {
-      ranges.push_back(infer_range(instruction, program.inputs, ranges));
-      program.code.push_back(instruction);
+    for (const Id operand : instruction.operands) ensure(in_scope(operand), outlived);
+    const Id id = count(program.code);
+    if (!is_control(instruction.op)) {
+      const auto [entry, added] = known_.try_emplace(instruction, id);
+      if (!added && in_scope(entry->second)) return entry->second;
+      entry->second = id;
     }
-    return entry->second;
+    ranges.push_back(infer_range(instruction, program.inputs, ranges));
+    program.code.push_back(instruction);
+    ended_.push_back(false);
+    if (instruction.op == Op::end) {
+      for (Id inner = instruction.operands[0]; inner <= id; ++inner)
+        ended_[inner] = !is_leaf(program.code[inner].op);
+    }
+    return id;
   }
+
+  [[nodiscard]] bool in_scope(Id id) const { return !ended_[id]; }
 
   HostProgram& host;
   Program program;
@@ -46,6 +61,7 @@ class Trace {
   static inline thread_local Trace* active_ = nullptr;
   Trace* outer_;
   std::map<Instruction, Id> known_;
+  std::vector<bool> ended_;  // For each value, whether its block has.
 };
 
 const Instruction& instruction_of(Id id) { return Trace::active().program.code[id]; }
@@ -74,6 +90,8 @@ Value Value::emit(Op op, Kind kind, std::span<const Value> operands, std::uint32
     std::ranges::transform(operands, bits.begin(), &Value::imm);
     return emit(Op::constant, kind, {}, evaluate(op, operands[0].kind(), bits, imm));
   }
+  if (op == Op::select && is_constant(operands[0])) return operands[operands[0].imm() != 0 ? 1 : 2];
+  if (op == Op::lookup && is_constant(operands[0])) return pick(operands[0], operands.subspan(1));
   Instruction instruction{.op = op, .kind = kind, .imm = imm};
   for (const Value& operand : operands) instruction.operands.push_back(operand.id_);
   return at(Trace::active().append(instruction));
@@ -95,28 +113,33 @@ Scalar Value::scalar() const {
   return Trace::active().host.at(static_cast<int>(imm()));
 }
 
+bool in_scope(Value value) { return Trace::active().in_scope(value.id()); }
+
 Program trace(HostProgram& host, const std::vector<Channel>& inputs, const PixelFunction& function) {
   Trace recording(host, inputs);
   Pixel pixel;
   for (int i = 0; i < count(inputs); ++i) pixel.push_back(Value::emit(Op::input, inputs[i].kind, {}, i));
-  for (const Value& output : function(pixel)) recording.program.outputs.push_back(output.id());
-  return without_dead_code(recording.program);
+  for (const Value& output : function(pixel)) {
+    ensure(in_scope(output), outlived);
+    recording.program.outputs.push_back(output.id());
+  }
+  return tidy(std::move(recording.program));
 }
 
 Pixel replay(const Program& program, const Substitute& substitute) {
   Pixel values;
-  const auto pick = [&](const std::vector<Id>& ids) {
+  const auto values_of = [&](const std::vector<Id>& ids) {
     Pixel picked;
     for (const Id id : ids) picked.push_back(values[id]);
     return picked;
   };
   for (const Instruction& instruction : program.code) {
-    const Pixel operands = pick(instruction.operands);
+    const Pixel operands = values_of(instruction.operands);
     const std::optional<Value> other = substitute(instruction, operands);
     values.push_back(other ? *other
                            : Value::emit(instruction.op, instruction.kind, operands, instruction.imm));
   }
-  return pick(program.outputs);
+  return values_of(program.outputs);
 }
 
 Program rewrite(HostProgram& host, const Program& program, const Rule& rule) {

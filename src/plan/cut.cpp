@@ -1,5 +1,6 @@
 // Turns each group of nodes into a kernel: gives nodes their buffers, and renumbers what programs read.
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -39,6 +40,7 @@ class Cutter {
   Plan run(const std::vector<Group>& groups) && {
     for (const Group& group : groups) {
       kernel_ = {};
+      tables_.clear();
       build_kernel(group);
       plan_.kernels.push_back(std::move(kernel_));
     }
@@ -80,12 +82,36 @@ class Cutter {
     return count(kernel_.uniforms) - count(scalars);
   }
 
+  /// The first of the consecutive uniforms that hold these constants and uniforms.
+  int add_table(const std::vector<ir::Instruction>& entries) {
+    const auto [table, is_new] = tables_.try_emplace(entries, count(kernel_.uniforms));
+    if (!is_new) return table->second;
+    for (const auto& [op, kind, operands, imm] : entries) {
+      const double constant = kind == ir::Kind::f32 ? double{std::bit_cast<float>(imm)}
+                                                    : static_cast<double>(std::bit_cast<std::int32_t>(imm));
+      add_uniforms({op == Op::uniform ? host_.at(static_cast<int>(imm)) : constant}, kind);
+    }
+    return table->second;
+  }
+
+  ir::Program link_lookups(ir::Program program) {
+    for (auto& [op, kind, operands, imm] : program.code) {
+      if (op != Op::lookup) continue;
+      std::vector<ir::Instruction> entries;
+      for (const ir::Id id : std::span(operands).subspan(1)) entries.push_back(program.code[id]);
+      imm = add_table(entries);
+      operands.resize(1);
+    }
+    return without_dead_code(program);
+  }
+
   /// The program as the kernel runs it, given the nodes that it reads in the graph. The channels of
   /// `streamed` become its inputs, in that order, and all others are loaded.
-  ir::Program link(const ir::Program& program, const std::vector<NodeId>& reads,
+  ir::Program link(ir::Program program, const std::vector<NodeId>& reads,
                    const std::vector<NodeId>& streamed) {
     const std::vector<ir::Origin> origins = graph_.origins(reads);
     const std::vector<ir::Origin> inputs = graph_.origins(streamed);
+    program = link_lookups(std::move(program));
     constexpr ir::Id position = 2;  // Instructions for x and y go first.
     ir::Program linked{
         graph_.channels_of(streamed), {{Op::x, ir::Kind::i32}, {Op::y, ir::Kind::i32}}, program.outputs};
@@ -181,7 +207,8 @@ class Cutter {
   ir::HostProgram& host_;
   std::map<NodeId, int> buffers_;
   int temporaries_ = 0;
-  Kernel kernel_;  // The one being built.
+  Kernel kernel_;                                       // The one being built.
+  std::map<std::vector<ir::Instruction>, int> tables_;  // Where its lookups find their entries.
   Plan plan_;
 };
 

@@ -1,4 +1,5 @@
 // Fusion: after it, a Map reads only nodes that are in memory, or a filter.
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -6,6 +7,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "ir/flow.hpp"
 #include "plan/passes.hpp"
 
 namespace pf::plan {
@@ -75,14 +77,13 @@ class Inliner {
     for (std::vector<NodeId> pending{node}; !pending.empty();) {
       const NodeId id = pending.back();
       pending.pop_back();
-      if (!group_.maps.contains(id) || traced_.contains(key(id, site)) || !missing.insert(id).second)
-        continue;
+      if (!group_.maps.contains(id) || is_traced(id, site) || !missing.insert(id).second) continue;
       const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
       for (const ir::Instruction& instruction : group_.maps.at(id).code) {
         if (instruction.op == Op::input) pending.push_back(origins[instruction.imm].node);
       }
     }
-    for (const NodeId id : missing) traced_.emplace(key(id, site), trace_map(id, site));
+    for (const NodeId id : missing) traced_.insert_or_assign(key(id, site), trace_map(id, site));
     return traced_.at(key(node, site));
   }
 
@@ -91,6 +92,12 @@ class Inliner {
 
   static Key key(NodeId id, const Site& site) {
     return {id, site ? site->x.id() : -1, site ? site->y.id() : -1};
+  }
+
+  /// What was traced inside a block is lost at its end.
+  [[nodiscard]] bool is_traced(NodeId id, const Site& site) const {
+    const auto entry = traced_.find(key(id, site));
+    return entry != traced_.end() && std::ranges::all_of(entry->second, ir::in_scope);
   }
 
   Value read(ir::Origin origin, const Site& site) {
