@@ -1,6 +1,7 @@
 // The commands, and what each takes from the command line, as it was typed.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,14 +14,15 @@ struct TagArgs {
   [[nodiscard]] bool given() const { return !matrix.empty() || !range.empty(); }
 };
 
-/// What `run` and `explain` share. An empty string is an option that was left out.
+/// What `run`, `explain` and `view` share. An empty string, or 0, is an option that was left out.
 struct JobArgs {
   std::vector<std::string> operands;  ///< The pipeline, unless `file` has it, and then the inputs.
   std::string file;
   std::vector<std::string> settings, further;  ///< NAME=VALUE and NAME=FILE.
   std::string device = "auto";
-  int threads = 0;
+  int threads = 0, max_steps = 0;
   bool fast = false;
+  std::string fps;
   std::string order, layout, alpha;
   int bits = 0;
   std::string size, format, out_format, chroma;
@@ -30,6 +32,7 @@ struct JobArgs {
 struct RunArgs {
   JobArgs job;
   std::string output;
+  int frames = 0;
 };
 
 struct ExplainArgs {
@@ -49,5 +52,8 @@ int run(const RunArgs& args);
 std::string explain(const ExplainArgs& args);
 std::string describe_ops(const OpsArgs& args);
 std::string describe_devices();
+
+/// All of a program's `main`, for the words after its name. Only `view` differs between the two programs.
+int perform(const std::vector<std::string>& words, const std::function<int(const JobArgs&)>& view);
 
 }  // namespace pf::cli

@@ -39,14 +39,14 @@ void require_usable(Device wanted) {
   }
 }
 
+}  // namespace
+
 Device first_usable_gpu_or_cpu() {
   for (const DeviceInfo& info : devices()) {
     if (on_gpu(info.device) && info.usable) return info.device;
   }
   return Device::cpu();
 }
-
-}  // namespace
 
 std::optional<Device> parse_device(std::string_view name) {
   const std::string word = lowercase(name);
@@ -76,9 +76,14 @@ Device DeviceChooser::choose(const Shape& input, const Shape& output, std::size_
   if (named_) return *named_;
   const double samples = std::max(samples_of(input), samples_of(output));
   const double copies = static_cast<double>(dense_bytes(input) + dense_bytes(output)) * copy_per_byte;
-  const double saving = samples * stages_ * core_per_sample_and_op / threads_ - copies;
+  const double saving = cpu_seconds_.value_or(samples * stages_ * core_per_sample_and_op / threads_) - copies;
   if (!started_ && saving * static_cast<double>(remaining) > gpu_start) started_ = first_usable_gpu_or_cpu();
   return started_ && saving > 0 ? *started_ : Device::cpu();
+}
+
+void DeviceChooser::learn(Device device, std::chrono::duration<double> time) {
+  // The least, so that one frame which the system held up starts no GPU.
+  if (device == Device::cpu()) cpu_seconds_ = std::min(cpu_seconds_.value_or(time.count()), time.count());
 }
 
 std::string describe_devices() {

@@ -27,7 +27,7 @@ View without_pixels(const Shape& shape, Device device) {
 }  // namespace
 
 std::string explain(const ExplainArgs& args) try {
-  Job job = make_job(args.job);
+  Job job = make_job(args.job, pipeline_source(args.job));
   const Device device = job.options.device.value_or(Device::cuda());
   job.options.device = device;
   if (!args.emit.empty() && !on_gpu(device))

@@ -22,18 +22,13 @@ io::Place source_named(const std::string& word) {
   return word == "-" ? io::Place{{}, "standard input"} : io::Place{word};
 }
 
-Pipeline pipeline_in(const io::Place& place) {
-  std::string text;
-  io::naming(place, [&] { io::read_up_to(io::open_to_read(place).get(), max_pipeline_bytes, text); });
-  return Pipeline::parse(text, place.name);
-}
-
-Pipeline pipeline_from(const std::string& text) {
+Pipeline parse_pipeline(const Source& source) {
+  const auto& [text, origin] = source;
   try {
-    return Pipeline::parse(text);
+    return Pipeline::parse(text, origin);
   } catch (const Error&) {
     std::error_code ignored;
-    if (text != "-" && !std::filesystem::is_regular_file(text, ignored)) throw;
+    if (!origin.empty() || (text != "-" && !std::filesystem::is_regular_file(text, ignored))) throw;
     if (text.ends_with(".pf")) refuse("{0} is a file; to run the pipeline in it, write -f {0}", text);
     refuse("{} is a file, but the pipeline comes first; '' is the one that only converts", text);
   }
@@ -68,9 +63,18 @@ std::optional<Shape> raw_frame(const JobArgs& args) {
   return frame_shape(args.size, args.format, args);
 }
 
+double parse_fps(const std::string& given) {
+  const Argument value = text::parse_value(given, "--fps");
+  const auto* fps = std::get_if<double>(&value.value());
+  if (fps == nullptr || !(*fps >= 1e-6 && *fps <= 1e6)) {
+    refuse("--fps takes a number from 1e-6 to 1e6, such as 25 or 30000/1001, not '{}'", given);
+  }
+  return *fps;
+}
+
 }  // namespace
 
-Job make_job(const JobArgs& args) {
+Source pipeline_source(const JobArgs& args) {
   if (args.file.empty() && args.operands.empty()) refuse("give a pipeline, or -f FILE.pf");
   const auto is_piped = [](const std::string& given) { return given.substr(given.find('=') + 1) == "-"; };
   if (std::ranges::count(args.operands, "-") + std::ranges::count_if(args.further, is_piped) +
@@ -78,13 +82,23 @@ Job make_job(const JobArgs& args) {
       1) {
     refuse("- is given twice, but standard input can be read only once");
   }
-  auto operand = args.operands.begin();
-  Job job{.pipeline = args.file.empty() ? pipeline_from(*operand++) : pipeline_in(source_named(args.file)),
+  if (args.file.empty()) return {args.operands.front(), ""};
+  const io::Place place = source_named(args.file);
+  Source source{"", place.name};
+  io::naming(place, [&] { io::read_up_to(io::open_to_read(place).get(), max_pipeline_bytes, source.text); });
+  return source;
+}
+
+Job make_job(const JobArgs& args, const Source& source) {
+  Job job{.pipeline = parse_pipeline(source),
           .options = {.device = parse_device(args.device), .threads = args.threads, .fast = args.fast},
           .inputs = {},
           .frame = {},
           .further = {}};
-  std::transform(operand, args.operands.end(), std::back_inserter(job.inputs), source_named);
+  if (args.max_steps != 0) job.options.max_steps = args.max_steps;
+  if (!args.fps.empty()) job.fps = parse_fps(args.fps);
+  std::transform(args.operands.begin() + (args.file.empty() ? 1 : 0), args.operands.end(),
+                 std::back_inserter(job.inputs), source_named);
   std::ranges::transform(args.settings, std::back_inserter(job.options.params), parse_setting);
   if (!job.pipeline.takes_input() && !job.inputs.empty()) {
     refuse("the pipeline makes an image of its own, so it takes no input; leave out {}", job.inputs[0].name);
@@ -101,6 +115,18 @@ Job make_job(const JobArgs& args) {
         "--layout and --order describe a .npy input, and there is none; to(planar, bgr) shapes the output");
   }
   return job;
+}
+
+void check_inputs(const Job& job, const JobArgs& args) {
+  if (job.pipeline.takes_input() && job.inputs.empty()) {
+    refuse("the pipeline needs an input file, or a generator such as testcard(640, 480) first");
+  }
+  if (job.inputs.empty() && !(args.size.empty() && args.format.empty())) {
+    refuse("--size and --format describe a raw input, and there is none; --out-format describes the output");
+  }
+  for (const std::string& name : job.pipeline.input_names()) {
+    if (!has_further(job, name)) refuse("the pipeline has an input '{0}'; give it with --in {0}=FILE", name);
+  }
 }
 
 Input load_input(const io::Place& place, const JobArgs& args) {
@@ -123,10 +149,11 @@ bool has_further(const Job& job, std::string_view name) {
   return std::ranges::any_of(job.further, [&](const auto& given) { return given.name == name; });
 }
 
-std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input) {
+std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input,
+                                             std::int64_t frame) {
   std::vector<Named<io::Place>> places;
   for (const auto& [name, pattern] : job.further) {
-    places.push_back({name, source_named(expand("--in", pattern, {input}))});
+    places.push_back({name, source_named(expand("--in", pattern, {input, frame}))});
   }
   return places;
 }
@@ -142,6 +169,10 @@ std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Pl
     views.push_back({name, image});
   }
   return views;
+}
+
+void FurtherImages::forget(const std::filesystem::path& path) {
+  std::erase_if(held_, [&](const auto& entry) { return entry.second.path == path; });
 }
 
 }  // namespace pf::cli

@@ -1,11 +1,13 @@
-// What `run` and `explain` share: the pipeline, its options and its inputs.
+// What `run`, `explain` and `view` share: the pipeline, its options and its inputs.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/location.hpp"
 #include "commands.hpp"
 #include "io/codec.hpp"
 #include "io/files.hpp"
@@ -19,9 +21,16 @@ struct Job {
   std::vector<io::Place> inputs;
   std::optional<Shape> frame;               ///< If the inputs are raw frames.
   std::vector<Named<std::string>> further;  ///< What --in gives, with its fields.
+  double fps = 30;
 };
 
-Job make_job(const JobArgs& args);
+/// The first operand, or what is in the file of -f.
+Source pipeline_source(const JobArgs& args);
+
+Job make_job(const JobArgs& args, const Source& source);
+
+/// Throws unless the job has the inputs that its pipeline reads, and no options for one that it lacks.
+void check_inputs(const Job& job, const JobArgs& args);
 
 /// The file's pixels, and a view of them as the options describe them.
 struct Input {
@@ -33,14 +42,17 @@ Input load_input(const io::Place& place, const JobArgs& args);
 
 bool has_further(const Job& job, std::string_view name);
 
-/// The files of --in that go with one input.
-std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input);
+/// The files of --in that go with one frame of one input.
+std::vector<Named<io::Place>> further_places(const Job& job, const std::filesystem::path& input,
+                                             std::int64_t frame = 0);
 
 /// Holds the images of --in, so that one which serves all inputs is read once.
 class FurtherImages {
  public:
   /// The views last until the next call.
   std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places);
+  /// Has the next `load` read that file afresh.
+  void forget(const std::filesystem::path& path);
 
  private:
   struct Held {

@@ -1,207 +1,33 @@
-// Declares the command line, and hands it to a command.
-#include <CLI/CLI.hpp>
+// The pixfuse program. It hands `view` to a program of its own, so that no other command loads SDL.
+#include <unistd.h>
+
 #include <cerrno>
-#include <climits>
-#include <csignal>
-#include <cstdio>
+#include <filesystem>
 #include <system_error>
 
-#include "base/strings.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
 namespace {
 
-constexpr const char* main_footer = R"(Examples:
-  pixfuse run 'testcard(1280, 720)' -o card.png
-  pixfuse run 'gamma(2.2) | gray | pyrdown' photo.jpg -o small.png
-  pixfuse explain 'gamma(2.2) | gray | pyrdown' --size 3840x2160
-
-'pixfuse COMMAND --help' lists a command's options.
-Exit status: 0; 1 for a bad file, device or run; 2 for a bad command or pipeline.)";
-
-constexpr const char* run_footer =
-    R"(- is standard input or output. 'pixfuse ops' lists what a pipeline can hold.
-
-Examples:
-  pixfuse run 'gray | pyrdown' photo.jpg -o small.png
-  pixfuse run '' *.jpg -o '{dir}/{stem}.png'
-  pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
-  pixfuse run 'pyrdown' clip.yuv --size 1920x1080 --format nv12 -o half.yuv
-  pixfuse run 'invert' --layout nchw batch.npy -o - > negatives.npy)";
-
-constexpr const char* explain_footer =
-    R"(Without INPUT, the input is 1920x1080 rgb24 unless --size and --format say otherwise.
-
-Examples:
-  pixfuse explain 'gray | pyrdown' photo.jpg --device cpu
-  pixfuse explain 'gamma(2.2)' --size 640x480 --format bgra --emit cuda)";
-
-/// Help that says what the operands are, which CLI11 cannot know, as -f changes their meaning.
-struct HelpWithOperands : CLI::Formatter {
-  explicit HelpWithOperands(std::string operands) : operands(std::move(operands)) {}
-
-  std::string make_usage(const CLI::App* /*command*/, std::string name) const override {
-    return fmt::format("Usage: {0} PIPELINE {1} [OPTIONS]\n       {0} -f FILE.pf {1} [OPTIONS]\n", name,
-                       operands);
-  }
-  std::string make_positionals(const CLI::App* /*command*/) const override { return ""; }
-
-  std::string operands;
-};
-
-CLI::Option* add_word(CLI::App& command, const std::string& flag, std::string& word,
-                      const std::vector<std::string>& words, const std::string& help) {
-  const auto check = [words](std::string& given) {
-    const std::string typed = std::exchange(given, lowercase(given));
-    if (std::ranges::count(words, given) != 0) return std::string();
-    return fmt::format("unknown value '{}'; use {}", typed, one_of({words.begin(), words.end()}));
-  };
-  return command.add_option(flag, word, help)
-      ->transform(CLI::Validator(check, ""))
-      ->type_name(CLI::detail::join(words, "|"));
-}
-
-void add_frame_options(CLI::App& command, JobArgs& args) {
-  const std::string group = "Raw frames";
-  const std::vector<std::string> matrices{"bt601", "bt709", "bt2020"};
-  const std::vector<std::string> ranges{"limited", "full"};
-  command.add_option("--size", args.size, "The input's size")->type_name("WxH")->group(group);
-  command.add_option("--format", args.format, "The input's format, by ffmpeg's name, such as nv12")
-      ->type_name("FMT")
-      ->group(group);
-  add_word(command, "--matrix", args.tags.matrix, matrices, "Of a YUV input; by default, by its size")
-      ->group(group);
-  add_word(command, "--range", args.tags.range, ranges, "Of a YUV input; limited by default")->group(group);
-  add_word(command, "--chroma", args.chroma, {"linear", "nearest"},
-           "How its chroma is enlarged; linear by default")
-      ->group(group);
-  command.add_option("--out-format", args.out_format, "The output's format; the pipeline's own by default")
-      ->type_name("FMT")
-      ->group(group);
-  add_word(command, "--out-matrix", args.out_tags.matrix, matrices, "Of a YUV output; the input's by default")
-      ->group(group);
-  add_word(command, "--out-range", args.out_tags.range, ranges, "Of a YUV output; the input's by default")
-      ->group(group);
-}
-
-void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
-                     const std::string& devices) {
-  command.formatter(std::make_shared<HelpWithOperands>(operands));
-  command.add_option("OPERANDS", args.operands);
-  command.add_option("-f,--file", args.file, "Read the pipeline from a file")->type_name("FILE.pf");
-  command.add_option("--set", args.settings, "Set a param, as in g=2.4 or 'taps=[1,2,1]/4'; may be repeated")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
-  command
-      .add_option("--in", args.further, "The file for a further input; it may hold {dir}, {stem} and {ext}")
-      ->type_name("NAME=FILE")
-      ->allow_extra_args(false);
-  command.add_option("--device", args.device, devices)->type_name("auto|cpu|cuda[:N]|reference");
-  command.add_option("--threads", args.threads, "The most CPU threads to use; 0, the default, is all")
-      ->type_name("N")
-      ->check(CLI::Range(0, INT_MAX).description(""));
-  command.add_flag("--fast", args.fast, "Let a GPU approximate, so that its bits differ from the CPU's");
-
-  const std::string group = "What the input's samples mean";
-  add_word(command, "--layout", args.layout, {"hw", "hwc", "chw", "nhw", "nhwc", "nchw"},
-           "The axes of a .npy; by default W, HxW, HxWxC or NxHxWxC")
-      ->group(group);
-  add_word(command, "--order", args.order, {"rgb", "bgr"}, "The colour order of a .npy; rgb by default")
-      ->group(group);
-  add_word(command, "--alpha", args.alpha, {"straight", "premultiplied", "none"},
-           "The last of two or four channels; straight by default")
-      ->group(group);
-  command.add_option("--bits", args.bits, "How many bits of each 16-bit sample are used, 9 to 16")
-      ->type_name("N")
-      ->check(CLI::Range(9, 16).description(""))
-      ->group(group);
-  add_frame_options(command, args);
-}
-
-CLI::App* add_run(CLI::App& app, RunArgs& args) {
-  CLI::App* command =
-      app.add_subcommand("run", "Run a pipeline on PNG, JPEG or .npy files, or on raw frames");
-  command
-      ->add_option("-o,--output", args.output,
-                   "A file's name, which may hold {dir}, {stem}, {ext} and {out}; DIR/; or -")
-      ->type_name("OUTPUT")
-      ->required();
-  add_job_options(*command, args.job, "[INPUT...] -o OUTPUT",
-                  "auto takes a GPU for large jobs; cuda never falls back");
-  return command->footer(run_footer);
-}
-
-CLI::App* add_explain(CLI::App& app, ExplainArgs& args) {
-  CLI::App* command = app.add_subcommand("explain", "Show the kernels that a pipeline becomes");
-  add_job_options(*command, args.job, "[INPUT]",
-                  "Whose plan to show; auto means cuda, which needs no GPU here");
-  add_word(*command, "--emit", args.emit, {"cuda"}, "Print the generated source instead");
-  return command->footer(explain_footer);
-}
-
-CLI::App* add_ops(CLI::App& app, OpsArgs& args) {
-  CLI::App* command = app.add_subcommand("ops", "List the ops, or describe one");
-  CLI::Option* name = command->add_option("NAME", args.name, "The op to describe")->type_name("");
-  command->add_flag("--markdown", args.markdown, "Print the reference page of all ops")->excludes(name);
-  return command->footer("");
-}
-
-/// CLI11 would say only that a command is required.
-void check_command(CLI::App& app, std::string_view word) {
-  std::vector<std::string_view> names;
-  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  if (word.empty()) refuse("give a command: {}; see 'pixfuse --help'", one_of(names));
-  if (!word.starts_with('-') && std::ranges::count(names, word) == 0) {
-    refuse("unknown command '{}'{}", word, suggestion(word, names));
-  }
-}
-
-int print(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    fail(Error::Kind::file, "standard output: cannot write: {}", std::generic_category().message(errno));
-  }
-  return 0;
-}
-
-int dispatch(int argc, char** argv) {
-  CLI::App app("Runs image pipelines as fused kernels, with the same bits on GPU and CPU.", "pixfuse");
-  app.set_version_flag("--version", "pixfuse " PIXFUSE_VERSION);
-  app.footer(main_footer);
-  RunArgs run_args;
-  ExplainArgs explain_args;
-  OpsArgs ops_args;
-  const CLI::App* run_command = add_run(app, run_args);
-  const CLI::App* explain_command = add_explain(app, explain_args);
-  const CLI::App* ops_command = add_ops(app, ops_args);
-  app.add_subcommand("devices", "List the devices, and why a GPU is unusable")->footer("");
-  app.require_subcommand(1);
-
-  check_command(app, argc > 1 ? argv[1] : "");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {  // For help or the version.
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> chosen = app.get_subcommands();
-    refuse("{}; see 'pixfuse {}--help'", error.what(),
-           chosen.empty() ? "" : chosen.front()->get_name() + " ");
-  }
-
-  if (run_command->parsed()) return run(run_args);
-  if (explain_command->parsed()) return print(explain(explain_args));
-  return print(ops_command->parsed() ? describe_ops(ops_args) : describe_devices());
+/// `words` start with the command, whose place the viewer's name takes.
+[[noreturn]] void become_viewer(char** words) {
+  std::string viewer = std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixfuse-view");
+  words[0] = viewer.data();
+  execv(words[0], words);
+  if (errno != ENOENT)
+    fail(Error::Kind::file, "{}: cannot run: {}", viewer, std::generic_category().message(errno));
+  fail(Error::Kind::file,
+       "the viewer, {}, is not installed; it is built where SDL2, SDL2_ttf and fontconfig are found, and by "
+       "'./dev view'",
+       viewer);
 }
 
 }  // namespace
 }  // namespace pf::cli
 
 int main(int argc, char** argv) {
-  std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on file size is an error, which cleans up after itself.
-  try {
-    return pf::cli::dispatch(argc, argv);
-  } catch (const std::exception& error) {
-    return pf::cli::report(error);
-  }
+  return pf::cli::perform({argv + 1, argv + argc},
+                          [&](const pf::cli::JobArgs&) -> int { pf::cli::become_viewer(argv + 1); });
 }

@@ -1,6 +1,7 @@
 // File names with fields, as -o and --in take them.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -10,10 +11,13 @@ namespace pf::cli {
 
 struct Fields {
   std::filesystem::path input;            ///< For {dir}, {stem} and {ext}. Empty if it is no file.
+  std::int64_t frame = 0;                 ///< For {frame}.
   std::optional<std::string_view> out{};  ///< For {out}, which only -o has.
 };
 
 /// Throws, naming the option, for a field that is unknown or has no value.
 std::string expand(std::string_view option, std::string_view pattern, const Fields& fields);
+
+bool has_frame_field(std::string_view pattern);
 
 }  // namespace pf::cli

@@ -17,20 +17,19 @@ namespace fs = std::filesystem;
 /// Stands for the names of the outputs until they are known.
 constexpr std::string_view any_output = "{out}";
 
-fs::path input_path(const Task& task) { return task.input ? task.input->path : fs::path(); }
-
 bool is_folder(const std::string& pattern) {
   std::error_code ignored;
   return pattern.ends_with('/') || fs::is_directory(pattern, ignored);
 }
 
-io::Place output_place(const Task& task, const std::string& pattern, std::string_view name) {
+io::Place output_place(const Task& task, const std::string& pattern, std::int64_t frame,
+                       std::string_view name) {
   if (pattern == "-") {
     if (isatty(STDOUT_FILENO) != 0) refuse("-o - would write an image to the terminal; redirect it");
     return {{}, "standard output"};
   }
-  const fs::path source = input_path(task);
-  const fs::path path = expand("-o", pattern, {source, name});
+  const fs::path source = task.input_path();
+  const fs::path path = expand("-o", pattern, {source, frame, name});
   if (!is_folder(pattern)) return {path};
   if (source.empty()) {
     refuse("-o {} takes a name from the input file, and there is none; give a whole name", pattern);
@@ -54,7 +53,7 @@ void choose_kind(Task& task, const io::Place& output, const RunArgs& args) {
   const bool follows_input = is_folder(args.output) || args.output.ends_with("{ext}") ||
                              io::naming(output, [&] { return io::is_stream(output); });
   const bool looks_raw =
-      extension == ".yuv" || extension == ".raw" || output.path.extension() == input_path(task).extension();
+      extension == ".yuv" || extension == ".raw" || output.path.extension() == task.input_path().extension();
   if (!follows_input && !(task.writes_frames && looks_raw)) {
     refuse("{}: {}, or give --out-format for raw frames", output.name, io::unknown_extension(output.path));
   }
@@ -69,26 +68,36 @@ fs::path identity(const fs::path& path) {
 
 }  // namespace
 
+bool is_array(const io::Codec* codec) { return codec == io::codec_by_extension("batch.npy"); }
+
+bool holds_one_frame(const io::Codec* codec, const io::Place& place) {
+  return codec != nullptr && !is_array(codec) && !io::naming(place, [&] { return io::is_stream(place); });
+}
+
 Tasks::Tasks(const Job& job, const RunArgs& args)
     : pattern_(args.output), tasks_(std::max<std::size_t>(job.inputs.size(), 1)) {
   if (pattern_.empty()) refuse("the output's name is empty");
   for (std::size_t i = 0; i < job.inputs.size(); ++i) tasks_[i].input = job.inputs[i];
   for (Task& task : tasks_) {
-    task.further = further_places(job, input_path(task));
-    for (const auto& [name, place] : task.further) {
+    for (const auto& [name, place] : further_places(job, task.input_path())) {
       if (!place.path.empty()) readers_.emplace(identity(place.path), &task);
     }
-    if (!input_path(task).empty()) readers_.emplace(identity(input_path(task)), &task);
+    if (!task.input_path().empty()) readers_.emplace(identity(task.input_path()), &task);
   }
   for (Task& task : tasks_) {
-    const io::Place output = output_place(task, pattern_, any_output);
+    const io::Place output = output_place(task, pattern_, 0, any_output);
     choose_kind(task, output, args);
     task.makes_folders = output.path.native() != pattern_ || pattern_.find(any_output) != std::string::npos;
-    claim(task, output);
+    task.is_numbered = has_frame_field(pattern_);
+    if (args.frames > 1 && !task.is_numbered && holds_one_frame(task.codec, output)) {
+      refuse("all {} frames would be written to {}; {}", args.frames, output.name, ways_to_write_frames);
+    }
+    claim(task, 0, output);
   }
 }
 
-std::vector<io::Place> Tasks::claim_outputs(const Task& task, const std::vector<Named<Shape>>& outputs) {
+std::vector<io::Place> Tasks::claim_outputs(const Task& task, std::int64_t frame,
+                                            const std::vector<Named<Shape>>& outputs) {
   std::vector<std::string_view> names;
   for (const auto& output : outputs) names.push_back(output.name);
   if (names.size() > 1 && pattern_.find(any_output) == std::string::npos) {
@@ -97,16 +106,20 @@ std::vector<io::Place> Tasks::claim_outputs(const Task& task, const std::vector<
   }
   std::vector<io::Place> places;
   for (const std::string_view name : names)
-    claim(task, places.emplace_back(output_place(task, pattern_, name)));
+    claim(task, frame, places.emplace_back(output_place(task, pattern_, frame, name)));
   return places;
 }
 
-void Tasks::claim(const Task& task, const io::Place& output) {
+void Tasks::claim(const Task& task, std::int64_t frame, const io::Place& output) {
   const fs::path file = identity(output.path);
-  const Task* writer = writers_.emplace(file, &task).first->second;
+  const auto [writer, its_frame] = writers_.emplace(file, Writer{&task, frame}).first->second;
   if (writer != &task) {
     refuse("{} and {} would both be written to {}; tell them apart with {{dir}}, {{stem}} or {{ext}} in -o",
            writer->input->name, task.input->name, output.name);
+  }
+  if (its_frame != frame) {
+    refuse("frames {} and {} would both be written to {}; set {{frame}} apart in -o", its_frame, frame,
+           output.name);
   }
   for (auto [reader, end] = readers_.equal_range(file); reader != end; ++reader) {
     if (reader->second != &task) {

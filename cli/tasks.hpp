@@ -12,12 +12,21 @@
 namespace pf::cli {
 
 struct Task {
-  std::optional<io::Place> input;  ///< None for a generator.
-  std::vector<Named<io::Place>> further;
+  std::optional<io::Place> input;    ///< None for a generator.
   const io::Codec* codec = nullptr;  ///< Null for raw frames, or for outputs of the input's kind.
   bool writes_frames = false;
   bool makes_folders = false;
+  bool is_numbered = false;  ///< Whether each frame gets files of its own.
+
+  [[nodiscard]] std::filesystem::path input_path() const { return input ? input->path : ""; }
 };
+
+bool is_array(const io::Codec* codec);
+
+/// True of a picture file, but not of a stream, where pictures may follow each other.
+bool holds_one_frame(const io::Codec* codec, const io::Place& place);
+
+inline constexpr std::string_view ways_to_write_frames = "put {frame:04} in -o, or write raw frames or .npy";
 
 /// Touches no file. Throws if an output is of no known kind, or would replace another task's file.
 class Tasks {
@@ -27,15 +36,21 @@ class Tasks {
   [[nodiscard]] const std::vector<Task>& all() const { return tasks_; }
 
   /// Where the task's outputs go. Their names may depend on its input, so they are checked only now.
-  std::vector<io::Place> claim_outputs(const Task& task, const std::vector<Named<Shape>>& outputs);
+  std::vector<io::Place> claim_outputs(const Task& task, std::int64_t frame,
+                                       const std::vector<Named<Shape>>& outputs);
 
  private:
-  void claim(const Task& task, const io::Place& output);
+  struct Writer {
+    const Task* task;
+    std::int64_t frame;
+  };
+
+  void claim(const Task& task, std::int64_t frame, const io::Place& output);
 
   std::string pattern_;
   std::vector<Task> tasks_;
   std::multimap<std::filesystem::path, const Task*> readers_;
-  std::map<std::filesystem::path, const Task*> writers_;
+  std::map<std::filesystem::path, Writer> writers_;
 };
 
 }  // namespace pf::cli
