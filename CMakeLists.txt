@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(pixfuse VERSION 0.1.0 DESCRIPTION "Fused image pipelines for GPUs and CPUs" LANGUAGES CXX)
 
 option(PIXFUSE_BUILD_IO "Build the image file library and the command line" ON)
+set(PIXFUSE_BUILD_VIEWER AUTO CACHE STRING "Build the viewer: ON, OFF, or AUTO for where SDL2 is found")
 option(PIXFUSE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_WERROR "Treat warnings as errors" OFF)

@@ -11,3 +11,7 @@ target_link_libraries(pixfuse_commands PUBLIC pixfuse_io pixfuse_internal PRIVAT
 add_executable(pixfuse_cli main.cpp)
 set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
 target_link_libraries(pixfuse_cli PRIVATE pixfuse_commands)
+
+if(PIXFUSE_BUILD_VIEWER)
+  add_subdirectory(view)
+endif()

@@ -23,7 +23,10 @@ double samples_of(const Shape& shape) {
   return static_cast<double>(shape.width) * shape.height * shape.batch * shape.format.channels();
 }
 
+}  // namespace
+
 void require_usable(Device wanted) {
+  if (!on_gpu(wanted)) return;
   std::vector<DeviceInfo> gpus = devices();
   std::erase_if(gpus, [](const DeviceInfo& info) { return !on_gpu(info.device); });
   auto found = std::ranges::find(gpus, wanted, &DeviceInfo::device);
@@ -38,8 +41,6 @@ void require_usable(Device wanted) {
          found->description);
   }
 }
-
-}  // namespace
 
 Device first_usable_gpu_or_cpu() {
   for (const DeviceInfo& info : devices()) {
@@ -69,7 +70,7 @@ DeviceChooser::DeviceChooser(const Pipeline& pipeline, const RunOptions& options
       stages_(static_cast<double>(text::parse(pipeline.text(), {}).stages.size())),
       threads_(std::max(std::thread::hardware_concurrency(), 1U)) {
   if (options.threads > 0) threads_ = std::min<double>(threads_, options.threads);
-  if (named_ && on_gpu(*named_)) require_usable(*named_);
+  if (named_) require_usable(*named_);
 }
 
 Device DeviceChooser::choose(const Shape& input, const Shape& output, std::size_t remaining) {

@@ -13,6 +13,9 @@ namespace pf::cli {
 /// Nothing for "auto".
 std::optional<Device> parse_device(std::string_view name);
 
+/// Throws, with the reason, for a GPU that cannot be used.
+void require_usable(Device wanted);
+
 Device first_usable_gpu_or_cpu();
 
 /// Chooses a device for each image of a run. It leaves CUDA alone until a GPU is wanted.

@@ -30,6 +30,11 @@ configure_program() {
   configured_with PIXFUSE_BUILD_TESTS=ON || configure PIXFUSE_BUILD_TESTS=OFF
 }
 
+configure_viewer() {
+  need_packages "${viewer_packages[@]}"
+  configure PIXFUSE_BUILD_VIEWER=ON
+}
+
 compile() { exclusively cmake --build "$build" --parallel "$jobs" --target "${@:-all}"; }
 
 # Leaves standard output to the program that runs next, and says nothing if there is nothing to do.

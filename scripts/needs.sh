@@ -3,6 +3,7 @@
 program_packages=(g++ cmake ninja-build ccache pkg-config
   libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libcli11-dev)
 test_packages=(libgtest-dev libgmock-dev nlohmann-json3-dev)
+viewer_packages=(libsdl2-dev libsdl2-ttf-dev libfontconfig-dev)
 
 venv=$root/build/venv
 
@@ -10,12 +11,14 @@ on_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null;
 
 # Whether this machine has what a Debian package provides, from any source.
 has_package() {
-  local -A module=([libhwy-dev]=libhwy [libtbb-dev]=tbb [libfmt-dev]=fmt [libpng-dev]=libpng
+  local -A module=([libsdl2-dev]=sdl2 [libsdl2-ttf-dev]=SDL2_ttf [libfontconfig-dev]=fontconfig
+    [libhwy-dev]=libhwy [libtbb-dev]=tbb [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
     [nlohmann-json3-dev]=nlohmann_json)
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
+    xvfb) command -v Xvfb ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *-dev) pkg-config --exists "${module[$1]}" || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
     *) command -v "$1" ;;

@@ -1,0 +1,18 @@
+# pixfuse-view, which `pixfuse view` starts.
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(viewer_libraries QUIET IMPORTED_TARGET sdl2>=2.0.20 SDL2_ttf fontconfig)
+endif()
+if(NOT viewer_libraries_FOUND)
+  set(problem "The viewer needs pkg-config, SDL 2.0.20, SDL2_ttf and fontconfig")
+  if(NOT PIXFUSE_BUILD_VIEWER STREQUAL AUTO)
+    message(FATAL_ERROR ${problem})
+  endif()
+  message(STATUS "${problem}, so it is left out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(pixfuse_view ${sources})
+set_target_properties(pixfuse_view PROPERTIES OUTPUT_NAME pixfuse-view)
+target_link_libraries(pixfuse_view PRIVATE pixfuse_commands PkgConfig::viewer_libraries)

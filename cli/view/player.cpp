@@ -1,0 +1,156 @@
+// Gathers each frame's params from the clock, the mouse and the keys, and runs the pipeline.
+#include "player.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "devices.hpp"
+#include "formats.hpp"
+#include "patterns.hpp"
+#include "report.hpp"
+
+namespace pf::cli {
+namespace {
+
+Device device_for(const Job& job) {
+  if (!job.options.device) return first_usable_gpu_or_cpu();
+  require_usable(*job.options.device);
+  return *job.options.device;
+}
+
+bool has_shader(const text::Script& script) {
+  const auto starts_with_shader = [](const text::Chain& chain) {
+    return !chain.stages.empty() && chain.stages.front()->op->name == "shader";
+  };
+  return starts_with_shader(script) ||
+         std::ranges::any_of(script.images, starts_with_shader, &text::NamedImage::chain);
+}
+
+/// `param n = 3;` is, and `param g = 3.0;` is not.
+bool is_whole(const text::Param& param) {
+  return param.text.find('.') == std::string_view::npos &&
+         std::ranges::all_of(param.initial.numbers,
+                             [](const auto& number) { return std::fmod(number.pin(), 1) == 0; });
+}
+
+}  // namespace
+
+Player::Player(const JobArgs& args)
+    : scene_(args), device_(device_for(scene_.job())), timeline_(scene_.job()) {
+  adopt_params();
+  const Job& job = scene_.job();
+  if (const std::string note = job.frame ? assumption(*job.frame, "--") : ""; !note.empty()) {
+    std::fprintf(stderr, "pixfuse: note: %s: %s\n", job.inputs.front().name.c_str(), note.c_str());
+  }
+}
+
+Shape Player::shape() {
+  return scene_.job().pipeline.output_shape(scene_.footage().input().view.shape(), options());
+}
+
+void Player::render(Window& window) {
+  if (!is_loaded_) return;
+  attempt([&] {
+    const Pipeline& pipeline = scene_.job().pipeline;
+    const ConstView& input = scene_.footage().input().view;
+    const RunOptions now = options();
+    const Shape shape = pipeline.output_shape(input.shape(), now);
+    window.draw(shape, [&](const View& texture) {
+      pipeline.prepare(input, texture, now);  // So that the time is that of the run alone.
+      const Clock::time_point start = Clock::now();
+      pipeline.run(input, texture, now);
+      run_time_ = Clock::now() - start;
+    });
+    shown_ = shape;
+    error_.clear();
+  });
+}
+
+bool Player::reload_if_saved() {
+  if (!scene_.poll()) return false;
+  error_.clear();
+  is_loaded_ = attempt([&] {
+    scene_.load();
+    adopt_params();
+  });
+  return true;
+}
+
+bool Player::moves() const {
+  const Job& job = scene_.job();
+  const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
+  return is_loaded_ && (timeline_.moves() || job.frame || std::ranges::any_of(job.further, is_numbered));
+}
+
+bool Player::advance(Seconds elapsed) {
+  if (!moves()) return false;
+  if (!scene_.job().frame) {
+    seconds_ += elapsed.count();
+    ++frame_;
+    return true;
+  }
+  bool has_frame = true;
+  is_loaded_ = attempt([&] { has_frame = scene_.advance(); });
+  return has_frame;
+}
+
+void Player::reset() {
+  knobs_.reset_all();
+  mouse_ = {};
+  seconds_ = 0;
+  frame_ = 0;
+  is_loaded_ = is_loaded_ && attempt([&] { scene_.rewind(); });
+}
+
+std::string Player::status() const {
+  if (shown_.width == 0) return device_.name();
+  return fmt::format("{}x{}  {}  {:.2f} ms{}", shown_.width, shown_.height, device_.name(),
+                     1e3 * run_time_.count(),
+                     frame_ > 0 || moves() ? fmt::format("  time {:.2f}  frame {}", seconds_, frame_) : "");
+}
+
+void Player::adopt_params() {
+  const Job& job = scene_.job();
+  timeline_ = Timeline(job);
+  has_shader_ = has_shader(scene_.script());
+  has_mouse_ = false;
+  std::vector<Knobs::Param> tunable;
+  for (NamedArgument& param : job.pipeline.params()) {
+    const auto* list = std::get_if<std::vector<double>>(&param.value.value());
+    const bool is_mouse = param.name == "mouse" && list != nullptr && list->size() == 4;
+    has_mouse_ = has_mouse_ || is_mouse;
+    if (is_mouse || timeline_.sets(param.name)) continue;
+    for (const NamedArgument& given : job.options.params) {
+      if (given.name == param.name) param.value = given.value;
+    }
+    tunable.push_back(
+        {param, is_whole(*std::ranges::find(scene_.script().params, param.name, &text::Param::name))});
+  }
+  knobs_.replace(tunable);
+}
+
+RunOptions Player::options() {
+  if (scene_.job().frame) {
+    frame_ = scene_.footage().number();
+    seconds_ = static_cast<double>(frame_) / scene_.job().fps;
+  }
+  RunOptions options = scene_.options(frame_);
+  options.device = device_;
+  timeline_.set(options, seconds_, frame_);
+  knobs_.set(options.params);
+  if (const auto mouse = mouse_.value(); mouse && has_mouse_) options.params.push_back({"mouse", *mouse});
+  return options;
+}
+
+bool Player::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    if (error_.empty()) report(error);  // Once, however many frames fail in a row.
+    error_ = error.what();
+    return false;
+  }
+}
+
+}  // namespace pf::cli
