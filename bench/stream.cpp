@@ -18,8 +18,8 @@ Owned new_stream() {
 
 Owned new_event() {
   Handle event = nullptr;
-  check(streams().event_create(&event, 0), "making an event");
-  return {event, streams().event_destroy};
+  check(driver().event_create(&event, 0), "making an event");
+  return {event, driver().event_destroy};
 }
 
 }  // namespace
@@ -63,9 +63,9 @@ double Stream::time(const std::function<void()>& enqueue) const {
   // A first pass hides the launch of the second, and leaves this job's own writes in the L2 cache,
   // so that no contender pays for flushing another's.
   enqueue();
-  check(streams().event_record(start_.get(), handle()), "recording an event");
+  check(driver().event_record(start_.get(), handle()), "recording an event");
   enqueue();
-  check(streams().event_record(stop_.get(), handle()), "recording an event");
+  check(driver().event_record(stop_.get(), handle()), "recording an event");
   wait();
   float milliseconds = 0;
   check(streams().event_milliseconds(&milliseconds, start_.get(), stop_.get()), "reading a time");

@@ -134,6 +134,7 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
                                                       }});
   for (const plan::Kernel& kernel : compiled->plan.kernels) {
     compiled->executables.push_back(signature.backend->load(kernel));
+    compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
   }
   return compiled;
 }

@@ -12,7 +12,7 @@
 #include "api/tables.hpp"
 #include "backend/backend.hpp"
 #include "pixfuse/pipeline.hpp"
-#include "plan/plan.hpp"
+#include "plan/bounds.hpp"
 #include "text/script.hpp"
 
 namespace pf::api {
@@ -47,13 +47,16 @@ struct Compiled {
   std::vector<Result> stored;   ///< The plan's outputs: the main one, then the signature's further ones.
   plan::Plan plan;
   std::vector<std::unique_ptr<backend::Executable>> executables;  ///< One for each kernel.
+  bool may_overrun = false;                                       ///< Whether a kernel counts its steps.
   mutable TableMemo tables;
+  mutable TableMemo host_tables;  ///< Those that bounds inference has had to read.
 };
 
 /// A plan, with its host program's results for one run.
 struct Bound {
   std::shared_ptr<const Compiled> compiled;
   std::vector<double> values;
+  plan::Footprint footprint{};  ///< Empty unless the run has a region.
 
   [[nodiscard]] backend::Size size(int width_slot, int height_slot) const {
     return {static_cast<int>(values[width_slot]), static_cast<int>(values[height_slot])};

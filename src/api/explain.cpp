@@ -17,10 +17,20 @@ using Role = plan::Buffer::Role;
 
 std::uint64_t pixels(backend::Size size) { return std::uint64_t{1} * size.width * size.height; }
 
-std::uint64_t bytes_through(const std::vector<plan::Port>& ports, backend::Size size, int batch) {
+std::uint64_t pixels(const plan::Box& box) { return pixels(backend::Size{box.width(), box.height()}); }
+
+/// What a launch covers of one of its parts.
+plan::Footprint::Work work_of(const Launch& launch, int part) {
+  const plan::Footprint& footprint = launch.bounds[part]->footprint;
+  const backend::Job& job = launch.jobs[part];
+  if (!footprint.kernels.empty()) return footprint.kernels[launch.index];
+  return {{0, 0, job.source.width, job.source.height}, job.box()};
+}
+
+std::uint64_t bytes_through(const std::vector<plan::Port>& ports, const plan::Box& box, int batch) {
   std::uint64_t pixel = 0;
   for (const plan::Port& port : ports) pixel += port.pixel_bytes();
-  return pixel * pixels(size) * batch;
+  return pixel * pixels(box) * batch;
 }
 
 /// How many loads the program has from `samples` samples that are numbered from `first`.
@@ -32,15 +42,19 @@ std::uint64_t loads(const ir::Program& program, int first, int samples) {
 }
 
 /// A gathered port counts as what its loads can reach, but as no more than its whole plane, once.
-std::uint64_t gathered_bytes(const plan::Kernel& kernel, const Bound& bound, const backend::Job& job) {
+std::uint64_t gathered_bytes(const plan::Kernel& kernel, const Bound& bound,
+                             const plan::Footprint::Work& work, int batch) {
   std::uint64_t bytes = 0;
   int first = 0;
   for (const plan::Port& port : kernel.gathered) {
     const plan::Buffer& buffer = bound.compiled->plan.buffers[port.buffer];
-    const std::uint64_t whole = pixels(bound.size(buffer.width_slot, buffer.height_slot)) * port.samples *
-                                (buffer.role == Role::table ? 1 : job.batch);
-    const std::uint64_t loaded = job.batch * (loads(kernel.head, first, port.samples) * pixels(job.source) +
-                                              loads(kernel.tail, first, port.samples) * pixels(job.target));
+    const bool is_table = buffer.role == Role::table;
+    const std::uint64_t plane = is_table || bound.footprint.buffers.empty()
+                                    ? pixels(bound.size(buffer.width_slot, buffer.height_slot))
+                                    : pixels(bound.footprint.buffers[port.buffer]);
+    const std::uint64_t whole = plane * port.samples * (is_table ? 1 : batch);
+    const std::uint64_t loaded = batch * (loads(kernel.head, first, port.samples) * pixels(work.source) +
+                                          loads(kernel.tail, first, port.samples) * pixels(work.target));
     const bool counted = std::ranges::any_of(kernel.inputs, [&](const plan::Port& input) {
       return input.buffer == port.buffer && input.plane == port.plane;
     });
@@ -106,10 +120,11 @@ std::string explain(const Compiler& compiler, MainInput input, const View& outpu
     std::uint64_t read = 0;
     std::uint64_t written = 0;
     for (int i = 0; i < count(launch.jobs); ++i) {
-      const backend::Job& job = launch.jobs[i];
-      read += bytes_through(kernel.inputs, job.source, job.batch) +
-              gathered_bytes(kernel, *launch.bounds[i], job);
-      written += bytes_through(kernel.outputs, job.target, job.batch);
+      const plan::Footprint::Work work = work_of(launch, i);
+      const int batch = launch.jobs[i].batch;
+      read += bytes_through(kernel.inputs, work.source, batch) +
+              gathered_bytes(kernel, *launch.bounds[i], work, batch);
+      written += bytes_through(kernel.outputs, work.target, batch);
     }
     moved += read + written;
     kernels += fmt::format("\nkernel {}: {}\n", ++launches, route_of(launch, further_inputs));
@@ -117,6 +132,10 @@ std::string explain(const Compiler& compiler, MainInput input, const View& outpu
     if (launch.is_list) {
       kernels +=
           fmt::format("  takes {}; the first by itself:\n", counted(launch.jobs.size(), "image", "images"));
+    }
+    if (const std::optional<backend::Box>& box = launch.jobs[0].region) {
+      kernels +=
+          fmt::format("  makes {}x{} pixels at ({}, {})\n", box->width(), box->height(), box->left, box->top);
     }
     for (const std::string& line : launch.executable().describe(launch.jobs[0]))
       kernels += "  " + line + "\n";

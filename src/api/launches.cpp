@@ -2,7 +2,6 @@
 #include "api/launches.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -24,18 +23,18 @@ constexpr double max_temporary_bytes = 0x1p56;
 /// A thread keeps up to this many jobs from run to run, as allocating their vectors is much of a list's cost.
 constexpr std::size_t max_spare_jobs = 4096;
 
-/// As numbers, because a dry run's null is offset too.
-std::byte* offset(void* data, std::ptrdiff_t bytes) {
-  return std::bit_cast<std::byte*>(reinterpret_cast<std::intptr_t>(data) + bytes);
-}
-
 void set_uniforms(std::vector<std::uint32_t>& bits, const plan::Kernel& kernel, const Bound& bound) {
   bits.resize(kernel.uniforms.size());
-  std::ranges::transform(kernel.uniforms, bits.begin(), [&](const plan::Uniform& uniform) {
-    const double value = bound.values[uniform.slot];
-    return uniform.kind == ir::Kind::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                                         : std::bit_cast<std::uint32_t>(static_cast<std::int32_t>(value));
-  });
+  std::ranges::transform(kernel.uniforms, bits.begin(),
+                         [&](const plan::Uniform& uniform) { return bits_of(uniform, bound.values); });
+}
+
+/// Nothing if the kernel makes all of its target.
+std::optional<backend::Box> region_of(const Bound& bound, int kernel, backend::Size target) {
+  if (bound.footprint.kernels.empty()) return std::nullopt;
+  const backend::Box& box = bound.footprint.kernels[kernel].target;
+  if (box == backend::Box{0, 0, target.width, target.height}) return std::nullopt;
+  return box;
 }
 
 /// A view of one image serves every image of a batch.
@@ -94,7 +93,7 @@ class GroupRun {
     jobs.resize(std::max(jobs.size(), group_.parts.size()));
     const std::span<Job> used(jobs.data(), group_.parts.size());
     for (int k = 0; k < count(plan.kernels); ++k) {
-      fill(used, plan.kernels[k]);
+      fill(used, k);
       launcher_.visit({compiled_, k, used, group_.bounds, inputs_.image_by_image, copy_of});
       for (const auto* ports : {&plan.kernels[k].inputs, &plan.kernels[k].gathered}) {
         for (const plan::Port& port : *ports) {
@@ -106,16 +105,19 @@ class GroupRun {
   }
 
  private:
-  void fill(std::span<Job> jobs, const plan::Kernel& kernel) {
+  void fill(std::span<Job> jobs, int index) {
+    const plan::Kernel& kernel = compiled_.plan.kernels[index];
     const Buffer& result = compiled_.plan.buffers[kernel.outputs.front().buffer];
     for (int member = 0; member < count(jobs); ++member) {
       const Bound& bound = *group_.bounds[member];
       Job& job = jobs[member];
       job.source = bound.size(kernel.width_slot, kernel.height_slot);
       job.target = bound.size(result.width_slot, result.height_slot);
+      job.region = region_of(bound, index, job.target);
       job.batch = batch_;
       job.stream = launcher_.options.stream;
       job.threads = launcher_.options.threads;
+      job.overrun = launcher_.overrun;
       set_uniforms(job.uniforms, kernel, bound);
       for (const auto planes : {&Job::inputs, &Job::outputs, &Job::gathered}) (job.*planes).clear();
     }
@@ -134,7 +136,7 @@ class GroupRun {
       add_each([&](int member) { return table(buffer, *group_.bounds[member]); });
     } else if (buffer.role == Buffer::Role::temporary) {
       Temporary& temporary = temporaries_[port.buffer];
-      if (temporary.shares.empty()) temporary = allocate(buffer);
+      if (temporary.shares.empty()) temporary = allocate(port.buffer);
       add_each([&](int member) { return temporary.plane(member, port.plane); });
     } else if (buffer.role == Buffer::Role::input && buffer.index == 0 && inputs_.main.size() > 1) {
       add_each([&](int member) { return plane_in(inputs_.main[group_.parts[member]], buffer, port); });
@@ -164,20 +166,27 @@ class GroupRun {
     return {static_cast<std::byte*>(tables_.back().get()), pitch};
   }
 
-  [[nodiscard]] Temporary allocate(const Buffer& buffer) const {
+  /// Under a region, only the rows that are read.
+  [[nodiscard]] Temporary allocate(int index) const {
+    const Buffer& buffer = compiled_.plan.buffers[index];
     const auto [sample_bytes, samples, planar] = buffer.storage;
     const int planes = planar ? samples : 1;
     Temporary temporary;
     temporary.shares.reserve(group_.bounds.size());
     std::ptrdiff_t bytes = 0;
     for (const Bound* bound : group_.bounds) {
-      const auto [width, height] = bound->size(buffer.width_slot, buffer.height_slot);
+      auto [width, height] = bound->size(buffer.width_slot, buffer.height_slot);
+      int top = 0;
+      if (!bound->footprint.buffers.empty()) {
+        top = bound->footprint.buffers[index].top;
+        height = bound->footprint.buffers[index].height();
+      }
       const auto pitch = round_up(std::ptrdiff_t{width} * sample_bytes * (samples / planes), row_alignment);
       if (static_cast<double>(bytes) + static_cast<double>(pitch) * height * planes * batch_ >
           max_temporary_bytes) {
         fail(Error::Kind::memory, "a temporary of {}x{} pixels is larger than any memory", width, height);
       }
-      temporary.shares.push_back({bytes, pitch, pitch * height, pitch * height * planes});
+      temporary.shares.push_back({bytes - top * pitch, pitch, pitch * height, pitch * height * planes});
       bytes += temporary.shares.back().batch_stride * batch_;
     }
     temporary.memory = launcher_.scratch(bytes);

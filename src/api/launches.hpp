@@ -1,6 +1,7 @@
 // Turns bound plans and views that the device can reach into jobs, with their temporaries and tables.
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <memory>
 #include <span>
@@ -9,6 +10,11 @@
 #include "api/request.hpp"
 
 namespace pf::api {
+
+/// As numbers, because a dry run's null is offset too, and row 0 of a plane need not exist.
+inline std::byte* offset(void* data, std::ptrdiff_t bytes) {
+  return std::bit_cast<std::byte*>(reinterpret_cast<std::intptr_t>(data) + bytes);
+}
 
 /// One kernel, over all the parts that share its plan.
 struct Launch {
@@ -30,6 +36,7 @@ struct Launcher {
   const RunOptions& options;
   Purpose purpose;
   const LaunchVisitor& visit;
+  std::uint32_t* overrun = nullptr;  ///< See backend::Job.
 
   /// Null in a dry run.
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes) const {

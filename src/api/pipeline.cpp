@@ -6,6 +6,7 @@
 #include "api/compiler.hpp"
 #include "api/executor.hpp"
 #include "api/explain.hpp"
+#include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "base/views.hpp"
 
@@ -44,6 +45,12 @@ Argument value_of(const text::Param& param) {
   for (const ir::Scalar& number : param.initial.numbers) numbers.push_back(number.pin());
   if (param.initial.kind == ops::Arg::Kind::list) return numbers;
   return param.initial.kind == ops::Arg::Kind::flag ? Argument(numbers[0] != 0) : Argument(numbers[0]);
+}
+
+/// A new image would have nothing outside the region.
+void refuse_region(const RunOptions& options) {
+  if (options.region)
+    fail(Error::Kind::view, "a region is a part of an image that exists; give `run` an output view");
 }
 
 /// Where results are allocated: with the input or, without one, on the device that runs.
@@ -109,12 +116,14 @@ void Pipeline::run(const ViewList& list, const View& batch, const RunOptions& op
 }
 
 Image Pipeline::operator()(const ConstView& input, const RunOptions& options) const {
+  refuse_region(options);
   Image result(output_shape(input.shape(), options), home_of(input, options));
   run(input, result, options);
   return result;
 }
 
 Image Pipeline::operator()(const ViewList& list, const RunOptions& options) const {
+  refuse_region(options);
   const Shape shape = output_shape(list, options);  // First, as it refuses an empty list.
   Image result(shape, list.views().front().device);
   run(list, result, options);
@@ -122,6 +131,7 @@ Image Pipeline::operator()(const ViewList& list, const RunOptions& options) cons
 }
 
 std::vector<Named<Image>> Pipeline::all_outputs(const ConstView& input, const RunOptions& options) const {
+  refuse_region(options);
   std::vector<Named<Image>> images;
   for (const auto& [name, shape] : output_shapes(input.shape(), options)) {
     images.push_back({name, Image(shape, home_of(input, options))});

@@ -174,7 +174,7 @@ class Filtered final : public Tiled {
     const double columns_per_output = static_cast<double>(job.source.width) / job.target.width;
     const double column_cost = stages_.head.cost() * std::min(y.step, y.count) + channels * y.count;
     const double cost = columns_per_output * column_cost + channels * x.count + stages_.tail.cost();
-    return make_tiling({job.target.width, job.target.height}, job.batch, largest, cost, job.threads);
+    return make_tiling(tile_of(job.box()), job.batch, largest, cost, job.threads);
   }
 
   Stages stages_;

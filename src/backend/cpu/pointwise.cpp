@@ -46,7 +46,8 @@ class Pointwise final : public Tiled {
  private:
   /// Rows, and then images, that follow each other without a gap run as one long row.
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {
-    Extent image{job.target.width, job.target.height};
+    Tile area = tile_of(job.box());
+    Extent& image = area.size;
     int batch = job.batch;
     if (!uses_position_ && (image.height == 1 || spans(code_, job, &Plane::pitch, image.width))) {
       image = {image.width * image.height, 1};
@@ -56,7 +57,7 @@ class Pointwise final : public Tiled {
         image.width *= std::exchange(batch, 1);
       }
     }
-    return make_tiling(image, batch, image, code_.cost(), job.threads);
+    return make_tiling(area, batch, image, code_.cost(), job.threads);
   }
 
   Code code_;

@@ -33,7 +33,8 @@ int available_threads() {
   return getpid() == pool_owner ? tbb::this_task_arena::max_concurrency() : 1;
 }
 
-Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, int thread_limit) {
+Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cost, int thread_limit) {
+  const Extent& image = area.size;
   const double row_cost = pixel_cost * static_cast<double>(round_up(image.width, block));
   const double cost = row_cost * image.height * batch;
   const int threads = threads_for(cost, thread_limit);
@@ -46,20 +47,20 @@ Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, i
   const std::int64_t across = std::max<std::int64_t>(needed_across, ceil_div(wanted, down));
   const std::int64_t width =
       std::min({round_up(ceil_div(image.width, across), block), largest.width, image.width});
-  return {image, batch, {width, ceil_div(image.height, down)}, threads, cost};
+  return {area, batch, {width, ceil_div(image.height, down)}, threads, cost};
 }
 
 std::optional<Tile> TileQueue::next() {
-  const auto& [image, batch, tile, threads, cost] = tiling_;
+  const auto& [area, batch, tile, threads, cost] = tiling_;
+  const auto& [origin, image] = area;
   const std::int64_t across = ceil_div(image.width, tile.width);
   const std::int64_t down = ceil_div(image.height, tile.height);
   const std::int64_t index = taken_.fetch_add(1, std::memory_order_relaxed);
   if (index >= across * down * batch) return std::nullopt;
-  const Position corner{.x = index % across * tile.width,
-                        .y = static_cast<int>(index / across % down * tile.height),
-                        .image = static_cast<int>(index / across / down)};
-  return Tile{corner,
-              {std::min(tile.width, image.width - corner.x), std::min(tile.height, image.height - corner.y)}};
+  const std::int64_t x = index % across * tile.width;
+  const auto y = static_cast<int>(index / across % down * tile.height);
+  return Tile{{origin.x + x, origin.y + y, static_cast<int>(index / across / down)},
+              {std::min(tile.width, image.width - x), std::min(tile.height, image.height - y)}};
 }
 
 void run_threads(int threads, const std::function<void()>& work) {

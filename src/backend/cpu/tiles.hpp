@@ -20,8 +20,10 @@ struct Tile {
   Extent size;
 };
 
+inline Tile tile_of(const backend::Box& box) { return {{box.left, box.top}, {box.width(), box.height()}}; }
+
 struct Tiling {
-  Extent image;
+  Tile area;  ///< What is made of each image.
   int batch = 1;
   Extent tile;  ///< Those at the right and the bottom may be smaller.
   int threads = 1;
@@ -33,7 +35,7 @@ int threads_for(double cost, int limit);
 
 /// Tiles no larger than `largest`, and as many threads as the work pays for. `pixel_cost` is in the
 /// units of Code::cost, and a `thread_limit` of 0 is none.
-Tiling make_tiling(Extent image, int batch, Extent largest, double pixel_cost, int thread_limit);
+Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cost, int thread_limit);
 
 /// Hands out each tile once, in reading order, to whichever thread asks.
 class TileQueue {

@@ -59,11 +59,11 @@ class Questions {
   int asked_ = 0;
 };
 
-void place_taps(WindowTable& table, Questions extents, int source_size, int outputs) {
+void place_taps(WindowTable& table, Questions extents, int source_size) {
   table.starts.push_back(0);
-  for (int i = 0; i < outputs; ++i) {
+  for (int i = table.first; i < table.end; ++i) {
     extents.ask(i, 0);
-    if (!extents.full() && i + 1 < outputs) continue;
+    if (!extents.full() && i + 1 < table.end) continue;
     for (int n = 0, answers = extents.run(); n < answers; ++n) {
       const std::int64_t first = extents.answer(n, 0);
       const int taps = extents.answer(n, 1);
@@ -76,12 +76,12 @@ void place_taps(WindowTable& table, Questions extents, int source_size, int outp
   }
 }
 
-void weigh_taps(WindowTable& table, Questions weights, int outputs) {
+void weigh_taps(WindowTable& table, Questions weights) {
   auto next = table.taps.begin();
   const auto collect = [&] {
     for (int n = 0, answers = weights.run(); n < answers; ++n) next++->weight = weights.answer(n, 0);
   };
-  for (int i = 0; i < outputs; ++i) {
+  for (int i = table.first; i < table.end; ++i) {
     for (int k = 0, taps = count(table[i].taps); k < taps; ++k) {
       weights.ask(i, k);
       if (weights.full()) collect();
@@ -97,16 +97,18 @@ WindowCode::WindowCode(const plan::Window& window, std::span<const plan::Port> g
       weight(assemble_part(window.program, {window.program.outputs[2]}, gathered)),
       normalize(window.normalize) {}
 
-WindowTable tabulate(const WindowCode& code, const backend::Job& job, int source_size, int outputs) {
+WindowTable tabulate(const WindowCode& code, const backend::Job& job, int source_size, int first, int end) {
   const DefaultFloatMode float_mode;
   WindowTable table;
-  table.scales.assign(outputs, 1.0F);
-  place_taps(table, {code.extent, job}, source_size, outputs);
-  weigh_taps(table, {code.weight, job}, outputs);
-  for (int i = 0; code.normalize && i < outputs; ++i) {
+  table.first = first;
+  table.end = end;
+  table.scales.assign(end - first, 1.0F);
+  place_taps(table, {code.extent, job}, source_size);
+  weigh_taps(table, {code.weight, job});
+  for (int i = first; code.normalize && i < end; ++i) {
     float total = 0;
     for (const Tap& tap : table[i].taps) total += std::bit_cast<float>(tap.weight);
-    table.scales[i] = 1 / total;
+    table.scales[i - first] = 1 / total;
   }
   return table;
 }

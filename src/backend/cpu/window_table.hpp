@@ -21,17 +21,19 @@ struct WindowCode {
 };
 
 struct WindowTable {
+  int first = 0, end = 0;           ///< The outputs that it covers.
   std::vector<Tap> taps;            ///< Their indices are clamped to the source.
   std::vector<std::size_t> starts;  ///< Of each output's taps, and then the end of the last one's.
   std::vector<float> scales;
   int reach = 0;  ///< The most taps that an output has.
 
   [[nodiscard]] Sum operator[](std::ptrdiff_t output) const {
-    return {{taps.data() + starts[output], taps.data() + starts[output + 1]}, scales[output]};
+    const std::ptrdiff_t i = output - first;
+    return {{taps.data() + starts[i], taps.data() + starts[i + 1]}, scales[i]};
   }
 };
 
-WindowTable tabulate(const WindowCode& code, const backend::Job& job, int source_size, int outputs);
+WindowTable tabulate(const WindowCode& code, const backend::Job& job, int source_size, int first, int end);
 
 /// Fewer unread columns than this are quicker to compute than to step over.
 inline constexpr int min_skipped_columns = 2 * block;

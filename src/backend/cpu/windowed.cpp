@@ -46,11 +46,12 @@ struct Columns {
 /// What a job's threads share.
 struct Tables {
   Tables(const Stages& stages, const Job& job, int tile_width) {
-    if (stages.y) y = tabulate(*stages.y, job, job.source.height, job.target.height);
-    if (stages.x) x = tabulate(*stages.x, job, job.source.width, job.target.width);
+    const backend::Box box = job.box();
+    if (stages.y) y = tabulate(*stages.y, job, job.source.height, box.top, box.bottom);
+    if (stages.x) x = tabulate(*stages.x, job, job.source.width, box.left, box.right);
     runs = x ? close_gaps(*x) : std::vector<Band::Run>{{0, 0, job.source.width}};
-    for (int left = 0; left < job.target.width; left += std::min(tile_width, job.target.width - left)) {
-      bands.push_back(columns_under(left, std::min(tile_width, job.target.width - left)));
+    for (int left = box.left; left < box.right; left += std::min(tile_width, box.right - left)) {
+      bands.push_back(columns_under(left, std::min(tile_width, box.right - left)));
       piece = std::clamp(bands.back().size(), piece, max_piece);
     }
     if (y) slots = std::max(std::min(y->reach, max_ring_bytes / (4 * stages.filter.channels * piece)), 1);
@@ -95,7 +96,7 @@ class Worker {
 
   void run(const Tile& tile) {
     const auto width = static_cast<int>(tile.size.width);
-    const Columns band = tables_.bands[tile.corner.x / tile_width_];
+    const Columns band = tables_.bands[(tile.corner.x - job_.box().left) / tile_width_];
     const int pieces = std::max(ceil_div(band.size(), tables_.piece), 1);
     for (int done = 0; done < tile.size.height; done += rows_at_once_) {
       const Position top{tile.corner.x, tile.corner.y + done, tile.corner.image};
@@ -153,7 +154,7 @@ class Worker {
   /// From a source row under output row `y` to the next one that is worth prefetching.
   [[nodiscard]] int rows_ahead(int y) const {
     const std::span taps = (*tables_.y)[y].taps;
-    const std::span next = (*tables_.y)[std::min(y + 1, job_.target.height - 1)].taps;
+    const std::span next = (*tables_.y)[std::min(y + 1, tables_.y->end - 1)].taps;
     const bool skips = !taps.empty() && !next.empty() && next.front().index > taps.back().index + 1;
     return skips ? next.front().index - taps.front().index : 1;
   }
@@ -263,7 +264,7 @@ class Windowed final : public Tiled {
     const int channels = stages_.filter.channels;
     const double column_cost = stages_.head.cost() * y.step + channels * (y.reach + 4);
     const double cost = x.step * column_cost + channels * (x.reach + 4) + stages_.tail.cost();
-    return make_tiling({job.target.width, job.target.height}, job.batch, largest, cost, job.threads);
+    return make_tiling(tile_of(job.box()), job.batch, largest, cost, job.threads);
   }
 
   Stages stages_;

@@ -31,6 +31,9 @@ using Address = std::uint64_t;
   X(allocation_pinned, CU_MEM_ALLOCATION_TYPE_PINNED, 1)                                  \
   X(location_device, CU_MEM_LOCATION_TYPE_DEVICE, 1)                                      \
   X(pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                         \
+  X(host_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                           \
+  X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                            \
+  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                            \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                       \
   X(capture_global, CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                     \
   X(capture_relaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
@@ -92,16 +95,18 @@ struct PoolProperties {
   X(copy_2d, cuMemcpy2DAsync_v2, const Copy2D*, Handle)                                                   \
   X(pointer_attributes, cuPointerGetAttributes, unsigned, int*, void**, Address)                          \
   X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, int*)                                       \
+  X(host_allocate, cuMemHostAlloc, void**, std::size_t, unsigned)                                         \
+  X(event_create, cuEventCreate, Handle*, unsigned)                                                       \
+  X(event_record, cuEventRecord, Handle, Handle)                                                          \
+  X(event_query, cuEventQuery, Handle)                                                                    \
+  X(event_destroy, cuEventDestroy_v2, Handle)                                                             \
   X(synchronize, cuStreamSynchronize, Handle)
 
 // What the benchmark and the tests need besides, to make streams, time them and capture them.
 #define PIXFUSE_STREAM_FUNCTIONS(X)                                                      \
   X(stream_create, cuStreamCreate, Handle*, unsigned)                                    \
   X(stream_destroy, cuStreamDestroy_v2, Handle)                                          \
-  X(event_create, cuEventCreate, Handle*, unsigned)                                      \
-  X(event_record, cuEventRecord, Handle, Handle)                                         \
   X(event_milliseconds, cuEventElapsedTime, float*, Handle, Handle)                      \
-  X(event_destroy, cuEventDestroy_v2, Handle)                                            \
   X(capture_begin, cuStreamBeginCapture_v2, Handle, int)                                 \
   X(capture_end, cuStreamEndCapture, Handle, Handle*)                                    \
   X(graph_instantiate, cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long) \

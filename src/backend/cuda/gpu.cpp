@@ -134,11 +134,32 @@ std::shared_ptr<void> Gpu::hold(std::span<const std::byte> bytes) const {
   return memory;
 }
 
-void Gpu::keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const {
-  const Scope scope(*this);
+bool Gpu::is_captured(Handle stream) {
   int capturing = 0;
   check(driver().is_capturing(stream, &capturing), "looking at the stream");
-  if (capturing == 0) return;
+  return capturing != 0;
+}
+
+void Gpu::keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const {
+  const Scope scope(*this);
+  if (is_captured(stream)) keep_for_good(memory);
+}
+
+void Gpu::keep_until_done(const std::shared_ptr<void>& memory, Handle stream) const {
+  const Scope scope(*this);
+  if (is_captured(stream)) return keep_for_good(memory);
+  const OutsideCapture outside;
+  const std::scoped_lock lock(mutex_);
+  for (; !in_use_.empty() && driver().event_query(in_use_.front().until) == 0; in_use_.pop_front()) {
+    driver().event_destroy(in_use_.front().until);
+  }
+  Handle event = nullptr;
+  check(driver().event_create(&event, event_untimed), "making an event");
+  in_use_.push_back({memory, event});
+  check(driver().event_record(event, stream), "recording an event");
+}
+
+void keep_for_good(const std::shared_ptr<void>& memory) {
   static std::mutex mutex;
   static auto& kept = *new std::set<std::shared_ptr<void>>;
   const std::lock_guard lock(mutex);

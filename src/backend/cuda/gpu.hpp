@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -62,14 +64,27 @@ class Gpu {
   [[nodiscard]] std::shared_ptr<void> hold(std::span<const std::byte> bytes) const;
   /// If `stream` is being captured, keeps the memory for good, since the graph may be replayed at any time.
   void keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const;
+  /// Likewise, and otherwise keeps it at least until the stream has passed this point.
+  void keep_until_done(const std::shared_ptr<void>& memory, Handle stream) const;
 
  private:
+  struct InUse {
+    std::shared_ptr<void> memory;
+    Handle until;  ///< An event.
+  };
+
   explicit Gpu(int index);
+
+  [[nodiscard]] static bool is_captured(Handle stream);
 
   Specs specs_;
   Handle context_ = nullptr;
   Handle pool_ = nullptr;  // Null where the device has no memory pools.
+  mutable std::mutex mutex_;
+  mutable std::deque<InUse> in_use_;  // Oldest first.
 };
+
+void keep_for_good(const std::shared_ptr<void>& memory);
 
 /// While it lives, this thread may make the calls that someone's stream capture would forbid.
 class OutsideCapture {

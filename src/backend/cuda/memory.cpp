@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <mutex>
+#include <vector>
 
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/gpu.hpp"
@@ -47,6 +49,40 @@ Residence residence_of(const Driver& api, const void* pointer) {
   return residence;
 }
 
+/// Pinning takes long and unpinning waits for the GPU, so words come from pages that are never given back.
+class MappedWords {
+ public:
+  std::shared_ptr<std::uint32_t> take(const Gpu& gpu) {
+    std::uint32_t* word = nullptr;
+    {
+      const std::scoped_lock lock(mutex_);
+      if (spare_.empty()) add_page(gpu);
+      word = spare_.back();
+      spare_.pop_back();
+    }
+    *word = 0;
+    return {word, [this](std::uint32_t* done) {
+              const std::scoped_lock lock(mutex_);
+              spare_.push_back(done);
+            }};
+  }
+
+ private:
+  static constexpr int words_per_page = 1024;
+
+  void add_page(const Gpu& gpu) {
+    const Gpu::Scope scope(gpu);
+    const OutsideCapture outside;
+    void* page = nullptr;
+    check(driver().host_allocate(&page, words_per_page * sizeof(std::uint32_t), host_portable | host_mapped),
+          "allocating a status");
+    for (int i = 0; i < words_per_page; ++i) spare_.push_back(static_cast<std::uint32_t*>(page) + i);
+  }
+
+  std::mutex mutex_;
+  std::vector<std::uint32_t*> spare_;
+};
+
 }  // namespace
 
 std::shared_ptr<void> allocate(int index, std::size_t bytes) { return Gpu::get(index).allocate(bytes); }
@@ -55,6 +91,22 @@ void copy(const ConstView& from, const View& to, void* stream) {
   const Gpu::Scope scope(Gpu::get(on_gpu(from.device) ? from.device.index : to.device.index));
   for_each_slab(from, to, [&](const Slab& slab) { copy_slab(slab, stream); });
   check(driver().synchronize(stream), "waiting for the GPU");
+}
+
+void wait(int index, void* stream) {
+  const Gpu::Scope scope(Gpu::get(index));
+  check(driver().synchronize(stream), "waiting for the GPU");
+}
+
+std::shared_ptr<std::uint32_t> mapped_word(int index) {
+  static auto& words = *new MappedWords;
+  return words.take(Gpu::get(index));
+}
+
+void keep_until_done(int index, const std::shared_ptr<void>& memory, void* stream) noexcept try {
+  Gpu::get(index).keep_until_done(memory, stream);
+} catch (const Error&) {
+  keep_for_good(memory);  // There is no telling what the stream has yet to do.
 }
 
 void check_residence(const ConstView& view) {

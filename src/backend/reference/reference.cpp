@@ -15,27 +15,28 @@
 namespace pf::reference {
 namespace {
 
+using backend::Box;
 using backend::Job;
-using backend::Size;
 
-void for_each_pixel(Size size, const auto& visit) {
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) visit(x, y);
+void for_each_pixel(const Box& box, const auto& visit) {
+  for (int y = box.top; y < box.bottom; ++y) {
+    for (int x = box.left; x < box.right; ++x) visit(x, y);
   }
 }
 
+/// A box of an image.
 struct Picture {
-  Picture(Size size, int channels)
-      : size(size),
+  Picture(const Box& box, int channels)
+      : box(box),
         channels(channels),
-        memory(allocate_on_host(sizeof(Bits) * channels * size.width * size.height)) {}
+        memory(allocate_on_host(sizeof(Bits) * channels * box.width() * box.height())) {}
 
   [[nodiscard]] std::span<Bits> at(int x, int y) const {
-    const std::ptrdiff_t pixel = std::ptrdiff_t{y} * size.width + x;
+    const std::ptrdiff_t pixel = std::ptrdiff_t{y - box.top} * box.width() + (x - box.left);
     return {static_cast<Bits*>(memory.get()) + pixel * channels, static_cast<std::size_t>(channels)};
   }
 
-  Size size;
+  Box box;
   int channels;
   std::shared_ptr<void> memory;
 };
@@ -80,22 +81,46 @@ Bits weigh(const Terms& terms, ir::Kind kind, const auto& sample) {
   return kind == ir::Kind::i32 ? whole : std::bit_cast<Bits>(terms.factor ? sum * *terms.factor : sum);
 }
 
-Picture resample(Picture in, const plan::Kernel& kernel, const plan::Filter& filter, bool along_x,
-                 const Job& job, int image) {
-  const plan::Taps& taps = along_x ? filter.x : filter.y;
-  const int size = along_x ? in.size.width : in.size.height;
-  Picture out(along_x ? job.target : Size{job.source.width, job.target.height}, in.channels);
-  for (int i = 0; i < (along_x ? out.size.width : out.size.height); ++i) {
-    const Terms terms = taps.window
-                            ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, i, size)
-                            : fixed_terms(taps, i, size, job);
-    for (int j = 0; j < (along_x ? out.size.height : out.size.width); ++j) {
-      const auto pixel = [&](Picture& picture, int index) {
+/// One axis of a job's filter.
+struct Axis {
+  const plan::Taps& taps;
+  int size;  ///< Of the source.
+  const plan::Kernel& kernel;
+  const Job& job;
+  int image;
+
+  [[nodiscard]] Terms terms(int output) const {
+    return taps.window ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, output, size)
+                       : fixed_terms(taps, output, size, job);
+  }
+
+  /// The first source sample that these outputs read, and the one past the last.
+  [[nodiscard]] std::pair<int, int> under(int first_output, int end_output) const {
+    int first = size;
+    int end = 0;
+    for (int i = first_output; i < end_output; ++i) {
+      for (const auto& [index, weight] : terms(i).taps) {
+        if (index < 0) continue;
+        first = std::min(first, index);
+        end = std::max(end, index + 1);
+      }
+    }
+    return {std::min(first, end), end};
+  }
+};
+
+Picture resample(const Picture& in, const Axis& axis, bool along_x, const Box& box, ir::Kind kind) {
+  Picture out(box, in.channels);
+  const Box turned = along_x ? box : Box{box.top, box.left, box.bottom, box.right};
+  for (int i = turned.left; i < turned.right; ++i) {
+    const Terms terms = axis.terms(i);
+    for (int j = turned.top; j < turned.bottom; ++j) {
+      const auto pixel = [&](const Picture& picture, int index) {
         return along_x ? picture.at(index, j) : picture.at(j, index);
       };
       for (int c = 0; c < in.channels; ++c) {
-        pixel(out, i)[c] = weigh(terms, filter.kind, [&](int index) {
-          return index < 0 ? job.uniforms[taps.first_fill + c] : pixel(in, index)[c];
+        pixel(out, i)[c] = weigh(terms, kind, [&](int index) {
+          return index < 0 ? axis.job.uniforms[axis.taps.first_fill + c] : pixel(in, index)[c];
         });
       }
     }
@@ -132,19 +157,24 @@ class Executable final : public backend::Executable {
           kernel_.outputs, job.outputs, image, x, y,
           [&](int number, std::byte* sample, int bytes) { std::memcpy(sample, &values[number], bytes); });
     };
+    const Box box = job.box();
     if (!kernel_.filter) {
-      for_each_pixel(job.target, [&](int x, int y) { store(x, y, load(x, y)); });
+      for_each_pixel(box, [&](int x, int y) { store(x, y, load(x, y)); });
       return;
     }
 
-    Picture picture(job.source, kernel_.filter->channels);
-    for_each_pixel(job.source,
+    const plan::Filter& filter = *kernel_.filter;
+    const Axis down{filter.y, job.source.height, kernel_, job, image};
+    const Axis across{filter.x, job.source.width, kernel_, job, image};
+    const auto [top, bottom] = down.under(box.top, box.bottom);
+    const auto [left, right] = across.under(box.left, box.right);
+    Picture picture({left, top, right, bottom}, filter.channels);
+    for_each_pixel(picture.box,
                    [&](int x, int y) { std::ranges::copy(load(x, y), picture.at(x, y).begin()); });
-    for (const bool along_x : {false, true}) {
-      picture = resample(std::move(picture), kernel_, *kernel_.filter, along_x, job, image);
-    }
+    picture = resample(picture, down, false, {left, box.top, right, box.bottom}, filter.kind);
+    picture = resample(picture, across, true, box, filter.kind);
     Interpreter tail(kernel_.tail, kernel_, job, image);
-    for_each_pixel(job.target, [&](int x, int y) { store(x, y, tail(picture.at(x, y), x, y)); });
+    for_each_pixel(box, [&](int x, int y) { store(x, y, tail(picture.at(x, y), x, y)); });
   }
 
   plan::Kernel kernel_;

@@ -66,6 +66,10 @@ Result cuThreadExchangeStreamCaptureMode(int*) { return 0; }
 Result cuMemPoolTrimTo(Handle, std::size_t) { return 0; }
 Result cuStreamIsCapturing(Handle, int* status) { return answer(status, 0); }
 Result cuStreamSynchronize(Handle) { return 0; }
+Result cuEventCreate(Handle* event, unsigned) { return answer(event, &allocations); }
+Result cuEventRecord(Handle, Handle) { return current_context == nullptr ? invalid_context : 0; }
+Result cuEventQuery(Handle) { return 0; }
+Result cuEventDestroy_v2(Handle) { return 0; }
 
 Result cuDeviceGetName(char* name, int size, int) {
   std::strncpy(name, "host shim", size);
@@ -119,6 +123,11 @@ Result cuMemAlloc_v2(Address* address, std::size_t bytes) {
   *address = std::bit_cast<Address>(memory);
   allocations[*address] = bytes;
   return 0;
+}
+
+Result cuMemHostAlloc(void** memory, std::size_t bytes, unsigned) {
+  if (current_context == nullptr) return invalid_context;
+  return posix_memalign(memory, 4096, bytes) == 0 ? 0 : out_of_memory;
 }
 
 Result cuMemFree_v2(Address address) {

@@ -1,0 +1,27 @@
+// What a run over a region of its outputs has to make and to read, in the pixels of the caller's images.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "api/compiler.hpp"
+
+namespace pf::api {
+
+/// The region of `options`, unless there is none or it is the whole image. Throws if the outputs cannot
+/// be made in part that way.
+std::optional<plan::Box> check_region(const RunOptions& options, std::span<const View> outputs);
+
+/// `size` is that of every output. See plan::Demand for `of_inputs`.
+plan::Footprint footprint_of(const Bound& bound, const plan::Box& region, backend::Size size, bool of_inputs);
+
+/// What these parts, which have footprints, read of input number `index`. It splits no chroma, and is
+/// empty if they read nothing.
+plan::Box box_read(std::span<const Bound> parts, int index, const ConstView& input);
+
+/// Throws if `read` may hold bytes that belong to the outputs outside `region`, where other runs write.
+void check_keeps_to_region(const ConstView& input, std::string_view name, const plan::Box& read,
+                           std::span<const View> outputs, const plan::Box& region);
+
+}  // namespace pf::api

@@ -1,0 +1,206 @@
+// Walks a plan backwards. Fixed taps give their bounds by geometry, windows by their ends, and loads by
+// the intervals of their addresses.
+#include "plan/bounds.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "plan/intervals.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::Op;
+using Role = Buffer::Role;
+
+/// Pixels along one axis.
+struct Span {
+  int first = 0, end = 0;
+};
+
+Box box_of(Span x, Span y) { return {x.first, y.first, x.end, y.end}; }
+
+/// Never empty: what lies wholly outside gives the nearest pixel.
+Span clamped(Interval indices, int size) {
+  const auto inside = [&](double index) { return static_cast<int>(std::clamp(index, 0.0, size - 1.0)); };
+  return {inside(indices.low), inside(indices.high) + 1};
+}
+
+Interval indices_of(int first, int end) { return {static_cast<double>(first), end - 1.0}; }
+
+Span under_fixed_taps(const Taps& taps, Span outputs, int size) {
+  const std::int64_t first = std::int64_t{outputs.first} * taps.step - taps.anchor();
+  const std::int64_t last = std::int64_t{outputs.end - 1} * taps.step - taps.anchor() + taps.count - 1;
+  Span span = clamped({static_cast<double>(first), static_cast<double>(last)}, size);
+  const auto add_outer = [&](std::int64_t index) {
+    const int inner = border_index(taps.border, index, size);
+    if (inner >= 0) span = {std::min(span.first, inner), std::max(span.end, inner + 1)};
+  };
+  for (std::int64_t index = first; index < 0; ++index) add_outer(index);
+  for (std::int64_t index = size; index <= last; ++index) add_outer(index);
+  return span;
+}
+
+/// One kernel, with a run's numbers.
+class KernelBounds {
+ public:
+  KernelBounds(const Plan& plan, const Kernel& kernel, std::span<const double> values,
+               const TableWords& tables)
+      : plan_(plan), kernel_(kernel), values_(values), tables_(tables) {}
+
+  [[nodiscard]] Box source_under(const Box& target) const {
+    if (!kernel_.filter) return target;
+    return box_of(under(kernel_.filter->x, {target.left, target.right}, size(kernel_.width_slot)),
+                  under(kernel_.filter->y, {target.top, target.bottom}, size(kernel_.height_slot)));
+  }
+
+  /// Widens the boxes of the buffers that the program loads from, as it runs over `pixels`.
+  void add_loads(const ir::Program& program, const Box& pixels, std::vector<Box>& buffers) const {
+    std::vector<const ir::Instruction*> loads;
+    std::vector<ir::Id> addresses;
+    for (const ir::Instruction& instruction : program.code) {
+      if (instruction.op != Op::load || buffer_of(instruction).role == Role::table) continue;
+      loads.push_back(&instruction);
+      addresses.insert(addresses.end(), instruction.operands.begin(), instruction.operands.end());
+    }
+    if (loads.empty()) return;
+    const std::vector<Interval> intervals = intervals_of(program, addresses, pixels);
+    for (const ir::Instruction* load : loads) {
+      Box& box = buffers[sample_of(*load).port.buffer];
+      box = hull(box, reach_of(*load, intervals));
+    }
+  }
+
+ private:
+  struct Sample {
+    const Port& port;
+    int index;  ///< In the port's pixel.
+  };
+
+  [[nodiscard]] int size(int slot) const { return static_cast<int>(values_[slot]); }
+
+  [[nodiscard]] Sample sample_of(const ir::Instruction& load) const {
+    auto index = static_cast<int>(load.imm);
+    auto port = kernel_.gathered.begin();
+    for (; index >= port->samples; ++port) index -= port->samples;
+    return {*port, index};
+  }
+
+  [[nodiscard]] const Buffer& buffer_of(const ir::Instruction& load) const {
+    return plan_.buffers[sample_of(load).port.buffer];
+  }
+
+  [[nodiscard]] Box reach_of(const ir::Instruction& load, std::span<const Interval> intervals) const {
+    const Buffer& buffer = buffer_of(load);
+    return box_of(clamped(intervals[load.operands[0]], size(buffer.width_slot)),
+                  clamped(intervals[load.operands[1]], size(buffer.height_slot)));
+  }
+
+  /// A window's first tap never falls, so the outputs at the two ends speak for those between.
+  [[nodiscard]] Span under(const Taps& taps, Span outputs, int source_size) const {
+    if (!taps.window) return under_fixed_taps(taps, outputs, source_size);
+    const ir::Program& program = taps.window->program;
+    const ir::Id first_tap = program.outputs[0];
+    const auto first_of = [&](int i) {
+      return intervals_of(program, {&first_tap, 1}, {i, 0, i + 1, 1})[first_tap];
+    };
+    const int reach = std::max(size(kernel_.uniforms[taps.window->reach].slot), 1);
+    return clamped({first_of(outputs.first).low, first_of(outputs.end - 1).high + reach - 1}, source_size);
+  }
+
+  /// By instruction. Only `wanted`, and what those are made of, are worked out.
+  [[nodiscard]] std::vector<Interval> intervals_of(const ir::Program& program, std::span<const ir::Id> wanted,
+                                                   const Box& pixels) const {
+    std::vector<bool> needed(program.code.size());
+    for (const ir::Id id : wanted) needed[id] = true;
+    for (ir::Id id = count(program.code) - 1; id >= 0; --id) {
+      if (!needed[id]) continue;
+      for (const ir::Id operand : program.code[id].operands) needed[operand] = true;
+    }
+    std::vector<Interval> intervals(program.code.size());
+    for (ir::Id id = 0; id < count(program.code); ++id) {
+      if (needed[id]) intervals[id] = interval_of(program, program.code[id], intervals, pixels);
+    }
+    return intervals;
+  }
+
+  [[nodiscard]] Interval interval_of(const ir::Program& program, const ir::Instruction& instruction,
+                                     std::span<const Interval> earlier, const Box& pixels) const {
+    const auto& [op, kind, operands, imm] = instruction;
+    switch (op) {
+      case Op::constant: return exactly(kind, imm);
+      case Op::uniform: return exactly(kind, bits_of(kernel_.uniforms[imm], values_));
+      case Op::x: return indices_of(pixels.left, pixels.right);
+      case Op::y: return indices_of(pixels.top, pixels.bottom);
+      case Op::input: return any_sample(kind, program.inputs[imm].bits);
+      case Op::load: return loaded(instruction, earlier);
+      case Op::loop: return {0, std::max(earlier[operands[0]].high - 1, 0.0)};
+      default: break;
+    }
+    if (!is_arithmetic(op)) return anything(kind);
+    std::array<Interval, 3> values{};
+    for (int i = 0; i < count(operands); ++i) values.at(i) = earlier[operands[i]];
+    return apply(instruction, program.code[operands[0]].kind, std::span(values).first(operands.size()));
+  }
+
+  static Interval any_sample(ir::Kind kind, int bits) {
+    return bits < 32 ? Interval{0, std::ldexp(1, bits) - 1} : anything(kind);
+  }
+
+  [[nodiscard]] Interval loaded(const ir::Instruction& load, std::span<const Interval> earlier) const {
+    const auto [port, index] = sample_of(load);
+    const Buffer& buffer = plan_.buffers[port.buffer];
+    if (buffer.role != Role::table) return any_sample(load.kind, 8 * port.sample_bytes);
+    const std::uint32_t* const words = tables_(buffer.index);
+    const auto at = [&, samples = port.samples, sample = index](std::int64_t x, std::int64_t y) {
+      return exactly(load.kind, words[(y * size(buffer.width_slot) + x) * samples + sample]);
+    };
+    const Box box = reach_of(load, earlier);
+    Interval all = at(box.left, box.top);
+    for (int y = box.top; y < box.bottom; ++y) {
+      for (int x = box.left; x < box.right; ++x) all = hull(all, at(x, y));
+    }
+    return all;
+  }
+
+  const Plan& plan_;
+  const Kernel& kernel_;
+  std::span<const double> values_;
+  const TableWords& tables_;
+};
+
+bool reads_temporary(const Plan& plan, const Kernel& kernel) {
+  const auto is_temporary = [&](const Port& port) {
+    return plan.buffers[port.buffer].role == Role::temporary;
+  };
+  return std::ranges::any_of(kernel.inputs, is_temporary) ||
+         std::ranges::any_of(kernel.gathered, is_temporary);
+}
+
+}  // namespace
+
+Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand demand,
+                       const TableWords& tables) {
+  Footprint footprint{std::vector<Footprint::Work>(plan.kernels.size()), std::move(demand.buffers)};
+  std::vector<Box>& buffers = footprint.buffers;
+  for (int k = count(plan.kernels) - 1; k >= 0; --k) {
+    const Kernel& kernel = plan.kernels[k];
+    auto& [source, target] = footprint.kernels[k];
+    for (const Port& port : kernel.outputs) target = hull(target, buffers[port.buffer]);
+    if (target.empty()) target = {0, 0, 1, 1};  // Of a temporary whose every load was simplified away.
+    for (const Port& port : kernel.outputs) buffers[port.buffer] = target;
+    if (!demand.of_inputs && !reads_temporary(plan, kernel)) continue;
+
+    const KernelBounds bounds(plan, kernel, values, tables);
+    source = bounds.source_under(target);
+    for (const Port& port : kernel.inputs) buffers[port.buffer] = hull(buffers[port.buffer], source);
+    bounds.add_loads(kernel.head, source, buffers);
+    bounds.add_loads(kernel.tail, target, buffers);
+  }
+  return footprint;
+}
+
+}  // namespace pf::plan
