@@ -13,6 +13,11 @@
 namespace pf::ir {
 namespace {
 
+/// What a loop is taken to run, unless it plainly runs fewer.
+constexpr int typical_rounds = 64;
+/// So that the costs of the deepest nests still fit an int.
+constexpr double max_runs = 1 << 16;
+
 /// The program of just these instructions, in this order.
 Program arranged(const Program& program, const std::vector<Id>& order) {
   Program kept{.inputs = program.inputs, .code = {}, .outputs = program.outputs};
@@ -133,6 +138,21 @@ Blocks::Blocks(const Program& program) : parent(program.code.size()), end(progra
     if (opens_block(program.code[id].op)) open = id;
     if (program.code[id].op == Op::end) end[std::exchange(open, parent[open])] = id;
   }
+}
+
+std::vector<double> typical_runs(const Program& program) {
+  const Blocks blocks(program);
+  std::vector<double> runs;
+  for (const Id block : blocks.parent) {
+    double times = block == top_level ? 1 : runs[block];
+    if (block != top_level && program.code[block].op == Op::loop) {
+      const Instruction& rounds = program.code[program.code[block].operands[0]];
+      const int most = rounds.op == Op::constant ? std::bit_cast<std::int32_t>(rounds.imm) : typical_rounds;
+      times *= std::clamp(most, 1, typical_rounds);
+    }
+    runs.push_back(std::min(times, max_runs));
+  }
+  return runs;
 }
 
 Program without_dead_code(const Program& program) {

@@ -23,6 +23,9 @@ struct Blocks {
   std::vector<Id> end;     ///< Of a block.
 };
 
+/// About how often each instruction runs for a pixel.
+std::vector<double> typical_runs(const Program& program);
+
 /// Without dead code, jumps that constants decide, and reads of variables whose values are plain.
 Program tidy(Program program);
 

@@ -13,8 +13,6 @@
 namespace pf::ir {
 namespace {
 
-/// What `cost` takes a loop to run, unless it plainly runs fewer.
-constexpr int typical_rounds = 64;
 constexpr int max_cost = 1 << 24;
 
 bool has_result(Op op) { return op != Op::assign && op != Op::leave && op != Op::end && op != Op::overrun; }
@@ -137,15 +135,8 @@ bool uses_position(const Program& program) { return contains(program, Op::x) || 
 
 int cost(const Program& program) {
   double instructions = count(program.outputs);
-  std::vector<double> runs{1};  // Of each open block.
-  for (const Instruction& instruction : program.code) {
-    instructions += runs.back() * cost(instruction);
-    if (instruction.op == Op::end) runs.pop_back();
-    if (!opens_block(instruction.op)) continue;
-    const Instruction& rounds = program.code[instruction.operands[0]];
-    const int most = rounds.op == Op::constant ? std::bit_cast<std::int32_t>(rounds.imm) : typical_rounds;
-    runs.push_back(runs.back() * (instruction.op == Op::loop ? std::clamp(most, 1, typical_rounds) : 1));
-  }
+  const std::vector<double> runs = typical_runs(program);
+  for (Id id = 0; id < count(runs); ++id) instructions += runs[id] * cost(program.code[id]);
   return static_cast<int>(std::min<double>(instructions, max_cost));
 }
 

@@ -21,6 +21,11 @@ Range of_difference(Range a, Range b) {
   return {static_cast<float>(a.low - b.high), static_cast<float>(a.high - b.low)};
 }
 
+Range of_integer_sum(Range a, Range b) {
+  if (!a.within(-0x1p24, 0x1p24) || !b.within(-0x1p24, 0x1p24)) return {};
+  return {a.low + b.low, a.high + b.high};
+}
+
 }  // namespace
 
 Range infer_range(const Instruction& instruction, std::span<const Channel> inputs,
@@ -32,6 +37,7 @@ Range infer_range(const Instruction& instruction, std::span<const Channel> input
     case Op::constant: return of_constant(kind, imm);
     case Op::load:
     case Op::input: return inputs[imm].bits < 32 ? Range{0, std::ldexp(1, inputs[imm].bits) - 1} : Range{};
+    case Op::add: return kind == Kind::i32 ? of_integer_sum(a, b) : Range{};
     case Op::sub: return of_difference(a, b);
     case Op::to_float: return a.within(-0x1p24, 0x1p24) ? a : Range{};
     case Op::unorm: return a.within(0, imm) ? Range{0, 1} : Range{};

@@ -145,7 +145,8 @@ Pixel replay(const Program& program, const Substitute& substitute) {
 Program rewrite(HostProgram& host, const Program& program, const Rule& rule) {
   Id old = 0;
   const auto offer = [&](const Instruction& instruction, const Pixel& operands) {
-    return rule(Value::emit(instruction.op, instruction.kind, operands, instruction.imm), old++);
+    const Value replayed = Value::emit(instruction.op, instruction.kind, operands, instruction.imm);
+    return rule(replayed, old++).value_or(replayed);
   };
   return trace(host, program.inputs, [&](const Pixel&) { return replay(program, offer); });
 }

@@ -19,6 +19,9 @@ constexpr int moderate_head = 160;
 /// The most rows that a filter can have under way and still run its head about once a pixel.
 constexpr int small_filter = 16;
 
+/// Beside a filter, a Map runs for halos too, and for lanes that hold no pixel.
+bool suits_filter(const ir::Map& map) { return !contains(map.program, ir::Op::loop); }
+
 Taps taps_of(const ir::Graph& graph, std::optional<NodeId> id) {
   if (!id) return {};
   const ir::Resample& resample = *graph.as<ir::Resample>(*id);
@@ -65,7 +68,7 @@ class Grouper {
   /// The filter that a Map could be the tail of: the widest of those that it reads only in place.
   [[nodiscard]] std::optional<NodeId> filter_before(NodeId id) const {
     const auto* map = graph_.as<ir::Map>(id);
-    if (map == nullptr) return std::nullopt;
+    if (map == nullptr || !suits_filter(*map)) return std::nullopt;
     const std::vector<ir::Origin> origins = graph_.origins(graph_[id].inputs);
     std::optional<NodeId> best;
     for (const NodeId input : graph_[id].inputs) {
@@ -89,7 +92,7 @@ class Grouper {
   [[nodiscard]] bool can_be_head(NodeId id, const Filter& filter) const {
     // A Map between two filters goes with the first, where it runs once a pixel and needs no halo.
     const auto* map = graph_.as<ir::Map>(id);
-    if (map == nullptr || filter_before(id)) return false;
+    if (map == nullptr || !suits_filter(*map) || filter_before(id)) return false;
     const int instructions = cost(map->program);
     if (instructions <= cheap_head) return true;
     if (readers_[id] > 1 || !options_.fuses(filter)) return false;

@@ -6,10 +6,14 @@
 
 namespace pf::plan {
 
+/// Makes a pixel that would take more than `max_steps` rounds in all report an overrun, and leave its loops.
+ir::Program limit_steps(ir::HostProgram& host, const ir::Program& program, int max_steps);
+
 /// Gives outputs of one size a Map in common.
 void merge_outputs(ir::Graph& graph);
 
-/// For each node, whether it is a Map that costs less to keep in memory than to inline.
+/// For each node, whether it is a Map that costs less to keep in memory than to inline. A loop is
+/// never inlined where it would run more than once for a pixel.
 std::vector<bool> choose_shared(const ir::Graph& graph);
 
 /// Inlines each other Map into the Maps that read it, and drops the nodes that no output needs.

@@ -12,6 +12,7 @@ Plan make_plan(ir::Graph graph, const Options& options) {
         map->program = pass(graph.host(), map->program, arguments...);
     }
   };
+  on_each_map(limit_steps, options.max_steps);
   merge_outputs(graph);
   graph = fuse_maps(graph);
   on_each_map(simplify);

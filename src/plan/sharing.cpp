@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "ir/blocks.hpp"
 #include "plan/passes.hpp"
 
 namespace pf::plan {
@@ -25,30 +26,40 @@ constexpr std::size_t max_kernels = 8;
 /// How a Map reads one of its inputs.
 struct Use {
   bool in_place = false;
-  std::set<std::vector<ir::Id>> positions;  ///< Of its loads.
+  double loads = 0;  ///< At how many positions, for each of its own pixels.
 };
 
 std::map<NodeId, Use> uses_of(const ir::Graph& graph, NodeId id) {
   const std::vector<ir::Origin> origins = graph.origins(graph[id].inputs);
   std::map<NodeId, Use> uses;
-  for (const ir::Instruction& instruction : graph.as<ir::Map>(id)->program.code) {
-    if (instruction.op == ir::Op::input) uses[origins[instruction.imm].node].in_place = true;
-    if (instruction.op == ir::Op::load)
-      uses[origins[instruction.imm].node].positions.insert(instruction.operands);
+  const ir::Program& program = graph.as<ir::Map>(id)->program;
+  const std::vector<double> runs = typical_runs(program);
+  std::set<std::pair<NodeId, std::vector<ir::Id>>> positions;
+  for (ir::Id i = 0; i < count(program.code); ++i) {
+    const auto& [op, kind, operands, imm] = program.code[i];
+    if (op == ir::Op::input) uses[origins[imm].node].in_place = true;
+    if (op == ir::Op::load && positions.emplace(origins[imm].node, operands).second)
+      uses[origins[imm].node].loads += runs[i];
   }
   return uses;
 }
 
+struct Demand {
+  double evaluations = 0;
+  bool is_loaded = false;
+};
+
 /// How often each of a node's pixels would be computed if its readers inlined it: once in each kernel
 /// that reads it in place, and once for each position at which it is loaded.
-std::vector<double> count_evaluations(const ir::Graph& graph) {
+std::vector<Demand> find_demands(const ir::Graph& graph) {
   std::vector<std::set<NodeId>> kernels(graph.nodes.size());
-  std::vector<double> evaluations(graph.nodes.size());
+  std::vector<Demand> demands(graph.nodes.size());
   for (const ir::Output& output : graph.outputs) kernels[output.node].insert(output.node);
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
-    const bool is_loaded = evaluations[id] > 0;
-    evaluations[id] += count(kernels[id]);
-    if (evaluations[id] == 0) continue;
+    auto& [evaluations, is_loaded] = demands[id];
+    is_loaded = evaluations > 0;
+    evaluations += count(kernels[id]);
+    if (evaluations == 0) continue;
     const auto* map = graph.as<ir::Map>(id);
     if (map == nullptr) {
       for (const NodeId input : graph[id].inputs) kernels[input].insert(id);
@@ -57,35 +68,41 @@ std::vector<double> count_evaluations(const ir::Graph& graph) {
     if (is_loaded || kernels[id].size() > max_kernels) kernels[id] = {id};
     for (const auto& [input, use] : uses_of(graph, id)) {
       if (use.in_place) kernels[input].insert(kernels[id].begin(), kernels[id].end());
-      evaluations[input] += static_cast<double>(use.positions.size()) / map->sparsity;
+      demands[input].evaluations += use.loads / map->sparsity;
     }
   }
-  return evaluations;
+  return demands;
 }
 
 }  // namespace
 
 std::vector<bool> choose_shared(const ir::Graph& graph) {
-  const std::vector<double> evaluations = count_evaluations(graph);
+  const std::vector<Demand> demands = find_demands(graph);
   std::vector<bool> shared(graph.nodes.size());
   // Of a Map with all that is inlined into it; 0 for what is in memory.
   std::vector<double> costs(graph.nodes.size());
   std::vector<int> depths(graph.nodes.size());
+  std::vector<bool> loops(graph.nodes.size());
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     const auto* map = graph.as<ir::Map>(id);
     if (map == nullptr) continue;
     double total = cost(map->program);
     double in_place = 0;  // Inputs that are read in place mostly share their own inputs.
     int depth = 0;
+    bool has_loop = contains(map->program, ir::Op::loop);
     for (const auto& [input, use] : uses_of(graph, id)) {
-      total += static_cast<double>(use.positions.size()) * costs[input];
+      total += use.loads * costs[input];
       if (use.in_place) in_place = std::max(in_place, costs[input]);
-      depth = std::max(depth, depths[input] + (use.positions.empty() ? 0 : 1));
+      depth = std::max(depth, depths[input] + (use.loads > 0 ? 1 : 0));
+      has_loop = has_loop || loops[input];
     }
     total += in_place;
+    const auto [evaluations, is_loaded] = demands[id];
     const double temporary =
-        kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations[id]);
-    shared[id] = (evaluations[id] - 1) * total > temporary || depth > max_load_depth;
+        kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations);
+    shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
+                 (has_loop && (is_loaded || evaluations > 1));
+    loops[id] = has_loop && !shared[id];
     costs[id] = shared[id] ? 0 : total;
     depths[id] = shared[id] ? 0 : depth;
   }

@@ -14,7 +14,8 @@ using ir::NodeId;
 /// The full scale of each channel, if the node is a Map that ends by dividing every one of them.
 std::optional<std::vector<int>> scales_of(const ir::Graph& graph, NodeId id) {
   const auto* map = graph.as<ir::Map>(id);
-  if (map == nullptr) return std::nullopt;
+  // `codes_of` copies the Map, and a loop must not run twice.
+  if (map == nullptr || contains(map->program, ir::Op::loop)) return std::nullopt;
   std::vector<int> scales;
   for (const ir::Id output : map->program.outputs) {
     if (map->program.code[output].op != ir::Op::unorm) return std::nullopt;
