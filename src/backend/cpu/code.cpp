@@ -1,4 +1,4 @@
-// Covers a program with steps, from its outputs backwards, and then gives their results registers.
+// Covers a program with steps, from its outputs backwards.
 #include "backend/cpu/code.hpp"
 
 #include <algorithm>
@@ -8,25 +8,35 @@
 #include <tuple>
 #include <utility>
 
+#include "backend/cpu/divergence.hpp"
+#include "backend/cpu/registers.hpp"
 #include "base/arithmetic.hpp"
+#include "ir/blocks.hpp"
 
 namespace pf::cpu {
 namespace {
 
 using ir::Id;
 using ir::Op;
+using Role = Step::Role;
 
 /// Registers get about half of a 32 KiB L1 cache, and pixels on their way through get the rest.
 constexpr int register_bytes = 16 * 1024;
+/// Loops go round a few of the registers, and skip idle chunks, so they gain more from longer steps.
+constexpr int least_looping_strip = 256;
 
 class Assembler {
  public:
   Assembler(const ir::Program& program, std::span<const plan::Port> gathered)
-      : program_(program), gathered_(gathered), samples_(program.inputs.size(), unused) {
+      : program_(program),
+        gathered_(gathered),
+        blocks_(program),
+        divergence_(find_divergence(program)),
+        samples_(program.inputs.size(), unused) {
     for (const ir::Instruction& instruction : program.code) append(instruction);
     for (const Id id : program.outputs) ++facts_[source(id)].uses;
     code_.x = constant(0);
-    code_.y = constant(0);
+    if (code_.y == unused) code_.y = constant(0);
     code_.gathered.assign(gathered.size(), unused);
   }
 
@@ -37,11 +47,14 @@ class Assembler {
     for (const plan::Port& port : outputs) store(port, take(rest, port.samples));
     for (const Id id : rest) yield(id, inputs.empty());
 
+    const std::vector<double> runs = typical_runs(program_);
     for (Id id = count(program_.code) - 1; id >= 0; --id) {
+      runs_ = runs[id];
       if (op(id) == Op::load) gather(id);
-      const bool loaded = op(id) == Op::input || op(id) == Op::load || converts(id, Op::load) ||
-                          (!inputs.empty() && converts(id, Op::input));
-      if (facts_[id].needed && !is_scalar(id) && !loaded) compute(id);
+      if (is_control(op(id))) control(id);
+      const bool made = is_control(op(id)) || op(id) == Op::y || op(id) == Op::input || op(id) == Op::load ||
+                        converts(id, Op::load) || (!inputs.empty() && converts(id, Op::input));
+      if (facts_[id].needed && !facts_[id].fixed && !made) compute(id);
     }
 
     rest = samples_;
@@ -53,11 +66,12 @@ class Assembler {
 
  private:
   struct Facts {
-    Id source = 0;  ///< The earliest value with the same bits.
-    bool scalar = false;
+    Id source = 0;        ///< The earliest value with the same bits.
+    bool fixed = false;   ///< For the whole job.
     bool needed = false;  ///< By a step that has been chosen.
     int uses = 0;
     Id last_user = unused;
+    int depth = 0;  ///< How many blocks are around it.
   };
 
   /// The loads of one pixel of a gathered port, which are one step.
@@ -71,7 +85,7 @@ class Assembler {
   }
 
   [[nodiscard]] Id source(Id id) const { return facts_[id].source; }
-  [[nodiscard]] bool is_scalar(Id id) const { return facts_[id].scalar; }
+  [[nodiscard]] bool is_scalar(Id id) const { return !code_.varies[id]; }
   [[nodiscard]] Op op(Id id) const { return code_.values[id].op; }
   [[nodiscard]] Id operand(Id id, int n) const { return source(code_.values[id].operands[n]); }
 
@@ -79,11 +93,16 @@ class Assembler {
     const auto& [op, kind, operands, imm] = instruction;
     const Id id = count(code_.values);
     Facts facts{.source = id};
-    facts.scalar = operands.empty()
-                       ? op == Op::constant || op == Op::uniform
-                       : op != Op::load && std::ranges::all_of(operands, [&](Id i) { return is_scalar(i); });
-    if (facts.scalar) {
-      code_.scalars.push_back(id);
+    const bool is_programs = id < count(program_.code);
+    if (is_programs && blocks_.parent[id] != ir::top_level)
+      facts.depth = facts_[blocks_.parent[id]].depth + 1;
+    facts.fixed = op == Op::constant || op == Op::uniform ||
+                  (is_arithmetic(op) && std::ranges::all_of(operands, [&](Id i) { return facts_[i].fixed; }));
+    if (facts.fixed) {
+      code_.fixed.push_back(id);
+    } else if (op == Op::y) {
+      if (code_.y == unused) code_.y = id;
+      facts.source = code_.y;
     } else if (op == Op::as_float || op == Op::as_int) {
       facts.source = source(operands[0]);
     } else if (op == Op::input) {
@@ -97,6 +116,7 @@ class Assembler {
       if (op == Op::load) facts.source = join_gather(id, instruction);
     }
     code_.values.push_back(instruction);
+    code_.varies.push_back(is_programs && divergence_.varies[id]);
     facts_.push_back(facts);
     return id;
   }
@@ -106,7 +126,7 @@ class Assembler {
     int port = 0;
     auto sample = static_cast<int>(load.imm);
     while (sample >= gathered_[port].samples) sample -= gathered_[port++].samples;
-    const std::tuple pixel{port, source(load.operands[0]), source(load.operands[1])};
+    const std::tuple pixel{blocks_.parent[id], port, source(load.operands[0]), source(load.operands[1])};
     const auto [entry, is_new] = first_loads_.try_emplace(pixel, id);
     if (is_new) gathers_[id] = {port, std::vector(gathered_[port].samples, unused)};
     Id& first = gathers_[entry->second].samples[sample];
@@ -119,6 +139,7 @@ class Assembler {
   /// One that holds no value of the program.
   Id new_place() {
     code_.values.emplace_back();
+    code_.varies.push_back(true);
     return facts_.emplace_back(Facts{.source = count(facts_)}).source;
   }
 
@@ -131,6 +152,7 @@ class Assembler {
   void add(Step step) {
     for (const Id id : step.operands) facts_[id].needed = true;
     step.scalars = scalars_among(step.operands);
+    code_.steps_run += runs_;
     code_.steps.push_back(std::move(step));
   }
 
@@ -202,10 +224,84 @@ class Assembler {
     const Id place = placed ? new_place() : id;
     code_.outputs.push_back({place});
     facts_[id].needed = true;
-    if (placed) add({copy_loop(is_scalar(id)), {place}, {id}});
+    if (placed) add({copy_loop(is_scalar(id), false), {place}, {id}});
+  }
+
+  // Like all steps, those of one instruction are added last to first.
+  void control(Id id) {
+    const Id a = operand(id, 0);
+    switch (op(id)) {
+      case Op::variable:
+      case Op::read: return copy(id, a);
+      case Op::assign:
+        if (!divergence_.masked[id]) return copy(a, operand(id, 1));
+        return add({flow_loops().assign.at(is_scalar(operand(id, 1)) ? 1 : 0), {a}, {operand(id, 1)}});
+      case Op::branch: return leave(id, a, true, Role::open);
+      case Op::leave: return leave(a, operand(id, 1), false, Role::leave);
+      case Op::loop:
+        leave_if(id, Op::less, ir::Kind::i32, id, a, true, Role::leave);
+        return add(
+            {.loop = copy_loop(true, true), .results = {id}, .operands = {constant(0)}, .role = Role::open});
+      case Op::end:
+        close(a);
+        if (op(a) != Op::loop) return;
+        return add({.loop = instruction_loop(Op::add, ir::Kind::i32, 3),
+                    .results = {a},
+                    .operands = {a, constant(1)},
+                    .role = Role::repeat});
+      default:  // An overrun is a branch around its report.
+        if (code_.overrun == unused) code_.overrun = new_place();
+        close(id);
+        add({flow_loops().report, {}, {code_.overrun}});
+        return leave(id, a, true, Role::open);
+    }
+  }
+
+  void copy(Id to, Id from) {
+    const Role role = is_scalar(from) == is_scalar(to) ? Role::copy : Role::compute;
+    add({.loop = copy_loop(is_scalar(from), is_scalar(to)),
+         .results = {to},
+         .operands = {from},
+         .role = role});
+  }
+
+  /// The place of the lanes that wait at a block's end.
+  Id waiting_at(Id block) {
+    while (count(code_.waiting) <= facts_[block].depth) code_.waiting.push_back(new_place());
+    return code_.waiting[facts_[block].depth];
+  }
+
+  void close(Id block) {
+    add({.loop = flow_loops().rejoin, .operands = {waiting_at(block)}, .role = Role::close});
+  }
+
+  /// The step does the condition's comparison itself.
+  void leave(Id block, Id condition, bool negated, Role role) {
+    const Op test = op(condition);
+    if (test == Op::bit_xor && op(operand(condition, 1)) == Op::constant)
+      return leave(block, operand(condition, 0), negated != (code_.values[operand(condition, 1)].imm != 0),
+                   role);
+    if (test != Op::less && test != Op::less_equal && test != Op::equal)
+      return leave_if(block, Op::equal, ir::Kind::i32, condition, constant(0), !negated, role);
+    const ir::Kind kind = program_.code[program_.code[condition].operands[0]].kind;
+    leave_if(block, test, kind, operand(condition, 0), operand(condition, 1), negated, role);
+  }
+
+  void leave_if(Id block, Op comparison, ir::Kind kind, Id a, Id b, bool negated, Role role) {
+    add({.loop = leave_loop(comparison, kind, scalars_among({a, b})),
+         .operands = {a, b, waiting_at(block)},
+         .negated = negated,
+         .role = role});
+  }
+
+  void lookup(Id id) {
+    const Id table =
+        code_.tables.emplace_back(Table{new_place(), static_cast<int>(program_.code[id].imm)}).place;
+    add({flow_loops().lookup.at(is_scalar(id) ? 1 : 0), {id}, {operand(id, 0), table}});
   }
 
   void compute(Id id) {
+    if (op(id) == Op::lookup) return lookup(id);
     std::optional<Step> chain = as_affine(id);
     if (!chain) chain = as_polynomial(id);
     add(chain ? *chain : as_instruction(id));
@@ -215,10 +311,15 @@ class Assembler {
     const auto& [op, kind, operands, imm] = program_.code[id];
     std::vector<Id> places;
     for (const Id used : operands) places.push_back(source(used));
-    if (op == Op::x || op == Op::y) places.push_back(op == Op::x ? code_.x : code_.y);
+    if (op == Op::x) places.push_back(code_.x);
     if (takes_immediate(op)) places.push_back(constant(imm));
     const ir::Kind operand_kind = operands.empty() ? kind : program_.code[operands[0]].kind;
     return {instruction_loop(op, operand_kind, scalars_among(places)), {id}, places};
+  }
+
+  /// Whether a link of a chain can be left to the step that makes the chain's result.
+  [[nodiscard]] bool is_private(Id link, Id result) const {
+    return facts_[link].uses == 1 && facts_[link].depth == facts_[result].depth;
   }
 
   /// A chain of fma(value, scalar, sum) that starts from a scalar or from a product.
@@ -237,7 +338,7 @@ class Assembler {
         return Step{affine_loop(terms), {result}, operands};
       }
       link = operand(link, 2);
-      if (facts_[link].uses != 1) break;
+      if (!is_private(link, result)) break;
     }
     return std::nullopt;
   }
@@ -256,52 +357,33 @@ class Assembler {
         operands.insert(operands.begin(), {variable, link});
         return Step{polynomial_loop(degree), {result}, operands};
       }
-      if (facts_[link].uses != 1) break;
+      if (!is_private(link, result)) break;
     }
     return std::nullopt;
   }
 
   const ir::Program& program_;
   std::span<const plan::Port> gathered_;
+  ir::Blocks blocks_;
+  Divergence divergence_;
   Code code_;
+  double runs_ = 1;  // Of the steps that are being added, for a pixel.
   std::vector<Facts> facts_;
-  std::vector<Id> samples_;                            // The value of each of the program's inputs.
-  std::map<std::tuple<int, Id, Id>, Id> first_loads_;  // By port, column and row.
-  std::map<Id, Gather> gathers_;                       // By their first load.
+  std::vector<Id> samples_;                                // The value of each of the program's inputs.
+  std::map<std::tuple<Id, int, Id, Id>, Id> first_loads_;  // By block, port, column and row.
+  std::map<Id, Gather> gathers_;                           // By their first load.
 };
-
-/// A register is free again from the step that last reads it. The latest to be freed is the warmest.
-void allocate_registers(Code& code) {
-  std::vector<const Step*> last_reader(code.values.size());
-  for (const Step& step : code.steps) {
-    for (const Id id : step.operands) last_reader[id] = &step;
-  }
-  code.register_of.assign(code.values.size(), unused);
-  std::vector<int> free;
-  for (const Step& step : code.steps) {
-    for (const Id id : step.operands) {
-      if (last_reader[id] != &step || code.register_of[id] == unused) continue;
-      free.push_back(code.register_of[id]);
-      last_reader[id] = nullptr;
-    }
-    for (const Id id : step.results) {
-      if (id == unused || std::ranges::count(code.outputs, id, &Stream::place) != 0) continue;
-      if (free.empty()) free.push_back(code.registers++);
-      code.register_of[id] = free.back();
-      free.pop_back();
-    }
-  }
-}
 
 }  // namespace
 
 int Code::strip() const {
   const int fits = register_bytes / 4 / std::max(registers, 1);
-  return std::clamp(fits - fits % block, block, max_strip);
+  const bool loops = std::ranges::count(steps, Role::repeat, &Step::role) != 0;
+  return std::clamp(fits - fits % block, loops ? least_looping_strip : block, max_strip);
 }
 
 int Code::cost() const {
-  int cost = count(steps) + 4 * gathered_bytes;
+  int cost = static_cast<int>(std::min(steps_run, 1e9)) + 4 * gathered_bytes;
   for (const Stream& stream : inputs) cost += stream.pixel_bytes;
   for (const Stream& stream : outputs) cost += stream.pixel_bytes;
   return cost;
@@ -310,6 +392,8 @@ int Code::cost() const {
 Code assemble(const ir::Program& program, std::span<const plan::Port> inputs,
               std::span<const plan::Port> outputs, std::span<const plan::Port> gathered) {
   Code code = Assembler(program, gathered).run(inputs, outputs);
+  remove_copies(code);
+  link_steps(code);
   allocate_registers(code);
   return code;
 }

@@ -14,20 +14,31 @@ struct Stream {
   int pixel_bytes = 4;
 };
 
+/// Where a `lookup` reads.
+struct Table {
+  ir::Id place = 0;
+  int first_uniform = 0;
+};
+
 struct Code {
   /// The program's instructions, and then leaves for the further places that the steps need.
   std::vector<ir::Instruction> values;
+  std::vector<bool> varies;  ///< For each of them, whether it is a word for each pixel, or a scalar.
   std::vector<Step> steps;
 
   std::vector<Stream> inputs, outputs;
   std::vector<ir::Id> gathered;  ///< The place of each of the kernel's gathered ports, or `unused`.
-  /// The values that are the same for all pixels of a job, each after its operands.
-  std::vector<ir::Id> scalars;
-  ir::Id x = 0, y = 0;  ///< Scalars that hold the position of the strip's first pixel.
+  std::vector<Table> tables;
+  std::vector<ir::Id> waiting;  ///< For each depth of block, the place of the Lanes that wait at its end.
+  ir::Id overrun = unused;      ///< The place of the job's word, if a step can set it.
+  /// The scalars that are the same for a whole job, each after its operands. Steps make the others.
+  std::vector<ir::Id> fixed;
+  ir::Id x = unused, y = unused;  ///< Scalars that hold the position of the strip's first pixel.
   /// For each value, the strip-long register that holds it, if any. Values share them in turn.
   std::vector<int> register_of;
   int registers = 0;
   int gathered_bytes = 0;  ///< For each pixel.
+  double steps_run = 0;    ///< Likewise, roughly.
 
   /// The pixels that a step handles at once.
   [[nodiscard]] int strip() const;

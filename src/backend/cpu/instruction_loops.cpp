@@ -1,6 +1,7 @@
 // A loop for each instruction of the IR. A new instruction is one more case of `instruction_loop`.
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "backend/cpu/loops.hpp"
@@ -31,10 +32,30 @@ HWY_INLINE F nearest(F a) {
 
 HWY_INLINE F floor(F a) { return nearest(a) - hn::IfThenElseZero(nearest(a) > a, splat(1.0F)); }
 
-HWY_INLINE I round_to_int(F a) {
-  const I in_range = hn::ConvertTo(di, min(max(nearest(a), splat(-0x1p31F)), splat(0x1.FFFFFEp30F)));
+HWY_INLINE I truncate(F a) {
+  const I in_range = hn::ConvertTo(di, min(max(a, splat(-0x1p31F)), splat(0x1.FFFFFEp30F)));
   return unless_nan(a, hn::IfThenElse(hn::RebindMask(di, a >= splat(0x1p31F)), splat(INT32_MAX), in_range),
                     0);
+}
+
+HWY_INLINE I distance(I bits) { return bits & splat(31); }
+
+HWY_INLINE I shift_right_unsigned(I a, I bits) {
+  constexpr hn::RebindToUnsigned<IntTag> du;
+  return hn::BitCast(di, hn::BitCast(du, a) >> hn::BitCast(du, distance(bits)));
+}
+
+/// No target divides integers by the vector. Doubles hold them exactly, and never round up to a whole one.
+template <class Integer>
+HWY_INLINE I quotient(I a, I b) {
+  std::array<std::array<std::int32_t, lanes>, 2> v;
+  hn::StoreU(hn::IfThenZeroElse(b == splat(0), a), di, v[0].data());
+  hn::StoreU(hn::IfThenElse(b == splat(0), splat(1), b), di, v[1].data());
+  for (int i = 0; i < lanes; ++i) {
+    const double exact = static_cast<double>(static_cast<Integer>(v[0][i])) / static_cast<Integer>(v[1][i]);
+    v[0][i] = static_cast<std::int32_t>(static_cast<std::int64_t>(exact));
+  }
+  return hn::LoadU(di, v[0].data());
 }
 
 HWY_INLINE F from_half(I half) {
@@ -61,37 +82,28 @@ HWY_INLINE I to_bfloat(F a) {
 
 HWY_INLINE I code(F a, F top, F scale) { return nearest_code(a, top, scale) - as_int(splat(rounder)); }
 
-/// Reads an operand as vectors of type V.
-template <class V, bool is_scalar>
-struct Operand {
-  explicit Operand(const Place& place)
-      : values(values_at(place)), scalar(is_scalar ? scalar_at(place) : F{}) {}
-
-  V operator[](std::ptrdiff_t i) const {
-    return hn::BitCast(hn::DFromV<V>(), is_scalar ? scalar : hn::LoadU(df, values + i));
-  }
-
-  const float* values;
-  F scalar;
-};
-
-template <class Formula, class... Operands>
-HWY_INLINE void sweep(float* result, int pixels, const Operands... operands) {
-  for (std::ptrdiff_t i = 0; i < pixels; i += unroll * lanes) {
-#pragma GCC unroll 4
-    for (int u = 0; u < unroll * lanes; u += lanes) {
-      hn::StoreU(as_float(Formula{}(operands[i + u]...)), df, result + i + u);
-    }
+template <class Formula, bool all_scalars, class... Operands>
+HWY_INLINE void sweep(float* result, const Lanes& active, const Operands... operands) {
+  if constexpr (all_scalars) {
+    const std::int32_t bits = hn::GetLane(as_int(as_float(Formula{}(operands[0]...))));
+    std::memcpy(result, &bits, sizeof bits);
+  } else {
+    for_each_vector(
+        active, [&](std::ptrdiff_t i) { hn::StoreU(as_float(Formula{}(operands[i]...)), df, result + i); });
   }
 }
 
-/// The loops of a formula over vectors V: one for each way that some operands, but not all, are scalars.
+/// The loops of a formula over vectors V: one for each choice of the operands that are scalars.
 template <class Formula, class... V>
 struct Variants {
+  template <unsigned scalars, std::size_t n>
+  static constexpr bool is_scalar = (scalars >> n & 1U) != 0;
+
   template <unsigned scalars, std::size_t... n>
-  static void loop(const Step& step, const Place* places, int pixels) {
-    sweep<Formula>(values_at(places[step.results[0]]), pixels, Operand < V,
-                   (scalars >> n & 1U) != 0 > (places[step.operands[n]])...);
+  static void loop(const Step& step, const Place* places, Lanes& active) {
+    sweep<Formula, (is_scalar<scalars, n> && ...)>(
+        values_at(places[step.results[0]]), active,
+        Operand<V, is_scalar<scalars, n>>(places[step.operands[n]])...);
   }
 
   template <std::size_t... n, unsigned... scalars>
@@ -104,7 +116,7 @@ struct Variants {
 template <class Formula, class Result, class... V>
 Loop variant(unsigned scalars, Result (Formula::* /*call*/)(V...) const) {
   return Variants<Formula, V...>::pick(scalars, std::index_sequence_for<V...>(),
-                                       std::make_integer_sequence<unsigned, (1U << sizeof...(V)) - 1>());
+                                       std::make_integer_sequence<unsigned, 1U << sizeof...(V)>());
 }
 
 /// Makes the loop for a formula, which is a lambda that takes an F or an I for each operand.
@@ -117,16 +129,18 @@ struct LoopMaker {
   }
 };
 
-void repeat(const Step& step, const Place* places, int pixels) {
+void repeat(const Step& step, const Place* places, Lanes& active) {
   const F value = scalar_at(places[step.operands[0]]);
   float* result = values_at(places[step.results[0]]);
-  for (int i = 0; i < pixels; i += lanes) hn::StoreU(value, df, result + i);
+  for_each_vector(active, [&](std::ptrdiff_t i) { hn::StoreU(value, df, result + i); });
 }
 
-void count_up(const Step& step, const Place* places, int pixels) {
+void count_up(const Step& step, const Place* places, Lanes& active) {
   const I first = as_int(scalar_at(places[step.operands[0]])) + hn::Iota(di, 0);
   float* result = values_at(places[step.results[0]]);
-  for (int i = 0; i < pixels; i += lanes) hn::StoreU(as_float(first + splat(i)), df, result + i);
+  for_each_vector(active, [&](std::ptrdiff_t i) {
+    hn::StoreU(as_float(first + splat(static_cast<std::int32_t>(i))), df, result + i);
+  });
 }
 
 Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
@@ -136,7 +150,6 @@ Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
   // clang-format off
   switch (op) {
     case Op::x: return count_up;
-    case Op::y: return repeat;
     case Op::add: return real ? of([](F a, F b) { return a + b; }) : of([](I a, I b) { return a + b; });
     case Op::sub: return real ? of([](F a, F b) { return a - b; }) : of([](I a, I b) { return a - b; });
     case Op::mul: return real ? of([](F a, F b) { return a * b; }) : of([](I a, I b) { return a * b; });
@@ -146,6 +159,8 @@ Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
                               : of([](I a, I b) { return hn::Max(a, b); });
     case Op::less: return real ? of([](F a, F b) { return hn::VecFromMask(df, a < b); })
                                : of([](I a, I b) { return hn::VecFromMask(di, a < b); });
+    case Op::less_equal: return real ? of([](F a, F b) { return hn::VecFromMask(df, less_equal(a, b)); })
+                                     : of([](I a, I b) { return hn::VecFromMask(di, less_equal(a, b)); });
     case Op::equal: return real ? of([](F a, F b) { return hn::VecFromMask(df, a == b); })
                                 : of([](I a, I b) { return hn::VecFromMask(di, a == b); });
     case Op::select: return of([](I a, I b, I c) { return hn::IfThenElse(a == splat(0), c, b); });
@@ -157,10 +172,17 @@ Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
     case Op::saturate: return of([](F a) { return clamp(a, splat(1.0F)); });
     case Op::bit_and: return of([](I a, I b) { return a & b; });
     case Op::bit_or: return of([](I a, I b) { return a | b; });
+    case Op::bit_xor: return of([](I a, I b) { return a ^ b; });
     case Op::shift_left: return of([](I a, I imm) { return hn::ShiftLeftSame(a, hn::GetLane(imm)); });
     case Op::shift_right: return of([](I a, I imm) { return hn::ShiftRightSame(a, hn::GetLane(imm)); });
+    case Op::shift_left_by: return of([](I a, I b) { return a << distance(b); });
+    case Op::shift_right_by: return of([](I a, I b) { return a >> distance(b); });
+    case Op::unsigned_shift_right_by: return of([](I a, I b) { return shift_right_unsigned(a, b); });
+    case Op::quotient: return of([](I a, I b) { return quotient<std::int32_t>(a, b); });
+    case Op::unsigned_quotient: return of([](I a, I b) { return quotient<std::uint32_t>(a, b); });
     case Op::to_float: return of([](I a) { return hn::ConvertTo(df, a); });
-    case Op::round_to_int: return of([](F a) { return round_to_int(a); });
+    case Op::round_to_int: return of([](F a) { return truncate(nearest(a)); });
+    case Op::truncate: return of([](F a) { return truncate(a); });
     case Op::float_bits: return of([](F a) { return float_bits(a); });
     case Op::from_half: return of([](I a) { return from_half(a); });
     case Op::to_half: return of([](F a) { return to_half(a); });
@@ -173,8 +195,8 @@ Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
   // clang-format on
 }
 
-Loop copy_loop(bool scalar) {
-  return scalar ? repeat : LoopMaker{0}([](I a) { return a; });
+Loop copy_loop(bool from_scalar, bool to_scalar) {
+  return from_scalar && !to_scalar ? repeat : LoopMaker{from_scalar ? 1U : 0U}([](I a) { return a; });
 }
 
 std::string_view target_name() { return hwy::TargetName(HWY_TARGET); }
@@ -194,7 +216,10 @@ Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
   return HWY_DYNAMIC_DISPATCH(instruction_loop)(op, operand_kind, scalars);
 }
 
-Loop copy_loop(bool scalar) { return HWY_DYNAMIC_DISPATCH(copy_loop)(scalar); }
+Loop copy_loop(bool from_scalar, bool to_scalar) {
+  return HWY_DYNAMIC_DISPATCH(copy_loop)(from_scalar, to_scalar);
+}
+
 std::string_view target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 }  // namespace pf::cpu

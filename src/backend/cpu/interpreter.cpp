@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "ir/evaluate.hpp"
 
@@ -12,6 +13,17 @@ namespace {
 /// Memory is idle while a strip computes, unless the strips after it have been asked for.
 constexpr std::ptrdiff_t pixels_ahead = 1024;
 
+Lanes first_lanes(int pixels) {
+  Lanes lanes{.chunks = (1U << ceil_div(pixels, chunk)) - 1, .pixels = pixels};
+  std::fill_n(lanes.words.begin(), pixels / chunk, ~0U);
+  if (pixels % chunk != 0) lanes.words[pixels / chunk] = (1U << pixels % chunk) - 1;
+  return lanes;
+}
+
+Place place_of(const void* data, std::ptrdiff_t ahead = 0) {
+  return {static_cast<std::byte*>(const_cast<void*>(data)), ahead};
+}
+
 }  // namespace
 
 Interpreter::Interpreter(const Code& code, const backend::Job& job)
@@ -20,8 +32,10 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
       strip_(code.strip()),
       registers_(code.registers, strip_),
       scalars_(code.values.size()),
-      places_(code.values.size()) {
-  for (const ir::Id id : code.scalars) {
+      places_(code.values.size()),
+      waiting_(code.waiting.size()),
+      overrun_(code.overrun != unused ? job.overrun : nullptr) {
+  for (const ir::Id id : code.fixed) {
     const auto& [op, kind, operands, imm] = code.values[id];
     if (operands.empty()) {
       scalars_[id] = op == ir::Op::uniform ? job.uniforms[imm] : imm;
@@ -30,12 +44,16 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
       for (int i = 0; i < count(operands); ++i) bits.at(i) = scalars_[operands[i]];
       scalars_[id] = ir::evaluate(op, code.values[operands[0]].kind, bits, imm);
     }
-    places_[id].data = reinterpret_cast<std::byte*>(&scalars_[id]);
   }
   for (ir::Id id = 0; id < count(places_); ++id) {
     const int index = code.register_of[id];
-    if (index != unused) places_[id].data = reinterpret_cast<std::byte*>(registers_[index]);
+    places_[id] = index != unused ? place_of(registers_[index]) : place_of(&scalars_[id]);
   }
+  for (const auto [place, first] : code.tables)
+    places_[place] = place_of(&job.uniforms[first], count(job.uniforms) - 1 - first);
+  for (int depth = 0; depth < count(waiting_); ++depth)
+    places_[code.waiting[depth]] = place_of(&waiting_[depth]);
+  if (code.overrun != unused) places_[code.overrun] = place_of(overrun_);
 }
 
 void Interpreter::aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
@@ -60,12 +78,28 @@ void Interpreter::run(Position at, std::int64_t pixels) {
     if (place != unused) places_[place] = {gathered_[p].row(at.image, 0), gathered_[p].pitch};
   }
   for (std::int64_t done = 0; done < pixels; done += strip_) {
+    if (overrun_ != nullptr && std::atomic_ref(*overrun_).load(std::memory_order_relaxed) != 0) return;
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
-    for (const Step& step : code_.steps) step.loop(step, places_.data(), strip);
+    run_strip(strip);
     for (const auto* streams : {&code_.inputs, &code_.outputs}) {
       for (const auto [place, pixel_bytes] : *streams)
         places_[place].data += std::ptrdiff_t{strip} * pixel_bytes;
+    }
+  }
+}
+
+void Interpreter::run_strip(int pixels) {
+  if (pixels != active_.pixels) active_ = first_lanes(pixels);
+  const std::span steps(code_.steps);
+  const Place* places = places_.data();
+  for (int s = 0; s < count(steps);) {
+    const Step& step = steps[s];
+    step.loop(step, places, active_);
+    if (active_.chunks != 0) [[likely]] {
+      s = step.next;
+    } else {
+      s = step.if_idle;
     }
   }
 }

@@ -32,12 +32,17 @@ class Interpreter {
   void run(Position at, std::int64_t pixels);
 
  private:
+  void run_strip(int pixels);
+
   const Code& code_;
   std::span<const backend::Plane> gathered_;
   int strip_;
   FloatRows registers_;
   std::vector<std::uint32_t> scalars_;  // By value, as are the places.
   std::vector<Place> places_;
+  Lanes active_;                // Between strips, all pixels of the last one.
+  std::vector<Lanes> waiting_;  // Between strips, empty.
+  std::uint32_t* overrun_;      // Null unless the code can set it.
 };
 
 }  // namespace pf::cpu

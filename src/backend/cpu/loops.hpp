@@ -1,6 +1,7 @@
 // The vector loops. Each function here picks the version for this machine's instruction set.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -16,32 +17,64 @@ inline constexpr int block = 64;
 /// The most pixels that a step is given.
 inline constexpr int max_strip = 512;
 
+/// Steps skip the chunks of a strip, of this many lanes, in which no lane is active.
+inline constexpr int chunk = 32;
+
+/// A set of a strip's pixels.
+struct Lanes {
+  std::array<std::uint32_t, max_strip / chunk> words{};  ///< A bit for each lane of a chunk.
+  std::uint32_t chunks = 0;                              ///< A bit for each word that is not 0.
+  int pixels = 0;                                        ///< Of the active set: the length of the strip.
+};
+
 /// Where a value is while a strip runs: a 32-bit word for each pixel or, for a scalar, one for all.
 /// A port has a place too, which is the strip's first pixel or, if it is gathered, the image's.
 struct Place {
   std::byte* data = nullptr;
   /// For a port: the bytes from a pixel to one that is worth prefetching. For a gathered one: its pitch.
+  /// For a table: its last index.
   std::ptrdiff_t ahead = 0;
 };
 
 struct Step;
-using Loop = void (*)(const Step& step, const Place* places, int pixels);
+/// Unless it says otherwise, a loop may leave anything in the lanes of its results that are not active.
+using Loop = void (*)(const Step& step, const Place* places, Lanes& active);
 
 inline constexpr ir::Id unused = -1;
 
 /// One pass over a strip. Ids index the places, and a result may share its place with an operand.
 struct Step {
+  /// A block runs from an `open` to a `close`. In a loop, `repeat` goes back to the step after the `open`.
+  enum class Role : std::uint8_t { compute, copy, open, leave, repeat, close };
+
   Loop loop = nullptr;
   std::vector<ir::Id> results{}, operands{};
   unsigned scalars = 0;    ///< A bit for each operand that is a scalar.
   unsigned converted = 0;  ///< A bit for each sample that a load or store converts on its way.
+  bool negated = false;    ///< Whether lanes leave where the comparison does not hold.
+  Role role = Role::compute;
+  int next = 0, if_idle = 0;  ///< The step to go on with: the second if no lane is active.
 };
 
-/// One instruction. An immediate is a last, scalar operand. `x` and `y` take the strip's own position.
-/// Apart from those two, some operand is not a scalar.
+/// One instruction. An immediate is a last, scalar operand. `x` takes the strip's own position.
+/// Apart from that, the result is a scalar if all operands are.
 Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars);
-/// The one operand as it is, or repeated if it is a scalar.
-Loop copy_loop(bool scalar);
+/// The one operand as it is, or repeated if only it is a scalar.
+Loop copy_loop(bool from_scalar, bool to_scalar);
+
+/// Operands: the two sides of a `less`, `less_equal` or `equal`, and the Lanes that wait at the end of a
+/// block. The active lanes where it holds join those.
+Loop leave_loop(ir::Op comparison, ir::Kind kind, unsigned scalars);
+
+/// The pairs are for a first operand that is not a scalar, and for one that is.
+struct FlowLoops {
+  Loop rejoin;                 ///< Makes the Lanes that are its operand active again.
+  Loop report;                 ///< Sets the word that is its operand, unless that is null.
+  std::array<Loop, 2> assign;  ///< Copies the active lanes, and keeps the others.
+  std::array<Loop, 2> lookup;  ///< Operands: an index, which is clamped, and a table.
+};
+
+FlowLoops flow_loops();
 
 /// Operands: a scalar, then pairs of a value and a scalar weight, whose products are added to it by fmas.
 Loop affine_loop(int terms);
@@ -54,6 +87,7 @@ inline constexpr int max_polynomial_degree = 8;
 /// Operand: the port. Results: its samples, each of which may be unused, or converted by `to_float`.
 Loop load_loop(const plan::Port& port);
 /// Likewise for a gathered port, with a column and a row as further operands. Either may be a scalar.
+/// It reads for the active lanes only.
 Loop gather_loop(const plan::Port& port);
 /// Operands: the port, the scalars `top` and `scale`, then the samples. A converted sample of 32 bits
 /// goes through `float_bits`. A narrower one is clamped to [0, top], multiplied by `scale` and rounded.

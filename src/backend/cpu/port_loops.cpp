@@ -207,7 +207,8 @@ HWY_NOINLINE void store_vectors(const Step& step, const Place* places, Place por
 /// The pixels that do not fill a vector pass through a buffer.
 template <class Sample, int samples>
 struct Load {
-  static void loop(const Step& step, const Place* places, int pixels) {
+  static void loop(const Step& step, const Place* places, Lanes& active) {
+    const int pixels = active.pixels;
     constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
     const Place& port = places[step.operands[0]];
     const int whole = pixels - pixels % lanes;
@@ -240,9 +241,9 @@ struct Coordinates {
   std::ptrdiff_t stride;  ///< In bytes.
 };
 
-/// Copies just `pixels` pixels side by side: the lanes past them hold no coordinates.
+/// Copies the pixels of the active lanes side by side. The others hold no coordinates, and get zeros.
 template <std::size_t pixel_bytes>
-HWY_NOINLINE void collect(const Step& step, const Place* places, int pixels, std::byte* to) {
+HWY_NOINLINE void collect(const Step& step, const Place* places, const Lanes& active, std::byte* to) {
   const std::byte* corner = places[step.operands[0]].data;
   const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
   const Coordinates x(step, places, 1);
@@ -251,33 +252,35 @@ HWY_NOINLINE void collect(const Step& step, const Place* places, int pixels, std
     std::memcpy(to + i * pixel_bytes, corner + y[i] * pitch + x[i] * std::ptrdiff_t{pixel_bytes},
                 run * pixel_bytes);
   };
-  int i = 0;
-  for (; i + lanes <= pixels; i += lanes) {
-    // Stencils and crops read runs of neighbours.
-    if (hn::AllTrue(di, ((x.offsets(i) - hn::Iota(di, 0)) | y.offsets(i)) == splat(0))) {
+  constexpr std::uint32_t all = (1U << lanes) - 1;
+  for (unsigned i = 0, pixels = active.pixels; i < pixels; i += lanes) {
+    if (std::uint32_t wanted = active.words[i / chunk] >> i % chunk & all; wanted != all) {
+      std::memset(to + i * pixel_bytes, 0, lanes * pixel_bytes);
+      for (; wanted != 0; wanted &= wanted - 1) copy(i + std::countr_zero(wanted), 1);
+    } else if (hn::AllTrue(di, ((x.offsets(i) - hn::Iota(di, 0)) | y.offsets(i)) == splat(0))) {
+      // Stencils and crops read runs of neighbours.
       copy(i, lanes);
     } else {
 #pragma GCC unroll 4
       for (int lane = 0; lane < lanes; ++lane) copy(i + lane, 1);
     }
   }
-  for (; i < pixels; ++i) copy(i, 1);
 }
 
 template <class Sample, int samples>
 struct Gather {
-  static void loop(const Step& step, const Place* places, int pixels) {
+  static void loop(const Step& step, const Place* places, Lanes& active) {
     constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
-    alignas(64) std::array<std::byte, pixel_bytes*(max_strip + lanes)> collected;
-    collect<pixel_bytes>(step, places, pixels, collected.data());
-    std::memset(&collected[pixels * pixel_bytes], 0, lanes * pixel_bytes);
-    load_vectors<Sample, samples>(step, places, {collected.data()}, 0, pixels);
+    alignas(64) std::array<std::byte, pixel_bytes * max_strip> collected;
+    collect<pixel_bytes>(step, places, active, collected.data());
+    load_vectors<Sample, samples>(step, places, {collected.data()}, 0, active.pixels);
   }
 };
 
 template <class Sample, int samples>
 struct Store {
-  static void loop(const Step& step, const Place* places, int pixels) {
+  static void loop(const Step& step, const Place* places, Lanes& active) {
+    const int pixels = active.pixels;
     constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
     const Place& port = places[step.operands[0]];
     const int whole = pixels - pixels % lanes;

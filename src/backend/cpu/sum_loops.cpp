@@ -22,39 +22,38 @@ struct Terms {
   std::array<const float*, size> values;
   std::array<F, size> weights;
 
-  /// Adds them in order to `start`, or to what `sum` holds under `resume`.
-  HWY_INLINE void add(F start, bool resume, float* sum, int count) const {
-    for (std::ptrdiff_t i = 0; i < count; i += unroll * lanes) {
-      std::array<F, unroll> sums;
-      for (std::ptrdiff_t u = 0; u < unroll; ++u)
-        sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : start;
+  /// For the turn at `i`, adds them in order to `start`, or to what `sum` holds under `resume`.
+  HWY_INLINE void add(F start, bool resume, float* sum, std::ptrdiff_t i) const {
+    std::array<F, unroll> sums;
+    for (std::ptrdiff_t u = 0; u < unroll; ++u) sums[u] = resume ? hn::LoadU(df, sum + i + u * lanes) : start;
 #pragma GCC unroll 8
-      for (int k = 0; k < size; ++k) {
-        for (std::ptrdiff_t u = 0; u < unroll; ++u)
-          sums[u] = fma(hn::LoadU(df, values[k] + i + u * lanes), weights[k], sums[u]);
-      }
-      for (std::ptrdiff_t u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
+    for (int k = 0; k < size; ++k) {
+      for (std::ptrdiff_t u = 0; u < unroll; ++u)
+        sums[u] = fma(hn::LoadU(df, values[k] + i + u * lanes), weights[k], sums[u]);
     }
+    for (std::ptrdiff_t u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, sum + i + u * lanes);
   }
 };
 
 template <int size>
-void affine(const Step& step, const Place* places, int pixels) {
+void affine(const Step& step, const Place* places, Lanes& active) {
   Terms<size> terms;
   for (int k = 0; k < size; ++k) {
     terms.values[k] = values_at(places[step.operands[2 * k + 1]]);
     terms.weights[k] = scalar_at(places[step.operands[2 * k + 2]]);
   }
-  terms.add(scalar_at(places[step.operands[0]]), false, values_at(places[step.results[0]]), pixels);
+  const F start = scalar_at(places[step.operands[0]]);
+  float* result = values_at(places[step.results[0]]);
+  for_each_turn(active, [&](std::ptrdiff_t i) { terms.add(start, false, result, i); });
 }
 
 template <int degree>
-void polynomial(const Step& step, const Place* places, int pixels) {
+void polynomial(const Step& step, const Place* places, Lanes& active) {
   const float* values = values_at(places[step.operands[0]]);
   std::array<F, degree + 1> coefficients;
   for (int k = 0; k <= degree; ++k) coefficients[k] = scalar_at(places[step.operands[k + 1]]);
   float* result = values_at(places[step.results[0]]);
-  for (std::ptrdiff_t i = 0; i < pixels; i += unroll * lanes) {
+  for_each_turn(active, [&](std::ptrdiff_t i) {
     std::array<F, unroll> sums;
     for (F& sum : sums) sum = coefficients[0];
 #pragma GCC unroll 8
@@ -63,7 +62,7 @@ void polynomial(const Step& step, const Place* places, int pixels) {
         sums[u] = fma(sums[u], hn::LoadU(df, values + i + u * lanes), coefficients[k]);
     }
     for (std::ptrdiff_t u = 0; u < unroll; ++u) hn::StoreU(sums[u], df, result + i + u * lanes);
-  }
+  });
 }
 
 template <int size>
@@ -75,7 +74,8 @@ void weigh_some(const float* values, const std::ptrdiff_t* offsets, const float*
     terms.weights[k] = splat(taps[k]);
   }
   // An fma onto -0 is the plain product, even in the sign of a zero.
-  terms.add(splat(-0.0F), resume, sum, count);
+  for (std::ptrdiff_t i = 0; i < count; i += std::ptrdiff_t{unroll} * lanes)
+    terms.add(splat(-0.0F), resume, sum, i);
 }
 
 void weigh(const float* values, const std::ptrdiff_t* offsets, std::span<const float> taps, bool resume,

@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -45,6 +46,44 @@ HWY_INLINE F scalar_at(const Place& place) {
   std::memcpy(&bits, place.data, sizeof bits);
   return as_float(splat(bits));
 }
+
+/// Reads an operand as vectors of type V.
+template <class V, bool is_scalar>
+struct Operand {
+  explicit Operand(const Place& place)
+      : values(values_at(place)), scalar(is_scalar ? scalar_at(place) : F{}) {}
+
+  V operator[](std::ptrdiff_t i) const {
+    return hn::BitCast(hn::DFromV<V>(), is_scalar ? scalar : hn::LoadU(df, values + i));
+  }
+
+  const float* values;
+  F scalar;
+};
+
+/// Gives `visit` the first lane of each turn that covers an active chunk.
+template <class Visit>
+HWY_INLINE void for_each_turn(const Lanes& active, Visit visit) {
+  constexpr int turn = unroll * lanes;
+  static_assert(turn <= 2 * chunk);
+  std::uint32_t rest = turn > chunk ? (active.chunks | active.chunks >> 1U) & 0x55555555U : active.chunks;
+  for (; rest != 0; rest &= rest - 1) {
+    const std::ptrdiff_t first = std::ptrdiff_t{std::countr_zero(rest)} * chunk;
+    for (int i = 0; i < chunk; i += turn) visit(first + i);
+  }
+}
+
+/// Likewise for each of their vectors.
+template <class Visit>
+HWY_INLINE void for_each_vector(const Lanes& active, Visit visit) {
+  for_each_turn(active, [&](std::ptrdiff_t first) {
+#pragma GCC unroll 4
+    for (int u = 0; u < unroll * lanes; u += lanes) visit(first + u);
+  });
+}
+
+HWY_INLINE auto less_equal(F a, F b) { return a <= b; }
+HWY_INLINE auto less_equal(I a, I b) { return hn::Not(b < a); }
 
 HWY_INLINE F fma(F a, F b, F c) {
 #if HWY_NATIVE_FMA

@@ -157,7 +157,8 @@ TEST_P(Instructions, ThoseOfOneOperandGiveTheDefinedBits) {
   for (const Op op : {Op::abs, Op::sqrt, Op::floor, Op::saturate}) signatures.push_back({op, f32, f32});
   for (const Op op : {Op::to_float, Op::as_float, Op::from_half, Op::from_bfloat})
     signatures.push_back({op, i32, f32});
-  for (const Op op : {Op::round_to_int, Op::as_int, Op::float_bits, Op::to_half, Op::to_bfloat}) {
+  for (const Op op :
+       {Op::round_to_int, Op::truncate, Op::as_int, Op::float_bits, Op::to_half, Op::to_bfloat}) {
     signatures.push_back({op, f32, i32});
   }
   for (const Op op : {Op::quantize, Op::round_code}) {
@@ -173,11 +174,14 @@ TEST_P(Instructions, ThoseOfSeveralOperandsGiveTheDefinedBits) {
   for (const Kind kind : {Kind::f32, Kind::i32}) {
     for (const Op op : {Op::add, Op::sub, Op::mul, Op::min, Op::max})
       expect_equal_on_all_tuples({op, kind, kind}, 2);
-    for (const Op op : {Op::less, Op::equal}) expect_equal_on_all_tuples({op, kind, Kind::boolean}, 2);
+    for (const Op op : {Op::less, Op::less_equal, Op::equal})
+      expect_equal_on_all_tuples({op, kind, Kind::boolean}, 2);
   }
   expect_equal_on_all_tuples({Op::div, Kind::f32, Kind::f32}, 2);
-  expect_equal_on_all_tuples({Op::bit_and, Kind::i32, Kind::i32}, 2);
-  expect_equal_on_all_tuples({Op::bit_or, Kind::i32, Kind::i32}, 2);
+  for (const Op op : {Op::bit_and, Op::bit_or, Op::bit_xor, Op::shift_left_by, Op::shift_right_by,
+                      Op::unsigned_shift_right_by, Op::quotient, Op::unsigned_quotient}) {
+    expect_equal_on_all_tuples({op, Kind::i32, Kind::i32}, 2);
+  }
   expect_equal_on_all_tuples({Op::fma, Kind::f32, Kind::f32}, 3);
   expect_equal_on_all_tuples({Op::select, Kind::i32, Kind::i32}, 3);
 }
