@@ -74,6 +74,7 @@ std::string_view noun(Parameter::Type type) {
     case Parameter::Type::word: return "a word";
     case Parameter::Type::text: return "a string in quotes";
     case Parameter::Type::image: return "the name of an image";
+    case Parameter::Type::code: return "pixel code";
   }
   internal_error("an argument has no type");
 }

@@ -3,8 +3,9 @@
 BEGIN {
   may_include["base"] = ""
   may_include["ir"] = "base"
-  may_include["ops"] = "base ir"
-  may_include["text"] = "base ir ops"
+  may_include["glsl"] = "base ir"
+  may_include["ops"] = "base ir glsl"
+  may_include["text"] = "base ir glsl ops"
   may_include["plan"] = "base ir"
   may_include["backend"] = "base ir plan"
   may_include["backend/reference"] = "base ir plan backend"

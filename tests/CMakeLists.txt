@@ -18,7 +18,7 @@ function(pixfuse_add_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-pixfuse_add_tests(core base/*.cpp ir/*.cpp ops/*.cpp text/*.cpp plan/*.cpp api/*.cpp)
+pixfuse_add_tests(core base/*.cpp ir/*.cpp glsl/*.cpp ops/*.cpp text/*.cpp plan/*.cpp api/*.cpp)
 add_subdirectory(backend/cpu)
 add_subdirectory(backend/cuda)
 if(PIXFUSE_INSTALL)

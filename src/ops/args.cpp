@@ -39,15 +39,15 @@ std::optional<std::string> objection(Domain domain, const Scalar& n) {
 }  // namespace
 
 std::string_view describe(Arg::Kind kind) {
-  constexpr std::array<std::string_view, 5> kinds{"a number", "a list", "true or false", "a word",
-                                                  "an image"};
+  constexpr std::array<std::string_view, 6> kinds{"a number", "a list",   "true or false",
+                                                  "a word",   "an image", "pixel code in braces"};
   return kinds.at(static_cast<int>(kind));
 }
 
 void Parameter::check(const Arg& arg) const {
   using Kind = Arg::Kind;
-  constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list, Kind::flag,
-                                      Kind::word,   Kind::word, Kind::image};
+  constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list,  Kind::flag,
+                                      Kind::word,   Kind::word, Kind::image, Kind::code};
   const Kind wanted = wanted_by_type.at(static_cast<int>(type));
   if (arg.kind != wanted && (wanted != Kind::list || arg.kind != Kind::number)) {
     arg.where.fail("{} takes {}, not {}", name, words.empty() ? describe(wanted) : one_of(words),

@@ -2,19 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/location.hpp"
 #include "ops/picture.hpp"
 
+namespace pf::glsl {
+struct Unit;
+}
+
 namespace pf::ops {
 
 /// The evaluated form of one argument or param.
 struct Arg {
-  enum class Kind : std::uint8_t { number, list, flag, word, image };
+  enum class Kind : std::uint8_t { number, list, flag, word, image, code };
 
   Kind kind = Kind::number;
   std::vector<Scalar> numbers{};  ///< A flag is 1 or 0.
@@ -22,6 +29,9 @@ struct Arg {
   Location where{};
   Picture picture{};  ///< Of an image. While text is parsed, it has no node yet.
 };
+
+/// Params and images, by name.
+using Names = std::map<std::string, Arg, std::less<>>;
 
 std::string_view describe(Arg::Kind kind);
 
@@ -37,6 +47,7 @@ struct Parameter {
     word,
     text,   ///< A string whose case is kept, such as a file's name.
     image,  ///< The name of an image: `in`, a further input or the result of a chain.
+    code,   ///< GLSL as it was written, with its braces if it has any.
   };
 
   std::string_view name;
@@ -44,6 +55,8 @@ struct Parameter {
   std::string_view doc;
   /// The default, as pipeline text. Without one the argument is required, unless it is `optional`.
   std::string_view fallback{};
+  /// If the default names a param that the pipeline lacks, it is declared with this value.
+  std::string_view declares{};
   bool optional = false;
   Domain domain = Domain::finite;
   /// The words it accepts; with none listed, any. A word given by position finds the argument that has it.
@@ -72,6 +85,14 @@ class Args {
   /// A flag shapes the graph, so another value is another plan.
   [[nodiscard]] bool flag(std::string_view name) const { return number(name).holds(); }
 
+  /// For `Op::build` alone: what `Op::read_code` gave, and those of the pipeline's names that it uses.
+  [[nodiscard]] const glsl::Unit& code() const { return *code_; }
+  [[nodiscard]] const Names& names() const { return names_; }
+  void set_code(const glsl::Unit& code, Names names) {
+    code_ = &code;
+    names_ = std::move(names);
+  }
+
   /// Exactly `size` numbers, where one may stand for all.
   [[nodiscard]] std::vector<Scalar> broadcast(std::string_view name, int size) const;
   /// The same for sample values of `picture`, which refuses codes given where fractions belong.
@@ -95,6 +116,8 @@ class Args {
   const std::vector<Parameter>* parameters_;
   std::vector<std::optional<Arg>> values_;
   Location stage_;
+  const glsl::Unit* code_ = nullptr;
+  Names names_;
 };
 
 }  // namespace pf::ops

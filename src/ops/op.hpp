@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ struct Op {
   Takes takes = Takes::fractions;
   /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
   void (*check)(const Args& args) = nullptr;
+  /// Parses and checks the op's pixel code, once. `names` are the pipeline's params and images so far.
+  std::shared_ptr<const glsl::Unit> (*read_code)(const Args& args, const Names& names) = nullptr;
   Picture (*build)(const Picture& in, const Args& args) = nullptr;
   /// In place of `build`, for an op whose results are all outputs. The chain goes on with the last.
   std::vector<NamedPicture> (*build_outputs)(const Picture& in, const Args& args) = nullptr;
@@ -54,5 +57,6 @@ std::vector<Op> geometry_ops();
 std::vector<Op> stencil_ops();
 std::vector<Op> tone_ops();
 std::vector<Op> graph_ops();
+std::vector<Op> pixel_code_ops();
 
 }  // namespace pf::ops

@@ -11,7 +11,7 @@ const std::vector<Op>& registry() {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :
          {color_ops(), format_ops(), filter_ops(), generator_ops(), resize_ops(), geometry_ops(),
-          stencil_ops(), tone_ops(), graph_ops()}) {
+          stencil_ops(), tone_ops(), graph_ops(), pixel_code_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
     std::ranges::sort(ops, {}, &Op::name);

@@ -171,6 +171,8 @@ Arg evaluate(const Expression& expression, const Scope& scope) {
     case Expression::Kind::number: return {.numbers = {expression.number}, .where = expression.where};
     case Expression::Kind::name: return look_up(expression, scope);
     case Expression::Kind::string: return as_word(expression);
+    case Expression::Kind::code:
+      return {.kind = Arg::Kind::code, .word = expression.name, .where = expression.where};
     case Expression::Kind::list: return make_list(expression, scope);
     case Expression::Kind::call: return make_call(expression, scope);
   }
@@ -187,6 +189,11 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
   }
   ops::Args args(stage.op->args, std::move(values), stage.where);
   if (stage.op->check != nullptr) stage.op->check(args);
+  if (stage.code) {
+    Scope used;
+    for (const auto& [inner, outer] : stage.uses) used.emplace(inner, scope.at(outer));
+    args.set_code(*stage.code, std::move(used));
+  }
   return args;
 }
 

@@ -1,8 +1,6 @@
 // Gives expressions their values, and builds a script's chains into a graph.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +12,7 @@
 namespace pf::text {
 
 /// The params and the images, by name.
-using Scope = std::map<std::string, ops::Arg, std::less<>>;
+using Scope = ops::Names;
 
 /// Whether the name is that of a built-in constant, such as `true` or `pi`.
 bool is_constant(std::string_view name);

@@ -28,6 +28,12 @@ void rename(Chain& chain, const std::string& from, const std::string& to) {
       changed->args[i] = std::move(arg);
       stage = changed;
     }
+    if (std::ranges::none_of(stage->uses, [&](const auto& use) { return use.second == from; })) continue;
+    const auto changed = std::make_shared<Stage>(*stage);
+    for (auto& [inner, outer] : changed->uses) {
+      if (outer == from) outer = to;
+    }
+    stage = changed;
   }
 }
 
@@ -46,9 +52,34 @@ std::string unused_name(std::string_view stem, const Script& a, const Script& b)
   }
 }
 
+/// A stage whose code takes that name from its op, or null.
+const Stage* code_given(const Script& script, std::string_view name) {
+  std::vector<const Chain*> chains{&script};
+  for (const NamedImage& image : script.images) chains.push_back(&image.chain);
+  for (const Chain* chain : chains) {
+    for (const auto& stage : chain->stages) {
+      if (std::ranges::count(given_names(*stage), name) != 0) return stage.get();
+    }
+  }
+  return nullptr;
+}
+
+/// In the joined text, the declaration would come before the code and change its meaning.
+void refuse_shadowing(const Script& declaring, const Script& other) {
+  std::vector<std::string> names;
+  for (const Param& param : declaring.params) names.push_back(param.name);
+  for (const NamedImage& image : declaring.images) names.push_back(image.name);
+  for (const std::string& name : names) {
+    if (const Stage* stage = code_given(other, name))
+      stage->where.fail(
+          "this code uses the built-in '{}', but the other pipeline declares that name; rename it", name);
+  }
+}
+
 void move_locals_aside(Script& script, const Script& other) {
   for (const NamedImage& image : script.images) {
-    if (image.role == Role::local && declares(other, image.name)) {
+    if (image.role == Role::local &&
+        (declares(other, image.name) || code_given(other, image.name) != nullptr)) {
       rename_everywhere(script, std::string(image.name), unused_name(image.name, script, other));
     }
   }
@@ -92,6 +123,8 @@ Script join(const Script& first, const Script& second) {
   Script next = second;
   move_locals_aside(next, both);
   move_locals_aside(both, next);
+  refuse_shadowing(both, next);
+  refuse_shadowing(next, both);
 
   if (reads_input_once(next)) {
     both.stages.insert(both.stages.end(), next.stages.begin(), next.stages.end());

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "glsl/lexer.hpp"
+#include "ops/op.hpp"
 
 namespace pf::text {
 namespace {
@@ -59,11 +61,36 @@ Token read_number(std::string_view rest, const Location& where) {
   return {Token::Kind::number, digits, number};
 }
 
+std::string_view past_blanks(std::string_view rest) {
+  while (!rest.empty() && blank_length(rest) > 0) rest.remove_prefix(blank_length(rest));
+  return rest;
+}
+
+/// Whether `rest` starts with the EXPR of `map(EXPR)`, given the tokens before it.
+bool starts_expression_code(const std::vector<Token>& tokens, std::string_view rest, const Location& where) {
+  if (tokens.size() < 2 || tokens.back().text != "(" || rest.front() == ')' || rest.front() == '{')
+    return false;
+  const Token& name = tokens[tokens.size() - 2];
+  const ops::Op* const op = name.kind == Token::Kind::name ? ops::find_op(name.text) : nullptr;
+  if (op == nullptr || op->args.empty() || op->args.front().type != ops::Parameter::Type::code) return false;
+  const std::string_view after_name = past_blanks(rest.substr(name_length(rest)));
+  if (after_name.starts_with('=') && !after_name.starts_with("==")) return false;
+  const std::size_t inside = glsl::code_length(where, ")");
+  return inside == rest.size() || !past_blanks(rest.substr(inside + 1)).starts_with('{');
+}
+
+Token read_block(std::string_view rest, const Location& where) {
+  const std::size_t length = glsl::code_length({where.source, where.offset + 1}, "}") + 2;
+  if (length > rest.size()) where.fail("this '{{' has no '}}'");
+  return {Token::Kind::code, rest.substr(0, length)};
+}
+
 Token read_token(std::string_view rest, const Location& where) {
   const char first = rest.front();
   if (is_digit(first) || (first == '.' && rest.size() > 1 && is_digit(rest[1])))
     return read_number(rest, where);
   if (is_letter(first)) return {Token::Kind::name, rest.substr(0, name_length(rest))};
+  if (first == '{') return read_block(rest, where);
   if (first == '"' || first == '\'') {
     const std::size_t close = rest.find_first_of(std::string{first, '\n'}, 1);
     if (close == std::string_view::npos || rest[close] != first)
@@ -93,10 +120,12 @@ std::vector<Token> tokenize(const std::shared_ptr<const Source>& source) {
     const std::string_view rest = text.substr(where.offset);
     if (const std::size_t blank = blank_length(rest); blank > 0) {
       where.offset += blank;
-    } else {
-      where.offset += tokens.emplace_back(read_token(rest, where)).text.size();
-      end_of_last = where.offset;
+      continue;
     }
+    tokens.push_back(rest.front() != ',' && starts_expression_code(tokens, rest, where)
+                         ? Token{Token::Kind::code, rest.substr(0, glsl::code_length(where, ",)"))}
+                         : read_token(rest, where));
+    end_of_last = where.offset += tokens.back().text.size();
   }
   tokens.push_back({Token::Kind::end, text.substr(end_of_last, 0)});
   return tokens;

@@ -11,10 +11,10 @@
 namespace pf::text {
 
 struct Token {
-  enum class Kind : std::uint8_t { name, number, string, symbol, end };
+  enum class Kind : std::uint8_t { name, number, string, code, symbol, end };
 
   Kind kind = Kind::end;
-  std::string_view text;  ///< In the source. A string's includes its quotes.
+  std::string_view text;  ///< In the source. A string's includes its quotes, and a block's its braces.
   double number = 0;
 };
 

@@ -3,7 +3,8 @@
 //   script     = { statement ";" } [ chain [ ";" ] ]
 //   statement  = "param" NAME "=" sum | "input" NAME | [ "out" ] NAME "=" chain
 //   chain      = ( "in" | NAME | stage ) { "|" stage }
-//   stage      = NAME [ "(" [ NAME "=" ] sum { "," ... } ")" ]
+//   stage      = NAME [ "(" [ NAME "=" ] ( sum | CODE ) { "," ... } ")" ] [ CODE ] [ with ]
+//   with       = "with" "(" NAME "=" NAME { "," ... } ")"
 //   sum        = product { ( "+" | "-" ) product }
 //   product    = factor { ( "*" | "/" ) factor }
 //   factor     = ( "-" | "+" ) factor | NUMBER | STRING | NAME [ "(" sums ")" ] | "[" sums "]" | "(" sum ")"
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "glsl/glsl.hpp"
 #include "text/binding.hpp"
 #include "text/evaluate.hpp"
 #include "text/lexer.hpp"
@@ -32,22 +34,21 @@ class Parser {
         scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
 
   Script script() {
-    Script script;
-    while (statement(script)) {
+    while (statement()) {
     }
     if (peek().kind == Token::Kind::end) {
-      for (const NamedImage& image : script.images) {
-        if (image.role != Role::input) script.source = image.name;
+      for (const NamedImage& image : script_.images) {
+        if (image.role != Role::input) script_.source = image.name;
       }
-      return script;
+      return script_;
     }
-    static_cast<Chain&>(script) = chain();
+    static_cast<Chain&>(script_) = chain();
     if (peek().kind != Token::Kind::end) {
       here().fail(
           "the chain has ended; params are declared before it, as are inputs, named images and further "
           "outputs");
     }
-    return script;
+    return script_;
   }
 
   Expression lone_expression() {
@@ -65,16 +66,16 @@ class Parser {
 
  private:
   /// Whether there was one.
-  bool statement(Script& script) {
+  bool statement() {
     if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=" &&
         lowercase(peek().text) != "param") {
-      script.images.push_back(named_image(Role::local));
+      script_.images.push_back(named_image(Role::local));
     } else if (accept_keyword("param")) {
-      script.params.push_back(param());
+      script_.params.push_back(param());
     } else if (accept_keyword("input")) {
-      script.images.push_back(named_image(Role::input));
+      script_.images.push_back(named_image(Role::input));
     } else if (accept_keyword(main_output)) {
-      script.images.push_back(named_image(Role::output));
+      script_.images.push_back(named_image(Role::output));
     } else {
       return false;
     }
@@ -167,22 +168,72 @@ class Parser {
 
     std::vector<GivenArgument> given;
     if (accept("(")) separated(")", [&] { given.push_back(argument()); });
+    if (peek().kind == Token::Kind::code) {
+      if (!has_inline_code(*stage.op))
+        here().fail("{} takes no pixel code; map and generate do", stage.op->name);
+      given.push_back({"code", here(), code()});
+    }
     stage.text = text_since(first);
     stage.args = match_arguments(*stage.op, std::move(given), scope_);
     fill_defaults(stage);
-    evaluate(stage, scope_);  // For its errors.
+    const ops::Args args = evaluate(stage, scope_);  // For its errors, too.
+    if (stage.op->read_code != nullptr) read_code(stage, args);
     return std::make_shared<Stage>(std::move(stage));
   }
 
-  static void fill_defaults(Stage& stage) {
+  Expression code() {
+    const Location where = here();
+    return {.kind = Expression::Kind::code, .where = where, .name = std::string(tokens_[next_++].text)};
+  }
+
+  void read_code(Stage& stage, const ops::Args& args) {
+    if (!has_inline_code(*stage.op)) {
+      stage.code = stage.op->read_code(args, {});
+      return;
+    }
+    Scope visible = scope_;
+    std::map<std::string, std::string> aliases;
+    if (accept_keyword("with")) {
+      expect("(", "'('");
+      separated(")", [&] {
+        const std::string inner(expect_name("a name in the code"));
+        expect("=", "'=' and a param or an image");
+        const Location where = here();
+        const std::string outer = image_name(expect_name("a param or an image"));
+        if (!scope_.contains(outer)) where.fail("unknown param or image '{}'", outer);
+        visible[inner] = scope_.at(outer);
+        aliases[inner] = outer;
+      });
+    }
+    stage.code = stage.op->read_code(args, visible);
+    for (const glsl::External& used : externals(*stage.code)) {
+      if (visible.contains(used.name))
+        stage.uses[used.name] = aliases.contains(used.name) ? aliases[used.name] : used.name;
+    }
+  }
+
+  void fill_defaults(Stage& stage) {
     for (std::size_t i = 0; i < stage.args.size(); ++i) {
       const ops::Parameter& parameter = stage.op->args[i];
       if (stage.args[i] || parameter.optional) continue;
       if (parameter.fallback.empty()) {
         stage.where.fail("{} needs its argument {}: {}", stage.op->name, parameter.name, parameter.doc);
       }
+      if (!parameter.declares.empty()) imply_param(parameter, stage);
       stage.args[i] = Parser(parameter.fallback, "default").lone_expression();
     }
+  }
+
+  void imply_param(const ops::Parameter& parameter, const Stage& stage) {
+    if (const auto known = scope_.find(parameter.fallback); known != scope_.end()) {
+      ops::Arg value = known->second;
+      if (value.kind == ops::Arg::Kind::image) value.where = stage.where;
+      return parameter.check(value);
+    }
+    const std::string declaration = fmt::format("param {} = {};", parameter.fallback, parameter.declares);
+    const Param& param =
+        script_.params.emplace_back(Parser(declaration, stage.op->name).script().params.front());
+    scope_.emplace(param.name, param.initial);
   }
 
   GivenArgument argument() {
@@ -191,7 +242,7 @@ class Parser {
       given.name = peek().text;
       next_ += 2;
     }
-    given.value = sum(0);
+    given.value = peek().kind == Token::Kind::code ? code() : sum(0);
     return given;
   }
 
@@ -296,6 +347,7 @@ class Parser {
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   Scope scope_;
+  Script script_;
 };
 
 }  // namespace

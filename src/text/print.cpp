@@ -51,7 +51,11 @@ std::string stage_text(const Stage& stage, const Script& script) {
   std::string text(stage.text);
   for (const auto& [offset, name] : changes)
     text.replace(offset, name_length(stage.text.substr(offset)), name);
-  return text;
+  std::vector<std::string> aliases;
+  for (const auto& [inner, outer] : stage.uses) {
+    if (inner != outer) aliases.push_back(fmt::format("{}={}", inner, outer));
+  }
+  return aliases.empty() ? text : fmt::format("{} with({})", text, fmt::join(aliases, ", "));
 }
 
 /// Where images have names, one could shadow the first op, so `in` is spelled out.
@@ -69,10 +73,18 @@ void check_name(std::string_view name, std::string_view of) {
        of);
 }
 
-bool takes_image(const ops::Op& op, std::string_view name, std::size_t position) {
+/// An expression or statements, as a block.
+std::string code_text(const std::string& code) {
+  const std::string line =
+      code.find("//") == std::string::npos && code.find('#') == std::string::npos ? code : code + "\n";
+  return code.find(';') == std::string::npos ? fmt::format("{{ return {}; }}", line)
+                                             : fmt::format("{{ {} }}", line);
+}
+
+bool takes(const ops::Op& op, Type type, std::string_view name, std::size_t position) {
   if (!name.empty())
     position = std::ranges::find(op.args, lowercase(name), &ops::Parameter::name) - op.args.begin();
-  return position < op.args.size() && op.args[position].type == Type::image;
+  return position < op.args.size() && op.args[position].type == type;
 }
 
 }  // namespace
@@ -100,11 +112,14 @@ std::string call_text(std::string_view op, const std::vector<NamedArgument>& arg
   for (const auto& [name, argument] : arguments) {
     check_name(name, "an argument");
     check_name(argument.param_name(), "a param");
-    std::string value = std::visit(ValueText{}, argument.value());
     const auto* const word = std::get_if<std::string>(&argument.value());
+    const bool is_code = word != nullptr && takes(*found, Type::code, name, given.size());
+    std::string value = is_code ? "" : std::visit(ValueText{}, argument.value());
     if (const std::string& param = argument.param_name(); !param.empty()) {
       declare(fmt::format("param {} = {}; ", param, std::exchange(value, param)));
-    } else if (word != nullptr && takes_image(*found, name, given.size())) {
+    } else if (is_code) {
+      value = code_text(*word);
+    } else if (word != nullptr && takes(*found, Type::image, name, given.size())) {
       check_name(*word, "an image");
       value = *word;
       if (lowercase(value) != main_input) declare(fmt::format("input {}; ", value));

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "glsl/glsl.hpp"
+
 namespace pf::text {
 
 bool reads(const Chain& chain, std::string_view image) {
@@ -11,7 +13,7 @@ bool reads(const Chain& chain, std::string_view image) {
       const std::optional<Expression>& arg = stage->args[i];
       if (stage->op->args[i].type == ops::Parameter::Type::image && arg && arg->name == image) return true;
     }
-    return false;
+    return std::ranges::any_of(stage->uses, [&](const auto& use) { return use.second == image; });
   };
   return chain.source == image || std::ranges::any_of(chain.stages, takes_it);
 }
@@ -35,6 +37,19 @@ const Stage* find_generator(const Script& script) {
     if (image.chain.source.empty()) return image.chain.stages.front().get();
   }
   return script.source.empty() ? script.stages.front().get() : nullptr;
+}
+
+std::vector<std::string> given_names(const Stage& stage) {
+  if (!stage.code || !has_inline_code(*stage.op)) return {};
+  std::vector<std::string> names;
+  for (const glsl::External& external : externals(*stage.code)) {
+    if (!stage.uses.contains(external.name)) names.push_back(external.name);
+  }
+  return names;
+}
+
+bool has_inline_code(const ops::Op& op) {
+  return std::ranges::count(op.args, ops::Parameter::Type::code, &ops::Parameter::type) != 0;
 }
 
 bool declares(const Script& script, std::string_view name) {

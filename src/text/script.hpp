@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +20,7 @@ struct Expression {
     number,
     name,  ///< A param, a constant or, where an op takes one, a word or an image.
     string,
+    code,
     list,
     call,  ///< Of a function or an operator.
   };
@@ -35,7 +37,10 @@ struct Stage {
   const ops::Op* op = nullptr;
   std::vector<std::optional<Expression>> args{};  ///< In the order of the op's, with defaults filled in.
   Location where{};
-  std::string_view text{};  ///< In `where.source`.
+  std::string_view text{};  ///< In `where.source`. It ends before any `with`.
+  std::shared_ptr<const glsl::Unit> code{};
+  /// The params and images that the code uses: its own name for each, and the pipeline's.
+  std::map<std::string, std::string> uses{};
 };
 
 struct Param {
@@ -92,8 +97,14 @@ std::vector<std::string> input_names(const Script& script);
 /// The first stage that makes an image of its own, or null.
 const Stage* find_generator(const Script& script);
 
-/// Whether the chain starts with that image, or gives it to an op.
+/// Whether the chain starts with that image, or gives it to an op or to pixel code.
 bool reads(const Chain& chain, std::string_view image);
+
+/// Whether the op's code is in the text, where it sees the pipeline's names.
+bool has_inline_code(const ops::Op& op);
+
+/// The names that the stage's code takes from its op, such as `x`, and that a declaration would shadow.
+std::vector<std::string> given_names(const Stage& stage);
 
 /// Whether a param or an image has that name.
 bool declares(const Script& script, std::string_view name);

@@ -1,0 +1,55 @@
+// Checks and traces parsed code.
+#include "glsl/glsl.hpp"
+
+#include <array>
+#include <exception>
+
+#include "base/arithmetic.hpp"
+#include "glsl/tracer.hpp"
+#include "pixfuse/error.hpp"
+
+namespace pf::glsl {
+namespace {
+
+/// Past these, what is wrong with the code is left for the run to find.
+constexpr std::int64_t max_guessing_steps = 500'000;
+constexpr int max_guessed_images = 6;
+
+/// Of equally good guesses, the first is the one whose error is shown.
+constexpr std::array likely_channels{3, 4, 1, 2};
+
+}  // namespace
+
+void check(const Unit& unit, std::vector<Type> types) {
+  std::vector<int> images;
+  for (int i = 0; i < count(types); ++i) {
+    if (unit.externals[i].is_image) images.push_back(i);
+  }
+  std::exception_ptr farthest;
+  std::int64_t most_steps = -1;
+  std::int64_t all_steps = 0;
+  for (int guess = 0; guess < 1 << (2 * std::min(count(images), max_guessed_images)); ++guess) {
+    if (all_steps > max_guessing_steps) return;
+    for (int digits = guess; const int image : images) {
+      types[image] = {Base::f32, likely_channels.at(digits % 4)};
+      digits /= 4;
+    }
+    Tracer tracer(unit, types);
+    try {
+      return tracer.check();
+    } catch (const Error&) {
+      if (tracer.steps() > most_steps) farthest = std::current_exception();
+      most_steps = std::max(most_steps, tracer.steps());
+      all_steps += tracer.steps() + unit.variables;
+    }
+  }
+  if (count(images) <= max_guessed_images) std::rethrow_exception(farthest);
+}
+
+ir::Pixel trace(const Unit& unit, const std::vector<Type>& types, Environment& environment) {
+  Tracer tracer(unit, types);
+  tracer.check();
+  return tracer.trace(environment);
+}
+
+}  // namespace pf::glsl

@@ -1,0 +1,292 @@
+// The ops that run GLSL: map, generate and shader.
+#include "ops/pixel_code.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+#include "glsl/glsl.hpp"
+
+namespace pf::ops {
+namespace {
+
+using glsl::Base;
+using glsl::External;
+using glsl::Form;
+using Type = Parameter::Type;
+
+constexpr std::size_t max_shader_bytes = std::size_t{4} << 20U;
+constexpr double default_frame_rate = 60;
+
+/// A name that the op itself gives to the code.
+struct Given {
+  std::string_view name;
+  glsl::Type type;
+  Pixel (*value)(const Extent& size, const Args& args);
+};
+
+Pixel floats(const std::vector<Scalar>& numbers) { return {numbers.begin(), numbers.end()}; }
+
+/// The mean time between frames so far.
+Scalar frame_time(const Args& args) {
+  const Scalar has_run = ir::min(args.number("time"), args.number("frame")) > 0;
+  return has_run * args.number("time") / ir::max(args.number("frame"), 1) +
+         (1 - has_run) / default_frame_rate;
+}
+
+Pixel fragment_position(const Extent& size, const Args&) {
+  const Value x = ir::pixel_x() + 0.5F;
+  return {x, Value(size.height - 0.5) - ir::pixel_y(), 0.5F, 1.0F};
+}
+
+const std::vector<Given>& given_to(Form form) {
+  static const std::vector<Given> to_pixel_code{
+      {"x", {Base::i32}, [](const Extent&, const Args&) { return Pixel{ir::pixel_x()}; }},
+      {"y", {Base::i32}, [](const Extent&, const Args&) { return Pixel{ir::pixel_y()}; }},
+      {"size", {Base::f32, 2}, [](const Extent& size, const Args&) {
+         return floats({size.width, size.height});
+       }}};
+  static const std::vector<Given> to_shader{
+      {"gl_FragCoord", {Base::f32, 4}, fragment_position},
+      {"iResolution",
+       {Base::f32, 3},
+       [](const Extent& size, const Args&) { return Pixel{size.width, size.height, 1.0F}; }},
+      {"iTime", {Base::f32}, [](const Extent&, const Args& args) { return floats(args.numbers("time")); }},
+      {"iTimeDelta", {Base::f32}, [](const Extent&, const Args& args) { return floats({frame_time(args)}); }},
+      {"iFrameRate",
+       {Base::f32},
+       [](const Extent&, const Args& args) { return floats({1 / frame_time(args)}); }},
+      {"iFrame",
+       {Base::i32},
+       [](const Extent&, const Args& args) { return Pixel{truncate(Value(args.number("frame")))}; }},
+      {"iMouse",
+       {Base::f32, 4},
+       [](const Extent&, const Args& args) { return floats(args.broadcast("mouse", 4)); }},
+      {"iDate",
+       {Base::f32, 4},
+       [](const Extent&, const Args& args) { return floats({2000, 0, 1, args.number("time")}); }},
+      {"iSampleRate", {Base::f32}, [](const Extent&, const Args&) { return Pixel{44100.0F}; }}};
+  return form == Form::shader ? to_shader : to_pixel_code;
+}
+
+const Given& find_given(Form form, std::string_view name) {
+  return *std::ranges::find(given_to(form), name, &Given::name);
+}
+
+/// The pipeline's names shadow those that the op gives.
+std::vector<glsl::Type> types_of(const glsl::Unit& unit, Form form, const Names& names) {
+  std::vector<glsl::Type> types;
+  for (const External& external : externals(unit)) {
+    const auto named = names.find(external.name);
+    if (named == names.end()) {
+      types.push_back(find_given(form, external.name).type);
+      continue;
+    }
+    const Arg& arg = named->second;
+    if (arg.kind == Arg::Kind::list && (arg.numbers.empty() || count(arg.numbers) > glsl::max_scalars)) {
+      external.where.fail("{} has {} numbers, but a list in pixel code has 1 to {}", external.name,
+                          with_commas(arg.numbers.size()), with_commas(glsl::max_scalars));
+    }
+    types.push_back(arg.kind == Arg::Kind::list ? glsl::list_type(count(arg.numbers))
+                    : arg.kind == Arg::Kind::image
+                        ? glsl::Type{Base::f32, arg.picture.channels()}
+                        : glsl::Type{arg.kind == Arg::Kind::flag ? Base::boolean : Base::f32});
+  }
+  return types;
+}
+
+std::shared_ptr<const glsl::Unit> read_checked(const Location& start, std::size_t length, Form form,
+                                               const Names& names) {
+  std::vector<External> known;
+  for (const auto& [name, arg] : names) known.push_back({name, arg.kind == Arg::Kind::image});
+  for (const Given& given : given_to(form)) known.push_back({std::string(given.name)});
+  auto unit = glsl::parse(start, length, form, known);
+  check(*unit, types_of(*unit, form, names));
+  return unit;
+}
+
+/// Adds `p`, unless the pipeline has taken that name.
+Names with_pixel(Names names, const Picture& in) {
+  names.try_emplace(std::string(glsl::own_pixel), Arg{.kind = Arg::Kind::image, .picture = in});
+  return names;
+}
+
+std::shared_ptr<const glsl::Unit> read_inline(const Args& args, const Names& names) {
+  const std::string& code = args.text("code");
+  const Location& start = args.where("code");
+  if (!code.starts_with('{')) return read_checked(start, code.size(), Form::expression, names);
+  return read_checked({start.source, start.offset + 1}, code.size() - 2, Form::block, names);
+}
+
+std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
+  struct Close {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+  const std::string& path = args.text("file");
+  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rb"));
+  std::string text(max_shader_bytes + 1, '\0');
+  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0)
+    fail(Error::Kind::file, "{}: cannot read the shader: {}", path, std::generic_category().message(errno));
+  if (text.size() > max_shader_bytes)
+    fail(Error::Kind::file, "{}: a shader is limited to {} bytes", path, with_commas(max_shader_bytes));
+  return read_checked({std::make_shared<Source>(Source{text, path})}, text.size(), Form::shader, {});
+}
+
+/// The values of the externals, within one trace.
+class Bindings : public glsl::Environment {
+ public:
+  Bindings(const Args& args, Form form, const Names& names, Extent size, std::vector<Readable> images)
+      : args_(args), form_(form), names_(names), size_(size) {
+    for (auto next = images.begin(); const External& external : externals(args.code()))
+      images_.push_back(external.is_image ? std::optional(std::move(*next++)) : std::nullopt);
+  }
+
+  Pixel value(int external) override {
+    const std::string& name = externals(args_.code())[external].name;
+    const auto named = names_.find(name);
+    if (named == names_.end()) return find_given(form_, name).value(size_, args_);
+    if (images_[external]) return images_[external]->channels;
+    const Pixel numbers = floats(named->second.numbers);
+    return named->second.kind == Arg::Kind::flag ? Pixel{numbers[0] > 0.0F} : numbers;
+  }
+
+  Pixel at(int image, Value dx, Value dy) override { return bordered(image).at(dx, dy); }
+
+  Pixel sample(int image, Value x, Value y) override {
+    check_sampled_extent(extent_of(images_[image]->picture), args_);
+    return bordered(image).sample(x, y);
+  }
+
+  Pixel size(int image) override {
+    const Extent extent = extent_of(images_[image]->picture);
+    return {extent.width, extent.height};
+  }
+
+ private:
+  const Readable& bordered(int external) {
+    Readable& image = *images_[external];
+    if (!image.outside && args_.has("border")) image.outside = outside_of(image.picture, args_);
+    return image;
+  }
+
+  const Args& args_;
+  Form form_;
+  const Names& names_;
+  Extent size_;
+  std::vector<std::optional<Readable>> images_;  // For each external.
+};
+
+void check_image(const External& use, const Picture& image, const Extent& size) {
+  if (image.is_integer()) use.where.fail("{} is i32; put it through to(f32) first", use.name);
+  const Extent own = extent_of(image);
+  if (use.is_value && (abs(own.width - size.width) + abs(own.height - size.height) > 0).holds()) {
+    use.where.fail("the image is {}x{}, but {} is {}x{}; resize it, or read it with at or sample",
+                   size.width.pin(), size.height.pin(), use.name, own.width.pin(), own.height.pin());
+  }
+}
+
+Picture run_code(const Picture& like, const Extent& size, const Args& args, Form form, const Names& names) {
+  const glsl::Unit& unit = args.code();
+  std::vector<Picture> images;
+  for (const External& external : externals(unit)) {
+    if (external.is_image) check_image(external, images.emplace_back(names.at(external.name).picture), size);
+  }
+  return draw(like, size, images, [&](std::vector<Readable> readable) {
+    Bindings bindings(args, form, names, size, std::move(readable));
+    return trace(unit, types_of(unit, form, names), bindings);
+  });
+}
+
+template <Form form>
+Picture run_generator(const Picture& in, const Args& args) {
+  return run_code({in.graph, -1, Format::rgbf32}, {args.number("w"), args.number("h")}, args, form,
+                  args.names());
+}
+
+Parameter side(std::string_view name, std::string_view doc) {
+  return {.name = name, .doc = doc, .domain = Domain::counting};
+}
+
+Parameter code_border() {
+  Parameter border = border_parameter("");
+  border.doc = "what lies beyond the edge; by default, reflect101 for at and 0 for sample";
+  border.optional = true;
+  return border;
+}
+
+void check_fill(const Args& args) {
+  if (args.has("fill") && (!args.has("border") || args.word("border") != "constant"))
+    args.where("fill").fail("fill goes with border=constant");
+}
+
+Op map_op() {
+  return {
+      .name = "map",
+      .doc =
+          "Runs your own code, a subset of GLSL, on each pixel. Write map(1 - p), or map { ...; return p; }. "
+          "p is the pixel, x and y are its position and size is the image's; params and named images are in "
+          "scope too. The type that is returned sets the number of channels. pixel-code.md has the language.",
+      .args = {{.name = "code", .type = Type::code, .doc = "an expression, or statements in braces"},
+               code_border(),
+               fill_parameter()},
+      .check = check_fill,
+      .read_code = [](const Args& args,
+                      const Names& names) { return read_inline(args, with_pixel(names, {})); },
+      .build =
+          [](const Picture& in, const Args& args) {
+            return run_code(in, extent_of(in), args, Form::block, with_pixel(args.names(), in));
+          }};
+}
+
+Op generate_op() {
+  return {.name = "generate",
+          .doc =
+              "Draws an f32 image with your own code. It is map without a pixel p, as in "
+              "generate(640, 480) { return vec3(vec2(x, y) / size, 0); }.",
+          .args = {side("w", "the width"),
+                   side("h", "the height"),
+                   {.name = "code", .type = Type::code, .doc = "statements in braces"},
+                   code_border(),
+                   fill_parameter()},
+          .takes = Takes::nothing,
+          .check = check_fill,
+          .read_code = read_inline,
+          .build = run_generator<Form::block>};
+}
+
+Op shader_op() {
+  return {.name = "shader",
+          .doc =
+              "Runs a single-pass Shadertoy shader, and gives f32 RGB. Unless told otherwise, it follows the "
+              "params "
+              "time, frame and mouse, and declares those that the pipeline lacks. The file is read once, "
+              "when the "
+              "pipeline is made.",
+          .args = {{.name = "file", .type = Type::text, .doc = "the path, in quotes"},
+                   side("w", "the width"),
+                   side("h", "the height"),
+                   {.name = "time", .doc = "iTime, in seconds", .fallback = "time", .declares = "0"},
+                   {.name = "frame", .doc = "iFrame", .fallback = "frame", .declares = "0"},
+                   {.name = "mouse",
+                    .type = Type::numbers,
+                    .doc = "iMouse",
+                    .fallback = "mouse",
+                    .declares = "[0, 0, 0, 0]"}},
+          .takes = Takes::nothing,
+          .check = [](const Args& args) { static_cast<void>(args.broadcast("mouse", 4)); },
+          .read_code = read_shader,
+          .build = run_generator<Form::shader>};
+}
+
+}  // namespace
+
+std::vector<Op> pixel_code_ops() { return {map_op(), generate_op(), shader_op()}; }
+
+}  // namespace pf::ops

@@ -1,0 +1,30 @@
+// What pixel code is given to read images with, whether it is GLSL or a C++ lambda.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "ops/geometry.hpp"
+
+namespace pf::ops {
+
+/// An image, as the code that is being traced can read it.
+struct Readable {
+  Picture picture;
+  Pixel channels;  ///< At the traced pixel, which only an image of the output's size has.
+  Extent output;
+  std::optional<Outside>
+      outside{};  ///< By default `at` reflects, as filters do, and `sample` finds 0, as warps do.
+
+  /// The pixel that far from the traced one. A float goes to the nearest pixel.
+  [[nodiscard]] Pixel at(Value dx, Value dy) const;
+  /// Interpolates linearly. Whole coordinates are pixel centres.
+  [[nodiscard]] Pixel sample(Value x, Value y) const;
+};
+
+/// A picture of the one to four floats that `code` yields, in the format nearest to that of `like`.
+Picture draw(const Picture& like, const Extent& size, const std::vector<Picture>& images,
+             const std::function<Pixel(std::vector<Readable>)>& code);
+
+}  // namespace pf::ops
