@@ -152,5 +152,14 @@ TEST(Api, ThreadsShareAPipelineWithoutSharingItsParams) {
   EXPECT_EQ(right, 1200);
 }
 
+TEST(Pipeline, ListsItsParamsWithTheirDeclaredValues) {
+  const std::vector<NamedArgument> params =
+      Pipeline::parse("param g = 3 / 2; param taps = [1]; param on = true; gamma(g)").params();
+  std::vector<std::pair<std::string, Argument::Value>> listed;
+  listed.reserve(params.size());
+  for (const auto& [name, value] : params) listed.emplace_back(name, value.value());
+  EXPECT_TRUE(listed == (decltype(listed){{"g", 1.5}, {"taps", std::vector{1.0}}, {"on", true}}));
+}
+
 }  // namespace
 }  // namespace pf::test

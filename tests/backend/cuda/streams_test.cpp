@@ -107,5 +107,17 @@ TEST_F(Streams, RunsFollowOneAnotherOnTheStreamWithNoWaitBetween) {
   EXPECT_TRUE(same(image, (card | flip)()));
 }
 
+TEST_F(Streams, AGraphReportsItsOverrunsWhenItIsReplayed) {
+  const Pipeline endless = Pipeline::parse("map { float n = 0.0; while (n < 1e30 + p) n += 1.0; return n; }");
+  const Image input = (testcard(64, 8) | gray())().to(gpu);
+  Image output(input.shape(), gpu);
+  const Status status;
+  const RunOptions options{.stream = stream, .status = status, .max_steps = 100};
+  endless.prepare(input, output, options);
+  capture_and_replay([&] { endless.run(input, output, options); }, [&] { EXPECT_NO_THROW(status.check()); });
+  check(cuda::driver().synchronize(stream), "waiting for the GPU");
+  EXPECT_THROW(status.check(), Error);
+}
+
 }  // namespace
 }  // namespace pf::test

@@ -1,0 +1,37 @@
+// The step budget of runs that wait.
+#include "support/pixels.hpp"
+
+namespace pf::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+TEST(StepBudget, ARunThatWaitsThrowsAndSaysHowToRaiseIt) {
+  const Pipeline pipeline = Pipeline::parse("map { float n = 0.0; while (n < p) n += 1.0; return n; }");
+  for (const Device device : {Device::reference(), Device::cpu()}) {
+    const Status status;
+    const auto count_to = [&](double n, int max_steps) {
+      return pipeline(floats({2, n, 3}), {.device = device, .status = status, .max_steps = max_steps});
+    };
+    EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { count_to(2000, 1000); }),
+                AllOf(HasSubstr("budget of 1,000 loop steps"), HasSubstr("raise max_steps")));
+    EXPECT_THAT(count_to(900, 1000), PixelsAre(2, 900, 3));
+    EXPECT_THAT(count_to(2000, 3000), PixelsAre(2, 2000, 3));
+    EXPECT_NO_THROW(status.check());
+  }
+}
+
+TEST(StepBudget, CountsOnlyThePixelsOfARegion) {
+  const Pipeline pipeline = Pipeline::parse("map { float n = 0.0; while (n < p) n += 1.0; return n; }");
+  Image output = floats({0, 0, 0});
+  pipeline.run(floats({2, 3, 1e30}), output, {.region = Box{0, 0, 2, 1}, .max_steps = 100});
+  EXPECT_THAT(output, PixelsAre(2, 3, 0));
+}
+
+TEST(StepBudget, MustBePositive) {
+  EXPECT_THAT(refusal("invert", grey({1}), {.max_steps = 0}), HasSubstr("max_steps is 0"));
+}
+
+}  // namespace
+}  // namespace pf::test
