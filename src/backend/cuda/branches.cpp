@@ -35,6 +35,7 @@ std::vector<Id> find_guards(const ir::Program& program) {
 }  // namespace
 
 std::map<Id, Branch> find_branches(const ir::Program& program) {
+  if (contains(program, ir::Op::variable)) return {};
   const std::vector<Id> guards = find_guards(program);
   std::map<Id, Branch> by_condition;
   std::map<Id, Id> first_selects;

@@ -16,6 +16,7 @@ struct Branch {
 };
 
 /// By the first select that reads each. All of a body, and so all that it needs, comes before that select.
+/// A program with control flow of its own has none.
 std::map<ir::Id, Branch> find_branches(const ir::Program& program);
 
 }  // namespace pf::cuda

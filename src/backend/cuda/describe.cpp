@@ -19,6 +19,7 @@ std::string plural(int n, std::string_view noun) {
 std::string work_text(const Form& form, const Launch& launch) {
   if (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::pointwise)
     return plural(form.pixels * form.depth, "pixel") + " a thread";
+  if (form.skeleton == Skeleton::patch) return "1 pixel a thread, in patches of 8x4";
   if (form.skeleton == Skeleton::tile)
     return fmt::format("tiles of {}x{} pixels, summed down and then across", launch.frame.columns, tile_rows);
   if (form.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";

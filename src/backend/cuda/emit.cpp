@@ -32,6 +32,9 @@ constexpr std::string_view dense_cuh =
 constexpr std::string_view pointwise_cuh =
 #include "pointwise.cuh.inc"
     ;
+constexpr std::string_view patch_cuh =
+#include "patch.cuh.inc"
+    ;
 constexpr std::string_view march_cuh =
 #include "march.cuh.inc"
     ;
@@ -51,6 +54,7 @@ SkeletonText text_of(Skeleton skeleton) {
   switch (skeleton) {
     case Skeleton::dense: return {"Dense", {dense_cuh}};
     case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
+    case Skeleton::patch: return {"Patch", {patch_cuh}};
     case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
     case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
     case Skeleton::gather: break;

@@ -29,6 +29,11 @@ std::string literal(Kind kind, std::uint32_t bits) {
   return digits + (digits.find_first_of(".e") == std::string::npos ? ".f" : "f");
 }
 
+std::string word_as(Kind kind, const std::string& word) {
+  if (kind == Kind::i32) return word;
+  return (kind == Kind::f32 ? "as_float(" : "bool(") + word + ")";
+}
+
 /// {0} to {2} are the operands and {3} the immediate. Integers are u32, so that they wrap.
 std::string_view pattern(Op op, bool on_floats) {
   switch (op) {
@@ -81,26 +86,27 @@ class Emitter {
       : program_(program), gathered_(gathered) {
     int computed = 0;
     for (const ir::Instruction& instruction : program.code) {
-      names_.push_back(instruction.operands.empty() ? leaf(instruction) : fmt::format("v{}", computed++));
+      const bool has_name = !is_control(instruction.op) || instruction.op == Op::variable ||
+                            instruction.op == Op::read || instruction.op == Op::loop;
+      names_.push_back(instruction.operands.empty() ? leaf(instruction)
+                                                    : (has_name ? fmt::format("v{}", computed++) : ""));
     }
   }
 
-  [[nodiscard]] std::string body(const std::vector<bool>& narrow) const {
+  [[nodiscard]] std::string body(const std::vector<bool>& narrow) && {
     const std::map<Id, Branch> branches = find_branches(program_);
     std::set<Id> deferred;
     for (const auto& [select, branch] : branches) deferred.insert(branch.body.begin(), branch.body.end());
-    std::string text;
     for (Id id = 0; id < count(program_.code); ++id) {
-      if (branches.contains(id)) text += block(branches.at(id));
-      if (!program_.code[id].operands.empty() && !deferred.contains(id)) text += "    " + definition(id);
+      if (branches.contains(id)) write(branches.at(id));
+      if (!program_.code[id].operands.empty() && !deferred.contains(id)) write(id);
     }
     for (int i = 0; i < count(program_.outputs); ++i) {
       const Id id = program_.outputs[i];
       const std::string bits = narrow[i] ? names_[id] : value(id);
-      text += fmt::format("    out[{}] = {};\n", i,
-                          program_.code[id].kind == Kind::f32 ? "as_int(" + bits + ")" : bits);
+      line("out[{}] = {};", i, program_.code[id].kind == Kind::f32 ? "as_int(" + bits + ")" : bits);
     }
-    return text;
+    return std::move(text_);
   }
 
  private:
@@ -109,28 +115,63 @@ class Emitter {
     return types.at(static_cast<int>(program_.code[id].kind));
   }
 
-  [[nodiscard]] std::string definition(Id id) const {
-    return fmt::format("const {} {} = {};\n", type_of(id), names_[id], expression(program_.code[id]));
+  template <class... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    text_.append(4 + 2 * open_.size(), ' ');
+    text_ += fmt::format(format, std::forward<Values>(values)...) + "\n";
   }
 
-  [[nodiscard]] std::string block(const Branch& branch) const {
-    std::string text;
-    for (const Id id : branch.results) text += fmt::format("    {} {} = 0;\n", type_of(id), names_[id]);
-    text += fmt::format("    if ({}) {{\n", names_[branch.condition]);
+  void write(Id id) {
+    const ir::Instruction& instruction = program_.code[id];
+    const Id a = instruction.operands.front();
+    const Id last = instruction.operands.back();
+    switch (instruction.op) {
+      case Op::variable: return line("{} {} = {};", type_of(a), names_[id], value(a));
+      case Op::assign: return line("{} = {};", names_[a], value(last));
+      case Op::branch: line("{}{{", guard(a)); return open_.push_back(id);
+      case Op::loop:
+        line("for (u32 {0} = 0; int({0}) < int({1}); ++{0}) {{", names_[id], value(a));
+        return open_.push_back(id);
+      case Op::leave: return line("{}{};", guard(last), jump_past(a));
+      case Op::end:
+        open_.pop_back();
+        line("}}");
+        if (labelled_.contains(a)) line("past_{}:;", a);
+        return;
+      case Op::overrun: return line("{}report_overrun(args.frame);", guard(a));
+      default: return line("const {} {} = {};", type_of(id), names_[id], expression(instruction));
+    }
+  }
+
+  void write(const Branch& branch) {
+    for (const Id id : branch.results) line("{} {} = 0;", type_of(id), names_[id]);
+    line("if ({}) {{", names_[branch.condition]);
+    open_.push_back(branch.condition);
     for (const Id id : branch.body) {
       const bool is_result = std::ranges::binary_search(branch.results, id);
-      text += "      " + (is_result ? fmt::format("{} = {};\n", names_[id], expression(program_.code[id]))
-                                    : definition(id));
+      is_result ? line("{} = {};", names_[id], expression(program_.code[id])) : write(id);
     }
-    return text + "    }\n";
+    open_.pop_back();
+    line("}}");
+  }
+
+  [[nodiscard]] std::string guard(Id condition) const {
+    return names_[condition] == "true" ? "" : fmt::format("if ({}) ", names_[condition]);
+  }
+
+  std::string jump_past(Id block) {
+    const auto is_loop = [&](Id id) { return program_.code[id].op == Op::loop; };
+    const auto innermost = std::find_if(open_.rbegin(), open_.rend(), is_loop);
+    if (innermost != open_.rend() && *innermost == block) return "break";
+    labelled_.insert(block);
+    return fmt::format("goto past_{}", block);
   }
 
   static std::string leaf(const ir::Instruction& instruction) {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::constant) return literal(kind, imm);
     if (op == Op::x || op == Op::y) return std::string(name(op));
-    const std::string word = fmt::format("{}[{}]", op == Op::input ? "in" : "u", imm);
-    return kind == Kind::f32 ? "as_float(" + word + ")" : word;
+    return word_as(kind, fmt::format("{}[{}]", op == Op::input ? "in" : "u", imm));
   }
 
   /// Whether the variable holds a biased code instead of the plain integer.
@@ -163,8 +204,10 @@ class Emitter {
       const Gathered& from = gathered_[imm];
       const std::string bits = fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane,
                                            values[0], values[1], from.sample);
-      return kind == Kind::f32 ? "as_float(" + bits + ")" : bits;
+      return word_as(kind, bits);
     }
+    if (op == Op::read) return values[0];
+    if (op == Op::lookup) return word_as(kind, fmt::format("u[{} + {}]", imm, values[0]));
     if (is_plain_bound(instruction)) return fmt::format("f{}f({}, {})", name(op), values[0], values[1]);
     return fmt::format(fmt::runtime(pattern(op, program_.code[operands[0]].kind == Kind::f32)), values[0],
                        values[1], values[2], imm);
@@ -173,6 +216,9 @@ class Emitter {
   const ir::Program& program_;
   const std::vector<Gathered>& gathered_;
   std::vector<std::string> names_;
+  std::vector<Id> open_;   // Blocks, the innermost last.
+  std::set<Id> labelled_;  // Those whose end a goto names.
+  std::string text_;
 };
 
 }  // namespace

@@ -218,6 +218,8 @@ Alignments alignments_of(const Kernel& kernel, const backend::Job& job) {
 }
 
 std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
+  if (contains(kernel.head, ir::Op::loop))
+    return {direct_form("pixfuse_patch", Skeleton::patch, kernel, alignments)};
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
     return {gathering(kernel, alignments)};
   if (!kernel.filter) return pointwise(kernel, alignments);

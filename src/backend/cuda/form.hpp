@@ -12,11 +12,12 @@ namespace pf::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr int max_block_threads = 256;
+inline constexpr int patch_width = 8;
 inline constexpr int tile_threads = 128;
 inline constexpr int tile_rows = 4;
 
 /// The loops in kernels/.
-enum class Skeleton : std::uint8_t { dense, pointwise, march, tile, gather };
+enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather };
 
 /// How a kernel reaches one port.
 struct Access {

@@ -24,6 +24,17 @@ bool all_ports(const plan::Kernel& kernel, const backend::Job& job, const auto& 
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
+void start_at_region(const plan::Kernel& kernel, Work& work) {
+  const auto move = [&](Plane plane, const plan::Port& port) {
+    plane.data = plane.row(0, work.box.top) + int64_t{work.box.left} * port.pixel_bytes();
+    return plane;
+  };
+  std::ranges::transform(work.job.inputs, kernel.inputs, work.job.inputs.begin(), move);
+  std::ranges::transform(work.job.outputs, kernel.outputs, work.job.outputs.begin(), move);
+  work.job.source = {work.box.width(), work.box.height()};
+  work.width = work.box.width();
+}
+
 /// Splits a row into whole shares of `pixels` and a rest.
 void split_row(Frame& frame, const Work& work, int pixels) {
   frame.whole_shares = work.width / pixels;
@@ -51,13 +62,12 @@ void find_inner_columns(Frame& frame, const plan::Filter& filter, const Form& fo
   const int spare_lanes = ragged ? 1 : 0;  // For what a LaneReader reads beside its own pixels.
   const int right_lanes = warp_size - form.lanes - form.left_lanes;
   const int targets = form.pixels / filter.x.step;
-  const int begin = (spare_lanes + form.left_lanes) * targets;
+  const int begin = std::max(spare_lanes + form.left_lanes, ceil_div(frame.left, targets));
   const int end =
-      std::min(frame.width / form.pixels - right_lanes - spare_lanes, (frame.target_width - 1) / targets) *
-      targets;
+      std::min(frame.width / form.pixels - right_lanes - spare_lanes, (frame.right - 1) / targets);
   if (begin >= end) return;
-  frame.inner_begin = begin;
-  frame.inner_end = end;
+  frame.inner_begin = begin * targets;
+  frame.inner_end = end * targets;
 }
 
 void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, const Resources& resources,
@@ -73,9 +83,8 @@ void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, c
   const int longest = form.heavy ? 4 * open_rows : std::max(2 * (open_rows - 1), 4);
   const int64_t slots = int64_t{gpu.multiprocessors} * resident_warps(launch, resources, gpu);
   const int64_t row_warps = launch.grid_x * (launch.block_x / warp_size) * work.job.batch;
-  const int64_t waves = ceil_div(row_warps * ceil_div(frame.target_height, longest), slots);
-  const int64_t rows =
-      ceil_div<int64_t>(frame.target_height, std::max<int64_t>(waves * slots / row_warps, 1));
+  const int64_t waves = ceil_div(row_warps * ceil_div(work.box.height(), longest), slots);
+  const int64_t rows = ceil_div<int64_t>(work.box.height(), std::max<int64_t>(waves * slots / row_warps, 1));
   frame.rows = round_up(static_cast<int>(rows), form.depth);
 }
 
@@ -86,7 +95,7 @@ void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Wo
       x.window ? std::bit_cast<float>(uniforms[x.window->stride]) : static_cast<double>(x.step);
   const double spare = (x.window ? uniforms[x.window->reach] : x.count) + form.pixels;
   const int chunk = tile_threads * form.pixels;
-  const int width = launch.frame.target_width;
+  const int width = work.box.width();
   // A thread keeps its sums from one chunk to the next, so with several it has only one column.
   int tiles = ceil_div(width, tile_threads);
   double fewest = tiles * std::ceil((spare + stride * (ceil_div(width, tiles) - 1)) / chunk);
@@ -105,17 +114,18 @@ void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Wo
 }  // namespace
 
 Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
-  Work work{job, job.source.width};
+  Work work{job, job.box(), job.source.width};
+  if (!kernel.filter && job.region) start_at_region(kernel, work);
   int& height = work.job.source.height;
   const auto joins = [&](std::ptrdiff_t Plane::* stride) {
-    return all_ports(kernel, job,
+    return all_ports(kernel, work.job,
                      [&](const Plane& plane, int bytes) { return plane.*stride == work.width * bytes; });
   };
-  if (!kernel.filter && !uses_position(kernel.head)) {
+  if (!kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop)) {
     if (joins(&Plane::pitch)) work.width *= std::exchange(height, 1);
     if (height == 1 && job.gathered.empty() && joins(&Plane::batch_stride))
       work.width *= std::exchange(work.job.batch, 1);
-    work.job.target.height = height;
+    work.box.bottom = work.box.top + height;
   }
   for (auto* planes : {&work.job.inputs, &work.job.outputs}) {
     for (Plane& plane : *planes) {
@@ -148,6 +158,7 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& wor
   // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
   if (form.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
   if (form.skeleton == Skeleton::tile) return {tile_threads, 1};
+  if (form.skeleton == Skeleton::patch) return {2 * warp_size, 2};
   if (form.skeleton == Skeleton::dense) return {max_block_threads, 1};
 
   // Warps lie side by side as far as that leaves few idle. Those that gather stay one above the other,
@@ -157,7 +168,7 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& wor
   const bool gathers = kernel.filter || !kernel.gathered.empty();
   while (block.y > 1) {
     const bool leaves_idle = round_up(spans, 2 * block.x / warp_size) - spans > spans / 8;
-    if (block.y / 2 < work.job.target.height && (gathers || leaves_idle)) break;
+    if (block.y / 2 < work.box.height() && (gathers || leaves_idle)) break;
     block = {2 * block.x, block.y / 2};
   }
   return block;
@@ -165,17 +176,23 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& wor
 
 Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, const Resources& resources,
                      const Work& work, const Specs& gpu) {
-  const auto [source, target] = std::pair(work.job.source, work.job.target);
+  const auto [source, box] = std::pair(work.job.source, work.box);
   Launch launch{.block_x = block.x,
                 .block_y = block.y,
                 .grid_z = work.job.batch,
                 .frame = {.width = source.width,
                           .height = source.height,
-                          .target_width = target.width,
-                          .target_height = target.height},
+                          .left = box.left,
+                          .top = box.top,
+                          .right = box.right,
+                          .bottom = box.bottom,
+                          .overrun = work.job.overrun},
                 .shared_bytes = block.x * block.y / warp_size * form.stage_bytes};
   if (form.skeleton == Skeleton::dense) {
     shape_dense(launch, form, work);
+  } else if (form.skeleton == Skeleton::patch) {
+    launch.frame.rows = warp_size / patch_width;
+    launch.grid_x = ceil_div(box.width(), block.x / warp_size * patch_width);
   } else if (!kernel.filter) {
     shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
@@ -183,9 +200,9 @@ Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, 
   } else if (form.skeleton == Skeleton::tile) {
     shape_tiles(launch, kernel.filter->x, form, work);
   } else {
-    launch.grid_x = ceil_div(target.width, block.x);
+    launch.grid_x = ceil_div(box.width(), block.x);
   }
-  launch.grid_y = ceil_div(target.height, launch.block_y * launch.frame.rows);
+  launch.grid_y = ceil_div(box.height(), launch.block_y * launch.frame.rows);
   return launch;
 }
 

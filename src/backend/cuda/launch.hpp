@@ -14,10 +14,12 @@ namespace pf::cuda {
 /// A job as a kernel sees it. Strides that are never used are 0, so that they cost no alignment.
 struct Work {
   backend::Job job;
+  backend::Box box;        ///< The target pixels to make.
   std::int64_t width = 0;  ///< Of the source. It replaces the job's, because a joined row can be longer.
 };
 
-/// Joins dense rows, and dense images, into one row where the kernel cannot tell.
+/// Without a filter, starts the planes at the region, and joins dense rows and dense images into one row
+/// where the kernel cannot tell.
 Work arrange(const plan::Kernel& kernel, const backend::Job& job);
 
 struct Launch {

@@ -12,12 +12,13 @@ struct Frame {
   // counted in whole shares (a warp's or a thread's), and the width is what is left after those.
   int width, height;
   u32 whole_shares;
-  int first_block_row;  // Where this launch starts: a grid's y stops at 65,535.
-  int target_width, target_height;
+  int first_block_row;           // Where this launch starts: a grid's y stops at 65,535.
+  int left, top, right, bottom;  // The target pixels to make.
   // For a march:
   int rows;                    // How many target rows a warp makes.
   int inner_begin, inner_end;  // The target columns that bands cover.
   int columns;                 // The target columns in a tile.
+  u32* overrun;                // Null, or where a pixel reports that it ran out of steps.
 };
 
 struct Plane {
@@ -62,6 +63,10 @@ INLINE int lane() { return threadIdx.x % 32; }
 INLINE u32 warp_column() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
 INLINE u32 warp_row(const Frame& frame) {
   return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
+}
+
+INLINE void report_overrun(const Frame& frame) {
+  if (frame.overrun != nullptr) *frame.overrun = 1;
 }
 
 constexpr int least(int a, int b) { return a < b ? a : b; }

@@ -62,7 +62,8 @@ struct Gather {
   }
 
   INLINE static void run(const auto& args) {
-    const u32 x = 32 * warp_column() + lane(), y = warp_row(args.frame);
-    if (x < args.frame.target_width && y < args.frame.target_height) make(args, x, y);
+    const Frame& frame = args.frame;
+    const u32 x = frame.left + 32 * warp_column() + lane(), y = frame.top + warp_row(frame);
+    if (x < frame.right && y < frame.bottom) make(args, x, y);
   }
 };

@@ -28,18 +28,21 @@ struct Band {
   u8* destinations[Form::Outputs::planes];
   float sums[open][pixels][channels];  // The oldest comes last.
 
-  // Row s of the step that finishes target row y.
-  INLINE static int source_row(int y, int s) { return (y + open - 1) * Y::step - Y::anchor - idle + s; }
+  // Row s of the step that finishes target row y. Steps past the last repeat it, as further rows may not
+  // exist.
+  INLINE static int source_row(const Frame& frame, int y, int s) {
+    return (min(y, frame.bottom - 1) + open - 1) * Y::step - Y::anchor - idle + s;
+  }
 
   INLINE void fetch(const auto& args, int y, int s, Row& row) const {
-    const int source = Y::nearby_source(source_row(y, s), args.frame.height);
+    const int source = Y::nearby_source(source_row(args.frame, y, s), args.frame.height);
     row.each([&](auto& reader, int plane, int) {
       reader.fetch(sources[plane] + wide_product(source, args.planes[plane].pitch));
     });
   }
 
   INLINE void add(const auto& args, int y, int s, Row& row) {
-    const int source = source_row(y, s), height = args.frame.height;
+    const int source = source_row(args.frame, y, s), height = args.frame.height;
 #pragma unroll
     for (int p = 0; p < pixels; ++p) {
       u32 in[Form::Inputs::samples], out[channels];
@@ -95,8 +98,8 @@ struct Band {
         in[c] = as_int(sum);
       }
       // A program may load by its position, which in the halo has to be some pixel's.
-      Program::tail(args, in, max(0, min(target_x + t, args.frame.target_width - 1)),
-                    min(y, args.frame.target_height - 1), out);
+      Program::tail(args, in, max(args.frame.left, min(target_x + t, args.frame.right - 1)),
+                    min(y, args.frame.bottom - 1), out);
       repack(writers, t, out);
     }
     writers.each([&](auto& writer, int plane, int) {
@@ -148,17 +151,18 @@ struct March {
 
   INLINE static void gather_edges(const auto& args, int top, int bottom) {
     const int begin = args.frame.inner_begin, inner = args.frame.inner_end - begin;
-    const u32 columns = args.frame.target_width - inner;
+    const u32 columns = args.frame.right - args.frame.left - inner;
     for (u32 i = threadIdx.x, y = top; (y += i / columns) < bottom; i += blockDim.x) {
       i %= columns;
-      Gather<Program, Form, true>::make(args, i < begin ? i : i + inner, y);
+      const int x = args.frame.left + i;
+      Gather<Program, Form, true>::make(args, x < begin ? x : x + inner, y);
     }
   }
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
-    const int top = (frame.first_block_row + blockIdx.y) * frame.rows;
-    const int bottom = min(top + frame.rows, frame.target_height);
+    const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
+    const int bottom = min(top + frame.rows, frame.bottom);
     if (top >= bottom) return;
     if (blockIdx.x == 0) return gather_edges(args, top, bottom);
 

@@ -1,5 +1,6 @@
 // A kernel without a filter. Each warp takes Form::depth consecutive spans of one row, and starts all of
 // their loads before it uses any. It stores only pixels that it has loaded, so it can work in place.
+// Its planes start at the first pixel that it makes.
 
 template <class Program, class Form>
 struct Pointwise {
@@ -34,7 +35,8 @@ struct Pointwise {
         u32 in[Form::Inputs::samples], out[Form::Outputs::samples];
         unpack(readers[k], p, in);
         // A program may load by its position, so lanes past the row's end repeat the last.
-        Program::head(args, in, u32(x) + min(k * span + lane() * Form::pixels + p, pixels - 1), y, out);
+        const u32 column = u32(x) + min(k * span + lane() * Form::pixels + p, pixels - 1);
+        Program::head(args, in, args.frame.left + column, args.frame.top + y, out);
         repack(writers, p, out);
       }
       writers.each([&](auto& writer, int plane, int) {

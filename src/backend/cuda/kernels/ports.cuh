@@ -183,14 +183,19 @@ INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
 template <class P>
 using PixelWriter = DirectWriter<P, 1>;
 
-// Takes one filtered pixel through the tail to the outputs.
-template <class Program, class Form>
-INLINE void store_pixel(const auto& args, int x, int y, const u32* in) {
-  u32 out[Form::Outputs::samples];
-  Program::tail(args, in, x, y, out);
+template <class Form>
+INLINE void put_pixel(const auto& args, int x, int y, const u32* out) {
   typename Form::Outputs::template With<PixelWriter> writers;
   repack(writers, 0, out);
   writers.each([&](auto& writer, int plane, int) {
     writer.put(args.row(Form::Inputs::planes + plane, y) + i64(x) * writer.pixel_bytes, 1);
   });
+}
+
+// Takes one filtered pixel through the tail to the outputs.
+template <class Program, class Form>
+INLINE void store_pixel(const auto& args, int x, int y, const u32* in) {
+  u32 out[Form::Outputs::samples];
+  Program::tail(args, in, x, y, out);
+  put_pixel<Form>(args, x, y, out);
 }

@@ -121,7 +121,7 @@ struct Tile {
   INLINE void store_column(const auto& args, int x, const Column* sums, Sum total) const {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      if (top + r >= args.frame.target_height) return;
+      if (top + r >= args.frame.bottom) return;
       u32 in[channels];
 #pragma unroll
       for (int c = 0; c < channels; ++c) in[c] = to_bits(X::finish(sums[c].row[r], total));
@@ -170,17 +170,18 @@ struct Tile {
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
-    const u32 begin = blockIdx.x * frame.columns, top = (frame.first_block_row + blockIdx.y) * rows;
-    if (begin >= frame.target_width || top >= frame.target_height) return;
+    const u32 begin = frame.left + blockIdx.x * frame.columns;
+    const u32 top = frame.top + (frame.first_block_row + blockIdx.y) * rows;
+    if (begin >= frame.right || top >= frame.bottom) return;
 
     Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), {}, 0x7FFFFFFF, -0x7FFFFFFF};
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      const Reach taps = tile.down[r] = top + r < frame.target_height ? Y::reach(args, top + r) : Reach{0, 0};
+      const Reach taps = tile.down[r] = top + r < frame.bottom ? Y::reach(args, top + r) : Reach{0, 0};
       if (taps.count <= 0) continue;
       tile.first_row = min(tile.first_row, taps.first);
       tile.end_row = max(tile.end_row, taps.first + taps.count);
     }
-    tile.make(args, begin, min(int(begin) + frame.columns, frame.target_width));
+    tile.make(args, begin, min(int(begin) + frame.columns, frame.right));
   }
 };
