@@ -46,7 +46,7 @@ void wrap(std::string_view line, int columns, std::vector<std::string>& rows) {
   }
 }
 
-/// An error's last two lines, its source and a caret under it, slide left together until the caret shows.
+/// An error's last two lines, its source and a caret under it, slide left until what it marks shows.
 std::vector<std::string> lay_out(const std::string& text, int columns) {
   std::vector<std::string> lines, rows;
   std::istringstream stream(text);
@@ -57,7 +57,7 @@ std::vector<std::string> lay_out(const std::string& text, int columns) {
       wrap(lines[i], columns, rows);
     } else {
       const int caret = count(lines.back());
-      rows.push_back(lines[i].substr(prefix_bytes(lines[i], caret > columns ? caret - columns / 2 - 1 : 0)));
+      rows.push_back(lines[i].substr(prefix_bytes(lines[i], std::max(caret - 1 - columns * 3 / 4, 0))));
     }
   }
   return rows;

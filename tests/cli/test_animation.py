@@ -84,6 +84,19 @@ def test_a_failing_frame_is_named_and_leaves_no_part_of_a_video():
     assert "frame 2: " in refused(2, "run", pipeline, "--frames", "4", "--out-format", "rgb24", "-o", "x.raw")
 
 
+def test_a_shader_follows_the_clock():
+    Path("a.glsl").write_text("void mainImage(out vec4 c, in vec2 at) { c = vec4(iTime, iFrame, 0, 1); }")
+    pixfuse("run", 'shader("a.glsl", 1, 1)', "--frames", "3", "--fps", "4", "-o", "out.npy")
+    assert np.load("out.npy")[:, 0, 0].tolist() == [[0, 0, 0], [0.25, 1, 0], [0.5, 2, 0]]
+
+
+def test_a_run_out_of_steps_writes_nothing():
+    count = "param rounds = 100; generate(2, 2) { float n = 0; while (n < rounds) n += 1; return n; }"
+    assert "max_steps" in refused(1, "run", count, "--max-steps", "50", "-o", "new/{out}.npy")
+    pixfuse("run", count, "--max-steps", "150", "-o", "out.npy")
+    assert_same(np.load("out.npy"), np.full((2, 2), 100, "f4"))
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

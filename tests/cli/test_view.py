@@ -190,6 +190,44 @@ def test_a_resized_window_keeps_the_aspect(view):
     viewer.wait_for_picture(np.pad(PHOTO.repeat(2, 0).repeat(2, 1), ((40, 40), (0, 0), (0, 0))))
 
 
+def test_a_shader_follows_its_file_and_shadertoys_mouse(view):
+    shader = "void mainImage(out vec4 c, in vec2 at) { c = vec4(%s, 1); }"
+    Path("a.glsl").write_text(shader % "vec3(iMouse.xy, 128.0 + iMouse.z) / 255.0")
+    viewer = view('shader("a.glsl", 321, 160)')
+    viewer.wait_for_picture(flat(0, 0, 128))
+    viewer.point(30, 20, "mousedown", 1)
+    viewer.wait_for_picture(flat(30, 139, 158))
+    viewer.point(50, 60)
+    viewer.wait_for_picture(flat(50, 99, 158))
+    viewer.point(50, 60, "mouseup", 1)
+    viewer.point(70, 70)
+    viewer.wait_for_picture(flat(50, 99, 98))
+    save_by_rename("a.glsl", shader % "vec3(iMouse.xy, -iMouse.w) / 255.0")
+    viewer.wait_for_picture(flat(50, 99, 139))
+
+
+def test_the_mouse_counts_pixels_of_the_picture_and_a_click_has_a_frame(view):
+    # That frame never ends, which leaves a trace.
+    code = "float n = 0; while (mouse[3] > 0 && n >= 0) n += 1; return vec3(mouse[0], mouse[1], n) / 255;"
+    viewer = view(f"param mouse = [1, 2, 0, 0]; generate(321, 160) {{ {code} }}", "--max-steps", "10")
+    viewer.screen.xdotool("windowsize", viewer.id, 642, 400)
+    viewer.wait_for("the larger picture", lambda: viewer.pixels()[-41, -1].tolist() == [1, 2, 0])
+    viewer.point(200, 100, "click", 1)
+    viewer.wait_for("the click", lambda: viewer.pixels()[200, 0].tolist() == [100, 30, 0])
+    assert viewer.quit()[1].count("max_steps") == 1
+
+
+def test_a_run_out_of_steps_keeps_the_last_picture(view):
+    code = "float n = 0; while (n < rounds) n += 1; return vec3(n / 255);"
+    viewer = view(f"param rounds = 12; generate(321, 160) {{ {code} }}", "--max-steps", "15")
+    viewer.wait_for_picture(flat(12, 12, 12))
+    viewer.press("shift+Up")
+    viewer.wait_for("an error", lambda: "error" in viewer.title())
+    viewer.press("s")
+    viewer.quit()
+    assert_same(load("pixfuse-0001.png"), flat(12, 12, 12))
+
+
 @needs_viewer
 @pytest.mark.parametrize(
     ("status", "command", "words"),

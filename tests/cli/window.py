@@ -92,6 +92,9 @@ class Viewer:
     def press(self, keys: str) -> None:
         self.screen.xdotool("key", *keys.split())
 
+    def point(self, x: int, y: int, *then: object) -> None:
+        self.screen.xdotool("mousemove", "--window", self.id, x, y, *then)
+
     def quit(self, key: str = "q") -> tuple[str, str]:
         self.press(key)
         self.process.wait(120)
