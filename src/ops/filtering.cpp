@@ -55,11 +55,20 @@ std::vector<Line> lines_around(Value center, int number, const Scalar& size, ir:
 
 bool averages(const Scalar& gain) { return (abs(gain - 1) < gain_tolerance).holds(); }
 
+bool has_straight_alpha(const Picture& picture) {
+  return has_alpha(picture.format) && picture.format.alpha == Alpha::straight;
+}
+
+Picture average(const Picture& in, const std::function<Picture(const Picture&)>& filter) {
+  return has_straight_alpha(in) ? map(filter(map(in, premultiply)), unpremultiply) : filter(in);
+}
+
 Picture average(const Picture& in, Outside outside,
                 const std::function<Picture(const Picture&, const Outside&)>& filter) {
-  if (!has_alpha(in.format) || in.format.alpha == Alpha::premultiplied) return filter(in, outside);
-  for (int c = 0; c < in.colors(); ++c) outside.fill[c] = outside.fill[c] * outside.fill.back();
-  return map(filter(map(in, premultiply), outside), unpremultiply);
+  if (has_straight_alpha(in)) {
+    for (int c = 0; c < in.colors(); ++c) outside.fill[c] = outside.fill[c] * outside.fill.back();
+  }
+  return average(in, [&](const Picture& source) { return filter(source, outside); });
 }
 
 Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, const Outside& outside) {
@@ -109,12 +118,6 @@ Picture stencil(const Picture& in, Neighbourhood around, const Outside& outside,
       out.push_back(c < channels ? function(samples[c]) : samples[c][anchor]);
     return out;
   });
-}
-
-void check_fill(const Args& args) {
-  if (args.has("fill") && args.word("border") != "constant") {
-    args.where("fill").fail("fill goes with border=constant");
-  }
 }
 
 Neighbourhood neighbourhood_of(const Args& args, std::string_view name, int most) {

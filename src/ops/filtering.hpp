@@ -22,7 +22,11 @@ Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, con
 /// Whether taps that add up to `gain` make an average.
 bool averages(const Scalar& gain);
 
+bool has_straight_alpha(const Picture& picture);
+
 /// Runs a filter that treats all channels alike, with colour weighed by a straight alpha.
+Picture average(const Picture& in, const std::function<Picture(const Picture&)>& filter);
+/// The same for a filter that reads beyond the edge, where the fill is weighed too.
 Picture average(const Picture& in, Outside outside,
                 const std::function<Picture(const Picture&, const Outside&)>& filter);
 
@@ -49,9 +53,6 @@ Picture map_neighbours(const Picture& in, Neighbourhood around, const Outside& o
 /// Makes each of the first `channels` channels from its own neighbourhood, and passes the rest through.
 Picture stencil(const Picture& in, Neighbourhood around, const Outside& outside, int channels,
                 const std::function<Value(const std::vector<Value>&)>& function);
-
-/// For `Op::check`: refuses a fill that the border would not use.
-void check_fill(const Args& args);
 
 /// Reads an argument that is one whole number or [x, y], neither above `most`.
 Neighbourhood neighbourhood_of(const Args& args, std::string_view name, int most);

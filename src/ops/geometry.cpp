@@ -35,9 +35,8 @@ Picture cut_inside(const Picture& in, const Box& box, const Args& args) {
   const Extent image = extent_of(in);
   if ((overhang(box, image) > 0).holds()) {
     args.where().fail(
-        "the {:.0f}x{:.0f} box at ({:.0f}, {:.0f}) reaches outside the {:.0f}x{:.0f} image; move it, or give "
-        "a "
-        "border",
+        "the {:.0f}x{:.0f} box at ({:.0f}, {:.0f}) reaches outside the {:.0f}x{:.0f} image; move it, or "
+        "give a border",
         box.width.pin(), box.height.pin(), box.x.pin(), box.y.pin(), image.width.pin(), image.height.pin());
   }
   const Picture part = reindex(in, {box.width, box.height}, [&](const Pixel& source) {
@@ -77,12 +76,6 @@ void check_whole(const Args& args, std::string_view name, int least) {
       args.where(name).fail("{} must be a whole number from {} to {}, not {}", name, least, max_side,
                             n.pin());
     }
-  }
-}
-
-void check_fill(const Args& args) {
-  if (args.has("fill") && (!args.has("border") || args.word("border") != "constant")) {
-    args.where("fill").fail("fill goes with border=constant");
   }
 }
 

@@ -1,8 +1,7 @@
-// What the ops that move pixels share: interpolation weights, the fill, and the treatment of alpha.
+// What the ops that move pixels share: sizes, filters and interpolation weights.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "ops/op.hpp"
@@ -38,13 +37,6 @@ void check_filter_suits(Filter filter, const Picture& in, const Args& args);
 /// The argument `a`, and its value.
 Parameter cubic_parameter();
 Scalar cubic_constant(const Args& args, Filter filter, double fallback = -0.5);
-
-/// The argument `fill`, for each channel. A colour given without an alpha is opaque, and no fill is all 0.
-std::vector<Scalar> fill_of(const Picture& in, const Args& args);
-
-bool has_straight_alpha(const Picture& picture);
-/// Runs `average` on colour that is weighed by its alpha.
-Picture with_premultiplied(const Picture& in, const std::function<Picture(const Picture&)>& average);
 
 /// The way from `a` to `b`, for each channel.
 Pixel lerp(Pixel a, const Pixel& b, Value fraction);

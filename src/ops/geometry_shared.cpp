@@ -3,7 +3,6 @@
 #include <span>
 
 #include "base/arithmetic.hpp"
-#include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/geometry.hpp"
 
@@ -43,23 +42,6 @@ Scalar cubic_constant(const Args& args, Filter filter, double fallback) {
   const Scalar a = args.number("a");
   if ((abs(a + 0.5) > 0.5).holds()) args.where("a").fail("a must be from -1 to 0, not {}", a.pin());
   return a;
-}
-
-std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
-  std::vector<Scalar> fill(in.channels(), 0);
-  if (!args.has("fill")) return fill;
-  const bool names_alpha = count(args.numbers("fill")) == in.channels();
-  fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
-  fill.resize(in.channels(), 1);
-  return fill;
-}
-
-bool has_straight_alpha(const Picture& picture) {
-  return has_alpha(picture.format) && picture.format.alpha == Alpha::straight;
-}
-
-Picture with_premultiplied(const Picture& in, const std::function<Picture(const Picture&)>& average) {
-  return has_straight_alpha(in) ? map(average(map(in, premultiply)), unpremultiply) : average(in);
 }
 
 Pixel lerp(Pixel a, const Pixel& b, Value fraction) {

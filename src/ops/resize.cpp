@@ -78,20 +78,40 @@ Rounding rounding_of(const Args& args) {
   return peer_of(args) == Peer::torch ? Rounding::down : Rounding::nearest;
 }
 
-Span scaled_by(const Scalar& source, Scalar factor, const Args& args) {
-  if (!args.flag("enlarge")) factor = ir::min(factor, 1);
-  const Scalar size = rounded_side(source * factor, rounding_of(args));
-  Span span{source, size, size};
-  if (const Peer like = peer_of(args); like == Peer::opencv || like == Peer::torch) {
-    span.given_step = ir::min(1 / factor, 2 * source);  // A lone pixel's centre stays in the image.
+/// Whether a peer finds this axis's positions from the sizes after all, where it was given a factor.
+Scalar ignores_factor(const Span& span, const Spans& spans, const Method& method) {
+  const auto grows_by = [](const Span& axis, int ratio) { return abs(axis.size - ratio * axis.source) < 1; };
+  if (method.like == Peer::opencv) return grows_by(spans.x, 1) * grows_by(spans.y, 1);
+  if (method.filter == Filter::nearest) {
+    constexpr int small = 128;  // Up to this sum of sides, torch has a loop with shortcuts.
+    return (spans.x.size + spans.y.size < small + 1) * (grows_by(span, 1) + grows_by(span, 2));
   }
-  return span;
+  return method.filter == Filter::cubic && !method.antialias ? 0 : grows_by(span, 1);
+}
+
+Spans scaled_by(const Extent& source, const Args& args) {
+  std::vector<Scalar> factors = args.broadcast("scale", 2);
+  if (!args.flag("enlarge")) factors = {ir::min(factors[0], 1), ir::min(factors[1], 1)};
+  const Scalar width = rounded_side(source.width * factors[0], rounding_of(args));
+  const Scalar height = rounded_side(source.height * factors[1], rounding_of(args));
+  const Spans spans{{source.width, width, width}, {source.height, height, height}};
+  const Method method = method_of(args);
+  if (method.like != Peer::opencv && method.like != Peer::torch) return spans;
+
+  const auto with_step = [&](Span span, const Scalar& factor) {
+    const Scalar step = ir::min(1 / factor, 2 * span.source);  // A lone pixel's centre stays in the image.
+    const Scalar ignored = ignores_factor(span, spans, method);
+    span.given_step = ignored * span.step() + (1 - ignored) * step;
+    return span;
+  };
+  return {with_step(spans.x, factors[0]), with_step(spans.y, factors[1])};
 }
 
 Extent scaled_extent(const Extent& source, const Args& args) {
   const Rounding rounding = rounding_of(args);
-  if (args.has("shorter"))
+  if (args.has("shorter")) {
     return covering(source, {args.number("shorter"), args.number("shorter")}, rounding);
+  }
   const Extent box{side_of(args, "w", "width").value_or(INFINITY),
                    side_of(args, "h", "height").value_or(INFINITY)};
   const bool has_both = (args.has("w") || args.has("width")) && (args.has("h") || args.has("height"));
@@ -106,10 +126,7 @@ Span trimmed(const Span& span, const Scalar& size) {
 }
 
 Spans spans_of(const Extent& source, const Args& args) {
-  if (args.has("scale")) {
-    const std::vector<Scalar> factors = args.broadcast("scale", 2);
-    return {scaled_by(source.width, factors[0], args), scaled_by(source.height, factors[1], args)};
-  }
+  if (args.has("scale")) return scaled_by(source, args);
   Extent scaled = scaled_extent(source, args);
   if (!args.flag("enlarge")) scaled = smaller(scaled, source);
   const Spans spans{{source.width, scaled.width, scaled.width},
@@ -173,7 +190,8 @@ Op resize() {
                    .words = {"stretch", "inside", "cover"}},
                   {.name = "round",
                    .type = Type::word,
-                   .doc = "how a computed side becomes whole; by default to nearest, with halves to even",
+                   .doc = "how a computed side becomes whole; by default to nearest, with halves to even, "
+                          "but down under like=torch",
                    .optional = true,
                    .words = {"nearest", "down"}}}),
       .takes = Takes::anything,

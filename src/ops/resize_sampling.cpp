@@ -1,4 +1,5 @@
 // Resizes by programs that find their own positions and weights, so that one plan serves all sizes.
+#include "ops/filtering.hpp"
 #include "ops/resize.hpp"
 
 namespace pf::ops {
@@ -105,6 +106,13 @@ ir::NodeId interpolate(ir::Graph& graph, ir::NodeId node, Axis axis, const Span&
   });
 }
 
+/// Torch rounds the window's edge to f32, which far along a side drops a tap that weighs up to 1e-4.
+Value torch_first_tap(const Span& span, const Scalar& radius, Value output) {
+  const Value center = span.scaled_index(output) + 0.5F;
+  const Value place = center * Value(span.step());
+  return round_to_int(floor(place - Value(radius) + 0.5F));
+}
+
 /// The filter widened by the shrink factor, and cut off at the edges.
 ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
   const Scalar widening = ir::max(span.step(), 1);
@@ -118,7 +126,8 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
     const auto index_at = [&](const Scalar& shift) {
       return round_to_int(floor(center.fraction + Value(shift))) + center.index;
     };
-    const Value first = max(index_at(1 - radius), 0);
+    const bool as_torch = method.like == Peer::torch;
+    const Value first = max(as_torch ? torch_first_tap(span, radius, i) : index_at(1 - radius), 0);
     const Value past = index_at(1 + radius);
     const Value end = min(past, whole(span.source));
     const Value wanted = end - first;
@@ -130,7 +139,7 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
 }
 
 /// Each source pixel counts by how much of it the output pixel covers; for torch, in full.
-ir::NodeId average(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
+ir::NodeId by_area(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
   const bool evenly = method.like == Peer::torch;
   const Scalar stride = span.source / span.scaled;
   const ir::Window window{
@@ -155,7 +164,7 @@ Picture weigh(const Picture& in, const Spans& spans, const Method& method) {
   if (method.filter == Filter::nearest) return nearest(in, spans, method);
   if (method.filter == Filter::linear && !method.antialias) return bilinear(in, spans, method);
   const auto filtered = method.antialias ? antialias : interpolate;
-  const auto along = method.filter == Filter::area ? average : filtered;
+  const auto along = method.filter == Filter::area ? by_area : filtered;
   const ir::NodeId rows = along(*in.graph, in.node, Axis::y, spans.y, method);
   return {in.graph, along(*in.graph, rows, Axis::x, spans.x, method), in.format};
 }
@@ -167,7 +176,7 @@ Picture resample(const Picture& in, const Spans& spans, const Method& method) {
   // On 8 bits, Pillow's own integer arithmetic premultiplies.
   const bool premultiplies =
       method.like == Peer::none || (method.like == Peer::pillow && in.format.type != SampleType::u8);
-  return premultiplies && method.filter != Filter::nearest ? with_premultiplied(in, weighed) : weighed(in);
+  return premultiplies && method.filter != Filter::nearest ? average(in, weighed) : weighed(in);
 }
 
 }  // namespace pf::ops

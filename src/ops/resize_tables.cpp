@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
+#include "ops/filtering.hpp"
 #include "ops/resize.hpp"
 
 namespace pf::ops {
@@ -81,10 +82,12 @@ std::uint32_t bits_of(double weight, Kind kind) {
 ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method,
                      const Tabulation& how) {
   constexpr int header = 2;
+  // Rows of whole 16-byte vectors have one alignment at any size, so a new size compiles nothing.
+  const Scalar columns = 4 * ceil((how.reach + header) / 4);
   const auto build = [taps = how.taps, kind = how.kind,
                       filter = method.filter](std::span<const double> values) {
     const Ruler ruler(values);
-    const std::size_t width = header + static_cast<std::size_t>(values[4]);
+    const auto width = static_cast<std::size_t>(values[4]);
     std::vector<std::uint32_t> table;
     for (int i = 0; i < ruler.scaled; ++i) {
       const auto [first, weights] = taps(ruler, filter, values[3], i);
@@ -96,8 +99,8 @@ ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
     }
     return table;
   };
-  const std::vector arguments{span.source, span.scaled, step_of(span, method.like), how.option, how.reach};
-  const ir::NodeId table = graph.table({arguments, build}, {{Kind::i32}}, how.reach + header, span.scaled);
+  const std::vector arguments{span.source, span.scaled, step_of(span, method.like), how.option, columns};
+  const ir::NodeId table = graph.table({arguments, build}, {{Kind::i32}}, columns, span.scaled);
   const ir::Window window{.program = {}, .size = span.size, .stride = span.step(), .reach = how.reach};
   return graph.resample(node, axis, window, {table}, [&](const Pixel& tables) {
     const Value row = span.scaled_index(ir::pixel_x());

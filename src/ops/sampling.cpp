@@ -33,14 +33,24 @@ Parameter fill_parameter() {
           .optional = true};
 }
 
-Outside outside_of(const Picture& in, const Args& args) {
-  Outside outside{static_cast<Border>(args.choice("border")), std::vector<Scalar>(in.channels(), 0)};
-  if (!args.has("fill")) return outside;
-  if (outside.border != Border::constant) args.where("fill").fail("fill goes with border=constant");
+void check_fill(const Args& args) {
+  if (args.has("fill") && (!args.has("border") || args.word("border") != "constant")) {
+    args.where("fill").fail("fill goes with border=constant");
+  }
+}
+
+std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
+  std::vector<Scalar> fill(in.channels(), 0);
+  if (!args.has("fill")) return fill;
   const bool names_alpha = count(args.numbers("fill")) == in.channels();
-  outside.fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
-  outside.fill.resize(in.channels(), 1);
-  return outside;
+  fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
+  fill.resize(in.channels(), 1);
+  return fill;
+}
+
+Outside outside_of(const Picture& in, const Args& args) {
+  check_fill(args);
+  return {static_cast<Border>(args.choice("border")), fill_of(in, args)};
 }
 
 Value fold(Border border, Value index, const Scalar& size, const Scalar& reach) {

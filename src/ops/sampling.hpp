@@ -18,7 +18,11 @@ struct Outside {
   std::vector<Scalar> fill{};  ///< For each channel, under a constant border.
 };
 
-/// Reads those two arguments. A colour given without an alpha is opaque, and no fill is all 0.
+/// For `Op::check`: refuses a fill that the border would not use.
+void check_fill(const Args& args);
+/// The argument `fill`, for each channel. A colour given without an alpha is opaque, and no fill is all 0.
+std::vector<Scalar> fill_of(const Picture& in, const Args& args);
+/// Reads both arguments.
 Outside outside_of(const Picture& in, const Args& args);
 
 /// An i32 uniform.

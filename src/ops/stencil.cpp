@@ -172,9 +172,8 @@ Op pyrup() {
   return {.name = "pyrup",
           .doc =
               "Doubles each side, and blurs. Along each axis, output 2i is (in[i - 1] + 6 in[i] + in[i + 1]) "
-              "/ 8, "
-              "and output 2i + 1 is (in[i] + in[i + 1]) / 2. As in OpenCV, reflect101 mirrors the result, so "
-              "the last input sample repeats. Colour is weighed by alpha.",
+              "/ 8, and output 2i + 1 is (in[i] + in[i + 1]) / 2. As in OpenCV, reflect101 mirrors the "
+              "result, so the last input sample repeats. Colour is weighed by alpha.",
           .args = {border_parameter(), fill_parameter()},
           .check = check_fill,
           .build = [](const Picture& in, const Args& args) {

@@ -94,8 +94,7 @@ Op hue() {
   return {.name = "hue",
           .doc =
               "Turns hues by an angle, and keeps luma. With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / "
-              "1.772 "
-              "and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos.",
+              "1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos.",
           .args = {{.name = "degrees", .doc = "a positive angle takes red towards yellow"}},
           .build = [](const Picture& in, const Args& args) {
             const Scalar angle = args.number("degrees") * (std::numbers::pi / 180);

@@ -15,9 +15,7 @@ Filter filter_of(const Args& args) { return static_cast<Filter>(args.choice("fil
 
 void check_sampler(const Args& args) {
   cubic_constant(args, filter_of(args));
-  if (args.has("fill") && args.word("border") != "constant") {
-    args.where("fill").fail("fill goes with border=constant");
-  }
+  check_fill(args);
 }
 
 Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
@@ -29,7 +27,7 @@ Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
 std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
   own.insert(own.end(), {{.name = "filter",
                           .type = Type::word,
-                          .doc = "how pixels are blended; none antialiases",
+                          .doc = "how pixels are blended, always without antialiasing",
                           .fallback = "linear",
                           .words = {"nearest", "linear", "cubic"}},
                          cubic_parameter(),

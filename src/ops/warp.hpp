@@ -2,6 +2,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <optional>
+#include <vector>
 
 #include "ops/geometry.hpp"
 
@@ -36,7 +39,7 @@ struct Sampler {
 };
 
 /// An image of that size. `where` is given the channels of `guides`, and finds each pixel in `in`.
-Picture warp(const Picture& in, const Extent& size, Sampler sampler, std::vector<ir::NodeId> guides,
+Picture warp(const Picture& in, const Extent& size, const Sampler& sampler, std::vector<ir::NodeId> guides,
              const std::function<Point(const Pixel&)>& where);
 
 }  // namespace pf::ops

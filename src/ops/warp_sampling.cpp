@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/arithmetic.hpp"
+#include "ops/filtering.hpp"
 #include "ops/warp.hpp"
 
 namespace pf::ops {
@@ -110,10 +111,10 @@ Point source_point(const Transform& to_source, bool perspective, const Extent& s
   return {{x * reciprocal, center[0]}, {y * reciprocal, center[1]}};
 }
 
-Picture warp(const Picture& in, const Extent& size, Sampler sampler, std::vector<ir::NodeId> guides,
+Picture warp(const Picture& in, const Extent& size, const Sampler& sampler, std::vector<ir::NodeId> guides,
              const std::function<Point(const Pixel&)>& where) {
   const Extent image = extent_of(in);
-  const auto sample = [&](const Pixel& all) {
+  const auto sample = [&](const Pixel& all, const Outside& outside) {
     const Pixel source(all.end() - in.channels(), all.end());
     const Point point = where(all);
     const Position x = position_of(point.x, sampler.filter);
@@ -121,18 +122,17 @@ Picture warp(const Picture& in, const Extent& size, Sampler sampler, std::vector
     const Pixel across = cubic_weights(x.fraction, sampler.a);
     return interpolate(y, sampler.filter, cubic_weights(y.fraction, sampler.a), [&](Value row) {
       return interpolate(x, sampler.filter, across, [&](Value column) {
-        return pixel_at(source, column, row, image.width, image.height, sampler.outside, INFINITY);
+        return pixel_at(source, column, row, image.width, image.height, outside, INFINITY);
       });
     });
   };
-  const auto warped = [&](const Picture& source) {
+  const auto warped = [&](const Picture& source, const Outside& outside) {
     guides.push_back(source.node);
-    return Picture{in.graph, in.graph->map(guides, size.width, size.height, sample), in.format};
+    const auto function = [&](const Pixel& all) { return sample(all, outside); };
+    return Picture{in.graph, in.graph->map(guides, size.width, size.height, function), in.format};
   };
-  if (sampler.filter == Filter::nearest || !has_straight_alpha(in)) return warped(in);
-  std::vector<Scalar>& fill = sampler.outside.fill;
-  for (int c = 0; c < in.colors(); ++c) fill[c] = fill[c] * fill.back();
-  return with_premultiplied(in, warped);
+  return sampler.filter == Filter::nearest ? warped(in, sampler.outside)
+                                           : average(in, sampler.outside, warped);
 }
 
 }  // namespace pf::ops

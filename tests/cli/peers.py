@@ -1,18 +1,23 @@
 """Seeded inputs for the comparisons with other libraries. PIXFUSE_TEST_DEVICE says where pixfuse runs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from program import Array, run_on_array
+from program import Array, pixfuse
 
 DEVICE = os.environ.get("PIXFUSE_TEST_DEVICE", "cpu")
-# Each run starts a process, which on a GPU takes most of a second.
-PAIRS = int(os.environ.get("PIXFUSE_TEST_PAIRS", "60"))
+PAIRS = int(os.environ.get("PIXFUSE_TEST_PAIRS", "200"))
 
 
-def run(pipeline: str, image: Array, *options: str) -> Array:
-    return run_on_array(pipeline, image, "--device", DEVICE, *options)
+class Claim(NamedTuple):
+    """That a chain makes of an image what a peer did."""
+
+    chain: str
+    image: Array
+    expected: Array
 
 
 def random_side(rng: np.random.Generator) -> int:
@@ -33,11 +38,30 @@ def cases(seed: str, pairs: int = PAIRS) -> Iterator[tuple[Array, int, int]]:
         yield (image if rng.random() < 0.7 else (image >> 7) * np.uint8(255)), width, height
 
 
-def assert_within(actual: Array, expected: Array, limit: float, what: str) -> None:
-    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), what
-    error = np.abs(actual.astype("f8") - expected).max()
-    assert error <= limit, what
+def results_of(claims: list[Claim]) -> Iterator[Array]:
+    """Runs the chains as one pipeline, since a process takes half a second to start a GPU."""
+    text, files = "", []
+    for i, (chain, image, _) in enumerate(claims):
+        np.save(f"i{i}.npy", image)
+        text += f"input i{i}; out o{i} = i{i} | {chain};\n" if i > 0 else f"out o0 = in | {chain};\n"
+        files += ["--in", f"i{i}=i{i}.npy"] if i > 0 else ["i0.npy"]
+    Path("all.pf").write_text(text)
+    pixfuse("run", "-f", "all.pf", *files, "-o", "{out}.npy", "--device", DEVICE)
+    yield from (np.load(f"o{i}.npy") for i in range(len(claims)))
+    for path in Path().glob("*.npy"):
+        path.unlink()
 
 
-def assert_resizes_to(expected: Array, pipeline: str, image: Array, limit: float = 0) -> None:
-    assert_within(run(pipeline, image), expected, limit, f"{pipeline} of {image.shape}")
+def assert_hold(given: Iterable[Claim], limit: float = 0) -> None:
+    """No sample may be further than `limit` from the peer's. `pytest -rP` shows how far they were."""
+    claims = list(given)
+    worst, unequal, samples = 0.0, 0, 0
+    for actual, (chain, image, expected) in zip(results_of(claims), claims, strict=True):
+        what = f"{chain} of {image.shape}"
+        assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), what
+        errors = np.abs(actual.astype("f8") - expected)
+        assert errors.max() <= limit, what
+        worst = max(worst, errors.max())
+        unequal += np.count_nonzero(errors)
+        samples += errors.size
+    print(f"{len(claims)} images: off by at most {worst:.2g}, in {unequal / samples:.2%} of the samples")

@@ -1,9 +1,8 @@
 """like=pillow against the installed Pillow."""
 
 import numpy as np
-import PIL
 import pytest
-from peers import PAIRS, assert_resizes_to, cases
+from peers import PAIRS, Claim, assert_hold, cases
 from PIL import Image
 from program import Array, noise
 
@@ -17,52 +16,66 @@ FILTERS = {
 each_filter = pytest.mark.parametrize("name", FILTERS)
 
 
-def check(image: Array, width: int, height: int, name: str, limit: float = 0) -> None:
+def resized(image: Array, width: int, height: int, name: str) -> Claim:
     expected = np.asarray(Image.fromarray(image).resize((width, height), FILTERS[name]))
-    assert_resizes_to(expected, f"resize({width}, {height}, {name}, like=pillow)", image, limit)
+    return Claim(f"resize({width}, {height}, {name}, like=pillow)", image, expected)
+
+
+def has_tall_rule() -> bool:
+    """Whether this Pillow goes down first on a tall image. Older ones always go across first."""
+    image = Image.fromarray(noise(501, 5))
+    return image.resize((8, 90)).tobytes() == image.resize((5, 90)).resize((8, 90)).tobytes()
 
 
 @each_filter
 def test_grey_and_rgb_are_exact(name: str) -> None:
-    for image, width, height in cases(f"pillow {name}"):
-        check(image, width, height, name)
+    knows_tall = has_tall_rule()
+    assert_hold(
+        resized(image, width, height, name)
+        for image, width, height in cases(f"pillow {name}")
+        if knows_tall or image.shape[0] <= 100 * image.shape[1]
+    )
 
 
 @each_filter
 def test_alpha_is_exact(name: str) -> None:
-    for channels in (2, 4):
-        for width, height in [(17, 9), (90, 70), (40, 11), (40, 30)]:
-            check(noise(30, 40, channels), width, height, name)
+    sizes = [(17, 9), (90, 70), (40, 11), (40, 30)]
+    assert_hold(resized(noise(30, 40, channels), *size, name) for channels in (2, 4) for size in sizes)
 
 
 @each_filter
 def test_floats_take_the_same_filter(name: str) -> None:
-    for image, width, height in cases(f"pillow float {name}", PAIRS // 4):
-        check(np.atleast_3d(image)[..., 0] / np.float32(255), width, height, name, 4e-6)
+    claims = (
+        resized(np.atleast_3d(image)[..., 0] / np.float32(255), width, height, name)
+        for image, width, height in cases(f"pillow float {name}", PAIRS // 4)
+    )
+    assert_hold(claims, 4e-6)
 
 
-@pytest.mark.skipif(int(PIL.__version__.split(".")[0]) < 12, reason="older Pillows always go across first")
-@pytest.mark.parametrize(("rows", "height"), [(500, 90), (501, 90), (501, 600)])
-def test_only_a_tall_image_that_shrinks_goes_down_first(rows: int, height: int) -> None:
-    check(noise(rows, 5), 8, height, "cubic")
+@pytest.mark.skipif(not has_tall_rule(), reason="this Pillow always goes across first")
+def test_only_a_tall_image_that_shrinks_goes_down_first() -> None:
+    assert_hold(resized(noise(rows, 5), 8, to, "cubic") for rows, to in [(500, 90), (501, 90), (501, 600)])
 
 
-def test_the_default_is_pillows() -> None:
+def test_the_default_is_pillows_in_a_letterbox_too() -> None:
     image = noise(50, 70, 3)
-    assert_resizes_to(
-        np.asarray(Image.fromarray(image).resize((31, 64))), "resize(31, 64, like=pillow)", image
+    inner = np.asarray(Image.fromarray(image).resize((32, 23)))
+    boxed = np.pad(inner, [(4, 5), (0, 0), (0, 0)], constant_values=114)
+    assert_hold(
+        [
+            Claim("resize(32, 23, like=pillow)", image, inner),
+            Claim("letterbox(32, 32, like=pillow, fill=114/255)", image, boxed),
+        ]
     )
 
 
-def test_letterbox_holds_pillows_resize() -> None:
-    image = noise(50, 70, 3)
-    expected = np.full((32, 32, 3), 114, np.uint8)
-    expected[4:27] = np.asarray(Image.fromarray(image).resize((32, 23)))
-    assert_resizes_to(expected, "letterbox(32, 32, like=pillow, fill=114/255)", image)
-
-
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_rotate_turns_the_same_way(degrees: int) -> None:
+def test_rotate_turns_the_same_way() -> None:
     image = noise(6, 9, 4)
-    expected = np.asarray(Image.fromarray(image).rotate(degrees, expand=True))
-    assert_resizes_to(expected, f"rotate({degrees}, expand=true)", image)
+    assert_hold(
+        Claim(
+            f"rotate({angle}, expand=true)",
+            image,
+            np.asarray(Image.fromarray(image).rotate(angle, expand=True)),
+        )
+        for angle in (90, 180, 270)
+    )

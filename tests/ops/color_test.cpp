@@ -145,6 +145,15 @@ TEST(Invert, CodesAboveFullScaleEndAtZero) {
               PixelsAre(1023, 0, 0, 0));
 }
 
+TEST(Invert, ReachesTheLastByteOfOverTwoGibibytes) {
+  constexpr int side = 46'341;
+  std::vector<std::uint8_t> pixels(std::size_t{side} * side);
+  const View view{pixels.data(), side, side, {}, Format::gray8};
+  invert().run(view, view);
+  EXPECT_EQ(pixels.front(), 255);
+  EXPECT_TRUE(std::equal(pixels.begin() + 1, pixels.end(), pixels.begin()));
+}
+
 TEST(Invert, IsExactOnIntegersAndWraps) {
   EXPECT_THAT(run("invert(max=255)", row_of(Format::grayi32, {0, 300, 16'777'218, INT32_MAX, INT32_MIN})),
               PixelsAre(255, -45, -16'776'963, -2'147'483'392, -2'147'483'393));

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "pixfuse/geometry.hpp"
 #include "support/dice.hpp"
@@ -199,6 +200,34 @@ TEST(Resize, OnePipelineServesEverySize) {
       const Image image = noise({side, 130 - side, Format::grayf32});
       EXPECT_TRUE(is_accurate(pipeline(image), resized(method, image, 24, 24))) << method.text() << side;
     }
+  }
+}
+
+TEST(Resize, NewSizesNeedOnlyAFewKernels) {
+  constexpr int pitch = 1 << 15;  // Each alignment of the rows is a kernel of its own.
+  std::vector<std::string> texts{"resize(224, 224, like=pillow)",
+                                 "resize(scale=0.7, filter=linear, like=torch)",
+                                 "resize(shorter=64, filter=area, like=opencv)", "letterbox(64, 64)"};
+  for (const Method& method : methods) texts.push_back(fmt::format("resize(224, 224, {})", method.text()));
+  std::mt19937 engine(1);
+  Dice dice(engine);
+  for (const std::string& text : texts) {
+    const Pipeline pipeline = Pipeline::parse(text);
+    std::set<std::string> sources;
+    for (int round = 0; round < 60; ++round) {
+      const View input{nullptr, dice.between(50, 4000), dice.between(50, 4000), pitch, Format::rgb24};
+      const Shape shape = pipeline.output_shape(input.shape());
+      sources.insert(
+          pipeline.cuda_source(input, View{nullptr, shape.width, shape.height, pitch, shape.format}));
+    }
+    EXPECT_LE(sources.size(), 4) << text;
+  }
+}
+
+TEST(Resize, PeersDropAFactorThatLeavesTheSizeAsItIs) {
+  const Image ramp = grey({0, 60, 120, 180});
+  for (const char* peer : {"opencv", "torch"}) {
+    EXPECT_THAT(resize({.scale = 1.1, .filter = "linear", .like = peer})(ramp), PixelsAre(0, 60, 120, 180));
   }
 }
 
