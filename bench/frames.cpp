@@ -120,7 +120,7 @@ void check_samples(const Frame& frame, const Bytes& actual, const Bytes& expecte
 
 }  // namespace
 
-int Frame::rows() const { return static_cast<int>(dense_bytes(shape) / row_bytes()); }
+int Frame::rows() const { return shape.width == 0 ? 0 : static_cast<int>(dense_bytes(shape) / row_bytes()); }
 
 std::size_t Frames::bytes_moved() const {
   std::size_t listed = 0;
@@ -131,12 +131,13 @@ std::size_t Frames::bytes_moved() const {
 }
 
 Frames frames_of(const Workload& row, const Pipeline& pipeline) {
-  Shape output = pipeline.output_shape(row.input);
+  Shape output = pipeline.output_shape(row.input, {.params = row.params});
   output.format = row.output;
   if (row.list > 0) output.batch = row.list;
   Frames frames{place(row.input, row.placement, 0, input_skew),
                 place(output, row.placement, row.output_padding, output_skew),
                 row.placement == Placement::in_place};
+  frames.params = row.params;
   if (row.job == Job::crops) frames.list = boxes_in(frames.in, row.list);
   if (row.job == Job::mixed_batch) {
     frames.list = images_up_to(row.input, row.list);

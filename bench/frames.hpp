@@ -44,6 +44,7 @@ struct Frames {
   bool in_place = false;  ///< Then both lie in one buffer.
   /// If any, the images that the job reads in place of `in`, whose buffer holds them.
   std::vector<Frame> list{};
+  std::vector<NamedArgument> params{};  ///< Those that set a generator's size. Its `in` is empty.
 
   /// What the job reads plus what it writes.
   [[nodiscard]] std::size_t bytes_moved() const;

@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <initializer_list>
 #include <map>
+#include <utility>
 
 #include "backend/cuda/nvrtc.hpp"
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "contender.hpp"
 #include "cubic_taps.hpp"
+#include "scenes.hpp"
 
 namespace pf::bench {
 namespace {
@@ -21,6 +23,9 @@ const char* const naive_source =
     ;
 const char* const hand_source =
 #include "hand.cu.inc"
+    ;
+const char* const scenes_source =
+#include "scenes.cuh.inc"
     ;
 
 struct Extent {
@@ -38,10 +43,11 @@ Handle module_of(const char* source, const cuda::Gpu& gpu) {
   return module;
 }
 
-/// Gathers variants of kernels whose parameters are (in, out, ints..., tables...).
+/// Gathers variants of kernels whose parameters are (in, out, ints..., tables...), and perhaps a struct.
 class Launches {
  public:
-  Launches(const Site& site, const char* source) : site_(site), source_(source) {}
+  Launches(const Site& site, const char* source, std::vector<float> last_struct = {})
+      : site_(site), source_(source), last_struct_(std::move(last_struct)) {}
 
   /// Adds a variant for each shape of block, with a grid that has at least `threads`.
   void add(const std::string& kernel, Extent threads, std::initializer_list<Extent> blocks,
@@ -52,12 +58,13 @@ class Launches {
           "finding " + kernel);
     for (const Extent block : blocks) {
       const Extent grid{ceil_div(threads.x, block.x), ceil_div(threads.y, block.y), threads.z};
-      const auto call = [=, ints = numbers, stream = site_.stream.handle()](ConstView in, View out) mutable {
+      const auto call = [=, ints = numbers, floats = last_struct_, stream = site_.stream.handle()](ConstView in, View out) mutable {
         std::vector<void*> arguments{static_cast<void*>(&in.data), static_cast<void*>(&out.data)};
         for (int& number : ints) arguments.push_back(&number);
         std::vector<void*> addresses(tables.size());
         std::ranges::transform(tables, addresses.begin(), [](const auto& table) { return table.get(); });
         for (void*& address : addresses) arguments.push_back(static_cast<void*>(&address));
+        if (!floats.empty()) arguments.push_back(floats.data());
         check(driver().launch(function, grid.x, grid.y, grid.z, block.x, block.y, 1, 0, stream,
                               arguments.data(), nullptr),
               "launching a kernel");
@@ -71,6 +78,7 @@ class Launches {
  private:
   const Site& site_;
   const char* source_;
+  std::vector<float> last_struct_;
   Contender contender_;
 };
 
@@ -90,6 +98,14 @@ const char* naive_kernel(Job job) {
     case Job::widen: return "widen";
     default: return nullptr;
   }
+}
+
+/// Narrow blocks keep a warp's pixels together, so that they branch alike.
+Contender scene_contender(const Site& site, const Workload& row, const Shape& out) {
+  Launches launches(site, scenes_source, scene_numbers(row));
+  launches.add(row.name, {out.width, out.height}, {{128}, {32, 4}, {32, 8}, {16, 8}, {16, 16}, {8, 8}, {8, 16}},
+               {out.width, out.height});
+  return launches.contender();
 }
 
 }  // namespace
@@ -122,6 +138,7 @@ Contender naive_contender(const Site& site, const Workload& row, const Frames& f
 }
 
 Contender hand_contender(const Site& site, const Workload& row, const Frames& frames) {
+  if (is_scene(row.job)) return scene_contender(site, row, frames.out.shape);
   const Frame& in = frames.in;
   const Frame& out = frames.out;
   const int w = in.shape.width;

@@ -77,7 +77,7 @@ int run(Options options) {
   std::vector<Workload> rows = select_workloads(options.patterns);
   if (options.list) {
     for (const Workload& row : rows)
-      fmt::print("{:<24} {:<20} {}\n", row.name, describe(row.input), row.pipeline);
+      fmt::print("{:<24} {:<20} {}\n", row.name, input_text(row), row.pipeline);
     return 0;
   }
   Settings& settings = options.settings;
@@ -103,7 +103,8 @@ int run(Options options) {
 int main(int argc, char** argv) try {
   CLI::App app("Times pixfuse beside a copy of as many bytes, a naive kernel, hand-written kernels and NPP.");
   app.footer(
-      "/copy is pixfuse's time over the copy's; /aligned is its time per pixel over the aligned row's.\n"
+      "/copy is pixfuse's time over the copy's; /base is its time per pixel over the plain row's\n"
+      "(the aligned one, or invert), or for a scene over the hand-written code's.\n"
       "'must' limits the latter where there is one, else the former; '<npp' is to be ahead of NPP.\n"
       "Exits 1 if a pixfuse result is wrong.");
   pf::bench::Options options;

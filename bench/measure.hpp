@@ -20,7 +20,8 @@ struct Settings {
 /// On cuda:0, checked against the cpu device.
 Result measure_on_gpu(const Workload& row, const Settings& settings);
 
-/// Beside one thread's memcpy, and checked against the reference device. Of a batch, it takes one frame.
+/// Beside one thread's memcpy or, for a scene, scalar C++, and checked against the reference device.
+/// Of a batch, it takes one frame.
 Result measure_on_cpu(Workload row, const Settings& settings);
 
 }  // namespace pf::bench

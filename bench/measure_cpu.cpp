@@ -4,6 +4,7 @@
 
 #include "inputs.hpp"
 #include "measure.hpp"
+#include "scenes.hpp"
 #include "subject.hpp"
 
 namespace pf::bench {
@@ -13,6 +14,21 @@ double microseconds_of(const auto& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Times a scene as scalar C++, in turns with pixfuse.
+void race_scalar(Result& result, const Frame& out, const auto& run, const Bytes& expected, int replays) {
+  const std::vector<float> numbers = scene_numbers(result.row);
+  Bytes output(out.buffer_bytes(), unwritten);
+  std::vector<double> runs;
+  std::vector<double> draws;
+  for (int replay = 0; replay < replays; ++replay) {
+    runs.push_back(microseconds_of(run));
+    draws.push_back(microseconds_of([&] { draw_scalar(result.row.job, numbers, out.view(output.data())); }));
+  }
+  result.scores["pixfuse"].microseconds = median(runs);
+  Score& hand = result.scores["hand"] = {median(draws), "scalar C++"};
+  attempt(hand, [&] { check_result(out, output, expected, one_code); });
 }
 
 }  // namespace
@@ -36,6 +52,10 @@ Result measure_on_cpu(Workload row, const Settings& settings) {
     check_kernels(row, pipeline, frames, Device::cpu());
   });
   if (settings.once) return result;
+  if (is_scene(row.job) && !settings.skip.contains("hand")) {
+    race_scalar(result, frames.out, run, output, settings.replays);
+    return result;
+  }
 
   const Bytes from = random_buffer(frames_of_copy(frames).in);
   Bytes to(from.size());

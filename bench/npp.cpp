@@ -131,6 +131,9 @@ Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, c
     case Job::mixed_batch: return tensor_contender(npp, site, row, frames);
     case Job::lut: return lut_contender(npp, site, frames);
     case Job::gaussian: return gaussian_contender(npp, site, frames);
+    case Job::invert:
+    case Job::raytracer:
+    case Job::mandelbrot: break;
   }
   return {};
 }

@@ -6,8 +6,6 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "base/views.hpp"
-
 namespace pf::bench {
 namespace {
 
@@ -31,7 +29,9 @@ std::optional<double> over_copy(const Result& result) {
   return quotient(time_of(result, "pixfuse"), time_of(result, "copy"));
 }
 
-std::optional<double> over_aligned(const Result& result, const Report& report) {
+/// Over the hand-written code for a scene, and else by the pixel over the row's baseline, if it has one.
+std::optional<double> over_baseline(const Result& result, const Report& report) {
+  if (is_scene(result.row.job)) return quotient(time_of(result, "pixfuse"), time_of(result, "hand"));
   const auto per_pixel = [](const Result& of) {
     return quotient(time_of(of, "pixfuse"), 1.0 * of.row.input.width * of.row.input.height);
   };
@@ -45,32 +45,40 @@ std::string cell(std::optional<double> value, int decimals) {
   return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
 }
 
-/// The targets are for GPUs.
-bool has_targets(const Report& report) { return on_gpu(report.device.device); }
+/// On the CPU only scenes have a target, which is to beat scalar C++.
+bool has_target(const Result& result, const Report& report) {
+  return on_gpu(report.device.device) || is_scene(result.row.job);
+}
+
+std::optional<double> must_of(const Result& result, const Report& report) {
+  return on_gpu(report.device.device) ? result.row.must : 1;
+}
 
 constexpr const char* ahead_of_npp = "<npp";
 
 std::string must_cell(const Result& result, const Report& report) {
-  if (!has_targets(report)) return "-";
-  return result.row.must ? cell(result.row.must, 2) : ahead_of_npp;
+  if (!has_target(result, report)) return "-";
+  const std::optional<double> must = must_of(result, report);
+  return must ? cell(must, 2) : ahead_of_npp;
 }
 
 Json must_json(const Result& result, const Report& report) {
-  if (!has_targets(report)) return {};
-  return result.row.must ? Json(*result.row.must) : Json(ahead_of_npp);
+  if (!has_target(result, report)) return {};
+  const std::optional<double> must = must_of(result, report);
+  return must ? Json(*must) : Json(ahead_of_npp);
 }
 
 /// The ratio that the row's target limits.
 std::optional<double> judged_ratio(const Result& result, const Report& report) {
   if (!result.row.must) return quotient(time_of(result, "pixfuse"), time_of(result, "npp"));
-  return result.row.baseline.empty() ? over_copy(result) : over_aligned(result, report);
+  return result.row.baseline.empty() && !is_scene(result.row.job) ? over_copy(result) : over_baseline(result, report);
 }
 
 std::string verdict_of(const Result& result, const Report& report) {
   if (!is_right(result)) return "FAILED";
   const auto ratio = judged_ratio(result, report);
-  if (!ratio || !has_targets(report)) return "checked";
-  const std::optional<double> must = result.row.must;
+  if (!ratio || !has_target(result, report)) return "checked";
+  const std::optional<double> must = must_of(result, report);
   return (must ? *ratio <= *must : *ratio < 1) ? "met" : "missed";
 }
 
@@ -83,7 +91,7 @@ std::string time_cell(const Score* score) {
 void print_heading() {
   fmt::print("{:<24}", "microseconds");
   for (const std::string_view name : contender_names) fmt::print("{:>10} ", name);
-  fmt::print("{:>8}{:>10}{:>6}\n", "/copy", "/aligned", "must");
+  fmt::print("{:>8}{:>10}{:>6}\n", "/copy", "/base", "must");
 }
 
 Json nullable(std::optional<double> value) { return value ? Json(*value) : Json(); }
@@ -98,12 +106,12 @@ Json json_of(const Result& result, const Report& report) {
   }
   return {{"name", result.row.name},
           {"pipeline", result.row.pipeline},
-          {"input", describe(result.row.input)},
+          {"input", input_text(result.row)},
           {"bytes_moved", result.bytes_moved},
           {"sets", result.sets},
           {"contenders", contenders},
           {"over_copy", nullable(over_copy(result))},
-          {"over_aligned", nullable(over_aligned(result, report))},
+          {"over_baseline", nullable(over_baseline(result, report))},
           {"must", must_json(result, report)},
           {"verdict", verdict_of(result, report)}};
 }
@@ -117,7 +125,7 @@ void print_newest(const Report& report) {
   const Result& result = report.results.back();
   fmt::print("{:<24}", result.row.name);
   for (const std::string_view name : contender_names) fmt::print("{:>11}", time_cell(score_of(result, name)));
-  fmt::print("{:>8}{:>10}{:>6}  {}\n", cell(over_copy(result), 3), cell(over_aligned(result, report), 3),
+  fmt::print("{:>8}{:>10}{:>6}  {}\n", cell(over_copy(result), 3), cell(over_baseline(result, report), 3),
              must_cell(result, report), verdict_of(result, report));
   for (const auto& [name, score] : result.scores) {
     if (!score.problem.empty()) fmt::print("  ! {}: {}\n", name, score.problem);

@@ -17,7 +17,7 @@ Rotation::Rotation(const Site& site, const Frames& frames, const Bytes& input, i
     : stream_(site.stream),
       frames_(frames),
       sets_(sets),
-      input_stride_(round_up(frames.in.buffer_bytes(), buffer_alignment)),
+      input_stride_(round_up(std::max<std::size_t>(frames.in.buffer_bytes(), 1), buffer_alignment)),
       output_stride_(round_up(frames.out.buffer_bytes(), buffer_alignment)),
       inputs_(site.gpu.allocate(input_stride_ * (sets + 1))),
       outputs_(frames.in_place ? inputs_ : site.gpu.allocate(output_stride_ * sets)) {

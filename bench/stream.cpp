@@ -27,6 +27,7 @@ Owned new_event() {
 Stream::Stream() : stream_(new_stream()), start_(new_event()), stop_(new_event()) {}
 
 void Stream::copy(const void* from, void* to, std::size_t bytes) const {
+  if (bytes == 0) return;
   check(driver().copy(address_of(to), address_of(from), bytes, handle()), "copying");
 }
 

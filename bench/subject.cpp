@@ -6,8 +6,20 @@
 #include "look.hpp"
 
 namespace pf::bench {
+namespace {
+
+const char* const raytracer_text =
+#include "raytracer.pf.inc"
+    ;
+const char* const mandelbrot_text =
+#include "mandelbrot.pf.inc"
+    ;
+
+}  // namespace
 
 Pipeline pipeline_of(const Workload& row) {
+  if (is_scene(row.job))
+    return Pipeline::parse(row.job == Job::raytracer ? raytracer_text : mandelbrot_text, row.pipeline);
   std::string text = row.pipeline;
   if (const std::size_t at = text.find(look_name); at != std::string::npos)
     text.replace(at, look_name.size(), look_file().string());
@@ -15,7 +27,9 @@ Pipeline pipeline_of(const Workload& row) {
 }
 
 void run_once(const Pipeline& pipeline, const Frames& frames, const ConstView& in, const View& out,
-              const RunOptions& options) {
+              RunOptions options) {
+  options.params = frames.params;
+  if (in.width == 0) return pipeline.run(ConstView{}, out, options);
   if (frames.list.empty()) return pipeline.run(in, out, options);
   std::vector<ConstView> images;
   images.reserve(frames.list.size());

@@ -10,7 +10,7 @@ Pipeline pipeline_of(const Workload& row);
 
 /// One run: of the view or, where the row has a list, of the images that lie in its buffer.
 void run_once(const Pipeline& pipeline, const Frames& frames, const ConstView& in, const View& out,
-              const RunOptions& options);
+              RunOptions options);
 
 /// The output buffer after one run on a host device.
 Bytes run_on_host(const Pipeline& pipeline, const Frames& frames, const Bytes& input, Device device);

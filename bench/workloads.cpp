@@ -9,6 +9,8 @@
 #include <iterator>
 #include <stdexcept>
 
+#include "base/views.hpp"
+
 namespace pf::bench {
 namespace {
 
@@ -86,6 +88,18 @@ std::vector<Workload> video_workloads() {
   return rows;
 }
 
+std::vector<Workload> pixel_code_workloads() {
+  const auto scene = [](const std::string& name, Job job) {
+    Workload row{name, job, "examples/" + name + ".pf", {}, Format::bgra, 1.15};
+    row.params = {{"width", 1920}, {"height", 1080}};
+    return row;
+  };
+  const Workload invert{"invert", Job::invert, "invert", {3840, 2160, Format::rgb24}, Format::rgb24, 1.05};
+  Workload by_map{"map-invert", Job::invert, "map(1 - p)", invert.input, invert.output, 1.02};
+  by_map.baseline = invert.name;
+  return {invert, by_map, scene("raytracer", Job::raytracer), scene("mandelbrot", Job::mandelbrot)};
+}
+
 std::vector<Workload> all_workloads() {
   using F = Format;
   const std::string matrix = fmt::format("matrix({})", fmt::join(color_matrix, ", "));
@@ -116,10 +130,13 @@ std::vector<Workload> all_workloads() {
     rows.push_back(misaligned(row, Placement::odd_crop));
   }
   std::ranges::copy(video_workloads(), std::back_inserter(rows));
+  std::ranges::copy(pixel_code_workloads(), std::back_inserter(rows));
   return rows;
 }
 
 }  // namespace
+
+std::string input_text(const Workload& row) { return is_scene(row.job) ? "none" : describe(row.input); }
 
 std::vector<Workload> select_workloads(const std::vector<std::string>& patterns) {
   const auto matches = [](const Workload& row, const std::string& pattern) {

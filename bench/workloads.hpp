@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pixfuse/argument.hpp"
 #include "pixfuse/view.hpp"
 
 namespace pf::bench {
@@ -28,8 +29,14 @@ enum class Job : std::uint8_t {
   mixed_batch,
   lut,
   warp,
-  gaussian
+  gaussian,
+  invert,
+  raytracer,
+  mandelbrot
 };
+
+/// Whether it is one of the pictures of examples/, which have no input and race the same code by hand.
+constexpr bool is_scene(Job job) { return job == Job::raytracer || job == Job::mandelbrot; }
 
 enum class Content : std::uint8_t {
   noise,
@@ -47,11 +54,11 @@ enum class Placement : std::uint8_t {
 struct Workload {
   std::string name;
   Job job;
-  std::string pipeline;
+  std::string pipeline;  ///< For a scene, its file.
   Shape input;
   Format output;
   /// The limit on time over a copy's or, with a baseline, on time per pixel over that row's.
-  /// With none, the target is to be ahead of NPP.
+  /// A scene's is on time over the hand-written kernel's. With none, the target is to be ahead of NPP.
   std::optional<double> must;
   Placement placement = Placement::aligned;
   int output_padding = 0;  ///< Bytes after each aligned row.
@@ -60,6 +67,7 @@ struct Workload {
   Content content = Content::noise;
   int list = 0;  ///< If the input is a list, of how many images: boxes of `input`, or sizes up to it.
   bool one_kernel = false;
+  std::vector<NamedArgument> params{};
 };
 
 /// The matrix of the jobs `matrix` and `grade`, by rows.
@@ -79,6 +87,9 @@ inline constexpr std::array<double, 9> keystone{1.12, 0.1, -230, 0, 1.13, -10, 0
 
 /// Stands in a pipeline's text for the path of `look_file()`.
 inline constexpr std::string_view look_name = "look.cube";
+
+/// Its size and format, or "none".
+std::string input_text(const Workload& row);
 
 /// The rows whose names match a shell pattern, or all for no pattern. Throws if a pattern matches none.
 std::vector<Workload> select_workloads(const std::vector<std::string>& patterns);

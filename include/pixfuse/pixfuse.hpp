@@ -8,6 +8,7 @@
 #include "pixfuse/format.hpp"
 #include "pixfuse/geometry.hpp"
 #include "pixfuse/image.hpp"
+#include "pixfuse/map.hpp"
 #include "pixfuse/ops.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "pixfuse/view.hpp"

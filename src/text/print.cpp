@@ -101,6 +101,10 @@ std::string to_text(const Script& script) {
   return text + chain_text(script, script);
 }
 
+std::string declaration_text(const Argument& param) {
+  return fmt::format("param {} = {}; ", param.param_name(), std::visit(ValueText{}, param.value()));
+}
+
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments) {
   const ops::Op* const found = ops::find_op(op);
   if (found == nullptr) throw Error(Error::Kind::pipeline, ops::unknown_op(op));
@@ -116,7 +120,8 @@ std::string call_text(std::string_view op, const std::vector<NamedArgument>& arg
     const bool is_code = word != nullptr && takes(*found, Type::code, name, given.size());
     std::string value = is_code ? "" : std::visit(ValueText{}, argument.value());
     if (const std::string& param = argument.param_name(); !param.empty()) {
-      declare(fmt::format("param {} = {}; ", param, std::exchange(value, param)));
+      declare(declaration_text(argument));
+      value = param;
     } else if (is_code) {
       value = code_text(*word);
     } else if (word != nullptr && takes(*found, Type::image, name, given.size())) {

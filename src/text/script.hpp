@@ -85,6 +85,9 @@ Script join(const Script& first, const Script& second);
 /// Text that parses to the same script.
 std::string to_text(const Script& script);
 
+/// `param NAME = VALUE; `, for an argument that is a param.
+std::string declaration_text(const Argument& param);
+
 /// The text of one stage, after the declarations of the params and inputs among its arguments.
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments);
 
