@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "base/views.hpp"
+
 namespace pf::bench {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/arithmetic.hpp"
+#include "ops/filtering.hpp"
 #include "ops/pixel_code.hpp"
 
 namespace pf::ops {
