@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 #include <unordered_map>
 #include <unordered_set>
@@ -74,11 +75,13 @@ std::string Formula::text(const Pixel& own, const Pixel& result) {
   std::string lines;
   for (int locals = 0; const Formula* formula : order) {
     const Piece& piece = formula->piece_;
-    const bool binds = piece.is_operator || piece.code.starts_with("{}.");
+    const bool swizzles = piece.code.starts_with("{}.");
     fmt::dynamic_format_arg_store<fmt::format_context> operands;
     for (const auto& operand : formula->operands_) {
       const auto& [code, is_operator] = written.at(operand.get());
-      operands.push_back(binds && is_operator ? "(" + code + ")" : code);
+      const bool is_number = std::isdigit(static_cast<unsigned char>(code.front())) != 0;
+      const bool encloses = swizzles ? is_operator || is_number : is_operator && piece.is_operator;
+      operands.push_back(encloses ? "(" + code + ")" : code);
     }
     std::string code = fmt::vformat(piece.code, operands);
     const int used = uses[formula];

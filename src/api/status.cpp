@@ -15,7 +15,7 @@ namespace {
 
 void check_and_clear(std::uint32_t& word, int max_steps) {
   if (std::atomic_ref(word).exchange(0) == 0) return;
-  fail(Error::Kind::pipeline,
+  fail(Error::Kind::run,
        "a pixel has used up its budget of {} loop steps, so the output is unfinished; look for a loop that "
        "never ends, or raise max_steps",
        with_commas(max_steps));

@@ -100,6 +100,18 @@ Result bits_to_float(const Data& arguments) {
   return lift(arguments, Base::i32, [](Base, const Pixel& v) { return as_float(v[0]); }, Base::f32);
 }
 
+/// A vector of as many floats as the arguments hold.
+Result side_by_side(const Data& arguments) {
+  Datum vector{{Base::f32}};
+  for (const Datum& argument : arguments) {
+    if (!argument.type.is_scalar_or_vector()) return std::nullopt;
+    for (const Value value : argument.values)
+      vector.values.push_back(convert(value, argument.type.base, Base::f32));
+  }
+  vector.type.rows = static_cast<int>(vector.values.size());
+  return vector.type.rows <= 4 ? Result(vector) : std::nullopt;
+}
+
 Result negation(const Data& arguments) {
   return lift(arguments, Base::boolean, [](Base, const Pixel& v) { return !v[0]; });
 }
@@ -188,6 +200,9 @@ const std::vector<Builtin>& builtins() {
         {"trunc", 1, 3, of_one<ir::trunc>},
         {"uintBitsToFloat", 1, 1, bits_to_float},
         {"unpackHalf2x16", 1, 4, unpack_halves},
+        {"vec", 2, 0, side_by_side},
+        {"vec", 3, 0, side_by_side},
+        {"vec", 4, 0, side_by_side},
     };
     for (const Builtin& builtin : geometric_builtins()) list.push_back(builtin);
     return list;

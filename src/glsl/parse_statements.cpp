@@ -42,7 +42,13 @@ std::size_t Parser::past_type() const {
   return ahead;
 }
 
+/// GLSL does not reserve the word, so anywhere else it is a name.
+bool Parser::starts_auto() const {
+  return peek().text == "auto" && find("auto") == nullptr && peek(1).kind == Token::Kind::name;
+}
+
 bool Parser::starts_declaration() const {
+  if (starts_auto()) return true;
   if (is_qualifier(peek().text) || peek().text == "struct" || peek().text == "precision") return true;
   const std::size_t ahead = past_type();
   return ahead > 0 && peek(ahead).text != "(";
@@ -132,6 +138,8 @@ Statement Parser::variables(const Declaration& common) {
   do {
     Declaration& variable = statement.declarations.emplace_back(declarator(common));
     if (peek().text == "(") variable.where.fail("a function cannot be defined inside a block or a function");
+    if (variable.type.is_auto && (variable.type.is_array || peek().text != "=" || peek(1).text == "{"))
+      variable.where.fail("auto takes its type from a value, as in: auto {} = p;", variable.name);
     if (accept("=")) variable.initial = initializer(variable.type);
     if (variable.is_const && !variable.initial)
       variable.where.fail("the const '{}' needs a value", variable.name);
@@ -173,6 +181,7 @@ Statement Parser::declaration() {
     expect(";");
     return {.where = here()};
   }
+  if (starts_auto() && accept("auto")) return variables({.type = {.where = here(), .is_auto = true}});
   const Declaration common = qualified_type(false);
   return accept("struct") ? structure(common) : variables(common);
 }

@@ -57,6 +57,7 @@ class Parser {
   void top_level();
   [[nodiscard]] bool is_type(const Token& token) const;
   [[nodiscard]] std::size_t past_type() const;
+  [[nodiscard]] bool starts_auto() const;
   [[nodiscard]] bool starts_declaration() const;
   [[nodiscard]] bool starts_function() const;
   Declaration qualified_type(bool is_parameter);

@@ -27,6 +27,7 @@ struct TypeName {
   Type builtin{};
   int structure = -1;  ///< The number of its declaration, if it is one.
   bool is_array = false;
+  bool is_auto = false;                        ///< Then it is that of the first value.
   std::shared_ptr<const Expression> length{};  ///< Null if the elements are to tell.
 };
 

@@ -51,7 +51,10 @@ void Tracer::execute_all(const std::vector<Statement>& statements) {
 void Tracer::declare_variable(const Declaration& declaration) {
   if (!declaration.initial) return declare(declaration.variable, zero(variable_type(declaration)));
   const Datum initial = evaluate(*declaration.initial);
-  const Type type = variable_type(declaration, initial.type.elements());
+  if (declaration.type.is_auto && initial.type.base == Base::none)
+    declaration.initial->where.fail("this gives no value for '{}'", declaration.name);
+  const Type type =
+      declaration.type.is_auto ? initial.type : variable_type(declaration, initial.type.elements());
   declare(declaration.variable, coerce(initial, type, declaration.initial->where), declaration.is_const);
 }
 

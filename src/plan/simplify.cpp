@@ -72,6 +72,11 @@ std::optional<Value> simplify_parity(const Value& v) {
   return constant ? std::optional<Value>(*constant & 1) : std::nullopt;
 }
 
+/// Only such a float keeps its NaN. One that was put together from bits may hold a device's own.
+bool is_stored_float(const Value& v) {
+  return v.op() == Op::as_float && (v.operand(0).op() == Op::input || v.operand(0).op() == Op::load);
+}
+
 std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   if (v.operands().empty()) return std::nullopt;
   const Value a = v.operand(0);
@@ -87,7 +92,7 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
     case Op::shift_right: return v.imm() == 1 ? simplify_half(a, 0) : a_if(v.imm() == 0);
     case Op::bit_and: return small_constant(v.operand(1)) == 1 ? simplify_parity(a) : std::nullopt;
     case Op::bit_or: return is_zero(a) ? std::optional(v.operand(1)) : std::nullopt;
-    case Op::float_bits: return undoes(Op::as_float);
+    case Op::float_bits: return is_stored_float(a) ? std::optional(a.operand(0)) : std::nullopt;
     case Op::to_half: return undoes(Op::from_half);
     case Op::to_bfloat: return undoes(Op::from_bfloat);
     case Op::quantize: return simplify_quantize(a, static_cast<int>(v.imm()));

@@ -14,7 +14,7 @@ TEST(StepBudget, ARunThatWaitsThrowsAndSaysHowToRaiseIt) {
     const auto count_to = [&](double n, int max_steps) {
       return pipeline(floats({2, n, 3}), {.device = device, .status = status, .max_steps = max_steps});
     };
-    EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { count_to(2000, 1000); }),
+    EXPECT_THAT(error_of(Error::Kind::run, [&] { count_to(2000, 1000); }),
                 AllOf(HasSubstr("budget of 1,000 loop steps"), HasSubstr("raise max_steps")));
     EXPECT_THAT(count_to(900, 1000), PixelsAre(2, 900, 3));
     EXPECT_THAT(count_to(2000, 3000), PixelsAre(2, 2000, 3));

@@ -215,10 +215,11 @@ TEST(Resize, NewSizesNeedOnlyAFewKernels) {
     const Pipeline pipeline = Pipeline::parse(text);
     std::set<std::string> sources;
     for (int round = 0; round < 60; ++round) {
-      const View input{nullptr, dice.between(50, 4000), dice.between(50, 4000), pitch, Format::rgb24};
+      const View input{nullptr, dice.between(50, 4000), dice.between(50, 4000),
+                       pitch,   Format::rgb24,          Device::cuda()};
       const Shape shape = pipeline.output_shape(input.shape());
-      sources.insert(
-          pipeline.cuda_source(input, View{nullptr, shape.width, shape.height, pitch, shape.format}));
+      sources.insert(pipeline.cuda_source(
+          input, View{nullptr, shape.width, shape.height, pitch, shape.format, Device::cuda()}));
     }
     EXPECT_LE(sources.size(), 4) << text;
   }

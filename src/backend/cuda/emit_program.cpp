@@ -227,7 +227,7 @@ std::string emit_program(std::string_view name, const ir::Program& program, cons
                          const std::vector<Gathered>& gathered) {
   return fmt::format(
       "  INLINE static void {}(const Args& args, const u32* in, u32 x, u32 y, u32* out) {{\n"
-      "    const Uniforms& u = args.u;\n{}  }}\n",
+      "    [[maybe_unused]] const Uniforms& u = args.u;\n{}  }}\n",
       name, Emitter(program, gathered).body(narrow));
 }
 

@@ -127,15 +127,15 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
       work.width *= std::exchange(work.job.batch, 1);
     work.box.bottom = work.box.top + height;
   }
-  for (auto* planes : {&work.job.inputs, &work.job.outputs}) {
-    for (Plane& plane : *planes) {
-      if (height == 1) plane.pitch = 0;
+  const auto drop_unused_strides = [&](std::vector<Plane>& planes, bool has_one_row) {
+    for (Plane& plane : planes) {
+      if (has_one_row) plane.pitch = 0;
       if (work.job.batch == 1) plane.batch_stride = 0;
     }
-  }
-  for (Plane& plane : work.job.gathered) {
-    if (work.job.batch == 1) plane.batch_stride = 0;
-  }
+  };
+  drop_unused_strides(work.job.inputs, height == 1);
+  drop_unused_strides(work.job.outputs, (kernel.filter ? job.target.height : height) == 1);
+  drop_unused_strides(work.job.gathered, false);
   return work;
 }
 

@@ -26,8 +26,7 @@ TEST_F(Overruns, AStatusReportsOnceAndServesAgain) {
     count_to(50, status);
     EXPECT_NO_THROW(status.check());
     count_to(1e30, status);
-    EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { status.check(); }),
-                HasSubstr("budget of 100 loop steps"));
+    EXPECT_THAT(error_of(Error::Kind::run, [&] { status.check(); }), HasSubstr("budget of 100 loop steps"));
     EXPECT_NO_THROW(status.check());
   }
 }
@@ -47,7 +46,7 @@ TEST_F(Overruns, ThoseThatNobodyAsksAboutEndAndReachNoOtherStatus) {
 TEST_F(Overruns, ARunOnHostViewsThrowsAndLeavesItsOutputAlone) {
   const RunOptions options{.device = gpu, .max_steps = 100};
   Image output = floats({7, 7});
-  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { pipeline.run(floats({2, 1e30}), output, options); }),
+  EXPECT_THAT(error_of(Error::Kind::run, [&] { pipeline.run(floats({2, 1e30}), output, options); }),
               HasSubstr("raise max_steps"));
   EXPECT_THAT(output, PixelsAre(7, 7));
   EXPECT_THAT(pipeline(floats({2, 50}), options), PixelsAre(2, 50));

@@ -11,10 +11,11 @@ float sum(float values[count]) {
 
 float[2] pair(float v) { return float[](v, -v); }
 
+// Mesa 22 gets an insertion sort wrong.
 void sort(inout float values[count]) {
   for (int i = 1; i < count; i++) {
-    for (int j = i; j > 0; j--) {
-      if (values[j - 1] <= values[j]) break;
+    for (int j = 1; j < count; j++) {
+      if (values[j - 1] <= values[j]) continue;
       float held = values[j];
       values[j] = values[j - 1];
       values[j - 1] = held;

@@ -18,7 +18,7 @@ vec3 check(int column, int row, float t) {
   if (column == 12) return vec3(float(a), int(b.z), bool(row));
   if (column == 13) { a += b; a *= t; a -= 1.0; a /= b.z; return a; }
   if (column == 14) { vec3 old = a++; return old * --b + a; }
-  if (column == 15) { float u, v; u = v = t * 2.0; return vec3(u, v, (u += 1.0, u * v)); }
+  if (column == 15) { float u, v; u = v = t * 2.0; float w = (u += 1.0, u * v); return vec3(u, v, w); }
   if (column == 16) { highp float h = t; mediump vec2 m = vec2(h, 2); return vec3(m, 0); }
   return vec3(0);
 }
