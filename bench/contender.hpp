@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "backend/cuda/gpu.hpp"
+#include "backend/cuda/stream.hpp"
 #include "frames.hpp"
-#include "stream.hpp"
 
 namespace pf::bench {
 
 /// Where contenders run.
 struct Site {
   const cuda::Gpu& gpu;
-  const Stream& stream;
+  const cuda::Stream& stream;
 };
 
 template <class T>

@@ -58,7 +58,8 @@ class Launches {
           "finding " + kernel);
     for (const Extent block : blocks) {
       const Extent grid{ceil_div(threads.x, block.x), ceil_div(threads.y, block.y), threads.z};
-      const auto call = [=, ints = numbers, floats = last_struct_, stream = site_.stream.handle()](ConstView in, View out) mutable {
+      const auto call = [=, ints = numbers, floats = last_struct_, stream = site_.stream.handle()](
+                            ConstView in, View out) mutable {
         std::vector<void*> arguments{static_cast<void*>(&in.data), static_cast<void*>(&out.data)};
         for (int& number : ints) arguments.push_back(&number);
         std::vector<void*> addresses(tables.size());
@@ -103,8 +104,8 @@ const char* naive_kernel(Job job) {
 /// Narrow blocks keep a warp's pixels together, so that they branch alike.
 Contender scene_contender(const Site& site, const Workload& row, const Shape& out) {
   Launches launches(site, scenes_source, scene_numbers(row));
-  launches.add(row.name, {out.width, out.height}, {{128}, {32, 4}, {32, 8}, {16, 8}, {16, 16}, {8, 8}, {8, 16}},
-               {out.width, out.height});
+  launches.add(row.name, {out.width, out.height},
+               {{128}, {32, 4}, {32, 8}, {16, 8}, {16, 16}, {8, 8}, {8, 16}}, {out.width, out.height});
   return launches.contender();
 }
 
@@ -146,7 +147,8 @@ Contender hand_contender(const Site& site, const Workload& row, const Frames& fr
   const std::initializer_list<Extent> lines{{64}, {128}, {256}};
   const std::initializer_list<Extent> warps{{32, 2}, {32, 4}, {32, 8}};
 
-  Launches launches(site, hand_source);
+  static const std::string with_doubles = std::string("#define STRAY_DOUBLE\n") + hand_source;
+  Launches launches(site, row.stray_double ? with_doubles.c_str() : hand_source);
   if (row.job == Job::matrix)
     launches.add("matrix_ragged", {32 * ceil_div(w, 512), h}, warps, {w, h, in.pitch, out.pitch});
   const bool output_fits = row.job == Job::pack ? out.aligned_to(16) : out.dense();

@@ -18,7 +18,7 @@ struct Options {
   std::string device = "auto";
   std::string json;
   std::string npp_folder;
-  bool list = false;
+  bool list = false, host = false;
   Settings settings;
 };
 
@@ -26,6 +26,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("rows", options.patterns,
                  "Names or shell patterns, such as 'matrix-*'; all rows by default");
   app.add_flag("--list", options.list, "Name the rows, and run nothing");
+  app.add_flag("--host", options.host,
+               "In place of the rows: first use, launching, and frames in host memory");
   app.add_option("--device", options.device, "auto takes cuda:0 if it is usable")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   app.add_option("--json", options.json, "Also write the results to this file");
@@ -66,14 +68,24 @@ Result measure(const Workload& row, Device device, const Settings& settings) try
   return {.row = row, .scores = {{"pixfuse", {.problem = error.what()}}}};
 }
 
-void save(const Report& report, const std::string& path) {
+void save(const auto& report, const std::string& path) {
   if (path.empty()) return;
   std::ofstream file(path);
   file << to_json(report) << std::flush;
   if (!file) fail(Error::Kind::file, "{}: cannot be written; check the folder given to --json", path);
 }
 
+int run_host(const Options& options) {
+  std::vector<HostResult> results = measure_first_use();
+  std::ranges::copy(measure_host_frames(options.settings.replays), std::back_inserter(results));
+  fmt::print("cuda:0: {}\n", choose_device("cuda").description);
+  print(results);
+  save(results, options.json);
+  return 0;
+}
+
 int run(Options options) {
+  if (options.host) return run_host(options);
   std::vector<Workload> rows = select_workloads(options.patterns);
   if (options.list) {
     for (const Workload& row : rows)

@@ -42,7 +42,7 @@ bool attempt_variant(Entrant& entrant, const std::string& variant, const std::fu
 }
 
 /// Warms each variant and captures it. One that fails is left out.
-void capture(Entrant& entrant, const Stream& stream) {
+void capture(Entrant& entrant, const cuda::Stream& stream) {
   for (const Variant& variant : entrant.contender.variants) {
     attempt_variant(entrant, variant.name, [&] {
       const auto enqueue = [&rotation = entrant.course.rotation, &variant] {
@@ -51,13 +51,13 @@ void capture(Entrant& entrant, const Stream& stream) {
       enqueue();
       stream.wait();
       if (!variant.captured) return entrant.runs.push_back({variant.name + " (no graph)", enqueue});
-      const auto graph = std::make_shared<Graph>(stream.capture(enqueue));
+      const auto graph = std::make_shared<cuda::Graph>(stream.capture(enqueue));
       entrant.runs.push_back({variant.name, [&stream, graph] { stream.replay(*graph); }});
     });
   }
 }
 
-void time_once(Entrant& entrant, const Stream& stream) {
+void time_once(Entrant& entrant, const cuda::Stream& stream) {
   const Rotation& rotation = entrant.course.rotation;
   for (Entrant::Run& run : entrant.runs) {
     rotation.restore_inputs();
@@ -92,7 +92,7 @@ void judge(Entrant& entrant) {
 }
 
 /// The entrants take turns, so that a drifting clock hits all alike.
-void race(std::vector<Entrant>& entrants, const Stream& stream, int replays) {
+void race(std::vector<Entrant>& entrants, const cuda::Stream& stream, int replays) {
   for (Entrant& entrant : entrants) capture(entrant, stream);
   for (int replay = 0; replay < replays; ++replay) {
     for (Entrant& entrant : entrants) {
@@ -117,7 +117,7 @@ Result measure_on_gpu(const Workload& row, const Settings& settings) {
   const cuda::Gpu& gpu = cuda::Gpu::get(0);
   const cuda::Gpu::Scope scope(gpu);
   // One stream serves all rows. On later ones, each launch of every contender took 0.35 us longer.
-  static const Stream& stream = *new Stream;
+  static const cuda::Stream& stream = *new cuda::Stream;
   const Site site{gpu, stream};
 
   const Pipeline pipeline = pipeline_of(row);

@@ -73,7 +73,8 @@ Json must_json(const Result& result, const Report& report) {
 /// The ratio that the row's target limits.
 std::optional<double> judged_ratio(const Result& result, const Report& report) {
   if (!result.row.must) return quotient(time_of(result, "pixfuse"), time_of(result, "npp"));
-  return result.row.baseline.empty() && !is_scene(result.row.job) ? over_copy(result) : over_baseline(result, report);
+  return result.row.baseline.empty() && !is_scene(result.row.job) ? over_copy(result)
+                                                                  : over_baseline(result, report);
 }
 
 std::string verdict_of(const Result& result, const Report& report) {
@@ -144,6 +145,22 @@ std::string to_json(const Report& report) {
                  {"replays", report.replays},
                  {"rows", rows}};
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void print(const std::vector<HostResult>& results) {
+  fmt::print("{:<32}{:>12}{:>12}{:>12}\n", "microseconds", "pixfuse", "by hand", "limit");
+  for (const auto& [name, pixfuse, by_hand, limit] : results) {
+    const std::string_view verdict = !limit ? "" : (pixfuse <= *limit ? "  met" : "  missed");
+    fmt::print("{:<32}{:>12.2f}{:>12}{:>12}{}\n", name, pixfuse, cell(by_hand, 2), cell(limit, 2), verdict);
+  }
+}
+
+std::string to_json(const std::vector<HostResult>& results) {
+  Json rows = Json::array();
+  for (const auto& [name, pixfuse, by_hand, limit] : results)
+    rows.push_back(
+        {{"name", name}, {"pixfuse", pixfuse}, {"by_hand", nullable(by_hand)}, {"limit", nullable(limit)}});
+  return rows.dump(2) + "\n";
 }
 
 }  // namespace pf::bench

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host.hpp"
 #include "pixfuse/device.hpp"
 #include "result.hpp"
 
@@ -22,5 +23,8 @@ bool is_right(const Result& result);
 void print_newest(const Report& report);
 
 std::string to_json(const Report& report);
+
+void print(const std::vector<HostResult>& results);
+std::string to_json(const std::vector<HostResult>& results);
 
 }  // namespace pf::bench

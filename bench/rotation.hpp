@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "backend/cuda/gpu.hpp"
+#include "backend/cuda/stream.hpp"
 #include "contender.hpp"
 #include "frames.hpp"
-#include "stream.hpp"
 
 namespace pf::bench {
 
@@ -31,7 +31,7 @@ class Rotation {
   [[nodiscard]] std::byte* output(int set) const;
   void spread_input() const;
 
-  const Stream& stream_;
+  const cuda::Stream& stream_;
   Frames frames_;
   int sets_;
   std::size_t input_stride_, output_stride_;

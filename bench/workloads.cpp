@@ -43,6 +43,12 @@ Workload misaligned(Workload row, Placement placement) {
   return row;
 }
 
+Workload with_stray_double(Workload row) {
+  row.name += "-stray-double";
+  row.stray_double = true;
+  return row;
+}
+
 Workload as_one_kernel(Workload row) {
   row.one_kernel = true;
   return row;
@@ -129,6 +135,7 @@ std::vector<Workload> all_workloads() {
     rows.push_back(misaligned(row, Placement::odd_pitch));
     rows.push_back(misaligned(row, Placement::odd_crop));
   }
+  for (const Workload& row : {matrix_8k, fast(grade, 2.4)}) rows.push_back(with_stray_double(row));
   std::ranges::copy(video_workloads(), std::back_inserter(rows));
   std::ranges::copy(pixel_code_workloads(), std::back_inserter(rows));
   return rows;

@@ -67,6 +67,7 @@ struct Workload {
   Content content = Content::noise;
   int list = 0;  ///< If the input is a list, of how many images: boxes of `input`, or sizes up to it.
   bool one_kernel = false;
+  bool stray_double = false;  ///< Whether the hand-written kernel's matrix lacks its f suffixes.
   std::vector<NamedArgument> params{};
 };
 

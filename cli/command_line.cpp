@@ -29,6 +29,7 @@ Examples:
   pixfuse run 'gray | pyrdown' photo.jpg -o small.png
   pixfuse run '' *.jpg -o '{dir}/{stem}.png'
   pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
+  ffmpeg -i in.mp4 -f yuv4mpegpipe - | pixfuse run 'gamma(1.2)' - -o - | ffmpeg -i - out.mp4
   pixfuse run 'pyrdown' clip.yuv --size 1920x1080 --format nv12 -o half.yuv
   pixfuse run -f waves.pf --frames 90 --fps 30 -o 'waves/{frame:04}.png'
   pixfuse run 'invert' --layout nchw batch.npy -o - > negatives.npy)";
@@ -39,6 +40,20 @@ constexpr const char* explain_footer =
 Examples:
   pixfuse explain 'gray | pyrdown' photo.jpg --device cpu
   pixfuse explain 'gamma(2.2)' --size 640x480 --format bgra --emit cuda)";
+
+constexpr const char* bench_footer =
+    R"(Without INPUT, the input is noise of 1920x1080 rgb24 unless --size and --format say otherwise.
+
+Examples:
+  pixfuse bench 'gaussian(2) | gray' photo.jpg
+  pixfuse bench 'resize(1280, 720)' --size 3840x2160 --format nv12 --sweep
+  pixfuse bench 'gamma(2.2)' --block 16x16 --json)";
+
+constexpr const char* tune_footer =
+    R"(Later runs of the same kernels, on such a GPU and at about this size, use what is saved.
+
+Example:
+  pixfuse tune -f grade.pf --size 3840x2160 --format nv12)";
 
 constexpr const char* view_footer =
     R"(Params called time, frame and mouse are fed. Saving a file that is in use reloads it.
@@ -149,20 +164,27 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
 
 CLI::App* add_run(CLI::App& app, RunArgs& args) {
   CLI::App* command =
-      app.add_subcommand("run", "Run a pipeline on PNG, JPEG or .npy files, or on raw frames");
+      app.add_subcommand("run", "Run a pipeline on PNG, JPEG, .npy or Y4M files, or on raw frames");
   command
       ->add_option("-o,--output", args.output,
                    "A file's name, which may hold {dir}, {stem}, {ext}, {frame:04} and {out}; DIR/; or -")
       ->type_name("OUTPUT")
       ->required();
   add_job_options(*command, args.job, "[INPUT...] -o OUTPUT",
-                  "auto takes a GPU for large jobs; cuda never falls back");
+                  "auto takes what should finish first; cuda never falls back");
   add_out_frame_options(*command, args.job);
   command->add_option("--frames", args.frames, "Render this many frames, setting the params time and frame")
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""));
-  command->add_option("--fps", args.job.fps, "Frames in a second of time, such as 30000/1001; 30 by default")
+  command
+      ->add_option("--fps", args.job.fps,
+                   "Frames in a second of time, such as 30000/1001; a Y4M input's, or 30")
       ->type_name("R");
+  command
+      ->add_option("--gpu-memory", args.job.max_gpu_bytes,
+                   "The most GPU memory for a frame, such as 512M; what is free by default")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
   return command->footer(run_footer);
 }
 
@@ -175,10 +197,31 @@ CLI::App* add_explain(CLI::App& app, ExplainArgs& args) {
   return command->footer(explain_footer);
 }
 
+CLI::App* add_bench(CLI::App& app, BenchArgs& args) {
+  CLI::App* command =
+      app.add_subcommand("bench", "Time a pipeline's kernels beside a copy, and say what bounds them");
+  add_job_options(*command, args.job, "[INPUT]", "auto takes a GPU if there is one");
+  add_out_frame_options(*command, args.job);
+  command->add_flag("--sweep", args.sweep,
+                    "Also time each other block, vector width, data path and count of slices");
+  command->add_option("--block", args.block, "Also time a block of this shape")->type_name("WxH");
+  command->add_flag("--json", args.json, "Print JSON in place of the table");
+  return command->footer(bench_footer);
+}
+
+CLI::App* add_tune(CLI::App& app, JobArgs& args) {
+  CLI::App* command = app.add_subcommand("tune", "Find and save the fastest way to run a pipeline on a GPU");
+  add_job_options(*command, args, "[INPUT]", "auto means cuda");
+  add_out_frame_options(*command, args);
+  return command->footer(tune_footer);
+}
+
 CLI::App* add_view(CLI::App& app, JobArgs& args) {
   CLI::App* command = app.add_subcommand("view", "Show a pipeline live in a window");
   add_job_options(*command, args, "[INPUT]", "auto takes a GPU if there is one");
-  command->add_option("--fps", args.fps, "Frames a second; by default 30 for raw frames, else the display's")
+  command
+      ->add_option("--fps", args.fps,
+                   "Frames a second; by default a Y4M file's, 30 for raw frames, else the display's")
       ->type_name("R");
   return command->footer(view_footer);
 }
@@ -213,10 +256,14 @@ int dispatch(const std::vector<std::string>& words, const std::function<int(cons
   app.footer(main_footer);
   RunArgs run_args;
   ExplainArgs explain_args;
+  BenchArgs bench_args;
+  JobArgs tune_args;
   JobArgs view_args;
   OpsArgs ops_args;
   const CLI::App* run_command = add_run(app, run_args);
   const CLI::App* explain_command = add_explain(app, explain_args);
+  const CLI::App* bench_command = add_bench(app, bench_args);
+  const CLI::App* tune_command = add_tune(app, tune_args);
   const CLI::App* view_command = add_view(app, view_args);
   const CLI::App* ops_command = add_ops(app, ops_args);
   app.add_subcommand("devices", "List the devices, and why a GPU is unusable")->footer("");
@@ -236,6 +283,8 @@ int dispatch(const std::vector<std::string>& words, const std::function<int(cons
   if (run_command->parsed()) return run(run_args);
   if (view_command->parsed()) return view(view_args);
   if (explain_command->parsed()) return print(explain(explain_args));
+  if (bench_command->parsed()) return print(bench(bench_args));
+  if (tune_command->parsed()) return print(tune(tune_args));
   return print(ops_command->parsed() ? describe_ops(ops_args) : describe_devices());
 }
 

@@ -1,6 +1,7 @@
 // The commands, and what each takes from the command line, as it was typed.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <vector>
@@ -14,13 +15,14 @@ struct TagArgs {
   [[nodiscard]] bool given() const { return !matrix.empty() || !range.empty(); }
 };
 
-/// What `run`, `explain` and `view` share. An empty string, or 0, is an option that was left out.
+/// What the commands that take a pipeline share. An empty string, or 0, is an option that was left out.
 struct JobArgs {
   std::vector<std::string> operands;  ///< The pipeline, unless `file` has it, and then the inputs.
   std::string file;
   std::vector<std::string> settings, further;  ///< NAME=VALUE and NAME=FILE.
   std::string device = "auto";
   int threads = 0, max_steps = 0;
+  std::size_t max_gpu_bytes = 0;
   bool fast = false;
   std::string fps;
   std::string order, layout, alpha;
@@ -40,6 +42,12 @@ struct ExplainArgs {
   std::string emit;
 };
 
+struct BenchArgs {
+  JobArgs job;
+  bool sweep = false, json = false;
+  std::string block;
+};
+
 struct OpsArgs {
   std::string name;
   bool markdown = false;
@@ -50,6 +58,8 @@ int run(const RunArgs& args);
 
 // These return the text to print.
 std::string explain(const ExplainArgs& args);
+std::string bench(const BenchArgs& args);
+std::string tune(const JobArgs& args);
 std::string describe_ops(const OpsArgs& args);
 std::string describe_devices();
 

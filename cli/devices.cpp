@@ -3,43 +3,35 @@
 
 #include <algorithm>
 #include <charconv>
-#include <thread>
+#include <cmath>
 
+#include "api/executor.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "commands.hpp"
 #include "report.hpp"
-#include "text/script.hpp"
 
 namespace pf::cli {
 namespace {
 
-// The estimate behind `auto`, in seconds. docs/command-line.md states it.
-constexpr double gpu_start = 1;
-constexpr double copy_per_byte = 0.1e-9;
-constexpr double core_per_sample_and_op = 0.5e-9;
+double saving_of(const Estimate& estimate) { return estimate.cpu - estimate.gpu; }
 
-double samples_of(const Shape& shape) {
-  return static_cast<double>(shape.width) * shape.height * shape.batch * shape.format.channels();
+bool pays_to_start(const Estimate& estimate, std::size_t frames) {
+  return saving_of(estimate) * static_cast<double>(frames) > estimate.gpu_start;
+}
+
+std::string duration_text(double seconds) {
+  if (seconds >= 0.1) return fmt::format("{:.1f} s", seconds);
+  return seconds >= 1e-3 ? fmt::format("{:.1f} ms", seconds * 1e3)
+                         : fmt::format("{:.0f} µs", std::ceil(seconds * 1e6));
 }
 
 }  // namespace
 
-void require_usable(Device wanted) {
-  if (!on_gpu(wanted)) return;
-  std::vector<DeviceInfo> gpus = devices();
-  std::erase_if(gpus, [](const DeviceInfo& info) { return !on_gpu(info.device); });
-  auto found = std::ranges::find(gpus, wanted, &DeviceInfo::device);
-  if (found == gpus.end()) {
-    if (gpus.empty() || std::ranges::any_of(gpus, &DeviceInfo::usable)) {
-      fail(Error::Kind::device, "there is no {}; 'pixfuse devices' lists what there is", wanted.name());
-    }
-    found = gpus.begin();
-  }
-  if (!found->usable) {
-    fail(Error::Kind::device, "{} is not usable: {}; --device cpu gives the same result", wanted.name(),
-         found->description);
-  }
+void require_usable(Device wanted) try {
+  api::backend_for(wanted, api::Purpose::run);
+} catch (const Error& error) {
+  fail(error.kind(), "{} is not usable: {}; --device cpu gives the same result", wanted.name(), error.what());
 }
 
 Device first_usable_gpu_or_cpu() {
@@ -65,26 +57,40 @@ std::optional<Device> parse_device(std::string_view name) {
   refuse("unknown device '{}'; use auto, cpu, cuda, cuda:N or reference", name);
 }
 
-DeviceChooser::DeviceChooser(const Pipeline& pipeline, const RunOptions& options)
-    : named_(options.device),
-      stages_(static_cast<double>(text::parse(pipeline.text(), {}).stages.size())),
-      threads_(std::max(std::thread::hardware_concurrency(), 1U)) {
-  if (options.threads > 0) threads_ = std::min<double>(threads_, options.threads);
+DeviceChooser::DeviceChooser(std::optional<Device> named) : named_(named) {
   if (named_) require_usable(*named_);
 }
 
-Device DeviceChooser::choose(const Shape& input, const Shape& output, std::size_t remaining) {
-  if (named_) return *named_;
-  const double samples = std::max(samples_of(input), samples_of(output));
-  const double copies = static_cast<double>(dense_bytes(input) + dense_bytes(output)) * copy_per_byte;
-  const double saving = cpu_seconds_.value_or(samples * stages_ * core_per_sample_and_op / threads_) - copies;
-  if (!started_ && saving * static_cast<double>(remaining) > gpu_start) started_ = first_usable_gpu_or_cpu();
-  return started_ && saving > 0 ? *started_ : Device::cpu();
+void DeviceChooser::expect(const std::function<Estimate()>& estimate) {
+  if (!named_) estimate_ = estimate();
 }
 
 void DeviceChooser::learn(Device device, std::chrono::duration<double> time) {
-  // The least, so that one frame which the system held up starts no GPU.
-  if (device == Device::cpu()) cpu_seconds_ = std::min(cpu_seconds_.value_or(time.count()), time.count());
+  if (device == Device::cpu()) estimate_.cpu = time.count();
+}
+
+Device DeviceChooser::choose(std::size_t remaining) {
+  if (named_) return *named_;
+  if (!started_ && pays_to_start(estimate_, remaining)) started_ = first_usable_gpu_or_cpu();
+  return started_ && saving_of(estimate_) > 0 ? *started_ : Device::cpu();
+}
+
+std::string explain_choice(const Estimate& estimate, std::size_t frames) {
+  const Device gpu = first_usable_gpu_or_cpu();
+  std::string verdict = "a GPU never pays";
+  if (saving_of(estimate) > 0) {
+    const auto least = static_cast<std::uint64_t>(estimate.gpu_start / saving_of(estimate)) + 1;
+    verdict =
+        least == 1 ? "a GPU pays at once" : fmt::format("a GPU pays from {} frames on", with_commas(least));
+  }
+  return fmt::format(
+      "--device auto takes {} for {} frame{}: {}{}\n"
+      "  on the CPU: about {} a frame, on {} thread{}\n"
+      "  on a GPU: about {} a frame, there and back, after {} to start\n",
+      (pays_to_start(estimate, frames) ? gpu : Device::cpu()).name(), with_commas(frames),
+      frames == 1 ? "" : "s", verdict, on_gpu(gpu) ? "" : ", and none is usable here",
+      duration_text(estimate.cpu), estimate.threads, estimate.threads == 1 ? "" : "s",
+      duration_text(estimate.gpu), duration_text(estimate.gpu_start));
 }
 
 std::string describe_devices() {

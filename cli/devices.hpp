@@ -3,40 +3,44 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 
-#include "pixfuse/pipeline.hpp"
+#include "estimate.hpp"
 
 namespace pf::cli {
 
 /// Nothing for "auto".
 std::optional<Device> parse_device(std::string_view name);
 
-/// Throws, with the reason, for a GPU that cannot be used.
+/// Throws, with the reason, for a GPU that cannot be started. It leaves NVRTC alone, which cached kernels do
+/// not need.
 void require_usable(Device wanted);
 
 Device first_usable_gpu_or_cpu();
 
-/// Chooses a device for each image of a run. It leaves CUDA alone until a GPU is wanted.
+/// Chooses a device for each frame of a run. It leaves CUDA alone until a GPU is wanted.
 class DeviceChooser {
  public:
   /// Throws if the options name a GPU that cannot be used.
-  DeviceChooser(const Pipeline& pipeline, const RunOptions& options);
+  explicit DeviceChooser(std::optional<Device> named);
 
-  /// For an image that is taken to be like the others of the `remaining`.
-  Device choose(const Shape& input, const Shape& output, std::size_t remaining);
-
-  /// The time that a frame took on the CPU replaces the estimate for those that follow, until `forget`.
+  /// For the frames from here on.
+  void expect(const std::function<Estimate()>& estimate);
+  /// The time that a frame has taken replaces the estimate for the CPU.
   void learn(Device device, std::chrono::duration<double> time);
-  void forget() { cpu_seconds_.reset(); }
+
+  /// For a frame that is taken to be like the others of the `remaining`.
+  Device choose(std::size_t remaining);
 
  private:
   std::optional<Device> named_;
   std::optional<Device> started_;  ///< Under `auto`, once the search is paid for: a GPU, or else the CPU.
-  std::optional<double> cpu_seconds_;
-  double stages_;
-  double threads_;
+  Estimate estimate_;
 };
+
+/// Which device `auto` takes for so many frames, and why.
+std::string explain_choice(const Estimate& estimate, std::size_t frames);
 
 }  // namespace pf::cli

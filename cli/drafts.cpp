@@ -22,7 +22,8 @@ void open_rest(std::span<const io::Place> places, std::vector<Draft>& drafts,
   if (places.empty()) return fill(drafts);
   io::naming(places.front(), [&] {
     io::write_whole(places.front(), [&](std::FILE* file) {
-      drafts.push_back({places.front(), file});
+      io::widen_pipe(file);
+      drafts.push_back({places.front(), file, drafts.empty() && places.size() == 1});
       open_rest(places.subspan(1), drafts, fill);
     });
   });
@@ -40,6 +41,7 @@ void Draft::write(const std::function<void(std::FILE*)>& fill) const {
       if (std::ferror(file) == 0) throw;  // Otherwise the system knows the cause better than the codec.
     }
     if (std::ferror(file) != 0 || std::fflush(file) != 0) {
+      if (errno == EPIPE && is_alone) throw PipeClosed();
       fail(Error::Kind::file, "cannot write: {}", std::generic_category().message(errno));
     }
   });

@@ -18,13 +18,6 @@ int whole_number(const std::string& digits) {
   return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
 }
 
-Shape parse_size(const std::string& size) {
-  const std::size_t x = std::min(size.find_first_of("xX"), size.size());
-  const Shape shape{whole_number(size.substr(0, x)), x < size.size() ? whole_number(size.substr(x + 1)) : 0};
-  if (shape.width < 1 || shape.height < 1) refuse("--size takes WxH, such as 1920x1080, not '{}'", size);
-  return shape;
-}
-
 /// Does `work`, whose errors are the option's fault.
 auto blaming(std::string_view option, const auto& work) {
   try {
@@ -48,6 +41,14 @@ Format with_tags(Format format, const TagArgs& tags, std::string_view prefix) {
 
 }  // namespace
 
+Shape parse_size(const std::string& size, std::string_view option, std::string_view example) {
+  const std::size_t x = std::min(size.find_first_of("xX"), size.size());
+  const Shape shape{whole_number(size.substr(0, x)), x < size.size() ? whole_number(size.substr(x + 1)) : 0};
+  if (shape.width < 1 || shape.height < 1)
+    refuse("{} takes WxH, such as {}, not '{}'", option, example, size);
+  return shape;
+}
+
 Format with_meaning(Format format, const JobArgs& args) {
   if (args.alpha == "straight") format.alpha = Alpha::straight;
   if (args.alpha == "premultiplied") format.alpha = Alpha::premultiplied;
@@ -66,7 +67,7 @@ Format with_meaning(Format format, const JobArgs& args) {
 }
 
 Shape frame_shape(const std::string& size, const std::string& format, const JobArgs& args) {
-  Shape shape = parse_size(size);
+  Shape shape = parse_size(size, "--size", "1920x1080");
   shape.format = with_meaning(blaming("--format", [&] { return Format::parse(format); }), args);
   blaming("--size and --format", [&] { validate(shape); });
   return shape;

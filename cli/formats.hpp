@@ -8,6 +8,8 @@
 
 namespace pf::cli {
 
+Shape parse_size(const std::string& size, std::string_view option, std::string_view example);
+
 /// The format as the options about the input amend it.
 Format with_meaning(Format format, const JobArgs& args);
 

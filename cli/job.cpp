@@ -96,6 +96,7 @@ Job make_job(const JobArgs& args, const Source& source) {
           .frame = {},
           .further = {}};
   if (args.max_steps != 0) job.options.max_steps = args.max_steps;
+  job.options.max_gpu_bytes = args.max_gpu_bytes;
   if (!args.fps.empty()) job.fps = parse_fps(args.fps);
   std::transform(args.operands.begin() + (args.file.empty() ? 1 : 0), args.operands.end(),
                  std::back_inserter(job.inputs), source_named);
@@ -129,8 +130,8 @@ void check_inputs(const Job& job, const JobArgs& args) {
   }
 }
 
-Input load_input(const io::Place& place, const JobArgs& args) {
-  const io::Decoded file = io::load(place, {.layout = args.layout});
+Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args) {
+  const io::Decoded file = io::load(place, source, {.layout = args.layout});
   ConstView view = file.image.view();
   io::naming(place, [&] {
     if (file.axes.empty() && !(args.layout.empty() && args.order.empty())) {
@@ -169,6 +170,12 @@ std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Pl
     views.push_back({name, image});
   }
   return views;
+}
+
+std::vector<Image> FurtherImages::images() const {
+  std::vector<Image> all;
+  for (const auto& [name, held] : held_) all.push_back(held.image);
+  return all;
 }
 
 void FurtherImages::forget(const std::filesystem::path& path) {

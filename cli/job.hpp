@@ -1,4 +1,4 @@
-// What `run`, `explain` and `view` share: the pipeline, its options and its inputs.
+// What the commands that take a pipeline share: the pipeline, its options and its inputs.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,7 @@ struct Input {
   ConstView view;
 };
 
-Input load_input(const io::Place& place, const JobArgs& args);
+Input load_input(const io::Place& place, std::FILE* file, const JobArgs& args);
 
 bool has_further(const Job& job, std::string_view name);
 
@@ -51,6 +51,8 @@ class FurtherImages {
  public:
   /// The views last until the next call.
   std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places);
+  /// Those views' images, for whoever needs them longer.
+  [[nodiscard]] std::vector<Image> images() const;
   /// Has the next `load` read that file afresh.
   void forget(const std::filesystem::path& path);
 

@@ -1,17 +1,19 @@
 // pixfuse run: each input through the pipeline and into its outputs.
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <set>
 
 #include "base/arithmetic.hpp"
-#include "base/formats.hpp"
-#include "base/views.hpp"
+#include "conveyor.hpp"
 #include "devices.hpp"
 #include "drafts.hpp"
 #include "footage.hpp"
 #include "formats.hpp"
 #include "io/transfer.hpp"
+#include "outlet.hpp"
 #include "patterns.hpp"
+#include "progress.hpp"
 #include "report.hpp"
 #include "tasks.hpp"
 #include "timeline.hpp"
@@ -19,10 +21,20 @@
 namespace pf::cli {
 namespace {
 
-/// Null for raw frames.
-const io::Codec* output_codec(const Task& task, const Input& input) {
-  if (task.codec != nullptr || task.writes_frames) return task.codec;
-  return task.input ? input.file.codec : io::codec_by_extension("generated.png");
+/// The first frame plans and compiles, and the second shows what a frame takes. The rest overlap.
+constexpr int frames_in_turn = 2;
+
+/// Then an interrupted run leaves no hidden file, and a closed pipe is an error that can be told from others.
+void handle_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  const auto clean_up = [](int signal) {
+    io::remove_drafts();  // NOLINT(bugprone-signal-handler): it only unlinks.
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    if (std::signal(signal, clean_up) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 void make_folders(const io::Place& output) {
@@ -53,138 +65,174 @@ std::vector<Image> stack(std::span<const Image> results, const std::function<boo
   return batches;
 }
 
-void check_frames(const Job& job, const RunArgs& args) {
-  if (job.frame || args.frames != 0) return;
+void check_is_still(const Job& job, const RunArgs& args) {
   const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
   if (!args.job.fps.empty() || has_frame_field(args.output) ||
       std::ranges::any_of(job.further, is_numbered)) {
-    refuse("--fps and {{frame}} go with an animation or a raw input; add --frames N");
+    refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
   }
 }
 
 /// Does `work`, and puts the input's name and the number of a later frame before any error's message.
-auto naming_frame(const Task& task, const Footage& footage, const auto& work) {
+auto naming_frame(const Task& task, std::int64_t number, const auto& work) {
   std::string name = task.input ? task.input->name : "";
-  if (footage.number() > 0) name += fmt::format("{}frame {}", name.empty() ? "" : ", ", footage.number());
+  if (number > 0) name += fmt::format("{}frame {}", name.empty() ? "" : ", ", number);
   return name.empty() ? work() : io::naming({{}, name}, work);
 }
 
-class Runner {
- public:
-  Runner(const Job& job, const RunArgs& args, Tasks& tasks)
-      : job_(job),
-        args_(args.job),
-        frames_(args.frames),
-        tasks_(tasks),
-        chooser_(job.pipeline, job.options),
-        timeline_(job) {}
+/// What lasts from one task to the next.
+struct Shared {
+  const Job& job;
+  const RunArgs& args;
+  Tasks tasks{job, args};
+  DeviceChooser chooser{job.options.device};
+  Timeline timeline{job};
+  FurtherImages further{};
+  std::set<std::string> noted{};
+};
 
-  void perform(const Task& task, std::size_t tasks_left) {
-    Footage footage(task.input, job_.frame, args_, frames_);
-    chooser_.forget();
-    if (job_.frame) note_assumption(*task.input, *job_.frame, "--");
+class TaskRun {
+ public:
+  TaskRun(Shared& shared, const Task& task, std::size_t tasks_left)
+      : shared_(shared),
+        job_(shared.job),
+        task_(task),
+        tasks_left_(tasks_left),
+        footage_(task.input, job_.frame, shared.args.job, shared.args.frames),
+        progress_(footage_.total()) {}
+
+  void operator()() {
+    if (!footage_.moves()) check_is_still(job_, shared_.args);
+    if (footage_.is_video()) note(*task_.input, assumption(footage_.input().view.shape(), "--"));
+    if (footage_.y4m() && footage_.y4m()->is_interlaced())
+      note(*task_.input, "it is interlaced, and its fields are taken together as one picture");
     do {
-      write_files(task, footage, tasks_left);
-    } while (task.is_numbered && footage.advance());
+      write_files();
+    } while (task_.is_numbered && footage_.advance());
+    if (unreadable_) std::rethrow_exception(unreadable_);
   }
 
  private:
   /// One file for each output. It takes the present frame if files are numbered, and otherwise all.
-  void write_files(const Task& task, Footage& footage, std::size_t tasks_left) {
-    const Shape from = footage.input().view.shape();
-    const RunOptions first = options_at(task, footage);
-    std::vector<Named<Shape>> shapes =
-        naming_frame(task, footage, [&] { return job_.pipeline.output_shapes(from, first); });
-    const std::vector<io::Place> places = tasks_.claim_outputs(task, footage.number(), shapes);
-    const io::Codec* codec = output_codec(task, footage.input());
-    std::vector<Image> results;
-    std::vector<Named<View>> further_outputs;
-    for (int i = 0; i < count(shapes); ++i) {
-      auto& [name, shape] = shapes[i];
-      shape.format = stored_format(task, footage.number(), places[i], codec, from, shape);
-      io::naming(places[i], [&] { results.emplace_back(shapes[i].value); });
-      if (i + 1 < count(shapes)) further_outputs.push_back({name, results.back()});
-    }
-
-    const auto compute = [&] {
-      RunOptions options = options_at(task, footage);
-      options.outputs = further_outputs;
-      options.device = chooser_.choose(from, shapes.back().value, footage.frames_left(tasks_left));
-      const auto start = std::chrono::steady_clock::now();
-      naming_frame(task, footage, [&] { job_.pipeline.run(footage.input().view, results.back(), options); });
-      // A first frame includes planning. Under --fast, a clock would decide the bits.
-      if (footage.number() > 0 && !options.fast)
-        chooser_.learn(*options.device, std::chrono::steady_clock::now() - start);
-    };
-    const auto compute_next = [&] {
-      if (task.is_numbered || !footage.advance()) return false;
-      compute();
-      return true;
-    };
+  void write_files() {
+    Outlet outlet(task_, footage_, job_, shared_.args.job);
+    const std::vector<io::Place> places = plan_outputs(outlet);
+    const io::Codec* const codec = outlet.codec();
     compute();
-    if (is_array(codec) && footage.moves() && !task.is_numbered) {
-      results = stack(results, compute_next);
-    } else if (!task.is_numbered && holds_one_frame(codec, places.front()) && footage.advance()) {
-      fail(Error::Kind::file, "{}: it has several frames, and {} holds one; {}", task.input->name,
+    if (is_array(codec) && footage_.moves() && !task_.is_numbered) {
+      results_ = stack(results_, [&] {
+        progress_.count_frame();
+        return compute_next();
+      });
+    } else if (!task_.is_numbered && holds_one_frame(codec, places.front()) && footage_.advance()) {
+      fail(Error::Kind::file, "{}: it has several frames, and {} holds one; {}", task_.input->name,
            codec->name, ways_to_write_frames);
     }
-    if (task.makes_folders) std::ranges::for_each(places, make_folders);
+    if (task_.makes_folders) std::ranges::for_each(places, make_folders);
     write_together(places, [&](std::span<const Draft> drafts) {
-      do {
-        append(drafts, results, codec, footage.input().file.axes);
-      } while (compute_next());
+      const auto write = [&](std::span<const Image> results) {
+        outlet.append(drafts, results);
+        if (task_.is_numbered || !is_array(codec)) progress_.count_frame();
+      };
+      write(results_);
+      if (!task_.is_numbered && !is_array(codec)) write_rest(write);
+      // The frames that could be read must not take the place of the only copy of the others.
+      const auto replaces_input = [&](const io::Place& place) { return shared_.tasks.is_input(place); };
+      if (unreadable_ && std::ranges::any_of(places, replaces_input)) std::rethrow_exception(unreadable_);
     });
   }
 
-  RunOptions options_at(const Task& task, const Footage& footage) {
+  /// Names the outputs of the present frame, and allocates them.
+  std::vector<io::Place> plan_outputs(const Outlet& outlet) {
+    const std::int64_t number = footage_.number();
+    const RunOptions options = present_options();
+    shapes_ = naming_frame(
+        task_, number, [&] { return job_.pipeline.output_shapes(footage_.input().view.shape(), options); });
+    std::vector<io::Place> places = shared_.tasks.claim_outputs(task_, number, shapes_);
+    results_.clear();
+    for (int i = 0; i < count(shapes_); ++i) {
+      Shape& shape = shapes_[i].value;
+      shape.format = outlet.stored_format(places[i], shape);
+      if (outlet.codec() == nullptr) note(places[i], assumption(shape, "--out-"));
+      io::naming(places[i], [&] { results_.emplace_back(shape); });
+    }
+    return places;
+  }
+
+  void write_rest(const std::function<void(std::span<const Image>)>& write) {
+    while (footage_.number() + 1 < frames_in_turn) {
+      if (!compute_next()) return;
+      write(results_);
+    }
+    convey(footage_, job_.pipeline, shapes_,
+           {.choose_device = [&] { return choose_device(); },
+            .advance = [&](Image buffer) { return advance(std::move(buffer)); },
+            .options =
+                [&] {
+                  RunOptions options = present_options();
+                  return std::pair(std::move(options), shared_.further.images());
+                },
+            .deliver =
+                [&](std::int64_t number, const std::exception_ptr& error, std::span<const Image> results) {
+                  if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
+                  write(results);
+                }});
+  }
+
+  void compute() {
+    const ConstView& input = footage_.input().view;
+    RunOptions options = present_options();
+    for (int i = 0; i + 1 < count(shapes_); ++i) options.outputs.push_back({shapes_[i].name, results_[i]});
+    naming_frame(task_, footage_.number(), [&] {
+      if (footage_.number() == 0)
+        shared_.chooser.expect([&] { return estimate(job_.pipeline, input, results_.back(), options); });
+      options.device = choose_device();
+      const auto start = std::chrono::steady_clock::now();
+      job_.pipeline.run(input, results_.back(), options);
+      // Under --fast, a clock would decide the bits.
+      if (footage_.number() + 1 == frames_in_turn && !options.fast)
+        shared_.chooser.learn(*options.device, std::chrono::steady_clock::now() - start);
+    });
+  }
+
+  bool compute_next() {
+    if (!advance(footage_.input().file.image)) return false;
+    compute();
+    return true;
+  }
+
+  /// A frame that cannot be read ends the footage. Its error waits until the whole ones are written.
+  bool advance(Image buffer) try { return footage_.advance(std::move(buffer)); } catch (const Error&) {
+    unreadable_ = std::current_exception();
+    return false;
+  }
+
+  Device choose_device() { return shared_.chooser.choose(footage_.frames_left(tasks_left_)); }
+
+  RunOptions present_options() {
+    const std::int64_t number = footage_.number();
     RunOptions options = job_.options;
-    options.inputs = further_.load(further_places(job_, task.input_path(), footage.number()));
-    if (footage.moves())
-      timeline_.set(options, static_cast<double>(footage.number()) / job_.fps, footage.number());
+    options.inputs = shared_.further.load(further_places(job_, task_.input_path(), number));
+    if (footage_.moves())
+      shared_.timeline.set(options, static_cast<double>(number) / footage_.fps(job_), number);
     return options;
   }
 
-  static void append(std::span<const Draft> drafts, std::span<const Image> results, const io::Codec* codec,
-                     std::string_view source_axes) {
-    for (int i = 0; i < count(drafts); ++i) {
-      drafts[i].write([&](std::FILE* file) {
-        if (codec != nullptr) return codec->encode(results[i].view().resolved(), source_axes, file);
-        std::fwrite(results[i].data(), 1, results[i].bytes(), file);
-      });
-    }
-  }
-
-  /// The pipeline stores straight into the file's format, so samples are rounded once.
-  Format stored_format(const Task& task, std::int64_t frame, const io::Place& place, const io::Codec* codec,
-                       const Shape& input, Shape output) {
-    if (codec == nullptr) {
-      output.format = frame_format(output.format, settle_tags(input), args_);
-      note_assumption(place, output, "--out-");
-      return output.format;
-    }
-    // A generator's floats are no depth that the user had, and so need no note.
-    output.format = without_yuv(output.format);
-    const bool is_drawn =
-        !task.input && output.format.type == SampleType::f32 && output.format.channels() % 2 == 1;
-    const bool is_quiet = is_drawn || frame > 0;
-    return io::stored_format(place, *codec, output, is_quiet ? [](const std::string&) {} : NoteHandler());
-  }
-
   /// Once, however many files it holds for.
-  void note_assumption(const io::Place& place, const Shape& shape, std::string_view prefix) {
-    const std::string note = assumption(shape, prefix);
-    if (note.empty() || !noted_.insert(note).second) return;
-    std::fprintf(stderr, "pixfuse: note: %s: %s\n", place.name.c_str(), note.c_str());
+  void note(const io::Place& place, const std::string& text) {
+    if (text.empty() || !shared_.noted.insert(text).second) return;
+    std::fprintf(stderr, "pixfuse: note: %s: %s\n", place.name.c_str(), text.c_str());
   }
 
+  Shared& shared_;
   const Job& job_;
-  const JobArgs& args_;
-  int frames_;
-  Tasks& tasks_;
-  DeviceChooser chooser_;
-  Timeline timeline_;
-  FurtherImages further_;
-  std::set<std::string> noted_;
+  const Task& task_;
+  std::size_t tasks_left_;
+  Footage footage_;
+  Progress progress_;
+  std::vector<Named<Shape>> shapes_;
+  std::vector<Image> results_;
+  std::exception_ptr unreadable_;
 };
 
 }  // namespace
@@ -192,16 +240,17 @@ class Runner {
 int run(const RunArgs& args) {
   const Job job = make_job(args.job, pipeline_source(args.job));
   check_inputs(job, args.job);
-  check_frames(job, args);
-  Tasks tasks(job, args);
-  Runner runner(job, args, tasks);
+  Shared shared{job, args};
+  handle_signals();
 
-  const std::size_t total = tasks.all().size();
+  const std::size_t total = shared.tasks.all().size();
   int status = 0;
   int failures = 0;
   for (std::size_t i = 0; i < total; ++i) {
     try {
-      runner.perform(tasks.all()[i], total - i);
+      TaskRun(shared, shared.tasks.all()[i], total - i)();
+    } catch (const PipeClosed&) {
+      continue;
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::device) throw;  // The next input would fare no better.
       status = std::max(status, report(error));

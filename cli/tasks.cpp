@@ -40,20 +40,25 @@ io::Place output_place(const Task& task, const std::string& pattern, std::int64_
 /// Settles what kind of file the task writes.
 void choose_kind(Task& task, const io::Place& output, const RunArgs& args) {
   const bool has_format = !args.job.out_format.empty();
+  const std::string extension = lowercase(output.path.extension().string());
+  const bool is_named_raw = extension == ".yuv" || extension == ".raw";
+  const bool reads_y4m =
+      task.input && (task.input->path.empty() || lowercase(task.input->path.extension().string()) == ".y4m");
   task.codec = io::codec_by_extension(output.path);
-  task.writes_frames = task.codec == nullptr && (has_format || !args.job.format.empty());
-  if (!task.writes_frames && (has_format || args.job.out_tags.given())) {
+  task.writes_y4m = extension == ".y4m";
+  if (task.writes_y4m) return;
+  task.writes_frames =
+      task.codec == nullptr && (has_format || !args.job.format.empty() || (reads_y4m && is_named_raw));
+  if (!task.writes_frames &&
+      (has_format || (args.job.out_tags.given() && (task.codec != nullptr || !reads_y4m)))) {
     refuse("{}: --out-format, --out-matrix and --out-range describe raw frames; {}", output.name,
            task.codec == nullptr ? "give --out-format too" : "name a .yuv or .raw file, or end with to(...)");
   }
-  const std::string extension = lowercase(output.path.extension().string());
-  if (extension == ".y4m") refuse("{}: cannot write Y4M; write raw frames to a .yuv file", output.name);
   if (task.codec != nullptr || has_format) return;
 
   const bool follows_input = is_folder(args.output) || args.output.ends_with("{ext}") ||
                              io::naming(output, [&] { return io::is_stream(output); });
-  const bool looks_raw =
-      extension == ".yuv" || extension == ".raw" || output.path.extension() == task.input_path().extension();
+  const bool looks_raw = is_named_raw || output.path.extension() == task.input_path().extension();
   if (!follows_input && !(task.writes_frames && looks_raw)) {
     refuse("{}: {}, or give --out-format for raw frames", output.name, io::unknown_extension(output.path));
   }
@@ -109,6 +114,8 @@ std::vector<io::Place> Tasks::claim_outputs(const Task& task, std::int64_t frame
     claim(task, frame, places.emplace_back(output_place(task, pattern_, frame, name)));
   return places;
 }
+
+bool Tasks::is_input(const io::Place& output) const { return readers_.contains(identity(output.path)); }
 
 void Tasks::claim(const Task& task, std::int64_t frame, const io::Place& output) {
   const fs::path file = identity(output.path);

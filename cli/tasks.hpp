@@ -13,8 +13,8 @@ namespace pf::cli {
 
 struct Task {
   std::optional<io::Place> input;    ///< None for a generator.
-  const io::Codec* codec = nullptr;  ///< Null for raw frames, or for outputs of the input's kind.
-  bool writes_frames = false;
+  const io::Codec* codec = nullptr;  ///< Null for raw frames, Y4M, or outputs of the input's kind.
+  bool writes_frames = false, writes_y4m = false;
   bool makes_folders = false;
   bool is_numbered = false;  ///< Whether each frame gets files of its own.
 
@@ -26,7 +26,8 @@ bool is_array(const io::Codec* codec);
 /// True of a picture file, but not of a stream, where pictures may follow each other.
 bool holds_one_frame(const io::Codec* codec, const io::Place& place);
 
-inline constexpr std::string_view ways_to_write_frames = "put {frame:04} in -o, or write raw frames or .npy";
+inline constexpr std::string_view ways_to_write_frames =
+    "put {frame:04} in -o, or write .y4m, raw frames or .npy";
 
 /// Touches no file. Throws if an output is of no known kind, or would replace another task's file.
 class Tasks {
@@ -38,6 +39,8 @@ class Tasks {
   /// Where the task's outputs go. Their names may depend on its input, so they are checked only now.
   std::vector<io::Place> claim_outputs(const Task& task, std::int64_t frame,
                                        const std::vector<Named<Shape>>& outputs);
+
+  [[nodiscard]] bool is_input(const io::Place& output) const;
 
  private:
   struct Writer {

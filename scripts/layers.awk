@@ -19,7 +19,7 @@ BEGIN {
 function layer_of(path,    part, depth) {
   sub(/^(src|include)\//, "", path)
   if (path ~ /^pixfuse\/io\.hpp$/) return "io"
-  if (path ~ /^pixfuse\/(compose|geometry|image|map|ops|pipeline|pixfuse)\.hpp$/) return "api"
+  if (path ~ /^pixfuse\/(compose|geometry|image|map|ops|pipeline|pixfuse|queue)\.hpp$/) return "api"
   if (path ~ /^pixfuse\//) return "base"
   depth = split(path, part, "/")
   return part[1] == "backend" && depth > 2 ? "backend/" part[2] : part[1]

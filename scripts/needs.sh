@@ -1,8 +1,8 @@
 # Finds and installs the system packages and the Python tools that a command of ./dev needs.
 
 program_packages=(g++ cmake ninja-build ccache pkg-config
-  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libcli11-dev)
-test_packages=(libgtest-dev libgmock-dev nlohmann-json3-dev)
+  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libcli11-dev nlohmann-json3-dev)
+test_packages=(libgtest-dev libgmock-dev)
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libfontconfig-dev)
 
 venv=$root/build/venv

@@ -13,9 +13,15 @@ INLINE u32 pack4(u32 a, u32 b, u32 c, u32 d) {
 }
 INLINE float3 mix(float r, float g, float b) {
   constexpr float s = 1.f / 255;
+#ifdef STRAY_DOUBLE
+  return {float(1.574090 * s * r + 0.088825 * s * g - 0.1909 * s * b),
+          float(-0.344198 * s * r + 1.579802 * s * g - 1.677604 * s * b),
+          float(-1.012951 * s * r - 1.781485 * s * g + 2.404436 * s * b)};
+#else
   return {fmaf(1.574090f * s, r, fmaf(0.088825f * s, g, -0.1909f * s * b)),
           fmaf(-0.344198f * s, r, fmaf(1.579802f * s, g, -1.677604f * s * b)),
           fmaf(-1.012951f * s, r, fmaf(-1.781485f * s, g, 2.404436f * s * b))};
+#endif
 }
 INLINE float luma(float r, float g, float b) { return fmaf(.299f, r, fmaf(.587f, g, .114f * b)); }
 

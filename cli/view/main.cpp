@@ -29,8 +29,9 @@ class Viewer {
   explicit Viewer(const JobArgs& args)
       : player_(args),
         window_(player_.shape()),
-        frame_period_(1 / (args.fps.empty() && !player_.scene().job().frame ? window_.refresh_rate()
-                                                                            : player_.scene().job().fps)) {}
+        frame_period_(1 / (args.fps.empty() && !player_.scene().footage().is_video()
+                               ? window_.refresh_rate()
+                               : player_.scene().footage().fps(player_.scene().job()))) {}
 
   int run() {
     while (is_open_) {

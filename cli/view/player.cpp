@@ -39,7 +39,7 @@ Player::Player(const JobArgs& args)
     : scene_(args), device_(device_for(scene_.job())), timeline_(scene_.job()) {
   adopt_params();
   const Job& job = scene_.job();
-  if (const std::string note = job.frame ? assumption(*job.frame, "--") : ""; !note.empty()) {
+  if (const std::string note = assumption(scene_.footage().input().view.shape(), "--"); !note.empty()) {
     std::fprintf(stderr, "pixfuse: note: %s: %s\n", job.inputs.front().name.c_str(), note.c_str());
   }
 }
@@ -79,12 +79,13 @@ bool Player::reload_if_saved() {
 bool Player::moves() const {
   const Job& job = scene_.job();
   const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
-  return is_loaded_ && (timeline_.moves() || job.frame || std::ranges::any_of(job.further, is_numbered));
+  return is_loaded_ &&
+         (timeline_.moves() || scene_.is_video() || std::ranges::any_of(job.further, is_numbered));
 }
 
 bool Player::advance(Seconds elapsed) {
   if (!moves()) return false;
-  if (!scene_.job().frame) {
+  if (!scene_.is_video()) {
     seconds_ += elapsed.count();
     ++frame_;
     return true;
@@ -130,9 +131,9 @@ void Player::adopt_params() {
 }
 
 RunOptions Player::options() {
-  if (scene_.job().frame) {
+  if (scene_.is_video()) {
     frame_ = scene_.footage().number();
-    seconds_ = static_cast<double>(frame_) / scene_.job().fps;
+    seconds_ = static_cast<double>(frame_) / scene_.footage().fps(scene_.job());
   }
   RunOptions options = scene_.options(frame_);
   options.device = device_;

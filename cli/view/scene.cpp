@@ -72,7 +72,7 @@ bool Scene::advance() {
 }
 
 void Scene::rewind() {
-  if (job_.frame && !io::is_stream(*input())) open_footage();
+  if (is_video() && !io::is_stream(*input())) open_footage();
 }
 
 RunOptions Scene::options(std::int64_t frame) {

@@ -27,6 +27,7 @@ class Scene {
   /// The file that says most about the scene, or nothing.
   [[nodiscard]] std::string name() const;
 
+  [[nodiscard]] bool is_video() const { return footage_ && footage_->is_video(); }
   [[nodiscard]] const Footage& footage() const { return *footage_; }
   /// Goes to the next raw frame. A file starts over at its end; a pipe that has none returns false.
   bool advance();

@@ -17,6 +17,10 @@ class Image {
   Image(int width, int height, const Format& format, Device device = {})
       : Image(Shape{width, height, format}, device) {}
 
+  /// In pinned host memory, which a GPU copies at the speed of the link. That takes long to allocate, so
+  /// reuse such images. Throws if `gpu` is not usable.
+  static Image pinned(const Shape& shape, Device gpu = Device::cuda());
+
   /// A dense copy of `source` on `device`, complete on return. Work on `stream` comes first.
   static Image copy_of(const ConstView& source, Device device = {}, void* stream = nullptr);
   [[nodiscard]] Image to(Device device, void* stream = nullptr) const {
@@ -40,6 +44,17 @@ class Image {
  private:
   View view_;
   std::shared_ptr<void> memory_;
+};
+
+/// Keeps host memory of your own pinned, until the last copy of this object goes. The memory has to outlive
+/// that. Views of it are ordinary host views.
+class PinnedMemory {
+ public:
+  PinnedMemory() = default;
+  PinnedMemory(void* data, std::size_t bytes, Device gpu = Device::cuda());
+
+ private:
+  std::shared_ptr<void> registration_;
 };
 
 }  // namespace pf

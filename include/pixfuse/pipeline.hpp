@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <ranges>
@@ -83,6 +84,15 @@ struct RunOptions {
   std::optional<Status> status{};
   /// The rounds that one pixel may take, through all the loops of one piece of pixel code.
   int max_steps = 1 << 22;
+  /// Host views go through a GPU in this many slices, side by side. 0 lets pixfuse choose.
+  int slices = 0;
+  /// The most GPU memory for those slices, which are cut finer to fit. 0 is what is free.
+  std::size_t max_gpu_bytes = 0;
+};
+
+/// The microseconds of a run, by the rules and as tuned.
+struct TuneResult {
+  double untuned = 0, tuned = 0;
 };
 
 /// Immutable, cheap to copy and safe to share between threads.
@@ -124,6 +134,10 @@ class Pipeline {
 
   /// Plans and compiles what `run` would, and touches no pixel. Null `data` stands for aligned memory.
   void prepare(const ConstView& input, const View& output, const RunOptions& options = {}) const;
+  /// Times other ways to launch that run's kernels on its GPU, and to slice it if it has host views, and
+  /// saves the fastest for all later runs of about that size. It takes seconds, changes no bit of any
+  /// result, and works on images of its own, so `data` may be null.
+  TuneResult tune(const ConstView& input, const View& output, const RunOptions& options = {}) const;
   /// Describes that run's kernels, for people to read. For a GPU that is absent, it assumes an H100.
   [[nodiscard]] std::string explain(const ConstView& input, const View& output,
                                     const RunOptions& options = {}) const;
@@ -136,17 +150,19 @@ class Pipeline {
   void run(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
   Image operator()(const ViewList& list, const RunOptions& options = {}) const;
   void prepare(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
+  TuneResult tune(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
   [[nodiscard]] std::string explain(const ViewList& list, const View& batch,
                                     const RunOptions& options = {}) const;
 
  private:
+  friend class PipelineAccess;
   struct State;
   explicit Pipeline(std::shared_ptr<State> state);
 
   std::shared_ptr<State> state_;
 };
 
-/// Gives back the memory that `device` keeps for the temporaries of later runs.
+/// Gives back the memory that `device` keeps for the temporaries and transfers of later runs.
 void release_temporaries(Device device);
 
 }  // namespace pf

@@ -11,4 +11,5 @@
 #include "pixfuse/map.hpp"
 #include "pixfuse/ops.hpp"
 #include "pixfuse/pipeline.hpp"
+#include "pixfuse/queue.hpp"
 #include "pixfuse/view.hpp"

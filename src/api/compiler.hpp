@@ -1,6 +1,7 @@
 // From a script and what a run brings to it, to a plan and its numbers. Plans are kept and reused.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <shared_mutex>
@@ -11,6 +12,7 @@
 
 #include "api/tables.hpp"
 #include "backend/backend.hpp"
+#include "backend/cuda/tuning.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "plan/bounds.hpp"
 #include "text/script.hpp"
@@ -50,6 +52,7 @@ struct Compiled {
   bool may_overrun = false;                                       ///< Whether a kernel counts its steps.
   mutable TableMemo tables;
   mutable TableMemo host_tables;  ///< Those that bounds inference has had to read.
+  cuda::TunedMemo<std::array<int, 3>, int> tuned_slices;
 };
 
 /// A plan, with its host program's results for one run.

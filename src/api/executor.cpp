@@ -5,10 +5,12 @@
 
 #include "api/aliasing.hpp"
 #include "api/regions.hpp"
+#include "api/relay.hpp"
 #include "api/staging.hpp"
 #include "api/status.hpp"
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
+#include "backend/cuda/memory.hpp"
 #include "backend/reference/reference.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
@@ -17,67 +19,56 @@
 namespace pf::api {
 namespace {
 
+constexpr int max_slices = 4096;
+
 void check_counts(const RunOptions& options) {
   if (options.threads < 0)
     fail(Error::Kind::pipeline, "threads is {}; give a count, or 0 for all", options.threads);
+  if (options.slices < 0 || options.slices > max_slices)
+    fail(Error::Kind::pipeline, "slices is {}; give a count up to {}, or 0 to have it chosen", options.slices,
+         max_slices);
   if (options.max_steps < 1)
     fail(Error::Kind::pipeline, "max_steps is {}; it must be at least 1", options.max_steps);
 }
 
-std::vector<Bound> bind_parts(const Compiler& compiler, const Launcher& launcher, Device device,
-                              const Inputs& inputs, std::span<const View> outputs) {
-  const RunOptions& options = launcher.options;
-  Signature signature{.output = outputs.front().format,
-                      .backend = &launcher.backend,
-                      .hardware_math = options.fast && on_gpu(device),
-                      .max_steps = options.max_steps};
-  for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
-  std::vector<Bound> bounds;
-  bounds.reserve(inputs.parts());
-  for (int part = 0; part < inputs.parts(); ++part) {
-    bounds.push_back(bind_part(compiler, signature, inputs, part, options));
-    check_sizes(bounds.back(), inputs, part, outputs);
-  }
-  return bounds;
+bool any_view(const Run& run, const auto& holds) {
+  return std::ranges::any_of(run.inputs.main, holds) || std::ranges::any_of(run.inputs.further, holds) ||
+         std::ranges::any_of(run.outputs, holds);
 }
 
-bool any_input(const Inputs& inputs, const auto& holds) {
-  return std::ranges::any_of(inputs.main, holds) || std::ranges::any_of(inputs.further, holds);
-}
-
-/// Whether the run would overwrite pixels of input number `index` that it has yet to read.
-bool is_in_the_way(const ConstView& input, int index, std::span<const View> outputs,
-                   std::span<const Bound> bounds) {
-  if (!touches(input, outputs)) return false;
+/// Whether the run would overwrite pixels of that input that it has yet to read.
+bool is_in_the_way(const Run& run, int number) {
+  const ConstView& input = run.inputs[number];
   // Parts run in any order, so whatever their plans do, each has to keep to its own pixels.
   const auto in_place = [&](const View& output) {
     return !touches(input, {&output, 1}) || same_pixels(input, output);
   };
   const auto harms = [&](const Bound& bound) {
-    return clobbers(bound.compiled->plan, index, input, outputs);
+    return clobbers(bound.compiled->plan, run.inputs.plan_index(number), input, run.outputs);
   };
-  return (bounds.size() > 1 && !std::ranges::all_of(outputs, in_place)) || std::ranges::any_of(bounds, harms);
+  return (run.bounds.size() > 1 && !std::ranges::all_of(run.outputs, in_place)) ||
+         std::ranges::any_of(run.bounds, harms);
 }
 
-/// Replaces by copies the inputs that live elsewhere, or are in the way.
-void bring_inputs(Staging& staging, Inputs& inputs, std::span<const View> outputs,
-                  std::span<const Bound> bounds, const std::optional<plan::Box>& region,
+/// Replaces by copies the inputs that live elsewhere, or are in the way, but for those that a relay takes.
+void bring_inputs(Staging& staging, Run& run, const std::optional<plan::Box>& region, bool is_relayed,
                   const text::Script& script) {
-  const auto bring = [&](ConstView& input, int index, std::span<const Bound> readers, std::string_view name) {
-    if (staging.reaches(input) && !touches(input, outputs)) return;
-    std::optional<plan::Box> box;
-    if (region) {
-      box = box_read(readers, index, input);
-      check_keeps_to_region(input, name, *box, outputs, *region);
-      if (box->empty()) return;
-    }
-    if (!staging.reaches(input) || is_in_the_way(input, index, outputs, bounds))
-      input = staging.bring(input, box, name);
-  };
-  for (int i = 0; i < count(inputs.main); ++i)
-    bring(inputs.main[i], 0, inputs.main.size() > 1 ? bounds.subspan(i, 1) : bounds, "input");
-  const std::vector<std::string> names = input_names(script);
-  for (int i = 0; i < count(names); ++i) bring(inputs.further[i], i + 1, bounds, names[i]);
+  for (int i = 0; i < run.inputs.size(); ++i) {
+    ConstView& input = run.inputs[i];
+    if (staging.reaches(input) && !touches(input, run.outputs)) continue;
+    const int index = run.inputs.plan_index(i);
+    const std::string name = index == 0 ? "input" : input_names(script)[index - 1];
+    const plan::Box box = region ? box_read(run.readers_of(i), index, input) : all_of(input.shape());
+    if (region) check_keeps_to_region(input, name, box, run.outputs, *region);
+    if (box.empty() || (is_relayed && !on_gpu(input.device))) continue;
+    if (!staging.reaches(input) || is_in_the_way(run, i)) input = staging.bring(input, box, name);
+  }
+}
+
+void bound_to_region(Run& run, const plan::Box& region, bool of_inputs) {
+  for (int i = 0; i < run.inputs.size(); ++i) of_inputs = of_inputs || touches(run.inputs[i], run.outputs);
+  const std::vector boxes(run.outputs.size(), region);
+  for (Bound& bound : run.bounds) bound.footprint = footprint_of(bound, boxes, run.outputs, of_inputs);
 }
 
 }  // namespace
@@ -87,40 +78,58 @@ const backend::Backend& backend_for(Device device, Purpose purpose) {
   return purpose == Purpose::inspect ? cuda::backend_or_model(device.index) : cuda::backend(device.index);
 }
 
-void for_each_launch(const Compiler& compiler, MainInput input, const View& output, const RunOptions& options,
-                     Purpose purpose, const LaunchVisitor& visit) {
-  const DefaultFloatMode float_mode;
+Run plan_run(const Compiler& compiler, MainInput input, const View& output, const RunOptions& options,
+             Purpose purpose) {
   check_counts(options);
   const Device device = device_for(input, output, options);
-  Launcher launcher{backend_for(device, purpose), options, purpose, visit};
-  Inputs inputs = check_inputs(compiler.script(), input, options, purpose);
-  std::vector<View> outputs = check_outputs(output, options, purpose);
-  std::vector<Bound> bounds = bind_parts(compiler, launcher, device, inputs, outputs);
-
-  Staging staging(launcher, device);
-  const auto is_elsewhere = [&](const ConstView& view) { return !staging.reaches(view); };
-  const std::optional<plan::Box> region = check_region(options, outputs);
-  if (region) {
-    const bool of_inputs = purpose == Purpose::inspect || any_input(inputs, [&](const ConstView& view) {
-                             return is_elsewhere(view) || touches(view, outputs);
-                           });
-    for (Bound& bound : bounds)
-      bound.footprint = footprint_of(bound, *region, {output.width, output.height}, of_inputs);
+  Signature signature{.output = output.format,
+                      .backend = &backend_for(device, purpose),
+                      .hardware_math = options.fast && on_gpu(device),
+                      .max_steps = options.max_steps};
+  for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
+  Run run{
+      check_inputs(compiler.script(), input, options, purpose), check_outputs(output, options, purpose), {}};
+  run.bounds.reserve(run.inputs.parts());
+  for (int part = 0; part < run.inputs.parts(); ++part) {
+    run.bounds.push_back(bind_part(compiler, signature, run.inputs, part, options));
+    check_sizes(run.bounds.back(), run.inputs, part, run.outputs);
   }
+  return run;
+}
+
+void for_each_launch(const Compiler& compiler, MainInput input, const View& output, const RunOptions& options,
+                     Purpose purpose, const LaunchVisitor& visit, Manner manner) {
+  const DefaultFloatMode float_mode;
+  Run run = plan_run(compiler, input, output, options, purpose);
+  const Device device = device_for(input, output, options);
+  Launcher launcher{.backend = *run.bounds.front().compiled->signature.backend,
+                    .options = options,
+                    .purpose = purpose,
+                    .visit = visit,
+                    .kept = manner.kept};
+  Staging staging(launcher, device);
+  const bool crosses = any_view(run, [&](const ConstView& view) { return !staging.reaches(view); });
+  const bool is_relayed = on_gpu(device) && purpose != Purpose::inspect &&
+                          any_view(run, [](const ConstView& view) { return !on_gpu(view.device); });
+  const std::optional<plan::Box> region = check_region(options, run.outputs);
+  if (region) bound_to_region(run, *region, crosses || purpose == Purpose::inspect);
 
   std::optional<OverrunWatch> watch;
   if (purpose == Purpose::run &&
-      std::ranges::any_of(bounds, [](const Bound& b) { return b.compiled->may_overrun; })) {
-    const bool waits =
-        !on_gpu(device) || any_input(inputs, is_elsewhere) || std::ranges::any_of(outputs, is_elsewhere);
-    launcher.overrun = watch.emplace(device, options, waits).word();
-  }
+      std::ranges::any_of(run.bounds, [](const Bound& b) { return b.compiled->may_overrun; }))
+    launcher.overrun = watch.emplace(device, options, !on_gpu(device) || crosses || manner.waits).word();
 
-  bring_inputs(staging, inputs, outputs, bounds, region, compiler.script());
-  for (View& target : outputs) {
-    if (is_elsewhere(target)) target = staging.divert(target, region);
+  bring_inputs(staging, run, region, is_relayed, compiler.script());
+  for (View& target : run.outputs) {
+    if (!staging.reaches(target) && (on_gpu(target.device) || !is_relayed))
+      target = staging.divert(target, region.value_or(all_of(target.shape())));
   }
-  launcher.launch(bounds, inputs, outputs);
+  if (is_relayed) {
+    relay(run, region.value_or(all_of(output.shape())), launcher, staging, device, manner.has_company);
+  } else {
+    launcher.launch(run.bounds, run.inputs, run.outputs);
+    if (manner.waits && on_gpu(device)) cuda::wait(device.index, options.stream);
+  }
   if (watch) watch->finish();
   staging.deliver();
 }

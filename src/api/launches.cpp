@@ -62,6 +62,30 @@ std::vector<Group> group_by_plan(std::span<const Bound> bounds) {
   return groups;
 }
 
+/// What a part has of a temporary: under a region, only the box that is read.
+struct Rows {
+  int top, height, planes;
+  std::ptrdiff_t pitch;
+  std::ptrdiff_t left;    ///< The bytes that are missing from the start of each row.
+  std::ptrdiff_t margin;  ///< At either end, for a filter to load any column of these rows, and ignore it.
+
+  [[nodiscard]] double bytes(int batch) const { return static_cast<double>(pitch) * height * planes * batch + 2.0 * margin; }
+};
+
+Rows rows_of(const Bound& bound, int index) {
+  const Buffer& buffer = bound.compiled->plan.buffers[index];
+  const auto [sample_bytes, samples, planar] = buffer.storage;
+  const auto [width, height] = bound.size(buffer.width_slot, buffer.height_slot);
+  const plan::Box box = bound.footprint.buffers.empty() ? plan::Box{0, 0, width, height} : bound.footprint.buffers[index];
+  const int planes = planar ? samples : 1;
+  const std::ptrdiff_t pixel = std::ptrdiff_t{sample_bytes} * (samples / planes);
+  const std::ptrdiff_t whole = round_up(width * pixel, row_alignment);
+  const std::ptrdiff_t left = box.left * pixel / row_alignment * row_alignment;
+  const std::ptrdiff_t pitch = round_up(box.right * pixel, row_alignment) - left;
+  if ((whole - pitch) * box.height() <= 2 * whole) return {box.top, box.height(), planes, whole, 0, 0};
+  return {box.top, box.height(), planes, pitch, left, whole};
+}
+
 /// One buffer of the plan for every member of a group, in one allocation.
 struct Temporary {
   struct Share {
@@ -115,7 +139,7 @@ class GroupRun {
       job.target = bound.size(result.width_slot, result.height_slot);
       job.region = region_of(bound, index, job.target);
       job.batch = batch_;
-      job.stream = launcher_.options.stream;
+      job.stream = launcher_.stream;
       job.threads = launcher_.options.threads;
       job.overrun = launcher_.overrun;
       set_uniforms(job.uniforms, kernel, bound);
@@ -160,34 +184,26 @@ class GroupRun {
         compiled_.tables.get(compiled_.plan, buffer.index, bound.values, launcher_.backend);
     if (launcher_.purpose == Purpose::prepare) return {nullptr, pitch};
     if (tables_.empty() || tables_.back() != memory) {
-      launcher_.backend.retain(memory, launcher_.options.stream);
-      tables_.push_back(std::move(memory));
+      launcher_.backend.retain(memory, launcher_.stream);
+      tables_.push_back(launcher_.keep(std::move(memory)));
     }
     return {static_cast<std::byte*>(tables_.back().get()), pitch};
   }
 
-  /// Under a region, only the rows that are read.
   [[nodiscard]] Temporary allocate(int index) const {
-    const Buffer& buffer = compiled_.plan.buffers[index];
-    const auto [sample_bytes, samples, planar] = buffer.storage;
-    const int planes = planar ? samples : 1;
     Temporary temporary;
     temporary.shares.reserve(group_.bounds.size());
     std::ptrdiff_t bytes = 0;
     for (const Bound* bound : group_.bounds) {
-      auto [width, height] = bound->size(buffer.width_slot, buffer.height_slot);
-      int top = 0;
-      if (!bound->footprint.buffers.empty()) {
-        top = bound->footprint.buffers[index].top;
-        height = bound->footprint.buffers[index].height();
+      const Rows rows = rows_of(*bound, index);
+      const auto [top, height, planes, pitch, left, margin] = rows;
+      if (static_cast<double>(bytes) + rows.bytes(batch_) > max_temporary_bytes) {
+        const Buffer& buffer = compiled_.plan.buffers[index];
+        fail(Error::Kind::memory, "a temporary of {}x{} pixels is larger than any memory",
+             bound->size(buffer.width_slot, buffer.height_slot).width, height);
       }
-      const auto pitch = round_up(std::ptrdiff_t{width} * sample_bytes * (samples / planes), row_alignment);
-      if (static_cast<double>(bytes) + static_cast<double>(pitch) * height * planes * batch_ >
-          max_temporary_bytes) {
-        fail(Error::Kind::memory, "a temporary of {}x{} pixels is larger than any memory", width, height);
-      }
-      temporary.shares.push_back({bytes - top * pitch, pitch, pitch * height, pitch * height * planes});
-      bytes += temporary.shares.back().batch_stride * batch_;
+      temporary.shares.push_back({bytes + margin - top * pitch - left, pitch, pitch * height, pitch * height * planes});
+      bytes += temporary.shares.back().batch_stride * batch_ + 2 * margin;
     }
     temporary.memory = launcher_.scratch(bytes);
     return temporary;
@@ -204,6 +220,21 @@ class GroupRun {
 };
 
 }  // namespace
+
+void run_launch(const Launch& launch) {
+  launch.is_list ? launch.executable().run_list(launch.jobs) : launch.executable().run(launch.jobs[0]);
+}
+
+std::size_t temporary_bytes(const Run& run) {
+  double bytes = 0;
+  for (const Bound& bound : run.bounds) {
+    const std::vector<Buffer>& buffers = bound.compiled->plan.buffers;
+    for (int b = 0; b < count(buffers); ++b) {
+      if (buffers[b].role == Buffer::Role::temporary) bytes += rows_of(bound, b).bytes(run.inputs.batch / run.inputs.parts());
+    }
+  }
+  return static_cast<std::size_t>(std::min(bytes, max_temporary_bytes));
+}
 
 void Launcher::launch(std::span<const Bound> bounds, const Inputs& inputs, std::span<const View> outputs,
                       std::string_view copy_of) const {

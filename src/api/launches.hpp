@@ -31,16 +31,28 @@ struct Launch {
 
 using LaunchVisitor = std::function<void(const Launch&)>;
 
+void run_launch(const Launch& launch);
+
+/// Of all the temporaries of a run.
+std::size_t temporary_bytes(const Run& run);
+
 struct Launcher {
   const backend::Backend& backend;
   const RunOptions& options;
   Purpose purpose;
   const LaunchVisitor& visit;
+  void* stream = options.stream;
   std::uint32_t* overrun = nullptr;  ///< See backend::Job.
+  /// If given, it gets all memory that jobs use besides the views, so that they can run again.
+  std::vector<std::shared_ptr<void>>* kept = nullptr;
 
   /// Null in a dry run.
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes) const {
-    return purpose == Purpose::run ? backend.scratch(bytes, options.stream) : nullptr;
+    return purpose == Purpose::run ? keep(backend.scratch(bytes, stream)) : nullptr;
+  }
+  [[nodiscard]] std::shared_ptr<void> keep(std::shared_ptr<void> memory) const {
+    if (kept != nullptr) kept->push_back(memory);
+    return memory;
   }
 
   /// Visits each kernel of each plan among `bounds`, which has an entry for each part.

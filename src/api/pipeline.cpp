@@ -6,6 +6,7 @@
 #include "api/compiler.hpp"
 #include "api/executor.hpp"
 #include "api/explain.hpp"
+#include "api/tune.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "base/views.hpp"
@@ -16,6 +17,7 @@ namespace {
 using api::Launch;
 using api::MainInput;
 using api::Purpose;
+using api::run_launch;
 
 /// Those of the first image; a run checks that the rest agree.
 std::vector<Named<Shape>> shapes_of(const api::Compiler& compiler, MainInput input,
@@ -29,10 +31,6 @@ std::vector<Named<Shape>> shapes_of(const api::Compiler& compiler, MainInput inp
     shapes.push_back({result.name, {width, height, result.format, inputs.batch}});
   }
   return shapes;
-}
-
-void run_launch(const Launch& launch) {
-  launch.is_list ? launch.executable().run_list(launch.jobs) : launch.executable().run(launch.jobs[0]);
 }
 
 void prepare_launch(const Launch& launch) {
@@ -63,6 +61,15 @@ Device home_of(const ConstView& input, const RunOptions& options) {
 struct Pipeline::State : api::Compiler {
   using Compiler::Compiler;
 };
+
+class PipelineAccess {
+ public:
+  static const api::Compiler& compiler_of(const Pipeline& pipeline) { return *pipeline.state_; }
+};
+
+const api::Compiler& api::compiler_of(const Pipeline& pipeline) {
+  return PipelineAccess::compiler_of(pipeline);
+}
 
 Pipeline::Pipeline() : state_(std::make_shared<State>()) {}
 
@@ -149,6 +156,14 @@ void Pipeline::prepare(const ConstView& input, const View& output, const RunOpti
 
 void Pipeline::prepare(const ViewList& list, const View& batch, const RunOptions& options) const {
   for_each_launch(*state_, list, batch, options, Purpose::prepare, prepare_launch);
+}
+
+TuneResult Pipeline::tune(const ConstView& input, const View& output, const RunOptions& options) const {
+  return api::tune(*state_, {input, output, options});
+}
+
+TuneResult Pipeline::tune(const ViewList& list, const View& batch, const RunOptions& options) const {
+  return api::tune(*state_, {list, batch, options});
 }
 
 std::string Pipeline::explain(const ConstView& input, const View& output, const RunOptions& options) const {

@@ -40,6 +40,19 @@ plan::Box with_whole_chroma(const plan::Box& box, const ConstView& view) {
   return in_pixels(in_blocks(box, block), block, {view.width, view.height});
 }
 
+plan::Box box_used(std::span<const Bound> parts, Role role, int index, const ConstView& view) {
+  const backend::Size size{view.width, view.height};
+  plan::Box used;
+  for (const Bound& part : parts) {
+    for (int b = 0; b < count(part.footprint.buffers); ++b) {
+      const plan::Buffer& buffer = part.compiled->plan.buffers[b];
+      if (buffer.role != role || buffer.index != index) continue;
+      used = hull(used, in_pixels(part.footprint.buffers[b], block_of(part, buffer, size), size));
+    }
+  }
+  return with_whole_chroma(used, view);
+}
+
 std::string describe(const Box& box) {
   return fmt::format("the {}x{} region at ({}, {})", box.width, box.height, box.x, box.y);
 }
@@ -77,13 +90,16 @@ std::optional<plan::Box> check_region(const RunOptions& options, std::span<const
   return region;
 }
 
-plan::Footprint footprint_of(const Bound& bound, const plan::Box& region, backend::Size size,
-                             bool of_inputs) {
+plan::Footprint footprint_of(const Bound& bound, std::span<const plan::Box> boxes,
+                             std::span<const View> outputs, bool of_inputs) {
   const Compiled& compiled = *bound.compiled;
   plan::Demand demand{std::vector<plan::Box>(compiled.plan.buffers.size()), of_inputs};
   for (int b = 0; b < count(demand.buffers); ++b) {
     const plan::Buffer& buffer = compiled.plan.buffers[b];
-    if (buffer.role == Role::output) demand.buffers[b] = in_blocks(region, block_of(bound, buffer, size));
+    if (buffer.role != Role::output || boxes[buffer.index].empty()) continue;
+    const View& output = outputs[buffer.index];
+    demand.buffers[b] =
+        in_blocks(boxes[buffer.index], block_of(bound, buffer, {output.width, output.height}));
   }
   std::vector<std::shared_ptr<void>> tables(compiled.plan.tables.size());
   return infer_bounds(compiled.plan, bound.values, std::move(demand), [&](int index) {
@@ -94,16 +110,11 @@ plan::Footprint footprint_of(const Bound& bound, const plan::Box& region, backen
 }
 
 plan::Box box_read(std::span<const Bound> parts, int index, const ConstView& input) {
-  const backend::Size size{input.width, input.height};
-  plan::Box read;
-  for (const Bound& part : parts) {
-    for (int b = 0; b < count(part.footprint.buffers); ++b) {
-      const plan::Buffer& buffer = part.compiled->plan.buffers[b];
-      if (buffer.role != Role::input || buffer.index != index) continue;
-      read = hull(read, in_pixels(part.footprint.buffers[b], block_of(part, buffer, size), size));
-    }
-  }
-  return with_whole_chroma(read, input);
+  return box_used(parts, Role::input, index, input);
+}
+
+plan::Box box_written(std::span<const Bound> parts, int index, const View& output) {
+  return box_used(parts, Role::output, index, output);
 }
 
 void check_keeps_to_region(const ConstView& input, std::string_view name, const plan::Box& read,

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "backend/cuda/cuda.hpp"
+#include "backend/cuda/memory.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/compiler.hpp"
+#include "base/arithmetic.hpp"
 #include "pixfuse/pipeline.hpp"
 
 namespace pf::api {
@@ -36,6 +37,31 @@ struct Inputs {
   /// The view that holds the plan's input number `index` for that part.
   [[nodiscard]] const ConstView& view(int index, int part) const {
     return index > 0 ? further[index - 1] : main[main.size() > 1 ? part : 0];
+  }
+
+  /// All the views are numbered too: the main ones, and then the further ones.
+  [[nodiscard]] int size() const { return count(main) + count(further); }
+  ConstView& operator[](int number) {
+    return number < count(main) ? main[number] : further[number - count(main)];
+  }
+  const ConstView& operator[](int number) const {
+    return number < count(main) ? main[number] : further[number - count(main)];
+  }
+  [[nodiscard]] int plan_index(int number) const {
+    return number < count(main) ? 0 : number - count(main) + 1;
+  }
+};
+
+/// A run that has been checked and planned.
+struct Run {
+  Inputs inputs;
+  std::vector<View> outputs;  ///< The main one first.
+  std::vector<Bound> bounds;  ///< One for each part.
+
+  /// The parts that read the input with that number.
+  [[nodiscard]] std::span<const Bound> readers_of(int number) const {
+    const bool is_own = inputs.main.size() > 1 && number < count(inputs.main);
+    return is_own ? std::span(bounds).subspan(number, 1) : bounds;
   }
 };
 

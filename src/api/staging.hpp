@@ -3,17 +3,17 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "api/launches.hpp"
+#include "api/stand_in.hpp"
 #include "base/views.hpp"
 
 namespace pf::api {
 
-/// Holds the copies' memory until the run is over. Given a box, it allocates only that box's rows and
-/// moves only its pixels, while the stand-in still has the whole image's size and positions.
+/// Holds the copies' memory until the run is over. Each is of one box, but has the whole
+/// image's size and positions.
 class Staging {
  public:
   Staging(const Launcher& launcher, Device device) : launcher_(launcher), device_(device) {}
@@ -23,28 +23,32 @@ class Staging {
   }
 
   /// A copy of the input, which `explain` calls by that name.
-  ConstView bring(const ConstView& input, const std::optional<plan::Box>& box, std::string_view name);
+  ConstView bring(const ConstView& input, const plan::Box& box, std::string_view name);
   /// Memory to write to in place of the output, until `deliver`.
-  View divert(const View& output, const std::optional<plan::Box>& box);
+  View divert(const View& output, const plan::Box& box);
   /// Copies all that was diverted to where it belongs.
   void deliver() const;
 
- private:
-  struct StandIn {
-    View whole;  ///< Its planes start at a row 0 that may not exist.
+  struct Place {
+    View whole;  ///< Of which only the box exists.
     View part;
   };
+  /// On the device that runs, or on the host.
+  Place allocate(const Shape& shape, const plan::Box& box, Device device);
+  [[nodiscard]] std::size_t gpu_bytes() const { return gpu_bytes_; }
+
+ private:
   struct Delivery {
     View from, to;
   };
 
-  StandIn allocate(const Shape& shape, const std::optional<plan::Box>& box);
   void transfer(const ConstView& from, const View& to) const;
   void copy(ConstView from, View to, std::string_view name) const;
 
   const Launcher& launcher_;
   Device device_;
   std::vector<std::shared_ptr<void>> memory_;
+  std::size_t gpu_bytes_ = 0;
   std::vector<Delivery> deliveries_;
 };
 

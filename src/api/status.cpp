@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "backend/cuda/cuda.hpp"
+#include "backend/cuda/memory.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"

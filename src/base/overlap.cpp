@@ -47,14 +47,9 @@ class Lattices {
   int size_;
 };
 
-/// The addresses of a first byte and of the one past the last.
-struct Extent {
-  std::intptr_t begin, end;
-};
-
 /// With a period, it leaves out the dimensions whose strides are multiples of that.
-Extent extent(const Lattice& lattice, std::ptrdiff_t period = 0) {
-  Extent bytes{lattice.origin, lattice.origin + lattice.row_bytes};
+ByteRange extent(const Lattice& lattice, std::ptrdiff_t period = 0) {
+  ByteRange bytes{lattice.origin, lattice.origin + lattice.row_bytes};
   for (const auto [stride, size] : lattice.dimensions) {
     if (period == 0 || stride % period != 0) (stride < 0 ? bytes.begin : bytes.end) += stride * (size - 1);
   }
@@ -65,15 +60,15 @@ Extent extent(const Lattice& lattice, std::ptrdiff_t period = 0) {
 /// planes of a batch in every image.
 bool alternate(const Lattice& a, const Lattice& b, std::ptrdiff_t period) {
   if (period == 0) return false;
-  const Extent first = extent(a, period);
-  const Extent second = extent(b, period);
+  const ByteRange first = extent(a, period);
+  const ByteRange second = extent(b, period);
   const std::ptrdiff_t offset = ((second.begin - first.begin) % period + period) % period;
   return offset >= first.end - first.begin && offset + (second.end - second.begin) <= period;
 }
 
 bool may_overlap(const Lattice& a, const Lattice& b) {
-  const Extent first = extent(a);
-  const Extent second = extent(b);
+  const ByteRange first = extent(a);
+  const ByteRange second = extent(b);
   if (first.end <= second.begin || second.end <= first.begin) return false;
   const auto separates = [&](Dimension d) { return alternate(a, b, std::abs(d.stride)); };
   return std::ranges::none_of(a.dimensions, separates) && std::ranges::none_of(b.dimensions, separates);

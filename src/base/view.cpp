@@ -156,32 +156,19 @@ PlaneRows plane_of(const ConstView& view, int index) {
           rows(view.shape(), index)};
 }
 
+ByteRange bytes_under(const PlaneRows& plane, int batch) {
+  const auto first = reinterpret_cast<std::intptr_t>(plane.data);
+  ByteRange bytes{first, first + plane.row_bytes};
+  for (const std::ptrdiff_t span : {plane.pitch * (plane.rows - 1), plane.batch_stride * (batch - 1)})
+    (span < 0 ? bytes.begin : bytes.end) += span;
+  return bytes;
+}
+
 Format settle_tags(const Shape& shape) {
   const bool is_hd = shape.width >= hd_width || shape.height >= hd_height;
   return inherit_tags(shape.format, {.matrix = is_hd ? YuvMatrix::bt709 : YuvMatrix::bt601,
                                      .range = YuvRange::limited,
                                      .siting = ChromaSiting::left});
-}
-
-void for_each_slab(const ConstView& from, const View& to, const std::function<void(const Slab&)>& visit) {
-  const auto is_dense = [](const ConstView& view) {
-    return same_pixels(
-        view, ConstView{view.data, view.width, view.height, {}, view.format, {}, view.batch}.resolved());
-  };
-  if (is_dense(from) && is_dense(to)) {
-    const auto bytes = static_cast<std::ptrdiff_t>(dense_bytes(from.shape()));
-    visit(
-        {static_cast<const std::byte*>(from.data), static_cast<std::byte*>(to.data), bytes, bytes, bytes, 1});
-    return;
-  }
-  for (int image = 0; image < from.batch; ++image) {
-    for (int plane = 0; plane < from.format.planes(); ++plane) {
-      const PlaneRows source = plane_of(from, plane);
-      const PlaneRows target = plane_of(to, plane);
-      visit({source.data + image * source.batch_stride, target.data + image * target.batch_stride,
-             source.pitch, target.pitch, source.row_bytes, source.rows});
-    }
-  }
 }
 
 template <class Void>

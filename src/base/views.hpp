@@ -31,6 +31,22 @@ struct PlaneRows {
 /// Plane number `index`, in any format. The view's `data` may be set after it was resolved.
 PlaneRows plane_of(const ConstView& view, int index);
 
+/// The addresses of a first byte and of the one past the last.
+struct ByteRange {
+  std::intptr_t begin, end;
+};
+
+ByteRange bytes_under(const PlaneRows& plane, int batch);
+
+/// So many images of a batch.
+template <class Void>
+BasicView<Void> images_of(const BasicView<Void>& view, int first, int images) {
+  if (images == view.batch) return view;
+  BasicView<Void> part = view.item(first);
+  part.batch = images;
+  return part;
+}
+
 /// Untagged YUV that reaches either of these is BT.709.
 inline constexpr int hd_width = 1280, hd_height = 577;
 
@@ -56,6 +72,14 @@ struct Slab {
 
 /// Visits what it takes to copy between views of one shape: one row if both are dense, else each plane.
 void for_each_slab(const ConstView& from, const View& to, const std::function<void(const Slab&)>& visit);
+
+/// As one row, if there are no gaps on either side.
+Slab joined(const Slab& slab);
+
+/// Cuts a slab into whole rows or parts of one, with at most `bytes` in each.
+void for_each_piece(const Slab& slab, std::ptrdiff_t bytes, const std::function<void(const Slab&)>& visit);
+
+void copy_on_host(const Slab& slab);
 
 inline bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
 

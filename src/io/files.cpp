@@ -1,10 +1,13 @@
 // Opens, reads and replaces files.
 #include "io/files.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -57,6 +60,26 @@ void close_checked(File file) {
   if (std::fclose(file.release()) != 0) fail_to("write");
 }
 
+/// Lists a hidden file for `remove_drafts`, if there is room.
+class ListedDraft {
+ public:
+  static inline std::array<std::atomic<const char*>, 256> all{};
+
+  explicit ListedDraft(const fs::path& path) {
+    for (const char* none = nullptr;
+         index_ < all.size() && !all.at(index_).compare_exchange_strong(none, path.c_str()); ++index_)
+      none = nullptr;
+  }
+  ListedDraft(const ListedDraft&) = delete;
+  ListedDraft& operator=(const ListedDraft&) = delete;
+  ~ListedDraft() {
+    if (index_ < all.size()) all.at(index_) = nullptr;
+  }
+
+ private:
+  std::size_t index_ = 0;
+};
+
 void replace(const fs::path& target, const std::function<void(std::FILE*)>& fill) {
   struct stat old{};
   const bool existed = stat(target.c_str(), &old) == 0;
@@ -65,6 +88,7 @@ void replace(const fs::path& target, const std::function<void(std::FILE*)>& fill
 
   std::random_device random;
   const fs::path draft = target.parent_path() / fmt::format(".pixfuse-{:08x}{:08x}.tmp", random(), random());
+  const ListedDraft listed(draft);
   File file = checked(std::fopen(draft.c_str(), "wbxe"), "write");
   try {
     if (existed) fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS);  // Not every file system can.
@@ -111,6 +135,17 @@ void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill
       place.path.empty() ? fdopen(dup(STDOUT_FILENO), "wb") : std::fopen(place.path.c_str(), "wbe"), "write");
   fill_and_flush(file.get(), fill);
   close_checked(std::move(file));
+}
+
+void remove_drafts() noexcept {
+  for (const char* const path : ListedDraft::all) {
+    if (path != nullptr) unlink(path);
+  }
+}
+
+void widen_pipe(std::FILE* file) {
+  constexpr int most_without_privilege = 1 << 20;
+  fcntl(fileno(file), F_SETPIPE_SZ, most_without_privilege);
 }
 
 }  // namespace pf::io

@@ -24,12 +24,15 @@ io::Place place_of(const std::filesystem::path& path) {
 }  // namespace
 
 io::Decoded io::load(const Place& place, const ReadOptions& options) {
+  return load(place, naming(place, [&] { return open_to_read(place); }).get(), options);
+}
+
+io::Decoded io::load(const Place& place, std::FILE* file, const ReadOptions& options) {
   return naming(place, [&] {
-    const File file = open_to_read(place);
     std::string bytes;
-    read_up_to(file.get(), signature_bytes, bytes);  // A foreign file may be huge, or endless.
+    read_up_to(file, signature_bytes, bytes);  // A foreign file may be huge, or endless.
     const Codec& codec = codec_by_content(bytes);
-    read_up_to(file.get(), SIZE_MAX, bytes);
+    read_up_to(file, SIZE_MAX, bytes);
 
     ReadOptions named = options;
     named.on_note = notes_about(place, options.on_note);

@@ -22,6 +22,8 @@ auto naming(const Place& place, const auto& work) {
 }
 
 Decoded load(const Place& place, const ReadOptions& options);
+/// Of a place that is open already.
+Decoded load(const Place& place, std::FILE* file, const ReadOptions& options);
 
 /// The format that `save` takes for such an image.
 Format stored_format(const Place& place, const Codec& codec, const Shape& shape, const NoteHandler& on_note);

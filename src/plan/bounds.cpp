@@ -197,7 +197,9 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
     const KernelBounds bounds(plan, kernel, values, tables);
     source = bounds.source_under(target);
     for (const Port& port : kernel.inputs) buffers[port.buffer] = hull(buffers[port.buffer], source);
-    bounds.add_loads(kernel.head, source, buffers);
+    // A back end may run a filter's head on any column of these rows, and ignore the result.
+    const Box rows{0, source.top, static_cast<int>(values[kernel.width_slot]), source.bottom};
+    bounds.add_loads(kernel.head, kernel.filter ? rows : source, buffers);
     bounds.add_loads(kernel.tail, target, buffers);
   }
   return footprint;

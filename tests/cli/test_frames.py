@@ -44,19 +44,20 @@ def test_one_frame_becomes_a_picture() -> None:
     assert_same(load("out.png"), FRAMES[0, ..., ::-1])
 
 
-@pytest.mark.parametrize(("output", "written"), [("out.raw", b""), ("-", FRAMES[:2].tobytes())])
-def test_a_pipe_that_ends_inside_a_frame_fails(output: str, written: bytes) -> None:
-    before = sorted(Path().iterdir())
-    result = call("run", "", "-", *BGR, "-o", output, stdin=FRAMES.tobytes()[:-1])
-    assert (result.returncode, result.stdout) == (1, written)
-    assert result.stderr.startswith(b"pixfuse: standard input: 314 bytes is not a whole number of 7x5")
-    assert sorted(Path().iterdir()) == before
+@pytest.mark.parametrize("output", ["out.raw", "-"])
+@pytest.mark.parametrize("source", ["cut.bgr", "-"])
+def test_a_cut_frame_fails_after_the_whole_ones_are_written(source: str, output: str) -> None:
+    cut = FRAMES.tobytes()[:-1]
+    Path("cut.bgr").write_bytes(cut)
+    result = call("run", "", source, *BGR, "-o", output, stdin=cut)
+    assert (result.returncode, result.stdout or Path(output).read_bytes()) == (1, FRAMES[:2].tobytes())
+    assert b": 314 bytes is not a whole number of 7x5" in result.stderr
 
 
-def test_a_file_that_ends_inside_a_frame_is_refused_before_any_output() -> None:
-    Path("frame.yuv").write_bytes(bytes(2 * 3_110_400 - 1))
+def test_a_file_without_one_whole_frame_is_refused() -> None:
+    Path("frame.yuv").write_bytes(bytes(3_110_400 - 1))
     assert refused(1, "run", "", "frame.yuv", "--size", "1920x1080", "--format", "nv12", "-o", "-") == (
-        "pixfuse: frame.yuv: 6,220,799 bytes is not a whole number of 1920x1080 nv12 frames "
+        "pixfuse: frame.yuv: 3,110,399 bytes is not a whole number of 1920x1080 nv12 frames "
         "(3,110,400 each); check --size and --format\n"
     )
 
@@ -118,7 +119,7 @@ def test_explain_takes_the_same_options() -> None:
         (2, "in.png --chroma nearest -o out.png", "goes with YUV frames"),
         (2, "in.png -o out.yuv", "give --out-format"),
         (2, "in.png --out-format nv12 -o out.png", "describe raw frames"),
-        (2, "in.png --out-format nv12 -o out.y4m", "cannot write Y4M"),
+        (2, "in.png --out-format nv12 -o out.y4m", "Y4M holds planar YUV or grey"),
         (2, "in.png --out-format nv13 -o out.yuv", "--out-format: unknown format"),
     ],
 )

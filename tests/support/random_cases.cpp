@@ -199,15 +199,19 @@ Canvas lay_out_apart(const Shape& shape, std::ptrdiff_t start, const Padding& pa
 }
 
 /// The output's block after a run on copies of the case's blocks.
-Image result_on(const Case& run, Device device, int threads) {
-  const auto copy = [&](const Canvas& canvas) {
-    return Image::copy_of({canvas.bytes.data(), count(canvas.bytes), 1, {}, Format::gray8}, device);
+Image result_of(const Case& run, Memory input, Memory output, const RunOptions& options) {
+  const auto copy = [&](const Canvas& canvas, Memory memory) {
+    const ConstView bytes{canvas.bytes.data(), count(canvas.bytes), 1, {}, Format::gray8};
+    if (memory != Memory::pinned)
+      return Image::copy_of(bytes, memory == Memory::gpu ? Device::cuda() : Device::cpu());
+    Image pinned = Image::pinned(bytes.shape());
+    std::ranges::copy(canvas.bytes, static_cast<std::byte*>(pinned.data()));
+    return pinned;
   };
-  Image source = run.input.bytes.empty() ? Image() : copy(run.input);
-  Image target = run.in_place ? source : copy(run.output);
-  const View input = run.input.bytes.empty() ? View{} : placed(run.input, source.data(), device);
-  Pipeline::parse(run.text).run(input, placed(run.output, target.data(), device),
-                                {.device = device, .threads = threads});
+  Image source = run.input.bytes.empty() ? Image() : copy(run.input, input);
+  Image target = run.in_place ? source : copy(run.output, output);
+  const View from = run.input.bytes.empty() ? View{} : placed(run.input, source.data(), source.device());
+  Pipeline::parse(run.text).run(from, placed(run.output, target.data(), target.device()), options);
   return target.to(Device::cpu());
 }
 
@@ -283,15 +287,21 @@ Case make_case(const std::string& text, const Shape& input, const Format& output
 }
 
 testing::AssertionResult equals_reference(const Case& run, Device device, int threads) {
-  const Image expected = result_on(run, Device::reference(), 0);
-  const Image actual = result_on(run, device, threads);
+  const Memory memory = on_gpu(device) ? Memory::gpu : Memory::pageable;
+  return equals_reference(run, memory, memory, {.device = device, .threads = threads});
+}
+
+testing::AssertionResult equals_reference(const Case& run, Memory input, Memory output,
+                                          const RunOptions& options) {
+  const Image expected = result_of(run, Memory::pageable, Memory::pageable, {.device = Device::reference()});
+  const Image actual = result_of(run, input, output, options);
   const std::span wanted(static_cast<const std::uint8_t*>(expected.data()), expected.bytes());
   const std::span got(static_cast<const std::uint8_t*>(actual.data()), actual.bytes());
   const auto [want, have] = std::ranges::mismatch(wanted, got);
   if (want == wanted.end()) return testing::AssertionSuccess();
   return testing::AssertionFailure() << fmt::format(
              "byte {} is {:#04x} on {}, but {:#04x} on the reference\n  {}\n  from {}\n  to {}{}",
-             want - wanted.begin(), *have, device.name(), *want, run.text, describe(run.input),
+             want - wanted.begin(), *have, options.device->name(), *want, run.text, describe(run.input),
              describe(run.output), run.in_place ? ", in place" : "");
 }
 

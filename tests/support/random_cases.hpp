@@ -45,4 +45,10 @@ Case make_case(const std::string& text, const Shape& input, const Format& output
 /// Whether `device`, working in its own memory, leaves the very bytes that the reference does.
 testing::AssertionResult equals_reference(const Case& run, Device device, int threads = 0);
 
+enum class Memory : std::uint8_t { pageable, pinned, gpu };
+
+/// Likewise for a run with these options, and with its views in that memory.
+testing::AssertionResult equals_reference(const Case& run, Memory input, Memory output,
+                                          const RunOptions& options);
+
 }  // namespace pf::test

@@ -1,14 +1,10 @@
-// The only file that knows of oneTBB. A job for one thread never calls it.
+// Sizes tiles by the work in them.
 #include "backend/cpu/tiles.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <climits>
 
 #include "base/arithmetic.hpp"
-#include "base/float_mode.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -21,16 +17,7 @@ constexpr int tiles_per_thread = 8;
 }  // namespace
 
 int threads_for(double cost, int limit) {
-  const double useful = cost / cost_per_thread;
-  if (useful < 2 || limit == 1) return 1;
-  const int available = available_threads();
-  return static_cast<int>(std::min<double>(useful, limit == 0 ? available : std::min(limit, available)));
-}
-
-int available_threads() {
-  // A forked child has the pool's locks, in whatever state they were, but none of its threads.
-  static const pid_t pool_owner = getpid();
-  return getpid() == pool_owner ? tbb::this_task_arena::max_concurrency() : 1;
+  return threads_up_to(static_cast<int>(std::min<double>(cost / cost_per_thread, INT_MAX)), limit);
 }
 
 Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cost, int thread_limit) {
@@ -61,17 +48,6 @@ std::optional<Tile> TileQueue::next() {
   const auto y = static_cast<int>(index / across % down * tile.height);
   return Tile{{origin.x + x, origin.y + y, static_cast<int>(index / across / down)},
               {std::min(tile.width, image.width - x), std::min(tile.height, image.height - y)}};
-}
-
-void run_threads(int threads, const std::function<void()>& work) {
-  const auto run = [&](int /*thread*/) {
-    const DefaultFloatMode float_mode;
-    work();
-  };
-  if (threads == 1) return run(0);
-  // A context of its own, or the cancelling of a caller's task would leave the output unwritten.
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::parallel_for(0, threads, run, tbb::simple_partitioner(), context);
 }
 
 void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker) {

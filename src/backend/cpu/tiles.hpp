@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "backend/cpu/interpreter.hpp"
+#include "backend/cpu/threads.hpp"
 
 namespace pf::cpu {
 
@@ -49,12 +50,7 @@ class TileQueue {
   std::atomic<std::int64_t> taken_ = 0;
 };
 
-/// Calls `work` that many times at once, in the default floating-point mode.
-void run_threads(int threads, const std::function<void()>& work);
-/// Likewise for the tiling's threads, which share a queue.
+/// Calls `worker` on each of the tiling's threads, which share a queue.
 void run_workers(const Tiling& tiling, const std::function<void(TileQueue&)>& worker);
-
-/// The most threads that a job may get.
-int available_threads();
 
 }  // namespace pf::cpu

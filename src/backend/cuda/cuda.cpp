@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "backend/cuda/executable.hpp"
+#include "backend/cuda/ferry.hpp"
 #include "backend/cuda/form.hpp"
 #include "backend/cuda/nvrtc.hpp"
 
@@ -21,14 +22,17 @@ class Backend final : public backend::Backend {
   }
 
   [[nodiscard]] std::unique_ptr<backend::Executable> load(const plan::Kernel& kernel) const override {
-    return make_executable(kernel, gpu_);
+    return std::make_unique<Executable>(kernel, gpu_);
   }
 
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override {
     return gpu_->allocate_on(stream, bytes);
   }
 
-  void release_scratch() const override { gpu_->trim(); }
+  void release_scratch() const override {
+    Ferry::scrap_idle(*gpu_);
+    gpu_->trim();
+  }
 
   [[nodiscard]] std::shared_ptr<void> constant(std::vector<std::uint32_t> words) const override {
     return gpu_->hold(std::as_bytes(std::span(words)));

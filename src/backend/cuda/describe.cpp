@@ -37,9 +37,10 @@ std::string access_text(const std::vector<Access>& accesses) {
 
 }  // namespace
 
-std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Gpu* gpu) {
+std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Tuning& tuning,
+                                  const Gpu* gpu) {
   const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
-  const std::vector<Form> forms = forms_of(kernel, alignments_of(kernel, work.job));
+  const std::vector<Form> forms = forms_of(kernel, alignments_of(kernel, work.job), tuning);
   const Form& form = forms[choose_form(kernel, forms, work, specs)];
   Resources resources;
   std::string unknown;
@@ -50,16 +51,17 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
   } catch (const Error& error) {
     unknown = error.what();
   }
-  const Launch launch =
-      choose_launch(kernel, form, choose_block(kernel, form, work, specs), resources, work, specs);
+  const Launch launch = choose_launch(kernel, form, choose_block(kernel, form, tuning, work, specs),
+                                      tuning.rows, resources, work, specs);
   const int warps = resident_warps(launch, resources, specs);
   const int most = specs.resident_threads / warp_size;
 
   return {
       fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
                   gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
-      fmt::format("launch: grid {}x{}x{}, block {}x{}, {}", launch.grid_x, launch.grid_y, launch.grid_z,
-                  launch.block_x, launch.block_y, work_text(form, launch)),
+      fmt::format("launch: grid {}x{}x{}, block {}x{}, {}{}{}", launch.grid_x, launch.grid_y, launch.grid_z,
+                  launch.block_x, launch.block_y, work_text(form, launch),
+                  form.strides ? ", in a grid-stride loop" : "", tuning == Tuning{} ? "" : " (tuned)"),
       fmt::format("loads: {}; stores: {}",
                   form.inputs.empty() && !form.gathered.empty() ? "by position" : access_text(form.inputs),
                   access_text(form.outputs)),

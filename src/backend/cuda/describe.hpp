@@ -9,6 +9,7 @@
 namespace pf::cuda {
 
 /// With a null `gpu`, for an H100.
-std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Gpu* gpu);
+std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Tuning& tuning,
+                                  const Gpu* gpu);
 
 }  // namespace pf::cuda

@@ -1,4 +1,4 @@
-// An entry is one file: a line with a checksum and the log's size, then the key, the log and the cubin.
+// An entry is one file: a line with a checksum and the key's size, then the key and the value.
 // It holds its whole key, so a collision of names is a miss, and it appears by rename.
 #include "backend/cuda/disk_cache.hpp"
 
@@ -45,36 +45,33 @@ std::optional<fs::path> entry_path(const std::string& key) {
   if (stat(folder.c_str(), &status) != 0 || status.st_uid != geteuid() || (status.st_mode & S_IWOTH) != 0) {
     return std::nullopt;
   }
-  return folder / fmt::format("{:016x}.kernel", checksum(key));
+  return folder / fmt::format("{:016x}.entry", checksum(key));
 }
 
 }  // namespace
 
-std::optional<Binary> read_cached(const std::string& key) {
+std::optional<std::string> read_cached(const std::string& key) {
   const std::optional<fs::path> path = entry_path(key);
   if (!path) return std::nullopt;
   std::ifstream file(*path, std::ios::binary);
   std::uint64_t sum = 0;
-  std::size_t log_size = 0;
-  if (!(file >> sum >> log_size) || file.get() != '\n') return std::nullopt;
+  std::size_t key_size = 0;
+  if (!(file >> sum >> key_size) || key_size != key.size() || file.get() != '\n') return std::nullopt;
   std::ostringstream rest;
   rest << file.rdbuf();
   const std::string body = std::move(rest).str();
-  if (checksum(body) + log_size != sum || !body.starts_with(key) || log_size > body.size() - key.size()) {
-    return std::nullopt;
-  }
-  return Binary{.cubin = body.substr(key.size() + log_size), .log = body.substr(key.size(), log_size)};
+  if (checksum(body) != sum || !body.starts_with(key)) return std::nullopt;
+  return body.substr(key.size());
 }
 
-void write_cached(const std::string& key, const Binary& binary) {
+void write_cached(const std::string& key, const std::string& value) {
   const std::optional<fs::path> path = entry_path(key);
   if (!path) return;
   std::string temporary = path->string() + ".XXXXXX";
   const int descriptor = mkstemp(temporary.data());
   if (descriptor < 0) return;
-  const std::string body = key + binary.log + binary.cubin;
-  const std::string entry =
-      fmt::format("{} {}\n{}", checksum(body) + binary.log.size(), binary.log.size(), body);
+  const std::string body = key + value;
+  const std::string entry = fmt::format("{} {}\n{}", checksum(body), key.size(), body);
   const bool whole = write(descriptor, entry.data(), entry.size()) == std::ssize(entry);
   if (close(descriptor) != 0 || !whole || rename(temporary.c_str(), path->c_str()) != 0)
     unlink(temporary.c_str());

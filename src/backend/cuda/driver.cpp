@@ -65,11 +65,6 @@ const Driver& driver() {
   return opened();
 }
 
-const Streams& streams() {
-  static const Streams instance{driver().library};
-  return instance;
-}
-
 const Driver* driver_if_loaded() {
   const auto is_driver = [](dl_phdr_info* info, std::size_t, void*) {
     return std::string_view(info->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;

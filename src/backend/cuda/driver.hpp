@@ -13,14 +13,8 @@ struct Driver {
   PIXFUSE_DRIVER_FUNCTIONS(PIXFUSE_IMPORT)
 };
 
-struct Streams {
-  SharedLibrary library;
-  PIXFUSE_STREAM_FUNCTIONS(PIXFUSE_IMPORT)
-};
-
 /// Initialised. Throws, with the reason, if there is no driver or this process may not use it.
 const Driver& driver();
-const Streams& streams();
 
 /// The driver if this process has loaded it, by any route; else null. It initialises nothing.
 const Driver* driver_if_loaded();

@@ -15,6 +15,7 @@ using Address = std::uint64_t;
 // X(our name, the driver's, the value)
 #define PIXFUSE_CUDA_CONSTANTS(X)                                                         \
   X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                           \
+  X(already_registered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)                   \
   X(attribute_multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
   X(attribute_l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                            \
   X(attribute_resident_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)   \
@@ -26,6 +27,8 @@ using Address = std::uint64_t;
   X(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                             \
   X(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                               \
   X(pointer_device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                               \
+  X(pointer_buffer, CU_POINTER_ATTRIBUTE_BUFFER_ID, 7)                                    \
+  X(memory_host, CU_MEMORYTYPE_HOST, 1)                                                   \
   X(memory_device, CU_MEMORYTYPE_DEVICE, 2)                                               \
   X(memory_unified, CU_MEMORYTYPE_UNIFIED, 4)                                             \
   X(allocation_pinned, CU_MEM_ALLOCATION_TYPE_PINNED, 1)                                  \
@@ -33,6 +36,7 @@ using Address = std::uint64_t;
   X(pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                         \
   X(host_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                           \
   X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                            \
+  X(register_portable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                    \
   X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                            \
   X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                       \
   X(capture_global, CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                     \
@@ -100,18 +104,21 @@ struct PoolProperties {
   X(event_record, cuEventRecord, Handle, Handle)                                                          \
   X(event_query, cuEventQuery, Handle)                                                                    \
   X(event_destroy, cuEventDestroy_v2, Handle)                                                             \
-  X(synchronize, cuStreamSynchronize, Handle)
-
-// What the benchmark and the tests need besides, to make streams, time them and capture them.
-#define PIXFUSE_STREAM_FUNCTIONS(X)                                                      \
-  X(stream_create, cuStreamCreate, Handle*, unsigned)                                    \
-  X(stream_destroy, cuStreamDestroy_v2, Handle)                                          \
-  X(event_milliseconds, cuEventElapsedTime, float*, Handle, Handle)                      \
-  X(capture_begin, cuStreamBeginCapture_v2, Handle, int)                                 \
-  X(capture_end, cuStreamEndCapture, Handle, Handle*)                                    \
-  X(graph_instantiate, cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long) \
-  X(graph_launch, cuGraphLaunch, Handle, Handle)                                         \
-  X(graph_destroy, cuGraphDestroy, Handle)                                               \
+  X(synchronize, cuStreamSynchronize, Handle)                                                             \
+  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                             \
+  X(fill, cuMemsetD8Async, Address, unsigned char, std::size_t, Handle)                                   \
+  X(host_free, cuMemFreeHost, void*)                                                                      \
+  X(host_register, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                    \
+  X(host_unregister, cuMemHostUnregister, void*)                                                          \
+  X(stream_wait, cuStreamWaitEvent, Handle, Handle, unsigned)                                             \
+  X(stream_create, cuStreamCreate, Handle*, unsigned)                                                     \
+  X(stream_destroy, cuStreamDestroy_v2, Handle)                                                           \
+  X(event_milliseconds, cuEventElapsedTime, float*, Handle, Handle)                                       \
+  X(capture_begin, cuStreamBeginCapture_v2, Handle, int)                                                  \
+  X(capture_end, cuStreamEndCapture, Handle, Handle*)                                                     \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                  \
+  X(graph_launch, cuGraphLaunch, Handle, Handle)                                                          \
+  X(graph_destroy, cuGraphDestroy, Handle)                                                                \
   X(graph_instance_destroy, cuGraphExecDestroy, Handle)
 
 #define PIXFUSE_NVRTC_FUNCTIONS(X)                                                          \

@@ -130,9 +130,16 @@ std::string form_sizes(const Form& form) {
       return fmt::format("{}, left_lanes = {}, lanes = {}", gather, form.left_lanes, form.lanes);
     case Skeleton::tile:
       return fmt::format("{}, edge_depth = {}, margin = {}, threads = {}", all, form.edge_depth, form.margin,
-                         tile_threads);
+                         form.threads);
+    case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, form.strides);
     default: return form.skeleton == Skeleton::gather ? gather : all;
   }
+}
+
+/// Left to itself, the assembler spills a tile's sums to fit one more block.
+std::string launch_bounds(const Form& form) {
+  if (form.skeleton != Skeleton::tile) return std::to_string(form.threads);
+  return fmt::format("{}, {}", form.threads, std::max(384 / form.threads, 1));
 }
 
 std::string entry_point(const plan::Kernel& kernel, const Form& form, bool listed) {
@@ -148,8 +155,9 @@ extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ {6
 }}
 )",
                      form.name, form_sizes(form), port_list(kernel.inputs, form.inputs),
-                     port_list(kernel.outputs, form.outputs), max_block_threads, text_of(form.skeleton).type,
-                     listed ? "ArgsList list" : "Args args", listed ? "list.mine()" : "args");
+                     port_list(kernel.outputs, form.outputs), launch_bounds(form),
+                     text_of(form.skeleton).type, listed ? "ArgsList list" : "Args args",
+                     listed ? "list.mine()" : "args");
 }
 
 }  // namespace

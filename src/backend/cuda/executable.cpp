@@ -1,18 +1,15 @@
-// Compiles a kernel once for each set of alignments, and launches it.
+// Finds the variant of a kernel that jobs need, and launches it.
 #include "backend/cuda/executable.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstring>
-#include <map>
+#include <bit>
 #include <mutex>
-#include <shared_mutex>
 #include <utility>
 
-#include "backend/cuda/arguments.hpp"
 #include "backend/cuda/describe.hpp"
 #include "backend/cuda/emit.hpp"
-#include "backend/cuda/launch.hpp"
-#include "backend/cuda/modules.hpp"
 #include "backend/cuda/upload.hpp"
 
 namespace pf::cuda {
@@ -22,163 +19,192 @@ using backend::Job;
 
 constexpr int max_grid_side = 65'535;
 
-struct Variant {
-  std::vector<Form> forms;
-  std::vector<Function> functions;  ///< One for each form.
-};
-
 void skip_images(Job& job, int images) {
   for (auto* planes : {&job.inputs, &job.outputs, &job.gathered}) {
     for (backend::Plane& plane : *planes) plane.data = plane.row(images, 0);
   }
 }
 
-class Executable final : public backend::Executable {
- public:
-  Executable(plan::Kernel kernel, const Gpu* gpu) : kernel_(std::move(kernel)), layout_(kernel_), gpu_(gpu) {
-    ensure(layout_.bytes <= max_argument_bytes, "a kernel has too many ports");
-  }
+/// `table` holds the uniforms, if the arguments cannot.
+void write_arguments(std::byte* to, const Frame& frame, const Job& job, const void* table) {
+  const auto put = [&](const auto& items) {
+    to = std::ranges::copy(std::as_bytes(std::span(items)), to).out;
+  };
+  put(std::array{frame});
+  for (const auto* planes : {&job.inputs, &job.outputs, &job.gathered}) put(*planes);
+  table != nullptr ? put(std::array{table}) : put(job.uniforms);
+}
 
-  void run(const Job& job) const override {
-    const Gpu::Scope scope(*gpu_);
-    const Specs& specs = gpu_->specs();
-    Work work = arrange(kernel_, job);
-    const Variant& variant = variant_for(alignments_of(kernel_, work.job), false);
-    const int chosen = choose_form(kernel_, variant.forms, work, specs);
-    const Form& form = variant.forms[chosen];
-    const Function& function = variant.functions[chosen];
-    Launch launch = choose_launch(kernel_, form, choose_block(kernel_, form, work, specs), function.resources,
-                                  work, specs);
-    const std::shared_ptr<void> table =
-        layout_.holds_uniforms ? nullptr : upload(*gpu_, std::as_bytes(std::span(job.uniforms)), job.stream);
+/// Launches as many of the rows and layers that are left as one grid can hold.
+void start(const Function& function, const Launch& launch, std::int64_t rows, std::int64_t layers,
+           void* argument, Handle stream) {
+  check(driver().launch(function.handle, launch.grid_x, std::min<std::int64_t>(rows, max_grid_side),
+                        std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
+                        launch.shared_bytes, stream, &argument, nullptr),
+        "launching a kernel");
+}
 
-    alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
-    for (std::int64_t z = 0; z < launch.grid_z; z += max_grid_side) {
-      if (z > 0) skip_images(work.job, max_grid_side);
-      for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
-        launch.frame.first_block_row = static_cast<int>(y);
-        write_arguments(bytes.data(), launch.frame, work.job, table.get());
-        start(function, launch, launch.grid_y - y, launch.grid_z - z, bytes.data(), job.stream);
-      }
-    }
-  }
-
-  /// Each image gets a layer of a grid that is large enough for the largest.
-  void run_list(std::span<const Job> jobs) const override {
-    if (!can_list(jobs)) return backend::Executable::run_list(jobs);
-    const Gpu::Scope scope(*gpu_);
-    const Specs& specs = gpu_->specs();
-    const std::vector<Work> works = arrange_all(jobs);
-    const Variant& variant = variant_for(common_alignments(works), true);
-    int chosen = 0;
-    for (const Work& work : works)
-      chosen = std::max(chosen, choose_form(kernel_, variant.forms, work, specs));
-    const Form& form = variant.forms[chosen];
-    const Function& function = variant.functions[chosen];
-    const Block block = choose_block(kernel_, form, works.front(), specs);
-
-    Launch all;
-    std::vector<std::byte> records(works.size() * layout_.bytes);
-    for (std::size_t i = 0; i < works.size(); ++i) {
-      Launch launch = choose_launch(kernel_, form, block, function.resources, works[i], specs);
-      write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
-      launch.grid_x = std::max(launch.grid_x, all.grid_x);
-      launch.grid_y = std::max(launch.grid_y, all.grid_y);
-      all = launch;
-    }
-    if (all.grid_y > max_grid_side) return backend::Executable::run_list(jobs);
-    Handle stream = jobs.front().stream;
-    const std::shared_ptr<void> table = upload(*gpu_, records, stream);
-    for (std::int64_t z = 0; z < std::ssize(jobs); z += max_grid_side) {
-      std::byte* first = static_cast<std::byte*>(table.get()) + z * layout_.bytes;
-      start(function, all, all.grid_y, std::ssize(jobs) - z, static_cast<void*>(&first), stream);
-    }
-  }
-
-  void prepare(const Job& job) const override {
-    variant_for(alignments_of(kernel_, arrange(kernel_, job).job), false);
-  }
-
-  void prepare_list(std::span<const Job> jobs) const override {
-    if (can_list(jobs)) {
-      variant_for(common_alignments(arrange_all(jobs)), true);
-    } else {
-      for (const Job& job : jobs) prepare(job);
-    }
-  }
-
-  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    return cuda::describe(kernel_, arrange(kernel_, job), gpu_);
-  }
-
-  [[nodiscard]] std::string source(const Job& job) const override {
-    return emit(kernel_, forms_of(kernel_, alignments_of(kernel_, arrange(kernel_, job).job)));
-  }
-
- private:
-  [[nodiscard]] bool can_list(std::span<const Job> jobs) const {
-    return jobs.size() > 1 && layout_.holds_uniforms;
-  }
-
-  [[nodiscard]] std::vector<Work> arrange_all(std::span<const Job> jobs) const {
-    std::vector<Work> works;
-    works.reserve(jobs.size());
-    for (const Job& job : jobs) works.push_back(arrange(kernel_, job));
-    return works;
-  }
-
-  [[nodiscard]] Alignments common_alignments(std::span<const Work> works) const {
-    Alignments common(layout_.planes, 16);
-    for (const Work& work : works) {
-      std::ranges::transform(common, alignments_of(kernel_, work.job), common.begin(), std::ranges::min);
-    }
-    return common;
-  }
-
-  const Variant& variant_for(const Alignments& alignments, bool listed) const {
-    std::map<Alignments, Variant>& variants = listed ? listed_variants_ : variants_;
-    {
-      const std::shared_lock reading(mutex_);
-      if (const auto found = variants.find(alignments); found != variants.end()) return found->second;
-    }
-    Variant variant{forms_of(kernel_, alignments), {}};
-    const std::string text = emit(kernel_, variant.forms, listed);
-    for (const Form& form : variant.forms) variant.functions.push_back(load_function(*gpu_, text, form.name));
-    if (listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
-    const std::unique_lock writing(mutex_);
-    return variants.try_emplace(alignments, std::move(variant)).first->second;
-  }
-
-  /// `table` holds the uniforms, if the arguments cannot.
-  static void write_arguments(std::byte* to, const Frame& frame, const Job& job, const void* table) {
-    const auto put = [&](const auto& items) {
-      to = std::ranges::copy(std::as_bytes(std::span(items)), to).out;
-    };
-    put(std::array{frame});
-    for (const auto* planes : {&job.inputs, &job.outputs, &job.gathered}) put(*planes);
-    table != nullptr ? put(std::array{table}) : put(job.uniforms);
-  }
-
-  /// Launches as many of the rows and layers that are left as one grid can hold.
-  static void start(const Function& function, const Launch& launch, std::int64_t rows, std::int64_t layers,
-                    void* argument, Handle stream) {
-    check(driver().launch(function.handle, launch.grid_x, std::min<std::int64_t>(rows, max_grid_side),
-                          std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
-                          launch.shared_bytes, stream, &argument, nullptr),
-          "launching a kernel");
-  }
-
-  plan::Kernel kernel_;
-  ArgumentLayout layout_;
-  const Gpu* gpu_;
-  mutable std::shared_mutex mutex_;
-  mutable std::map<Alignments, Variant> variants_, listed_variants_;
-};
+int bits_in(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
 
 }  // namespace
 
-std::unique_ptr<backend::Executable> make_executable(const plan::Kernel& kernel, const Gpu* gpu) {
-  return std::make_unique<Executable>(kernel, gpu);
+Executable::Executable(plan::Kernel kernel, const Gpu* gpu)
+    : kernel_(std::move(kernel)), layout_(kernel_), joins_(can_join(kernel_)), gpu_(gpu) {
+  ensure(layout_.bytes <= max_argument_bytes, "a kernel has too many ports");
+}
+
+void Executable::run_as(const Tuning* tuning, Jobs jobs) const {
+  const Gpu::Scope scope(*gpu_);
+  if (first_launch(jobs).size() > 1) {
+    const Load load = load_of(jobs, tuning);
+    if (launch_list(choose(tuning, load), load)) return;
+  }
+  for (const Job& job : jobs) {
+    Load load = load_of({&job, 1}, tuning);
+    launch_one(choose(tuning, load), load);
+  }
+}
+
+void Executable::prepare_as(const Tuning* tuning, Jobs jobs) const {
+  for (; !jobs.empty(); jobs = jobs.subspan(first_launch(jobs).size()))
+    std::ignore = choose(tuning, load_of(first_launch(jobs), tuning));
+}
+
+std::vector<std::string> Executable::describe(const Job& job) const {
+  const Load load = load_of({&job, 1});
+  return cuda::describe(kernel_, load.works[0], saved(load), gpu_);
+}
+
+std::string Executable::source(const Job& job) const {
+  const Load load = load_of({&job, 1});
+  return emit(kernel_, forms_of(kernel_, load.kind.alignments, saved(load)));
+}
+
+std::optional<Executable::Outcome> Executable::outcome(const Tuning& tuning, Jobs jobs) const {
+  const Load load = load_of(first_launch(jobs), &tuning);
+  const std::vector<Form> forms = forms_of(kernel_, load.kind.alignments, tuning);
+  if (forms.empty()) return std::nullopt;
+  const Form& form = forms[form_for(forms, load)];
+  const Block block = choose_block(kernel_, form, tuning, load.works[0], gpu_->specs());
+  if (!takes(form, block) || (tuning.block != Block{} && tuning.block != block)) return std::nullopt;
+  return Outcome{form, block, form.skeleton == Skeleton::march ? round_up(tuning.rows, form.depth) : 0};
+}
+
+void Executable::save(const Tuning& tuning, Jobs jobs) const {
+  save_numbers(gpu_->index(), key_of(load_of(first_launch(jobs))), to_numbers(tuning));
+}
+
+Tuning Executable::saved(Jobs jobs) const { return saved(load_of(first_launch(jobs))); }
+
+/// A block of several rows asks for the image's rows as they are.
+Executable::Load Executable::load_of(Jobs jobs, const Tuning* tuning) const {
+  Load load{.works = {}, .kind = {.alignments = {}, .listed = jobs.size() > 1}};
+  load.works.reserve(jobs.size());
+  Alignments& common = load.kind.alignments;
+  std::uint64_t source = 0;
+  std::uint64_t target = 0;
+  for (const Job& job : jobs) {
+    const Work& work =
+        load.works.emplace_back(arrange(kernel_, job, joins_ && (tuning == nullptr || tuning->block.y <= 1)));
+    Alignments own = alignments_of(kernel_, work.job);
+    if (!common.empty()) std::ranges::transform(common, own, own.begin(), std::ranges::min);
+    common = std::move(own);
+    source += std::uint64_t{1} * job.source.width * job.source.height * job.batch;
+    target += std::uint64_t{1} * work.box.width() * job.box().height() * job.batch;
+  }
+  load.kind.size = {load.kind.listed ? 0 : bits_in(load.works[0].width), bits_in(source), bits_in(target)};
+  return load;
+}
+
+int Executable::form_for(std::span<const Form> forms, const Load& load) const {
+  int chosen = 0;
+  for (const Work& work : load.works)
+    chosen = std::max(chosen, choose_form(kernel_, forms, work, gpu_->specs()));
+  return chosen;
+}
+
+/// With the source in it, a tuning outlives no change to the loops.
+std::string Executable::key_of(const Load& load) const {
+  const auto& [alignments, listed, size] = load.kind;
+  return fmt::format("size class {}\n{}", fmt::join(size, " "),
+                     emit(kernel_, forms_of(kernel_, alignments), listed));
+}
+
+Tuning Executable::saved(const Load& load) const {
+  if (gpu_ == nullptr) return {};
+  const Tuning tuning = tuning_from(saved_numbers(gpu_->index(), key_of(load)));
+  return forms_of(kernel_, load.kind.alignments, tuning).empty() ? Tuning{} : tuning;
+}
+
+Executable::Choice Executable::choose(const Tuning* tuning, const Load& load) const {
+  const auto with = [&](const Tuning& chosen) { return Choice{&variant_for(chosen, load), chosen}; };
+  return tuning != nullptr ? with(*tuning) : choices_.get(load.kind, [&] { return with(saved(load)); });
+}
+
+const Executable::Variant& Executable::variant_for(const Tuning& tuning, const Load& load) const {
+  const std::tuple key(load.kind.alignments, load.kind.listed, tuning.style);
+  {
+    const std::shared_lock reading(mutex_);
+    if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
+  }
+  Variant variant{forms_of(kernel_, load.kind.alignments, tuning), {}};
+  const std::string text = emit(kernel_, variant.forms, load.kind.listed);
+  for (const Form& form : variant.forms) variant.functions.push_back(load_function(*gpu_, text, form.name));
+  if (load.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
+  const std::unique_lock writing(mutex_);
+  return variants_.try_emplace(key, std::move(variant)).first->second;
+}
+
+void Executable::launch_one(const Choice& choice, Load& load) const {
+  const Specs& specs = gpu_->specs();
+  Work& work = load.works[0];
+  const int chosen = form_for(choice.variant->forms, load);
+  const Form& form = choice.variant->forms[chosen];
+  const Function& function = choice.variant->functions[chosen];
+  const Block block = choose_block(kernel_, form, choice.tuning, work, specs);
+  Launch launch = choose_launch(kernel_, form, block, choice.tuning.rows, function.resources, work, specs);
+  Handle stream = work.job.stream;
+  const std::shared_ptr<void> table =
+      layout_.holds_uniforms ? nullptr : upload(*gpu_, std::as_bytes(std::span(work.job.uniforms)), stream);
+
+  alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
+  for (std::int64_t z = 0; z < launch.grid_z; z += max_grid_side) {
+    if (z > 0) skip_images(work.job, max_grid_side);
+    for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
+      launch.frame.first_block_row = static_cast<int>(y);
+      write_arguments(bytes.data(), launch.frame, work.job, table.get());
+      start(function, launch, launch.grid_y - y, launch.grid_z - z, bytes.data(), stream);
+    }
+  }
+}
+
+/// Each image gets a layer of a grid that is large enough for the largest. False if no grid is.
+bool Executable::launch_list(const Choice& choice, const Load& load) const {
+  const Specs& specs = gpu_->specs();
+  const std::vector<Work>& works = load.works;
+  const int chosen = form_for(choice.variant->forms, load);
+  const Form& form = choice.variant->forms[chosen];
+  const Function& function = choice.variant->functions[chosen];
+  const Block block = choose_block(kernel_, form, choice.tuning, works.front(), specs);
+
+  Launch all;
+  std::vector<std::byte> records(works.size() * layout_.bytes);
+  for (std::size_t i = 0; i < works.size(); ++i) {
+    Launch launch =
+        choose_launch(kernel_, form, block, choice.tuning.rows, function.resources, works[i], specs);
+    write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
+    launch.grid_x = std::max(launch.grid_x, all.grid_x);
+    launch.grid_y = std::max(launch.grid_y, all.grid_y);
+    all = launch;
+  }
+  if (all.grid_y > max_grid_side) return false;
+  Handle stream = works.front().job.stream;
+  const std::shared_ptr<void> table = upload(*gpu_, records, stream);
+  for (std::int64_t z = 0; z < std::ssize(works); z += max_grid_side) {
+    std::byte* first = static_cast<std::byte*>(table.get()) + z * layout_.bytes;
+    start(function, all, all.grid_y, std::ssize(works) - z, static_cast<void*>(&first), stream);
+  }
+  return true;
 }
 
 }  // namespace pf::cuda

@@ -143,24 +143,31 @@ std::pair<int, int> halo_lanes(const plan::Taps& x, int pixels) {
   return {ceil_div(x.anchor(), pixels), ceil_div(std::max(0, x.count - x.anchor() - x.step), pixels)};
 }
 
-/// A multiple of the step: 4 where the registers allow. 0 if nothing fits.
-int march_pixels(const Filter& filter) {
+bool can_march(const Filter& filter, int pixels, int registers) {
   constexpr int max_step = 4;
   constexpr int max_halo_lanes = 8;
-  if (filter.x.window || filter.y.window || std::max(filter.x.step, filter.y.step) > max_step) return 0;
+  if (filter.x.window || filter.y.window || std::max(filter.x.step, filter.y.step) > max_step) return false;
+  const auto [left, right] = halo_lanes(filter.x, pixels);
+  const int live = pixels * (open_rows(filter) + filter.y.step - 1) + filter.x.count - 1;
+  return pixels % filter.x.step == 0 && left + right <= max_halo_lanes &&
+         live * filter.channels <= registers && filter.y.count <= 32;
+}
+
+/// A multiple of the step: 4 where the registers allow. 0 if nothing fits.
+int march_pixels(const Filter& filter) {
   for (const int wanted : {4, 2, 1}) {
     const int pixels = round_up(wanted, filter.x.step);
-    const auto [left, right] = halo_lanes(filter.x, pixels);
-    const int live = pixels * (open_rows(filter) + filter.y.step - 1) + filter.x.count - 1;
-    if (left + right <= max_halo_lanes && live * filter.channels <= sum_registers && filter.y.count <= 32)
-      return pixels;
+    if (can_march(filter, pixels, sum_registers)) return pixels;
   }
   return 0;
 }
 
-Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+int or_else(int chosen, int by_rule) { return chosen != 0 ? chosen : by_rule; }
+
+Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignments,
+           const Style& style = {}) {
   Form form = direct_form("pixfuse_march", Skeleton::march, kernel, alignments);
-  form.pixels = march_pixels(filter);
+  form.pixels = or_else(style.pixels, march_pixels(filter));
   const auto [left, right] = halo_lanes(filter.x, form.pixels);
   form.left_lanes = left;
   form.lanes = warp_size - left - right;
@@ -170,8 +177,9 @@ Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignme
                         form.pixels / filter.x.step * (cost(kernel.tail) + filter.channels * filter.x.count);
   const int step_registers = std::max(1, step_pixels * pixel_bytes(kernel.inputs) / 4);
   const int rows_ahead = 4;
-  form.depth = std::max(
-      1, std::min({rows_ahead / filter.y.step, load_registers / step_registers, unroll_budget / step_cost}));
+  const int depth =
+      std::min({rows_ahead / filter.y.step, load_registers / step_registers, unroll_budget / step_cost});
+  form.depth = or_else(style.depth, std::max(1, depth));
   const int step_bytes =
       step_pixels * pixel_bytes(kernel.inputs) + form.pixels / filter.x.step * pixel_bytes(kernel.outputs);
   form.heavy = step_cost > instructions_a_byte * step_bytes;
@@ -179,10 +187,12 @@ Form march(const Kernel& kernel, const Filter& filter, const Alignments& alignme
   return form;
 }
 
-Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignments, const Style& style = {}) {
   Form form = direct_form("pixfuse_tile", Skeleton::tile, kernel, alignments);
   const int head = cost(kernel.head);
-  form.pixels = std::min({4, fit(unroll_budget / 4 / head), fit(16 / filter.channels)});
+  form.threads = or_else(style.threads, tile_threads);
+  form.pixels =
+      or_else(style.pixels, std::min({4, fit(unroll_budget / 4 / head), fit(16 / filter.channels)}));
   int edge_registers = 1;
   for (int i = 0; i < count(kernel.inputs); ++i) {
     const int bytes = kernel.inputs[i].pixel_bytes();
@@ -191,12 +201,53 @@ Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignmen
   }
   const int row_cost = form.pixels * (head + filter.channels * tile_rows);
   const int row_registers = std::max(1, form.pixels * pixel_bytes(kernel.inputs) / 4);
-  form.depth = std::clamp(std::min(load_registers / row_registers, unroll_budget / 2 / row_cost), 1, 4);
+  const int depth = std::min(load_registers / row_registers, unroll_budget / 2 / row_cost);
+  form.depth = or_else(style.depth, std::clamp(depth, 1, 4));
   form.edge_depth = std::clamp(load_registers / edge_registers, 1, form.depth);
-  const int chunk = tile_threads * form.pixels;
+  const int chunk = form.threads * form.pixels;
   form.stage_bytes =
-      4 * tile_rows * (tile_threads + filter.channels * (chunk + chunk / 8)) / (tile_threads / warp_size);
+      4 * tile_rows * (form.threads + filter.channels * (chunk + chunk / 8)) / (form.threads / warp_size);
   return form;
+}
+
+std::vector<Form> filter_in_style(const Kernel& kernel, const Alignments& alignments, const Style& style) {
+  constexpr int max_gathered_taps = 1024;
+  const Filter& filter = *kernel.filter;
+  Form gather = direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments);
+  if (style.skeleton == Skeleton::march) {
+    const int pixels = or_else(style.pixels, march_pixels(filter));
+    if (pixels == 0 || !can_march(filter, pixels, 2 * sum_registers)) return {};
+    return {march(kernel, filter, alignments, style), gather};
+  }
+  if (style.skeleton == Skeleton::tile) return {tile(kernel, filter, alignments, style)};
+  if (filter.x.window || filter.y.window || filter.x.count > max_gathered_taps / filter.y.count) return {};
+  unroll_gather(gather, kernel, filter);
+  return {gather};
+}
+
+std::vector<Form> pointwise_in_style(const Kernel& kernel, const Alignments& alignments, const Style& style) {
+  constexpr int max_lane_bytes = 256;
+  Form form = direct_form("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
+  form.pixels = or_else(style.pixels, 1);
+  form.depth = or_else(style.depth, 1);
+  form.strides = style.strides;
+  const int pixels = form.pixels * form.depth;
+  if (pixels > 1 &&
+      (pixels > max_lane_bytes / widest_pixel(kernel) || pixels > 4 * unroll_budget / cost(kernel.head)))
+    return {};
+  if (style.staging != Staging::none) {
+    const auto wanted = [&](const Port& port, const Access& access, int own) {
+      return style.staging == Staging::all || is_ragged(port, access, own);
+    };
+    stage(form, kernel.inputs, form.inputs, wanted);
+    stage(form, kernel.outputs, form.outputs, wanted);
+    stage_scattered_stores(form, kernel);
+  }
+  const bool can_be_dense = form.depth == 1 && !form.strides && form.stage_bytes == 0;
+  if (style.skeleton != Skeleton::dense || !can_be_dense) return {form};
+  Form dense = direct_form("pixfuse_dense", Skeleton::dense, kernel, alignments);
+  dense.pixels = form.pixels;
+  return {dense, form};
 }
 
 }  // namespace
@@ -226,6 +277,26 @@ std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
   if (march_pixels(*kernel.filter) == 0) return {tile(kernel, *kernel.filter, alignments)};
   return {march(kernel, *kernel.filter, alignments),
           direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
+}
+
+std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments, const Style& style) {
+  std::vector<Form> forms = contains(kernel.head, ir::Op::loop) ? forms_of(kernel, alignments)
+                            : kernel.filter                     ? filter_in_style(kernel, alignments, style)
+                                            : pointwise_in_style(kernel, alignments, style);
+  for (Form& form : forms) form.threads = or_else(style.threads, form.threads);
+  return forms;
+}
+
+Style style_of(const Form& form) {
+  const auto staged = std::ranges::count(form.inputs, true, &Access::staged) +
+                      std::ranges::count(form.outputs, true, &Access::staged);
+  const bool all = staged == count(form.inputs) + count(form.outputs);
+  return {.skeleton = form.skeleton,
+          .pixels = form.pixels,
+          .depth = form.depth,
+          .threads = form.threads,
+          .staging = staged == 0 ? Staging::none : (all ? Staging::all : Staging::where_needed),
+          .strides = form.strides};
 }
 
 }  // namespace pf::cuda

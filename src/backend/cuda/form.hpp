@@ -11,7 +11,9 @@
 namespace pf::cuda {
 
 inline constexpr int warp_size = 32;
-inline constexpr int max_block_threads = 256;
+inline constexpr int usual_block_threads = 256;
+inline constexpr int max_block_threads = 1024;
+inline constexpr int max_shared_bytes = 48 << 10;  ///< For a block, without asking the driver for more.
 inline constexpr int patch_width = 8;
 inline constexpr int tile_threads = 128;
 inline constexpr int tile_rows = 4;
@@ -19,10 +21,25 @@ inline constexpr int tile_rows = 4;
 /// The loops in kernels/.
 enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather };
 
+/// Which ports of a kernel without a filter go through shared memory.
+enum class Staging : std::uint8_t { none, where_needed, all };
+
+/// What tuning may choose of a form, in place of the rules. The rest follows, as does whatever is 0.
+struct Style {
+  Skeleton skeleton = Skeleton::pointwise;
+  int pixels = 0, depth = 0, threads = 0;
+  Staging staging = Staging::none;
+  bool strides = false;
+
+  friend auto operator<=>(const Style&, const Style&) = default;
+};
+
 /// How a kernel reaches one port.
 struct Access {
   int alignment = 1;    ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans.
   bool staged = false;  ///< Through shared memory.
+
+  friend bool operator==(const Access&, const Access&) = default;
 };
 
 struct Form {
@@ -37,7 +54,11 @@ struct Form {
   int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
   bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
   int stage_bytes = 0;  ///< Shared memory for each warp.
+  int threads = usual_block_threads;  ///< The most in a block. A tile has just so many.
+  bool strides = false;  ///< Whether the grid only fills the GPU, and each warp loops over the image.
   std::vector<Access> inputs{}, outputs{}, gathered{};
+
+  friend bool operator==(const Form&, const Form&) = default;
 };
 
 /// The alignment class of each port, in the order of a kernel's arguments. With the kernel, it is all that
@@ -49,5 +70,9 @@ Alignments alignments_of(const plan::Kernel& kernel, const backend::Job& job);
 /// The forms that are compiled together, so that no new size compiles anything: first a fast one that may
 /// not suit every job, and last one that does.
 std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments);
+/// Likewise in that style. None if the kernel cannot have it.
+std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments, const Style& style);
+
+Style style_of(const Form& form);
 
 }  // namespace pf::cuda

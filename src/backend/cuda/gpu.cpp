@@ -68,7 +68,7 @@ Specs specs_of(int index) {
           .memory_bytes = memory};
 }
 
-Gpu::Gpu(int index) : specs_(specs_of(index)) {
+Gpu::Gpu(int index) : index_(index), specs_(specs_of(index)) {
   const OutsideCapture outside;
   check(driver().context_retain(&context_, device_of(index)), "starting the GPU");
   const Scope scope(*this);
@@ -107,6 +107,24 @@ std::shared_ptr<void> Gpu::allocate(std::size_t bytes) const {
   check_allocation(driver().allocate(&address, bytes), bytes);
   return {std::bit_cast<void*>(address),
           [this, address](void*) { release(*this, [&] { driver().free(address); }); }};
+}
+
+std::shared_ptr<void> Gpu::allocate_pinned(std::size_t bytes) const {
+  const Scope scope(*this);
+  const OutsideCapture outside;
+  void* memory = nullptr;
+  if (const Result result = driver().host_allocate(&memory, bytes, host_portable); result != 0)
+    check(result, fmt::format("allocating {} bytes of pinned memory", with_commas(bytes)));
+  return {memory, [this, memory](void*) { release(*this, [&] { driver().host_free(memory); }); }};
+}
+
+std::shared_ptr<void> Gpu::pin(void* data, std::size_t bytes) const {
+  const Scope scope(*this);
+  const OutsideCapture outside;
+  const Result result = driver().host_register(data, bytes, register_portable);
+  if (result == already_registered) fail(Error::Kind::view, "some of that memory is pinned already");
+  check(result, fmt::format("pinning {} bytes, which have to be writable host memory", with_commas(bytes)));
+  return {data, [this, data](void*) { release(*this, [&] { driver().host_unregister(data); }); }};
 }
 
 std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {

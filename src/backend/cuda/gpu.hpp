@@ -52,9 +52,12 @@ class Gpu {
     bool switched_;
   };
 
+  [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] const Specs& specs() const { return specs_; }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const;
+  [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::size_t bytes) const;
+  [[nodiscard]] std::shared_ptr<void> pin(void* data, std::size_t bytes) const;
   /// Allocated and freed in the order of `stream`. Under capture, the graph owns the memory.
   [[nodiscard]] std::shared_ptr<void> allocate_on(Handle stream, std::size_t bytes) const;
   /// Gives back what the pool of temporaries holds and no run uses.
@@ -77,6 +80,7 @@ class Gpu {
 
   [[nodiscard]] static bool is_captured(Handle stream);
 
+  int index_;
   Specs specs_;
   Handle context_ = nullptr;
   Handle pool_ = nullptr;  // Null where the device has no memory pools.

@@ -49,9 +49,17 @@ void shape_dense(Launch& launch, const Form& form, const Work& work) {
 
 void shape_pointwise(Launch& launch, const Form& form, const Work& work) {
   const int span = warp_size * form.pixels * form.depth;
-  const int64_t spans = ceil_div(work.width, span);
   split_row(launch.frame, work, span);
-  launch.grid_x = ceil_div(spans, launch.block_x / warp_size);
+  launch.grid_x = ceil_div(ceil_div(work.width, span) * warp_size, launch.block_x);
+}
+
+/// For a grid-stride loop: no more blocks than the GPU holds at once.
+void shrink_grid(Launch& launch, const Resources& resources, const Specs& gpu) {
+  const int warps = launch.block_x * launch.block_y / warp_size;
+  const int blocks =
+      std::max(1, gpu.multiprocessors * resident_warps(launch, resources, gpu) / warps / launch.grid_z);
+  launch.grid_x = std::min<int64_t>(launch.grid_x, blocks);
+  launch.grid_y = std::min(launch.grid_y, blocks / static_cast<int>(launch.grid_x));
 }
 
 /// Sets the target columns for which a band's lanes, halo and all, lie inside the source. It leaves
@@ -81,7 +89,7 @@ void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, c
   // run together, and computed twice, which favours long ones. Within that limit, fill whole waves.
   const int open_rows = ceil_div(filter.y.count, filter.y.step);
   const int longest = form.heavy ? 4 * open_rows : std::max(2 * (open_rows - 1), 4);
-  const int64_t slots = int64_t{gpu.multiprocessors} * resident_warps(launch, resources, gpu);
+  const int64_t slots = int64_t{gpu.multiprocessors} * std::max(resident_warps(launch, resources, gpu), 1);
   const int64_t row_warps = launch.grid_x * (launch.block_x / warp_size) * work.job.batch;
   const int64_t waves = ceil_div(row_warps * ceil_div(work.box.height(), longest), slots);
   const int64_t rows = ceil_div<int64_t>(work.box.height(), std::max<int64_t>(waves * slots / row_warps, 1));
@@ -94,14 +102,14 @@ void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Wo
   const double stride =
       x.window ? std::bit_cast<float>(uniforms[x.window->stride]) : static_cast<double>(x.step);
   const double spare = (x.window ? uniforms[x.window->reach] : x.count) + form.pixels;
-  const int chunk = tile_threads * form.pixels;
+  const int chunk = form.threads * form.pixels;
   const int width = work.box.width();
   // A thread keeps its sums from one chunk to the next, so with several it has only one column.
-  int tiles = ceil_div(width, tile_threads);
+  int tiles = ceil_div(width, form.threads);
   double fewest = tiles * std::ceil((spare + stride * (ceil_div(width, tiles) - 1)) / chunk);
   for (int chunks = 4; chunks >= 1; --chunks) {
     const double fitting =
-        std::min<double>(1 + (chunks * chunk - spare) / stride, chunks == 1 ? chunk : tile_threads);
+        std::min<double>(1 + (chunks * chunk - spare) / stride, chunks == 1 ? chunk : form.threads);
     if (!(fitting >= 1) || std::ceil(width / std::floor(fitting)) * chunks > fewest) continue;
     tiles = ceil_div(width, static_cast<int>(fitting));
     fewest = static_cast<double>(tiles) * chunks;
@@ -113,7 +121,11 @@ void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Wo
 
 }  // namespace
 
-Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
+bool can_join(const plan::Kernel& kernel) {
+  return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop);
+}
+
+Work arrange(const plan::Kernel& kernel, const backend::Job& job, bool join) {
   Work work{job, job.box(), job.source.width};
   if (!kernel.filter && job.region) start_at_region(kernel, work);
   int& height = work.job.source.height;
@@ -121,7 +133,7 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job) {
     return all_ports(kernel, work.job,
                      [&](const Plane& plane, int bytes) { return plane.*stride == work.width * bytes; });
   };
-  if (!kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop)) {
+  if (join) {
     if (joins(&Plane::pitch)) work.width *= std::exchange(height, 1);
     if (height == 1 && job.gathered.empty() && joins(&Plane::batch_stride))
       work.width *= std::exchange(work.job.batch, 1);
@@ -154,12 +166,25 @@ int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const W
   return suits ? 0 : count(forms) - 1;
 }
 
-Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& work, const Specs& gpu) {
+bool takes(const Form& form, Block block) {
+  if (block.x < 1 || block.y < 1 || block.x > form.threads / block.y) return false;
+  if (block.x * block.y / warp_size * form.stage_bytes >
+      max_shared_bytes - static_cast<int>(max_argument_bytes))
+    return false;
+  if (form.skeleton == Skeleton::tile) return block == Block{form.threads, 1};
+  if (form.skeleton == Skeleton::dense) return block.y == 1;
+  const bool needs_whole_warps = form.skeleton == Skeleton::march || form.stage_bytes > 0 || form.strides;
+  return !needs_whole_warps || block.x % warp_size == 0;
+}
+
+Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& tuning, const Work& work,
+                   const Specs& gpu) {
+  if (takes(form, tuning.block)) return tuning.block;
   // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
   if (form.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
-  if (form.skeleton == Skeleton::tile) return {tile_threads, 1};
+  if (form.skeleton == Skeleton::tile) return {form.threads, 1};
   if (form.skeleton == Skeleton::patch) return {2 * warp_size, 2};
-  if (form.skeleton == Skeleton::dense) return {max_block_threads, 1};
+  if (form.skeleton == Skeleton::dense) return {usual_block_threads, 1};
 
   // Warps lie side by side as far as that leaves few idle. Those that gather stay one above the other,
   // where they load the same rows.
@@ -174,8 +199,8 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& wor
   return block;
 }
 
-Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, const Resources& resources,
-                     const Work& work, const Specs& gpu) {
+Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, int rows,
+                     const Resources& resources, const Work& work, const Specs& gpu) {
   const auto [source, box] = std::pair(work.job.source, work.box);
   Launch launch{.block_x = block.x,
                 .block_y = block.y,
@@ -192,24 +217,26 @@ Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, 
     shape_dense(launch, form, work);
   } else if (form.skeleton == Skeleton::patch) {
     launch.frame.rows = warp_size / patch_width;
-    launch.grid_x = ceil_div(box.width(), block.x / warp_size * patch_width);
+    launch.grid_x = ceil_div(int64_t{ceil_div(box.width(), patch_width)} * warp_size, block.x);
   } else if (!kernel.filter) {
     shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
     shape_march(launch, *kernel.filter, form, resources, work, gpu);
+    if (rows != 0) launch.frame.rows = round_up(rows, form.depth);
   } else if (form.skeleton == Skeleton::tile) {
     shape_tiles(launch, kernel.filter->x, form, work);
   } else {
     launch.grid_x = ceil_div(box.width(), block.x);
   }
   launch.grid_y = ceil_div(box.height(), launch.block_y * launch.frame.rows);
+  if (form.strides) shrink_grid(launch, resources, gpu);
   return launch;
 }
 
 int resident_warps(const Launch& launch, const Resources& resources, const Specs& gpu) {
   // Each of four schedulers hands out its own registers, in eights. The driver adds 1 KiB to each block.
   constexpr int schedulers = 4;
-  const int warps = launch.block_x * launch.block_y / warp_size;
+  const int warps = ceil_div(launch.block_x * launch.block_y, warp_size);
   const int warp_registers = round_up(std::max(resources.registers, 1), 8) * warp_size;
   const int blocks = std::min({gpu.resident_blocks, gpu.resident_threads / warp_size / warps,
                                gpu.registers / schedulers / warp_registers * schedulers / warps,

@@ -8,6 +8,7 @@
 #include "backend/cuda/form.hpp"
 #include "backend/cuda/gpu.hpp"
 #include "backend/cuda/nvrtc.hpp"
+#include "backend/cuda/tuning.hpp"
 
 namespace pf::cuda {
 
@@ -19,8 +20,11 @@ struct Work {
 };
 
 /// Without a filter, starts the planes at the region, and joins dense rows and dense images into one row
-/// where the kernel cannot tell.
-Work arrange(const plan::Kernel& kernel, const backend::Job& job);
+/// if it may `join`.
+Work arrange(const plan::Kernel& kernel, const backend::Job& job, bool join);
+
+/// Whether the kernel cannot tell one long row from many.
+bool can_join(const plan::Kernel& kernel);
 
 struct Launch {
   int block_x = warp_size, block_y = 1;
@@ -33,15 +37,15 @@ struct Launch {
 /// An index of what `forms_of` gave.
 int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu);
 
-struct Block {
-  int x, y;
-};
+bool takes(const Form& form, Block block);
 
-Block choose_block(const plan::Kernel& kernel, const Form& form, const Work& work, const Specs& gpu);
+/// That of the tuning, if the form takes it.
+Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& tuning, const Work& work,
+                   const Specs& gpu);
 
-/// The jobs of a list share one block.
-Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, const Resources& resources,
-                     const Work& work, const Specs& gpu);
+/// The jobs of a list share one block. `rows` is a Tuning's.
+Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, int rows,
+                     const Resources& resources, const Work& work, const Specs& gpu);
 
 /// How many warps one multiprocessor holds at once.
 int resident_warps(const Launch& launch, const Resources& resources, const Specs& gpu);

@@ -1,34 +1,18 @@
-// Device memory: allocating it, copying to and from it, and telling it from host memory.
+// Copies rows, and asks the driver about addresses.
+#include "backend/cuda/memory.hpp"
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <climits>
 #include <mutex>
 #include <vector>
 
-#include "backend/cuda/cuda.hpp"
 #include "backend/cuda/gpu.hpp"
 #include "base/views.hpp"
 
 namespace pf::cuda {
 namespace {
-
-void copy_slab(const Slab& slab, Handle stream) {
-  const auto suits_2d = [](std::ptrdiff_t pitch) { return pitch > 0 && pitch <= INT_MAX; };
-  if (slab.rows > 1 && suits_2d(slab.from_pitch) && suits_2d(slab.to_pitch)) {
-    const Copy2D copy{
-        .from = {.address = address_of(slab.from), .pitch = static_cast<std::size_t>(slab.from_pitch)},
-        .to = {.address = address_of(slab.to), .pitch = static_cast<std::size_t>(slab.to_pitch)},
-        .row_bytes = static_cast<std::size_t>(slab.row_bytes),
-        .rows = static_cast<std::size_t>(slab.rows)};
-    check(driver().copy_2d(&copy, stream), "copying an image");
-    return;
-  }
-  for (std::ptrdiff_t y = 0; y < slab.rows; ++y) {
-    check(driver().copy(address_of(slab.to + y * slab.to_pitch), address_of(slab.from + y * slab.from_pitch),
-                        slab.row_bytes, stream),
-          "copying an image");
-  }
-}
 
 /// What the driver knows of an address. Of ordinary host memory, nothing.
 struct Residence {
@@ -36,14 +20,16 @@ struct Residence {
   int memory_type = 0;
   int managed = 0;
   int gpu = 0;
+  std::uint64_t buffer = 0;
 
+  [[nodiscard]] bool is_pinned() const { return memory_type == memory_host && managed == 0; }
   [[nodiscard]] bool only_on_gpu() const { return memory_type == memory_device && managed == 0; }
 };
 
 Residence residence_of(const Driver& api, const void* pointer) {
   Residence residence;
-  std::array questions{pointer_memory_type, pointer_is_managed, pointer_device};
-  std::array<void*, 3> answers{&residence.memory_type, &residence.managed, &residence.gpu};
+  std::array questions{pointer_memory_type, pointer_is_managed, pointer_device, pointer_buffer};
+  std::array<void*, 4> answers{&residence.memory_type, &residence.managed, &residence.gpu, &residence.buffer};
   residence.result =
       api.pointer_attributes(questions.size(), questions.data(), answers.data(), address_of(pointer));
   return residence;
@@ -87,9 +73,56 @@ class MappedWords {
 
 std::shared_ptr<void> allocate(int index, std::size_t bytes) { return Gpu::get(index).allocate(bytes); }
 
+std::size_t free_bytes(int index) {
+  const Gpu::Scope scope(Gpu::get(index));
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(driver().memory_info(&free, &total), "asking how much memory is free");
+  return free;
+}
+
+std::shared_ptr<void> allocate_pinned(int index, std::size_t bytes) {
+  return Gpu::get(index).allocate_pinned(bytes);
+}
+
+std::shared_ptr<void> pin(int index, void* data, std::size_t bytes) {
+  return Gpu::get(index).pin(data, bytes);
+}
+
+bool is_pinned(int index, const ConstView& view) {
+  const Gpu::Scope scope(Gpu::get(index));
+  for (int p = 0; p < view.format.planes(); ++p) {
+    const auto [begin, end] = bytes_under(plane_of(view, p), view.batch);
+    const Residence first = residence_of(driver(), std::bit_cast<void*>(begin));
+    if (!first.is_pinned()) return false;
+    const Residence last = residence_of(driver(), std::bit_cast<void*>(end - 1));
+    if (!last.is_pinned() || last.buffer != first.buffer) return false;
+  }
+  return true;
+}
+
+void start_copy(const Slab& rows, void* stream) {
+  const Slab slab = joined(rows);
+  const auto suits_2d = [](std::ptrdiff_t pitch) { return pitch > 0 && pitch <= INT_MAX; };
+  if (slab.rows > 1 && suits_2d(slab.from_pitch) && suits_2d(slab.to_pitch)) {
+    const Copy2D copy{
+        .from = {.address = address_of(slab.from), .pitch = static_cast<std::size_t>(slab.from_pitch)},
+        .to = {.address = address_of(slab.to), .pitch = static_cast<std::size_t>(slab.to_pitch)},
+        .row_bytes = static_cast<std::size_t>(slab.row_bytes),
+        .rows = static_cast<std::size_t>(slab.rows)};
+    check(driver().copy_2d(&copy, stream), "copying an image");
+    return;
+  }
+  for (std::ptrdiff_t y = 0; y < slab.rows; ++y) {
+    check(driver().copy(address_of(slab.to + y * slab.to_pitch), address_of(slab.from + y * slab.from_pitch),
+                        slab.row_bytes, stream),
+          "copying an image");
+  }
+}
+
 void copy(const ConstView& from, const View& to, void* stream) {
   const Gpu::Scope scope(Gpu::get(on_gpu(from.device) ? from.device.index : to.device.index));
-  for_each_slab(from, to, [&](const Slab& slab) { copy_slab(slab, stream); });
+  for_each_slab(from, to, [&](const Slab& slab) { start_copy(slab, stream); });
   check(driver().synchronize(stream), "waiting for the GPU");
 }
 

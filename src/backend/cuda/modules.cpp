@@ -30,14 +30,17 @@ Module load_module(const std::string& source, int architecture) {
   // NVRTC's version is not in the key, because it would have to be loaded to tell.
   const std::string key = fmt::format("CUDA {} {}\n{}", driver_version() / 1000,
                                       fmt::join(compiler_options(architecture), " "), source);
+  // An entry is the log, a null, and the cubin.
   Handle handle = nullptr;
-  std::optional<Binary> binary = read_cached(key);
-  if (!binary || driver().module_load(&handle, binary->cubin.data()) != 0) {
-    binary = compile(source, architecture);
-    check(driver().module_load(&handle, binary->cubin.data()), "loading a kernel");
-    write_cached(key, *binary);
+  if (const std::optional<std::string> entry = read_cached(key)) {
+    const std::size_t end = entry->find('\0');
+    if (driver().module_load(&handle, entry->substr(end + 1).data()) == 0)
+      return {handle, entry->substr(0, end)};
   }
-  return {handle, std::move(binary->log)};
+  Binary binary = compile(source, architecture);
+  check(driver().module_load(&handle, binary.cubin.data()), "loading a kernel");
+  write_cached(key, binary.log + '\0' + binary.cubin);
+  return {handle, std::move(binary.log)};
 }
 
 Function load_function(const Gpu& gpu, const std::string& source, std::string_view name) {

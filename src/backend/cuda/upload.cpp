@@ -72,8 +72,8 @@ std::shared_ptr<void> upload(const Gpu& gpu, std::span<const std::byte> bytes, H
     const ParcelHeader header{static_cast<std::byte*>(memory.get()) + at, part.size() / 4};
     std::memcpy(parcel.data(), &header, sizeof header);
     std::ranges::copy(part, parcel.begin() + sizeof header);
-    check(driver().launch(uploader.function, ceil_div(header.words, max_block_threads), 1, 1,
-                          max_block_threads, 1, 1, 0, stream, &parameter, nullptr),
+    check(driver().launch(uploader.function, ceil_div(header.words, usual_block_threads), 1, 1,
+                          usual_block_threads, 1, 1, 0, stream, &parameter, nullptr),
           "uploading a kernel's numbers");
   }
   return memory;

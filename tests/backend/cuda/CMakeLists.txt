@@ -4,7 +4,7 @@ pixfuse_add_tests(gpu *_run_test.cpp streams_test.cpp)
 pixfuse_add_tests(shim *_run_test.cpp shim_test.cpp)
 pixfuse_add_tests(nvrtc nvrtc_test.cpp declarations_test.cpp)
 
-add_library(cuda_shim SHARED shim/fake_driver.cpp shim/fake_nvrtc.cpp shim/warps.cpp
+add_library(cuda_shim SHARED shim/fake_driver.cpp shim/fake_nvrtc.cpp shim/fake_streams.cpp shim/warps.cpp
                              ${PROJECT_SOURCE_DIR}/src/ir/evaluate.cpp)
 target_compile_features(cuda_shim PRIVATE cxx_std_20)
 target_include_directories(cuda_shim PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src

@@ -39,7 +39,7 @@ TEST(Declarations, FunctionsHaveTheRealSignatures){
 #define COMPARE(name, theirs, ...)                                                                           \
   EXPECT_EQ(signature_of(static_cast<Result (*)(__VA_ARGS__)>(nullptr)), signature_of(decltype (&theirs)())) \
       << #theirs;
-    PIXFUSE_DRIVER_FUNCTIONS(COMPARE) PIXFUSE_STREAM_FUNCTIONS(COMPARE) PIXFUSE_NVRTC_FUNCTIONS(COMPARE)
+    PIXFUSE_DRIVER_FUNCTIONS(COMPARE) PIXFUSE_NVRTC_FUNCTIONS(COMPARE)
 #undef COMPARE
 }
 

@@ -1,9 +1,13 @@
 // Faults that users of other libraries have met, each cut down to a small input, on all three back ends.
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
 #include <random>
 
 #include "backend/cuda/gpu.hpp"
+#include "backend/cuda/memory.hpp"
 #include "backend/cuda/on_gpu.hpp"
-#include "backend/cuda/shared_library.hpp"
 #include "support/pixels.hpp"
 
 namespace pf::test {
@@ -119,15 +123,8 @@ class Growth : public OnGpu {
   }
 
   static double bytes_in_use() {
-    static auto* const memory_info =
-        cuda::SharedLibrary("libcuda.so.1")
-            .function<cuda::Result(std::size_t*, std::size_t*)>("cuMemGetInfo_v2");
-    const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cuda::check(cuda::driver().synchronize(nullptr), "waiting for the GPU");
-    cuda::check(memory_info(&free, &total), "asking for the free memory");
-    return static_cast<double>(total - free);
+    cuda::wait(0, nullptr);
+    return static_cast<double>(cuda::Gpu::get(0).specs().memory_bytes - cuda::free_bytes(0));
   }
 };
 
@@ -145,6 +142,44 @@ TEST_F(Growth, MemoryLevelsOffOverTenThousandSizes) {
   const double warm = bytes_in_use();
   run_sizes(8000);
   EXPECT_LT(bytes_in_use() - warm, 128 << 20);  // Their results alone come to 900 MB.
+}
+
+TEST_F(Growth, HostFramesOfTenThousandSizesLeaveGpuAndPinnedMemoryLevel) {
+  const auto resident_bytes = [] {  // Pinned memory is always among these.
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  };
+  const Pipeline pipeline = Pipeline::parse("gaussian(1) | gaussian(1)");
+  const Shape shape{1200, 1200, Format::rgb24};
+  std::array frames{noise(shape), Image(shape), Image::pinned(shape), Image::pinned(shape)};
+  std::mt19937 random(1);
+  std::uniform_int_distribution side(1, 1200);
+  const auto run_sizes = [&](int sizes) {
+    for (int i = 0; i < sizes; ++i) {
+      const std::array size{side(random), side(random)};
+      const auto part = [&](int frame) { return frames.at(frame).view().crop(0, 0, size[0], size[1]); };
+      pipeline.run(part(i % 2 * 2), part(i / 2 % 2 * 2 + 1), {.device = gpu});
+    }
+  };
+  run_sizes(2000);
+  const double on_gpu = bytes_in_use();
+  const double on_host = resident_bytes();
+  run_sizes(8000);
+  EXPECT_LT(bytes_in_use() - on_gpu, 128 << 20);  // Their slices come to 17 GB.
+  EXPECT_LT(resident_bytes() - on_host, 32 << 20);
+}
+
+TEST_F(Growth, AnImageLargerThanTheFreeMemoryGoesThrough) {
+  constexpr int side = 32'000;
+  std::vector<std::uint8_t> pixels(std::size_t{side} * side, 55);
+  const View view{pixels.data(), side, side, {}, Format::gray8};
+  const Pipeline pipeline = Pipeline::parse("gaussian(1) | invert");
+  pipeline.prepare(view, view, {.device = gpu});
+  release_temporaries(gpu);
+  const std::shared_ptr<void> ballast = cuda::allocate(0, cuda::free_bytes(0) - (std::size_t{600} << 20U));
+  pipeline.run(view, view, {.device = gpu});
+  EXPECT_EQ(std::ranges::count(pixels, 200), std::ssize(pixels));
 }
 
 TEST_F(Growth, ThePoolIsCappedAndCanBeEmptied) {

@@ -27,9 +27,7 @@ std::string ramp_taps(int count) {
 }
 
 TEST_F(Kernels, RandomPipelinesEqualTheReference) {
-  const char* const asked = std::getenv("PIXFUSE_RANDOM_CASES");
-  const int count = asked != nullptr ? std::stoi(asked) : (is_shim() ? 120 : 600);
-  expect_all_equal(count, [](int seed) { return random_case(seed, 300); });
+  expect_all_equal(random_cases(), [](int seed) { return random_case(seed, 300); });
 }
 
 TEST_F(Kernels, LargePointwiseKernelsHandleEveryPixelSizeAndAlignment) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -27,18 +28,27 @@ class OnGpu : public testing::Test {
 
   static bool is_shim() { return info().description.starts_with("host shim"); }
 
-  /// Holds the GPU to the reference on cases 0 to `count` - 1. Most of the time goes on compiling, so
-  /// each core takes some.
-  static void expect_all_equal(int count, const auto& case_number) {
+  static int random_cases() {
+    const char* const wanted = std::getenv("PIXFUSE_RANDOM_CASES");
+    return wanted != nullptr ? std::stoi(wanted) : (is_shim() ? 120 : 600);
+  }
+
+  /// Tests cases 0 to `count` - 1. Most of the time goes on compiling, so each core takes some.
+  static void on_all_cores(int count, const auto& test) {
     std::atomic<int> next = 0;
     std::vector<std::jthread> workers(std::max(std::thread::hardware_concurrency(), 2U));
     for (std::jthread& worker : workers) {
       worker = std::jthread([&] {
         for (int i = next++; i < count; i = next++) {
-          EXPECT_NO_THROW(EXPECT_TRUE(equals_reference(case_number(i), gpu)) << "case " << i) << "case " << i;
+          SCOPED_TRACE(testing::Message() << "case " << i);
+          EXPECT_NO_THROW(test(i));
         }
       });
     }
+  }
+
+  static void expect_all_equal(int count, const auto& case_number) {
+    on_all_cores(count, [&](int i) { EXPECT_TRUE(equals_reference(case_number(i), gpu)); });
   }
 
   static void expect_all_equal(const std::vector<Case>& cases) {

@@ -1,17 +1,21 @@
-// Points the back end at the host shim, and tests the caches, whose compilations only the shim can count.
+// Points the back end at the host shim, and tests what only the shim can count: compilations and memory.
 #include <gmock/gmock.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/modules.hpp"
 #include "backend/cuda/on_gpu.hpp"
 #include "backend/cuda/upload.hpp"
+#include "support/pixels.hpp"
 
 extern "C" int shim_compilations();
+extern "C" std::size_t shim_resize_memory(std::size_t bytes);
+extern "C" std::size_t shim_pinned_bytes();
 
 /// Lanes switch stacks behind the sanitizer's back.
 extern "C" const char* __asan_default_options() {  // NOLINT
@@ -75,11 +79,49 @@ TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDisk) {
   EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
 }
 
+class Limits : public OnGpu {
+ protected:
+  static constexpr std::size_t usual_size = std::size_t{1} << 30U;
+
+  /// The most GPU memory that `work` takes at once, beyond what earlier tests have left.
+  static std::size_t peak_of(const auto& work) {
+    release_temporaries(gpu);
+    shim_resize_memory(usual_size);
+    const std::size_t before = shim_resize_memory(usual_size);
+    work();
+    return shim_resize_memory(usual_size) - before;
+  }
+};
+
+TEST_F(Limits, SlicesAndTheirTemporariesKeepUnderTheCap) {
+  const Image input = noise({256, 128, Format::rgb24});
+  for (const char* text : {"invert", "pyrdown | pyrdown", "transpose"}) {
+    const auto run = [&](std::size_t cap) {
+      return peak_of([&] { Pipeline::parse(text)(input, {.device = gpu, .max_gpu_bytes = cap}); });
+    };
+    EXPECT_GT(run(0), 100'000) << text;
+    EXPECT_LE(run(60'000), 60'000) << text;
+  }
+}
+
+TEST_F(Limits, RunsOfRandomSizesLeaveNoMorePinnedMemoryThanTheFirstFew) {
+  Image frame = noise({64, 64, Format::gray8});
+  std::mt19937 random(1);
+  std::uniform_int_distribution side(1, 64);
+  release_temporaries(gpu);
+  const std::size_t before = shim_pinned_bytes();
+  for (int i = 0; i < 300; ++i)
+    invert()(frame.view().crop(0, 0, side(random), side(random)), {.device = gpu, .threads = 1, .slices = 3});
+  EXPECT_EQ(shim_pinned_bytes() - before, 4 << 20);
+  release_temporaries(gpu);
+  EXPECT_EQ(shim_pinned_bytes(), before);
+}
+
 class DiskCache : public testing::Test {
  protected:
   void SetUp() override {
     fs::remove_all(cache_folder());
-    cuda::write_cached("key", {.cubin = std::string("bin\0ary", 7), .log = "log"});
+    cuda::write_cached("key", std::string("bin\0ary", 7));
     entry = fs::directory_iterator(cache_folder())->path();
   }
 
@@ -87,9 +129,7 @@ class DiskCache : public testing::Test {
 };
 
 TEST_F(DiskCache, GivesBackWhatWasStoredUnderThatKeyAlone) {
-  const cuda::Binary found = cuda::read_cached("key").value_or(cuda::Binary{});
-  EXPECT_EQ(found.cubin, std::string("bin\0ary", 7));
-  EXPECT_EQ(found.log, "log");
+  EXPECT_EQ(cuda::read_cached("key"), std::string("bin\0ary", 7));
   EXPECT_FALSE(cuda::read_cached("other key"));
 }
 
@@ -103,6 +143,20 @@ TEST_F(DiskCache, AnyChangedByteAndAnyCutIsAMiss) {
       std::ofstream(entry) << damaged;
       EXPECT_FALSE(cuda::read_cached("key")) << i;
     }
+  }
+}
+
+TEST_F(DiskCache, WritersAtOnceLeaveOneWholeValueAtAllTimes) {
+  cuda::write_cached("shared", std::string(100'000, 'a'));
+  std::vector<std::jthread> writers;
+  for (const char letter : {'a', 'b', 'c', 'd'}) {
+    writers.emplace_back([letter] {
+      for (int i = 0; i < 30; ++i) {
+        cuda::write_cached("shared", std::string(100'000, letter));
+        const std::string value = cuda::read_cached("shared").value_or("?");
+        EXPECT_EQ(std::ranges::count(value, value[0]), 100'000);
+      }
+    });
   }
 }
 

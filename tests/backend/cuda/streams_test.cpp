@@ -11,7 +11,6 @@ namespace {
 
 using cuda::check;
 using cuda::Handle;
-using cuda::streams;
 
 class Streams : public OnGpu {
  protected:
@@ -19,26 +18,26 @@ class Streams : public OnGpu {
     OnGpu::SetUp();
     if (IsSkipped() || HasFailure()) return;
     scope_.emplace(cuda::Gpu::get(0));
-    check(streams().stream_create(&stream, cuda::stream_non_blocking), "making a stream");
+    check(cuda::driver().stream_create(&stream, cuda::stream_non_blocking), "making a stream");
   }
 
   void TearDown() override {
-    if (stream != nullptr) streams().stream_destroy(stream);
+    if (stream != nullptr) cuda::driver().stream_destroy(stream);
   }
 
   /// Captures the work. The graph's only replay comes after `between`.
   void capture_and_replay(const auto& work, const auto& between) {
     Handle graph = nullptr;
     Handle instance = nullptr;
-    check(streams().capture_begin(stream, cuda::capture_global), "starting a capture");
+    check(cuda::driver().capture_begin(stream, cuda::capture_global), "starting a capture");
     work();
-    check(streams().capture_end(stream, &graph), "ending a capture");
-    check(streams().graph_instantiate(&instance, graph, 0), "instantiating a graph");
+    check(cuda::driver().capture_end(stream, &graph), "ending a capture");
+    check(cuda::driver().graph_instantiate(&instance, graph, 0), "instantiating a graph");
     between();
-    check(streams().graph_launch(instance, stream), "replaying a graph");
+    check(cuda::driver().graph_launch(instance, stream), "replaying a graph");
     check(cuda::driver().synchronize(stream), "waiting for a graph");
-    streams().graph_instance_destroy(instance);
-    streams().graph_destroy(graph);
+    cuda::driver().graph_instance_destroy(instance);
+    cuda::driver().graph_destroy(graph);
   }
 
   bool same(const Image& on_gpu, const Image& expected) const {

@@ -58,9 +58,11 @@ struct ArgumentList {
   }
 };
 
-// A block is whole warps, side by side and one above the other.
-INLINE int lane() { return threadIdx.x % 32; }
-INLINE u32 warp_column() { return blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32; }
+// Lanes and warps are counted along a row of the grid. They are the hardware's own if a block's width is a
+// multiple of 32, which is all that loops need whose lanes exchange nothing.
+INLINE i64 thread_column() { return i64(blockIdx.x) * blockDim.x + threadIdx.x; }
+INLINE int lane() { return thread_column() & 31; }
+INLINE u32 warp_column() { return thread_column() >> 5; }
 INLINE u32 warp_row(const Frame& frame) {
   return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
 }

@@ -10,9 +10,7 @@ struct Pointwise {
   template <class P>
   using Writer = SpanWriter<P, Form::pixels>;
 
-  INLINE static void run(const auto& args) {
-    const u32 warp = warp_column(), y = warp_row(args.frame);
-    if (warp > args.frame.whole_shares || y >= args.frame.height) return;
+  INLINE static void make(const auto& args, u32 warp, u32 y) {
     const i64 x = i64(warp) * (span * Form::depth);
     const int pixels = warp == args.frame.whole_shares ? args.frame.width : span * Form::depth;
     if (pixels == 0) return;
@@ -43,6 +41,18 @@ struct Pointwise {
         u8* const row = args.row(Form::Inputs::planes + plane, y);
         writer.finish(row + (x + k * span) * writer.pixel_bytes, pixels - k * span, stage);
       });
+    }
+  }
+
+  INLINE static void run(const auto& args) {
+    const Frame& frame = args.frame;
+    if constexpr (Form::strides) {
+      for (u32 y = warp_row(frame); y < frame.height; y += gridDim.y * blockDim.y) {
+        for (u32 warp = warp_column(); warp <= frame.whole_shares; warp += gridDim.x * blockDim.x / 32)
+          make(args, warp, y);
+      }
+    } else if (warp_column() <= frame.whole_shares && warp_row(frame) < frame.height) {
+      make(args, warp_column(), warp_row(frame));
     }
   }
 };

@@ -14,7 +14,7 @@ struct alignas(16) uint4 {
 
 // From the fake driver.
 extern "C" {
-extern Index threadIdx, blockIdx, blockDim;
+extern Index threadIdx, blockIdx, blockDim, gridDim;
 unsigned char* shared_memory();
 /// Waits for the rest of the warp, and returns what `lane` passed.
 unsigned shim_exchange(unsigned value, int lane);

@@ -38,8 +38,8 @@ Workshop& workshop() {
 
 Program& program_of(Handle handle) { return *static_cast<Program*>(handle); }
 
-/// Adds, for each kernel, a function that the driver can call without knowing the argument's type, and
-/// the lines that the assembler would report.
+/// Adds, for each kernel, a function that the driver can call without knowing the argument's type, that
+/// type's size, and the lines that the assembler would report.
 void add_entry_points(Program& program) {
   constexpr std::string_view marker = "(const __grid_constant__ ";
   const std::string source = program.source;
@@ -47,8 +47,10 @@ void add_entry_points(Program& program) {
     const std::size_t name_at = source.rfind(' ', at) + 1;
     const std::size_t type_at = at + marker.size();
     const std::string name = source.substr(name_at, at - name_at);
-    program.source += fmt::format("extern \"C\" void call_{0}(const {1}* argument) {{ {0}(*argument); }}\n",
-                                  name, source.substr(type_at, source.find(' ', type_at) - type_at));
+    program.source += fmt::format(
+        "extern \"C\" void call_{0}(const {1}* argument) {{ {0}(*argument); }}\n"
+        "extern \"C\" const unsigned size_{0} = sizeof({1});\n",
+        name, source.substr(type_at, source.find(' ', type_at) - type_at));
     program.log += fmt::format("Function properties for {}\n 0 bytes stack frame\nUsed 32 registers\n", name);
   }
 }

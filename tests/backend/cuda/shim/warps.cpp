@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-Index threadIdx, blockIdx, blockDim;
+Index threadIdx, blockIdx, blockDim, gridDim;
 
 namespace pf::shim {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
 
 struct Lane {
   ucontext_t context{};
-  std::vector<char> stack = std::vector<char>(stack_bytes);
+  std::vector<char> stack{};
   Index index{};
   enum class State : std::uint8_t { running, at_barrier, done } state = State::running;
   /// A lane can be one meeting ahead of another, so each keeps its last two values.
@@ -31,7 +31,7 @@ struct Lane {
 };
 
 struct Machine {
-  std::vector<Lane> threads = std::vector<Lane>(256);
+  std::vector<Lane> threads = std::vector<Lane>(1024);
   std::span<Lane> warp;
   Lane* running = nullptr;
   ucontext_t scheduler{};
@@ -63,6 +63,7 @@ void start(Lane& lane, unsigned thread_number) {
   lane.index = {thread_number % blockDim.x, thread_number / blockDim.x, 0};
   lane.state = Lane::State::running;
   lane.meetings = 0;
+  lane.stack.resize(stack_bytes);
   getcontext(&lane.context);
   lane.context.uc_stack = {.ss_sp = lane.stack.data(), .ss_flags = 0, .ss_size = lane.stack.size()};
   lane.context.uc_link = &machine().scheduler;
@@ -88,8 +89,8 @@ void run_warp(std::span<Lane> warp) {
   m.warp = warp;
   for (Lane& lane : warp) lane.state = Lane::State::running;
   while (common_state(warp) == Lane::State::running) {
-    for (std::size_t turn = 0; turn < lanes; ++turn) {
-      m.running = &warp[in_turn(turn, lanes)];
+    for (std::size_t turn = 0; turn < warp.size(); ++turn) {
+      m.running = &warp[in_turn(turn, warp.size())];
       threadIdx = m.running->index;
       switch_to(m.scheduler, m.running->context);
     }
@@ -99,10 +100,12 @@ void run_warp(std::span<Lane> warp) {
 void run_block(std::span<Lane> threads) {
   for (unsigned i = 0; i < threads.size(); ++i) start(threads[i], i);
   machine().backwards = !machine().backwards;
-  const std::size_t warps = threads.size() / lanes;
+  const std::size_t warps = (threads.size() + lanes - 1) / lanes;
   while (common_state(threads) != Lane::State::done) {
-    for (std::size_t turn = 0; turn < warps; ++turn)
-      run_warp(threads.subspan(in_turn(turn, warps) * lanes, lanes));
+    for (std::size_t turn = 0; turn < warps; ++turn) {
+      const std::span<Lane> rest = threads.subspan(in_turn(turn, warps) * lanes);
+      run_warp(rest.first(std::min<std::size_t>(rest.size(), lanes)));
+    }
   }
 }
 
@@ -111,6 +114,7 @@ void run_block(std::span<Lane> threads) {
 void run_grid(Index grid, Index block, std::size_t shared_bytes, const std::function<void()>& thread) {
   machine().thread = &thread;
   blockDim = block;
+  gridDim = grid;
   for (blockIdx.z = 0; blockIdx.z < grid.z; ++blockIdx.z) {
     for (blockIdx.y = 0; blockIdx.y < grid.y; ++blockIdx.y) {
       for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {

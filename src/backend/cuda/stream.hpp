@@ -1,4 +1,5 @@
-// A CUDA stream, and the graphs that are captured and timed on it. The GPU's context must be current.
+// A CUDA stream of our own, and the graphs that are captured and timed on it. The GPU's context must be
+// current.
 #pragma once
 
 #include <cstddef>
@@ -7,22 +8,24 @@
 
 #include "backend/cuda/driver.hpp"
 
-namespace pf::bench {
+namespace pf::cuda {
 
 /// A stream, an event or a graph, with the driver's function that destroys it.
-using Owned = std::unique_ptr<void, cuda::Result (*)(cuda::Handle)>;
+using Owned = std::unique_ptr<void, Result (*)(Handle)>;
 using Graph = Owned;
 
 class Stream {
  public:
   Stream();
 
-  [[nodiscard]] cuda::Handle handle() const { return stream_.get(); }
+  [[nodiscard]] Handle handle() const { return stream_.get(); }
 
   /// Either side may be host or device memory.
   void copy(const void* from, void* to, std::size_t bytes) const;
   void fill(void* to, std::byte value, std::size_t bytes) const;
   void wait() const;
+  /// Makes later work on this stream wait for what is on `other` now.
+  void follow(const Stream& other) const;
 
   /// What `enqueue` puts on this stream, ready to replay. The stream stays usable if it throws.
   [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;
@@ -31,7 +34,7 @@ class Stream {
   [[nodiscard]] double time(const std::function<void()>& enqueue) const;
 
  private:
-  Owned stream_, start_, stop_;
+  Owned stream_;
 };
 
-}  // namespace pf::bench
+}  // namespace pf::cuda

@@ -1,0 +1,64 @@
+// This thread reads into a ring of frames, and a frame queue's threads compute and write.
+#include "conveyor.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "base/views.hpp"
+#include "pixfuse/queue.hpp"
+
+namespace pf::cli {
+namespace {
+
+/// One each to write, to compute and to wait for either, besides the one that is being read.
+constexpr int depth = 3;
+
+struct Slot {
+  Device device;
+  Image input;
+  std::vector<Image> further, results;
+
+  void suit(Device wanted, const Footage& footage, std::span<const Named<Shape>> outputs) {
+    if (!results.empty() && (on_gpu(device) || !on_gpu(wanted))) return;
+    device = wanted;
+    const auto allocate = [&](const Shape& shape) {
+      return on_gpu(device) ? Image::pinned(shape, device) : Image(shape);
+    };
+    if (footage.is_video()) input = allocate(footage.input().view.shape());
+    results.clear();
+    for (const auto& [name, shape] : outputs) results.push_back(allocate(shape));
+  }
+};
+
+}  // namespace
+
+void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
+            const FrameSteps& steps) {
+  std::array<Slot, depth + 1> ring;
+  std::atomic<bool> has_failed = false;
+  FrameQueue queue(pipeline, depth);
+  for (std::size_t turn = 0; !has_failed; ++turn) {
+    Slot& slot = ring.at(turn % ring.size());
+    const Device device = steps.choose_device();
+    slot.suit(device, footage, outputs);
+    if (!steps.advance(slot.input)) break;
+    RunOptions options;
+    std::tie(options, slot.further) = steps.options();
+    options.device = device;
+    for (std::size_t i = 0; i + 1 < outputs.size(); ++i)
+      options.outputs.push_back({outputs[i].name, slot.results[i]});
+    queue.submit(footage.input().view, slot.results.back(), std::move(options),
+                 [&, number = footage.number()](const std::exception_ptr& error) {
+                   if (has_failed) return;
+                   try {
+                     steps.deliver(number, error, slot.results);
+                   } catch (...) {
+                     has_failed = true;
+                     throw;
+                   }
+                 });
+  }
+  queue.wait();
+}
+
+}  // namespace pf::cli

@@ -1,0 +1,27 @@
+// Takes the rest of a video through the pipeline, reading, computing and writing at once.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "footage.hpp"
+
+namespace pf::cli {
+
+struct FrameSteps {
+  /// For the footage's next frame.
+  std::function<Device()> choose_device;
+  /// Goes on to that frame, as Footage::advance does.
+  std::function<bool(Image)> advance;
+  /// For its present one. It also gives the further inputs, to keep while the frame is under way.
+  std::function<std::pair<RunOptions, std::vector<Image>>()> options;
+  /// Called for each frame in turn, on any thread, with its error or else its results.
+  std::function<void(std::int64_t number, const std::exception_ptr& error, std::span<const Image>)> deliver;
+};
+
+/// `outputs` have the main one last. It stops at the first error, and throws it once all earlier frames have
+/// been delivered. Only a few frames are ever in memory.
+void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
+            const FrameSteps& steps);
+
+}  // namespace pf::cli

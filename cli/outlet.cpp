@@ -1,0 +1,65 @@
+// Writes pictures, arrays, Y4M and raw frames.
+#include "outlet.hpp"
+
+#include "base/arithmetic.hpp"
+#include "base/formats.hpp"
+#include "base/views.hpp"
+#include "formats.hpp"
+#include "io/transfer.hpp"
+#include "report.hpp"
+
+namespace pf::cli {
+
+Outlet::Outlet(const Task& task, const Footage& footage, const Job& job, const JobArgs& args)
+    : args_(args),
+      codec_(task.codec),
+      input_(settle_tags(footage.input().view.shape())),
+      source_axes_(footage.input().file.axes),
+      is_drawn_(!task.input),
+      is_later_(footage.number() > 0) {
+  const bool follows_input = codec_ == nullptr && !task.writes_frames && !task.writes_y4m;
+  if (task.writes_y4m || (follows_input && footage.y4m())) {
+    y4m_ = footage.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
+    if (y4m_->rate.empty() || !args.fps.empty()) y4m_->rate = y4m_rate(job.fps);
+  } else if (follows_input) {
+    codec_ = task.input ? footage.input().file.codec : io::codec_by_extension("generated.png");
+    if (args.out_tags.given())
+      refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
+  }
+}
+
+Format Outlet::stored_format(const io::Place& place, Shape natural) const {
+  if (y4m_) {
+    if (natural.batch > 1)
+      fail(Error::Kind::file, "{}: Y4M holds no batch; write raw frames or .npy", place.name);
+    const Format asked = frame_format(y4m_format(natural.format, input_), input_, args_);
+    const Format held = y4m_format(asked, input_);
+    if (held.layout != asked.layout || held.order != asked.order || held.type != asked.type) {
+      refuse("{}: Y4M holds planar YUV or grey, such as yuv420p, and not {}", place.name, args_.out_format);
+    }
+    return held;
+  }
+  if (codec_ == nullptr) return frame_format(natural.format, input_, args_);
+  // A generator's floats are no depth that the user had, and so need no note.
+  natural.format = without_yuv(natural.format);
+  const bool is_quiet = is_later_ || (is_drawn_ && natural.format.type == SampleType::f32 &&
+                                      natural.format.channels() % 2 == 1);
+  return io::stored_format(place, *codec_, natural, is_quiet ? [](const std::string&) {} : NoteHandler());
+}
+
+void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results) {
+  for (int i = 0; i < count(drafts); ++i) drafts[i].write([&](std::FILE* file) { write(results[i], file); });
+  has_begun_ = true;
+}
+
+void Outlet::write(const Image& result, std::FILE* file) const {
+  if (codec_ != nullptr) return codec_->encode(result.view().resolved(), source_axes_, file);
+  if (y4m_) {
+    const std::string headers =
+        (has_begun_ ? "" : y4m_header(result.shape(), *y4m_)).append(y4m_frame_header);
+    std::fputs(headers.c_str(), file);
+  }
+  std::fwrite(result.data(), 1, result.bytes(), file);
+}
+
+}  // namespace pf::cli

@@ -1,0 +1,39 @@
+// What kind of file a task's outputs are, and how frames go into them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "drafts.hpp"
+#include "footage.hpp"
+#include "tasks.hpp"
+
+namespace pf::cli {
+
+class Outlet {
+ public:
+  Outlet(const Task& task, const Footage& footage, const Job& job, const JobArgs& args);
+
+  /// Null for Y4M and raw frames.
+  [[nodiscard]] const io::Codec* codec() const { return codec_; }
+
+  /// The pipeline stores straight into the file's format, so samples are rounded once.
+  [[nodiscard]] Format stored_format(const io::Place& place, Shape natural) const;
+
+  /// A frame to each draft.
+  void append(std::span<const Draft> drafts, std::span<const Image> results);
+
+ private:
+  void write(const Image& result, std::FILE* file) const;
+
+  const JobArgs& args_;
+  const io::Codec* codec_;
+  std::optional<Y4mHeader> y4m_;  ///< What the output takes after, if it is Y4M.
+  Format input_;
+  std::string source_axes_;
+  bool is_drawn_, is_later_;
+  bool has_begun_ = false;
+};
+
+}  // namespace pf::cli

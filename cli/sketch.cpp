@@ -1,0 +1,50 @@
+// Takes shapes from files, or else from the options.
+#include "sketch.hpp"
+
+#include "base/views.hpp"
+#include "formats.hpp"
+#include "report.hpp"
+
+namespace pf::cli {
+namespace {
+
+View without_pixels(const Shape& shape, Device device = {}) {
+  return {.width = shape.width,
+          .height = shape.height,
+          .format = shape.format,
+          .device = device,
+          .batch = shape.batch};
+}
+
+}  // namespace
+
+Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args))) {
+  if (job.inputs.size() > 1) refuse("this command takes one input, not {}", job.inputs.size());
+  if (!job.inputs.empty()) {
+    input = footage_.emplace(job.inputs.front(), job.frame, args).input().view;
+  } else if (job.pipeline.takes_input() || !args.size.empty() || !args.format.empty()) {
+    input = without_pixels(frame_shape(args.size.empty() ? "1920x1080" : args.size,
+                                       args.format.empty() ? "rgb24" : args.format, args));
+  }
+  RunOptions& options = job.options;
+  options.inputs = further_.load(further_places(job, job.inputs.empty() ? "" : job.inputs[0].path));
+  for (const std::string& name : job.pipeline.input_names()) {
+    if (!has_further(job, name)) options.inputs.push_back({name, without_pixels(input.shape())});
+  }
+  for (auto [name, shape] : job.pipeline.output_shapes(input.shape(), options)) {
+    shape.format = frame_format(shape.format, settle_tags(input.shape()), args);
+    options.outputs.push_back({name, without_pixels(shape)});
+  }
+  output = options.outputs.back().value;
+  options.outputs.pop_back();
+}
+
+void Sketch::move_to(Device device) {
+  job.options.device = device;
+  input = without_pixels(input.shape(), device);
+  output.device = device;
+  for (auto& [name, view] : job.options.inputs) view = without_pixels(view.shape(), device);
+  for (auto& [name, view] : job.options.outputs) view.device = device;
+}
+
+}  // namespace pf::cli

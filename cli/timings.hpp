@@ -1,0 +1,16 @@
+// What `bench` and `tune` print. `images` says what goes in and comes out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/profile.hpp"
+#include "api/tune.hpp"
+
+namespace pf::cli {
+
+std::string to_table(const api::Profile& profile, const std::string& images);
+std::string to_json(const api::Profile& profile, const std::string& images);
+std::string to_table(const std::vector<api::Tuned>& results, Device device, const std::string& images);
+
+}  // namespace pf::cli

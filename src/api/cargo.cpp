@@ -1,0 +1,70 @@
+// The figures behind the rule are in docs/streams.md.
+#include "api/cargo.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "backend/cuda/memory.hpp"
+#include "backend/cuda/tuning.hpp"
+
+namespace pf::api {
+namespace {
+
+/// The link moves this many bytes in the time that one more slice costs.
+constexpr double bytes_a_slice_costs = 170e3;
+/// Less is copied before another thread has woken.
+constexpr double bytes_a_thread = 768e3;
+constexpr double max_threads = 16;
+
+std::array<int, 3> class_of(const Cargo& cargo) {
+  return {std::ilogb(cargo.up + 1), std::ilogb(cargo.down + 1), std::ilogb(cargo.pageable + 1)};
+}
+
+std::string key_of(const Compiled& compiled, const Cargo& cargo) {
+  std::string key = fmt::format("slices for cargo class {}\n", fmt::join(class_of(cargo), " "));
+  for (const plan::Kernel& kernel : compiled.plan.kernels) key += to_text(kernel);
+  return key;
+}
+
+}  // namespace
+
+Cargo cargo_of(const Run& run, const plan::Box& box, Device gpu) {
+  const double share = 1.0 * box.width() * box.height() / run.outputs[0].width / run.outputs[0].height;
+  Cargo cargo;
+  const auto add = [&](const ConstView& view, double& total, std::vector<bool>& pinned) {
+    pinned.push_back(!on_gpu(view.device) && view.data != nullptr && cuda::is_pinned(gpu.index, view));
+    if (on_gpu(view.device)) return;
+    const double bytes = share * static_cast<double>(dense_bytes(view.shape()));
+    total += bytes;
+    if (!pinned.back()) cargo.pageable += bytes;
+  };
+  for (int i = 0; i < run.inputs.size(); ++i) add(run.inputs[i], cargo.up, cargo.pinned_inputs);
+  for (const View& output : run.outputs) add(output, cargo.down, cargo.pinned_outputs);
+  return cargo;
+}
+
+int usual_slices(const Run& run, const Cargo& cargo, Device gpu) {
+  const Compiled& compiled = *run.bounds.front().compiled;
+  const int tuned = compiled.tuned_slices.get(class_of(cargo), [&] {
+    const std::vector<int> saved = cuda::saved_numbers(gpu.index, key_of(compiled, cargo));
+    return saved.empty() ? 0 : saved[0];
+  });
+  return tuned > 0 ? tuned : slices_by_rule(cargo);
+}
+
+/// With n slices, all but 1/n of the lesser direction hides behind the greater, as does some of the kernel.
+int slices_by_rule(const Cargo& cargo) {
+  const double hidden = std::min(cargo.up, cargo.down) + std::max(cargo.up, cargo.down) / 16;
+  const double for_the_link = std::sqrt(hidden / bytes_a_slice_costs);
+  return static_cast<int>(
+      std::max({1.0, for_the_link, std::min(cargo.pageable / bytes_a_thread, max_threads)}));
+}
+
+void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices) {
+  cuda::save_numbers(gpu.index, key_of(*run.bounds.front().compiled, cargo), {slices});
+}
+
+}  // namespace pf::api

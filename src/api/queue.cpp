@@ -1,0 +1,132 @@
+// Each frame in flight has a thread, which runs it like any other and then waits its turn to report.
+#include "pixfuse/queue.hpp"
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "api/executor.hpp"
+#include "base/fail.hpp"
+
+namespace pf {
+
+class FrameQueue::State {
+ public:
+  struct Frame {
+    ConstView input;
+    View output;
+    RunOptions options;
+    Callback done;
+  };
+
+  State(Pipeline pipeline, int depth) : pipeline_(std::move(pipeline)), depth_(depth) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    std::unique_lock lock(mutex_);
+    frame_done_.wait(lock, [&] { return completed_ == submitted_; });
+    closing_ = true;
+    frame_waiting_.notify_all();
+    lock.unlock();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  void submit(Frame frame) {
+    std::unique_lock lock(mutex_);
+    frame_done_.wait(lock, [&] { return submitted_ - completed_ < depth_ || is_in_callback(); });
+    if (std::ssize(workers_) < std::min(depth_, submitted_ - completed_ + 1))
+      workers_.emplace_back([this] { work(); });
+    waiting_.push_back(std::move(frame));
+    ++submitted_;
+    lock.unlock();
+    frame_waiting_.notify_one();
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    if (is_in_callback())
+      fail(Error::Kind::pipeline, "a callback cannot wait for its queue, which waits for it");
+    frame_done_.wait(lock, [&] { return completed_ == submitted_; });
+    if (escaped_) std::rethrow_exception(std::exchange(escaped_, nullptr));
+  }
+
+ private:
+  static std::exception_ptr attempt(const auto& action) try {
+    action();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+
+  [[nodiscard]] bool is_in_callback() const { return reporter_ == std::this_thread::get_id(); }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      frame_waiting_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+      if (closing_) return;
+      const std::int64_t number = submitted_ - std::ssize(waiting_);
+      Frame frame = std::move(waiting_.front());
+      waiting_.pop_front();
+      lock.unlock();
+      const std::exception_ptr error = attempt([&] {
+        for_each_launch(api::compiler_of(pipeline_), frame.input, frame.output, frame.options,
+                        api::Purpose::run, api::run_launch, {.waits = true, .has_company = depth_ > 2});
+      });
+
+      lock.lock();
+      frame_done_.wait(lock, [&] { return completed_ == number; });
+      reporter_ = std::this_thread::get_id();
+      lock.unlock();
+      const std::exception_ptr escaped = attempt([&] { std::exchange(frame.done, nullptr)(error); });
+      lock.lock();
+      reporter_ = {};
+      if (!escaped_) escaped_ = escaped;
+      ++completed_;
+      frame_done_.notify_all();
+    }
+  }
+
+  Pipeline pipeline_;
+  std::int64_t depth_;
+  std::mutex mutex_;
+  std::condition_variable frame_waiting_, frame_done_;
+  std::deque<Frame> waiting_;  // For a worker.
+  std::int64_t submitted_ = 0, completed_ = 0;
+  std::thread::id reporter_;  // The worker that is in a callback.
+  std::exception_ptr escaped_;
+  bool closing_ = false;
+  std::vector<std::thread> workers_;
+};
+
+FrameQueue::FrameQueue(Pipeline pipeline, int depth)
+    : state_(std::make_unique<State>(std::move(pipeline), depth)) {
+  if (depth < 1) fail(Error::Kind::pipeline, "a queue's depth is {}; it must be at least 1", depth);
+}
+
+FrameQueue::FrameQueue(FrameQueue&&) noexcept = default;
+FrameQueue& FrameQueue::operator=(FrameQueue&&) noexcept = default;
+FrameQueue::~FrameQueue() = default;
+
+std::future<void> FrameQueue::submit(const ConstView& input, const View& output, RunOptions options) {
+  const auto promise = std::make_shared<std::promise<void>>();
+  std::future<void> future = promise->get_future();
+  submit(input, output, std::move(options), [promise](const std::exception_ptr& error) {
+    error ? promise->set_exception(error) : promise->set_value();
+  });
+  return future;
+}
+
+void FrameQueue::submit(const ConstView& input, const View& output, RunOptions options, Callback done) {
+  if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
+  state_->submit({input, output, std::move(options), std::move(done)});
+}
+
+void FrameQueue::wait() { state_->wait(); }
+
+}  // namespace pf

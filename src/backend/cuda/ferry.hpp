@@ -1,0 +1,56 @@
+// Carries rows between host and GPU on a stream of its own, with the memory that this takes on both sides.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "backend/cuda/gpu.hpp"
+#include "backend/cuda/stream.hpp"
+#include "base/views.hpp"
+
+namespace pf::cuda {
+
+/// One thread at a time may use it.
+class Ferry {
+ public:
+  /// Waits for all that is under way, and keeps the ferry for a later run.
+  struct Dock {
+    void operator()(Ferry* ferry) const noexcept;
+  };
+  using Hired = std::unique_ptr<Ferry, Dock>;
+
+  static Hired hire(const Gpu& gpu);
+  /// Frees those that are kept.
+  static void scrap_idle(const Gpu& gpu);
+
+  Ferry(const Ferry&) = delete;
+  Ferry& operator=(const Ferry&) = delete;
+  ~Ferry();
+
+  [[nodiscard]] Handle stream() const { return stream_.handle(); }
+
+  /// GPU memory for work on this stream. It replaces what the last call gave.
+  void* workspace(std::size_t bytes);
+
+  /// The host's side has to stay until `finish`. Unless it is pinned, it passes through a pinned buffer.
+  void upload(const Slab& slab, bool pinned);
+  void download(const Slab& slab, bool pinned);
+
+  /// Returns when all that is on the stream is complete, and all downloads have arrived.
+  void finish();
+
+ private:
+  explicit Ferry(const Gpu& gpu) : gpu_(gpu) {}
+
+  std::byte* room_for(const Slab& piece);
+
+  const Gpu& gpu_;
+  Stream stream_;
+  std::shared_ptr<void> workspace_, buffer_;
+  std::size_t workspace_bytes_ = 0, buffer_used_ = 0;
+  std::vector<Slab> to_unload_;  // From the buffer.
+  bool busy_ = false;
+};
+
+}  // namespace pf::cuda

@@ -1,0 +1,69 @@
+// Choices that measurement has made in place of the rules, and where they are kept. None changes a bit.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <vector>
+
+#include "backend/cuda/form.hpp"
+
+namespace pf::cuda {
+
+struct Block {
+  int x = 0, y = 0;
+
+  friend bool operator==(Block, Block) = default;
+};
+
+/// What is absent or 0 is left to the rules.
+struct Tuning {
+  std::optional<Style> style{};
+  Block block{};
+  int rows = 0;  ///< Of a march's warp.
+
+  friend bool operator==(const Tuning&, const Tuning&) = default;
+};
+
+/// In the tuning's style, if it has one.
+std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments, const Tuning& tuning);
+
+std::vector<int> to_numbers(const Tuning& tuning);
+Tuning tuning_from(const std::vector<int>& numbers);
+
+/// Keeps the numbers for this process and, in the disk cache, for later ones. `key` is all that they depend
+/// on besides the GPU.
+void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers);
+/// None if nothing was saved.
+std::vector<int> saved_numbers(int gpu, const std::string& key);
+/// How often this process has saved any.
+unsigned saves();
+
+/// Remembers what follows from saved numbers, until more are saved. Threads may share it.
+template <class Key, class Value>
+class TunedMemo {
+ public:
+  Value get(const Key& key, const auto& work_out) const {
+    const unsigned now = saves();
+    {
+      const std::shared_lock reading(mutex_);
+      if (const auto found = entries_.find(key); found != entries_.end() && saves_ == now)
+        return found->second;
+    }
+    const Value value = work_out();
+    const std::unique_lock writing(mutex_);
+    if (saves_ != now) entries_.clear();
+    saves_ = now;
+    entries_.emplace(key, value);
+    return value;
+  }
+
+ private:
+  mutable std::shared_mutex mutex_;
+  mutable std::map<Key, Value> entries_;
+  mutable unsigned saves_ = 0;
+};
+
+}  // namespace pf::cuda
