@@ -139,6 +139,7 @@ class HostFrames {
     constexpr int calls = 200;  // Too few to fill the stream, so that none waits for the GPU.
     ByHand& hand = hands_[0];
     const View frame = hand.frame();
+    const View other = hands_[1].frame();
     const RunOptions options{.stream = hand.stream.handle()};
     const auto repeated = [](auto call) {
       return [call] {
@@ -146,7 +147,7 @@ class HostFrames {
       };
     };
     const std::vector<double> times = race(
-        replays_, {repeated([&] { pipeline_.run(frame, frame, options); }), repeated([&] { hand.launch(); })},
+        replays_, {repeated([&] { pipeline_.run(frame, other, options); }), repeated([&] { hand.launch(); })},
         [&] { hand.stream.wait(); });
     return {"a warm run on device views", times[0] / calls, times[1] / calls, 1.5 * times[1] / calls};
   }

@@ -9,6 +9,7 @@
 #include "measure.hpp"
 #include "npp.hpp"
 #include "report.hpp"
+#include "tuning.hpp"
 
 namespace pf::bench {
 namespace {
@@ -18,7 +19,7 @@ struct Options {
   std::string device = "auto";
   std::string json;
   std::string npp_folder;
-  bool list = false, host = false;
+  bool list = false, host = false, tune = false;
   Settings settings;
 };
 
@@ -28,6 +29,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_flag("--list", options.list, "Name the rows, and run nothing");
   app.add_flag("--host", options.host,
                "In place of the rows: first use, launching, and frames in host memory");
+  app.add_flag("--tune", options.tune, "Set each row's untuned time beside the best that tuning finds");
   app.add_option("--device", options.device, "auto takes cuda:0 if it is usable")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   app.add_option("--json", options.json, "Also write the results to this file");
@@ -90,6 +92,10 @@ int run(Options options) {
   if (options.list) {
     for (const Workload& row : rows)
       fmt::print("{:<24} {:<20} {}\n", row.name, input_text(row), row.pipeline);
+    return 0;
+  }
+  if (options.tune) {
+    compare_with_tuned(rows);
     return 0;
   }
   Settings& settings = options.settings;

@@ -14,10 +14,7 @@ namespace pf::api {
 namespace {
 
 /// The link moves this many bytes in the time that one more slice costs.
-constexpr double bytes_a_slice_costs = 170e3;
-/// Less is copied before another thread has woken.
-constexpr double bytes_a_thread = 768e3;
-constexpr double max_threads = 16;
+constexpr double bytes_a_slice_costs = 250e3;
 
 std::array<int, 3> class_of(const Cargo& cargo) {
   return {std::ilogb(cargo.up + 1), std::ilogb(cargo.down + 1), std::ilogb(cargo.pageable + 1)};
@@ -58,9 +55,7 @@ int usual_slices(const Run& run, const Cargo& cargo, Device gpu) {
 /// With n slices, all but 1/n of the lesser direction hides behind the greater, as does some of the kernel.
 int slices_by_rule(const Cargo& cargo) {
   const double hidden = std::min(cargo.up, cargo.down) + std::max(cargo.up, cargo.down) / 16;
-  const double for_the_link = std::sqrt(hidden / bytes_a_slice_costs);
-  return static_cast<int>(
-      std::max({1.0, for_the_link, std::min(cargo.pageable / bytes_a_thread, max_threads)}));
+  return std::max(1, static_cast<int>(std::sqrt(hidden / bytes_a_slice_costs)));
 }
 
 void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices) {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstdint>
-#include <numeric>
 
 #include "api/aliasing.hpp"
 #include "api/cargo.hpp"
@@ -21,15 +21,29 @@ using cuda::Ferry;
 using plan::Box;
 
 /// One stream for each direction and one for kernels would do. More leave no gap between copies.
-constexpr int pinned_streams = 4;
+constexpr int usual_streams = 4;
 constexpr int max_streams = 16;
 /// Larger slices move no faster.
 constexpr double usual_slice_bytes = 16 << 20;
+/// So that one fits a ferry's buffer, halo and all.
+constexpr double pageable_slice_bytes = 0.8 * Ferry::buffer_bytes;
 /// Asking how much memory is free takes as long as moving a frame, so a run that needs less does not ask.
 constexpr std::size_t surely_free = std::size_t{128} << 20U;
 
 std::size_t bytes_in(const ConstView& view, const Box& box) {
   return dense_bytes({box.width(), box.height(), view.format, view.batch});
+}
+
+/// One thread copies at a fifth of the link's speed.
+void copy_on_threads(const Slab& slab, int limit) {
+  static const std::ptrdiff_t piece_bytes = (getenv("HACK_PIECE") ? atoi(getenv("HACK_PIECE")) : 64) << 10;
+  constexpr int max_threads = 16;
+  std::vector<Slab> pieces;
+  for_each_piece(slab, piece_bytes, [&](const Slab& piece) { pieces.push_back(piece); });
+  std::atomic<int> next = 0;
+  cpu::run_threads(cpu::threads_up_to(std::min(count(pieces) / 2, max_threads), limit), [&] {
+    for (int i = next++; i < count(pieces); i = next++) copy_on_host(pieces[i]);
+  });
 }
 
 class Relay {
@@ -43,9 +57,10 @@ class Relay {
         cargo_(cargo_of(run, box, gpu)) {
     const int asked = launcher.options.slices;
     const int for_speed = has_company && cargo_.pageable == 0 ? 1 : usual_slices(run, cargo_, gpu);
-    const auto for_size = static_cast<int>((cargo_.up + cargo_.down) / usual_slice_bytes);
+    const auto for_size = static_cast<int>(std::ceil(
+        std::max((cargo_.up + cargo_.down) / usual_slice_bytes, cargo_.pageable / pageable_slice_bytes)));
     wanted_ = asked != 0 ? asked : std::max(for_speed, for_size);
-    streams_ = std::min(wanted_, asked != 0 || cargo_.pageable > 0 ? max_streams : pinned_streams);
+    streams_ = std::min(wanted_, asked != 0 ? max_streams : usual_streams);
   }
 
   void operator()() {
@@ -61,7 +76,7 @@ class Relay {
     }
     const std::size_t each = std::max<std::size_t>(workspace_bytes_ + largest(&Slice::temporary_bytes), 1);
     const auto streams = static_cast<int>(std::clamp<std::size_t>(room() / each, 1, streams_));
-    deal(count(slices), streams, cargo_.pageable > 0, [&](Ferry& ferry, int i) { carry(slices[i], &ferry); });
+    deal(count(slices), streams, [&](Ferry& ferry, int i) { carry(slices[i], &ferry); });
   }
 
  private:
@@ -82,7 +97,7 @@ class Relay {
     std::vector<Slice> slices = cut(run_, box_, wanted_);
     if (launcher_.options.slices == 0 && repeats_work(slices)) slices = cut(run_, box_, run_.inputs.batch);
     expect_to_need(std::ranges::max_element(slices, {}, &Slice::gpu_bytes)->gpu_bytes() * streams_);
-    return fit(run_, std::move(slices), room() / std::min(streams_, pinned_streams), room());
+    return fit(run_, std::move(slices), room() / std::min(streams_, usual_streams), room());
   }
 
   /// As when a turn by half a right angle follows a blur, so that each band needs much of the blur.
@@ -145,7 +160,8 @@ class Relay {
       const auto [whole, part] = staging_.allocate(input.shape(), all_of(input.shape()), Device::cpu());
       if (!is_dry()) {
         cuda::wait(gpu_.index, launcher_.stream);
-        for_each_slab(input, part, copy_on_host);
+        for_each_slab(input, part,
+                      [&](const Slab& slab) { copy_on_threads(slab, launcher_.options.threads); });
       }
       input = whole;
       cargo_.pinned_inputs[number] = false;
@@ -157,38 +173,28 @@ class Relay {
   }
 
   void upload_all(const ConstView& from, const View& to, bool pinned) const {
-    constexpr std::ptrdiff_t piece_bytes = 1 << 20;
     std::vector<Slab> pieces;
     for_each_slab(from, to, [&](const Slab& slab) {
-      for_each_piece(slab, pinned ? PTRDIFF_MAX / 2 : piece_bytes,
+      for_each_piece(slab, pinned ? PTRDIFF_MAX / 2 : Ferry::buffer_bytes / 2,
                      [&](const Slab& piece) { pieces.push_back(piece); });
     });
-    deal(count(pieces), pinned ? 1 : max_streams, !pinned,
-         [&](Ferry& ferry, int i) { ferry.upload(pieces[i], pinned); });
+    deal(count(pieces), usual_streams, [&](Ferry& ferry, int i) { ferry.upload(pieces[i], pinned); });
   }
 
-  /// One thread keeps all ferries going, unless they have pageable memory to copy. Then each has its own.
-  void deal(int tasks, int streams, bool copies, const auto& perform) const {
+  /// This thread alone calls the driver, where several would only wait for each other.
+  void deal(int tasks, int streams, const auto& perform) const {
     const cuda::Gpu& gpu = cuda::Gpu::get(gpu_.index);
     const cuda::Gpu::Scope scope(gpu);
     cuda::wait(gpu_.index, launcher_.stream);
     streams = std::min(streams, tasks);
-    if (copies) {
-      std::atomic<int> next = 0;
-      cpu::run_threads(cpu::threads_up_to(streams, launcher_.options.threads), [&] {
-        const cuda::Gpu::Scope own_scope(gpu);
-        const Ferry::Hired ferry = Ferry::hire(gpu);
-        for (int i = next++; i < tasks; i = next++) {
-          perform(*ferry, i);
-          ferry->finish();
-        }
-      });
-      return;
-    }
+    const auto copy = [threads = launcher_.options.threads](const Slab& slab) {
+      copy_on_threads(slab, threads);
+    };
     std::vector<Ferry::Hired> ferries;
     ferries.reserve(streams);
     for (int i = 0; i < tasks; ++i) {
-      if (i < streams) ferries.push_back(Ferry::hire(gpu));
+      if (i < streams) ferries.push_back(Ferry::hire(gpu, copy));
+      if (cargo_.pageable > 0) ferries[i % streams]->finish();
       perform(*ferries[i % streams], i);
     }
     for (int i = tasks - streams; i < tasks; ++i) ferries[i % streams]->finish();

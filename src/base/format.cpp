@@ -59,9 +59,13 @@ bool has_yuv_fields(const Format& format) {
 }  // namespace
 
 bool is_valid(Order order) {
-  constexpr std::array<std::string_view, 6> sets{"y", "ya", "yx", "rgb", "rgba", "rgbx"};
-  return std::ranges::any_of(
-      sets, [&](std::string_view set) { return std::ranges::is_permutation(order.letters(), set); });
+  // A set of letters is a bit for each.
+  constexpr auto bit = [](char letter) { return letter >= 'a' && letter <= 'z' ? 2U << (letter - 'a') : 1U; };
+  unsigned letters = 0;
+  for (const char letter : order.letters()) letters |= bit(letter);
+  if (std::popcount(letters) != count(order.letters())) return false;
+  const unsigned colors = letters & ~((letters & bit('a')) != 0 ? bit('a') : bit('x'));
+  return colors == bit('y') || colors == (bit('r') | bit('g') | bit('b'));
 }
 
 void validate(const Format& format) {

@@ -1,5 +1,6 @@
 // Maps output pixels into the source, and interpolates there.
 #include <cmath>
+#include <span>
 
 #include "base/arithmetic.hpp"
 #include "ops/filtering.hpp"
@@ -35,18 +36,23 @@ Position position_of(const Coordinate& coordinate, Filter filter) {
   return {filter == Filter::nearest ? select(fraction < 0.5F, index, index + 1) : index, fraction};
 }
 
-/// Along one axis, from the pixels that `at` gives for indices.
-Pixel interpolate(const Position& position, Filter filter, const Pixel& cubic_weights,
-                  const std::function<Pixel(Value)>& at) {
-  Pixel sum = at(position.index);
-  if (filter == Filter::nearest) return sum;
-  if (filter == Filter::linear) return lerp(sum, at(position.index + 1), position.fraction);
-  for (Value& channel : sum) channel = channel * cubic_weights[1];
-  for (const int step : {-1, 1, 2}) {
-    const Pixel neighbor = at(position.index + step);
-    for (int c = 0; c < count(sum); ++c) sum[c] = fma(neighbor[c], cubic_weights[step + 1], sum[c]);
+/// The lines that the filter reads around a position, the one before it first.
+std::vector<Line> lines_at(const Position& position, const Sampler& sampler, const Scalar& size) {
+  std::vector<Line> lines;
+  for (const int step : {0, 1, -1, 2}) {
+    const Value wanted = step == 0 ? position.index : position.index + step;
+    lines.push_back({wanted, fold(sampler.outside.border, wanted, size, INFINITY)});
+    if (sampler.filter == Filter::nearest || (sampler.filter == Filter::linear && step == 1)) break;
   }
-  return sum;
+  return lines;
+}
+
+/// Along one axis, from the samples on those lines.
+Value interpolate(std::span<const Value> samples, const Position& position, const Pixel& cubic_weights) {
+  if (samples.size() == 1) return samples[0];
+  if (samples.size() == 2) return lerp({samples[0]}, {samples[1]}, position.fraction)[0];
+  const Value before = fma(samples[2], cubic_weights[0], samples[0] * cubic_weights[1]);
+  return fma(samples[3], cubic_weights[3], fma(samples[1], cubic_weights[2], before));
 }
 
 /// Keys' weights for the pixels at -1, 0, 1 and 2. Other filters leave them as dead code.
@@ -120,11 +126,16 @@ Picture warp(const Picture& in, const Extent& size, const Sampler& sampler, std:
     const Position x = position_of(point.x, sampler.filter);
     const Position y = position_of(point.y, sampler.filter);
     const Pixel across = cubic_weights(x.fraction, sampler.a);
-    return interpolate(y, sampler.filter, cubic_weights(y.fraction, sampler.a), [&](Value row) {
-      return interpolate(x, sampler.filter, across, [&](Value column) {
-        return pixel_at(source, column, row, image.width, image.height, outside, INFINITY);
-      });
-    });
+    const Pixel down = cubic_weights(y.fraction, sampler.a);
+    const std::vector<Line> columns = lines_at(x, sampler, image.width);
+    Pixel pixel;
+    for (const Pixel& grid : load_grid(source, columns, lines_at(y, sampler, image.height), outside)) {
+      Pixel rows;
+      for (std::size_t at = 0; at < grid.size(); at += columns.size())
+        rows.push_back(interpolate(std::span(grid).subspan(at, columns.size()), x, across));
+      pixel.push_back(interpolate(rows, y, down));
+    }
+    return pixel;
   };
   const auto warped = [&](const Picture& source, const Outside& outside) {
     guides.push_back(source.node);

@@ -8,15 +8,16 @@
 
 namespace pf::cuda {
 
-/// Instructions whose results count only where `condition` holds, such as all that a padded image loads.
+/// Instructions whose results count only on one side of a condition, such as all that a padded image loads.
 struct Branch {
   ir::Id condition = 0;
+  bool side = true;
   std::vector<ir::Id> body;     ///< In order.
   std::vector<ir::Id> results;  ///< Those of the body that selects read.
 };
 
-/// By the first select that reads each. All of a body, and so all that it needs, comes before that select.
-/// A program with control flow of its own has none.
-std::map<ir::Id, Branch> find_branches(const ir::Program& program);
+/// By the first select that reads each. All of a body, and so all that it needs, comes before that select,
+/// with no control flow between.
+std::multimap<ir::Id, Branch> find_branches(const ir::Program& program);
 
 }  // namespace pf::cuda

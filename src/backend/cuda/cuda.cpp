@@ -16,6 +16,8 @@ class Backend final : public backend::Backend {
  public:
   explicit Backend(const Gpu* gpu) : gpu_(gpu) {}
 
+  [[nodiscard]] const Gpu* gpu() const { return gpu_; }
+
   /// Neighbouring tiles each sum the columns that they share, which the widest taps would make most of them.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
     return filter.x.count <= 2 * tile_threads;
@@ -49,8 +51,11 @@ class Backend final : public backend::Backend {
 const Backend& backend_of(const Gpu* gpu) {
   static std::mutex mutex;
   static auto& backends = *new std::map<const Gpu*, Backend>;
+  thread_local const Backend* last = nullptr;
+  if (last != nullptr && last->gpu() == gpu) return *last;
   const std::lock_guard lock(mutex);
-  return backends.try_emplace(gpu, gpu).first->second;
+  last = &backends.try_emplace(gpu, gpu).first->second;
+  return *last;
 }
 
 DeviceInfo info_of(int index) {

@@ -88,8 +88,8 @@ std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const Form& f
   for (int i = 0; i < count(kernel.gathered); ++i) {
     const plan::Port& port = kernel.gathered[i];
     for (int sample = 0; sample < port.samples; ++sample) {
-      samples.push_back({port_type(port, form.gathered[i]), count(kernel.inputs) + count(kernel.outputs) + i,
-                         sample, port.sample_bytes < 4});
+      samples.push_back(
+          {port_type(port, form.gathered[i]), count(kernel.inputs) + count(kernel.outputs) + i, sample});
     }
   }
   return samples;
@@ -123,8 +123,8 @@ std::string program_members(const plan::Kernel& kernel, const std::vector<Gather
 std::string form_sizes(const Form& form) {
   const std::string all =
       fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
-  const std::string gather =
-      fmt::format("{}, unroll_x = {}, unroll_y = {}", all, form.unroll_x, form.unroll_y);
+  const std::string gather = fmt::format("{}, unroll_x = {}, unroll_y = {}, ahead = {}", all, form.unroll_x,
+                                         form.unroll_y, form.ahead);
   switch (form.skeleton) {
     case Skeleton::march:
       return fmt::format("{}, left_lanes = {}, lanes = {}", gather, form.left_lanes, form.lanes);
@@ -136,10 +136,12 @@ std::string form_sizes(const Form& form) {
   }
 }
 
-/// Left to itself, the assembler spills a tile's sums to fit one more block.
+/// A tile needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
 std::string launch_bounds(const Form& form) {
-  if (form.skeleton != Skeleton::tile) return std::to_string(form.threads);
-  return fmt::format("{}, {}", form.threads, std::max(384 / form.threads, 1));
+  const char* hack = getenv("HACK_THREADS");
+  const int tile_resident_threads = hack ? atoi(hack) : 512;
+  const int blocks = form.skeleton == Skeleton::tile ? std::max(tile_resident_threads / form.threads, 1) : 0;
+  return fmt::format("{}, resident({})", form.threads, blocks);
 }
 
 std::string entry_point(const plan::Kernel& kernel, const Form& form, bool listed) {
@@ -165,7 +167,9 @@ extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ {6
 std::string emit(const plan::Kernel& kernel, std::span<const Form> forms, bool listed) {
   const ArgumentLayout layout(kernel);
   std::string source =
-      fmt::format(R"({}
+      fmt::format(R"(constexpr bool whole_warps = {};  // Whether a block's width is a multiple of 32.
+
+{}
 // ---- The rest is generated for this pipeline. Its numbers arrive at run time, as the uniforms u.
 
 using Uniforms = {};
@@ -175,7 +179,7 @@ static_assert(sizeof(Args) == {});
 struct Program {{
 {}}};
 )",
-                  fmt::join(files_for(forms), "\n"),
+                  forms.front().whole_warps, fmt::join(files_for(forms), "\n"),
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
                   program_members(kernel, gathered_samples(kernel, forms.front())));

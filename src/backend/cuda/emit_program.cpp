@@ -94,11 +94,11 @@ class Emitter {
   }
 
   [[nodiscard]] std::string body(const std::vector<bool>& narrow) && {
-    const std::map<Id, Branch> branches = find_branches(program_);
+    const std::multimap<Id, Branch> branches = find_branches(program_);
     std::set<Id> deferred;
     for (const auto& [select, branch] : branches) deferred.insert(branch.body.begin(), branch.body.end());
     for (Id id = 0; id < count(program_.code); ++id) {
-      if (branches.contains(id)) write(branches.at(id));
+      for (auto [found, end] = branches.equal_range(id); found != end; ++found) write(found->second);
       if (!program_.code[id].operands.empty() && !deferred.contains(id)) write(id);
     }
     for (int i = 0; i < count(program_.outputs); ++i) {
@@ -145,7 +145,7 @@ class Emitter {
 
   void write(const Branch& branch) {
     for (const Id id : branch.results) line("{} {} = 0;", type_of(id), names_[id]);
-    line("if ({}) {{", names_[branch.condition]);
+    line("if ({}{}) {{", branch.side ? "" : "!", names_[branch.condition]);
     open_.push_back(branch.condition);
     for (const Id id : branch.body) {
       const bool is_result = std::ranges::binary_search(branch.results, id);
@@ -178,7 +178,6 @@ class Emitter {
   [[nodiscard]] bool is_code(Id id) const {
     const ir::Instruction& instruction = program_.code[id];
     return instruction.op == Op::quantize || instruction.op == Op::round_code ||
-           (instruction.op == Op::load && gathered_[instruction.imm].narrow) ||
            (instruction.op == Op::input && program_.inputs[instruction.imm].bits < 32);
   }
 
@@ -198,6 +197,8 @@ class Emitter {
   [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::to_float && is_code(operands[0])) return "code_to_float(" + names_[operands[0]] + ")";
+    if (op == Op::to_float && program_.code[operands[0]].op == Op::load)
+      return "int_to_float(" + names_[operands[0]] + ")";
     std::array<std::string, 3> values;
     for (int i = 0; i < count(operands); ++i) values.at(i) = value(operands[i]);
     if (op == Op::load) {

@@ -13,7 +13,6 @@ namespace pf::cuda {
 struct Gathered {
   std::string port;  ///< Its type.
   int plane = 0, sample = 0;
-  bool narrow = false;
 };
 
 /// A static member function called `name`. `narrow` says which outputs keep only their low 8 or 16 bits.

@@ -56,11 +56,12 @@ Executable::Executable(plan::Kernel kernel, const Gpu* gpu)
 void Executable::run_as(const Tuning* tuning, Jobs jobs) const {
   const Gpu::Scope scope(*gpu_);
   if (first_launch(jobs).size() > 1) {
-    const Load load = load_of(jobs, tuning);
-    if (launch_list(choose(tuning, load), load)) return;
+    const Load list = load_of(jobs, tuning);
+    if (launch_list(choose(tuning, list), list)) return;
   }
+  thread_local Load load;  // Allocating it would be a tenth of a run's time on the host.
   for (const Job& job : jobs) {
-    Load load = load_of({&job, 1}, tuning);
+    fill(load, {&job, 1}, tuning);
     launch_one(choose(tuning, load), load);
   }
 }
@@ -96,16 +97,24 @@ void Executable::save(const Tuning& tuning, Jobs jobs) const {
 
 Tuning Executable::saved(Jobs jobs) const { return saved(load_of(first_launch(jobs))); }
 
-/// A block of several rows asks for the image's rows as they are.
 Executable::Load Executable::load_of(Jobs jobs, const Tuning* tuning) const {
-  Load load{.works = {}, .kind = {.alignments = {}, .listed = jobs.size() > 1}};
-  load.works.reserve(jobs.size());
+  Load load;
+  fill(load, jobs, tuning);
+  return load;
+}
+
+void Executable::fill(Load& load, Jobs jobs, const Tuning* tuning) const {
+  // A block of several rows asks for the image's rows as they are.
+  const bool join = joins_ && (tuning == nullptr || tuning->block.y <= 1);
+  load.works.resize(jobs.size());
+  load.kind.listed = jobs.size() > 1;
   Alignments& common = load.kind.alignments;
+  common.clear();
   std::uint64_t source = 0;
   std::uint64_t target = 0;
-  for (const Job& job : jobs) {
-    const Work& work =
-        load.works.emplace_back(arrange(kernel_, job, joins_ && (tuning == nullptr || tuning->block.y <= 1)));
+  for (auto next = load.works.begin(); const Job& job : jobs) {
+    Work& work = *next++;
+    arrange(kernel_, job, join, work);
     Alignments own = alignments_of(kernel_, work.job);
     if (!common.empty()) std::ranges::transform(common, own, own.begin(), std::ranges::min);
     common = std::move(own);
@@ -113,7 +122,6 @@ Executable::Load Executable::load_of(Jobs jobs, const Tuning* tuning) const {
     target += std::uint64_t{1} * work.box.width() * job.box().height() * job.batch;
   }
   load.kind.size = {load.kind.listed ? 0 : bits_in(load.works[0].width), bits_in(source), bits_in(target)};
-  return load;
 }
 
 int Executable::form_for(std::span<const Form> forms, const Load& load) const {

@@ -75,6 +75,7 @@ class Executable final : public backend::Executable {
   /// As many of the first jobs as one launch can take.
   [[nodiscard]] Jobs first_launch(Jobs jobs) const { return layout_.holds_uniforms ? jobs : jobs.first(1); }
   [[nodiscard]] Load load_of(Jobs jobs, const Tuning* tuning = nullptr) const;
+  void fill(Load& load, Jobs jobs, const Tuning* tuning) const;
   [[nodiscard]] int form_for(std::span<const Form> forms, const Load& load) const;
   [[nodiscard]] std::string key_of(const Load& load) const;
   [[nodiscard]] Tuning saved(const Load& load) const;

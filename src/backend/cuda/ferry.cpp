@@ -11,9 +11,8 @@
 namespace pf::cuda {
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t{4} << 20U;
-/// The link moves one piece while the thread copies the next.
-constexpr std::ptrdiff_t piece_bytes = std::ptrdiff_t{1} << 20U;
+/// The link moves one piece while the host copies the next.
+constexpr std::ptrdiff_t piece_bytes = Ferry::buffer_bytes / 2;
 /// Beside filling a larger workspace, taking it from the pool costs nothing.
 constexpr std::size_t max_kept_workspace = std::size_t{8} << 20U;
 constexpr std::size_t max_idle = 32;
@@ -31,20 +30,23 @@ Harbor& harbor() {
 
 }  // namespace
 
-Ferry::Hired Ferry::hire(const Gpu& gpu) {
-  {
-    auto& [mutex, idle] = harbor();
-    const std::scoped_lock lock(mutex);
-    const auto found =
-        std::find_if(idle.rbegin(), idle.rend(), [&](const auto& ferry) { return &ferry->gpu_ == &gpu; });
-    if (found != idle.rend()) {
-      Hired hired(found->release());
-      idle.erase(std::next(found).base());
-      return hired;
-    }
-  }
+Ferry::Hired Ferry::hire(const Gpu& gpu, Copier copy) {
   const Gpu::Scope scope(gpu);
-  return Hired(new Ferry(gpu));
+  Hired ferry(take_idle(gpu));
+  if (!ferry) ferry.reset(new Ferry(gpu));
+  ferry->copy_ = std::move(copy);
+  return ferry;
+}
+
+Ferry* Ferry::take_idle(const Gpu& gpu) {
+  auto& [mutex, idle] = harbor();
+  const std::scoped_lock lock(mutex);
+  const auto found =
+      std::find_if(idle.rbegin(), idle.rend(), [&](const auto& ferry) { return &ferry->gpu_ == &gpu; });
+  if (found == idle.rend()) return nullptr;
+  Ferry* const ferry = found->release();
+  idle.erase(std::next(found).base());
+  return ferry;
 }
 
 void Ferry::Dock::operator()(Ferry* ferry) const noexcept {
@@ -94,7 +96,7 @@ void Ferry::upload(const Slab& slab, bool pinned) {
   if (pinned) return start_copy(slab, stream());
   for_each_piece(slab, piece_bytes, [&](const Slab& piece) {
     std::byte* const room = room_for(piece);
-    copy_on_host({piece.from, room, piece.from_pitch, piece.row_bytes, piece.row_bytes, piece.rows});
+    copy_({piece.from, room, piece.from_pitch, piece.row_bytes, piece.row_bytes, piece.rows});
     start_copy({room, piece.to, piece.row_bytes, piece.to_pitch, piece.row_bytes, piece.rows}, stream());
   });
 }
@@ -114,7 +116,7 @@ void Ferry::finish() {
   if (!busy_) return;
   const Gpu::Scope scope(gpu_);
   stream_.wait();
-  std::ranges::for_each(to_unload_, copy_on_host);
+  std::ranges::for_each(to_unload_, copy_);
   to_unload_.clear();
   buffer_used_ = 0;
   busy_ = false;

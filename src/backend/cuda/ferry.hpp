@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -20,9 +21,14 @@ class Ferry {
   };
   using Hired = std::unique_ptr<Ferry, Dock>;
 
-  static Hired hire(const Gpu& gpu);
+  /// Copies pageable memory, on as many threads as it likes.
+  using Copier = std::function<void(const Slab&)>;
+
+  static Hired hire(const Gpu& gpu, Copier copy);
   /// Frees those that are kept.
   static void scrap_idle(const Gpu& gpu);
+
+  static constexpr std::size_t buffer_bytes = std::size_t{4} << 20U;
 
   Ferry(const Ferry&) = delete;
   Ferry& operator=(const Ferry&) = delete;
@@ -43,6 +49,7 @@ class Ferry {
  private:
   explicit Ferry(const Gpu& gpu) : gpu_(gpu) {}
 
+  static Ferry* take_idle(const Gpu& gpu);
   std::byte* room_for(const Slab& piece);
 
   const Gpu& gpu_;
@@ -50,6 +57,7 @@ class Ferry {
   std::shared_ptr<void> workspace_, buffer_;
   std::size_t workspace_bytes_ = 0, buffer_used_ = 0;
   std::vector<Slab> to_unload_;  // From the buffer.
+  Copier copy_;
   bool busy_ = false;
 };
 

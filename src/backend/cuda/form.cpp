@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
@@ -130,7 +131,9 @@ Form gathering(const Kernel& kernel, const Alignments& alignments) {
 void unroll_gather(Form& form, const Kernel& kernel, const Filter& filter) {
   const int taps =
       std::clamp(unroll_budget / 4 / (cost(kernel.head) + 2 * pixel_bytes(kernel.inputs)), 1, 32);
-  form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : std::min(taps, 4);
+  form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : (taps < 8 ? 1 : 4);
+  const int ahead = std::clamp(load_registers / std::max(pixel_bytes(kernel.inputs), 1), 1, 8);
+  form.ahead = form.unroll_y == filter.y.count ? 1 : std::min(filter.y.count, ahead);
   const int columns = form.unroll_y == filter.y.count ? taps / filter.y.count : 1;
   form.unroll_x =
       filter.x.count <= columns ? filter.x.count : (filter.y.count == 1 ? std::min(columns, 4) : 1);
@@ -203,10 +206,10 @@ Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignmen
   const int row_registers = std::max(1, form.pixels * pixel_bytes(kernel.inputs) / 4);
   const int depth = std::min(load_registers / row_registers, unroll_budget / 2 / row_cost);
   form.depth = or_else(style.depth, std::clamp(depth, 1, 4));
-  form.edge_depth = std::clamp(load_registers / edge_registers, 1, form.depth);
-  const int chunk = form.threads * form.pixels;
-  form.stage_bytes =
-      4 * tile_rows * (form.threads + filter.channels * (chunk + chunk / 8)) / (form.threads / warp_size);
+  form.edge_depth =
+      std::clamp(load_registers / edge_registers, 1, std::min(form.depth, form.margin > 0 ? 2 : 1));
+  const int chunk = warp_size * form.pixels;
+  form.stage_bytes = 4 * tile_rows * (warp_size + filter.channels * (chunk + chunk / 8)) + 4 * 2 * warp_size;
   return form;
 }
 
@@ -258,8 +261,10 @@ Alignments alignments_of(const Kernel& kernel, const backend::Job& job) {
   const auto add = [&](const std::vector<Port>& ports, const std::vector<backend::Plane>& planes) {
     for (int i = 0; i < count(ports); ++i) {
       const auto& [data, pitch, batch_stride] = planes[i];
+      const bool is_far = &ports == &kernel.gathered && std::abs(pitch) > INT32_MAX;
       alignments.push_back(
-          alignment_class(ports[i], reinterpret_cast<std::uintptr_t>(data) | pitch | batch_stride));
+          is_far ? far_apart
+                 : alignment_class(ports[i], reinterpret_cast<std::uintptr_t>(data) | pitch | batch_stride));
     }
   };
   add(kernel.inputs, job.inputs);
@@ -283,7 +288,10 @@ std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments, c
   std::vector<Form> forms = contains(kernel.head, ir::Op::loop) ? forms_of(kernel, alignments)
                             : kernel.filter                     ? filter_in_style(kernel, alignments, style)
                                             : pointwise_in_style(kernel, alignments, style);
-  for (Form& form : forms) form.threads = or_else(style.threads, form.threads);
+  for (Form& form : forms) {
+    form.threads = or_else(style.threads, form.threads);
+    form.whole_warps = style.whole_warps;
+  }
   return forms;
 }
 
@@ -296,7 +304,8 @@ Style style_of(const Form& form) {
           .depth = form.depth,
           .threads = form.threads,
           .staging = staged == 0 ? Staging::none : (all ? Staging::all : Staging::where_needed),
-          .strides = form.strides};
+          .strides = form.strides,
+          .whole_warps = form.whole_warps};
 }
 
 }  // namespace pf::cuda

@@ -29,14 +29,17 @@ struct Style {
   Skeleton skeleton = Skeleton::pointwise;
   int pixels = 0, depth = 0, threads = 0;
   Staging staging = Staging::none;
-  bool strides = false;
+  bool strides = false, whole_warps = true;
 
   friend auto operator<=>(const Style&, const Style&) = default;
 };
 
+/// The alignment class of a gathered port whose pitch takes more than 32 bits.
+inline constexpr int far_apart = 0;
+
 /// How a kernel reaches one port.
 struct Access {
-  int alignment = 1;    ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans.
+  int alignment = 1;  ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans. Or `far_apart`.
   bool staged = false;  ///< Through shared memory.
 
   friend bool operator==(const Access&, const Access&) = default;
@@ -50,12 +53,14 @@ struct Form {
   int left_lanes = 0;              ///< A march's halo on the left.
   int lanes = warp_size;           ///< The lanes that store.
   int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
+  int ahead = 1;                   ///< The rows whose loads a gather starts before it needs them.
   int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
   int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
   bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
   int stage_bytes = 0;  ///< Shared memory for each warp.
   int threads = usual_block_threads;  ///< The most in a block. A tile has just so many.
-  bool strides = false;  ///< Whether the grid only fills the GPU, and each warp loops over the image.
+  bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
+  bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.
   std::vector<Access> inputs{}, outputs{}, gathered{};
 
   friend bool operator==(const Form&, const Form&) = default;

@@ -85,9 +85,12 @@ const Gpu& Gpu::get(int index) {
   static std::mutex mutex;
   static auto& opened = *new std::map<int, const Gpu*>;
   driver();  // A forked child stops here, before a lock that it may have inherited closed.
+  thread_local const Gpu* last = nullptr;
+  if (last != nullptr && last->index() == index) return *last;
   const std::lock_guard lock(mutex);
   const Gpu*& gpu = opened[index];
   if (gpu == nullptr) gpu = new Gpu(index);
+  last = gpu;
   return *gpu;
 }
 

@@ -21,14 +21,16 @@ std::vector<Block> blocks_for(const Outcome& now, bool is_one_row) {
           {32, 32}, {64, 2},  {64, 4}, {128, 1}, {128, 2}, {256, 1}};
 }
 
-/// Only a block larger than usual needs compiling for.
+/// Only a block that is larger than usual, or splits warps, needs compiling for.
 Tuning holding(Block block, Tuning tuning, const Form& form) {
   tuning.block = block;
   const int threads =
       form.skeleton == Skeleton::tile ? block.x : std::max(block.x * block.y, usual_block_threads);
-  if (threads != form.threads) {
+  const bool whole_warps = block.x % warp_size == 0;
+  if (threads != form.threads || whole_warps != form.whole_warps) {
     tuning.style = tuning.style.value_or(style_of(form));
     tuning.style->threads = threads;
+    tuning.style->whole_warps = whole_warps;
   }
   return tuning;
 }
@@ -116,7 +118,8 @@ std::optional<Tuning> with_block(Block block, const Executable& kernel, Executab
   const Style plain{.skeleton = is_filter(form.skeleton) ? Skeleton::gather : Skeleton::pointwise,
                     .pixels = form.pixels,
                     .depth = form.depth,
-                    .threads = std::max(block.x * block.y, usual_block_threads)};
+                    .threads = std::max(block.x * block.y, usual_block_threads),
+                    .whole_warps = block.x % warp_size == 0};
   const Tuning tuning{plain, block};
   return kernel.outcome(tuning, jobs) ? std::optional(tuning) : std::nullopt;
 }

@@ -125,8 +125,10 @@ bool can_join(const plan::Kernel& kernel) {
   return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop);
 }
 
-Work arrange(const plan::Kernel& kernel, const backend::Job& job, bool join) {
-  Work work{job, job.box(), job.source.width};
+void arrange(const plan::Kernel& kernel, const backend::Job& job, bool join, Work& work) {
+  work.job = job;
+  work.box = job.box();
+  work.width = job.source.width;
   if (!kernel.filter && job.region) start_at_region(kernel, work);
   int& height = work.job.source.height;
   const auto joins = [&](std::ptrdiff_t Plane::* stride) {
@@ -148,7 +150,6 @@ Work arrange(const plan::Kernel& kernel, const backend::Job& job, bool join) {
   drop_unused_strides(work.job.inputs, height == 1);
   drop_unused_strides(work.job.outputs, (kernel.filter ? job.target.height : height) == 1);
   drop_unused_strides(work.job.gathered, false);
-  return work;
 }
 
 int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const Work& work, const Specs& gpu) {
@@ -172,9 +173,9 @@ bool takes(const Form& form, Block block) {
       max_shared_bytes - static_cast<int>(max_argument_bytes))
     return false;
   if (form.skeleton == Skeleton::tile) return block == Block{form.threads, 1};
-  if (form.skeleton == Skeleton::dense) return block.y == 1;
-  const bool needs_whole_warps = form.skeleton == Skeleton::march || form.stage_bytes > 0 || form.strides;
-  return !needs_whole_warps || block.x % warp_size == 0;
+  if (block.y > 1 && (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::march)) return false;
+  const bool lanes_meet = form.skeleton == Skeleton::march || form.stage_bytes > 0 || form.strides;
+  return block.x % warp_size == 0 || !(lanes_meet || form.whole_warps);
 }
 
 Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& tuning, const Work& work,

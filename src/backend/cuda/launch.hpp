@@ -20,8 +20,8 @@ struct Work {
 };
 
 /// Without a filter, starts the planes at the region, and joins dense rows and dense images into one row
-/// if it may `join`.
-Work arrange(const plan::Kernel& kernel, const backend::Job& job, bool join);
+/// if it may `join`. It reuses the memory of `work`.
+void arrange(const plan::Kernel& kernel, const backend::Job& job, bool join, Work& work);
 
 /// Whether the kernel cannot tell one long row from many.
 bool can_join(const plan::Kernel& kernel);

@@ -26,12 +26,12 @@ struct Residence {
   [[nodiscard]] bool only_on_gpu() const { return memory_type == memory_device && managed == 0; }
 };
 
-Residence residence_of(const Driver& api, const void* pointer) {
+/// Each question takes time, and the first two settle the usual case.
+Residence residence_of(const Driver& api, const void* pointer, unsigned asked = 4) {
   Residence residence;
-  std::array questions{pointer_memory_type, pointer_is_managed, pointer_device, pointer_buffer};
-  std::array<void*, 4> answers{&residence.memory_type, &residence.managed, &residence.gpu, &residence.buffer};
-  residence.result =
-      api.pointer_attributes(questions.size(), questions.data(), answers.data(), address_of(pointer));
+  std::array questions{pointer_memory_type, pointer_device, pointer_is_managed, pointer_buffer};
+  std::array<void*, 4> answers{&residence.memory_type, &residence.gpu, &residence.managed, &residence.buffer};
+  residence.result = api.pointer_attributes(asked, questions.data(), answers.data(), address_of(pointer));
   return residence;
 }
 
@@ -151,6 +151,9 @@ void check_residence(const ConstView& view) {
     }
     return;
   }
+  if (const Residence usual = residence_of(driver(), view.data, 2);
+      usual.memory_type == memory_device && usual.gpu == view.device.index)
+    return;
   const Gpu::Scope scope(Gpu::get(view.device.index));
   const Residence found = residence_of(driver(), view.data);
   check(found.result, "looking at a view's memory");

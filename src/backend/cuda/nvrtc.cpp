@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <utility>
 
 #include "backend/cuda/driver.hpp"
 #include "base/arithmetic.hpp"
@@ -68,6 +69,12 @@ const Nvrtc& nvrtc() {
   return instance;
 }
 
+std::pair<int, int> version() {
+  std::pair<int, int> both;
+  nvrtc().version(&both.first, &both.second);
+  return both;
+}
+
 std::string fetch(Handle program, Result (*size_of)(Handle, std::size_t*), Result (*read)(Handle, char*)) {
   std::size_t size = 0;
   size_of(program, &size);
@@ -84,6 +91,38 @@ int figure_before(std::string_view report, std::string_view unit) {
   return std::stoi(std::string(report.substr(start, end - start)));
 }
 
+bool spills(std::string_view log) {
+  constexpr std::string_view unit = " bytes spill stores";
+  for (; log.find(unit) != std::string_view::npos; log.remove_prefix(log.find(unit) + unit.size())) {
+    if (figure_before(log, unit) != 0) return true;
+  }
+  return false;
+}
+
+/// See ROOM in kernels/basics.cuh.
+Binary compile_with_room(const std::string& source, int architecture, int room) {
+  const std::string compiler = compiler_for(architecture);
+  const Nvrtc& api = nvrtc();
+  Handle program = nullptr;
+  if (api.create(&program, source.c_str(), "pixfuse.cu", 0, nullptr, nullptr) != 0) {
+    fail(Error::Kind::memory, "{} could not start a program", compiler);
+  }
+  const std::unique_ptr<Handle, Result (*)(Handle*)> owner(&program, api.destroy);
+
+  std::vector<std::string> options = compiler_options(architecture);
+  options.push_back(fmt::format("-DROOM={}", room));
+  if (version() >= std::pair(12, 4)) options.emplace_back("--minimal");
+  // What comes from NVRTC's own cache lacks the assembler's report.
+  if (version() >= std::pair(12, 9)) options.emplace_back("--no-cache");
+  std::vector<const char*> pointers(options.size());
+  std::ranges::transform(options, pointers.begin(), [](const std::string& option) { return option.c_str(); });
+  const Result result = api.compile(program, count(pointers), pointers.data());
+  std::string log = fetch(program, api.log_size, api.log);
+  std::erase(log, '\0');
+  if (result != 0) fail(Error::Kind::device, "{} failed with error {}:\n{}", compiler, result, log);
+  return {fetch(program, api.cubin_size, api.cubin), log, fetch(program, api.ptx_size, api.ptx)};
+}
+
 }  // namespace
 
 std::vector<std::string> compiler_options(int architecture) {
@@ -98,10 +137,8 @@ std::vector<std::string> compiler_options(int architecture) {
 }
 
 std::string compiler_for(int architecture) {
-  int major = 0;
-  int minor = 0;
+  const auto [major, minor] = version();
   int known = 0;
-  nvrtc().version(&major, &minor);
   nvrtc().architecture_count(&known);
   std::vector<int> architectures(known);
   nvrtc().architectures(architectures.data());
@@ -113,22 +150,11 @@ std::string compiler_for(int architecture) {
 }
 
 Binary compile(const std::string& source, int architecture) {
-  const std::string compiler = compiler_for(architecture);
-  const Nvrtc& api = nvrtc();
-  Handle program = nullptr;
-  if (api.create(&program, source.c_str(), "pixfuse.cu", 0, nullptr, nullptr) != 0) {
-    fail(Error::Kind::memory, "{} could not start a program", compiler);
+  Binary binary = compile_with_room(source, architecture, 0);
+  for (const int room : {1, 4}) {
+    if (spills(binary.log) && !getenv("HACK_THREADS")) binary = compile_with_room(source, architecture, room);
   }
-  const std::unique_ptr<Handle, Result (*)(Handle*)> owner(&program, api.destroy);
-
-  const std::vector<std::string> options = compiler_options(architecture);
-  std::vector<const char*> pointers(options.size());
-  std::ranges::transform(options, pointers.begin(), [](const std::string& option) { return option.c_str(); });
-  const Result result = api.compile(program, count(pointers), pointers.data());
-  std::string log = fetch(program, api.log_size, api.log);
-  std::erase(log, '\0');
-  if (result != 0) fail(Error::Kind::device, "{} failed with error {}:\n{}", compiler, result, log);
-  return {fetch(program, api.cubin_size, api.cubin), log, fetch(program, api.ptx_size, api.ptx)};
+  return binary;
 }
 
 Resources resources_of(std::string_view log, std::string_view kernel) {

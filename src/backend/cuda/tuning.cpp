@@ -39,9 +39,9 @@ std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignme
 std::vector<int> to_numbers(const Tuning& tuning) {
   std::vector numbers{tuning.block.x, tuning.block.y, tuning.rows};
   if (tuning.style) {
-    const auto [skeleton, pixels, depth, threads, staging, strides] = *tuning.style;
-    for (const int number :
-         {static_cast<int>(skeleton), pixels, depth, threads, static_cast<int>(staging), strides ? 1 : 0})
+    const auto [skeleton, pixels, depth, threads, staging, strides, whole_warps] = *tuning.style;
+    for (const int number : {static_cast<int>(skeleton), pixels, depth, threads, static_cast<int>(staging),
+                             strides ? 1 : 0, whole_warps ? 1 : 0})
       numbers.push_back(number);
   }
   return numbers;
@@ -50,9 +50,9 @@ std::vector<int> to_numbers(const Tuning& tuning) {
 Tuning tuning_from(const std::vector<int>& numbers) {
   if (numbers.size() < 3) return {};
   Tuning tuning{.block = {numbers[0], numbers[1]}, .rows = numbers[2]};
-  if (numbers.size() == 9) {
-    tuning.style = Style{static_cast<Skeleton>(numbers[3]), numbers[4],     numbers[5], numbers[6],
-                         static_cast<Staging>(numbers[7]),  numbers[8] != 0};
+  if (numbers.size() == 10) {
+    tuning.style = Style{static_cast<Skeleton>(numbers[3]), numbers[4],      numbers[5],     numbers[6],
+                         static_cast<Staging>(numbers[7]),  numbers[8] != 0, numbers[9] != 0};
   }
   return tuning;
 }

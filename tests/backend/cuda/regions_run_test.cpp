@@ -15,8 +15,9 @@ Device memory_for(std::uint32_t seed) { return seed % 2 == 0 ? gpu : Device::cpu
 
 // These are the seeds of the test of whole runs, which has compiled most of their kernels.
 TEST_F(Regions, RandomBoxesOfRandomPipelinesEqualTheWholeRun) {
-  for (std::uint32_t seed = 0; seed < (is_shim() ? 30 : 200); ++seed)
-    EXPECT_TRUE(slices_equal_whole(random_case(seed, 300), seed, gpu, memory_for(seed))) << "seed " << seed;
+  on_all_cores(is_shim() ? 30 : random_cases() / 3, [](int seed) {
+    EXPECT_TRUE(slices_equal_whole(random_case(seed, 300), seed, gpu, memory_for(seed)));
+  });
 }
 
 TEST_F(Regions, EachLoopKeepsToItsBoxAndItsRows) {

@@ -54,7 +54,7 @@ TEST_F(Sampling, PreprocessingChainsEqualTheReference) {
   });
 }
 
-TEST_F(Sampling, AListEqualsItsImagesOnTheReference) {
+TEST_F(Sampling, AListEqualsItsImagesOnTheCpu) {
   const Image frame = noise({300, 120, Format::rgb24});
   const Image on_gpu = frame.to(gpu);
   std::mt19937 random(7);
@@ -72,7 +72,7 @@ TEST_F(Sampling, AListEqualsItsImagesOnTheReference) {
        {"gamma(g) | resize(24, 9)", "resize(24, 9, filter=linear, antialias=false) | gamma(g)",
         "gamma(g) | pyrdown | resize(24, 9, like=pillow)"}) {
     const Pipeline pipeline = Pipeline::parse(std::string("param g = 1;") + text + to_tensor);
-    options.device = Device::reference();
+    options.device = Device::cpu();
     const Image expected = pipeline(boxes, options);
     options.device = gpu;
     EXPECT_EQ(bytes_of(pipeline(gpu_boxes, options).to(Device::cpu())), bytes_of(expected)) << text;

@@ -111,8 +111,8 @@ TEST_F(Limits, RunsOfRandomSizesLeaveNoMorePinnedMemoryThanTheFirstFew) {
   release_temporaries(gpu);
   const std::size_t before = shim_pinned_bytes();
   for (int i = 0; i < 300; ++i)
-    invert()(frame.view().crop(0, 0, side(random), side(random)), {.device = gpu, .threads = 1, .slices = 3});
-  EXPECT_EQ(shim_pinned_bytes() - before, 4 << 20);
+    invert()(frame.view().crop(0, 0, side(random), side(random)), {.device = gpu, .slices = 3});
+  EXPECT_EQ(shim_pinned_bytes() - before, 3 * (4 << 20));
   release_temporaries(gpu);
   EXPECT_EQ(shim_pinned_bytes(), before);
 }

@@ -58,11 +58,12 @@ struct ArgumentList {
   }
 };
 
-// Lanes and warps are counted along a row of the grid. They are the hardware's own if a block's width is a
-// multiple of 32, which is all that loops need whose lanes exchange nothing.
+// Lanes and warps are counted along a row of the grid. With whole warps, they are the hardware's own.
 INLINE i64 thread_column() { return i64(blockIdx.x) * blockDim.x + threadIdx.x; }
-INLINE int lane() { return thread_column() & 31; }
-INLINE u32 warp_column() { return thread_column() >> 5; }
+INLINE int lane() { return whole_warps ? threadIdx.x % 32 : thread_column() % 32; }
+INLINE u32 warp_column() {
+  return whole_warps ? blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32 : thread_column() / 32;
+}
 INLINE u32 warp_row(const Frame& frame) {
   return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
 }
@@ -75,6 +76,13 @@ constexpr int least(int a, int b) { return a < b ? a : b; }
 constexpr int most(int a, int b) { return a > b ? a : b; }
 constexpr int ceil_div(int n, int divisor) { return (n + divisor - 1) / divisor; }
 
+// The blocks that have to fit a multiprocessor, where 0 leaves that to the assembler. If it then spills
+// registers, the kernel is compiled again with more ROOM.
+#ifndef ROOM
+#define ROOM 0
+#endif
+constexpr int resident(int blocks) { return ROOM == 0 ? blocks : most(blocks * (4 - ROOM) / 4, 1); }
+
 #ifdef __CUDACC__  // What only a GPU can do.
 INLINE u8* shared_memory() {
   extern __shared__ uint4 shared[];
@@ -85,6 +93,18 @@ INLINE i64 wide_product(int a, int b) {
   i64 product;
   asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
   return product;
+}
+// Likewise with the addition, which the compiler would regroup into more.
+INLINE const u8* step_on(const u8* from, int steps, int bytes) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(from) : "r"(steps), "r"(bytes));
+  __builtin_assume(__isGlobal(from));
+  return from;
+}
+// Knowing that the number is small, the compiler would take a slower conversion.
+INLINE float int_to_float(u32 number) {
+  float v;
+  asm("cvt.rn.f32.s32 %0, %1;" : "=f"(v) : "r"(number));
+  return v;
 }
 INLINE float from_half(u32 half) {
   float v;

@@ -27,14 +27,13 @@ struct LaneReader<P, Pixels, true> : P {
   }
 };
 
-// Readers of a lane's columns in one row. At an edge, the border decides each column.
+// Readers of a lane's columns in one row. They start at the first column or, at an edge, where the border
+// decides each column, at the row.
 template <int Pixels, bool AtEdge>
 struct Columns {
   template <class P>
   struct Reader : LaneReader<P, Pixels> {
-    INLINE void start(const u8* row, const int* columns) {
-      this->fetch(row + i64(columns[0]) * P::pixel_bytes);
-    }
+    INLINE void start(const u8* from, const int*) { this->fetch(from); }
   };
 };
 

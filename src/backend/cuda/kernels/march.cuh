@@ -161,7 +161,7 @@ struct March {
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
-    const int top = frame.top + warp_row(frame) * frame.rows;
+    const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
     const int bottom = min(top + frame.rows, frame.bottom);
     if (top >= bottom) return;
     if (blockIdx.x == 0) return gather_edges(args, top, bottom);

@@ -169,15 +169,19 @@ INLINE void repack(auto& writers, int p, const u32* out) {
   });
 }
 
-// Sample number `sample` of the pixel at (x, y). The compiler merges the loads for one pixel's samples.
+// Sample number `sample` of the pixel at (x, y), as a plain number. The compiler merges the loads for one
+// pixel's samples.
 template <class P>
 INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
-  constexpr int access = widest(P::pixel_bytes, P::alignment), held = least(access, 4);
-  const u8* const pixel = args.row(plane, y) + i64(x) * P::pixel_bytes;
+  constexpr bool far_apart = P::alignment == 0;
+  constexpr int access = widest(P::pixel_bytes, most(P::alignment, 1)), held = least(access, 4);
+  const u8* const row =
+      far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
+  const u8* const pixel = step_on(row, x, P::pixel_bytes);
   u32 run[P::pixel_bytes / held];
 #pragma unroll
   for (int at = 0; at < P::pixel_bytes; at += access) load<access, true>(pixel + at, run + at / held);
-  return sample_of<P::sample_bytes, held>(run, sample);
+  return piece<P::sample_bytes, held>(run, sample) & ~0u >> (32 - 8 * P::sample_bytes);
 }
 
 template <class P>

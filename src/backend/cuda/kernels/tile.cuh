@@ -15,61 +15,92 @@ struct Tile {
     Sum row[rows];
   };
 
+  // Source rows go in batches of `threads`.
   struct Shared {
-    Column weights[threads];  // For a batch of source rows.
+    Column weights[threads];   // What each row weighs in the four target rows, or `skip`.
+    int sources[2 * threads];  // Which row to load for it. Those past the batch repeat the last.
     Column sums[channels][chunk + chunk / 8];
   };
   static_assert(sizeof(Shared) == Form::stage_bytes * threads / 32);
+
+  // A NaN that no weight is, or an integer that adds nothing.
+  static constexpr u32 skip = Sum(0.5f) == 0 ? 0 : 0xFFA5A5A5;
 
   // A gap after every eighth column keeps threads that are four columns apart on different banks.
   INLINE static int padded(int column) { return column + (column >> 3); }
 
   Shared& shared;
-  int top;           // The first target row.
-  Reach down[rows];  // The taps of each target row.
+  int top;  // The first target row.
   int first_row, end_row;
 
+  // Each thread looks after the taps of one target row.
+  INLINE static int own_row() { return threadIdx.x % rows; }
+  INLINE static Reach own_taps(const auto& args, int top) {
+    return top + own_row() < args.frame.bottom ? Y::reach(args, top + own_row()) : Reach{0, 0};
+  }
+
+  INLINE void weigh_rows(const auto& args, int begin, int count) const {
+    const Reach taps = own_taps(args, top);
+#pragma unroll 1
+    for (int i = threadIdx.x / rows; i < count + Form::depth; i += threads / rows) {
+      if (own_row() == 0) shared.sources[i] = Y::source(begin + min(i, count - 1), args.frame.height);
+      if (i >= count) break;
+      const int k = begin + i - taps.first;
+      u32 weight = skip;
+      if (u32(k) < u32(taps.count)) {
+        weight = Y::weight(args, top + own_row(), k);
+        if (skip != 0 && weight == skip) ++weight;
+      }
+      shared.weights[i].row[own_row()] = from_bits<Sum>(weight);
+    }
+  }
+
+  // A row's registers take the loads of a later one as soon as they are unpacked.
   template <bool AtEdge, int Depth>
-  INLINE void add_rows(const auto& args, int x, int begin, int end, Column (*sums)[channels],
+  INLINE void add_rows(const auto& args, int x, int begin, int count, Column (*sums)[channels],
                        Sum* totals) const {
     const int width = args.frame.width, height = args.frame.height;
     int columns[pixels];
 #pragma unroll
     for (int p = 0; p < pixels; ++p) columns[p] = AtEdge ? X::source(x + p, width) : x + p;
+    typename Form::Inputs::template With<Columns<pixels, AtEdge>::template Reader> readers[Depth];
+    const u8* origins[most(Form::Inputs::planes, 1)];
+    Form::Inputs::each_size(
+        [&](int plane, int bytes) { origins[plane] = step_on(args.row(plane, 0), AtEdge ? 0 : x, bytes); });
+    const auto start = [&](int d, int i) {
+      readers[d].each([&](auto& reader, int plane, int) {
+        reader.start(origins[plane] + u32(shared.sources[i]) * args.planes[plane].pitch, columns);
+      });
+    };
+#pragma unroll
+    for (int d = 0; d < Depth; ++d) start(d, d);
 
 #pragma unroll 1
-    for (int base = begin; base < end; base += Depth) {
-      typename Form::Inputs::template With<Columns<pixels, AtEdge>::template Reader> readers[Depth];
-      int sources[Depth];
+    for (int base = 0;; base += Depth) {
 #pragma unroll
       for (int d = 0; d < Depth; ++d) {
-        sources[d] = Y::source(min(base + d, end - 1), height);
-        readers[d].each(
-            [&](auto& reader, int plane, int) { reader.start(args.row(plane, sources[d]), columns); });
-      }
-#pragma unroll
-      for (int d = 0; d < Depth; ++d) {
-        const int y = base + d;
-        if (y >= end) break;
+        const int i = base + d;
+        if (i >= count) return;
         Sum values[pixels][channels];
 #pragma unroll
         for (int p = 0; p < pixels; ++p) {
           u32 in[Form::Inputs::samples], out[channels];
           unpack(readers[d], p, in);
-          Program::head(args, in, columns[p], sources[d], out);
+          Program::head(args, in, columns[p], shared.sources[i], out);
 #pragma unroll
           for (int c = 0; c < channels; ++c)
-            values[p][c] = Y::or_fill(args.u, y, height, c, from_bits<Sum>(out[c]));
+            values[p][c] = Y::or_fill(args.u, begin + i, height, c, from_bits<Sum>(out[c]));
         }
-        const Column weights = shared.weights[y - begin];
+        start(d, i + Depth);
+        const Column weights = shared.weights[i];
 #pragma unroll
         for (int r = 0; r < rows; ++r) {
-          if (u32(y - down[r].first) >= u32(down[r].count)) continue;
+          if (to_bits(weights.row[r]) == skip) continue;
           totals[r] += weights.row[r];
 #pragma unroll
-          for (int i = 0; i < pixels * channels; ++i) {
-            Sum& sum = sums[i / channels][i % channels].row[r];
-            sum = add_product(weights.row[r], values[i / channels][i % channels], sum);
+          for (int j = 0; j < pixels * channels; ++j) {
+            Sum& sum = sums[j / channels][j % channels].row[r];
+            sum = add_product(weights.row[r], values[j / channels][j % channels], sum);
           }
         }
       }
@@ -77,35 +108,37 @@ struct Tile {
   }
 
   // Leaves in shared memory the vertical sums of the chunk that starts at column `left`, up to `right`.
-  INLINE void sum_down(const auto& args, int left, int right) const {
+  // Until then their place is free, and holds what the thread has `carried` from earlier chunks.
+  INLINE void sum_down(const auto& args, int left, int right, Column* carried) const {
     const int x = left + threadIdx.x * pixels, warp_x = x - lane() * pixels, width = args.frame.width;
-    const int warp_end = min(warp_x + 32 * pixels, right + pixels - 1);
+    const int warp_end = min(warp_x + 32 * pixels, (right + pixels - 1) & -pixels);
     const bool at_edge = warp_x < Form::margin || warp_end + Form::margin > width;
+    const int place = padded(threadIdx.x * pixels);
     Column sums[pixels][channels];
     Sum totals[rows] = {};
 #pragma unroll
     for (int i = 0; i < pixels * channels * rows; ++i)
       sums[i / rows / channels][i / rows % channels].row[i % rows] = Y::start;
 
-    for (int begin = first_row; begin < end_row; begin += threads) {
-      __syncthreads();
+    __syncthreads();
 #pragma unroll
-      for (int r = 0; r < rows; ++r) {
-        const int k = begin + threadIdx.x - down[r].first;
-        if (u32(k) < u32(down[r].count))
-          shared.weights[threadIdx.x].row[r] = from_bits<Sum>(Y::weight(args, top + r, k));
-      }
+    for (int c = 0; c < channels; ++c) shared.sums[c][place] = carried[c];
+#pragma unroll 1
+    for (int begin = first_row; begin < end_row; begin += threads) {
+      const int count = min(threads, end_row - begin);
+      if (begin > first_row) __syncthreads();
+      weigh_rows(args, begin, count);
       __syncthreads();
       if (x >= right) continue;
-      const int end = min(begin + threads, end_row);
       if (at_edge) {
-        add_rows<true, Form::edge_depth>(args, x, begin, end, sums, totals);
+        add_rows<true, Form::edge_depth>(args, x, begin, count, sums, totals);
       } else {
-        add_rows<false, Form::depth>(args, x, begin, end, sums, totals);
+        add_rows<false, Form::depth>(args, x, begin, count, sums, totals);
       }
     }
 
-    if (first_row >= end_row) __syncthreads();
+#pragma unroll
+    for (int c = 0; c < channels; ++c) carried[c] = shared.sums[c][place];
 #pragma unroll
     for (int i = 0; i < pixels * channels; ++i) {
       const int p = i / channels, c = i % channels;
@@ -113,7 +146,7 @@ struct Tile {
 #pragma unroll
       for (int r = 0; r < rows; ++r)
         column.row[r] = X::or_fill(args.u, x + p, width, c, Y::finish(sums[p][c].row[r], totals[r]));
-      shared.sums[c][padded(threadIdx.x * pixels + p)] = column;
+      shared.sums[c][place + p] = column;
     }
     __syncthreads();
   }
@@ -148,7 +181,7 @@ struct Tile {
       int k = 0;
 #pragma unroll 1
       for (int at = left; at < right; at += chunk) {
-        if (base == begin || !one_chunk) sum_down(args, at, right);
+        if (base == begin || !one_chunk) sum_down(args, at, right, sums);
         const int stop = right - at <= chunk ? across.count : min(across.count, at + chunk - across.first);
 #pragma unroll 2
         for (; k < stop; ++k) {
@@ -174,10 +207,12 @@ struct Tile {
     const u32 top = frame.top + (frame.first_block_row + blockIdx.y) * rows;
     if (begin >= frame.right || top >= frame.bottom) return;
 
-    Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), {}, 0x7FFFFFFF, -0x7FFFFFFF};
+    // What is shuffled from one lane is known to be the same in all, which makes branches on it cheaper.
+    const Reach own = own_taps(args, top);
+    Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), 0x7FFFFFFF, -0x7FFFFFFF};
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      const Reach taps = tile.down[r] = top + r < frame.bottom ? Y::reach(args, top + r) : Reach{0, 0};
+      const Reach taps{__shfl_sync(~0u, own.first, r), __shfl_sync(~0u, own.count, r)};
       if (taps.count <= 0) continue;
       tile.first_row = min(tile.first_row, taps.first);
       tile.end_row = max(tile.end_row, taps.first + taps.count);

@@ -81,12 +81,20 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
 
 inline long long wide_product(int a, int b) { return static_cast<long long>(a) * b; }
 
+inline const unsigned char* step_on(const unsigned char* from, int steps, int bytes) {
+  return from + wide_product(steps, bytes);
+}
+inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
+
 inline void __syncwarp() { shim_exchange(0, 0); }
 
 inline float shuffle(float value, int away) {
   const int lane = static_cast<int>(threadIdx.x % 32) + away;
   const float other = __uint_as_float(shim_exchange(__float_as_uint(value), lane));
   return lane >= 0 && lane < 32 ? other : value;
+}
+inline int __shfl_sync(unsigned /*mask*/, int value, int lane) {
+  return static_cast<int>(shim_exchange(value, lane));
 }
 inline float __shfl_up_sync(unsigned /*mask*/, float value, int lanes) { return shuffle(value, -lanes); }
 inline float __shfl_down_sync(unsigned /*mask*/, float value, int lanes) { return shuffle(value, lanes); }

@@ -1,0 +1,43 @@
+// Sets the rules beside what tuning finds.
+#include "tuning.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "api/executor.hpp"
+#include "api/tune.hpp"
+#include "inputs.hpp"
+#include "subject.hpp"
+
+namespace pf::bench {
+
+void compare_with_tuned(const std::vector<Workload>& rows) {
+  constexpr double limit = 1.1;
+  constexpr Device gpu = Device::cuda();
+  setenv("PIXFUSE_CACHE_DIR", "", 1);  // Or later benchmarks would run tuned.
+  fmt::print("{:<24}{:>10}{:>10}{:>8}\n", "microseconds", "untuned", "tuned", "ratio");
+  for (const Workload& row : rows) {
+    const Pipeline pipeline = pipeline_of(row);
+    const Frames frames = frames_of(row, pipeline);
+    const Bytes pixels = input_buffer(row, frames);
+    std::vector<ConstView> list;
+    for (const Frame& image : frames.list) list.push_back(image.view(pixels.data()));
+    const ViewList images(list);
+    const ConstView input = frames.in.shape.width == 0 ? ConstView{} : frames.in.view(pixels.data());
+    std::byte* const aligned = nullptr;
+    const api::Call call{list.empty() ? api::MainInput(input) : images,
+                         frames.out.view(aligned),
+                         {.device = gpu, .fast = row.fast, .params = frames.params}};
+    for (const auto& [route, times, choice] :
+         tune_kernels(api::compiler_of(pipeline), call, api::Pixels::callers)) {
+      const double ratio = times.untuned / times.tuned;
+      fmt::print("{:<24}{:>10.2f}{:>10.2f}{:>8.3f}  {:<8}{}\n", row.name, times.untuned, times.tuned, ratio,
+                 ratio <= limit ? "met" : "missed", choice);
+    }
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace pf::bench
