@@ -133,7 +133,8 @@ Contender npp_contender(const Npp& npp, const Site& site, const Workload& row, c
     case Job::gaussian: return gaussian_contender(npp, site, frames);
     case Job::invert:
     case Job::raytracer:
-    case Job::mandelbrot: break;
+    case Job::mandelbrot:
+    case Job::other: break;
   }
   return {};
 }

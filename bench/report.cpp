@@ -49,7 +49,7 @@ std::string cell(std::optional<double> value, int decimals) {
 
 /// On the CPU only scenes have a target, which is to beat scalar C++.
 bool has_target(const Result& result, const Report& report) {
-  return on_gpu(report.device.device) || is_scene(result.row.job);
+  return on_gpu(report.device.device) ? result.row.job != Job::other : is_scene(result.row.job);
 }
 
 std::optional<double> must_of(const Result& result, const Report& report) {

@@ -34,7 +34,8 @@ void draw(const std::vector<float>& numbers, const View& out) {
   Scene scene{};
   std::memcpy(&scene, numbers.data(), sizeof scene);
   tbb::parallel_for(0, out.height, [&](int y) {
-    draw_row(scene, static_cast<unsigned*>(out.data) + std::ptrdiff_t{y} * out.width, y, out.width, out.height);
+    draw_row(scene, static_cast<unsigned*>(out.data) + std::ptrdiff_t{y} * out.width, y, out.width,
+             out.height);
   });
 }
 
@@ -48,8 +49,9 @@ std::vector<float> scene_numbers(const Workload& row) {
     for (const double number : list != nullptr ? *list : std::vector{std::get<double>(argument.value())})
       numbers.push_back(static_cast<float>(number));
   }
-  ensure(numbers.size() * sizeof(float) == (row.job == Job::raytracer ? sizeof(Raytracer) : sizeof(Mandelbrot)),
-         "an example's params no longer match kernels/scenes.cuh");
+  ensure(
+      numbers.size() * sizeof(float) == (row.job == Job::raytracer ? sizeof(Raytracer) : sizeof(Mandelbrot)),
+      "an example's params no longer match kernels/scenes.cuh");
   return numbers;
 }
 

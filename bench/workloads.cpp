@@ -106,6 +106,22 @@ std::vector<Workload> pixel_code_workloads() {
   return {invert, by_map, scene("raytracer", Job::raytracer), scene("mandelbrot", Job::mandelbrot)};
 }
 
+/// Everyday pipelines that no rule was made for.
+std::vector<Workload> other_workloads() {
+  const auto other = [](const char* name, const char* pipeline, Shape input, Format output) {
+    Workload row{name, Job::other, pipeline, input, output, {}};
+    row.content = Content::picture;
+    return row;
+  };
+  using F = Format;
+  return {other("other-sharpen", "sharpen | saturation(1.2) | contrast(1.1)", {2560, 1440, F::rgba}, F::rgba),
+          other("other-edges", "gray | median(3) | sobel", {4000, 3000, F::rgb24}, F::gray8),
+          other("other-thumbnail", "resize(1024, 683, filter=lanczos)", {6000, 4000, F::rgb24}, F::rgb24),
+          other("other-upscale", "resize(3840, 2160)", {1920, 1080, F::rgb24}, F::rgb24),
+          other("other-turn", "rotate(90)", {4000, 3000, F::rgb24}, F::rgb24),
+          other("other-decode", "", {3840, 2160, F::nv12}, F::bgra)};
+}
+
 std::vector<Workload> all_workloads() {
   using F = Format;
   const std::string matrix = fmt::format("matrix({})", fmt::join(color_matrix, ", "));
@@ -138,6 +154,7 @@ std::vector<Workload> all_workloads() {
   for (const Workload& row : {matrix_8k, fast(grade, 2.4)}) rows.push_back(with_stray_double(row));
   std::ranges::copy(video_workloads(), std::back_inserter(rows));
   std::ranges::copy(pixel_code_workloads(), std::back_inserter(rows));
+  std::ranges::copy(other_workloads(), std::back_inserter(rows));
   return rows;
 }
 

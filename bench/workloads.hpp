@@ -32,7 +32,8 @@ enum class Job : std::uint8_t {
   gaussian,
   invert,
   raytracer,
-  mandelbrot
+  mandelbrot,
+  other  ///< It has no target, and no contender but the copy.
 };
 
 /// Whether it is one of the pictures of examples/, which have no input and race the same code by hand.

@@ -17,7 +17,7 @@ constexpr double core_byte = 0.1e-9;
 constexpr double host_byte = 0.02e-9;
 
 constexpr double gpu_instruction = 0.05e-12;
-constexpr double link_byte = 0.025e-9;
+constexpr double link_byte = 0.035e-9;
 constexpr double gpu_run = 30e-6;
 constexpr double driver_start = 0.6;
 constexpr double kernel_start = 0.3;

@@ -11,7 +11,9 @@ struct Vector {
 
 INLINE Vector operator-(Vector a, Vector b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 INLINE Vector operator*(float s, Vector a) { return {s * a.x, s * a.y, s * a.z}; }
-INLINE Vector fma(float s, Vector a, Vector b) { return {fmaf(s, a.x, b.x), fmaf(s, a.y, b.y), fmaf(s, a.z, b.z)}; }
+INLINE Vector fma(float s, Vector a, Vector b) {
+  return {fmaf(s, a.x, b.x), fmaf(s, a.y, b.y), fmaf(s, a.z, b.z)};
+}
 INLINE float dot(Vector a, Vector b) { return fmaf(a.z, b.z, fmaf(a.y, b.y, a.x * b.x)); }
 INLINE Vector normalize(Vector a) { return 1 / sqrtf(dot(a, a)) * a; }
 INLINE float square(float v) { return v * v; }
@@ -54,7 +56,9 @@ INLINE Vector color_of(const Mandelbrot& scene, int x, int y, int width, int hei
   if (n == rounds) return {0, 0, 0};
 
   const float age = fmaxf(static_cast<float>(n) + 4 - log2f(log2f(fmaf(zy, zy, zx * zx))), 0);
-  const auto wave = [root = sqrtf(age)](float phase) { return fmaf(-0.5F, cosf(fmaf(0.55F, root, phase)), 0.5F); };
+  const auto wave = [root = sqrtf(age)](float phase) {
+    return fmaf(-0.5F, cosf(fmaf(0.55F, root, phase)), 0.5F);
+  };
   return fminf(0.12F * age, 1) * Vector{wave(-0.9F), wave(-0.4F), wave(0.3F)};
 }
 
@@ -156,7 +160,8 @@ INLINE Vector color_of(const Raytracer& scene, int x, int y, int width, int heig
       color = fma(share, {glint, glint, glint}, color);
     }
     const Vector matte = share * (1 - mirror) * paint;
-    color = {fmaf(matte.x, light.x, color.x), fmaf(matte.y, light.y, color.y), fmaf(matte.z, light.z, color.z)};
+    color = {fmaf(matte.x, light.x, color.x), fmaf(matte.y, light.y, color.y),
+             fmaf(matte.z, light.z, color.z)};
     share *= mirror;
   }
   return {sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)};

@@ -16,7 +16,7 @@ std::vector<std::string> strings_in(const Source& source) {
   try {
     for (const text::Token& token : text::tokenize(shared)) {
       if (token.kind == text::Token::Kind::string)
-        strings.emplace_back(token.text.substr(1, token.text.size() - 2));
+        strings.push_back(source.find_file(std::string(token.text.substr(1, token.text.size() - 2))));
     }
   } catch (const Error&) {
     return {};  // The parser reports it.

@@ -20,7 +20,8 @@ class Pixel {
   template <class Number>
     requires std::is_arithmetic_v<Number>
   Pixel(Number number) : Pixel(Argument(static_cast<double>(number))) {}
-  /// A number, a short list, or a `param` of either. Unlike a new constant, a param's new value compiles nothing.
+  /// A number, a short list, or a `param` of either. Unlike a new constant, a param's new value compiles
+  /// nothing.
   Pixel(const Argument& value);
   /// The channels of the parts, one after another: `Pixel{p.rgb(), 1}`.
   Pixel(std::initializer_list<Pixel> parts);
@@ -128,8 +129,12 @@ inline Pixel atan(const Pixel& y, const Pixel& x) { return Pixel::call("atan", {
 inline Pixel pow(const Pixel& x, const Pixel& y) { return Pixel::call("pow", {x, y}); }
 inline Pixel mod(const Pixel& x, const Pixel& y) { return Pixel::call("mod", {x, y}); }
 inline Pixel step(const Pixel& edge, const Pixel& x) { return Pixel::call("step", {edge, x}); }
-inline Pixel clamp(const Pixel& x, const Pixel& low, const Pixel& high) { return Pixel::call("clamp", {x, low, high}); }
+inline Pixel clamp(const Pixel& x, const Pixel& low, const Pixel& high) {
+  return Pixel::call("clamp", {x, low, high});
+}
 inline Pixel mix(const Pixel& a, const Pixel& b, const Pixel& t) { return Pixel::call("mix", {a, b, t}); }
-inline Pixel smoothstep(const Pixel& low, const Pixel& high, const Pixel& x) { return Pixel::call("smoothstep", {low, high, x}); }
+inline Pixel smoothstep(const Pixel& low, const Pixel& high, const Pixel& x) {
+  return Pixel::call("smoothstep", {low, high, x});
+}
 
 }  // namespace pf

@@ -103,7 +103,8 @@ class Pipeline {
   /// The empty pipeline, which converts from the input's format to the output's.
   Pipeline();
 
-  /// Reads pipeline text. `origin`, such as a file's name, appears in errors.
+  /// Reads pipeline text. `origin`, such as a file's name, appears in errors, and files that the text names
+  /// are first sought beside it.
   static Pipeline parse(std::string_view text, std::string_view origin = {});
   /// One op by name. An argument with an empty name goes by position.
   static Pipeline op(std::string_view name, const std::vector<NamedArgument>& arguments = {});

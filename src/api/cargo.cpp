@@ -15,6 +15,8 @@ namespace {
 
 /// The link moves this many bytes in the time that one more slice costs.
 constexpr double bytes_a_slice_costs = 250e3;
+/// Pageable memory also has the threads that copy it meet twice for each.
+constexpr double bytes_a_pageable_slice_costs = 600e3;
 
 std::array<int, 3> class_of(const Cargo& cargo) {
   return {std::ilogb(cargo.up + 1), std::ilogb(cargo.down + 1), std::ilogb(cargo.pageable + 1)};
@@ -55,7 +57,8 @@ int usual_slices(const Run& run, const Cargo& cargo, Device gpu) {
 /// With n slices, all but 1/n of the lesser direction hides behind the greater, as does some of the kernel.
 int slices_by_rule(const Cargo& cargo) {
   const double hidden = std::min(cargo.up, cargo.down) + std::max(cargo.up, cargo.down) / 16;
-  return std::max(1, static_cast<int>(std::sqrt(hidden / bytes_a_slice_costs)));
+  const double cost = cargo.pageable > 0 ? bytes_a_pageable_slice_costs : bytes_a_slice_costs;
+  return std::max(1, static_cast<int>(std::sqrt(hidden / cost)));
 }
 
 void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices) {

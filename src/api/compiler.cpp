@@ -18,7 +18,6 @@ namespace {
 using ArgKind = ops::Arg::Kind;
 
 constexpr std::size_t max_kept_plans = 256;
-constexpr std::size_t usual_numbers = 32;
 
 void check_names(const text::Script& script, std::span<const NamedArgument> params) {
   for (const NamedArgument& given : params) {
@@ -146,8 +145,8 @@ Bound Compiler::bind(Signature signature, backend::Size input, const std::vector
                      std::span<const ConstView> further_inputs) const {
   check_names(script_, params);
   check_names(script_, own_params);
-  std::vector<double> numbers;
-  numbers.reserve(usual_numbers);
+  thread_local std::vector<double> numbers;  // To spare a warm run the allocation.
+  numbers.clear();
   const auto add_size = [&](double width, double height) { numbers.insert(numbers.end(), {width, height}); };
   add_size(input.width, input.height);
   for (const ConstView& view : further_inputs) {

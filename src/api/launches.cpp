@@ -2,6 +2,7 @@
 #include "api/launches.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -46,20 +47,21 @@ Plane plane_in(const ConstView& view, const Buffer& buffer, const plan::Port& po
 
 /// The parts that share a plan.
 struct Group {
-  std::vector<int> parts;
-  std::vector<const Bound*> bounds;
+  std::span<const int> parts;
+  std::span<const Bound* const> bounds;
 };
 
-std::vector<Group> group_by_plan(std::span<const Bound> bounds) {
-  std::vector<Group> groups;
+void for_each_group(std::span<const Bound> bounds, const auto& visit) {
+  if (bounds.size() == 1) return visit(Group{std::array{0}, std::array{bounds.data()}});
+  std::vector<std::pair<std::vector<int>, std::vector<const Bound*>>> groups;
   for (int part = 0; part < count(bounds); ++part) {
     auto group = std::ranges::find(groups, bounds[part].compiled.get(),
-                                   [](const Group& g) { return g.bounds.front()->compiled.get(); });
+                                   [](const auto& g) { return g.second.front()->compiled.get(); });
     if (group == groups.end()) group = groups.emplace(group);
-    group->parts.push_back(part);
-    group->bounds.push_back(&bounds[part]);
+    group->first.push_back(part);
+    group->second.push_back(&bounds[part]);
   }
-  return groups;
+  for (const auto& [parts, members] : groups) visit(Group{parts, members});
 }
 
 /// What a part has of a temporary: under a region, only the box that is read.
@@ -69,14 +71,17 @@ struct Rows {
   std::ptrdiff_t left;    ///< The bytes that are missing from the start of each row.
   std::ptrdiff_t margin;  ///< At either end, for a filter to load any column of these rows, and ignore it.
 
-  [[nodiscard]] double bytes(int batch) const { return static_cast<double>(pitch) * height * planes * batch + 2.0 * margin; }
+  [[nodiscard]] double bytes(int batch) const {
+    return static_cast<double>(pitch) * height * planes * batch + 2.0 * margin;
+  }
 };
 
 Rows rows_of(const Bound& bound, int index) {
   const Buffer& buffer = bound.compiled->plan.buffers[index];
   const auto [sample_bytes, samples, planar] = buffer.storage;
   const auto [width, height] = bound.size(buffer.width_slot, buffer.height_slot);
-  const plan::Box box = bound.footprint.buffers.empty() ? plan::Box{0, 0, width, height} : bound.footprint.buffers[index];
+  const plan::Box box =
+      bound.footprint.buffers.empty() ? plan::Box{0, 0, width, height} : bound.footprint.buffers[index];
   const int planes = planar ? samples : 1;
   const std::ptrdiff_t pixel = std::ptrdiff_t{sample_bytes} * (samples / planes);
   const std::ptrdiff_t whole = round_up(width * pixel, row_alignment);
@@ -202,7 +207,8 @@ class GroupRun {
         fail(Error::Kind::memory, "a temporary of {}x{} pixels is larger than any memory",
              bound->size(buffer.width_slot, buffer.height_slot).width, height);
       }
-      temporary.shares.push_back({bytes + margin - top * pitch - left, pitch, pitch * height, pitch * height * planes});
+      temporary.shares.push_back(
+          {bytes + margin - top * pitch - left, pitch, pitch * height, pitch * height * planes});
       bytes += temporary.shares.back().batch_stride * batch_ + 2 * margin;
     }
     temporary.memory = launcher_.scratch(bytes);
@@ -230,7 +236,8 @@ std::size_t temporary_bytes(const Run& run) {
   for (const Bound& bound : run.bounds) {
     const std::vector<Buffer>& buffers = bound.compiled->plan.buffers;
     for (int b = 0; b < count(buffers); ++b) {
-      if (buffers[b].role == Buffer::Role::temporary) bytes += rows_of(bound, b).bytes(run.inputs.batch / run.inputs.parts());
+      if (buffers[b].role == Buffer::Role::temporary)
+        bytes += rows_of(bound, b).bytes(run.inputs.batch / run.inputs.parts());
     }
   }
   return static_cast<std::size_t>(std::min(bytes, max_temporary_bytes));
@@ -241,7 +248,7 @@ void Launcher::launch(std::span<const Bound> bounds, const Inputs& inputs, std::
   // Taken out while in use, because a thread that waits for a CPU kernel may start another run.
   thread_local std::vector<Job> spare;
   std::vector<Job> jobs = std::exchange(spare, {});
-  for (const Group& group : group_by_plan(bounds)) GroupRun(*this, group, inputs, outputs)(jobs, copy_of);
+  for_each_group(bounds, [&](const Group& group) { GroupRun(*this, group, inputs, outputs)(jobs, copy_of); });
   if (jobs.size() <= max_spare_jobs) spare = std::move(jobs);
 }
 

@@ -76,8 +76,8 @@ Pixel pixel_of(const Argument& argument) {
 std::string reading(std::string_view function, const Pixel& image) {
   const Formula::Piece& piece = Formula::piece_of(image);
   if (!piece.is_image) {
-    fail(Error::Kind::pipeline, "{0} reads an image, not a value computed from one; call {0} first, then compute",
-         function);
+    fail(Error::Kind::pipeline,
+         "{0} reads an image, not a value computed from one; call {0} first, then compute", function);
   }
   return fmt::format("{}({{}}", function);
 }

@@ -36,7 +36,7 @@ std::size_t bytes_in(const ConstView& view, const Box& box) {
 
 /// One thread copies at a fifth of the link's speed.
 void copy_on_threads(const Slab& slab, int limit) {
-  static const std::ptrdiff_t piece_bytes = (getenv("HACK_PIECE") ? atoi(getenv("HACK_PIECE")) : 64) << 10;
+  constexpr std::ptrdiff_t piece_bytes = 16 << 10;
   constexpr int max_threads = 16;
   std::vector<Slab> pieces;
   for_each_piece(slab, piece_bytes, [&](const Slab& piece) { pieces.push_back(piece); });

@@ -142,6 +142,7 @@ Inputs check_inputs(const text::Script& script, MainInput input, const RunOption
 
 std::vector<View> check_outputs(const View& output, const RunOptions& options, Purpose purpose) {
   std::vector<View> views;
+  views.reserve(1 + options.outputs.size());
   for (int i = 0; i <= count(options.outputs); ++i) {
     const auto name = [&] { return output_name(options, i); };
     views.push_back(checked(i == 0 ? output : options.outputs[i - 1].value, purpose, name));

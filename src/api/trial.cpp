@@ -14,9 +14,10 @@ Trial::Trial(const Compiler& compiler, const Call& call, Pixels pixels, const St
     : compiler_(compiler),
       stopwatch_(stopwatch),
       plan_(plan_run(compiler, call.input, call.output, call.options, Purpose::prepare)),
-      doubles_(
-          call, stopwatch.sets_for(Doubles::bytes_of(call) + temporary_bytes(plan_)), stopwatch.device(), pixels,
-          [&](const ConstView&) { return on_gpu(stopwatch.device()) ? Memory::gpu : Memory::pageable; }) {
+      doubles_(call, stopwatch.sets_for(Doubles::bytes_of(call) + temporary_bytes(plan_)), stopwatch.device(),
+               pixels, [&](const ConstView&) {
+                 return on_gpu(stopwatch.device()) ? Memory::gpu : Memory::pageable;
+               }) {
   const std::vector<std::string> further_inputs = input_names(compiler.script());
   for (int set = 0; set < doubles_.sets(); ++set) {
     auto [input, output, options] = doubles_[set];

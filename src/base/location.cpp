@@ -2,6 +2,7 @@
 #include "base/location.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "pixfuse/error.hpp"
 
@@ -22,6 +23,12 @@ std::string printable(std::string_view text) {
 }
 
 }  // namespace
+
+std::string Source::find_file(const std::string& name) const {
+  const std::filesystem::path beside = std::filesystem::path(origin).parent_path() / name;
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(beside, ignored) ? beside.string() : name;
+}
 
 void Location::raise(std::string_view message) const {
   const std::string_view text = source->text;

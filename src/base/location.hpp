@@ -16,6 +16,9 @@ inline constexpr std::string_view byte_order_mark = "\uFEFF";
 struct Source {
   std::string text;
   std::string origin;  ///< A file's name, or empty.
+
+  /// A file that the text names: beside the text's own, if it is there, and otherwise as it is named.
+  [[nodiscard]] std::string find_file(const std::string& name) const;
 };
 
 struct Location {

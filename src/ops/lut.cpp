@@ -32,7 +32,7 @@ std::shared_ptr<const Cube> cube_of(const Args& args) {
   for (const Kept& entry : kept) {
     if (entry.pipeline.lock() == pipeline && entry.path == path) return entry.cube;
   }
-  kept.push_back({pipeline, path, std::make_shared<const Cube>(read_cube(path))});
+  kept.push_back({pipeline, path, std::make_shared<const Cube>(read_cube(pipeline->find_file(path)))});
   return kept.back().cube;
 }
 

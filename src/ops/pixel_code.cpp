@@ -128,7 +128,7 @@ std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
   struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
   };
-  const std::string& path = args.text("file");
+  const std::string path = args.where("file").source->find_file(args.text("file"));
   const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rb"));
   std::string text(max_shader_bytes + 1, '\0');
   if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));

@@ -32,12 +32,14 @@ TEST(Lambda, ItsResultSetsTheChannels) {
   const Image in = rgb({10, 20, 30});
   EXPECT_THAT(map([](const Pixel& p) { return p.g(); })(in), PixelsAre(20));
   EXPECT_THAT(map([](const Pixel& p) { return Pixel{p[2], p.r() + p.g(), 0}; })(in), PixelsAre(30, 30, 0));
-  EXPECT_THAT(map([](const Pixel& p) { return Pixel{(p * 2).swizzle("bgr"), 1}; })(in), PixelsAre(60, 40, 20, 255));
+  EXPECT_THAT(map([](const Pixel& p) { return Pixel{(p * 2).swizzle("bgr"), 1}; })(in),
+              PixelsAre(60, 40, 20, 255));
   EXPECT_THAT(map([](const Pixel& p) { return dot(p, {1, 2, 3}); })(in), PixelsAre(140));
 }
 
 TEST(Lambda, KeepsTheOrderOfOperationsAndEveryConstant) {
-  const Pipeline formula = map([](const Pixel& p) { return -(-p - (p - -2)) / (p * (1 / p)) * Pixel(-3).r(); });
+  const Pipeline formula =
+      map([](const Pixel& p) { return -(-p - (p - -2)) / (p * (1 / p)) * Pixel(-3).r(); });
   EXPECT_THAT(formula(floats({4})), PixelsAre(-30));
   for (const float number : {0.1F, 0x1p-149F, 3e38F, 16777216.0F, -INFINITY, NAN}) {
     EXPECT_THAT(map([&](const Pixel&) { return Pixel(number).r(); })(floats({0})), PixelsAre(number));
@@ -84,8 +86,9 @@ TEST(Lambda, DeclaresItsParamsAndInputsAndSurvivesAsText) {
   const Image glow = grey({1});
   for (const Pipeline& pipeline : {traced, Pipeline::parse(traced.text())}) {
     EXPECT_THAT(pipeline(rgb({5, 5, 5}), {.inputs = {{"glow", glow}}}), PixelsAre(12, 22, 32));
-    EXPECT_THAT(pipeline(rgb({5, 5, 5}), {.params = {{"gain", 3}, {"twice", true}}, .inputs = {{"glow", glow}}}),
-                PixelsAre(36, 66, 96));
+    EXPECT_THAT(
+        pipeline(rgb({5, 5, 5}), {.params = {{"gain", 3}, {"twice", true}}, .inputs = {{"glow", glow}}}),
+        PixelsAre(36, 66, 96));
   }
 }
 
@@ -115,7 +118,8 @@ TEST(Lambda, ThreadsMayShareValues) {
 TEST(Lambda, MistakesAreNamed) {
   std::optional<Pixel> escaped;
   map([&](const Pixel& p) { return escaped.emplace(p * 2); });
-  EXPECT_THAT(refusal_of([&](const Pixel& p) { return p + escaped.value(); }), HasSubstr("the pixel of another map"));
+  EXPECT_THAT(refusal_of([&](const Pixel& p) { return p + escaped.value(); }),
+              HasSubstr("the pixel of another map"));
   EXPECT_THAT(refusal_of([](const Pixel& p) { return (p * 2).at(1, 0); }), HasSubstr("call at first"));
   EXPECT_THAT(refusal_of([](const Pixel& p) { return p.a(); }), HasSubstr("map(p.a)"));
   EXPECT_THAT(refusal_of([](const Pixel& p) { return p[4]; }), HasSubstr("0 to 3, not 4"));

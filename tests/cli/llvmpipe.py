@@ -6,7 +6,6 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_int, c_void_p
 from typing import Any
 
 import numpy as np
-
 from program import Array
 
 EGL_NONE = 0x3038
@@ -44,7 +43,9 @@ class Llvmpipe:
     """A current OpenGL 4.3 context. Making one raises OSError where Mesa is missing."""
 
     def __init__(self) -> None:
-        os.environ.update(LIBGL_ALWAYS_SOFTWARE="1", GALLIUM_DRIVER="llvmpipe", MESA_SHADER_CACHE_DISABLE="true")
+        os.environ.update(
+            LIBGL_ALWAYS_SOFTWARE="1", GALLIUM_DRIVER="llvmpipe", MESA_SHADER_CACHE_DISABLE="true"
+        )
         self.find = CFUNCTYPE(c_void_p, c_char_p)(("eglGetProcAddress", ctypes.CDLL("libEGL.so.1")))
         display = c_void_p(
             self.call("eglGetPlatformDisplayEXT", EGL_PLATFORM_SURFACELESS_MESA, None, None, result=c_void_p)

@@ -25,7 +25,9 @@ def test_json_has_each_kernel_with_figures_that_agree():
 def test_the_table_takes_a_file_a_generator_and_further_inputs():
     save("in.png", noise(50, 70, 3))
     assert pixfuse("bench", "gray", "in.png").startswith("70x50 u8 rgb -> 70x50 u8 y on ")
-    assert re.search(r"kernel 1: nothing -> output +[\d.]+ +[\d.]+ +[\d.]+  \w", pixfuse("bench", "testcard(64, 64)"))
+    assert re.search(
+        r"kernel 1: nothing -> output +[\d.]+ +[\d.]+ +[\d.]+  \w", pixfuse("bench", "testcard(64, 64)")
+    )
     assert "input, other -> output" in pixfuse("bench", "input other; mix(other, 0.5)", *SMALL)
 
 
@@ -46,7 +48,9 @@ def test_bad_commands_are_refused(status, args, cause):
 
 def test_explain_says_when_a_gpu_would_pay():
     def verdict(pipeline, size):
-        return re.search("--device auto takes (.*)", pixfuse("explain", pipeline, "--size", size, "--threads", "1"))[1]
+        return re.search(
+            "--device auto takes (.*)", pixfuse("explain", pipeline, "--size", size, "--threads", "1")
+        )[1]
 
     assert verdict("invert", "16x16").startswith("cpu for 1 frame: a GPU never pays")
     assert re.match(r"cpu for 1 frame: a GPU pays from [\d,]+ frames on", verdict("gaussian(4)", "1920x1080"))
@@ -59,7 +63,11 @@ def test_a_sweep_and_an_own_block_are_timed():
     sweeps = report["kernels"][0]["sweeps"]
     assert [point["setting"] for point in sweeps["data path"]] == ["direct", "registers", "shared memory"]
     assert sweeps["your block"][1]["setting"] == "16x16, direct"
-    assert [run["memory"] for run in report["runs"]] == ["GPU memory", "pinned host memory", "pageable host memory"]
+    assert [run["memory"] for run in report["runs"]] == [
+        "GPU memory",
+        "pinned host memory",
+        "pageable host memory",
+    ]
 
 
 @needs_gpu

@@ -54,7 +54,7 @@ def test_version() -> None:
     assert re.fullmatch(r"pixfuse \d+\.\d+\.\d+\n", pixfuse("--version"))
 
 
-@pytest.mark.parametrize("command", ["run", "explain", "ops", "devices"])
+@pytest.mark.parametrize("command", ["run", "explain", "bench", "tune", "ops", "devices"])
 def test_the_manual_has_every_option_that_help_lists(command: str) -> None:
     assert f"\n  {command} " in pixfuse("--help")
     manual = (ROOT / "docs/command-line.md").read_text()

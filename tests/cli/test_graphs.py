@@ -90,3 +90,15 @@ def test_explain_counts_further_inputs_and_outputs() -> None:
 )
 def test_bad_commands_are_refused(status: int, pipeline: str, options: str, cause: str) -> None:
     assert cause in refused(status, "run", pipeline, "a.png", *shlex.split(options))
+
+
+def test_a_pipeline_file_finds_its_files_beside_it_and_then_here() -> None:
+    def cube(path: str, value: float) -> None:
+        Path(path).write_text(f"LUT_1D_SIZE 2\n{value} 0 0\n{value} 0 0\n")
+
+    Path("looks").mkdir()
+    Path("looks/flat.pf").write_text('testcard(1, 1) | lut("flat.cube")')
+    for path, value in (("flat.cube", 0.25), ("looks/flat.cube", 0.5)):
+        cube(path, value)
+        pixfuse("run", "-f", "looks/flat.pf", "-o", "out.npy")
+        assert np.load("out.npy")[0, 0, 0] == value

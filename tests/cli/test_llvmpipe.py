@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from llvmpipe import Llvmpipe
 from program import ROOT, pixfuse
 

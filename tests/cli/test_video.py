@@ -37,7 +37,9 @@ def start(*args, **streams):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("name", ["yuv420p", "yuv422p", "yuv444p", "yuv420p10le", "yuv444p12le", "gray", "gray16le"])
+@pytest.mark.parametrize(
+    "name", ["yuv420p", "yuv422p", "yuv444p", "yuv420p10le", "yuv444p12le", "gray", "gray16le"]
+)
 def test_frames_pass_between_two_ffmpegs_unchanged(name):
     source = f"ffmpeg -f lavfi -i testsrc=size=66x37:duration=0.5 -pix_fmt {name} -strict -1"
     through = output_of(f"{source} -f yuv4mpegpipe - | pixfuse run '' - -o - | ffmpeg -i - -f rawvideo -")
@@ -68,7 +70,10 @@ def test_a_generator_makes_a_video_that_ffmpeg_plays():
     pipeline = "param frame = 0; generate(16, 8) { return vec3(frame / 10.0, 0.5, 0.25); }"
     assert call("run", pipeline, "--frames", "6", "--fps", "24000/1001", "-o", "out.y4m").returncode == 0
     assert Path("out.y4m").read_bytes().startswith(b"YUV4MPEG2 W16 H8 F24000:1001 ")
-    frames = np.frombuffer(output_of("ffmpeg -i out.y4m -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -"), "u1").reshape(6, -1, 3)
+    frames = np.frombuffer(
+        output_of("ffmpeg -i out.y4m -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -"),
+        "u1",
+    ).reshape(6, -1, 3)
     assert np.abs(frames - [[[25.5 * i, 127.5, 63.75]] for i in range(6)]).max() <= 2
 
 
@@ -78,7 +83,9 @@ def test_each_frame_keeps_its_place_its_time_and_its_further_input(device):
     for i in range(40):
         save(f"add/{i}.png", np.full((6, 8), i, "u1"))
     pipeline = "param time = 0; input add; map(p + add + time * 25 / 255)"
-    result = call("run", pipeline, "-", "--in", "add=add/{frame}.png", "-o", "-", "--device", device, stdin=y4m(frames))
+    result = call(
+        "run", pipeline, "-", "--in", "add=add/{frame}.png", "-o", "-", "--device", device, stdin=y4m(frames)
+    )
     assert (result.returncode, result.stderr) == (0, b"")
     assert result.stdout == y4m(frames + 2 * np.arange(40, dtype="u1")[:, None, None])
 
@@ -116,7 +123,9 @@ def test_an_error_names_its_frame_and_follows_the_earlier_ones():
 
 
 def test_a_closed_pipe_ends_the_run_quietly():
-    result = shell("pixfuse run 'testcard(640, 480)' --frames 1000000 --out-format rgb24 -o - | head -c 9999999")
+    result = shell(
+        "pixfuse run 'testcard(640, 480)' --frames 1000000 --out-format rgb24 -o - | head -c 9999999"
+    )
     assert (result.returncode, result.stderr, len(result.stdout)) == (0, b"", 9999999)
 
 
@@ -131,7 +140,9 @@ def test_a_frame_comes_out_without_waiting_for_the_next():
 def test_reading_runs_ahead_of_writing_but_only_by_a_few_frames():
     frame = bytes(4 << 20)  # Far more than a pipe holds.
     with start("", "-", "--size", "2048x2048", "--format", "gray", "-o", "-", stdout=subprocess.PIPE) as run:
-        stdin, stdout = (open(pipe.fileno(), mode, closefd=False) for pipe, mode in ((run.stdin, "wb"), (run.stdout, "rb")))  # noqa: SIM115
+        stdin, stdout = (
+            open(pipe.fileno(), mode, closefd=False) for pipe, mode in ((run.stdin, "wb"), (run.stdout, "rb"))
+        )  # noqa: SIM115
 
         def peak_kilobytes_after(frames):
             for _ in range(frames):

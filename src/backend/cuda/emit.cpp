@@ -123,8 +123,8 @@ std::string program_members(const plan::Kernel& kernel, const std::vector<Gather
 std::string form_sizes(const Form& form) {
   const std::string all =
       fmt::format("pixels = {}, depth = {}, stage_bytes = {}", form.pixels, form.depth, form.stage_bytes);
-  const std::string gather = fmt::format("{}, unroll_x = {}, unroll_y = {}, ahead = {}", all, form.unroll_x,
-                                         form.unroll_y, form.ahead);
+  const std::string gather =
+      fmt::format("{}, unroll_x = {}, unroll_y = {}", all, form.unroll_x, form.unroll_y);
   switch (form.skeleton) {
     case Skeleton::march:
       return fmt::format("{}, left_lanes = {}, lanes = {}", gather, form.left_lanes, form.lanes);
@@ -138,8 +138,7 @@ std::string form_sizes(const Form& form) {
 
 /// A tile needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
 std::string launch_bounds(const Form& form) {
-  const char* hack = getenv("HACK_THREADS");
-  const int tile_resident_threads = hack ? atoi(hack) : 512;
+  constexpr int tile_resident_threads = 512;
   const int blocks = form.skeleton == Skeleton::tile ? std::max(tile_resident_threads / form.threads, 1) : 0;
   return fmt::format("{}, resident({})", form.threads, blocks);
 }

@@ -138,7 +138,7 @@ class Emitter {
         line("}}");
         if (labelled_.contains(a)) line("past_{}:;", a);
         return;
-      case Op::overrun: return line("{}report_overrun(args.frame);", guard(a));
+      case Op::overrun: return line("{}report_overrun(args);", guard(a));
       default: return line("const {} {} = {};", type_of(id), names_[id], expression(instruction));
     }
   }

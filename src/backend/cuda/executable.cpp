@@ -32,7 +32,10 @@ void write_arguments(std::byte* to, const Frame& frame, const Job& job, const vo
   };
   put(std::array{frame});
   for (const auto* planes : {&job.inputs, &job.outputs, &job.gathered}) put(*planes);
+  std::byte* const uniforms = to;
   table != nullptr ? put(std::array{table}) : put(job.uniforms);
+  to = uniforms + round_up(std::max<std::ptrdiff_t>(to - uniforms, 1), 8);
+  put(std::array{job.overrun});
 }
 
 /// Launches as many of the rows and layers that are left as one grid can hold.

@@ -118,12 +118,30 @@ std::vector<Form> pointwise(const Kernel& kernel, const Alignments& alignments) 
   return {form, small};
 }
 
-/// Lanes that load by position share cache lines only if their pixels are close, so each takes just
-/// enough to store a word.
+/// Whether pixels side by side load from one column, as under a transpose or a quarter turn.
+bool reads_down_columns(const ir::Program& program) {
+  std::vector<unsigned> depends;  // On x, and on y: a bit for each.
+  for (const auto& [op, kind, operands, imm] : program.code) {
+    if (op == ir::Op::load && depends[operands[0]] == 2 && depends[operands[1]] == 1) return true;
+    unsigned own = op == ir::Op::x ? 1 : (op == ir::Op::y ? 2 : 0);
+    for (const ir::Id operand : operands) own |= depends[operand];
+    depends.push_back(own);
+  }
+  return false;
+}
+
+/// Lanes that load by position share cache lines best if their pixels are close, so each takes several only
+/// where that makes its stores whole words, or where they have much work in common.
 Form gathering(const Kernel& kernel, const Alignments& alignments) {
+  constexpr int much_work = 64;
+  const int work = cost(kernel.head);
+  const int widest = widest_pixel(kernel);
   Form form = direct_form("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
-  form.pixels = fit(4 / widest_pixel(kernel));
-  form.depth = std::min(fit(4 / form.pixels), fit(unroll_budget / 2 / form.pixels / cost(kernel.head)));
+  form.whole_warps = !reads_down_columns(kernel.head);
+  if (widest < 4 || work > much_work)
+    form.pixels =
+        std::min({form.whole_warps ? 4 : 2, fit(chunk_bytes / widest), fit(3 * unroll_budget / 2 / work)});
+  form.depth = std::min(fit(4 / form.pixels), fit(unroll_budget / 2 / form.pixels / work));
   return form;
 }
 
@@ -131,9 +149,7 @@ Form gathering(const Kernel& kernel, const Alignments& alignments) {
 void unroll_gather(Form& form, const Kernel& kernel, const Filter& filter) {
   const int taps =
       std::clamp(unroll_budget / 4 / (cost(kernel.head) + 2 * pixel_bytes(kernel.inputs)), 1, 32);
-  form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : (taps < 8 ? 1 : 4);
-  const int ahead = std::clamp(load_registers / std::max(pixel_bytes(kernel.inputs), 1), 1, 8);
-  form.ahead = form.unroll_y == filter.y.count ? 1 : std::min(filter.y.count, ahead);
+  form.unroll_y = filter.y.count <= std::min(taps, 8) ? filter.y.count : std::min(taps, 4);
   const int columns = form.unroll_y == filter.y.count ? taps / filter.y.count : 1;
   form.unroll_x =
       filter.x.count <= columns ? filter.x.count : (filter.y.count == 1 ? std::min(columns, 4) : 1);

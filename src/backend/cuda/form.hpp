@@ -53,7 +53,6 @@ struct Form {
   int left_lanes = 0;              ///< A march's halo on the left.
   int lanes = warp_size;           ///< The lanes that store.
   int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
-  int ahead = 1;                   ///< The rows whose loads a gather starts before it needs them.
   int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
   int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
   bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.

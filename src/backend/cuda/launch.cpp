@@ -184,6 +184,7 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& t
   // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
   if (form.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
   if (form.skeleton == Skeleton::tile) return {form.threads, 1};
+  if (!form.whole_warps) return {16, 16};  // Square, so that it shares cache lines in either direction.
   if (form.skeleton == Skeleton::patch) return {2 * warp_size, 2};
   if (form.skeleton == Skeleton::dense) return {usual_block_threads, 1};
 
@@ -211,8 +212,7 @@ Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, 
                           .left = box.left,
                           .top = box.top,
                           .right = box.right,
-                          .bottom = box.bottom,
-                          .overrun = work.job.overrun},
+                          .bottom = box.bottom},
                 .shared_bytes = block.x * block.y / warp_size * form.stage_bytes};
   if (form.skeleton == Skeleton::dense) {
     shape_dense(launch, form, work);

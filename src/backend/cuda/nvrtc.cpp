@@ -152,7 +152,7 @@ std::string compiler_for(int architecture) {
 Binary compile(const std::string& source, int architecture) {
   Binary binary = compile_with_room(source, architecture, 0);
   for (const int room : {1, 4}) {
-    if (spills(binary.log) && !getenv("HACK_THREADS")) binary = compile_with_room(source, architecture, room);
+    if (spills(binary.log)) binary = compile_with_room(source, architecture, room);
   }
   return binary;
 }

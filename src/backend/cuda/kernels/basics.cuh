@@ -18,7 +18,6 @@ struct Frame {
   int rows;                    // How many target rows a warp makes.
   int inner_begin, inner_end;  // The target columns that bands cover.
   int columns;                 // The target columns in a tile.
-  u32* overrun;                // Null, or where a pixel reports that it ran out of steps.
 };
 
 struct Plane {
@@ -27,12 +26,13 @@ struct Plane {
 };
 
 // Planes are the inputs, the outputs and then those that are gathered. Uniforms is an array, or a pointer if
-// that would not fit.
+// that would not fit. What is seldom read comes last: on a small image, each 64 bytes show in the time.
 template <int Planes, class Uniforms>
 struct Arguments {
   Frame frame;
   Plane planes[Planes];
   Uniforms u;
+  u32* overrun;  // Null, or where a pixel reports that it ran out of steps.
 
   INLINE u8* row(int plane, u32 y) const {
     const Plane& p = planes[plane];
@@ -68,8 +68,8 @@ INLINE u32 warp_row(const Frame& frame) {
   return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
 }
 
-INLINE void report_overrun(const Frame& frame) {
-  if (frame.overrun != nullptr) *frame.overrun = 1;
+INLINE void report_overrun(const auto& args) {
+  if (args.overrun != nullptr) *args.overrun = 1;
 }
 
 constexpr int least(int a, int b) { return a < b ? a : b; }
@@ -106,6 +106,7 @@ INLINE float int_to_float(u32 number) {
   asm("cvt.rn.f32.s32 %0, %1;" : "=f"(v) : "r"(number));
   return v;
 }
+INLINE void prefetch(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 INLINE float from_half(u32 half) {
   float v;
   asm("cvt.f32.f16 %0, %1;" : "=f"(v) : "h"(u16(half)));

@@ -21,30 +21,23 @@ struct Gather {
     for (int c = 0; c < channels; ++c) sums[c] = -0.f;
   }
 
-  // Loads run Form::ahead rows ahead of the head, which then need not be unrolled to hide their latency.
   INLINE static void sum_column(const auto& args, int column, int y, float* sums) {
-    const int first = y * Y::step - Y::anchor, height = args.frame.height;
-    typename Form::Inputs::template With<Reader> rows[Form::ahead];
-    const auto fetch = [&](int place, int k) {
-      rows[place].each([&](auto& reader, int plane, int) {
-        reader.fetch(args.row(plane, source<Y>(first + k, height)) + i64(column) * reader.pixel_bytes);
-      });
-    };
-#pragma unroll
-    for (int k = 0; k < Form::ahead; ++k) fetch(k, k);
     clear(sums);
 #pragma unroll(Form::unroll_y)
     for (int k = 0; k < Y::count; ++k) {
+      const int i = y * Y::step - Y::anchor + k, row = source<Y>(i, args.frame.height);
+      typename Form::Inputs::template With<Reader> readers;
+      readers.each([&](auto& reader, int plane, int) {
+        reader.fetch(args.row(plane, row) + i64(column) * reader.pixel_bytes);
+      });
       u32 in[Form::Inputs::samples], out[channels];
-      unpack(rows[0], 0, in);
+      unpack(readers, 0, in);
+      Program::head(args, in, column, row, out);
 #pragma unroll
-      for (int place = 1; place < Form::ahead; ++place) rows[place - 1] = rows[place];
-      if (Form::ahead < Y::count && k + Form::ahead < Y::count) fetch(Form::ahead - 1, k + Form::ahead);
-      Program::head(args, in, column, source<Y>(first + k, height), out);
-#pragma unroll
-      for (int c = 0; c < channels; ++c)
+      for (int c = 0; c < channels; ++c) {
         sums[c] =
-            fmaf(Y::tap(args.u, k), Y::or_fill(args.u, first + k, height, c, as_float(out[c])), sums[c]);
+            fmaf(Y::tap(args.u, k), Y::or_fill(args.u, i, args.frame.height, c, as_float(out[c])), sums[c]);
+      }
     }
   }
 

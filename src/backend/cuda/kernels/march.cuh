@@ -28,21 +28,18 @@ struct Band {
   u8* destinations[Form::Outputs::planes];
   float sums[open][pixels][channels];  // The oldest comes last.
 
-  // Row s of the step that finishes target row y. Steps past the last repeat it, as further rows may not
-  // exist.
-  INLINE static int source_row(const Frame& frame, int y, int s) {
-    return (min(y, frame.bottom - 1) + open - 1) * Y::step - Y::anchor - idle + s;
-  }
+  // Row s of the step that finishes target row y.
+  INLINE static int source_row(int y, int s) { return (y + open - 1) * Y::step - Y::anchor - idle + s; }
 
   INLINE void fetch(const auto& args, int y, int s, Row& row) const {
-    const int source = Y::nearby_source(source_row(args.frame, y, s), args.frame.height);
+    const int source = Y::nearby_source(source_row(y, s), args.frame.height);
     row.each([&](auto& reader, int plane, int) {
       reader.fetch(sources[plane] + wide_product(source, args.planes[plane].pitch));
     });
   }
 
   INLINE void add(const auto& args, int y, int s, Row& row) {
-    const int source = source_row(args.frame, y, s), height = args.frame.height;
+    const int source = source_row(y, s), height = args.frame.height;
 #pragma unroll
     for (int p = 0; p < pixels; ++p) {
       u32 in[Form::Inputs::samples], out[channels];
@@ -113,10 +110,12 @@ struct Band {
     // The steps before the first that finishes a row, and then the steps that are loaded ahead.
     constexpr int lead = open - 1;
     Row rows[lead + Form::depth][Y::step];
+    // Steps past the last repeat it, as further rows may not exist.
+    const auto after = [&](int y, int steps) { return steps > 0 ? min(y + steps, bottom - 1) : y + steps; };
 #pragma unroll
     for (int i = idle; i < (lead + Form::depth) * Y::step; ++i) {
       const int step = i / Y::step, s = i % Y::step;
-      if (lead > 0 || s >= idle) fetch(args, top - lead + step, s, rows[step][s]);
+      if (lead > 0 || s >= idle) fetch(args, after(top, step - lead), s, rows[step][s]);
     }
 #pragma unroll
     for (int step = 0; step < lead; ++step) {
@@ -134,8 +133,8 @@ struct Band {
 #pragma unroll
         for (int s = lead > 0 ? 0 : idle; s < Y::step; ++s) {
           Row row = rows[lead + d][s];
-          if (more) fetch(args, y + d + Form::depth, s, rows[lead + d][s]);
-          add(args, y + d, s, row);
+          if (more) fetch(args, after(y, d + Form::depth), s, rows[lead + d][s]);
+          add(args, after(y, d), s, row);
         }
         finish_row(args, y + d, d == 0 || y + d < bottom);
         age_sums();
@@ -163,11 +162,10 @@ struct March {
     const Frame& frame = args.frame;
     const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
     const int bottom = min(top + frame.rows, frame.bottom);
-    if (top >= bottom) return;
     if (blockIdx.x == 0) return gather_edges(args, top, bottom);
 
     const u32 first = frame.inner_begin + (warp_column() - blockDim.x / 32) * (Form::lanes * targets);
-    if (first >= frame.inner_end) return;
+    if ((first >= frame.inner_end) | (top >= bottom)) return;
     const int share = lane() - Form::left_lanes,
               shares = min((frame.inner_end - first) / targets, u32(Form::lanes));
     // Lanes past the last band's halo load what that halo does.

@@ -55,6 +55,16 @@ struct Tile {
     }
   }
 
+  // Starts a warp's first 16 rows on their way, four places in each, while the weights are worked out.
+  INLINE void prefetch_rows(const auto& args, int begin, int end) const {
+#pragma unroll
+    for (int k = 0; k < 2; ++k) {
+      const int x = begin + lane() % 4 * 10 * pixels, y = first_row + lane() / 4 + 8 * k;
+      if (x >= end || y >= end_row || u32(x) >= args.frame.width || u32(y) >= args.frame.height) return;
+      Form::Inputs::each_size([&](int plane, int bytes) { prefetch(step_on(args.row(plane, y), x, bytes)); });
+    }
+  }
+
   // A row's registers take the loads of a later one as soon as they are unpacked.
   template <bool AtEdge, int Depth>
   INLINE void add_rows(const auto& args, int x, int begin, int count, Column (*sums)[channels],
@@ -120,6 +130,7 @@ struct Tile {
     for (int i = 0; i < pixels * channels * rows; ++i)
       sums[i / rows / channels][i / rows % channels].row[i % rows] = Y::start;
 
+    prefetch_rows(args, warp_x, warp_end);
     __syncthreads();
 #pragma unroll
     for (int c = 0; c < channels; ++c) shared.sums[c][place] = carried[c];
@@ -209,7 +220,7 @@ struct Tile {
 
     // What is shuffled from one lane is known to be the same in all, which makes branches on it cheaper.
     const Reach own = own_taps(args, top);
-    Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), 0x7FFFFFFF, -0x7FFFFFFF};
+    Tile tile{*reinterpret_cast<Shared*>(shared_memory()), int(top), 0x7FFFFF00, -0x7FFFFF00};
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       const Reach taps{__shfl_sync(~0u, own.first, r), __shfl_sync(~0u, own.count, r)};

@@ -86,6 +86,8 @@ inline const unsigned char* step_on(const unsigned char* from, int steps, int by
 }
 inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
 
+inline void prefetch(const volatile unsigned char* address) { static_cast<void>(*address + 0); }
+
 inline void __syncwarp() { shim_exchange(0, 0); }
 
 inline float shuffle(float value, int away) {
