@@ -3,6 +3,7 @@ project(pixfuse VERSION 0.1.0 DESCRIPTION "Fused image pipelines for GPUs and CP
 
 option(PIXFUSE_BUILD_IO "Build the image file library and the command line" ON)
 set(PIXFUSE_BUILD_VIEWER AUTO CACHE STRING "Build the viewer: ON, OFF, or AUTO for where SDL2 is found")
+option(PIXFUSE_BUILD_PYTHON "Build the Python package, which needs nanobind and PIXFUSE_BUILD_IO" OFF)
 option(PIXFUSE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_WERROR "Treat warnings as errors" OFF)
@@ -17,6 +18,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+include(cmake/Dependencies.cmake)
+
 # The same bits on every device: no fma but those that are written, whatever flags the user brings.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${PIXFUSE_WERROR}>:-Werror>)
@@ -25,13 +28,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It raises these two falsely, inside std
 endif()
 
 include(cmake/Embed.cmake)
-find_package(fmt 8 REQUIRED)
-find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 if(PIXFUSE_BUILD_IO)
   add_subdirectory(src/io)
   add_subdirectory(cli)
+endif()
+if(PIXFUSE_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(PIXFUSE_BUILD_TESTS)
   enable_testing()

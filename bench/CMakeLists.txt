@@ -1,7 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(TBB REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pixfuse_bench ${sources})
 set_target_properties(pixfuse_bench PROPERTIES OUTPUT_NAME pixfuse-bench)

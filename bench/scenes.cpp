@@ -10,7 +10,9 @@
 #include "subject.hpp"
 
 // Without the instructions, each fmaf and floorf would be a call, and the contest unfair.
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__clang__)  // It does not flatten clones.
+#define WITH_FMA __attribute__((flatten, target("fma")))
+#elif defined(__x86_64__)
 #define WITH_FMA __attribute__((flatten, target_clones("fma", "default")))
 #else
 #define WITH_FMA __attribute__((flatten))

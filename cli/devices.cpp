@@ -2,7 +2,6 @@
 #include "devices.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "api/executor.hpp"
@@ -39,22 +38,6 @@ Device first_usable_gpu_or_cpu() {
     if (on_gpu(info.device) && info.usable) return info.device;
   }
   return Device::cpu();
-}
-
-std::optional<Device> parse_device(std::string_view name) {
-  const std::string word = lowercase(name);
-  if (word == "auto") return std::nullopt;
-  if (word == "cpu") return Device::cpu();
-  if (word == "reference") return Device::reference();
-  if (word == "cuda") return Device::cuda();
-  if (constexpr std::string_view prefix = "cuda:"; word.starts_with(prefix)) {
-    int index = -1;
-    const char* end = word.data() + word.size();
-    if (std::from_chars(word.data() + prefix.size(), end, index).ptr == end && index >= 0) {
-      return Device::cuda(index);
-    }
-  }
-  refuse("unknown device '{}'; use auto, cpu, cuda, cuda:N or reference", name);
 }
 
 DeviceChooser::DeviceChooser(std::optional<Device> named) : named_(named) {

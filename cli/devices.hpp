@@ -5,14 +5,11 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "estimate.hpp"
 
 namespace pf::cli {
-
-/// Nothing for "auto".
-std::optional<Device> parse_device(std::string_view name);
 
 /// Throws, with the reason, for a GPU that cannot be started. It leaves NVRTC alone, which cached kernels do
 /// not need.

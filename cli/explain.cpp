@@ -16,7 +16,7 @@ std::string explain(const ExplainArgs& args) try {
 
   sketch.move_to(device);
   if (!args.emit.empty()) return pipeline.cuda_source(sketch.input, sketch.output, options);
-  const std::string plan = pipeline.explain(sketch.input, sketch.output, options);
+  std::string plan = pipeline.explain(sketch.input, sketch.output, options);
   if (!is_auto) return plan;
   sketch.move_to(Device::cpu());
   return plan + "\n" +

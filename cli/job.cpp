@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "devices.hpp"
+#include "base/views.hpp"
 #include "formats.hpp"
 #include "io/transfer.hpp"
 #include "patterns.hpp"

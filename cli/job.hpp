@@ -38,7 +38,7 @@ struct Input {
   ConstView view;
 };
 
-Input load_input(const io::Place& place, std::FILE* file, const JobArgs& args);
+Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args);
 
 bool has_further(const Job& job, std::string_view name);
 

@@ -1,6 +1,8 @@
 // Writes pictures, arrays, Y4M and raw frames.
 #include "outlet.hpp"
 
+#include <cmath>
+
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
@@ -16,7 +18,8 @@ Outlet::Outlet(const Task& task, const Footage& footage, const Job& job, const J
       input_(settle_tags(footage.input().view.shape())),
       source_axes_(footage.input().file.axes),
       is_drawn_(!task.input),
-      is_later_(footage.number() > 0) {
+      is_later_(footage.number() > 0),
+      reads_y4m_(footage.y4m()) {
   const bool follows_input = codec_ == nullptr && !task.writes_frames && !task.writes_y4m;
   if (task.writes_y4m || (follows_input && footage.y4m())) {
     y4m_ = footage.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
@@ -45,6 +48,31 @@ Format Outlet::stored_format(const io::Place& place, Shape natural) const {
   const bool is_quiet = is_later_ || (is_drawn_ && natural.format.type == SampleType::f32 &&
                                       natural.format.channels() % 2 == 1);
   return io::stored_format(place, *codec_, natural, is_quiet ? [](const std::string&) {} : NoteHandler());
+}
+
+std::vector<std::string> Outlet::notes(const io::Place& place, const Shape& stored) const {
+  if (codec_ != nullptr) return {};
+  std::vector<std::string> all{assumption(stored, "--out-")};
+  if (!y4m_ && reads_y4m_ && place.path.empty())
+    all.emplace_back(
+        "--out-format writes raw frames; for Y4M in another format, end the pipeline with to(...)");
+  if (!y4m_) return all;
+
+  Shape untagged = stored;
+  untagged.format.matrix = YuvMatrix::unspecified;
+  if (settle_tags(stored).matrix != settle_tags(untagged).matrix && args_.out_tags.matrix.empty()) {
+    all.emplace_back(
+        "it keeps the input's matrix, which Y4M cannot name, and at this size readers guess another; "
+        "--out-matrix converts it");
+  }
+  const Shape& source = y4m_->shape;
+  const bool keeps_shape = std::abs(1.0 * stored.width * source.height -
+                                    1.0 * stored.height * source.width) <= source.width + source.height;
+  if (!keeps_shape && !y4m_->has_square_pixels())
+    all.emplace_back(
+        "it keeps the input's pixel aspect, which is not square; if the pipeline stretches or turns the "
+        "picture, set it anew");
+  return all;
 }
 
 void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results) {

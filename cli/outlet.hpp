@@ -21,6 +21,9 @@ class Outlet {
   /// The pipeline stores straight into the file's format, so samples are rounded once.
   [[nodiscard]] Format stored_format(const io::Place& place, Shape natural) const;
 
+  /// What the file cannot say of frames in their stored format, or what is assumed of them.
+  [[nodiscard]] std::vector<std::string> notes(const io::Place& place, const Shape& stored) const;
+
   /// A frame to each draft.
   void append(std::span<const Draft> drafts, std::span<const Image> results);
 
@@ -32,7 +35,7 @@ class Outlet {
   std::optional<Y4mHeader> y4m_;  ///< What the output takes after, if it is Y4M.
   Format input_;
   std::string source_axes_;
-  bool is_drawn_, is_later_;
+  bool is_drawn_, is_later_, reads_y4m_;
   bool has_begun_ = false;
 };
 

@@ -153,7 +153,7 @@ class TaskRun {
     for (int i = 0; i < count(shapes_); ++i) {
       Shape& shape = shapes_[i].value;
       shape.format = outlet.stored_format(places[i], shape);
-      if (outlet.codec() == nullptr) note(places[i], assumption(shape, "--out-"));
+      for (const std::string& text : outlet.notes(places[i], shape)) note(places[i], text);
       io::naming(places[i], [&] { results_.emplace_back(shape); });
     }
     return places;

@@ -101,6 +101,13 @@ bool Y4mHeader::is_interlaced() const {
       others, [](const std::string& field) { return field == "It" || field == "Ib" || field == "Im"; });
 }
 
+bool Y4mHeader::has_square_pixels() const {
+  return std::ranges::all_of(others, [](std::string_view field) {
+    const auto [across, down] = ratio_of(field.substr(1));
+    return field[0] != 'A' || across == down;
+  });
+}
+
 bool looks_like_y4m(std::FILE* file) { return std::ungetc(std::getc(file), file) == signature.front(); }
 
 Y4mHeader read_y4m_header(std::FILE* file) {

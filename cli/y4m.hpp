@@ -18,6 +18,8 @@ struct Y4mHeader {
   /// 0 if it is not known.
   [[nodiscard]] double fps() const;
   [[nodiscard]] bool is_interlaced() const;
+  /// Or none that it knows of.
+  [[nodiscard]] bool has_square_pixels() const;
 };
 
 /// Whether the next byte can only start Y4M, among the kinds of file that are read.

@@ -30,6 +30,12 @@ configure_program() {
   configured_with PIXFUSE_BUILD_TESTS=ON || configure PIXFUSE_BUILD_TESTS=OFF
 }
 
+configure_python() {
+  need_packages python3-venv python3-dev
+  need_python test
+  configure_everything PIXFUSE_BUILD_PYTHON=ON "Python_EXECUTABLE=$venv/bin/python" "Python3_EXECUTABLE=$venv/bin/python"
+}
+
 configure_viewer() {
   need_packages "${viewer_packages[@]}"
   configure PIXFUSE_BUILD_VIEWER=ON

@@ -20,6 +20,7 @@ has_package() {
     ninja-build) command -v ninja ;;
     xvfb) command -v Xvfb ;;
     python3-venv) python3 -c 'import ensurepip' ;;
+    python3-dev) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;
     *-dev) pkg-config --exists "${module[$1]}" || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
     *) command -v "$1" ;;
   esac &>/dev/null

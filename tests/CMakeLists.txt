@@ -32,3 +32,8 @@ if(PIXFUSE_BUILD_IO)
   pixfuse_add_pytest(cli tests/cli)
   set_tests_properties(cli PROPERTIES ENVIRONMENT PIXFUSE=$<TARGET_FILE:pixfuse_cli>)
 endif()
+
+if(PIXFUSE_BUILD_PYTHON)
+  pixfuse_add_pytest(python tests/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()

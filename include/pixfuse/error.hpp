@@ -15,7 +15,7 @@ class Error : public std::runtime_error {
     file,      ///< A file that cannot be read, decoded or written.
     device,    ///< A GPU that is missing, unusable or has failed.
     memory,    ///< Too little host or device memory. The library stays usable.
-    run,       ///< A run that could not finish, because a pixel used up its steps.
+    run,       ///< A run that could not finish, because a pixel used up its steps or it was interrupted.
   };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

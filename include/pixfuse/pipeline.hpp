@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <ranges>
@@ -88,6 +89,8 @@ struct RunOptions {
   int slices = 0;
   /// The most GPU memory for those slices, which are cut finer to fit. 0 is what is free.
   std::size_t max_gpu_bytes = 0;
+  /// A run on the CPU calls it on the caller's thread about every 50 ms, and throws if it returns true.
+  std::function<bool()> interrupt{};
 };
 
 /// The microseconds of a run, by the rules and as tuned.

@@ -61,8 +61,8 @@ int slices_by_rule(const Cargo& cargo) {
   return std::max(1, static_cast<int>(std::sqrt(hidden / cost)));
 }
 
-void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices) {
-  cuda::save_numbers(gpu.index, key_of(*run.bounds.front().compiled, cargo), {slices});
+void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices, cuda::Keep keep) {
+  cuda::save_numbers(gpu.index, key_of(*run.bounds.front().compiled, cargo), {slices}, keep);
 }
 
 }  // namespace pf::api

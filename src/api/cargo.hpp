@@ -19,6 +19,6 @@ Cargo cargo_of(const Run& run, const plan::Box& box, Device gpu);
 int usual_slices(const Run& run, const Cargo& cargo, Device gpu);
 int slices_by_rule(const Cargo& cargo);
 /// For runs of that plan with about that cargo. 0 goes back to the rule.
-void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices);
+void save_slices(const Run& run, const Cargo& cargo, Device gpu, int slices, cuda::Keep keep);
 
 }  // namespace pf::api

@@ -126,6 +126,7 @@ Doubles::Doubles(const Call& original, int sets, Device device, Pixels pixels,
     call.options.device = device;
     call.options.stream = nullptr;
     call.options.status.reset();
+    call.options.interrupt = nullptr;
   }
 }
 

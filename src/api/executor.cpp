@@ -11,6 +11,7 @@
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/memory.hpp"
+#include "backend/interruption.hpp"
 #include "backend/reference/reference.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
@@ -114,6 +115,8 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
   const std::optional<plan::Box> region = check_region(options, run.outputs);
   if (region) bound_to_region(run, *region, crosses || purpose == Purpose::inspect);
 
+  std::optional<backend::Interruption> interruption;
+  if (options.interrupt && !on_gpu(device)) launcher.interruption = &interruption.emplace(options.interrupt);
   std::optional<OverrunWatch> watch;
   if (purpose == Purpose::run &&
       std::ranges::any_of(run.bounds, [](const Bound& b) { return b.compiled->may_overrun; }))

@@ -25,6 +25,8 @@ class Formula {
   ~Formula();
 
   static Pixel make(Piece piece, std::vector<Pixel> operands = {});
+  /// Of any built-in function.
+  static Pixel call(std::string_view function, std::vector<Pixel> arguments);
   static Condition condition(const Pixel& truths) { return Condition(truths); }
   static const Pixel& truths(const Condition& condition) { return condition.truths_; }
   static const Piece& piece_of(const Pixel& pixel) { return pixel.formula_->piece_; }

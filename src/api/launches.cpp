@@ -122,6 +122,8 @@ class GroupRun {
     jobs.resize(std::max(jobs.size(), group_.parts.size()));
     const std::span<Job> used(jobs.data(), group_.parts.size());
     for (int k = 0; k < count(plan.kernels); ++k) {
+      const std::vector<plan::Footprint::Work>& needed = group_.bounds.front()->footprint.kernels;
+      if (!needed.empty() && needed[k].target.empty()) continue;
       fill(used, k);
       launcher_.visit({compiled_, k, used, group_.bounds, inputs_.image_by_image, copy_of});
       for (const auto* ports : {&plan.kernels[k].inputs, &plan.kernels[k].gathered}) {
@@ -147,6 +149,7 @@ class GroupRun {
       job.stream = launcher_.stream;
       job.threads = launcher_.options.threads;
       job.overrun = launcher_.overrun;
+      job.interruption = launcher_.interruption;
       set_uniforms(job.uniforms, kernel, bound);
       for (const auto planes : {&Job::inputs, &Job::outputs, &Job::gathered}) (job.*planes).clear();
     }

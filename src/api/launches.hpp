@@ -43,6 +43,7 @@ struct Launcher {
   const LaunchVisitor& visit;
   void* stream = options.stream;
   std::uint32_t* overrun = nullptr;  ///< See backend::Job.
+  backend::Interruption* interruption = nullptr;
   /// If given, it gets all memory that jobs use besides the views, so that they can run again.
   std::vector<std::shared_ptr<void>>* kept = nullptr;
 

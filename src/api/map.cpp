@@ -94,9 +94,13 @@ Pixel Pixel::input(std::string_view name) {
                         .is_image = true});
 }
 
-Pixel Pixel::call(std::string_view function, std::initializer_list<Pixel> arguments) {
+Pixel Formula::call(std::string_view function, std::vector<Pixel> arguments) {
   check_name(function, "a function");
-  return applied(function, arguments);
+  return applied(function, std::move(arguments));
+}
+
+Pixel Pixel::call(std::string_view function, std::initializer_list<Pixel> arguments) {
+  return Formula::call(function, arguments);
 }
 
 Pixel Pixel::swizzle(std::string_view channels) const {

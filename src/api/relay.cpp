@@ -139,10 +139,13 @@ class Relay {
       }
     }
     bool any = false;
+    is_aside_.resize(uses.size());
     for (int i = 0; i < count(uses); ++i) {
       const auto& [read, uploaded, at_risk] = uses[i];
       if (!at_risk && (read.empty() || uploaded / 3 * 2 <= bytes_in(run_.inputs[i], read))) continue;
-      any |= set_aside(i, read, at_risk);
+      if (is_aside_[i] || !set_aside(i, read, at_risk)) continue;
+      is_aside_[i] = true;
+      any = true;
     }
     return any;
   }
@@ -245,6 +248,7 @@ class Relay {
   Device gpu_;
   Cargo cargo_;
   int wanted_, streams_;
+  std::vector<bool> is_aside_;       // For each input.
   std::optional<std::size_t> free_;  // Once the GPU has been asked.
   std::size_t workspace_bytes_ = 0;  // Of the largest slice, so that no ferry has to grow its own twice.
 };

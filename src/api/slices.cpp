@@ -19,7 +19,8 @@ namespace {
 
 using plan::Box;
 
-/// Edges lie on multiples of these. They split no chroma, and keep a slice as aligned as its image.
+/// Edges lie on multiples of these, where they can. They split no chroma, and keep a slice as aligned as its
+/// image.
 constexpr int row_grain = 2;
 constexpr int column_grain = 64;
 
@@ -30,12 +31,12 @@ int edge(int begin, int end, int index, int pieces, int grain) {
   return std::max(begin, exact - exact % grain);
 }
 
-Box band_of(Box box, int index, int pieces, bool of_columns) {
-  const auto narrow = [&](int& begin, int& end, int grain) {
+Box band_of(Box box, int index, int pieces, bool of_columns, int grain) {
+  const auto narrow = [&](int& begin, int& end) {
     std::tie(begin, end) =
         std::pair(edge(begin, end, index, pieces, grain), edge(begin, end, index + 1, pieces, grain));
   };
-  of_columns ? narrow(box.left, box.right, column_grain) : narrow(box.top, box.bottom, row_grain);
+  of_columns ? narrow(box.left, box.right) : narrow(box.top, box.bottom);
   return box;
 }
 
@@ -88,9 +89,9 @@ Slice make_slice(const Run& whole, int first_image, int images, const Box& box) 
       slice.uploads.push_back({i, read, {inputs[i].shape(), read, filters}});
   }
   for (int i = 0; i < count(outputs); ++i) {
-    if (!on_gpu(outputs[i].device))
-      slice.downloads.push_back(
-          {i, shares[i], {outputs[i].shape(), box_written(bounds, i, outputs[i]), false}});
+    if (on_gpu(outputs[i].device)) continue;
+    if (const Box written = box_written(bounds, i, outputs[i]); !written.empty())
+      slice.downloads.push_back({i, shares[i], {outputs[i].shape(), written, false}});
   }
   for (const auto* trips : {&slice.uploads, &slice.downloads}) {
     for (const Slice::Trip& trip : *trips) slice.stand_in_bytes += trip.stand_in.bytes();
@@ -111,10 +112,13 @@ std::optional<Halves> halve(const Run& run, const Slice& slice) {
   }
   std::optional<Halves> best;
   for (const bool of_columns : {false, true}) {
-    const Box low = band_of(slice.box, 0, 2, of_columns);
+    const Format& format = run.outputs.front().format;
+    int grain = of_columns ? chroma_step_x(format) : chroma_step_y(format);
+    if (of_columns && slice.box.width() >= 2 * column_grain) grain = column_grain;
+    const Box low = band_of(slice.box, 0, 2, of_columns, grain);
     if (low.empty()) continue;
     Halves halves{make_slice(run, first, 1, low),
-                  make_slice(run, first, 1, band_of(slice.box, 1, 2, of_columns))};
+                  make_slice(run, first, 1, band_of(slice.box, 1, 2, of_columns, grain))};
     if (!best || larger_of(halves) < larger_of(*best) / 8 * 7) best = std::move(halves);
   }
   return best;
@@ -161,7 +165,8 @@ std::vector<Slice> cut(const Run& run, const Box& box, int slices) {
   for (int group = 0; group < groups; ++group) {
     const int first = edge(0, batch, group, groups, 1);
     for (int band = 0; band < bands; ++band) {
-      if (const Box part = band_of(box, band, bands, of_columns); !part.empty())
+      if (const Box part = band_of(box, band, bands, of_columns, of_columns ? column_grain : row_grain);
+          !part.empty())
         all.push_back(make_slice(run, first, edge(0, batch, group + 1, groups, 1) - first, part));
     }
   }

@@ -93,7 +93,7 @@ Tuned tune_slices(const Compiler& compiler, const Call& call,
 
   // Each count is saved to be tried, since a saved count is only a start for planning, unlike one given.
   const auto time_with = [&](int slices) {
-    save_slices(run, cargo, stopwatch.device(), slices);
+    save_slices(run, cargo, stopwatch.device(), slices, cuda::Keep::in_this_process);
     return time_from_host(compiler, own, 0);
   };
   const std::vector counts{1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32};
@@ -103,9 +103,9 @@ Tuned tune_slices(const Compiler& compiler, const Call& call,
   const double untuned = time_with(0);
   const double tuned = time_with(best);
   const std::string subject = cargo.pageable > 0 ? "pageable host memory" : "pinned host memory";
-  if (tuned < transfer_margin * untuned && best != slices_by_rule(cargo))
-    return {subject, {untuned, tuned}, fmt::format("slices: {}", best)};
-  save_slices(run, cargo, stopwatch.device(), 0);
+  const bool wins = tuned < transfer_margin * untuned && best != slices_by_rule(cargo);
+  save_slices(run, cargo, stopwatch.device(), wins ? best : 0, cuda::Keep::on_disk_too);
+  if (wins) return {subject, {untuned, tuned}, fmt::format("slices: {}", best)};
   return {subject, {untuned, untuned}, ""};
 }
 

@@ -15,6 +15,8 @@
 
 namespace pf::backend {
 
+class Interruption;
+
 /// The memory behind a Port. It has any alignment, and strides may be negative.
 struct Plane {
   std::byte* data = nullptr;
@@ -47,6 +49,7 @@ struct Job {
   /// Null, or a word that the device can reach, which an `overrun` sets to 1. Once it is set, the job may
   /// stop with its pixels unfinished.
   std::uint32_t* overrun = nullptr;
+  Interruption* interruption = nullptr;  ///< For a job on the host to poll, if there is one.
 
   [[nodiscard]] Box box() const { return region.value_or(Box{0, 0, target.width, target.height}); }
 };

@@ -110,11 +110,6 @@ Void* advance(Void* data, std::ptrdiff_t bytes) {
 
 }  // namespace
 
-std::string Device::name() const {
-  if (kind == Kind::cuda) return fmt::format("cuda:{}", index);
-  return kind == Kind::cpu ? "cpu" : "reference";
-}
-
 void validate(const Shape& shape) {
   validate(shape.format);
   if (std::min({shape.width, shape.height, shape.batch}) < 1) {

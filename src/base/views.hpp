@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "pixfuse/view.hpp"
 
@@ -80,6 +82,9 @@ Slab joined(const Slab& slab);
 void for_each_piece(const Slab& slab, std::ptrdiff_t bytes, const std::function<void(const Slab&)>& visit);
 
 void copy_on_host(const Slab& slab);
+
+/// Nothing for "auto".
+std::optional<Device> parse_device(std::string_view name);
 
 inline bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
 

@@ -137,11 +137,9 @@ std::uint32_t integer_value(std::string_view digits, const Location& where) {
   const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
   if (is_hex) digits.remove_prefix(2);
   std::uint32_t value = 0;
-  const char* const last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value,
-                                            is_hex              ? 16
-                                            : written[0] == '0' ? 8
-                                                                : 10);
+  const char* const first = digits.data();
+  const char* const last = first + digits.size();
+  const auto [end, error] = std::from_chars(first, last, value, is_hex ? 16 : written[0] == '0' ? 8 : 10);
   if (error == std::errc::result_out_of_range) where.fail("{} does not fit in 32 bits", written);
   if (error != std::errc() || end != last) where.fail("malformed number '{}'", written);
   return value;

@@ -22,9 +22,10 @@ Expression number(std::string_view text, const Location& where) {
     return literal(where, is_unsigned ? Base::u32 : Base::i32, integer_value(text, where));
   }
   if (text.ends_with("lf") || text.ends_with("LF")) where.fail("double is not supported: there is no f64");
-  const char* const last = text.data() + text.size() - (text.ends_with('f') || text.ends_with('F') ? 1 : 0);
+  const char* const first = text.data();
+  const char* const last = first + text.size() - (text.ends_with('f') || text.ends_with('F') ? 1 : 0);
   float value = 0;
-  const auto [end, error] = std::from_chars(text.data(), last, value);
+  const auto [end, error] = std::from_chars(first, last, value);
   if (end != last) where.fail("malformed number '{}'", text.substr(0, 40));
   if (error != std::errc()) {  // Beyond the range of a float, on one side or the other.
     const bool is_tiny =

@@ -237,7 +237,8 @@ class Preprocessor {
   }
 
   void work(std::size_t tokens) {
-    if ((work_ += tokens) > max_work) refuse_growth(outermost_);
+    work_ += tokens;
+    if (work_ > max_work) refuse_growth(outermost_);
   }
 
   [[noreturn]] void refuse_growth(const Token& token) const {

@@ -172,7 +172,8 @@ void Tracer::set(VariableId variable, const Pixel& values) {
 }
 
 void Tracer::spend(std::int64_t cost, const Location& where) {
-  if ((spent_ += cost) > max_cost) refuse_size(where);
+  spent_ += cost;
+  if (spent_ > max_cost) refuse_size(where);
   if (checking()) recording_.back().cost += cost;
 }
 

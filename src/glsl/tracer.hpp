@@ -123,7 +123,7 @@ class Tracer {
   // trace_loops.cpp
   void check_loop(const Statement& loop);
   void trace_loop(const Statement& loop);
-  std::optional<Counter> find_counter(const Statement& loop, const Effects& body);
+  std::optional<Counter> find_counter(const Statement& loop, const Effects& round);
   std::optional<Value> count_rounds(const Counter& counter, Value start);
   void leave_unless(const Expression* test);
   void run_round(const Statement& loop);

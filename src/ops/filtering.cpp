@@ -46,7 +46,8 @@ std::vector<Line> lines_around(Value center, int number, const Scalar& size, ir:
   std::vector<Line> lines;
   for (int offset = -number / 2; count(lines) < number; ++offset) {
     const Value index = offset == 0 ? center : center + offset;
-    lines.push_back({index, offset == 0 ? index : fold(border, index, size, number / 2)});
+    const int reach = number / 2;
+    lines.push_back({index, offset == 0 ? index : fold(border, index, size, reach)});
   }
   return lines;
 }

@@ -156,6 +156,7 @@ Taps pillow_taps(const Ruler& ruler, Filter filter, double a, int i) {
   const double widening = std::max(ruler.step, 1.0);
   const double radius = pillow_radius(filter) * widening;
   const double center = (i + 0.5) * ruler.step;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): Pillow rounds so.
   const auto edge = [&](double place) { return std::clamp(static_cast<int>(place + 0.5), 0, ruler.source); };
   Taps taps{edge(center - radius), {}};
   for (int k = taps.first; k < edge(center + radius); ++k) {

@@ -57,6 +57,16 @@ class KernelBounds {
                   under(kernel_.filter->y, {target.top, target.bottom}, size(kernel_.height_slot)));
   }
 
+  /// A back end may run a filter's head on so many more columns, by the border's rule, and ignore them.
+  [[nodiscard]] Box with_spare_columns(Box source) const {
+    if (!kernel_.filter) return source;
+    const int width = size(kernel_.width_slot);
+    const int spare = kernel_.filter->x.border == ir::Border::wrap ? width : 32;
+    source.left -= std::min(spare, source.left);
+    source.right += std::min(spare, width - source.right);
+    return source;
+  }
+
   /// Widens the boxes of the buffers that the program loads from, as it runs over `pixels`.
   void add_loads(const ir::Program& program, const Box& pixels, std::vector<Box>& buffers) const {
     std::vector<const ir::Instruction*> loads;
@@ -190,17 +200,20 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
     const Kernel& kernel = plan.kernels[k];
     auto& [source, target] = footprint.kernels[k];
     for (const Port& port : kernel.outputs) target = hull(target, buffers[port.buffer]);
-    if (target.empty()) target = {0, 0, 1, 1};  // Of a temporary whose every load was simplified away.
+    if (target.empty()) continue;
     for (const Port& port : kernel.outputs) buffers[port.buffer] = target;
     if (!demand.of_inputs && !reads_temporary(plan, kernel)) continue;
 
     const KernelBounds bounds(plan, kernel, values, tables);
     source = bounds.source_under(target);
     for (const Port& port : kernel.inputs) buffers[port.buffer] = hull(buffers[port.buffer], source);
-    // A back end may run a filter's head on any column of these rows, and ignore the result.
-    const Box rows{0, source.top, static_cast<int>(values[kernel.width_slot]), source.bottom};
-    bounds.add_loads(kernel.head, kernel.filter ? rows : source, buffers);
+    bounds.add_loads(kernel.head, bounds.with_spare_columns(source), buffers);
     bounds.add_loads(kernel.tail, target, buffers);
+    for (const Port& port :
+         kernel.gathered) {  // One whose every load was simplified away still has to exist.
+      if (plan.buffers[port.buffer].role == Role::temporary && buffers[port.buffer].empty())
+        buffers[port.buffer] = {0, 0, 1, 1};
+    }
   }
   return footprint;
 }

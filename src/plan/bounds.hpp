@@ -25,7 +25,7 @@ struct Footprint {
     Box source, target;  ///< The pixels that the head runs over, and those that the kernel makes.
   };
 
-  std::vector<Work> kernels;  ///< No target is empty.
+  std::vector<Work> kernels;  ///< One whose target is empty need not run.
   std::vector<Box> buffers;   ///< What is written of an output, and read of any other but a table.
 };
 

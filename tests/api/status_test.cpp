@@ -1,4 +1,6 @@
 // The step budget of runs that wait.
+#include <thread>
+
 #include "support/pixels.hpp"
 
 namespace pf::test {
@@ -31,6 +33,21 @@ TEST(StepBudget, CountsOnlyThePixelsOfARegion) {
 
 TEST(StepBudget, MustBePositive) {
   EXPECT_THAT(refusal("invert", grey({1}), {.max_steps = 0}), HasSubstr("max_steps is 0"));
+}
+
+TEST(Interruption, EndsALongRunOnEveryHostDeviceAndAsksOnlyTheCallersThread) {
+  const Pipeline slow = Pipeline::parse(
+      "generate(4000, 4000) { float n = x; for (int i = 0; i < 100000; i++) n = sin(n); return n; }");
+  for (const Device device : {Device::cpu(), Device::reference()}) {
+    int asked = 0;
+    const auto interrupt = [&, caller = std::this_thread::get_id()] {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      return ++asked == 2;
+    };
+    EXPECT_THAT(error_of(Error::Kind::run, [&] { slow({}, {.device = device, .interrupt = interrupt}); }),
+                testing::HasSubstr("interrupted"));
+    EXPECT_EQ(asked, 2);
+  }
 }
 
 }  // namespace

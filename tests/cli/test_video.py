@@ -1,5 +1,6 @@
 """Y4M, and long pipes of frames, against the real ffmpeg."""
 
+import io
 import os
 import pty
 import shlex
@@ -99,6 +100,18 @@ def test_the_output_may_be_raw_an_array_or_pictures():
     assert call("run", "", "in.y4m", "--out-format", "gray", "-o", "-").stdout == GRAY.tobytes()
 
 
+def test_notes_tell_of_a_matrix_and_an_aspect_that_may_no_longer_hold():
+    Path("in.y4m").write_bytes(y4m(noise(1, 3, 4, 1280), b"YUV4MPEG2 W1280 H4 F1:1 A4:3 C444\n"))
+
+    def notes(pipeline, *options):
+        result = call("run", pipeline, "in.y4m", "-o", "out.y4m", *options)
+        return [word for word in ("readers guess", "pixel aspect") if word.encode() in result.stderr]
+
+    assert notes("invert") == notes("pyrdown", "--out-matrix", "bt601") == []
+    assert notes("pyrdown") == ["readers guess"]
+    assert notes("transpose") == ["pixel aspect"]
+
+
 @pytest.mark.parametrize("whole", [1, 2, 8])
 @pytest.mark.parametrize("into", [3, 6, 53])
 def test_a_cut_frame_is_an_error_after_the_whole_ones(whole, into):
@@ -140,9 +153,7 @@ def test_a_frame_comes_out_without_waiting_for_the_next():
 def test_reading_runs_ahead_of_writing_but_only_by_a_few_frames():
     frame = bytes(4 << 20)  # Far more than a pipe holds.
     with start("", "-", "--size", "2048x2048", "--format", "gray", "-o", "-", stdout=subprocess.PIPE) as run:
-        stdin, stdout = (
-            open(pipe.fileno(), mode, closefd=False) for pipe, mode in ((run.stdin, "wb"), (run.stdout, "rb"))
-        )  # noqa: SIM115
+        stdin, stdout = io.BufferedWriter(run.stdin), io.BufferedReader(run.stdout)
 
         def peak_kilobytes_after(frames):
             for _ in range(frames):
@@ -155,8 +166,7 @@ def test_reading_runs_ahead_of_writing_but_only_by_a_few_frames():
         stdin.write(3 * frame)  # This would never end if the program waited to write the first.
         early = peak_kilobytes_after(10)
         assert peak_kilobytes_after(100) < early + 8000
-        stdin.flush()
-        run.stdin.close()
+        stdin.close()
         assert len(stdout.read()) == 3 * len(frame)
 
 

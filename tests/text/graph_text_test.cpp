@@ -104,7 +104,7 @@ TEST(JoinGraphs, TextParsesBackToTheSamePipeline) {
   const Image input = noise({9, 7, Format::rgbf32});
   const Pipeline shadowing = Pipeline::parse("invert = gamma(2); wrap = invert | mix(IN, 0.3); wrap");
   for (const Pipeline& pipeline :
-       {shadowing, shadowing | shadowing, invert() | shadowing | pyrdown({}, {.border = "wrap"}),
+       {shadowing, shadowing | Pipeline(shadowing), invert() | shadowing | pyrdown({}, {.border = "wrap"}),
         shadowing | Pipeline::parse("out a = invert; pyrdown(wrap)"), gray() | mix("in") | pyramid(2),
         Pipeline::parse("card = testcard(9, 7); out x = card | mix(in); out y = x | gray;")}) {
     SCOPED_TRACE(pipeline.text());

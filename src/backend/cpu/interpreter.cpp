@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 
+#include "backend/interruption.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::cpu {
@@ -34,7 +35,8 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
       scalars_(code.values.size()),
       places_(code.values.size()),
       waiting_(code.waiting.size()),
-      overrun_(code.overrun != unused ? job.overrun : nullptr) {
+      overrun_(code.overrun != unused ? job.overrun : nullptr),
+      interruption_(job.interruption) {
   for (const ir::Id id : code.fixed) {
     const auto& [op, kind, operands, imm] = code.values[id];
     if (operands.empty()) {
@@ -79,6 +81,7 @@ void Interpreter::run(Position at, std::int64_t pixels) {
   }
   for (std::int64_t done = 0; done < pixels; done += strip_) {
     if (overrun_ != nullptr && std::atomic_ref(*overrun_).load(std::memory_order_relaxed) != 0) return;
+    if (interruption_ != nullptr) interruption_->poll();
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
     run_strip(strip);

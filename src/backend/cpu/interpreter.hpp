@@ -43,6 +43,7 @@ class Interpreter {
   Lanes active_;                // Between strips, all pixels of the last one.
   std::vector<Lanes> waiting_;  // Between strips, empty.
   std::uint32_t* overrun_;      // Null unless the code can set it.
+  backend::Interruption* interruption_;
 };
 
 }  // namespace pf::cpu

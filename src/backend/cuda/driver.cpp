@@ -12,6 +12,8 @@ namespace pf::cuda {
 namespace {
 
 constexpr int oldest_version = 12'000;
+constexpr const char* forking_rule =
+    "a forked process cannot use the GPU once its parent has; start workers with spawn";
 
 std::atomic<bool> started = false;
 std::atomic<bool> forked = false;
@@ -42,8 +44,11 @@ std::string start() {
   } catch (const Error& error) {
     return fmt::format("the NVIDIA GPU driver is missing or too old ({})", error.what());
   }
-  if (const Result result = opened().init(0); result != 0)
-    return "the NVIDIA GPU driver did not start: " + describe(result);
+  if (const Result result = opened().init(0); result != 0) {
+    // It says this in a child of a process that has used CUDA through some other library.
+    return fmt::format("the NVIDIA GPU driver did not start: {}{}", describe(result),
+                       result == not_initialized ? std::string("; ") + forking_rule : "");
+  }
   started = true;
   pthread_atfork(nullptr, nullptr, [] { forked = true; });
   if (const int version = driver_version(); version < oldest_version) {
@@ -59,8 +64,7 @@ const Driver& driver() {
   static const std::string problem = start();
   if (!problem.empty()) fail(Error::Kind::device, "{}", problem);
   if (forked) {
-    fail(Error::Kind::device,
-         "a forked process cannot use the GPU once its parent has; start workers with spawn");
+    fail(Error::Kind::device, "{}", forking_rule);
   }
   return opened();
 }

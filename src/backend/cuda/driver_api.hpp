@@ -15,6 +15,7 @@ using Address = std::uint64_t;
 // X(our name, the driver's, the value)
 #define PIXFUSE_CUDA_CONSTANTS(X)                                                         \
   X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                           \
+  X(not_initialized, CUDA_ERROR_NOT_INITIALIZED, 3)                                       \
   X(already_registered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)                   \
   X(attribute_multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
   X(attribute_l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                            \

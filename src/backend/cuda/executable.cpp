@@ -95,10 +95,13 @@ std::optional<Executable::Outcome> Executable::outcome(const Tuning& tuning, Job
 }
 
 void Executable::save(const Tuning& tuning, Jobs jobs) const {
-  save_numbers(gpu_->index(), key_of(load_of(first_launch(jobs))), to_numbers(tuning));
+  save_numbers(gpu_->index(), key_of(load_of(first_launch(jobs))), to_numbers(tuning), Keep::on_disk_too);
 }
 
-Tuning Executable::saved(Jobs jobs) const { return saved(load_of(first_launch(jobs))); }
+Tuning Executable::saved(Jobs jobs) const {
+  const Tuning tuning = saved(load_of(first_launch(jobs)));
+  return outcome(tuning, jobs) ? tuning : Tuning{tuning.style};
+}
 
 Executable::Load Executable::load_of(Jobs jobs, const Tuning* tuning) const {
   Load load;

@@ -49,6 +49,7 @@ class Executable final : public backend::Executable {
 
   /// For all jobs that have the alignments and the size class of these.
   void save(const Tuning& tuning, Jobs jobs) const;
+  /// As much of it as suits these jobs.
   [[nodiscard]] Tuning saved(Jobs jobs) const;
 
  private:

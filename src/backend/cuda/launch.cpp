@@ -191,7 +191,7 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& t
   // Warps lie side by side as far as that leaves few idle. Those that gather stay one above the other,
   // where they load the same rows.
   Block block{warp_size, 4};
-  const int64_t spans = ceil_div(work.width, warp_size * form.pixels * form.depth);
+  const int64_t spans = ceil_div(work.width, int64_t{warp_size} * form.pixels * form.depth);
   const bool gathers = kernel.filter || !kernel.gathered.empty();
   while (block.y > 1) {
     const bool leaves_idle = round_up(spans, 2 * block.x / warp_size) - spans > spans / 8;

@@ -20,7 +20,7 @@ std::shared_ptr<void> pin(int index, void* data, std::size_t bytes);
 bool is_pinned(int index, const ConstView& view);
 
 /// Puts the copy on `stream`. The GPU's context must be current.
-void start_copy(const Slab& slab, void* stream);
+void start_copy(const Slab& rows, void* stream);
 /// Between resolved views of one shape, at least one on a GPU: after `stream`, and complete on return.
 void copy(const ConstView& from, const View& to, void* stream);
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <sstream>
 #include <utility>
 
 #include "backend/cuda/driver.hpp"
@@ -20,11 +21,21 @@ struct Nvrtc {
   PIXFUSE_NVRTC_FUNCTIONS(PIXFUSE_IMPORT)
 };
 
+std::string& further_folders() {
+  static std::string folders;
+  return folders;
+}
+
 /// Newest first. A binary from NVRTC 13 needs a driver for CUDA 13.
 std::vector<fs::path> candidates() {
   if (const char* chosen = std::getenv("PIXFUSE_NVRTC"); chosen != nullptr && *chosen != '\0')
     return {chosen};
   std::vector<fs::path> folders{""};  // Wherever the loader looks.
+  const char* const listed = std::getenv("PIXFUSE_NVRTC_PATH");
+  std::istringstream list(fmt::format("{}:{}", listed != nullptr ? listed : "", further_folders()));
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const char* home = std::getenv(variable)) folders.push_back(fs::path(home) / "lib64");
   }
@@ -59,7 +70,8 @@ Nvrtc open() {
     }
   }
   fail(Error::Kind::device,
-       "NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or 13, or set "
+       "NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or 13, as pip install "
+       "'pixfuse[cuda13]' does, or set "
        "PIXFUSE_NVRTC to its path",
        first_reason);
 }
@@ -124,6 +136,8 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
 }
 
 }  // namespace
+
+void seek_nvrtc_in(std::string folders) { further_folders() = std::move(folders); }
 
 std::vector<std::string> compiler_options(int architecture) {
   return {fmt::format("--gpu-architecture=sm_{}", architecture),

@@ -30,4 +30,7 @@ std::string compiler_for(int architecture);
 
 Resources resources_of(std::string_view log, std::string_view kernel);
 
+/// Adds to what PIXFUSE_NVRTC_PATH lists. It has to be called before any thread uses a GPU.
+void seek_nvrtc_in(std::string folders);
+
 }  // namespace pf::cuda

@@ -57,9 +57,9 @@ Tuning tuning_from(const std::vector<int>& numbers) {
   return tuning;
 }
 
-void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers) {
+void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers, Keep keep) {
   const std::string full = full_key(gpu, key);
-  write_cached(full, fmt::format("{}", fmt::join(numbers, " ")));
+  if (keep == Keep::on_disk_too) write_cached(full, fmt::format("{}", fmt::join(numbers, " ")));
   SavedHere& here = saved_here();
   const std::scoped_lock lock(here.mutex);
   here.numbers[full] = numbers;

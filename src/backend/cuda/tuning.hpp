@@ -1,6 +1,7 @@
 // Choices that measurement has made in place of the rules, and where they are kept. None changes a bit.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -33,9 +34,11 @@ std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignme
 std::vector<int> to_numbers(const Tuning& tuning);
 Tuning tuning_from(const std::vector<int>& numbers);
 
-/// Keeps the numbers for this process and, in the disk cache, for later ones. `key` is all that they depend
+enum class Keep : std::uint8_t { in_this_process, on_disk_too };
+
+/// For later runs. `key` is all that they depend
 /// on besides the GPU.
-void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers);
+void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers, Keep keep);
 /// None if nothing was saved.
 std::vector<int> saved_numbers(int gpu, const std::string& key);
 /// How often this process has saved any.

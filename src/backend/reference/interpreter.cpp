@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "backend/interruption.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::reference {
@@ -83,6 +84,7 @@ Id Interpreter::control(Id id) {
 }
 
 Id Interpreter::enter(Id block, Bits round) {
+  if (job_.interruption != nullptr) job_.interruption->poll();
   values_[block] = round;
   const Bits rounds = values_[program_.code[block].operands[0]];
   // Else every other pixel of an endless loop would run through its steps too.

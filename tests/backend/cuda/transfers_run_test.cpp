@@ -99,6 +99,18 @@ TEST_F(Transfers, OutputsOfSeveralSizesAndFurtherInputsGoToo) {
   }
 }
 
+TEST_F(Transfers, ASmallOutputADeepPyramidAndAFilteredWarpAllFitASmallCap) {
+  const Image input = noise({512, 256, Format::gray8});
+  for (const char* text :
+       {"out small = crop(0, 0, 2, 2); invert", "pyramid(4)", "rotate(30) | gaussian(1)"}) {
+    const Pipeline pipeline = Pipeline::parse(text);
+    const auto expected = pipeline.all_outputs(input);
+    const auto actual = pipeline.all_outputs(input, {.device = gpu, .max_gpu_bytes = 60'000});
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      EXPECT_EQ(bytes_of(actual[i].value), bytes_of(expected[i].value)) << text;
+  }
+}
+
 TEST_F(Transfers, EachImageOfAListKeepsItsParamsInAnySlice) {
   const Image frame = noise({90, 70, Format::rgb24});
   const Image on_gpu = frame.to(gpu);

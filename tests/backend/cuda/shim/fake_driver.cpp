@@ -185,7 +185,10 @@ Result cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
 }
 
 Result cuMemAlloc_v2(Address* address, std::size_t bytes) {
-  return allocate(std::bit_cast<void**>(address), {bytes, memory_device});
+  void* memory = nullptr;
+  const Result result = allocate(&memory, {bytes, memory_device});
+  *address = std::bit_cast<Address>(memory);
+  return result;
 }
 Result cuMemHostAlloc(void** memory, std::size_t bytes, unsigned) {
   return allocate(memory, {bytes, memory_host});

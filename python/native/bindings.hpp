@@ -1,0 +1,28 @@
+// The parts of the module pixfuse._native, and what they share. Its types are in pixfuse/_native.pyi.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <exception>
+#include <vector>
+
+#include "pixfuse/argument.hpp"
+
+namespace pf::python {
+
+namespace nb = nanobind;
+
+void bind_pictures(nb::module_& module);
+void bind_pipelines(nb::module_& module);
+void bind_calls(nb::module_& module);
+void bind_pixels(nb::module_& module);
+void bind_files(nb::module_& module);
+
+/// From a bool, a number, a string, a Param, or anything that holds numbers, however nested.
+Argument argument_of(nb::handle value);
+std::vector<NamedArgument> arguments_of(nb::handle mapping);
+
+/// The Python exception that stands for it.
+nb::object exception_of(const std::exception_ptr& error);
+
+}  // namespace pf::python

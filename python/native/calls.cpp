@@ -1,0 +1,221 @@
+// Binds one call of a pipeline: its results' shapes, and then running, queueing, tuning or explaining it.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <bit>
+#include <memory>
+
+#include "backend/cuda/memory.hpp"
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/views.hpp"
+#include "bindings.hpp"
+#include "pictures.hpp"
+#include "pixfuse/queue.hpp"
+
+namespace pf::python {
+namespace {
+
+template <class Value>
+void assign(Value& option, std::string_view name, nb::handle value) {
+  if (!nb::try_cast(value, option))
+    throw nb::type_error(fmt::format("{} cannot be {}", name, nb::repr(value).c_str()).c_str());
+}
+
+void set_option(RunOptions& options, std::string_view name, nb::handle value) {
+  if (name == "params") {
+    options.params = arguments_of(value);
+  } else if (name == "item_params") {
+    for (const nb::handle item : value) options.item_params.push_back(arguments_of(item));
+  } else if (name == "device") {
+    options.device = parse_device(nb::str(value).c_str());
+  } else if (name == "region") {
+    std::tuple<int, int, int, int> box;
+    assign(box, name, value);
+    options.region = std::make_from_tuple<Box>(box);
+  } else if (name == "status") {
+    assign(options.status.emplace(), name, value);
+  } else if (name == "threads" || name == "slices" || name == "max_steps") {
+    assign(name == "threads" ? options.threads : (name == "slices" ? options.slices : options.max_steps),
+           name, value);
+  } else if (name == "fast") {
+    assign(options.fast, name, value);
+  } else if (name == "max_gpu_bytes") {
+    assign(options.max_gpu_bytes, name, value);
+  } else {
+    throw nb::type_error(fmt::format("a pipeline has no option '{}'", name).c_str());
+  }
+}
+
+/// Whoever makes it keeps its pictures alive.
+class Call {
+ public:
+  Call(Pipeline pipeline, const std::vector<const Picture*>& main, bool is_list, const nb::dict& options)
+      : pipeline_(std::move(pipeline)),
+        is_list_(is_list),
+        axes_(is_list ? "n" : (main.empty() ? "" : main[0]->axes)) {
+    if (is_list && main.empty()) fail(Error::Kind::view, "the list has no images; a run needs at least one");
+    for (const Picture* picture : main) {
+      views_.push_back(picture->view);
+      packed_.push_back(picture->packed);
+    }
+    for (const auto [key, value] : options) {
+      if (!value.is_none()) set_option(options_, nb::cast<std::string_view>(key), value);
+    }
+  }
+
+  void add_input(std::string name, const Picture& picture) {
+    options_.inputs.push_back({std::move(name), picture.view});
+  }
+  void set_stream(std::uintptr_t stream) { options_.stream = std::bit_cast<void*>(stream); }
+  [[nodiscard]] int gpu() const {
+    return options_.device && on_gpu(*options_.device) ? options_.device->index : -1;
+  }
+
+  /// With the main one last. Nothing if the images do not all come out alike.
+  [[nodiscard]] std::optional<std::vector<Result>> results() const {
+    std::vector<Named<Shape>> shapes;
+    if (!is_list_ && options_.item_params.empty()) {
+      shapes = pipeline_.output_shapes(shape_of(0), options_);
+    } else if (!shapes_alike(shapes)) {
+      return std::nullopt;
+    }
+    std::vector<Result> results;
+    const bool was_grey = !is_list_ && !packed_.empty() && count(packed_[0].order.letters()) == 1;
+    for (auto& [name, shape] : shapes) results.push_back(Result::of(std::move(name), shape, axes_, was_grey));
+    return results;
+  }
+
+  void add_output(std::string name, const Picture& picture) {
+    options_.outputs.push_back({std::move(name), picture.view});
+  }
+
+  void run(const Picture& output) {
+    options_.interrupt = [] {
+      const nb::gil_scoped_acquire locked;
+      return PyErr_CheckSignals() != 0;
+    };
+    try {
+      perform([&](const auto& input) { pipeline_.run(input, output.view, options_); });
+    } catch (const Error&) {
+      if (PyErr_Occurred() != nullptr) throw nb::python_error();  // What the signal's handler raised.
+      throw;
+    }
+  }
+
+  void prepare(const Picture& output) const {
+    perform([&](const auto& input) { pipeline_.prepare(input, output.view, options_); });
+  }
+
+  [[nodiscard]] std::string explain(const Picture& output) const {
+    return perform([&](const auto& input) { return pipeline_.explain(input, output.view, options_); });
+  }
+
+  [[nodiscard]] std::pair<double, double> tune(const Picture& output) const {
+    const auto [untuned, tuned] =
+        perform([&](const auto& input) { return pipeline_.tune(input, output.view, options_); });
+    return {untuned, tuned};
+  }
+
+  /// `done` gets None or an exception.
+  void submit(FrameQueue& queue, const Picture& output, nb::callable done) const {
+    if (is_list_) fail(Error::Kind::view, "a queue takes an image or a batch at a time, not a list");
+    const auto release = [](nb::callable* callback) {
+      const nb::gil_scoped_acquire locked;
+      delete callback;
+    };
+    const std::shared_ptr<nb::callable> callback(new nb::callable(std::move(done)), release);
+    const nb::gil_scoped_release unlocked;
+    queue.submit(views_.empty() ? ConstView{} : views_[0], output.view, options_,
+                 [callback](const std::exception_ptr& error) {
+                   const nb::gil_scoped_acquire locked;
+                   (*callback)(error ? exception_of(error) : nb::none());
+                 });
+  }
+
+ private:
+  [[nodiscard]] Shape shape_of(int index) const {
+    if (views_.empty()) return {};
+    return {views_[index].width, views_[index].height, packed_[index], views_[index].batch};
+  }
+
+  bool shapes_alike(std::vector<Named<Shape>>& shapes) const {
+    const int images =
+        views_.empty() ? count(options_.item_params) : (is_list_ ? count(views_) : views_[0].batch);
+    if (!options_.item_params.empty() && count(options_.item_params) != images)
+      fail(Error::Kind::pipeline, "item_params has {} entries for {} images; give one for each",
+           options_.item_params.size(), images);
+    RunOptions own{.inputs = options_.inputs};
+    for (auto& [name, view] : own.inputs) view.batch = 1;
+    for (int i = 0; i < images; ++i) {
+      own.params = options_.params;
+      if (!options_.item_params.empty())
+        std::ranges::copy(options_.item_params[i], std::back_inserter(own.params));
+      Shape shape = shape_of(is_list_ ? i : 0);
+      shape.batch = 1;
+      const std::vector<Named<Shape>> found = pipeline_.output_shapes(shape, own);
+      if (i == 0) shapes = found;
+      if (!std::ranges::equal(found, shapes, {}, &Named<Shape>::value, &Named<Shape>::value)) return false;
+    }
+    for (auto& [name, shape] : shapes) shape.batch = images;
+    return true;
+  }
+
+  template <class Action>
+  std::invoke_result_t<Action, ConstView> perform(const Action& action) const {
+    const nb::gil_scoped_release unlocked;
+    if (is_list_) return action(ViewList(views_));
+    return action(views_.empty() ? ConstView{} : views_[0]);
+  }
+
+  Pipeline pipeline_;
+  bool is_list_;
+  std::string axes_;
+  std::vector<ConstView> views_;
+  std::vector<Format> packed_;
+  RunOptions options_;
+};
+
+/// Its threads need the interpreter's lock to finish, so nobody may hold that while waiting for them.
+struct Queue {
+  std::optional<FrameQueue> frames;
+
+  Queue(const Pipeline& pipeline, int depth) : frames(std::in_place, pipeline, depth) {}
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue() {
+    const nb::gil_scoped_release unlocked;
+    frames.reset();
+  }
+};
+
+}  // namespace
+
+void bind_calls(nb::module_& module) {
+  nb::class_<Queue>(module, "Queue")
+      .def(nb::init<const Pipeline&, int>())
+      .def("wait", [](Queue& queue) { queue.frames->wait(); }, nb::call_guard<nb::gil_scoped_release>());
+  nb::class_<Call>(module, "Call")
+      .def(nb::init<Pipeline, const std::vector<const Picture*>&, bool, const nb::dict&>())
+      .def("add_input", &Call::add_input)
+      .def("add_output", &Call::add_output)
+      .def("set_stream", &Call::set_stream)
+      .def_prop_ro("gpu", &Call::gpu)
+      .def("results", &Call::results)
+      .def("run", &Call::run)
+      .def("prepare", &Call::prepare)
+      .def("explain", &Call::explain)
+      .def("tune", &Call::tune)
+      .def("submit", [](const Call& call, Queue& queue, const Picture& output, nb::callable done) {
+        call.submit(*queue.frames, output, std::move(done));
+      });
+  module.def(
+      "wait", [](int gpu, std::uintptr_t stream) { cuda::wait(gpu, std::bit_cast<void*>(stream)); },
+      nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace pf::python

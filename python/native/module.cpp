@@ -1,0 +1,53 @@
+// The module's entry, and its errors.
+#include <nanobind/stl/string.h>
+
+#include <array>
+#include <cstring>
+
+#include "backend/cuda/nvrtc.hpp"
+#include "bindings.hpp"
+#include "pixfuse/error.hpp"
+
+namespace pf::python {
+namespace {
+
+nb::object exception_of(const Error& error) {
+  constexpr std::array names{"PipelineError", "ViewError",        "FileError",
+                             "DeviceError",   "OutOfMemoryError", "RunError"};
+  // A file's name need not be UTF-8.
+  const nb::object message =
+      nb::bytes(error.what(), std::strlen(error.what())).attr("decode")("utf-8", "backslashreplace");
+  return nb::module_::import_("pixfuse._errors").attr(names.at(static_cast<int>(error.kind())))(message);
+}
+
+}  // namespace
+
+nb::object exception_of(const std::exception_ptr& error) try {
+  std::rethrow_exception(error);
+} catch (const Error& ours) {
+  return exception_of(ours);
+} catch (const std::exception& other) {
+  return nb::handle(PyExc_RuntimeError)(other.what());
+}
+
+}  // namespace pf::python
+
+NB_MODULE(_native, module) {  // NOLINT: the macro is nanobind's.
+  namespace nb = nanobind;
+  nb::set_leak_warnings(false);  // Frameworks keep arrays and pipelines until after the module has gone.
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const pf::Error&) {
+      const nb::object error = pf::python::exception_of(thrown);
+      PyErr_SetObject(error.type().ptr(), error.ptr());
+    }
+  });
+  module.attr("version") = PIXFUSE_VERSION;
+  module.def("seek_nvrtc_in", pf::cuda::seek_nvrtc_in);
+  pf::python::bind_pictures(module);
+  pf::python::bind_pipelines(module);
+  pf::python::bind_calls(module);
+  pf::python::bind_pixels(module);
+  pf::python::bind_files(module);
+}

@@ -1,0 +1,207 @@
+// Names an array's axes, and finds the view that has its strides.
+#include "pictures.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+#include "io/axes.hpp"
+#include "strides.hpp"
+#include "yuv.hpp"
+
+namespace pf::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+struct Type {
+  Code code;
+  std::uint8_t bits;
+  const char* name;
+};
+
+/// In the order of SampleType.
+constexpr std::array<Type, 6> types{{{Code::UInt, 8, "uint8"},
+                                     {Code::UInt, 16, "uint16"},
+                                     {Code::Float, 16, "float16"},
+                                     {Code::Bfloat, 16, "bfloat16"},
+                                     {Code::Float, 32, "float32"},
+                                     {Code::Int, 32, "int32"}}};
+
+/// Channels come last, unless only the first axis can be them. Three rows could as well be three channels.
+std::string axes_of(const Array& array, const std::string& asked) {
+  const std::size_t rank = array.ndim();
+  if (!asked.empty()) {
+    std::string axes = lowercase(asked);
+    if (std::ranges::count(io::known_axes, axes) == 0)
+      fail(Error::Kind::view, "unknown layout '{}'; use {}", asked,
+           one_of({io::known_axes.begin(), io::known_axes.end()}));
+    if (axes.size() != rank)
+      fail(Error::Kind::view, "layout='{}' names {} axes, but this is {}", asked, axes.size(),
+           describe(array));
+    return axes;
+  }
+  if (rank < 1 || rank > 4) fail(Error::Kind::view, "{} is no image, which has 1 to 4 axes", describe(array));
+  if (rank < 3) return rank == 1 ? "w" : "hw";
+  const std::string batch = rank == 4 ? "n" : "";
+  const std::size_t first = array.shape(rank - 3);
+  const std::size_t last = array.shape(rank - 1);
+  if (first == 3 && last <= 4)
+    fail(Error::Kind::view,
+         "{0} could have its channels first or last; give layout='{1}chw' or layout='{1}hwc'",
+         describe(array), batch);
+  if (std::min(first, last) > 4) {
+    fail(Error::Kind::view, "{} has no axis of 1 to 4 channels{}", describe(array),
+         rank == 3 ? "; for a batch of grey images, give layout='nhw'"
+                   : ", as layout='nhwc' or layout='nchw' would need");
+  }
+  return batch + (last <= 4 ? "hwc" : "chw");
+}
+
+Format format_of(const Array& array, std::string_view axes, const Description& description) {
+  const int channels = axis_of(array, axes, 'c').size;
+  if (channels < 1 || channels > 4)
+    fail(Error::Kind::view, "with layout='{}', {} has {} channels, not 1 to 4", axes, describe(array),
+         channels);
+  Format format{.type = sample_type_of(array.dtype()), .order = standard_order(channels)};
+  if (!description.format.empty()) {
+    const Format named = Format::parse(description.format);
+    if (named.type != format.type || named.layout == Layout::packed)
+      fail(Error::Kind::view, "format='{}' does not describe an array of {}", description.format,
+           name_of(format.type));
+    format = named;
+  }
+  const std::string order = lowercase(description.order);
+  if (order == "rgb" || order == "bgr") {
+    if (channels >= 3) format.order = Order(channels == 4 ? order + "a" : order);
+  } else if (!order.empty()) {
+    format.order = Order(order);
+  }
+  if (count(format.order.letters()) != channels)
+    fail(Error::Kind::view, "the order '{}' does not suit the {} channels of {}", format.order.letters(),
+         channels, describe(array));
+  if (description.alpha == "premultiplied" || description.alpha == "none") {
+    format.alpha = description.alpha == "none" ? Alpha::none : Alpha::premultiplied;
+  } else if (!description.alpha.empty() && description.alpha != "straight") {
+    fail(Error::Kind::view, "unknown alpha '{}'; use straight, premultiplied or none", description.alpha);
+  }
+  if (description.bits != 0) format.bits = description.bits;
+  format.layout = axes.ends_with("chw") ? Layout::planar : Layout::interleaved;
+  return format;
+}
+
+/// Samples lie side by side in a pixel, either way round, or else in planes.
+std::optional<Picture> picture_in(Array array, const Format& packed, const std::string& axes) {
+  const auto [n, h, w, c] = std::array{axis_of(array, axes, 'n'), axis_of(array, axes, 'h'),
+                                       axis_of(array, axes, 'w'), axis_of(array, axes, 'c')};
+  View view{
+      const_cast<void*>(array.data()), w.size, h.size, h.stride, packed, device_of(array), n.size, n.stride};
+  validate(view.shape());
+  const std::ptrdiff_t sample = sample_bytes(packed);
+  if (w.steps(sample * c.size) && (c.steps(sample) || c.steps(-sample))) {
+    view.format.layout = Layout::interleaved;
+    if (c.stride < 0) {
+      const std::string_view letters = packed.order.letters();
+      view.format.order = Order(std::string(letters.rbegin(), letters.rend()));
+      view.data = static_cast<std::byte*>(view.data) + c.stride * (c.size - 1);
+    }
+  } else if (w.steps(sample) && !c.repeats()) {
+    view.format.layout = Layout::planar;
+    view.plane_stride = c.stride;
+  } else {
+    return std::nullopt;
+  }
+  if (n.repeats() || !h.clears(std::ptrdiff_t{w.size} * view.format.pixel_bytes())) return std::nullopt;
+  Picture picture{{}, view, packed, axes};
+  picture.arrays.push_back(std::move(array));
+  return picture;
+}
+
+}  // namespace
+
+std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& description) {
+  if (arrays.empty()) fail(Error::Kind::view, "a Frame needs an array");
+  if (!description.format.empty()) {
+    if (const Format format = Format::parse(description.format); format.is_yuv()) {
+      if (!(description.layout + description.order + description.alpha).empty() || description.bits != 0)
+        fail(Error::Kind::view, "format='{}' says all about a frame; leave out layout, order, alpha and bits",
+             description.format);
+      return yuv_picture(std::move(arrays), format);
+    }
+  }
+  if (arrays.size() > 1)
+    fail(Error::Kind::view, "several arrays are the planes of YUV; give its format, such as format='nv12'");
+  const std::string axes = axes_of(arrays[0], description.layout);
+  const Format format = format_of(arrays[0], axes, description);
+  return picture_in(std::move(arrays[0]), format, axes);
+}
+
+Result Result::of(std::string name, const Shape& shape, const std::string& source_axes, bool was_grey) {
+  const bool is_batch = shape.batch > 1 || source_axes.starts_with('n');
+  if (shape.format.is_yuv()) return {std::move(name), shape, is_batch ? "nhw" : "hw"};
+  const bool keeps_axes = was_grey && samples_per_pixel(shape.format) == 1 &&
+                          shape.format.layout != Layout::planar && source_axes == (is_batch ? "nhw" : "hwc");
+  return {std::move(name), shape, keeps_axes ? source_axes : io::output_axes(shape, source_axes)};
+}
+
+std::vector<std::size_t> Result::extents() const {
+  if (shape.format.is_yuv()) return yuv_extents(shape, axes.starts_with('n'));
+  const io::Extents all = io::extents_of(shape, axes);
+  return {all.begin(), all.end()};
+}
+
+Picture Result::at(std::uintptr_t address, int gpu) const {
+  const Device device = gpu < 0 ? Device::cpu() : Device::cuda(gpu);
+  return {{},
+          {std::bit_cast<void*>(address), shape.width, shape.height, {}, shape.format, device, shape.batch},
+          shape.format,
+          axes};
+}
+
+std::optional<Picture> Result::in(Array array) const {
+  const std::vector<std::size_t> wanted = extents();
+  if (!std::ranges::equal(wanted, std::span(array.shape_ptr(), array.ndim()),
+                          [](auto a, auto b) { return std::cmp_equal(a, b); }))
+    fail(Error::Kind::view, "out is {}, but the result has the shape ({})", describe(array),
+         fmt::join(wanted, ", "));
+  Format format = shape.format;
+  if (format.is_yuv()) return yuv_picture({std::move(array)}, format);
+  if (const SampleType type = sample_type_of(array.dtype()); type != format.type) {
+    format.type = type;
+    format.bits = 0;
+  }
+  return picture_in(std::move(array), format, axes);
+}
+
+SampleType sample_type_of(nb::dlpack::dtype dtype) {
+  for (int type = 0; type < count(types); ++type) {
+    if (dtype == dtype_of(static_cast<SampleType>(type))) return static_cast<SampleType>(type);
+  }
+  const auto code = static_cast<Code>(dtype.code);
+  const char* const kind = code == Code::Int     ? "int"
+                           : code == Code::UInt  ? "uint"
+                           : code == Code::Float ? "float"
+                           : code == Code::Bool  ? "bool"
+                                                 : "complex";
+  fail(Error::Kind::view,
+       "images hold uint8, uint16, int32, float16, bfloat16 or float32, and this array holds {}{}; convert "
+       "it first",
+       kind, code == Code::Bool ? "" : std::to_string(dtype.bits));
+}
+
+nb::dlpack::dtype dtype_of(SampleType type) {
+  const Type& found = types.at(static_cast<int>(type));
+  return {static_cast<std::uint8_t>(found.code), found.bits, 1};
+}
+
+const char* name_of(SampleType type) { return types.at(static_cast<int>(type)).name; }
+
+}  // namespace pf::python

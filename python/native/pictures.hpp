@@ -1,0 +1,60 @@
+// Arrays as views, and results as the shapes of arrays.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pixfuse/view.hpp"
+
+namespace pf::python {
+
+namespace nb = nanobind;
+
+using Array = nb::ndarray<nb::ro>;
+
+/// What an array cannot say for itself. What is empty or 0 follows from its shape and type.
+struct Description {
+  std::string layout, order, format, alpha;
+  int bits = 0;
+};
+
+struct Picture {
+  std::vector<Array> arrays;  ///< They keep the pixels alive.
+  View view;
+  Format packed;  ///< The format that a packed copy of the arrays would have, which decides the result's.
+  std::string axes;
+};
+
+/// One array, or the planes of a YUV frame. Nothing if no view has such strides, and so a copy is needed.
+std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& description);
+
+/// One output of a run.
+struct Result {
+  std::string name;
+  Shape shape;
+  std::string axes;
+
+  /// In the axes that suit the input's. Grey from grey keeps its channel axis, or the lack of one.
+  static Result of(std::string name, const Shape& shape, const std::string& source_axes,
+                   bool was_grey = false);
+
+  /// Of its array. YUV planes lie one under another.
+  [[nodiscard]] std::vector<std::size_t> extents() const;
+  /// Over dense memory that was allocated for it. A `gpu` below 0 is the host.
+  [[nodiscard]] Picture at(std::uintptr_t address, int gpu) const;
+  /// Over an array of the caller's, which has its extents and any type.
+  [[nodiscard]] std::optional<Picture> in(Array array) const;
+};
+
+/// Throws, naming the type, if no image has it.
+SampleType sample_type_of(nb::dlpack::dtype dtype);
+nb::dlpack::dtype dtype_of(SampleType type);
+/// As NumPy and torch call it.
+const char* name_of(SampleType type);
+
+}  // namespace pf::python

@@ -1,0 +1,139 @@
+// Binds pipelines, their arguments, and the registry of ops.
+#include <nanobind/operators.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+
+#include "api/executor.hpp"
+#include "base/fail.hpp"
+#include "bindings.hpp"
+#include "ops/op.hpp"
+#include "pixfuse/pixfuse.hpp"
+
+namespace pf::python {
+namespace {
+
+/// Arrays and tensors become lists or numbers.
+nb::object plain(nb::handle value) {
+  return nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value);
+}
+
+bool is_sequence(nb::handle value) {
+  return nb::isinstance<nb::sequence>(value) && !nb::isinstance<nb::str>(value);
+}
+
+double number_of(nb::handle value) {
+  double number = 0;
+  if (!nb::try_cast(value, number))
+    fail(Error::Kind::pipeline, "expected a number, not {}", nb::repr(value).c_str());
+  return number;
+}
+
+void flatten(nb::handle given, int depth, std::vector<double>& numbers) {
+  constexpr int max_depth = 8;
+  const nb::object value = plain(given);
+  if (!is_sequence(value) || depth == max_depth) return numbers.push_back(number_of(value));
+  for (const nb::handle item : value) flatten(item, depth + 1, numbers);
+}
+
+bool has_one_output(const text::Script& script) {
+  const auto makes_several = [](const auto& stage) { return stage->op->build_outputs != nullptr; };
+  const auto adds_one = [&](const text::NamedImage& image) {
+    return image.role == text::NamedImage::Role::output ||
+           std::ranges::any_of(image.chain.stages, makes_several);
+  };
+  return std::ranges::none_of(script.stages, makes_several) && std::ranges::none_of(script.images, adds_one);
+}
+
+nb::list registry() {
+  constexpr std::array types{"number", "numbers", "numbers", "flag", "word", "text", "image", "code"};
+  nb::list all;
+  for (const ops::Op& op : ops::registry()) {
+    nb::list args;
+    for (const ops::Parameter& arg : op.args) {
+      nb::dict entry;
+      entry["name"] = arg.name;
+      entry["type"] = types.at(static_cast<int>(arg.type));
+      entry["doc"] = arg.doc;
+      entry["default"] = arg.fallback;
+      entry["required"] = arg.fallback.empty() && !arg.optional;
+      entry["words"] = arg.words;
+      args.append(entry);
+    }
+    all.append(nb::make_tuple(op.name, op.alias, op.doc, args));
+  }
+  return all;
+}
+
+}  // namespace
+
+Argument argument_of(nb::handle value) {
+  if (value.is_none()) return {};
+  if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value);
+  if (nb::isinstance<nb::float_>(value) || nb::isinstance<nb::int_>(value)) return number_of(value);
+  if (nb::isinstance<nb::str>(value)) return nb::cast<std::string>(value);
+  if (nb::hasattr(value, "initial"))
+    return param(nb::cast<std::string>(value.attr("name")), argument_of(value.attr("initial")));
+  const nb::object simple = plain(value);
+  if (nb::isinstance<nb::bool_>(simple)) return nb::cast<bool>(simple);
+  if (!is_sequence(simple)) return number_of(simple);
+  std::vector<double> numbers;
+  flatten(simple, 0, numbers);
+  return numbers;
+}
+
+std::vector<NamedArgument> arguments_of(nb::handle mapping) {
+  std::vector<NamedArgument> arguments;
+  if (mapping.is_none()) return arguments;
+  if (!nb::hasattr(mapping, "items")) throw nb::type_error("params are a mapping of names to values");
+  for (const nb::handle item : mapping.attr("items")())
+    arguments.push_back({nb::str(item[0]).c_str(), argument_of(item[1])});
+  return arguments;
+}
+
+void bind_pipelines(nb::module_& module) {
+  nb::class_<Pipeline>(module, "Pipeline")
+      .def_static("parse", Pipeline::parse)
+      .def_static("op",
+                  [](std::string_view name, const nb::tuple& words, const nb::dict& named) {
+                    std::vector<NamedArgument> arguments;
+                    for (const nb::handle word : words) arguments.push_back({"", argument_of(word)});
+                    std::ranges::move(arguments_of(named), std::back_inserter(arguments));
+                    return Pipeline::op(name, arguments);
+                  })
+      .def(nb::self | nb::self)  // NOLINT(misc-redundant-expression)
+      .def("text", &Pipeline::text)
+      .def("takes_input", &Pipeline::takes_input)
+      .def("has_one_output",
+           [](const Pipeline& pipeline) { return has_one_output(api::compiler_of(pipeline).script()); })
+      .def("input_names", &Pipeline::input_names)
+      .def("params", [](const Pipeline& pipeline) {
+        nb::dict params;
+        for (const auto& [name, value] : pipeline.params()) params[name.c_str()] = value.value();
+        return params;
+      });
+  nb::class_<Status>(module, "Status", "Where asynchronous runs report a pixel that has used up `max_steps`.")
+      .def(nb::init())
+      .def("check", &Status::check,
+           "Raises RunError if a run has failed since the last check. Wait for its stream first.");
+
+  module.def("registry", registry);
+  module.def("devices", [] {
+    std::vector<std::tuple<std::string, bool, std::string>> all;
+    for (const auto& [device, usable, description] : devices())
+      all.emplace_back(device.name(), usable, description);
+    return all;
+  });
+  module.def("release_temporaries", [](int gpu) { release_temporaries(Device::cuda(gpu)); });
+  module.def("letterbox_placement", [](int source_width, int source_height, int w, int h, bool enlarge) {
+    const Placement at = letterbox_placement(source_width, source_height, w, h, enlarge);
+    return std::tuple(at.x, at.y, at.width, at.height, at.scale_x, at.scale_y);
+  });
+}
+
+}  // namespace pf::python

@@ -1,0 +1,49 @@
+// An array's axes, in bytes, and its device.
+#pragma once
+
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/fail.hpp"
+#include "base/views.hpp"
+#include "pictures.hpp"
+
+namespace pf::python {
+
+struct Axis {
+  int size = 1;
+  std::ptrdiff_t stride = 0;  ///< 0 if there is only one.
+
+  [[nodiscard]] bool steps(std::ptrdiff_t bytes) const { return size == 1 || stride == bytes; }
+  [[nodiscard]] bool clears(std::ptrdiff_t bytes) const { return size == 1 || std::abs(stride) >= bytes; }
+  /// As a broadcast one does. To a view, a stride of 0 means dense.
+  [[nodiscard]] bool repeats() const { return size > 1 && stride == 0; }
+};
+
+inline std::string describe(const Array& array) {
+  return fmt::format("an array of shape ({})", fmt::join(std::span(array.shape_ptr(), array.ndim()), ", "));
+}
+
+/// The one that has that letter among `axes`, or else one of size 1.
+inline Axis axis_of(const Array& array, std::string_view axes, char letter) {
+  const std::size_t index = axes.find(letter);
+  if (index == std::string_view::npos || array.shape(index) == 1) return {};
+  if (array.shape(index) > max_side)
+    fail(Error::Kind::view, "{} is too long along one axis", describe(array));
+  return {static_cast<int>(array.shape(index)),
+          array.stride(index) * static_cast<std::ptrdiff_t>(array.itemsize())};
+}
+
+inline Device device_of(const Array& array) {
+  const int type = array.device_type();
+  if (type == nb::device::cpu::value || type == nb::device::cuda_host::value) return Device::cpu();
+  if (type == nb::device::cuda::value || type == nb::device::cuda_managed::value)
+    return Device::cuda(array.device_id());
+  fail(Error::Kind::device, "the array is neither in host memory nor on an NVIDIA GPU; move it first");
+}
+
+}  // namespace pf::python

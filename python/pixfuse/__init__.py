@@ -1,0 +1,49 @@
+"""Fused image pipelines, with the same bits on a GPU and on the CPU.
+
+import pixfuse as pf
+
+prep = pf.resize(224, 224) | pf.normalize(mean, std) | pf.to("f16", "planar")
+batch = prep(frames)
+"""
+
+from . import _native, _ops, glsl
+from ._devices import DeviceInfo, devices, nvrtc_folders, pinned, release_temporaries
+from ._errors import DeviceError, Error, FileError, OutOfMemoryError, PipelineError, RunError, ViewError
+from ._files import read, write
+from ._frame import Frame
+from ._native import Status
+from ._ops import *  # noqa: F403
+from ._pipeline import Options, Param, Pipeline, TuneResult, param
+from ._placement import Placement, letterbox_placement
+from ._queue import FrameQueue
+
+__version__ = _native.version
+__all__ = [
+    "DeviceError",
+    "DeviceInfo",
+    "Error",
+    "FileError",
+    "Frame",
+    "FrameQueue",
+    "Options",
+    "OutOfMemoryError",
+    "Param",
+    "Pipeline",
+    "PipelineError",
+    "Placement",
+    "RunError",
+    "Status",
+    "TuneResult",
+    "ViewError",
+    "devices",
+    "glsl",
+    "letterbox_placement",
+    "param",
+    "pinned",
+    "read",
+    "release_temporaries",
+    "write",
+]
+__all__ += _ops.__all__
+
+_native.seek_nvrtc_in(nvrtc_folders())

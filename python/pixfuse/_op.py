@@ -1,0 +1,30 @@
+"""Makes the pipeline of one op, for the functions in _ops.py."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from . import _native, glsl
+from ._errors import PipelineError
+from ._pipeline import Pipeline
+
+
+def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
+    if callable(code := arguments.get("code")):
+        if name != "map" or any(value is not None for key, value in arguments.items() if key != "code"):
+            raise PipelineError(f"{name} takes a function only as map(function); write its code as text")
+        return Pipeline._of(glsl._trace(code))
+    if isinstance(arguments.get("file"), os.PathLike):
+        arguments["file"] = os.fspath(arguments["file"])
+    if "taps" in arguments and arguments.get("width", 0) is None:
+        arguments["width"] = _row_length(arguments["taps"])
+    return Pipeline._of(_native.Pipeline.op(name, words, arguments))
+
+
+def _row_length(rows: Any) -> int | None:
+    """Of a table of numbers, which would otherwise be lost when it is flattened."""
+    try:
+        return len(rows[0])
+    except (TypeError, IndexError):
+        return None

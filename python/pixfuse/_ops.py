@@ -1,0 +1,978 @@
+"""A function for each op. Written by scripts/write_ops.py; edit the op's entry in src/ops instead."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Literal
+
+from ._op import op
+from ._pipeline import Flag, Number, Numbers, Pipeline
+from .glsl import Pixel, Value
+
+__all__ = [
+    "box",
+    "brightness",
+    "center_crop",
+    "clamp",
+    "contrast",
+    "correlate",
+    "crop",
+    "demosaic",
+    "dilate",
+    "erode",
+    "flip",
+    "gamma",
+    "gaussian",
+    "generate",
+    "gray",
+    "grey",
+    "hue",
+    "invert",
+    "letterbox",
+    "linear_to_srgb",
+    "lut",
+    "map",
+    "matrix",
+    "median",
+    "mix",
+    "normalize",
+    "over",
+    "pad",
+    "premultiply",
+    "pyramid",
+    "pyrdown",
+    "pyrup",
+    "remap",
+    "resize",
+    "rgb",
+    "rotate",
+    "saturation",
+    "separable",
+    "shader",
+    "sharpen",
+    "sobel",
+    "srgb_to_linear",
+    "swizzle",
+    "testcard",
+    "threshold",
+    "to",
+    "transpose",
+    "unpremultiply",
+    "warp_affine",
+    "warp_perspective",
+]
+
+
+def box(
+    size: Numbers,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Takes the mean of a rectangle around each pixel.
+
+    A side of n starts n / 2 pixels before it. Colour is weighed by alpha.
+
+    Args:
+        size: in pixels: one number or [x, y].
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("box", size=size, border=border, fill=fill)
+
+
+def brightness(
+    factor: Numbers,
+) -> Pipeline:
+    """Turns each colour v into factor * v.
+
+    Args:
+        factor: one value, or one a colour; 1 changes nothing.
+    """
+    return op("brightness", factor=factor)
+
+
+def center_crop(
+    w: Number,
+    h: Number | None = None,
+    round: Literal["down", "even"] | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Keeps a box in the middle of the image.
+
+    It starts at half of the spare pixels.
+
+    Args:
+        w: the box's width.
+        h: the box's height; w by default.
+        round: where half of an odd number goes; torchvision's goes to even; down by default.
+        border: what lies beyond the edge; without one, the box must lie inside.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("center_crop", w=w, h=h, round=round, border=border, fill=fill)
+
+
+def clamp(
+    min: Numbers | None = None,
+    max: Numbers | None = None,
+) -> Pipeline:
+    """Limits each colour to [min, max].
+
+    NaN becomes min.
+
+    Args:
+        min: one value, or one a colour; 0 by default.
+        max: likewise; 1 by default, but required on i32.
+    """
+    return op("clamp", min=min, max=max)
+
+
+def contrast(
+    factor: Numbers,
+    pivot: Numbers | None = None,
+) -> Pipeline:
+    """Turns each colour v into pivot + factor * (v - pivot).
+
+    Args:
+        factor: one value, or one a colour; 1 changes nothing.
+        pivot: the value that stays as it is; 0.5 by default.
+    """
+    return op("contrast", factor=factor, pivot=pivot)
+
+
+def correlate(
+    taps: Numbers,
+    width: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Correlates with a rectangle of taps.
+
+    With w by h taps, output (x, y) is the sum of taps[j * w + i] * in(x + i - w / 2, y + j - h / 2). Taps
+    with a gain within 5% of 1 average, so they weigh colour by alpha; others pass alpha through.
+
+    Args:
+        taps: by rows; up to 225.
+        width: the taps in a row; by default they make a square.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("correlate", taps=taps, width=width, border=border, fill=fill)
+
+
+def crop(
+    x: Number,
+    y: Number,
+    w: Number,
+    h: Number,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Keeps a box of the image.
+
+    Args:
+        x: the box's first column.
+        y: the box's first row.
+        w: the box's width.
+        h: the box's height.
+        border: what lies beyond the edge; without one, the box must lie inside.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("crop", x=x, y=y, w=w, h=h, border=border, fill=fill)
+
+
+def demosaic(
+    pattern: Literal["rggb", "grbg", "gbrg", "bggr"],
+) -> Pipeline:
+    """Makes RGB from a Bayer mosaic, bilinearly.
+
+    Each missing colour is the mean of the two or four nearest samples of it. The border is reflect101,
+    which keeps the pattern.
+
+    Args:
+        pattern: the top-left four pixels, by rows; OpenCV's BayerBG is rggb.
+    """
+    return op("demosaic", pattern=pattern)
+
+
+def dilate(
+    size: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Takes the maximum of a rectangle around each pixel.
+
+    Each channel, alpha too, is ranked alone.
+
+    Args:
+        size: one number or [x, y], up to 255; a side of n starts n / 2 pixels before the pixel; 3 by
+            default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("dilate", size=size, border=border, fill=fill)
+
+
+def erode(
+    size: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Takes the minimum of a rectangle around each pixel.
+
+    Each channel, alpha too, is ranked alone.
+
+    Args:
+        size: one number or [x, y], up to 255; a side of n starts n / 2 pixels before the pixel; 3 by
+            default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("erode", size=size, border=border, fill=fill)
+
+
+def flip(
+    direction: Literal["horizontal", "vertical", "both"] | None = None,
+) -> Pipeline:
+    """Mirrors the image.
+
+    Args:
+        direction: horizontal swaps left and right; horizontal by default.
+    """
+    return op("flip", direction=direction)
+
+
+def gamma(
+    g: Numbers,
+) -> Pipeline:
+    """Raises each colour to the power 1/g.
+
+    Negative values and NaN become 0.
+
+    Args:
+        g: one value, or one a colour.
+    """
+    return op("gamma", g=g)
+
+
+def gaussian(
+    sigma: Numbers,
+    radius: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Blurs with a Gaussian.
+
+    The taps are exp(-k^2 / (2 sigma^2)) for k from -radius to radius, divided by their sum. Colour is
+    weighed by alpha.
+
+    Args:
+        sigma: in pixels: one number or [x, y]; 0 leaves an axis as it is.
+        radius: one number or [x, y]; ceil(3 sigma) by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("gaussian", sigma=sigma, radius=radius, border=border, fill=fill)
+
+
+def generate(
+    w: Number,
+    h: Number,
+    code: str,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Draws an f32 image with your own code.
+
+    It is map without a pixel p, as in generate(640, 480) { return vec3(vec2(x, y) / size, 0); }.
+
+    Args:
+        w: the width.
+        h: the height.
+        code: statements in braces.
+        border: what lies beyond the edge; by default, reflect101 for at and 0 for sample.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("generate", w=w, h=h, code=code, border=border, fill=fill)
+
+
+def gray(
+    weights: Literal["bt601", "bt709", "bt2020"] | None = None,
+) -> Pipeline:
+    """Makes one channel of luma, and drops alpha.
+
+    bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has 0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and
+    0.0593. Grey stays as it is.
+
+    Args:
+        weights: whose weights to use; bt601 by default.
+    """
+    return op("gray", weights=weights)
+
+
+def hue(
+    degrees: Number,
+) -> Pipeline:
+    """Turns hues by an angle, and keeps luma.
+
+    With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / 1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos
+    - Cr sin, and Cr becomes Cb sin + Cr cos.
+
+    Args:
+        degrees: a positive angle takes red towards yellow.
+    """
+    return op("hue", degrees=degrees)
+
+
+def invert(
+    max: Numbers | None = None,
+) -> Pipeline:
+    """Turns each colour v into max - v.
+
+    On i32 the result is exact, and wraps.
+
+    Args:
+        max: one value, or one a colour; 1 by default, but required on i32.
+    """
+    return op("invert", max=max)
+
+
+def letterbox(
+    w: Number,
+    h: Number,
+    filter: Literal["nearest", "linear", "cubic", "lanczos", "area"] | None = None,
+    antialias: Flag | None = None,
+    a: Number | None = None,
+    like: Literal["pillow", "opencv", "torch"] | None = None,
+    enlarge: Flag | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Resizes to fit inside w by h with the same shape, and pads to that size.
+
+    The inner size rounds to nearest, with halves to even, and an odd spare pixel goes right or below.
+
+    Args:
+        w: the output's width.
+        h: the output's height.
+        filter: cubic by default.
+        antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        like: gives that library's result, and takes its defaults.
+        enlarge: false lets no side grow; true by default.
+        fill: the padding: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op(
+        "letterbox",
+        w=w,
+        h=h,
+        filter=filter,
+        antialias=antialias,
+        a=a,
+        like=like,
+        enlarge=enlarge,
+        fill=fill,
+    )
+
+
+def linear_to_srgb() -> Pipeline:
+    """Encodes linear light as sRGB.
+
+    Each colour v becomes 12.92 v up to 0.0031308, and 1.055 v^(1/2.4) - 0.055 above.
+    """
+    return op("linear_to_srgb")
+
+
+def lut(
+    file: str | os.PathLike[str],
+    interpolation: Literal["tetrahedral", "trilinear"] | None = None,
+) -> Pipeline:
+    """Looks each colour up in a .cube file.
+
+    The file holds a 1D table, a 3D table, or a 1D shaper and then a 3D table. Inputs are clamped to its
+    domain (DOMAIN_MIN and DOMAIN_MAX, or Resolve's INPUT_RANGE), and NaN counts as the low end. A 1D table
+    is interpolated linearly. Grey becomes RGB. The file is read once, when the pipeline is made.
+
+    Args:
+        file: the path, in quotes.
+        interpolation: within a cell of a 3D table; tetrahedral by default.
+    """
+    return op("lut", file=file, interpolation=interpolation)
+
+
+def map(
+    code: str | Callable[[Pixel], Value],
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Runs your own code, a subset of GLSL, on each pixel.
+
+    Write map(1 - p), or map { ...; return p; }. p is the pixel, x and y are its position and size is the
+    image's; params and named images are in scope too. The type that is returned sets the number of
+    channels. pixel-code.md has the language.
+
+    Args:
+        code: an expression, or statements in braces.
+        border: what lies beyond the edge; by default, reflect101 for at and 0 for sample.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("map", code=code, border=border, fill=fill)
+
+
+def matrix(
+    m: Numbers,
+) -> Pipeline:
+    """Multiplies R, G and B by a 3x3 matrix.
+
+    With four numbers a row, the fourth is added.
+
+    Args:
+        m: 9 or 12 numbers by rows; the first row makes R.
+    """
+    return op("matrix", m=m)
+
+
+def median(
+    size: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Takes the median of a square around each pixel.
+
+    Each channel, alpha too, is ranked alone. OpenCV's medianBlur is border=replicate.
+
+    Args:
+        size: 3 or 5; 3 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("median", size=size, border=border, fill=fill)
+
+
+def mix(
+    other: str,
+    amount: Number | None = None,
+) -> Pipeline:
+    """Fades towards another image of the same size.
+
+    With colours multiplied by their alpha, each channel is image * (1 - amount) + other * amount. A
+    missing alpha is 1, grey spreads to colour, and the result has an alpha if either has.
+
+    Args:
+        other: the image at amount=1.
+        amount: beyond 0 and 1, it extrapolates; 0.5 by default.
+    """
+    return op("mix", other=other, amount=amount)
+
+
+def normalize(
+    mean: Numbers,
+    std: Numbers,
+) -> Pipeline:
+    """Turns each colour v into (v - mean) / std.
+
+    The result is f32.
+
+    Args:
+        mean: one value, or one a colour.
+        std: likewise.
+    """
+    return op("normalize", mean=mean, std=std)
+
+
+def over(
+    background: str,
+) -> Pipeline:
+    """Lays the image over a background of the same size.
+
+    With colours multiplied by their alpha, each channel is image + background * (1 - the image's alpha). A
+    missing alpha is 1, grey spreads to colour, and the result has an alpha if the background has.
+
+    Args:
+        background: what shows through.
+    """
+    return op("over", background=background)
+
+
+def pad(
+    sides: Numbers | None = None,
+    left: Number | None = None,
+    top: Number | None = None,
+    right: Number | None = None,
+    bottom: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Adds pixels around the image.
+
+    Args:
+        sides: how many: one number, [x, y] or [left, top, right, bottom].
+        left: that side alone.
+        top: that side alone.
+        right: that side alone.
+        bottom: that side alone.
+        border: what lies beyond the edge; constant by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("pad", sides=sides, left=left, top=top, right=right, bottom=bottom, border=border, fill=fill)
+
+
+def premultiply() -> Pipeline:
+    """Multiplies colour by alpha, and marks the image as premultiplied.
+
+    An image that is so marked already, or has no alpha, stays as it is.
+    """
+    return op("premultiply")
+
+
+def pyramid(
+    levels: Number,
+    taps: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+    name: str | None = None,
+) -> Pipeline:
+    """Applies pyrdown again and again, with an output for each level.
+
+    They are called level1, which has half the size, level2 and so on, and the chain goes on with the
+    smallest. Nothing is rounded between levels.
+
+    Args:
+        levels: how many times to halve.
+        taps: for both axes; [1, 4, 6, 4, 1] / 16 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        name: what the outputs' names start with; level by default.
+    """
+    return op("pyramid", levels=levels, taps=taps, border=border, fill=fill, name=name)
+
+
+def pyrdown(
+    taps: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Blurs, and halves each side.
+
+    It is separable(taps, step=2): the even samples are kept, and a side of s pixels becomes (s + 1) / 2.
+
+    Args:
+        taps: for both axes; [1, 4, 6, 4, 1] / 16 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("pyrdown", taps=taps, border=border, fill=fill)
+
+
+def pyrup(
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Doubles each side, and blurs.
+
+    Along each axis, output 2i is (in[i - 1] + 6 in[i] + in[i + 1]) / 8, and output 2i + 1 is (in[i] + in[i
+    + 1]) / 2. As in OpenCV, reflect101 mirrors the result, so the last input sample repeats. Colour is
+    weighed by alpha.
+
+    Args:
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("pyrup", border=border, fill=fill)
+
+
+def remap(
+    x: str,
+    y: str | None = None,
+    filter: Literal["nearest", "linear", "cubic"] | None = None,
+    a: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Reads each pixel from the place that another image gives.
+
+    The output has that image's size. Whole coordinates are pixel centres, and NaN lies outside.
+
+    Args:
+        x: the source's x, or x and y as two channels.
+        y: the source's y.
+        filter: how pixels are blended, always without antialiasing; linear by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        border: what lies beyond the edge; constant by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("remap", x=x, y=y, filter=filter, a=a, border=border, fill=fill)
+
+
+def resize(
+    w: Number | None = None,
+    h: Number | None = None,
+    filter: Literal["nearest", "linear", "cubic", "lanczos", "area"] | None = None,
+    antialias: Flag | None = None,
+    a: Number | None = None,
+    like: Literal["pillow", "opencv", "torch"] | None = None,
+    enlarge: Flag | None = None,
+    width: Number | None = None,
+    height: Number | None = None,
+    shorter: Number | None = None,
+    scale: Numbers | None = None,
+    fit: Literal["stretch", "inside", "cover"] | None = None,
+    round: Literal["nearest", "down"] | None = None,
+) -> Pipeline:
+    """Scales the image to a new size.
+
+    The centre of output pixel i lies at (i + 0.5) * in / out, where source pixel k reaches from k to k +
+    1, and nearest takes the pixel there. With antialias the weights inside the image are scaled to a sum
+    of 1; without, the edge repeats. lanczos has three lobes, and area weighs each pixel by how much of it
+    is covered. Colour is weighed by alpha, except under like=opencv and like=torch.
+
+    Args:
+        w: the output's width.
+        h: the output's height.
+        filter: cubic by default.
+        antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        like: gives that library's result, and takes its defaults.
+        enlarge: false lets no side grow; true by default.
+        width: alone, the height keeps the shape.
+        height: alone, the width keeps the shape.
+        shorter: the shorter side; the longer keeps the shape.
+        scale: a factor: one number or [x, y].
+        fit: inside keeps the shape within w by h; cover keeps it and crops to the middle; stretch by
+            default.
+        round: how a computed side becomes whole; by default to nearest, with halves to even, but down
+            under like=torch.
+    """
+    return op(
+        "resize",
+        w=w,
+        h=h,
+        filter=filter,
+        antialias=antialias,
+        a=a,
+        like=like,
+        enlarge=enlarge,
+        width=width,
+        height=height,
+        shorter=shorter,
+        scale=scale,
+        fit=fit,
+        round=round,
+    )
+
+
+def rgb() -> Pipeline:
+    """Makes R, G and B of any image.
+
+    Grey is spread over the three, alpha is dropped, and YUV is stored as RGB.
+    """
+    return op("rgb")
+
+
+def rotate(
+    degrees: Number,
+    expand: Flag | None = None,
+    filter: Literal["nearest", "linear", "cubic"] | None = None,
+    a: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Turns the image anticlockwise about its centre.
+
+    A multiple of 90 degrees copies samples exactly, unless it lands between pixels: a quarter turn without
+    expand, with one side odd and one even.
+
+    Args:
+        degrees: the angle.
+        expand: true makes the output just large enough for the whole image; false by default.
+        filter: how pixels are blended, always without antialiasing; linear by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        border: what lies beyond the edge; constant by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("rotate", degrees=degrees, expand=expand, filter=filter, a=a, border=border, fill=fill)
+
+
+def saturation(
+    factor: Number,
+) -> Pipeline:
+    """Turns each colour v into Y + factor * (v - Y), where Y is 0.299 R + 0.587 G + 0.114 B.
+
+    Args:
+        factor: 0 gives grey, and 1 changes nothing.
+    """
+    return op("saturation", factor=factor)
+
+
+def separable(
+    taps: Numbers | None = None,
+    x: Numbers | None = None,
+    y: Numbers | None = None,
+    step: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Correlates columns and rows with a list of taps.
+
+    With n taps, output i is the sum of taps[k] * in[i * step + k - n / 2], and a side of s pixels becomes
+    ceil(s / step). Taps with a gain within 5% of 1 average, so they weigh colour by alpha; others pass
+    alpha through.
+
+    Args:
+        taps: for both axes.
+        x: along rows, in place of taps.
+        y: down columns, in place of taps.
+        step: keeps every step-th sample: one number or [x, y]; 1 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("separable", taps=taps, x=x, y=y, step=step, border=border, fill=fill)
+
+
+def shader(
+    file: str | os.PathLike[str],
+    w: Number,
+    h: Number,
+    time: Number | None = None,
+    frame: Number | None = None,
+    mouse: Numbers | None = None,
+) -> Pipeline:
+    """Runs a single-pass Shadertoy shader, and gives f32 RGB.
+
+    Unless told otherwise, it follows the params time, frame and mouse, and declares those that the
+    pipeline lacks. The file is read once, when the pipeline is made.
+
+    Args:
+        file: the path, in quotes.
+        w: the width.
+        h: the height.
+        time: iTime, in seconds; time by default.
+        frame: iFrame; frame by default.
+        mouse: iMouse; mouse by default.
+    """
+    return op("shader", file=file, w=w, h=h, time=time, frame=frame, mouse=mouse)
+
+
+def sharpen(
+    amount: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Sharpens edges.
+
+    Each colour v becomes v + amount * (4 v - the four neighbours beside, above and below it). Alpha passes
+    through.
+
+    Args:
+        amount: 0 changes nothing; 1 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("sharpen", amount=amount, border=border, fill=fill)
+
+
+def sobel(
+    gradient: Literal["x", "y", "magnitude"] | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Finds edges with Sobel's taps.
+
+    x is [-1, 0, 1] along rows and [1, 2, 1] down columns, unscaled; y is the other way round; magnitude is
+    sqrt(x^2 + y^2). An integer result clamps, so add to(f32) to keep the sign. Alpha passes through.
+
+    Args:
+        gradient: which to give; magnitude by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("sobel", gradient=gradient, border=border, fill=fill)
+
+
+def srgb_to_linear() -> Pipeline:
+    """Decodes sRGB to linear light.
+
+    Each colour v becomes v / 12.92 up to 0.04045, and ((v + 0.055) / 1.055)^2.4 above.
+    """
+    return op("srgb_to_linear")
+
+
+def swizzle(
+    channels: str,
+) -> Pipeline:
+    """Makes a new pixel from a letter for each channel.
+
+    swizzle(bgr) swaps red and blue, swizzle(g) keeps green alone and swizzle(rgb1) adds an opaque alpha.
+    On grey, r, g, b and y all mean the grey. To change only the order in memory, use to.
+
+    Args:
+        channels: one to four of r, g, b, a, y, 0 and 1.
+    """
+    return op("swizzle", channels=channels)
+
+
+def testcard(
+    w: Number,
+    h: Number,
+) -> Pipeline:
+    """Draws a test card in f32 RGB.
+
+    A disc holds colour bars, grey steps, a grey ramp, a frequency sweep and hues; around it are a grid and
+    four zone plates.
+
+    Args:
+        w: the width.
+        h: the height.
+    """
+    return op("testcard", w=w, h=h)
+
+
+def threshold(
+    level: Numbers | None = None,
+) -> Pipeline:
+    """Turns each colour into 1 if it is above the level, and otherwise into 0.
+
+    Args:
+        level: one value, or one a colour; 0.5 by default.
+    """
+    return op("threshold", level=level)
+
+
+def to(
+    *words: str,
+    type: Literal["u8", "u16", "f16", "bf16", "f32", "i32"] | None = None,
+    layout: Literal["interleaved", "planar"] | None = None,
+    order: str | None = None,
+    scale: Flag | None = None,
+    bits: Number | None = None,
+    yuv: Literal[
+        "nv12",
+        "nv21",
+        "p010",
+        "yuv420p",
+        "yuv422p",
+        "yuv444p",
+        "yuv420p10",
+        "yuv422p10",
+        "yuv444p10",
+        "yuyv422",
+        "uyvy422",
+    ]
+    | None = None,
+    matrix: Literal["bt601", "bt709", "bt2020"] | None = None,
+    range: Literal["limited", "full"] | None = None,
+    siting: Literal["left", "center", "topleft"] | None = None,
+) -> Pipeline:
+    """Sets the type, layout and channel order of the result.
+
+    A type rounds at this point of the chain: integers turn NaN to 0, clamp and round half to even.
+    to(planar) gives RGB order unless told. An order may add an opaque alpha, drop alpha, or spread grey
+    over R, G and B. to(nv12) and the like name a YUV format, which rounds and subsamples only when it is
+    stored.
+
+    Args:
+        type: the sample type.
+        layout: how samples lie in memory.
+        order: the channels in memory, such as bgr, argb or bgrx.
+        scale: false keeps a sample's number, not its fraction of full scale, as i32 always does; true by
+            default.
+        bits: how many bits of a u16 are used.
+        yuv: a YUV format, in place of all the above.
+        matrix: the YUV matrix.
+        range: the range of YUV codes.
+        siting: where chroma samples lie.
+    """
+    return op(
+        "to",
+        *words,
+        type=type,
+        layout=layout,
+        order=order,
+        scale=scale,
+        bits=bits,
+        yuv=yuv,
+        matrix=matrix,
+        range=range,
+        siting=siting,
+    )
+
+
+def transpose() -> Pipeline:
+    """Swaps rows and columns."""
+    return op("transpose")
+
+
+def unpremultiply() -> Pipeline:
+    """Divides colour by alpha, however the image is marked, and marks it as straight.
+
+    Where alpha is 0, colour becomes 0. An image without alpha stays as it is.
+    """
+    return op("unpremultiply")
+
+
+def warp_affine(
+    m: Numbers,
+    w: Number | None = None,
+    h: Number | None = None,
+    inverse: Flag | None = None,
+    filter: Literal["nearest", "linear", "cubic"] | None = None,
+    a: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Moves each point by a 2x3 matrix.
+
+    The source's (x, y) goes to (m0 x + m1 y + m2, m3 x + m4 y + m5), where whole coordinates are pixel
+    centres.
+
+    Args:
+        m: a list of 6 numbers, by rows.
+        w: the output's width; the input's by default.
+        h: the output's height; the input's by default.
+        inverse: true if m maps the output to the source; false by default.
+        filter: how pixels are blended, always without antialiasing; linear by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        border: what lies beyond the edge; constant by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("warp_affine", m=m, w=w, h=h, inverse=inverse, filter=filter, a=a, border=border, fill=fill)
+
+
+def warp_perspective(
+    m: Numbers,
+    w: Number | None = None,
+    h: Number | None = None,
+    inverse: Flag | None = None,
+    filter: Literal["nearest", "linear", "cubic"] | None = None,
+    a: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Moves each point by a 3x3 matrix.
+
+    It is warp_affine, with both coordinates then divided by m6 x + m7 y + m8.
+
+    Args:
+        m: a list of 9 numbers, by rows.
+        w: the output's width; the input's by default.
+        h: the output's height; the input's by default.
+        inverse: true if m maps the output to the source; false by default.
+        filter: how pixels are blended, always without antialiasing; linear by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        border: what lies beyond the edge; constant by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op(
+        "warp_perspective",
+        m=m,
+        w=w,
+        h=h,
+        inverse=inverse,
+        filter=filter,
+        a=a,
+        border=border,
+        fill=fill,
+    )
+
+
+grey = gray

@@ -1,0 +1,167 @@
+"""The pipeline, and the options of a call."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsFloat, TypeAlias, TypedDict
+
+from . import _call, _native
+from ._errors import FileError
+from ._frame import Alpha, Layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class _Array(Protocol):
+    def tolist(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Param:
+    """An argument that each call may set, through `params={name: value}`. A new value compiles nothing."""
+
+    name: str
+    initial: SupportsFloat | Sequence[Any] | _Array
+
+
+param = Param
+
+Number: TypeAlias = SupportsFloat | Param
+Numbers: TypeAlias = Number | Sequence[Any] | _Array
+Flag: TypeAlias = bool | Param
+
+
+class Options(TypedDict, total=False):
+    """The keywords of a call. None is as good as leaving one out."""
+
+    out: Any
+    """The array to write to, or for several outputs a mapping of names to arrays. It may be the input."""
+    params: Mapping[str, Any] | None
+    item_params: Sequence[Mapping[str, Any]] | None
+    """For each image of a batch or list, values on top of `params`."""
+    inputs: Mapping[str, Any] | None
+    """An image for each further input."""
+    layout: Layout | None
+    order: str | None
+    format: str | None
+    alpha: Alpha | None
+    bits: int | None
+    """These five describe the input, as for a `Frame`."""
+    device: Any
+    """Where to compute: "cpu", "cuda", "cuda:N" or "reference". By default, where the arrays are."""
+    into: str | None
+    """The kind of result: "numpy", "torch", "cupy", "jax" or "pillow". It stays on the device that computes."""
+    stream: int | None
+    """The address of a CUDA stream, in place of the framework's current one."""
+    threads: int | None
+    fast: bool | None
+    region: tuple[int, int, int, int] | None
+    """The x, y, width and height of the part of `out` to make."""
+    max_steps: int | None
+    status: _native.Status | None
+    slices: int | None
+    max_gpu_bytes: int | None
+
+
+class TuneResult(NamedTuple):
+    """The microseconds of a run, by the rules and as tuned."""
+
+    untuned: float
+    tuned: float
+
+
+class Pipeline:
+    """A chain or graph of ops. It is immutable, safe to share between threads, and can be pickled.
+
+    Args:
+        text: Pipeline text, such as "gamma(2.2) | gray". The empty pipeline only converts.
+        origin: The name of the text's file, for errors and for the files that it names.
+    """
+
+    __slots__ = ("_has_one_output", "_native", "_origin", "_text")
+
+    def __init__(self, text: str = "", origin: str | os.PathLike[str] = "") -> None:
+        self._hold(_native.Pipeline.parse(text, os.fspath(origin)), text, os.fspath(origin))
+
+    def _hold(self, native: _native.Pipeline, text: str, origin: str) -> None:
+        # All but the first are plain values, which torch.compile can read as it traces.
+        self._native, self._text, self._origin = native, text, origin
+        self._has_one_output = native.has_one_output()
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Pipeline:
+        try:
+            text = Path(path).read_text(encoding="utf-8")
+        except (OSError, UnicodeDecodeError) as error:
+            raise FileError(f"{os.fspath(path)}: cannot read: {getattr(error, 'strerror', error)}") from None
+        return cls(text, Path(path).absolute())
+
+    @classmethod
+    def _of(cls, native: _native.Pipeline, origin: str = "") -> Pipeline:
+        pipeline = cls.__new__(cls)
+        pipeline._hold(native, native.text(), origin)
+        return pipeline
+
+    def __or__(self, then: Pipeline) -> Pipeline:
+        if not isinstance(then, Pipeline):
+            return NotImplemented
+        return Pipeline._of(self._native | then._native, self._origin or then._origin)
+
+    def __call__(self, image: Any = None, /, **options: Unpack[Options]) -> Any:
+        """Runs the pipeline, and returns the same kind of array as `image`, on the same device.
+
+        `image` is an array, a batch, a Pillow image, a `Frame`, or a list of single images; a generator takes
+        none. A list whose images come out alike gives one batch, and otherwise a list. Several outputs come
+        as a dict. On a GPU, torch's and CuPy's arrays are only queued, on their current stream.
+        """
+        torch = sys.modules.get("torch")
+        if torch is not None and torch.compiler.is_compiling():
+            from . import _torch
+
+            return _torch.call_in_graph(self, image, dict(options))
+        return _call.run(self._native, image, options)  # type: ignore[arg-type]
+
+    def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
+        """Plans and compiles what that call would, and reads no pixel."""
+        call = _call.planned(self._native, image, dict(options))
+        call.native.prepare(call.output)
+
+    def tune(self, image: Any = None, /, **options: Unpack[Options]) -> TuneResult:
+        """Finds and saves the fastest way to launch that call on its GPU. It touches none of your arrays."""
+        call = _call.planned(self._native, image, dict(options))
+        return TuneResult(*call.native.tune(call.output))
+
+    def explain(self, image: Any = None, /, **options: Unpack[Options]) -> str:
+        """Describes the kernels of that call; without an image, for 1920x1080 RGB. It needs no GPU."""
+        if image is None and self._native.takes_input():
+            import numpy
+
+            image = numpy.empty((1080, 1920, 3), "uint8")
+        call = _call.planned(self._native, image, dict(options))
+        return call.native.explain(call.output)
+
+    @property
+    def text(self) -> str:
+        """Text that makes the same pipeline."""
+        return self._text
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The params, with their declared values."""
+        return self._native.params()
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the further inputs."""
+        return self._native.input_names()
+
+    def __repr__(self) -> str:
+        return f"Pipeline({self._text!r})"
+
+    def __reduce__(self) -> tuple[type[Pipeline], tuple[str, str]]:
+        return Pipeline, (self._text, self._origin)

@@ -1,0 +1,102 @@
+"""Making pipelines, and the options of a call."""
+
+import pickle
+
+import numpy as np
+import pixfuse as pf
+import pytest
+from kinds import ROOT, noise, python, same
+from PIL import Image
+from pixfuse import glsl
+
+IMAGE = noise(12, 16, 3, dtype="float32")
+
+
+def close(actual, expected):
+    np.testing.assert_allclose(actual, expected, atol=2e-6)
+
+
+def test_the_functions_are_those_of_the_registry():
+    assert python(ROOT / "scripts/write_ops.py") == (ROOT / "python/pixfuse/_ops.py").read_text().strip()
+
+
+def test_functions_text_and_pickles_agree():
+    matrix = np.array([[0.5, 0.25, 0], [0, 1, 0], [0.125, 0, 0.75]])
+    made = pf.matrix(matrix) | pf.normalize([0.1, 0.2, 0.3], 0.5) | pf.to("planar")
+    for pipeline in (made, pf.Pipeline(made.text), pickle.loads(pickle.dumps(made))):
+        close(pipeline(IMAGE), ((IMAGE @ matrix.T - [0.1, 0.2, 0.3]) / 0.5).transpose(2, 0, 1))
+
+
+def test_params():
+    dim = pf.brightness(pf.param("gain", 0.5))
+    assert dim.params == {"gain": 0.5}
+    close(dim(IMAGE), IMAGE * 0.5)
+    close(dim(IMAGE, params={"gain": np.float32(0.25)}), IMAGE * 0.25)
+    close(dim(np.stack([IMAGE] * 2), item_params=[{"gain": 2}, {}]), [IMAGE * 2, IMAGE * 0.5])
+    with pytest.raises(pf.PipelineError, match="gain"):
+        dim(IMAGE, params={"gian": 1})
+
+
+def test_map_traces_a_function():
+    close(pf.map(lambda p: 1 - p.bgr * [1, 0.5, 0.25])(IMAGE), 1 - IMAGE[..., ::-1] * [1, 0.5, 0.25])
+    solarize = pf.map(lambda p: glsl.where(p > pf.param("level", 0.5), 1 - p, glsl.sqrt(p)))
+    result = pickle.loads(pickle.dumps(solarize))(IMAGE, params={"level": 0.75})
+    close(result, np.where(IMAGE > 0.75, 1 - IMAGE, IMAGE**0.5))
+    close(pf.map(lambda p: p.at(1, 0) - p)(IMAGE)[:, :-1], np.diff(IMAGE, axis=1))
+    with pytest.raises(pf.PipelineError, match="where"):
+        pf.map(lambda p: p if p.r > 0.5 else 0)
+
+
+def test_further_inputs_and_several_outputs(kind):
+    other = noise(16, 12, 3, dtype="float32").reshape(IMAGE.shape)
+    blend = pf.mix("other", 0.25)
+    close(
+        kind.fetch(blend(kind.make(IMAGE), inputs={"other": kind.make(other)})), 0.75 * IMAGE + 0.25 * other
+    )
+    results = pf.Pipeline("out dark = in | brightness(0.5); out turned = in | transpose")(kind.make(IMAGE))
+    assert results.keys() == {"dark", "turned"}
+    close(kind.fetch(results["dark"]), IMAGE * 0.5)
+    close(kind.fetch(results["turned"]), IMAGE.swapaxes(0, 1))
+
+
+def test_a_generator_takes_no_image():
+    ramp = pf.generate(4, 2, "vec3(0.25, 0.5, 1.0)") | pf.to("f32")
+    close(ramp(), np.broadcast_to([0.25, 0.5, 1], (2, 4, 3)))
+
+
+def test_explain():
+    assert "1 kernel" in (pf.gamma(2.2) | pf.gray() | pf.pyrdown()).explain(device="cuda")
+
+
+def test_errors_have_their_kinds():
+    with pytest.raises(pf.PipelineError, match="gamma"):
+        pf.Pipeline("gama(2)")
+    with pytest.raises(pf.PipelineError, match="unknown filter"):
+        pf.resize(4, 4, filter="best")
+    with pytest.raises(TypeError, match="no option 'thread'"):
+        pf.invert()(IMAGE, thread=1)
+    with pytest.raises(TypeError, match=r"pixfuse\.read"):
+        pf.invert()("photo.jpg")
+    with pytest.raises(pf.DeviceError):
+        pf.invert()(IMAGE, device="cuda:99")
+
+
+def test_files(tmp_path):
+    image, path = noise(12, 16, 3), tmp_path / "a.png"
+    pf.write(path, image, order="bgr")
+    same(np.asarray(Image.open(path)), image[..., ::-1])
+    same(pf.read(path), image[..., ::-1])
+    with pytest.raises(pf.FileError):
+        pf.read(path.read_bytes()[:100])
+    with pytest.raises(pf.FileError, match=r"missing\.png"):
+        pf.read(tmp_path / "missing.png")
+
+
+def test_the_queue_keeps_order_and_gives_each_frame_its_error():
+    frames = [noise(20 + i, 30, 3) for i in range(9)]
+    with pf.FrameQueue(pf.invert(), depth=3) as queue:
+        for result, frame in zip(queue.map(frames), frames, strict=True):
+            same(result, 255 - frame)
+        bad, good = queue.submit(frames[0], device="cuda:99"), queue.submit(frames[1])
+    assert isinstance(bad.exception(), pf.DeviceError)
+    same(good.result(), 255 - frames[1])

@@ -1,0 +1,87 @@
+"""What the package does to the process that imports it."""
+
+import sys
+
+import pixfuse as pf
+import pytest
+from kinds import need_gpu, python, script
+
+LONG_RUN = "pf.generate(8192, 8192, 'float s = 0.0; for (int i = 0; i < 50000; ++i) s = sin(s + x); return vec3(s);')"
+
+
+def test_importing_starts_nothing():
+    assert (
+        script("""
+        import os, sys, pixfuse
+        frameworks = {"numpy", "torch", "cupy", "jax", "PIL", "ray"} & sys.modules.keys()
+        maps = open("/proc/self/maps").read()
+        print(len(os.listdir("/proc/self/task")), frameworks, "libcuda" in maps, "libnvrtc" in maps)
+    """)
+        == "1 set() False False"
+    )
+
+
+def test_another_thread_runs_during_work_and_ctrl_c_ends_it():
+    """The run would take hours, and the thread that interrupts it needs the interpreter's lock."""
+    assert (
+        script(f"""
+        import os, signal, threading, numpy, pixfuse as pf
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        slow = {LONG_RUN}
+        slow.prepare()
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            slow()
+        except KeyboardInterrupt:
+            print(pf.invert()(numpy.zeros(1, "uint8")))
+    """)
+        == "[255]"
+    )
+
+
+FORK = """
+    import os, numpy, pixfuse as pf
+    image = numpy.zeros((2000, 2000), "uint8")
+    pf.invert()(image, device="{0}")
+    if os.fork() == 0:
+        print(pf.invert()(image).min())
+        try:
+            pf.invert()(image, device="{0}")
+        except pf.DeviceError as error:
+            print(error)
+    else:
+        assert os.wait()[1] == 0
+"""
+
+
+def test_a_forked_child_works_on_the_cpu():
+    assert script(FORK.format("cpu")) == "255"
+
+
+def test_a_forked_child_is_told_to_spawn_for_a_gpu():
+    need_gpu()
+    on_cpu, on_gpu = script(FORK.format("cuda")).splitlines()
+    assert on_cpu == "255"
+    assert "spawn" in on_gpu
+
+
+def test_a_queue_left_running_finishes_at_exit():
+    assert (
+        script("""
+        import numpy, pixfuse as pf
+        queue = pf.FrameQueue(pf.gaussian(9))
+        queue.submit(numpy.zeros((2000, 2000), "uint8")).add_done_callback(lambda f: print(f.result().shape))
+    """)
+        == "(2000, 2000)"
+    )
+
+
+def test_the_command_is_in_the_package(tmp_path):
+    python("-m", "pixfuse", "run", "testcard(64, 48)", "-o", tmp_path / "card.png")
+    assert pf.read(tmp_path / "card.png").shape == (48, 64, 3)
+
+
+@pytest.mark.parametrize("folder", ["nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib", "torch/lib"])
+def test_nvrtc_is_sought_in_wheels(tmp_path, monkeypatch, folder):
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    assert str(tmp_path / folder) in pf._devices.nvrtc_folders().split(":")
