@@ -55,7 +55,7 @@ def measure(row: Workload) -> dict[str, float]:
     times = {}
     for name, function in functions.items():
         off = float((function(first).double() - expected.double()).abs().mean())
-        if off > (0.02 if expected.is_floating_point() else 0.5):
+        if off > (1e-3 if expected.is_floating_point() else 0.05):
             sys.exit(f"{row.name}: {name} is {off:.3g} from pixfuse on average")
         times[name] = gpu_microseconds([functools.partial(function, image) for image in images])
     halves = [torch.empty(moved // 2, dtype=torch.uint8, device="cuda") for _ in range(sets)]

@@ -147,7 +147,7 @@ std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& 
 Result Result::of(std::string name, const Shape& shape, const std::string& source_axes, bool was_grey) {
   const bool is_batch = shape.batch > 1 || source_axes.starts_with('n');
   if (shape.format.is_yuv()) return {std::move(name), shape, is_batch ? "nhw" : "hw"};
-  const bool keeps_axes = was_grey && samples_per_pixel(shape.format) == 1 &&
+  const bool keeps_axes = was_grey && count(shape.format.order.letters()) == 1 &&
                           shape.format.layout != Layout::planar && source_axes == (is_batch ? "nhw" : "hwc");
   return {std::move(name), shape, keeps_axes ? source_axes : io::output_axes(shape, source_axes)};
 }

@@ -206,16 +206,23 @@ BasicView<Void> BasicView<Void>::crop(int x, int y, int box_width, int box_heigh
 
 template <class Void>
 BasicView<Void> BasicView<Void>::item(int index) const {
-  BasicView image = resolved();
+  const BasicView all = resolved();
   if (index < 0 || index >= batch) fail(Error::Kind::view, "a batch of {} has no image {}", batch, index);
-  image.data = advance(data, index * image.batch_stride);
-  for (BasicPlane<Void>* plane : {&image.plane1, &image.plane2}) {
-    plane->data = advance(plane->data, index * plane->batch_stride);
-  }
-  image.batch = 1;
-  return image;
+  return images_of(all, index, 1);
 }
 
+template <class Void>
+BasicView<Void> images_of(BasicView<Void> view, int first, int images) {
+  view.data = advance(view.data, first * view.batch_stride);
+  for (BasicPlane<Void>* plane : {&view.plane1, &view.plane2}) {
+    plane->data = advance(plane->data, first * plane->batch_stride);
+  }
+  view.batch = images;
+  return view;
+}
+
+template View images_of(View, int, int);
+template ConstView images_of(ConstView, int, int);
 template struct BasicView<void>;
 template struct BasicView<const void>;
 

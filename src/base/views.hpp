@@ -40,14 +40,9 @@ struct ByteRange {
 
 ByteRange bytes_under(const PlaneRows& plane, int batch);
 
-/// So many images of a batch.
+/// So many images of a batch. It checks nothing, and so suits a view of which only a box is in memory.
 template <class Void>
-BasicView<Void> images_of(const BasicView<Void>& view, int first, int images) {
-  if (images == view.batch) return view;
-  BasicView<Void> part = view.item(first);
-  part.batch = images;
-  return part;
-}
+BasicView<Void> images_of(BasicView<Void> view, int first, int images);
 
 /// Untagged YUV that reaches either of these is BT.709.
 inline constexpr int hd_width = 1280, hd_height = 577;

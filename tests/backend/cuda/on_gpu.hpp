@@ -34,9 +34,12 @@ class OnGpu : public testing::Test {
   }
 
   /// Tests cases 0 to `count` - 1. Most of the time goes on compiling, so each core takes some.
+  /// racecheck loses track of launches from several threads, so PIXFUSE_TEST_THREADS can set one.
   static void on_all_cores(int count, const auto& test) {
     std::atomic<int> next = 0;
-    std::vector<std::jthread> workers(std::max(std::thread::hardware_concurrency(), 2U));
+    const char* const wanted = std::getenv("PIXFUSE_TEST_THREADS");
+    std::vector<std::jthread> workers(wanted != nullptr ? std::stoi(wanted)
+                                                        : std::max(std::thread::hardware_concurrency(), 2U));
     for (std::jthread& worker : workers) {
       worker = std::jthread([&] {
         for (int i = next++; i < count; i = next++) {

@@ -102,13 +102,20 @@ TEST_F(Transfers, OutputsOfSeveralSizesAndFurtherInputsGoToo) {
 TEST_F(Transfers, ASmallOutputADeepPyramidAndAFilteredWarpAllFitASmallCap) {
   const Image input = noise({512, 256, Format::gray8});
   for (const char* text :
-       {"out small = crop(0, 0, 2, 2); invert", "pyramid(4)", "rotate(30) | gaussian(1)"}) {
+       {"out small = resize(8, 4, nearest); invert", "pyramid(4)", "rotate(30) | gaussian(1)"}) {
     const Pipeline pipeline = Pipeline::parse(text);
     const auto expected = pipeline.all_outputs(input);
     const auto actual = pipeline.all_outputs(input, {.device = gpu, .max_gpu_bytes = 60'000});
     for (std::size_t i = 0; i < expected.size(); ++i)
       EXPECT_EQ(bytes_of(actual[i].value), bytes_of(expected[i].value)) << text;
   }
+}
+
+// Each slice reads the same few pixels, so they go up once, as a box of each image of the batch.
+TEST_F(Transfers, ABatchIsCutAfterABoxOfItHasGoneUp) {
+  const Case run =
+      make_case("crop(70, 9, 3, 2) | resize(40, 64)", {256, 32, Format::rgb24, 2}, Format::rgb24, 16);
+  expect_equal(run, Memory::pageable, Memory::pinned, {.slices = 8});
 }
 
 TEST_F(Transfers, EachImageOfAListKeepsItsParamsInAnySlice) {
