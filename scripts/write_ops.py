@@ -7,7 +7,7 @@ from typing import Any
 from pixfuse import _native
 
 WIDTH = 110
-HEAD = '''"""A function for each op. Written by scripts/write_ops.py; edit the op's entry in src/ops instead."""
+HEAD = '''"""A function for each op. Written by scripts/write_ops.py from the entries in src/ops."""
 
 from __future__ import annotations
 

@@ -51,6 +51,49 @@ void set_option(RunOptions& options, std::string_view name, nb::handle value) {
   }
 }
 
+/// Lets a signal's handler end the run, with what it raises.
+void interruptibly(RunOptions& options, const auto& run) {
+  options.interrupt = [] {
+    const nb::gil_scoped_acquire locked;
+    return PyErr_CheckSignals() != 0;
+  };
+  try {
+    run();
+  } catch (const Error&) {
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    throw;
+  }
+}
+
+View moved(View view, std::uintptr_t bytes) {
+  view.data = std::bit_cast<void*>(std::bit_cast<std::uintptr_t>(view.data) + bytes);
+  return view;
+}
+
+/// A call that has run, to run again on arrays that differ in their addresses alone.
+struct Replay {
+  Pipeline pipeline;
+  View input, output;  ///< Over arrays at address 0.
+  Shape source, result;
+  RunOptions options;
+
+  /// Says whether it ran, which it does unless the params change the result's shape.
+  [[nodiscard]] bool run(std::uintptr_t from, std::uintptr_t to, std::uintptr_t stream,
+                         nb::handle params) const {
+    RunOptions own = options;
+    own.stream = std::bit_cast<void*>(stream);
+    if (!params.is_none()) {
+      own.params = arguments_of(params);
+      if (pipeline.output_shape(source, own) != result) return false;
+    }
+    interruptibly(own, [&] {
+      const nb::gil_scoped_release unlocked;
+      pipeline.run(moved(input, from), moved(output, to), own);
+    });
+    return true;
+  }
+};
+
 /// Whoever makes it keeps its pictures alive.
 class Call {
  public:
@@ -95,16 +138,23 @@ class Call {
   }
 
   void run(const Picture& output) {
-    options_.interrupt = [] {
-      const nb::gil_scoped_acquire locked;
-      return PyErr_CheckSignals() != 0;
+    interruptibly(options_,
+                  [&] { perform([&](const auto& input) { pipeline_.run(input, output.view, options_); }); });
+  }
+
+  /// Nothing if a picture is of a copy, and not of the array at that address.
+  [[nodiscard]] std::optional<Replay> replay(const Picture& input, std::uintptr_t input_address,
+                                             const Picture& output, std::uintptr_t output_address) const {
+    const auto is_at = [](const Picture& picture, std::uintptr_t address) {
+      return picture.arrays.empty() || std::bit_cast<std::uintptr_t>(picture.arrays[0].data()) == address;
     };
-    try {
-      perform([&](const auto& input) { pipeline_.run(input, output.view, options_); });
-    } catch (const Error&) {
-      if (PyErr_Occurred() != nullptr) throw nb::python_error();  // What the signal's handler raised.
-      throw;
-    }
+    if (!is_at(input, input_address) || !is_at(output, output_address)) return std::nullopt;
+    return Replay{pipeline_,
+                  moved(input.view, -input_address),
+                  moved(output.view, -output_address),
+                  shape_of(0),
+                  pipeline_.output_shape(shape_of(0), options_),
+                  {.device = options_.device, .threads = options_.threads, .fast = options_.fast}};
   }
 
   void prepare(const Picture& output) const {
@@ -199,6 +249,8 @@ void bind_calls(nb::module_& module) {
   nb::class_<Queue>(module, "Queue")
       .def(nb::init<const Pipeline&, int>())
       .def("wait", [](Queue& queue) { queue.frames->wait(); }, nb::call_guard<nb::gil_scoped_release>());
+  nb::class_<Replay>(module, "Replay")
+      .def("run", &Replay::run, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<Call>(module, "Call")
       .def(nb::init<Pipeline, const std::vector<const Picture*>&, bool, const nb::dict&>())
       .def("add_input", &Call::add_input)
@@ -207,6 +259,7 @@ void bind_calls(nb::module_& module) {
       .def_prop_ro("gpu", &Call::gpu)
       .def("results", &Call::results)
       .def("run", &Call::run)
+      .def("replay", &Call::replay)
       .def("prepare", &Call::prepare)
       .def("explain", &Call::explain)
       .def("tune", &Call::tune)

@@ -27,6 +27,7 @@ class Call:
         "main",
         "native",
         "output",
+        "result",
     )
 
     def __init__(self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> None:
@@ -90,7 +91,7 @@ class Call:
             if result is not results[-1]:
                 self.native.add_output(result.name, picture)
             self._outputs.append((result, target, array, picture))
-        self.output = picture
+        self.result, self.output = result, picture
         if self._stream:
             self.native.set_stream(self._stream)
 
@@ -150,7 +151,8 @@ def _run_each(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -
     """Images that come out unlike each other: a list of results, or one for each output."""
     if options.get("out") is not None:
         raise ViewError(
-            "the images come out at different sizes or formats, so no one out= holds them; bring all to one, with resize or letterbox"
+            "the images come out at different sizes or formats, so no one out= holds them; "
+            "bring all to one, with resize or letterbox"
         )
     item_params = options.pop("item_params", None)
     images = len(item_params or image)

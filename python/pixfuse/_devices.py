@@ -27,7 +27,7 @@ def devices() -> list[DeviceInfo]:
 
 
 def pinned(shape: Sequence[int], dtype: DTypeLike = "uint8", *, gpu: int = 0) -> NDArray[Any]:
-    """An unset NumPy array that a GPU copies at the speed of the link. It is slow to allocate, so reuse it."""
+    """An unset NumPy array that a GPU copies at the speed of the link. It is slow to allocate: reuse it."""
     import numpy
 
     size = math.prod(shape) * numpy.dtype(dtype).itemsize

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def read(source: str | os.PathLike[str] | bytes, *, layout: Layout | None = None) -> NDArray[Any]:
-    """Decodes a file, or the bytes of one, to HxW or HxWxC in RGB order. `layout` names the axes of a .npy."""
+    """Decodes a file, or the bytes of one, to HxW or HxWxC in RGB order. `layout` names a .npy's axes."""
     if isinstance(source, bytes):
         array, notes = _native.decode(source, layout or "")
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from . import _native
@@ -95,9 +96,26 @@ class Pillow(NumPy):
         return Image.fromarray(array)
 
 
-class Torch(Framework):
+class Addressed(Framework):
+    """One with streams and an allocator of its own, whose arrays tell cheaply how and where they lie."""
+
     follows_streams = True
 
+    def signature(self, array: Any) -> Hashable:
+        """All that a call learns of the array, but its address."""
+        raise NotImplementedError
+
+    def address(self, array: Any) -> int:
+        raise NotImplementedError
+
+    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
+        raise NotImplementedError
+
+    def finish(self, array: Any, result: _native.Result) -> Any:
+        return array
+
+
+class Torch(Addressed):
     def __init__(self, module: Any) -> None:
         super().__init__(module)
         # The public ways to these two take several microseconds each.
@@ -120,18 +138,24 @@ class Torch(Framework):
         raw = self._raw_stream
         return int(raw(gpu) if raw else self.module.cuda.current_stream(gpu).cuda_stream)
 
-    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+    def signature(self, array: Any) -> Hashable:
+        return array.shape, array.stride(), array.dtype, array.device, array.is_neg(), array.requires_grad
+
+    def address(self, array: Any) -> int:
+        return array.data_ptr()  # type: ignore[no-any-return]
+
+    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
         torch = self.module
-        tensor = torch.empty(result.extents, dtype=getattr(torch, result.dtype), device=self._device(gpu))
+        return functools.partial(
+            torch.empty, result.extents, dtype=getattr(torch, result.dtype), device=self._device(gpu)
+        )
+
+    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+        tensor = self.allocator(result, gpu)()
         return tensor, result.at(tensor.data_ptr(), gpu)
 
-    def finish(self, array: Any, result: _native.Result) -> Any:
-        return array
 
-
-class CuPy(Framework):
-    follows_streams = True
-
+class CuPy(Addressed):
     def export(self, array: Any) -> object:
         return array.__dlpack__(stream=_NO_WAIT)
 
@@ -144,14 +168,24 @@ class CuPy(Framework):
     def stream(self, gpu: int) -> int:
         return int(self.module.cuda.get_current_stream(gpu).ptr)
 
-    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
-        gpu = max(gpu, 0)
-        with self.module.cuda.Device(gpu):
-            array = self.module.empty(result.extents, result.dtype)
-        return array, result.at(array.data.ptr, gpu)
+    def signature(self, array: Any) -> Hashable:
+        return array.shape, array.strides, array.dtype, array.data.device_id
 
-    def finish(self, array: Any, result: _native.Result) -> Any:
-        return array
+    def address(self, array: Any) -> int:
+        return array.data.ptr  # type: ignore[no-any-return]
+
+    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
+        cupy, extents, dtype = self.module, result.extents, self.module.dtype(result.dtype)
+
+        def allocate() -> Any:
+            with cupy.cuda.Device(max(gpu, 0)):
+                return cupy.empty(extents, dtype)
+
+        return allocate
+
+    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+        array = self.allocator(result, gpu)()
+        return array, result.at(array.data.ptr, max(gpu, 0))
 
 
 _BY_NAME: dict[str, tuple[type[Framework], str]] = {
@@ -167,7 +201,7 @@ _BY_BASE = {
     ("cupy", "ndarray"): "cupy",
     ("PIL", "Image"): "pillow",
 }
-_by_type: dict[type, Framework] = {}
+by_type: dict[type, Framework] = {}
 
 
 @functools.cache
@@ -180,9 +214,9 @@ def framework_named(name: str) -> Framework:
 
 def framework_of(array: Any) -> Framework:
     kind = type(array)
-    if kind not in _by_type:
-        _by_type[kind] = _identify(array)
-    return _by_type[kind]
+    if kind not in by_type:
+        by_type[kind] = _identify(array)
+    return by_type[kind]
 
 
 def _identify(array: Any) -> Framework:
@@ -192,6 +226,6 @@ def _identify(array: Any) -> Framework:
     if hasattr(array, "__dlpack__") and hasattr(array, "__array_namespace__"):
         return Framework(array.__array_namespace__())
     raise TypeError(
-        f"an image is an array of NumPy, torch, CuPy or JAX, a Pillow image or a Frame, not a {type(array).__name__}; "
-        "pixfuse.read opens a file"
+        f"an image is an array of NumPy, torch, CuPy or JAX, a Pillow image or a Frame, "
+        f"not a {type(array).__name__}; pixfuse.read opens a file"
     )

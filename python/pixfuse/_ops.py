@@ -1,4 +1,4 @@
-"""A function for each op. Written by scripts/write_ops.py; edit the op's entry in src/ops instead."""
+"""A function for each op. Written by scripts/write_ops.py from the entries in src/ops."""
 
 from __future__ import annotations
 

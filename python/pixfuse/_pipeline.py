@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsFloat, Type
 from . import _call, _native
 from ._errors import FileError
 from ._frame import Alpha, Layout
+from ._replays import Replays
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -55,7 +56,7 @@ class Options(TypedDict, total=False):
     device: Any
     """Where to compute: "cpu", "cuda", "cuda:N" or "reference". By default, where the arrays are."""
     into: str | None
-    """The kind of result: "numpy", "torch", "cupy", "jax" or "pillow". It stays on the device that computes."""
+    """The kind of result: "numpy", "torch", "cupy", "jax" or "pillow". It stays where it is computed."""
     stream: int | None
     """The address of a CUDA stream, in place of the framework's current one."""
     threads: int | None
@@ -83,14 +84,15 @@ class Pipeline:
         origin: The name of the text's file, for errors and for the files that it names.
     """
 
-    __slots__ = ("_has_one_output", "_native", "_origin", "_text")
+    __slots__ = ("_has_one_output", "_native", "_origin", "_replays", "_text")
 
     def __init__(self, text: str = "", origin: str | os.PathLike[str] = "") -> None:
         self._hold(_native.Pipeline.parse(text, os.fspath(origin)), text, os.fspath(origin))
 
     def _hold(self, native: _native.Pipeline, text: str, origin: str) -> None:
-        # All but the first are plain values, which torch.compile can read as it traces.
-        self._native, self._text, self._origin = native, text, origin
+        self._native, self._replays = native, Replays(native)
+        # These are plain values, which torch.compile can read as it traces.
+        self._text, self._origin = text, origin
         self._has_one_output = native.has_one_output()
 
     @classmethod
@@ -124,7 +126,7 @@ class Pipeline:
             from . import _torch
 
             return _torch.call_in_graph(self, image, dict(options))
-        return _call.run(self._native, image, options)  # type: ignore[arg-type]
+        return self._replays.run(image, options)  # type: ignore[arg-type]
 
     def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
         """Plans and compiles what that call would, and reads no pixel."""

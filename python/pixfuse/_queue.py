@@ -41,7 +41,7 @@ class FrameQueue:
         weakref.finalize(self, _close, self._native)  # Also at exit, while callbacks can still run.
 
     def submit(self, image: Any = None, /, **options: Unpack[Options]) -> Future[Any]:
-        """Starts what calling the pipeline would do, once there is room. Leave the arrays alone until then."""
+        """Starts what calling the pipeline would do, once there is room. Leave its arrays alone meanwhile."""
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()
         call = _call.planned(self._pipeline._native, image, dict(options))

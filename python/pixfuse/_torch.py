@@ -1,4 +1,4 @@
-"""A call as an operator, so that torch.compile keeps it in its graph. It is imported when one is first traced."""
+"""A call as an operator, so that torch.compile keeps it in its graph. Tracing one imports this."""
 
 import ast
 import functools

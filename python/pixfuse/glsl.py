@@ -55,7 +55,8 @@ class Condition:
 
     def __bool__(self) -> NoReturn:
         raise PipelineError(
-            "this differs from pixel to pixel, so if, and, or, min and max cannot test it; use pixfuse.glsl's where, minimum and maximum"
+            "this differs from pixel to pixel, so if, and, or, min and max cannot test it; "
+            "use pixfuse.glsl's where, minimum and maximum"
         )
 
 

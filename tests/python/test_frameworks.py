@@ -64,6 +64,28 @@ def test_out_may_have_any_strides(kind, arrangement):
     same(kind.fetch(whole), expected)
 
 
+def test_calls_like_earlier_ones_see_their_own_arrays_and_options(kind):
+    """torch's and CuPy's are replayed from their addresses."""
+    corner = pf.crop(0, 0, pf.param("w", 5), 4) | pf.to("rgb")
+    for arrange in list(ARRANGEMENTS.values())[:4]:
+        for offset, width, order in [
+            (0, 5, "rgb"),
+            (1, 5, "rgb"),
+            (2, 6, "rgb"),
+            (3, 6, "bgr"),
+            (0, 5, "bgr"),
+        ]:
+            image = noise(4, 22, 19, 4) + np.uint8(offset)
+            given, expected = (arrange(a)[..., :3] for a in (kind.make(image), image))
+            expected = expected[:, :4, :, :: 1 if order == "rgb" else -1]
+            same(kind.fetch(corner(given, order=order, params={"w": width})), expected[:, :, :width])
+            same(kind.fetch(corner(given, order=order)), expected[:, :, :5])
+            if kind.name != "jax":
+                out = kind.make(np.zeros((len(expected), 4, 16, 3), "uint8"))[:, :, offset : offset + 10 : 2]
+                for target in (out, kind.make(kind.fetch(out))):
+                    same(kind.fetch(corner(given, order=order, out=target)), expected[:, :, :5])
+
+
 def test_in_place(kind):
     given = kind.make(image := noise(30, 40, 3))
     if kind.name == "jax":

@@ -6,7 +6,7 @@ import pixfuse as pf
 import pytest
 from kinds import need_gpu, python, script
 
-LONG_RUN = "pf.generate(8192, 8192, 'float s = 0.0; for (int i = 0; i < 50000; ++i) s = sin(s + x); return vec3(s);')"
+SLOW_CODE = "float s = 0.0; for (int i = 0; i < 50000; ++i) s = sin(s + x); return vec3(s);"
 
 
 def test_importing_starts_nothing():
@@ -27,7 +27,7 @@ def test_another_thread_runs_during_work_and_ctrl_c_ends_it():
         script(f"""
         import os, signal, threading, numpy, pixfuse as pf
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        slow = {LONG_RUN}
+        slow = pf.generate(8192, 8192, "{SLOW_CODE}")
         slow.prepare()
         threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:

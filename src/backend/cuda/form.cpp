@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 
 #include "base/arithmetic.hpp"
 
@@ -118,16 +119,23 @@ std::vector<Form> pointwise(const Kernel& kernel, const Alignments& alignments) 
   return {form, small};
 }
 
-/// Whether pixels side by side load from one column, as under a transpose or a quarter turn.
+/// Whether pixels side by side may load from one column: under a transpose, or under a warp that takes one
+/// pixel for each, as a quarter turn does.
 bool reads_down_columns(const ir::Program& program) {
-  std::vector<unsigned> depends;  // On x, and on y: a bit for each.
+  constexpr unsigned on_x = 1, on_y = 2, on_both = on_x | on_y;
+  std::vector<unsigned> depends;
+  std::set<std::pair<ir::Id, ir::Id>> warped;
   for (const auto& [op, kind, operands, imm] : program.code) {
-    if (op == ir::Op::load && depends[operands[0]] == 2 && depends[operands[1]] == 1) return true;
-    unsigned own = op == ir::Op::x ? 1 : (op == ir::Op::y ? 2 : 0);
+    if (op == ir::Op::load) {
+      const auto [column, row] = std::pair(operands[0], operands[1]);
+      if (depends[column] == on_y && depends[row] == on_x) return true;
+      if (depends[column] == on_both && depends[row] == on_both) warped.emplace(column, row);
+    }
+    unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : 0);
     for (const ir::Id operand : operands) own |= depends[operand];
     depends.push_back(own);
   }
-  return false;
+  return warped.size() == 1;
 }
 
 /// Lanes that load by position share cache lines best if their pixels are close, so each takes several only

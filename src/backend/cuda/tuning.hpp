@@ -36,8 +36,7 @@ Tuning tuning_from(const std::vector<int>& numbers);
 
 enum class Keep : std::uint8_t { in_this_process, on_disk_too };
 
-/// For later runs. `key` is all that they depend
-/// on besides the GPU.
+/// For later runs. `key` is all that they depend on besides the GPU.
 void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers, Keep keep);
 /// None if nothing was saved.
 std::vector<int> saved_numbers(int gpu, const std::string& key);
