@@ -1,22 +1,16 @@
 // Times what happens once in a process, with every cache of kernels turned off.
-#include <chrono>
 #include <cstdlib>
 
 #include "backend/cuda/gpu.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "host.hpp"
+#include "result.hpp"
 #include "subject.hpp"
 
 namespace pf::bench {
 namespace {
 
 constexpr double limit_a_kernel = 400e3;
-
-double microseconds_of(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
 
 }  // namespace
 

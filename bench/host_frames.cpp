@@ -1,6 +1,5 @@
 // Times whole calls by the host's clock, beside the ways that people write by hand.
 #include <array>
-#include <chrono>
 #include <cstring>
 #include <stdexcept>
 
@@ -33,10 +32,7 @@ std::vector<double> race(
     for (std::size_t i = 0; i < entrants.size(); ++i) {
       entrants[i]();
       settle();
-      const auto start = std::chrono::steady_clock::now();
-      entrants[i]();
-      times[i].push_back(
-          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+      times[i].push_back(microseconds_of(entrants[i]));
     }
   }
   std::vector<double> medians(times.size());

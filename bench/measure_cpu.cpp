@@ -1,5 +1,4 @@
 // Times the cpu back end and memcpy in turns, on one set of buffers.
-#include <chrono>
 #include <cstring>
 
 #include "inputs.hpp"
@@ -9,12 +8,6 @@
 
 namespace pf::bench {
 namespace {
-
-double microseconds_of(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Times a scene as scalar C++, in turns with pixfuse.
 void race_scalar(Result& result, const Frame& out, const auto& run, const Bytes& expected, int replays) {

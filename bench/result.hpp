@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <map>
@@ -38,6 +39,12 @@ inline bool attempt(Score& score, const auto& step) try {
 } catch (const std::exception& error) {
   if (score.problem.empty()) score.problem = error.what();
   return false;
+}
+
+double microseconds_of(const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
 inline double median(std::vector<double> values) {

@@ -106,7 +106,7 @@ std::vector<Workload> pixel_code_workloads() {
   return {invert, by_map, scene("raytracer", Job::raytracer), scene("mandelbrot", Job::mandelbrot)};
 }
 
-/// Everyday pipelines that no rule was made for.
+/// Everyday pipelines with no target, to try the launch rules on.
 std::vector<Workload> other_workloads() {
   const auto other = [](const char* name, const char* pipeline, Shape input, Format output) {
     Workload row{name, Job::other, pipeline, input, output, {}};

@@ -11,13 +11,6 @@
 namespace pf::cli {
 namespace {
 
-/// 0 unless all of `digits` is a number.
-int whole_number(const std::string& digits) {
-  int number = 0;
-  const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
-}
-
 /// Does `work`, whose errors are the option's fault.
 auto blaming(std::string_view option, const auto& work) {
   try {
@@ -40,6 +33,11 @@ Format with_tags(Format format, const TagArgs& tags, std::string_view prefix) {
 }
 
 }  // namespace
+
+int whole_number(std::string_view digits) {
+  int number = -1;
+  return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : -1;
+}
 
 Shape parse_size(const std::string& size, std::string_view option, std::string_view example) {
   const std::size_t x = std::min(size.find_first_of("xX"), size.size());

@@ -8,6 +8,9 @@
 
 namespace pf::cli {
 
+/// -1 unless all of `digits` is a number.
+int whole_number(std::string_view digits);
+
 Shape parse_size(const std::string& size, std::string_view option, std::string_view example);
 
 /// The format as the options about the input amend it.

@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <sstream>
 
 #include "base/fail.hpp"
 #include "base/views.hpp"
+#include "formats.hpp"
 
 namespace pf::cli {
 namespace {
@@ -75,12 +75,6 @@ std::optional<std::string> read_line(std::FILE* file, std::string_view start, st
     line += static_cast<char>(byte);
   }
   return std::nullopt;
-}
-
-/// -1 unless all of `digits` is a number.
-int whole_number(std::string_view digits) {
-  int number = -1;
-  return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : -1;
 }
 
 std::pair<int, int> ratio_of(std::string_view text) {

@@ -39,9 +39,12 @@ void set_option(RunOptions& options, std::string_view name, nb::handle value) {
     options.region = std::make_from_tuple<Box>(box);
   } else if (name == "status") {
     assign(options.status.emplace(), name, value);
-  } else if (name == "threads" || name == "slices" || name == "max_steps") {
-    assign(name == "threads" ? options.threads : (name == "slices" ? options.slices : options.max_steps),
-           name, value);
+  } else if (name == "threads") {
+    assign(options.threads, name, value);
+  } else if (name == "slices") {
+    assign(options.slices, name, value);
+  } else if (name == "max_steps") {
+    assign(options.max_steps, name, value);
   } else if (name == "fast") {
     assign(options.fast, name, value);
   } else if (name == "max_gpu_bytes") {

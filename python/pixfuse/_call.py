@@ -7,10 +7,8 @@ from typing import Any
 
 from . import _native
 from ._errors import PipelineError, ViewError
-from ._frame import PLAIN, Frame, describe, picture_of, picture_to_write
+from ._frame import MEANING, PLAIN, Frame, describe, picture_of, picture_to_write
 from ._frameworks import HOST, Framework, framework_named, framework_of
-
-_MEANING = frozenset(("layout", "order", "format", "alpha", "bits"))
 
 
 class Call:
@@ -33,20 +31,17 @@ class Call:
     def __init__(self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> None:
         description, inputs, into, stream, self._out = PLAIN, None, None, None, None
         if options:
-            if not _MEANING.isdisjoint(options):
-                description = describe({key: options.pop(key, None) for key in _MEANING})
+            if not options.keys().isdisjoint(MEANING):
+                description = describe({key: options.pop(key, None) for key in MEANING})
             inputs, into = options.pop("inputs", None), options.pop("into", None)
             stream, self._out = options.pop("stream", None), options.pop("out", None)
 
         self._gpu, self._stream = HOST, stream
         is_list = isinstance(image, (list, tuple))
-        found = (
-            [picture_of(item, description) for item in image]
-            if is_list
-            else []
-            if image is None
-            else [picture_of(image, description)]
-        )
+        if is_list:
+            found = [picture_of(item, description) for item in image]
+        else:
+            found = [] if image is None else [picture_of(image, description)]
         self.main = [picture for picture, _ in found]
         self.native = _native.Call(pipeline, self.main, is_list, options)
         self._further = {name: picture_of(array) for name, array in inputs.items()} if inputs else {}
@@ -167,13 +162,11 @@ def _run_each(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -
             return Frame(*(plane[index] for plane in whole.planes), **meaning)
         return whole[index]
 
+    further = options.get("inputs") or {}
+    batches = {name: array for name, array in further.items() if picture_of(array)[0].batch > 1}
     results = []
     for index in range(images):
-        further = options.get("inputs") or {}
-        inputs = {
-            name: own(array, index) if picture_of(array)[0].batch > 1 else array
-            for name, array in further.items()
-        }
+        inputs = {**further, **{name: own(array, index) for name, array in batches.items()}}
         params = {**(options.get("params") or {}), **(item_params[index] if item_params else {})}
         item = None if image is None else image[index] if is_list else own(image, index)
         results.append(run(pipeline, item, options | {"inputs": inputs, "params": params}))

@@ -11,6 +11,9 @@ from ._frameworks import Framework, Pillow, framework_of
 Layout = Literal["w", "hw", "hwc", "chw", "nhw", "nhwc", "nchw"]
 Alpha = Literal["straight", "premultiplied", "none"]
 
+MEANING = ("layout", "order", "format", "alpha", "bits")
+"""The keywords that describe an array."""
+
 PLAIN = _native.Description("", "", "", "", 0)
 
 

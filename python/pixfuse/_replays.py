@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from . import _call, _native
+from ._frame import MEANING
 from ._frameworks import HOST, Addressed, by_type
 
-_FIXED = ("layout", "order", "format", "alpha", "bits", "fast", "threads")
+_FIXED = (*MEANING, "fast", "threads")
 _ALLOWED = frozenset((*_FIXED, "out", "params"))
 _MOST = 64
 

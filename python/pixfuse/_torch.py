@@ -7,11 +7,10 @@ from typing import Any
 import torch
 
 from . import _call, _native
-from ._frame import describe
+from ._frame import MEANING, describe
 from ._pipeline import Pipeline
 
-_MEANING = ("layout", "order", "format", "alpha", "bits")
-_IN_GRAPH = (*_MEANING, "params", "fast", "threads")
+_IN_GRAPH = (*MEANING, "params", "fast", "threads")
 
 
 @functools.lru_cache(maxsize=256)

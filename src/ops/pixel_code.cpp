@@ -221,11 +221,6 @@ Parameter code_border() {
   return border;
 }
 
-void check_fill(const Args& args) {
-  if (args.has("fill") && (!args.has("border") || args.word("border") != "constant"))
-    args.where("fill").fail("fill goes with border=constant");
-}
-
 Op map_op() {
   return {
       .name = "map",
@@ -265,10 +260,8 @@ Op shader_op() {
   return {.name = "shader",
           .doc =
               "Runs a single-pass Shadertoy shader, and gives f32 RGB. Unless told otherwise, it follows the "
-              "params "
-              "time, frame and mouse, and declares those that the pipeline lacks. The file is read once, "
-              "when the "
-              "pipeline is made.",
+              "params time, frame and mouse, and declares those that the pipeline lacks. The file is read "
+              "once, when the pipeline is made.",
           .args = {{.name = "file", .type = Type::text, .doc = "the path, in quotes"},
                    side("w", "the width"),
                    side("h", "the height"),

@@ -1,4 +1,4 @@
-// What pixel code is given to read images with, whether it is GLSL or a C++ lambda.
+// What pixel code is given to read images with.
 #pragma once
 
 #include <functional>

@@ -59,6 +59,15 @@ def test_further_inputs_and_several_outputs(kind):
     close(kind.fetch(results["turned"]), IMAGE.swapaxes(0, 1))
 
 
+def test_images_that_come_out_unlike_take_their_own_share_of_a_further_batch():
+    corner = pf.mix("other", 0.25) | pf.crop(0, 0, pf.param("w", 4), 3)
+    others = np.stack([IMAGE[::-1], IMAGE[:, ::-1]])
+    for given in (others, others[0]):
+        results = corner([IMAGE, IMAGE], inputs={"other": given}, item_params=[{}, {"w": 7}])
+        for result, other, w in zip(results, np.broadcast_to(given, others.shape), (4, 7), strict=True):
+            close(result, (0.75 * IMAGE + 0.25 * other)[:3, :w])
+
+
 def test_a_generator_takes_no_image():
     ramp = pf.generate(4, 2, "vec3(0.25, 0.5, 1.0)") | pf.to("f32")
     close(ramp(), np.broadcast_to([0.25, 0.5, 1], (2, 4, 3)))
