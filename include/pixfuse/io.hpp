@@ -1,6 +1,8 @@
-// PNG, JPEG and .npy files. This is a library of its own: link pixfuse::io.
+// Image files: PNG, JPEG, TIFF, WebP, BMP, PNM, PAM, PFM and .npy. This is a library of its own: link
+// pixfuse::io.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -14,27 +16,46 @@ namespace pf {
 /// Without a handler, notes go to standard error.
 using NoteHandler = std::function<void(const std::string& note)>;
 
+/// What a file says besides its pixels. Whatever is empty or 0, it does not say.
+struct Metadata {
+  std::string icc{};   ///< The bytes of the colour profile.
+  std::string exif{};  ///< The bytes of the EXIF data, from their TIFF header on.
+  double dpi_x = 0, dpi_y = 0;
+};
+
 struct ReadOptions {
   /// The axes of a .npy array: "w", "hw", "hwc", "chw", "nhw", "nhwc" or "nchw". By default they are w,
   /// hw, hwc or nhwc, as their number says.
   std::string layout{};
   NoteHandler on_note{};
+  /// Whether to turn the picture upright, as its EXIF orientation says.
+  bool orient = true;
+  /// Lets a JPEG's decoder halve the picture, up to three times, while its longer side keeps this many
+  /// pixels. That is several times faster than decoding it whole. 0 never shrinks.
+  int shrink_to = 0;
+  /// A file with more pixels is refused before they are allocated.
+  std::uint64_t max_pixels = std::uint64_t{1} << 30U;
+  Metadata* metadata = nullptr;  ///< Receives the file's, as it holds for the image that is returned.
 };
 
 struct WriteOptions {
   /// For a view on a GPU, the cudaStream_t or CUstream whose work comes first.
   void* stream = nullptr;
   NoteHandler on_note{};
+  int quality = 0;  ///< Of a lossy file, from 1 to 100. 0 takes the default.
+  /// A word that the kind of file knows, such as "none", "best" or "lzw". Empty takes a quick one.
+  std::string compression{};
+  Metadata metadata{};
 };
 
 /// Reads a file of the kind that its content shows into host memory, as y, ya, rgb or rgba. Samples
-/// are as stored: 16 bits stay 16, and no gamma, colour profile or orientation is applied.
+/// are as stored: 16 bits stay 16, and no gamma or colour profile is applied.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Writes any view to a file of the kind that the extension names. The file appears whole or not at
 /// all, so a failure leaves an older one as it was. A pipe or a device is written directly.
 ///
-/// PNG and JPEG get the nearest format that they hold. A .npy keeps the view's type, order and layout.
+/// A picture file gets the nearest format that it holds. A .npy keeps the view's type, order and layout.
 void write(const std::filesystem::path& path, const ConstView& view, const WriteOptions& options = {});
 
 }  // namespace pf

@@ -35,12 +35,12 @@ auto decoded_by(const std::string& layout, const auto& decode) {
 void bind_files(nb::module_& module) {
   module.def("read", [](const std::filesystem::path& path, const std::string& layout) {
     if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
-    return decoded_by(layout, [&](const ReadOptions& options) { return io::load({path}, options); });
+    return decoded_by(layout, [&](const ReadOptions& options) { return io::load({path}, {options}); });
   });
   module.def("decode", [](const nb::bytes& data, const std::string& layout) {
     const std::string_view bytes(data.c_str(), data.size());
     return decoded_by(layout, [&](const ReadOptions& options) {
-      return io::codec_by_content(bytes.substr(0, io::signature_bytes)).decode(bytes, options);
+      return io::codec_by_content(bytes.substr(0, io::signature_bytes)).decode(bytes, {options});
     });
   });
   module.def("write", [](const std::filesystem::path& path, const Picture& picture, std::uintptr_t stream) {

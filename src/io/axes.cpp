@@ -11,7 +11,7 @@
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
-#include "io/codec.hpp"
+#include "base/views.hpp"
 
 namespace pf::io {
 namespace {
@@ -57,7 +57,10 @@ Shape shape_of(const Extents& extents, std::string_view axes, SampleType type) {
     fail(Error::Kind::file, "as {}, {} has {} channels, and 4 is the most; is its layout {}?", axes,
          array_text(extents), extent('c'), one_of(others));
   }
-  check_pixel_limit(extent('w'), extent('h'));
+  if (std::max(extent('w'), extent('h')) > max_side) {
+    fail(Error::Kind::file, "{} is over the limit of {} pixels along a side", array_text(extents),
+         with_commas(max_side));
+  }
   if (extent('n') > INT_MAX) fail(Error::Kind::file, "{} has too many images", array_text(extents));
   return {.width = static_cast<int>(extent('w')),
           .height = static_cast<int>(extent('h')),

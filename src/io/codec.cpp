@@ -14,8 +14,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::uint64_t max_pixels = std::uint64_t{1} << 30U;
-
 const std::vector<Codec>& codecs() {
   static const std::vector<Codec> all{png_codec(), jpeg_codec(), npy_codec()};
   return all;
@@ -54,14 +52,31 @@ std::string_view describe_foreign(std::string_view head) {
   return std::ranges::all_of(head, is_text) ? "text" : "an unknown kind of file";
 }
 
+/// Whether they agree as far as the shorter goes.
+bool agrees(std::string_view head, std::string_view magic) {
+  const auto [in_head, in_magic] = std::ranges::mismatch(
+      head, magic, [](char byte, char wanted) { return wanted == '?' || byte == wanted; });
+  return in_head == head.end() || in_magic == magic.end();
+}
+
 }  // namespace
+
+std::string_view foreign_kind(std::string_view head) {
+  for (const Codec& codec : codecs()) {
+    if (std::ranges::any_of(codec.magics, [&](auto magic) { return agrees(head, magic); })) return "";
+  }
+  return describe_foreign(head);
+}
 
 const Codec& codec_by_content(std::string_view head) {
   if (head.empty()) fail(Error::Kind::file, "the file is empty");
   std::vector<std::string_view> names;
   for (const Codec& codec : codecs()) {
-    if (head.starts_with(codec.magic)) return codec;
-    if (codec.magic.starts_with(head)) fail(Error::Kind::file, "the {} file is cut short", codec.name);
+    for (const std::string_view magic : codec.magics) {
+      if (!agrees(head, magic)) continue;
+      if (head.size() < magic.size()) fail(Error::Kind::file, "the {} file is cut short", codec.name);
+      return codec;
+    }
     names.push_back(codec.name);
   }
   fail(Error::Kind::file, "this is {}, not {}", describe_foreign(head), one_of(names));
@@ -83,11 +98,19 @@ std::string unknown_extension(const std::filesystem::path& path) {
   return fmt::format("cannot write {} files; use {}", path.extension().string(), one_of(known));
 }
 
-void check_pixel_limit(std::uint64_t width, std::uint64_t height) {
-  if (height != 0 && width > max_pixels / height) {
-    fail(Error::Kind::file, "{}x{} is over the limit of {} pixels for an image in a file", width, height,
-         with_commas(max_pixels));
+void Decoding::check_size(std::uint64_t width, std::uint64_t height) const {
+  if (height != 0 && width > options.max_pixels / height) {
+    fail(Error::Kind::file,
+         "{}x{} is over the limit of {} pixels for an image in a file; --max-pixels raises it", width, height,
+         with_commas(options.max_pixels));
   }
+}
+
+Image Decoding::allocate(const Shape& shape) const {
+  check_size(shape.width, std::uint64_t{1} * shape.height * shape.batch);
+  validate(shape);
+  if (reserve) reserve(dense_bytes(shape));
+  return Image(shape);
 }
 
 void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const Shape& shape) {
@@ -112,6 +135,23 @@ Format picture_format(const Shape& shape, std::string_view codec, const NoteHand
   }
   return {.type = holds_codes(format) ? format.type : SampleType::u8,
           .order = standard_order(format.channels())};
+}
+
+Encoding encoding_for(const Codec& codec, int quality, std::string_view compression) {
+  if (quality < 0 || quality > 100) fail(Error::Kind::file, "a quality is from 1 to 100, not {}", quality);
+  if (quality != 0 && !codec.has_quality) fail(Error::Kind::file, "{} has no quality to set", codec.name);
+  const std::string word = lowercase(compression);
+  if (!word.empty() && std::ranges::count(codec.compressions, word) == 0) {
+    if (codec.compressions.empty()) fail(Error::Kind::file, "{} has no compression to set", codec.name);
+    fail(Error::Kind::file, "{} has no compression '{}'; use {}", codec.name, compression,
+         one_of(codec.compressions));
+  }
+  return {.quality = quality, .compression = word};
+}
+
+Metadata metadata_for(const Codec& /*codec*/, const Shape& /*stored*/, Metadata metadata,
+                      const NoteHandler& /*note*/) {
+  return metadata;
 }
 
 }  // namespace pf::io

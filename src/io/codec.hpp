@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,34 +15,69 @@ namespace pf::io {
 
 struct Codec;
 
+struct Decoding {
+  ReadOptions options{};
+  /// Hears of the bytes that are about to be allocated, and may wait until there is room for them.
+  std::function<void(std::size_t bytes)> reserve{};
+
+  /// The one way in which pixels are allocated on a file's word. Throws if they are over the limit.
+  [[nodiscard]] Image allocate(const Shape& shape) const;
+  /// Throws if a picture, or a tile, of this size is over the limit.
+  void check_size(std::uint64_t width, std::uint64_t height) const;
+  void note(const std::string& text) const { options.on_note(text); }
+};
+
 struct Decoded {
   Image image;
+  Metadata metadata{};
+  /// From 1 to 8, for a file that has it outside its EXIF data. `load` applies it.
+  int orientation = 0;
+  /// The pages or frames of the file. The image is the first, and `load` notes the rest.
+  std::uint64_t pages = 1;
   std::string axes{};  ///< Of an array, such as "hwc". Empty for a picture file.
   const Codec* codec = nullptr;
+};
+
+struct Encoding {
+  int quality = 0;            ///< 0, or 1 to 100.
+  std::string compression{};  ///< Empty, or one of the codec's.
+  Metadata metadata{};        ///< Only what the codec holds, and what suits the image.
+  std::string source_axes{};  ///< Of the array that the image was made from.
 };
 
 /// Its errors and notes give the cause alone; the caller adds the file's name.
 struct Codec {
   std::string_view name;
   std::vector<std::string_view> extensions;  ///< In lower case, with the dot.
-  std::string_view magic;                    ///< What every such file starts with.
+  /// Every such file starts with one of these, in which ? stands for any byte.
+  std::vector<std::string_view> magics;
 
-  Decoded (*decode)(std::string_view bytes, const ReadOptions& options);
+  Decoded (*decode)(std::string_view bytes, const Decoding& decoding);
   /// The format in which such an image is stored. Notes what that loses, and throws if there is none.
   Format (*stored_format)(const Shape& shape, const NoteHandler& note);
-  /// Takes a resolved host view in its stored format, and the axes of the array that it was made from.
-  void (*encode)(const ConstView& view, std::string_view source_axes, std::FILE* file);
+  /// Takes a resolved host view in its stored format. The file may be a pipe.
+  void (*encode)(const ConstView& view, const Encoding& encoding, std::FILE* file);
+
+  std::vector<std::string_view> compressions{};
+  bool has_quality = false;
+  bool holds_icc = false, holds_exif = false, holds_resolution = false;
 };
 
 Codec png_codec();
 Codec jpeg_codec();
+Codec tiff_codec();
+Codec webp_codec();
 Codec npy_codec();
 
 /// How many leading bytes `codec_by_content` needs.
-inline constexpr std::size_t signature_bytes = 16;
+inline constexpr std::size_t signature_bytes = 32;
 
 /// Throws, saying what the file is instead, if there is none.
 const Codec& codec_by_content(std::string_view head);
+
+/// What a file is, such as "text" or "a GIF file", if it is of no kind that is read, whole or damaged.
+/// Otherwise empty.
+std::string_view foreign_kind(std::string_view head);
 
 /// Ignores letter case. Null if there is none.
 const Codec* codec_by_extension(const std::filesystem::path& path);
@@ -49,13 +85,16 @@ const Codec* codec_by_extension(const std::filesystem::path& path);
 /// "cannot write .gif files; use .png, .jpg, .jpeg or .npy"
 std::string unknown_extension(const std::filesystem::path& path);
 
-/// Throws unless an image of this size may be allocated on a file's word.
-void check_pixel_limit(std::uint64_t width, std::uint64_t height);
-
 /// Throws if a file is shorter than the least that an image of the size in its header can take.
 void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const Shape& shape);
 
 /// The stored format in a file of one picture with 8 or 16 bits a sample and straight alpha.
 Format picture_format(const Shape& shape, std::string_view codec, const NoteHandler& note);
+
+/// Throws for a quality or a compression that such a file does not have. Ignores letter case.
+Encoding encoding_for(const Codec& codec, int quality, std::string_view compression);
+
+/// What such a file can keep of `metadata`, for an image of that stored shape. Notes what it cannot.
+Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note);
 
 }  // namespace pf::io

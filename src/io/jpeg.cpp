@@ -67,7 +67,7 @@ std::uint64_t least_bytes(const jpeg_decompress_struct& jpeg) {
   return jpeg.arith_code != 0 ? 0 : std::uint64_t{first.width_in_blocks} * first.height_in_blocks / 8;
 }
 
-Decoded decode(std::string_view bytes, const ReadOptions& /*options*/) {
+Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Session<jpeg_decompress_struct> session("bad JPEG");
   jpeg_decompress_struct& jpeg = session.jpeg;
   session.trap.run([&] {
@@ -81,9 +81,9 @@ Decoded decode(std::string_view bytes, const ReadOptions& /*options*/) {
 
   const Shape shape{static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height),
                     jpeg.out_color_space == JCS_GRAYSCALE ? Format::gray8 : Format::rgb24};
-  check_pixel_limit(shape.width, shape.height);
+  decoding.check_size(shape.width, shape.height);
   check_file_holds(bytes.size(), least_bytes(jpeg), shape);
-  Image image(shape);
+  Image image = decoding.allocate(shape);
   const View view = image.view();
   std::vector<JSAMPLE> inks(jpeg.out_color_space == JCS_CMYK ? 4 * shape.width : 0);
   session.trap.run([&] {
@@ -110,7 +110,7 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
   return format.channels() < 3 ? Format::gray8 : Format::rgb24;
 }
 
-void encode(const ConstView& view, std::string_view /*source_axes*/, std::FILE* file) {
+void encode(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
   Session<jpeg_compress_struct> session("cannot encode JPEG");
   jpeg_compress_struct& jpeg = session.jpeg;
   session.trap.run([&] {
@@ -134,6 +134,6 @@ void encode(const ConstView& view, std::string_view /*source_axes*/, std::FILE* 
 
 }  // namespace
 
-Codec jpeg_codec() { return {"JPEG", {".jpg", ".jpeg"}, "\xFF\xD8\xFF", decode, stored_format, encode}; }
+Codec jpeg_codec() { return {"JPEG", {".jpg", ".jpeg"}, {"\xFF\xD8\xFF"}, decode, stored_format, encode}; }
 
 }  // namespace pf::io

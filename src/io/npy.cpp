@@ -100,24 +100,23 @@ const Dtype& dtype_of(std::string_view descr) {
   return *dtype;
 }
 
-Decoded decode(std::string_view bytes, const ReadOptions& options) {
+Decoded decode(std::string_view bytes, const Decoding& decoding) {
   std::string_view samples = bytes;
   const NpyHeader header = take_npy_header(samples);
   const Dtype& dtype = dtype_of(header.descr);
-  const std::string axes = input_axes(header.shape, options.layout);
+  const std::string axes = input_axes(header.shape, decoding.options.layout);
   const Shape shape = shape_of(header.shape, axes, dtype.type);
   validate(shape);
   const std::size_t needed = dense_bytes(shape) / sample_bytes(shape.format) * dtype.bytes;
   check_file_holds(bytes.size(), bytes.size() - samples.size() + needed, shape);
 
-  Image image(shape);
+  Image image = decoding.allocate(shape);
   dtype.gather(header, samples, image.data());
-  if (dtype.bytes > sample_bytes(shape.format)) options.on_note("float64 samples are rounded to f32");
+  if (dtype.bytes > sample_bytes(shape.format)) decoding.note("float64 samples are rounded to f32");
   if (samples.size() > needed) {
-    options.on_note(
-        fmt::format("{} bytes after the array are ignored", with_commas(samples.size() - needed)));
+    decoding.note(fmt::format("{} bytes after the array are ignored", with_commas(samples.size() - needed)));
   }
-  return {image, axes};
+  return {.image = image, .axes = axes};
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
@@ -129,11 +128,11 @@ Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
   return format.layout == Layout::packed || format.is_yuv() ? with_type(format, format.type) : format;
 }
 
-void encode(const ConstView& view, std::string_view source_axes, std::FILE* file) {
+void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const Dtype& dtype = *std::ranges::find(dtypes, view.format.type, &Dtype::type);
   const std::string header =
       to_bytes({.descr = fmt::format("{}{}", dtype.bytes == 1 ? '|' : '<', dtype.code),
-                .shape = extents_of(view.shape(), output_axes(view.shape(), source_axes))});
+                .shape = extents_of(view.shape(), output_axes(view.shape(), encoding.source_axes))});
   const auto put = [&](const void* data, std::size_t size) {
     if (std::fwrite(data, 1, size, file) != size) fail(Error::Kind::file, "cannot write the array");
   };
@@ -150,6 +149,6 @@ void encode(const ConstView& view, std::string_view source_axes, std::FILE* file
 
 }  // namespace
 
-Codec npy_codec() { return {".npy", {".npy"}, npy_magic, decode, stored_format, encode}; }
+Codec npy_codec() { return {".npy", {".npy"}, {npy_magic}, decode, stored_format, encode}; }
 
 }  // namespace pf::io

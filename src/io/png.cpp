@@ -72,7 +72,7 @@ Shape expanded_shape(png_structp png, png_infop info) {
                      .order = standard_order(channels)}};
 }
 
-Decoded decode(std::string_view bytes, const ReadOptions& options) {
+Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Session session(Session::Mode::read);
   png_structp png = session.png;
   png_infop info = session.info;
@@ -86,9 +86,9 @@ Decoded decode(std::string_view bytes, const ReadOptions& options) {
   });
 
   const Shape shape = expanded_shape(png, info);
-  check_pixel_limit(shape.width, shape.height);
+  decoding.check_size(shape.width, shape.height);
   check_file_holds(bytes.size(), png_get_rowbytes(png, info) * shape.height / max_deflate_ratio, shape);
-  Image image(shape);
+  Image image = decoding.allocate(shape);
   const View view = image.view();
   session.trap.run([&] {
     png_set_expand(png);
@@ -103,7 +103,7 @@ Decoded decode(std::string_view bytes, const ReadOptions& options) {
     }
     png_read_end(png, nullptr);
   });
-  if (!session.warning.empty()) options.on_note(session.warning);
+  if (!session.warning.empty()) decoding.note(session.warning);
   return {image};
 }
 
@@ -111,7 +111,7 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
   return picture_format(shape, "PNG", note);
 }
 
-void encode(const ConstView& view, std::string_view /*source_axes*/, std::FILE* file) {
+void encode(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
   constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                    PNG_COLOR_TYPE_RGBA};
   const int color_type = color_types.at(view.format.channels() - 1);
@@ -133,6 +133,6 @@ void encode(const ConstView& view, std::string_view /*source_axes*/, std::FILE* 
 
 }  // namespace
 
-Codec png_codec() { return {"PNG", {".png"}, "\x89PNG\r\n\x1a\n", decode, stored_format, encode}; }
+Codec png_codec() { return {"PNG", {".png"}, {"\x89PNG\r\n\x1a\n"}, decode, stored_format, encode}; }
 
 }  // namespace pf::io

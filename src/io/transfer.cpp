@@ -9,13 +9,6 @@
 namespace pf {
 namespace {
 
-NoteHandler notes_about(const io::Place& place, const NoteHandler& on_note) {
-  return [&](const std::string& text) {
-    const std::string note = fmt::format("{}: {}", place.name, text);
-    on_note ? on_note(note) : void(std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()));
-  };
-}
-
 io::Place place_of(const std::filesystem::path& path) {
   if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
   return {path};
@@ -23,19 +16,26 @@ io::Place place_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-io::Decoded io::load(const Place& place, const ReadOptions& options) {
-  return load(place, naming(place, [&] { return open_to_read(place); }).get(), options);
+NoteHandler io::notes_about(const Place& place, const NoteHandler& on_note) {
+  return [name = place.name, on_note](const std::string& text) {
+    const std::string note = fmt::format("{}: {}", name, text);
+    on_note ? on_note(note) : void(std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()));
+  };
 }
 
-io::Decoded io::load(const Place& place, std::FILE* file, const ReadOptions& options) {
+io::Decoded io::load(const Place& place, const Decoding& decoding) {
+  return load(place, naming(place, [&] { return open_to_read(place); }).get(), decoding);
+}
+
+io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decoding) {
   return naming(place, [&] {
     std::string bytes;
     read_up_to(file, signature_bytes, bytes);  // A foreign file may be huge, or endless.
     const Codec& codec = codec_by_content(bytes);
     read_up_to(file, SIZE_MAX, bytes);
 
-    ReadOptions named = options;
-    named.on_note = notes_about(place, options.on_note);
+    Decoding named = decoding;
+    named.options.on_note = notes_about(place, decoding.options.on_note);
     Decoded decoded = codec.decode(bytes, named);
     decoded.codec = &codec;
     return decoded;
@@ -47,14 +47,14 @@ Format io::stored_format(const Place& place, const Codec& codec, const Shape& sh
   return naming(place, [&] { return codec.stored_format(shape, notes_about(place, on_note)); });
 }
 
-void io::save(const Place& place, const Codec& codec, const ConstView& view, std::string_view source_axes) {
+void io::save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding) {
   naming(place, [&] {
-    write_whole(place, [&](std::FILE* file) { codec.encode(view.resolved(), source_axes, file); });
+    write_whole(place, [&](std::FILE* file) { codec.encode(view.resolved(), encoding, file); });
   });
 }
 
 Image read(const std::filesystem::path& path, const ReadOptions& options) {
-  return io::load(place_of(path), options).image;
+  return io::load(place_of(path), {options}).image;
 }
 
 void write(const std::filesystem::path& path, const ConstView& view, const WriteOptions& options) {

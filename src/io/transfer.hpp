@@ -21,14 +21,17 @@ auto naming(const Place& place, const auto& work) {
   }
 }
 
-Decoded load(const Place& place, const ReadOptions& options);
+/// Puts the place's name before each note. Without a handler, notes go to standard error.
+NoteHandler notes_about(const Place& place, const NoteHandler& on_note);
+
+Decoded load(const Place& place, const Decoding& decoding);
 /// Of a place that is open already.
-Decoded load(const Place& place, std::FILE* file, const ReadOptions& options);
+Decoded load(const Place& place, std::FILE* file, const Decoding& decoding);
 
 /// The format that `save` takes for such an image.
 Format stored_format(const Place& place, const Codec& codec, const Shape& shape, const NoteHandler& on_note);
 
 /// Takes a host view in its stored format.
-void save(const Place& place, const Codec& codec, const ConstView& view, std::string_view source_axes = {});
+void save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding = {});
 
 }  // namespace pf::io
