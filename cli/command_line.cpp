@@ -8,6 +8,7 @@
 
 #include "base/strings.hpp"
 #include "commands.hpp"
+#include "pixfuse/io.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "report.hpp"
 
@@ -28,6 +29,7 @@ constexpr const char* run_footer =
 Examples:
   pixfuse run 'gray | pyrdown' photo.jpg -o small.png
   pixfuse run '' *.jpg -o '{dir}/{stem}.png'
+  pixfuse run 'resize(256, 256, fit=inside)' photos --recursive --shrink-to 512 -o thumbnails/
   pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
   ffmpeg -i in.mp4 -f yuv4mpegpipe - | pixfuse run 'gamma(1.2)' - -o - | ffmpeg -i - out.mp4
   pixfuse run 'pyrdown' clip.yuv --size 1920x1080 --format nv12 -o half.yuv
@@ -121,6 +123,55 @@ void add_out_frame_options(CLI::App& command, JobArgs& args) {
       ->group(group);
 }
 
+void add_reading_options(CLI::App& command, JobArgs& args) {
+  const std::string group = "Reading files";
+  command
+      .add_flag("--no-orient", args.no_orient, "Leave pictures as stored, whatever their EXIF orientation")
+      ->group(group);
+  command
+      .add_option("--shrink-to", args.shrink_to,
+                  "Decode a JPEG at 1/2, 1/4 or 1/8 size, if its longer side keeps N pixels")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX).description(""))
+      ->group(group);
+  command
+      .add_option("--max-pixels", args.max_pixels,
+                  fmt::format("The most pixels that a file may have; {} by default",
+                              with_commas(ReadOptions{}.max_pixels)))
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{INT64_MAX}).description(""))
+      ->group(group);
+}
+
+void add_writing_options(CLI::App& command, RunArgs& args) {
+  const std::string group = "Writing files";
+  command.add_option("--quality", args.quality, "Of a lossy file, 1 to 100")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100).description(""))
+      ->group(group);
+  command
+      .add_option("--compression", args.compression,
+                  "A word that the kind of file knows, such as best or lzw; a quick one by default")
+      ->type_name("WORD")
+      ->group(group);
+  command.add_flag("--keep-metadata", args.keep_metadata, "Carry EXIF data over, with its dates and places")
+      ->group(group);
+  CLI::Option* overwrite =
+      command.add_flag("--overwrite", args.overwrite, "Let an output replace its own input")->group(group);
+  command
+      .add_flag("--skip-existing", args.skip_existing,
+                "Pass over each input whose outputs exist, to resume a batch")
+      ->excludes(overwrite)
+      ->group(group);
+}
+
+void add_size_option(CLI::App& command, const std::string& flag, std::size_t& bytes,
+                     const std::string& help) {
+  command.add_option(flag, bytes, help)
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
 void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
                      const std::string& devices) {
   command.formatter(std::make_shared<HelpWithOperands>(operands));
@@ -159,12 +210,12 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
       ->type_name("N")
       ->check(CLI::Range(9, 16).description(""))
       ->group(group);
+  add_reading_options(command, args);
   add_frame_options(command, args);
 }
 
 CLI::App* add_run(CLI::App& app, RunArgs& args) {
-  CLI::App* command =
-      app.add_subcommand("run", "Run a pipeline on PNG, JPEG, .npy or Y4M files, or on raw frames");
+  CLI::App* command = app.add_subcommand("run", "Run a pipeline on image files, folders of them, or video");
   command
       ->add_option("-o,--output", args.output,
                    "A file's name, which may hold {dir}, {stem}, {ext}, {frame:04} and {out}; DIR/; or -")
@@ -180,11 +231,13 @@ CLI::App* add_run(CLI::App& app, RunArgs& args) {
       ->add_option("--fps", args.job.fps,
                    "Frames in a second of time, such as 30000/1001; a Y4M input's, or 30")
       ->type_name("R");
-  command
-      ->add_option("--gpu-memory", args.job.max_gpu_bytes,
-                   "The most GPU memory for a frame, such as 512M; what is free by default")
-      ->transform(CLI::AsSizeValue(false).description(""))
-      ->type_name("SIZE");
+  command->add_flag("-r,--recursive", args.recursive, "Take the folders inside an INPUT folder too");
+  add_size_option(
+      *command, "--memory", args.memory,
+      "The most memory for files that are done side by side, such as 2G; half of the machine's by default");
+  add_size_option(*command, "--gpu-memory", args.job.max_gpu_bytes,
+                  "The most GPU memory for a frame, such as 512M; what is free by default");
+  add_writing_options(*command, args);
   return command->footer(run_footer);
 }
 

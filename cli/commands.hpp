@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -27,6 +28,9 @@ struct JobArgs {
   std::string fps;
   std::string order, layout, alpha;
   int bits = 0;
+  bool no_orient = false;
+  int shrink_to = 0;
+  std::uint64_t max_pixels = 0;
   std::string size, format, out_format, chroma;
   TagArgs tags, out_tags;
 };
@@ -35,6 +39,11 @@ struct RunArgs {
   JobArgs job;
   std::string output;
   int frames = 0;
+  int quality = 0;
+  std::string compression;
+  bool keep_metadata = false;
+  bool recursive = false, skip_existing = false, overwrite = false;
+  std::size_t memory = 0;
 };
 
 struct ExplainArgs {

@@ -10,9 +10,6 @@
 namespace pf::cli {
 namespace {
 
-/// One each to write, to compute and to wait for either, besides the one that is being read.
-constexpr int depth = 3;
-
 struct Slot {
   Device device;
   Image input;
@@ -34,9 +31,9 @@ struct Slot {
 
 void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
             const FrameSteps& steps) {
-  std::array<Slot, depth + 1> ring;
+  std::array<Slot, frames_conveyed> ring;
   std::atomic<bool> has_failed = false;
-  FrameQueue queue(pipeline, depth);
+  FrameQueue queue(pipeline, frames_conveyed - 1);
   for (std::size_t turn = 0; !has_failed; ++turn) {
     Slot& slot = ring.at(turn % ring.size());
     const Device device = steps.choose_device();

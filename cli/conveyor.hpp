@@ -8,6 +8,9 @@
 
 namespace pf::cli {
 
+/// One each to read, to compute and to write, and one to wait between them.
+inline constexpr int frames_conveyed = 4;
+
 struct FrameSteps {
   /// For the footage's next frame.
   std::function<Device()> choose_device;
@@ -20,7 +23,7 @@ struct FrameSteps {
 };
 
 /// `outputs` have the main one last. It stops at the first error, and throws it once all earlier frames have
-/// been delivered. Only a few frames are ever in memory.
+/// been delivered.
 void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
             const FrameSteps& steps);
 

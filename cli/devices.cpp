@@ -44,18 +44,11 @@ DeviceChooser::DeviceChooser(std::optional<Device> named) : named_(named) {
   if (named_) require_usable(*named_);
 }
 
-void DeviceChooser::expect(const std::function<Estimate()>& estimate) {
-  if (!named_) estimate_ = estimate();
-}
-
-void DeviceChooser::learn(Device device, std::chrono::duration<double> time) {
-  if (device == Device::cpu()) estimate_.cpu = time.count();
-}
-
-Device DeviceChooser::choose(std::size_t remaining) {
+Device DeviceChooser::choose(const Estimate& estimate, std::size_t remaining) {
   if (named_) return *named_;
-  if (!started_ && pays_to_start(estimate_, remaining)) started_ = first_usable_gpu_or_cpu();
-  return started_ && saving_of(estimate_) > 0 ? *started_ : Device::cpu();
+  const std::scoped_lock lock(mutex_);
+  if (!started_ && pays_to_start(estimate, remaining)) started_ = first_usable_gpu_or_cpu();
+  return started_ && saving_of(estimate) > 0 ? *started_ : Device::cpu();
 }
 
 std::string explain_choice(const Estimate& estimate, std::size_t frames) {

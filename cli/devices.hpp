@@ -1,9 +1,8 @@
 // What --device means.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
-#include <functional>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -17,24 +16,20 @@ void require_usable(Device wanted);
 
 Device first_usable_gpu_or_cpu();
 
-/// Chooses a device for each frame of a run. It leaves CUDA alone until a GPU is wanted.
+/// Chooses a device for each frame of a run. It leaves CUDA alone until a GPU is wanted. Threads may share
+/// one.
 class DeviceChooser {
  public:
   /// Throws if the options name a GPU that cannot be used.
   explicit DeviceChooser(std::optional<Device> named);
 
-  /// For the frames from here on.
-  void expect(const std::function<Estimate()>& estimate);
-  /// The time that a frame has taken replaces the estimate for the CPU.
-  void learn(Device device, std::chrono::duration<double> time);
-
   /// For a frame that is taken to be like the others of the `remaining`.
-  Device choose(std::size_t remaining);
+  Device choose(const Estimate& estimate, std::size_t remaining);
 
  private:
   std::optional<Device> named_;
   std::optional<Device> started_;  ///< Under `auto`, once the search is paid for: a GPU, or else the CPU.
-  Estimate estimate_;
+  std::mutex mutex_;
 };
 
 /// Which device `auto` takes for so many frames, and why.

@@ -39,6 +39,7 @@ Estimate estimate(const Pipeline& pipeline, const ConstView& input, const View& 
                                  bytes * host_byte);
                     seconds.gpu += instructions * gpu_instruction;
                     seconds.gpu_start += kernel_start;
+                    seconds.bytes_written += written;
                   });
 
   std::size_t bytes = dense_bytes(output.shape()) + dense_bytes(input.shape());

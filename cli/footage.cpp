@@ -31,23 +31,24 @@ bool is_at_end(std::FILE* file) {
 }  // namespace
 
 Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
-                 int frames)
+                 int frames, const Reserve& reserve)
     : place_(std::move(place)), limit_(frames), has_own_fps_(args.fps.empty()), total_(std::max(frames, 1)) {
   if (!place_) return;
   io::File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
   if (!frame && !looks_like_y4m(file.get())) {
-    input_ = load_input(*place_, file.get(), args);
+    input_ = load_input(*place_, file.get(), args, reserve);
     return;
   }
   file_ = std::move(file);
   io::naming(*place_, [&] {
-    if (frame) return open_video(*frame);
+    if (frame) return open_video(*frame, reserve);
     y4m_ = read_y4m_header(file_.get());
     if (!args.layout.empty() || !args.order.empty())
       refuse("--layout and --order describe a .npy input, and this is Y4M");
     Shape shape = y4m_->shape;
     shape.format = with_meaning(shape.format, args);
-    open_video(shape);
+    decoding_for(args).check_size(shape.width, shape.height);
+    open_video(shape, reserve);
   });
 }
 
@@ -76,7 +77,7 @@ bool Footage::advance(Image buffer) {
   return true;
 }
 
-void Footage::open_video(const Shape& frame) {
+void Footage::open_video(const Shape& frame, const Reserve& reserve) {
   io::widen_pipe(file_.get());
   input_.view = {.width = frame.width, .height = frame.height, .format = frame.format};
   if (is_at_end(file_.get()))
@@ -90,6 +91,7 @@ void Footage::open_video(const Shape& frame) {
     if (total_ == 0) fail_as_cut(0, rest - std::min(rest, header));  // Before a wrong size is allocated.
   }
   if (limit_ != 0) total_ = std::min<std::size_t>(total_.value_or(limit_), limit_);
+  if (reserve) reserve(dense_bytes(frame));
   read_frame(Image(frame), 0);
 }
 

@@ -16,7 +16,7 @@ class Footage {
   /// Reads the first frame. A generator has no `place`, and only raw frames have a `frame`.
   /// `frames` is how many to take, or 0 for those that the file has.
   Footage(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
-          int frames = 0);
+          int frames = 0, const Reserve& reserve = {});
 
   [[nodiscard]] const Input& input() const { return input_; }
   [[nodiscard]] const std::optional<Y4mHeader>& y4m() const { return y4m_; }
@@ -41,7 +41,7 @@ class Footage {
   bool advance(Image buffer);
 
  private:
-  void open_video(const Shape& frame);
+  void open_video(const Shape& frame, const Reserve& reserve);
   void read_frame(Image buffer, std::int64_t number);
   [[noreturn]] void fail_as_cut(std::int64_t number, std::size_t bytes) const;
 

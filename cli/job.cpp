@@ -130,8 +130,16 @@ void check_inputs(const Job& job, const JobArgs& args) {
   }
 }
 
-Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args) {
-  const io::Decoded file = io::load(place, source, {.layout = args.layout});
+io::Decoding decoding_for(const JobArgs& args, Reserve reserve) {
+  ReadOptions options{.on_note = say_note, .orient = !args.no_orient, .shrink_to = args.shrink_to};
+  if (args.max_pixels != 0) options.max_pixels = args.max_pixels;
+  return {options, std::move(reserve)};
+}
+
+Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args, const Reserve& reserve) {
+  io::Decoding decoding = decoding_for(args, reserve);
+  decoding.options.layout = args.layout;
+  const io::Decoded file = io::load(place, source, decoding);
   ConstView view = file.image.view();
   io::naming(place, [&] {
     if (file.axes.empty() && !(args.layout.empty() && args.order.empty())) {
@@ -159,12 +167,13 @@ std::vector<Named<io::Place>> further_places(const Job& job, const std::filesyst
   return places;
 }
 
-std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Place>>& places) {
+std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Place>>& places,
+                                                  const io::Decoding& decoding) {
   std::vector<Named<ConstView>> views;
   for (const auto& [name, place] : places) {
     auto& [path, image] = held_[name];
     if (image.data() == nullptr || path != place.path) {
-      image = io::load(place, {}).image;
+      image = io::load(place, decoding).image;
       path = place.path;
     }
     views.push_back({name, image});

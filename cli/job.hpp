@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -38,7 +39,12 @@ struct Input {
   ConstView view;
 };
 
-Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args);
+/// Hears of memory that is about to be allocated, and may wait for room.
+using Reserve = std::function<void(std::size_t bytes)>;
+
+io::Decoding decoding_for(const JobArgs& args, Reserve reserve = {});
+
+Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args, const Reserve& reserve);
 
 bool has_further(const Job& job, std::string_view name);
 
@@ -50,7 +56,8 @@ std::vector<Named<io::Place>> further_places(const Job& job, const std::filesyst
 class FurtherImages {
  public:
   /// The views last until the next call.
-  std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places);
+  std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places,
+                                     const io::Decoding& decoding);
   /// Those views' images, for whoever needs them longer.
   [[nodiscard]] std::vector<Image> images() const;
   /// Has the next `load` read that file afresh.

@@ -6,27 +6,35 @@
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
+#include "encodings.hpp"
 #include "formats.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
+namespace {
 
-Outlet::Outlet(const Task& task, const Footage& footage, const Job& job, const JobArgs& args)
-    : args_(args),
+void keep_quiet(const std::string& /*note*/) {}
+
+}  // namespace
+
+Outlet::Outlet(const Task& task, const Footage& footage, const Job& job, const RunArgs& args)
+    : run_args_(args),
+      args_(args.job),
       codec_(task.codec),
       input_(settle_tags(footage.input().view.shape())),
       source_axes_(footage.input().file.axes),
+      metadata_(footage.input().file.metadata),
       is_drawn_(!task.input),
       is_later_(footage.number() > 0),
       reads_y4m_(footage.y4m()) {
   const bool follows_input = codec_ == nullptr && !task.writes_frames && !task.writes_y4m;
   if (task.writes_y4m || (follows_input && footage.y4m())) {
     y4m_ = footage.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
-    if (y4m_->rate.empty() || !args.fps.empty()) y4m_->rate = y4m_rate(job.fps);
+    if (y4m_->rate.empty() || !args_.fps.empty()) y4m_->rate = y4m_rate(job.fps);
   } else if (follows_input) {
     codec_ = task.input ? footage.input().file.codec : io::codec_by_extension("generated.png");
-    if (args.out_tags.given())
+    if (args_.out_tags.given())
       refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
   }
 }
@@ -47,11 +55,11 @@ Format Outlet::stored_format(const io::Place& place, Shape natural) const {
   natural.format = without_yuv(natural.format);
   const bool is_quiet = is_later_ || (is_drawn_ && natural.format.type == SampleType::f32 &&
                                       natural.format.channels() % 2 == 1);
-  return io::stored_format(place, *codec_, natural, is_quiet ? [](const std::string&) {} : NoteHandler());
+  return io::stored_format(place, *codec_, natural, is_quiet ? keep_quiet : say_note);
 }
 
 std::vector<std::string> Outlet::notes(const io::Place& place, const Shape& stored) const {
-  if (codec_ != nullptr) return {};
+  if (codec_ != nullptr) return unheeded(*codec_, run_args_);
   std::vector<std::string> all{assumption(stored, "--out-")};
   if (!y4m_ && reads_y4m_ && place.path.empty())
     all.emplace_back(
@@ -75,13 +83,23 @@ std::vector<std::string> Outlet::notes(const io::Place& place, const Shape& stor
   return all;
 }
 
+void Outlet::add_output(const io::Place& place, const Shape& stored, const Heritage& heritage) {
+  io::Encoding& encoding = encodings_.emplace_back();
+  if (codec_ == nullptr) return;
+  const NoteHandler note = io::notes_about(place, is_later_ ? keep_quiet : say_note);
+  encoding = heeded(*codec_, run_args_);
+  encoding.metadata = io::metadata_for(*codec_, stored, heritage.of(metadata_, note), note);
+  encoding.source_axes = source_axes_;
+}
+
 void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results) {
-  for (int i = 0; i < count(drafts); ++i) drafts[i].write([&](std::FILE* file) { write(results[i], file); });
+  for (int i = 0; i < count(drafts); ++i)
+    drafts[i].write([&](std::FILE* file) { write(results[i], encodings_[i], file); });
   has_begun_ = true;
 }
 
-void Outlet::write(const Image& result, std::FILE* file) const {
-  if (codec_ != nullptr) return codec_->encode(result.view().resolved(), source_axes_, file);
+void Outlet::write(const Image& result, const io::Encoding& encoding, std::FILE* file) const {
+  if (codec_ != nullptr) return codec_->encode(result.view().resolved(), encoding, file);
   if (y4m_) {
     const std::string headers =
         (has_begun_ ? "" : y4m_header(result.shape(), *y4m_)).append(y4m_frame_header);

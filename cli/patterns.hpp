@@ -15,9 +15,14 @@ struct Fields {
   std::optional<std::string_view> out{};  ///< For {out}, which only -o has.
 };
 
-/// Throws, naming the option, for a field that is unknown or has no value.
+/// {{ and }} stand for braces. Throws, naming the option, for a field that is unknown or has no value.
 std::string expand(std::string_view option, std::string_view pattern, const Fields& fields);
 
+bool has_fields(std::string_view pattern);
 bool has_frame_field(std::string_view pattern);
+bool has_out_field(std::string_view pattern);
+
+/// The deepest folder that holds all the files that a pattern for -o can name.
+std::filesystem::path fixed_folder(std::string_view pattern);
 
 }  // namespace pf::cli

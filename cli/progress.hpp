@@ -1,51 +1,34 @@
-// A line that counts frames, if standard error is a terminal.
+// Counts frames or files, for the line of progress.
 #pragma once
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <cstdio>
+#include <cstddef>
+#include <mutex>
 #include <optional>
-#include <string>
-
-#include "base/strings.hpp"
+#include <string_view>
 
 namespace pf::cli {
 
+/// It shows nothing of a lone frame or file. Threads may share one.
 class Progress {
  public:
-  explicit Progress(std::optional<std::size_t> total) : total_(total) {}
+  Progress(std::string_view unit, std::optional<std::size_t> total) : unit_(unit), total_(total) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
+  ~Progress();
 
-  /// Leaves the last count standing, above any error.
-  ~Progress() {
-    if (frames_ < 2 || !is_shown_) return;
-    show();
-    std::fputc('\n', stderr);
-  }
-
-  void count_frame() {
-    constexpr std::chrono::milliseconds interval{200};
-    if (++frames_ >= 2 && is_shown_ && Clock::now() - shown_at_ >= interval) show();
-  }
+  void count();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void show() {
-    shown_at_ = Clock::now();
-    const double rate =
-        static_cast<double>(frames_) / std::chrono::duration<double>(shown_at_ - start_).count();
-    const std::string line = fmt::format("frame {}{}, {:.1f} a second", with_commas(frames_),
-                                         total_ ? " of " + with_commas(*total_) : "", rate);
-    std::fprintf(stderr, "\rpixfuse: %s\033[K", line.c_str());
-  }
+  [[nodiscard]] bool is_shown() const { return done_ > 0 && total_.value_or(done_) > 1; }
+  void show();
 
+  std::string_view unit_;
   std::optional<std::size_t> total_;
-  bool is_shown_ = isatty(STDERR_FILENO) != 0;
-  std::size_t frames_ = 0;
+  std::mutex mutex_;
+  std::size_t done_ = 0;
   Clock::time_point start_ = Clock::now(), shown_at_ = start_;
 };
 

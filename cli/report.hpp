@@ -1,10 +1,10 @@
 // Errors as messages and exit statuses.
 #pragma once
 
-#include <cstdio>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "console.hpp"
 
 namespace pf::cli {
 
@@ -19,7 +19,7 @@ template <class... Args>
 
 /// Prints the error, and returns its exit status.
 inline int report(const std::exception& error) {
-  std::fprintf(stderr, "pixfuse: %s\n", error.what());
+  say(error.what());
   const auto* ours = dynamic_cast<const Error*>(&error);
   return ours != nullptr && ours->kind() == Error::Kind::pipeline ? exit_bad_command : exit_failure;
 }

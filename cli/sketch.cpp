@@ -6,17 +6,6 @@
 #include "report.hpp"
 
 namespace pf::cli {
-namespace {
-
-View without_pixels(const Shape& shape, Device device = {}) {
-  return {.width = shape.width,
-          .height = shape.height,
-          .format = shape.format,
-          .device = device,
-          .batch = shape.batch};
-}
-
-}  // namespace
 
 Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args))) {
   if (job.inputs.size() > 1) refuse("this command takes one input, not {}", job.inputs.size());
@@ -27,7 +16,8 @@ Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args)))
                                        args.format.empty() ? "rgb24" : args.format, args));
   }
   RunOptions& options = job.options;
-  options.inputs = further_.load(further_places(job, job.inputs.empty() ? "" : job.inputs[0].path));
+  options.inputs =
+      further_.load(further_places(job, job.inputs.empty() ? "" : job.inputs[0].path), decoding_for(args));
   for (const std::string& name : job.pipeline.input_names()) {
     if (!has_further(job, name)) options.inputs.push_back({name, without_pixels(input.shape())});
   }

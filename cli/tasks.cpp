@@ -4,7 +4,11 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <set>
+
 #include "base/strings.hpp"
+#include "encodings.hpp"
 #include "io/transfer.hpp"
 #include "patterns.hpp"
 #include "report.hpp"
@@ -19,7 +23,8 @@ constexpr std::string_view any_output = "{out}";
 
 bool is_folder(const std::string& pattern) {
   std::error_code ignored;
-  return pattern.ends_with('/') || fs::is_directory(pattern, ignored);
+  return pattern.ends_with('/') ||
+         (!has_fields(pattern) && fs::is_directory(expand("-o", pattern, {}), ignored));
 }
 
 io::Place output_place(const Task& task, const std::string& pattern, std::int64_t frame,
@@ -34,7 +39,7 @@ io::Place output_place(const Task& task, const std::string& pattern, std::int64_
   if (source.empty()) {
     refuse("-o {} takes a name from the input file, and there is none; give a whole name", pattern);
   }
-  return {path / source.filename()};
+  return {path / task.branch};
 }
 
 /// Settles what kind of file the task writes.
@@ -60,8 +65,14 @@ void choose_kind(Task& task, const io::Place& output, const RunArgs& args) {
                              io::naming(output, [&] { return io::is_stream(output); });
   const bool looks_raw = is_named_raw || output.path.extension() == task.input_path().extension();
   if (!follows_input && !(task.writes_frames && looks_raw)) {
-    refuse("{}: {}, or give --out-format for raw frames", output.name, io::unknown_extension(output.path));
+    refuse("{}: {}, or give --out-format for raw frames{}", output.name, io::unknown_extension(output.path),
+           extension.empty() ? "; a new folder's name ends with /" : "");
   }
+}
+
+/// Where the output of a task goes, as far as that is known before its input is read.
+io::Place first_output(const Task& task, const std::string& pattern) {
+  return output_place(task, pattern, 0, any_output);
 }
 
 /// The same for all spellings of one file's path.
@@ -71,7 +82,33 @@ fs::path identity(const fs::path& path) {
   return error ? path : resolved;
 }
 
+/// Standard input may be a file too.
+fs::path identity(const io::Place& input) {
+  return identity(input.path.empty() ? fs::path("/dev/stdin") : input.path);
+}
+
+Task task_for(const Found& input) { return {.input = input.place, .branch = input.branch}; }
+
+/// An input that is itself the output of another is left over from the run that is being resumed.
+void drop_outputs(std::vector<Found>& inputs, const std::string& pattern) {
+  std::set<fs::path> outputs;
+  for (const Found& input : inputs) {
+    const fs::path output = identity(first_output(task_for(input), pattern).path);
+    if (output != identity(input.place)) outputs.insert(output);
+  }
+  std::erase_if(inputs, [&](const Found& input) {
+    if (!outputs.contains(identity(input.place))) return false;
+    say_note(fmt::format("{}: skipped, as it is the output of another input", input.place.name));
+    return true;
+  });
+}
+
 }  // namespace
+
+bool is_written(const io::Place& output) {
+  std::error_code error;
+  return fs::file_size(output.path, error) > 0 && !error && !io::is_stream(output);
+}
 
 bool is_array(const io::Codec* codec) { return codec == io::codec_by_extension("batch.npy"); }
 
@@ -79,37 +116,46 @@ bool holds_one_frame(const io::Codec* codec, const io::Place& place) {
   return codec != nullptr && !is_array(codec) && !io::naming(place, [&] { return io::is_stream(place); });
 }
 
-Tasks::Tasks(const Job& job, const RunArgs& args)
-    : pattern_(args.output), tasks_(std::max<std::size_t>(job.inputs.size(), 1)) {
+Tasks::Tasks(const Job& job, const RunArgs& args, std::vector<Found> inputs)
+    : pattern_(args.output), overwrites_(args.overwrite) {
   if (pattern_.empty()) refuse("the output's name is empty");
-  for (std::size_t i = 0; i < job.inputs.size(); ++i) tasks_[i].input = job.inputs[i];
+  if (args.skip_existing) drop_outputs(inputs, pattern_);
+  std::ranges::transform(inputs, std::back_inserter(tasks_), task_for);
+  if (job.inputs.empty()) tasks_.emplace_back();
   for (Task& task : tasks_) {
-    for (const auto& [name, place] : further_places(job, task.input_path())) {
-      if (!place.path.empty()) readers_.emplace(identity(place.path), &task);
-    }
-    if (!task.input_path().empty()) readers_.emplace(identity(task.input_path()), &task);
+    for (const auto& [name, place] : further_places(job, task.input_path()))
+      readers_.emplace(identity(place), &task);
+    if (task.input) readers_.emplace(identity(*task.input), &task);
   }
   for (Task& task : tasks_) {
-    const io::Place output = output_place(task, pattern_, 0, any_output);
+    const io::Place output = first_output(task, pattern_);
     choose_kind(task, output, args);
-    task.makes_folders = output.path.native() != pattern_ || pattern_.find(any_output) != std::string::npos;
+    task.makes_folders = is_folder(pattern_) || has_fields(pattern_);
     task.is_numbered = has_frame_field(pattern_);
+    task.is_done = args.skip_existing && !task.is_numbered && !has_out_field(pattern_) && is_written(output);
     if (args.frames > 1 && !task.is_numbered && holds_one_frame(task.codec, output)) {
       refuse("all {} frames would be written to {}; {}", args.frames, output.name, ways_to_write_frames);
     }
     claim(task, 0, output);
   }
+  std::set<const io::Codec*> codecs;
+  for (const Task& task : tasks_) {
+    if (task.codec == nullptr && !task.writes_frames && !task.writes_y4m) return;  // Its input will tell.
+    codecs.insert(task.codec);
+  }
+  if (!codecs.empty()) check_heeded(codecs, args);
 }
 
 std::vector<io::Place> Tasks::claim_outputs(const Task& task, std::int64_t frame,
                                             const std::vector<Named<Shape>>& outputs) {
   std::vector<std::string_view> names;
   for (const auto& output : outputs) names.push_back(output.name);
-  if (names.size() > 1 && pattern_.find(any_output) == std::string::npos) {
+  if (names.size() > 1 && !has_out_field(pattern_)) {
     refuse("the pipeline has {} outputs ({}); tell them apart with {{out}} in -o, as in -o '{{out}}.png'",
            names.size(), fmt::join(names, ", "));
   }
   std::vector<io::Place> places;
+  const std::scoped_lock lock(writers_mutex_);
   for (const std::string_view name : names)
     claim(task, frame, places.emplace_back(output_place(task, pattern_, frame, name)));
   return places;
@@ -128,11 +174,14 @@ void Tasks::claim(const Task& task, std::int64_t frame, const io::Place& output)
     refuse("frames {} and {} would both be written to {}; set {{frame}} apart in -o", its_frame, frame,
            output.name);
   }
+  if (!readers_.contains(file) || io::naming(output, [&] { return io::is_stream(output); })) return;
   for (auto [reader, end] = readers_.equal_range(file); reader != end; ++reader) {
     if (reader->second != &task) {
       refuse("the result of {} would replace {}, which is an input too", task.input->name, output.name);
     }
   }
+  if (!overwrites_)
+    refuse("{} is an input; give --overwrite to replace it, or name another output", output.name);
 }
 
 }  // namespace pf::cli

@@ -3,20 +3,23 @@
 
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "job.hpp"
+#include "folders.hpp"
 
 namespace pf::cli {
 
 struct Task {
   std::optional<io::Place> input;    ///< None for a generator.
+  std::filesystem::path branch;      ///< Its path inside an output folder.
   const io::Codec* codec = nullptr;  ///< Null for raw frames, Y4M, or outputs of the input's kind.
   bool writes_frames = false, writes_y4m = false;
   bool makes_folders = false;
   bool is_numbered = false;  ///< Whether each frame gets files of its own.
+  bool is_done = false;  ///< Whether --skip-existing can tell, without reading the input, to pass over it.
 
   [[nodiscard]] std::filesystem::path input_path() const { return input ? input->path : ""; }
 };
@@ -29,10 +32,14 @@ bool holds_one_frame(const io::Codec* codec, const io::Place& place);
 inline constexpr std::string_view ways_to_write_frames =
     "put {frame:04} in -o, or write .y4m, raw frames or .npy";
 
-/// Touches no file. Throws if an output is of no known kind, or would replace another task's file.
+/// Whether an output is there from an earlier run. A power cut can leave a new file empty.
+bool is_written(const io::Place& output);
+
+/// Changes no file. Throws if an output is of no known kind, or would replace a file that has to stay.
+/// Threads may share one.
 class Tasks {
  public:
-  Tasks(const Job& job, const RunArgs& args);
+  Tasks(const Job& job, const RunArgs& args, std::vector<Found> inputs);
 
   [[nodiscard]] const std::vector<Task>& all() const { return tasks_; }
 
@@ -51,8 +58,10 @@ class Tasks {
   void claim(const Task& task, std::int64_t frame, const io::Place& output);
 
   std::string pattern_;
+  bool overwrites_;
   std::vector<Task> tasks_;
   std::multimap<std::filesystem::path, const Task*> readers_;
+  std::mutex writers_mutex_;
   std::map<std::filesystem::path, Writer> writers_;
 };
 

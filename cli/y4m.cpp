@@ -15,7 +15,6 @@
 namespace pf::cli {
 namespace {
 
-constexpr std::string_view signature = "YUV4MPEG2";
 constexpr std::string_view range_field = "XCOLORRANGE=";
 constexpr std::size_t max_line = 4096;
 
@@ -102,11 +101,11 @@ bool Y4mHeader::has_square_pixels() const {
   });
 }
 
-bool looks_like_y4m(std::FILE* file) { return std::ungetc(std::getc(file), file) == signature.front(); }
+bool looks_like_y4m(std::FILE* file) { return std::ungetc(std::getc(file), file) == y4m_magic.front(); }
 
 Y4mHeader read_y4m_header(std::FILE* file) {
   const std::optional<std::string> line = read_line(
-      file, signature, "this is not a PNG, JPEG, .npy or Y4M file; for raw frames, give --size and --format");
+      file, y4m_magic, "this is not a PNG, JPEG, .npy or Y4M file; for raw frames, give --size and --format");
   if (!line) fail(Error::Kind::file, "it ends inside its Y4M header");
   Y4mHeader header;
   std::string space = "420jpeg";
@@ -169,7 +168,7 @@ std::string y4m_header(const Shape& shape, const Y4mHeader& source) {
   }
   others.insert(std::ranges::find_if(others, [](const std::string& field) { return field[0] == 'X'; }),
                 "C" + space_of(shape.format)->name);
-  return fmt::format("{} W{} H{} F{} {}\n", signature, shape.width, shape.height, source.rate,
+  return fmt::format("{} W{} H{} F{} {}\n", y4m_magic, shape.width, shape.height, source.rate,
                      fmt::join(others, " "));
 }
 

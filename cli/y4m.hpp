@@ -22,6 +22,8 @@ struct Y4mHeader {
   [[nodiscard]] bool has_square_pixels() const;
 };
 
+inline constexpr std::string_view y4m_magic = "YUV4MPEG2";
+
 /// Whether the next byte can only start Y4M, among the kinds of file that are read.
 bool looks_like_y4m(std::FILE* file);
 

@@ -77,7 +77,8 @@ void Scene::rewind() {
 
 RunOptions Scene::options(std::int64_t frame) {
   RunOptions options = job_.options;
-  options.inputs = further_.load(further_places(job_, input() ? input()->path : "", frame));
+  options.inputs =
+      further_.load(further_places(job_, input() ? input()->path : "", frame), decoding_for(args_));
   return options;
 }
 

@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
+#include <tuple>
 
 #include "base/fail.hpp"
 
@@ -60,24 +61,70 @@ void close_checked(File file) {
   if (std::fclose(file.release()) != 0) fail_to("write");
 }
 
-/// Lists a hidden file for `remove_drafts`, if there is room.
-class ListedDraft {
- public:
-  static inline std::array<std::atomic<const char*>, 256> all{};
+/// The hidden files that have names.
+struct Drafts {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
 
-  explicit ListedDraft(const fs::path& path) {
-    for (const char* none = nullptr;
-         index_ < all.size() && !all.at(index_).compare_exchange_strong(none, path.c_str()); ++index_)
-      none = nullptr;
+Drafts& drafts() {
+  static auto* const all = new Drafts;  // A signal may come while the process ends.
+  return *all;
+}
+
+/// A new file beside its target. Where the file system allows, it has no name until it is whole, so that not
+/// even a kill leaves a part of it behind.
+class Draft {
+ public:
+  explicit Draft(const fs::path& folder) : path_(folder / hidden_name()) {
+    const int nameless =
+        open(folder.empty() ? "." : folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (nameless >= 0 && access(link_to(nameless).c_str(), F_OK) == 0) file_.reset(fdopen(nameless, "wb"));
+    if (file_ != nullptr) return;
+    if (nameless >= 0) close(nameless);
+    take_name([&] { file_ = checked(std::fopen(path_.c_str(), "wbxe"), "write"); });
   }
-  ListedDraft(const ListedDraft&) = delete;
-  ListedDraft& operator=(const ListedDraft&) = delete;
-  ~ListedDraft() {
-    if (index_ < all.size()) all.at(index_) = nullptr;
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (!has_name_) return;
+    unlink(path_.c_str());
+    const std::scoped_lock lock(drafts().mutex);
+    drafts().paths.erase(path_);
+  }
+
+  [[nodiscard]] std::FILE* file() const { return file_.get(); }
+
+  void become(const fs::path& target) {
+    if (!has_name_) {
+      take_name([&] {
+        if (linkat(AT_FDCWD, link_to(fileno(file())).c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW) !=
+            0)
+          fail_to("write");
+      });
+    }
+    close_checked(std::move(file_));
+    if (std::rename(path_.c_str(), target.c_str()) != 0) fail_to("write");
   }
 
  private:
-  std::size_t index_ = 0;
+  static std::string hidden_name() {
+    std::random_device random;
+    return fmt::format(".pixfuse-{:08x}{:08x}.tmp", random(), random());
+  }
+
+  static std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+  void take_name(const auto& create) {
+    const std::scoped_lock lock(drafts().mutex);
+    create();
+    has_name_ = true;
+    drafts().paths.insert(path_);
+  }
+
+  fs::path path_;
+  File file_;
+  bool has_name_ = false;
 };
 
 void replace(const fs::path& target, const std::function<void(std::FILE*)>& fill) {
@@ -86,21 +133,16 @@ void replace(const fs::path& target, const std::function<void(std::FILE*)>& fill
   if (existed && S_ISDIR(old.st_mode)) fail(Error::Kind::file, "cannot write: this is a directory");
   if (existed && access(target.c_str(), W_OK) != 0) fail_to("write");
 
-  std::random_device random;
-  const fs::path draft = target.parent_path() / fmt::format(".pixfuse-{:08x}{:08x}.tmp", random(), random());
-  const ListedDraft listed(draft);
-  File file = checked(std::fopen(draft.c_str(), "wbxe"), "write");
-  try {
-    if (existed) fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS);  // Not every file system can.
-    fill_and_flush(file.get(), fill);
-    // An old file must not give way to one that a power cut would leave empty.
-    if (existed && fsync(fileno(file.get())) != 0 && errno != EINVAL) fail_to("write");
-    close_checked(std::move(file));
-    if (std::rename(draft.c_str(), target.c_str()) != 0) fail_to("write");
-  } catch (...) {
-    std::remove(draft.c_str());
-    throw;
+  Draft draft(target.parent_path());
+  const int descriptor = fileno(draft.file());
+  if (existed) {  // Not every user or file system can do these.
+    std::ignore = fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
+    fchmod(descriptor, old.st_mode & ACCESSPERMS);
   }
+  fill_and_flush(draft.file(), fill);
+  // An old file must not give way to one that a power cut would leave empty.
+  if (existed && fsync(descriptor) != 0 && errno != EINVAL) fail_to("write");
+  draft.become(target);
 }
 
 }  // namespace
@@ -137,10 +179,9 @@ void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill
   close_checked(std::move(file));
 }
 
-void remove_drafts() noexcept {
-  for (const char* const path : ListedDraft::all) {
-    if (path != nullptr) unlink(path);
-  }
+void abandon_drafts() {
+  drafts().mutex.lock();
+  for (const fs::path& path : drafts().paths) unlink(path.c_str());
 }
 
 void widen_pipe(std::FILE* file) {

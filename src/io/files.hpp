@@ -32,8 +32,8 @@ bool is_stream(const Place& place);
 /// Lets `fill` write a hidden file that then takes the place's name, or a stream directly.
 void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill);
 
-/// Removes the hidden files that are being written. A signal handler may call it, if the process then ends.
-void remove_drafts() noexcept;
+/// Removes the hidden files that are being written, and lets no more appear. The process has to end next.
+void abandon_drafts();
 
 /// If the file is a pipe, lets it hold more, so that video takes fewer trips through it.
 void widen_pipe(std::FILE* file);

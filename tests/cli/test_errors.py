@@ -26,7 +26,7 @@ def _files(_in_empty_folder: None) -> None:
         ("run gray missing.png -o out.png", "missing.png: cannot read: No such file or directory"),
         ("run gray empty.png -o out.png", "empty.png: the file is empty"),
         ("run gray - -o out.png", "standard input: the file is empty"),
-        ("run gray folder -o out.png", "folder: this is a directory"),
+        ("run gray folder -o out.png", "there is no image in folder"),
         ("run gray in.gif -o out/", "in.gif: this is a GIF file, not PNG, JPEG or .npy"),
         ("run gray in.tiff -o out.png", "in.tiff: this is a TIFF file"),
         ("run gray bad.pf -o out.png", "bad.pf: this is text"),

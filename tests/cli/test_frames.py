@@ -24,7 +24,7 @@ def _files(_in_empty_folder: None) -> None:
 
 @pytest.mark.parametrize("output", ["out.raw", "out.bgr", "three.bgr"])
 def test_frames_come_out_in_the_format_they_had(output: str) -> None:
-    pixfuse("run", "invert", "three.bgr", *BGR, "-o", output)
+    pixfuse("run", "invert", "three.bgr", *BGR, "-o", output, "--overwrite")
     assert Path(output).read_bytes() == (255 - FRAMES).tobytes()
 
 

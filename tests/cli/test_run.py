@@ -1,7 +1,6 @@
 """pixfuse run: pipelines, devices, streams and batches."""
 
 import io
-import os
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from program import (
     load,
     noise,
     pixfuse,
-    refused,
     run_on_array,
     run_on_file,
     samples,
@@ -87,55 +85,6 @@ def test_dev_stdout_reaches_the_file_that_is_already_open() -> None:
     with Path("out").open("w+b") as file:
         subprocess.run([PROGRAM, "run", "", "in.npy", "-o", "/dev/stdout"], stdout=file, check=True)
         assert_same(np.load(file), PIXELS)
-
-
-def test_a_file_can_be_replaced_by_its_own_result() -> None:
-    save("in.png", PIXELS)
-    pixfuse("run", "invert", "in.png", "-o", "in.png")
-    assert_same(load("in.png"), 255 - PIXELS)
-    assert os.listdir() == ["in.png"]
-
-
-@pytest.mark.parametrize(
-    ("output", "expected"),
-    [
-        ("out/", ["out/a.png", "out/b.1.png"]),
-        ("{dir}/{stem}-neg.{ext}", ["a-neg.png", "sub/b.1-neg.png"]),
-        ("new/{dir}/{stem}.PNG", ["new/a.PNG", "new/sub/b.1.PNG"]),
-    ],
-)
-def test_outputs_are_named_after_inputs(output: str, expected: list[str]) -> None:
-    save("a.png", PIXELS)
-    save("sub/b.1.png", PIXELS[:2])
-    pixfuse("run", "invert", "a.png", "sub/b.1.png", "-o", output)
-    assert_same(load(expected[0]), 255 - PIXELS)
-    assert_same(load(expected[1]), 255 - PIXELS[:2])
-
-
-@pytest.mark.parametrize("output", ["one.png", "out/", "{stem}.jpg", "{dir}/../{stem}.npy", "-"])
-def test_two_inputs_to_one_output_are_refused_before_any_work(output: str) -> None:
-    save("x/a.png", PIXELS)
-    save("y/a.png", PIXELS)
-    assert "x/a.png and y/a.png would both" in refused(2, "run", "", "x/a.png", "y/a.png", "-o", output)
-
-
-def test_an_output_may_not_replace_another_input() -> None:
-    save("a.png", PIXELS)
-    save("a2.png", PIXELS)
-    assert "would replace a2.png" in refused(2, "run", "", "a.png", "a2.png", "-o", "{stem}2.png")
-
-
-def test_a_bad_file_is_reported_and_the_rest_go_on() -> None:
-    save("a.png", PIXELS)
-    save("c.png", PIXELS)
-    Path("b.txt").write_text("hello")
-    result = call("run", "invert", "a.png", "b.txt", "c.png", "-o", "out/")
-    assert result.returncode == 1
-    assert result.stderr.decode().splitlines() == [
-        "pixfuse: b.txt: this is text, not PNG, JPEG or .npy",
-        "pixfuse: 1 of 3 inputs failed",
-    ]
-    assert sorted(os.listdir("out")) == ["a.png", "c.png"]
 
 
 def test_a_small_job_does_not_look_for_cuda() -> None:

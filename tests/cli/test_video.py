@@ -5,7 +5,6 @@ import os
 import pty
 import shlex
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
@@ -125,7 +124,7 @@ def test_a_cut_frame_is_an_error_after_the_whole_ones(whole, into):
 
 def test_a_cut_file_is_not_replaced_by_its_whole_frames():
     Path("in.y4m").write_bytes(y4m(GRAY)[:-1])
-    refused(1, "run", "invert", "in.y4m", "-o", "in.y4m")
+    refused(1, "run", "invert", "in.y4m", "-o", "in.y4m", "--overwrite")
     assert Path("in.y4m").read_bytes() == y4m(GRAY)[:-1]
 
 
@@ -170,20 +169,12 @@ def test_reading_runs_ahead_of_writing_but_only_by_a_few_frames():
         assert len(stdout.read()) == 3 * len(frame)
 
 
-def test_an_interrupted_run_leaves_no_file():
-    with start("", "-", "-o", "out.y4m") as run:
-        run.stdin.write(y4m(np.zeros((30_000, 6, 8), "u1")))  # More than a pipe holds, so it has begun.
-        run.send_signal(signal.SIGTERM)
-        assert run.wait() == -signal.SIGTERM
-    assert list(Path().iterdir()) == []
-
-
 def test_progress_shows_on_a_terminal():
     Path("in.y4m").write_bytes(y4m(GRAY))
     ours, theirs = pty.openpty()
     subprocess.run([PROGRAM, "run", "", "in.y4m", "-o", "out.y4m"], stderr=theirs, check=True)
     os.close(theirs)
-    assert b"\rpixfuse: frame 9 of 9, " in os.read(ours, 4096)
+    assert b"pixfuse: [################] frame 9 of 9, " in os.read(ours, 4096)
     os.close(ours)
 
 
@@ -196,7 +187,8 @@ def test_progress_shows_on_a_terminal():
         (y4m(GRAY, b"YUV4MPEG2 W8 H-6\n"), "a bad field, 'H-6'"),
         (y4m(GRAY, b"YUV4MPEG2 W8 H6 F25\n"), "a bad field, 'F25'"),
         (y4m(GRAY, b"YUV4MPEG2 W8 H6 C411\n"), "colour space '411' is not supported"),
-        (y4m(GRAY, b"YUV4MPEG2 W2000000000 H20000\n"), "it ends inside frame 0"),
+        (y4m(GRAY, b"YUV4MPEG2 W20000 H20000\n"), "it ends inside frame 0"),
+        (y4m(GRAY, b"YUV4MPEG2 W2000000000 H20000\n"), "over the limit of 1,073,741,824 pixels"),
         (HEADER + 9 * b"not a frame", "does not start with FRAME"),
         (b"Yes", "this is not a PNG, JPEG, .npy or Y4M file"),
     ],

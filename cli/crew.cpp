@@ -1,0 +1,76 @@
+// Each thread takes a task from decoding to encoding, so its pixels stay in that core's cache.
+#include "crew.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <fstream>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "backend/cpu/threads.hpp"
+
+namespace pf::cli {
+namespace {
+
+std::size_t installed_memory() {
+  std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Crew::Crew(int threads, std::size_t memory)
+    : threads_(cpu::threads_up_to(INT_MAX, threads)), cap_(memory != 0 ? memory : installed_memory() / 2) {}
+
+void Crew::run(std::size_t tasks, const std::function<void(std::size_t)>& work) {
+  {
+    std::vector<std::jthread> others;
+    try {
+      while (others.size() + 1 < std::min<std::size_t>(threads_, tasks))
+        others.emplace_back([&] { serve(tasks, work); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.
+    }
+    serve(tasks, work);
+  }
+  if (error_) std::rethrow_exception(error_);
+}
+
+void Crew::serve(std::size_t tasks, const std::function<void(std::size_t)>& work) {
+  std::unique_lock lock(mutex_);
+  while (next_ < tasks && !error_) {
+    const std::size_t task = next_++;
+    held_[task] = 0;
+    lock.unlock();
+    try {
+      work(task);
+      lock.lock();
+    } catch (...) {
+      lock.lock();
+      if (!error_) error_ = std::current_exception();
+    }
+    bytes_ -= held_.extract(task).mapped();
+    task_ended_.notify_all();
+  }
+}
+
+void Crew::reserve(std::size_t task, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  ++waiting_;
+  task_ended_.wait(lock, [&] { return bytes_ + bytes <= cap_ || held_.begin()->first == task; });
+  --waiting_;
+  held_[task] += bytes;
+  bytes_ += bytes;
+}
+
+int Crew::threads_each() const {
+  const std::scoped_lock lock(mutex_);
+  return threads_ / (static_cast<int>(held_.size()) - waiting_);
+}
+
+}  // namespace pf::cli

@@ -1,0 +1,97 @@
+// Lists folders, and looks into files whose names do not promise an image.
+#include "folders.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "console.hpp"
+#include "patterns.hpp"
+#include "report.hpp"
+#include "y4m.hpp"
+
+namespace pf::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What a file is, if no image. One that is named like an image, or cannot be read, has to fail in its turn.
+std::string_view other_kind(const io::Place& place) try {
+  std::error_code ignored;
+  if (io::codec_by_extension(place.path) != nullptr || lowercase(place.path.extension().string()) == ".y4m" ||
+      !fs::is_regular_file(place.path, ignored)) {
+    return "";
+  }
+  std::string head;
+  io::read_up_to(io::open_to_read(place).get(), io::signature_bytes, head);
+  if (head.empty()) return "empty";
+  return head.starts_with(y4m_magic) ? "" : io::foreign_kind(head);
+} catch (const Error&) {
+  return "";
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Job& job, const RunArgs& args)
+      : sifts_(!job.frame), is_recursive_(args.recursive), output_folder_(fixed_folder(args.output)) {}
+
+  void add_file(Found file) {
+    const std::string_view kind = sifts_ ? other_kind(file.place) : "";
+    kind.empty() ? result.images.push_back(std::move(file)) : skip(file.place.path, kind);
+  }
+
+  void add_folder(const fs::path& folder, const fs::path& branch) {
+    std::error_code error;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error))
+      entries.push_back(*entry);
+    if (error) {
+      say(fmt::format("{}: cannot read the folder: {}", folder.string(), error.message()));
+      ++result.unreadable_folders;
+    }
+    std::ranges::sort(entries);
+    for (const fs::directory_entry& entry : entries) add_entry(entry, branch / entry.path().filename());
+  }
+
+  Survey result;
+
+ private:
+  static void skip(const fs::path& path, std::string_view kind) {
+    say_note(fmt::format("{}: skipped, as it is {}", path.string(), kind));
+  }
+
+  void add_entry(const fs::directory_entry& entry, const fs::path& branch) {
+    std::error_code ignored;
+    if (branch.filename().native().starts_with('.')) return skip(entry, "hidden");
+    if (entry.is_other(ignored)) return skip(entry, "a pipe, a socket or a device");
+    if (!entry.is_directory(ignored)) return add_file({{entry.path()}, branch});
+    if (fs::equivalent(entry, output_folder_, ignored)) return skip(entry, "where the outputs go");
+    if (!is_recursive_) return skip(entry, "a folder; --recursive takes it in");
+    if (entry.is_symlink(ignored)) return skip(entry, "a link to a folder");
+    add_folder(entry, branch);
+  }
+
+  bool sifts_, is_recursive_;
+  fs::path output_folder_;
+};
+
+}  // namespace
+
+Survey survey(const Job& job, const RunArgs& args) {
+  Surveyor surveyor(job, args);
+  for (const io::Place& input : job.inputs) {
+    if (std::error_code ignored; fs::is_directory(input.path, ignored)) {
+      surveyor.add_folder(input.path, "");
+    } else if (job.inputs.size() == 1) {
+      return {.images = {{input, input.path.filename()}}};
+    } else {
+      surveyor.add_file({input, input.path.filename()});
+    }
+  }
+  if (surveyor.result.images.empty() && !job.inputs.empty()) {
+    fail(Error::Kind::file, "there is no image {}",
+         job.inputs.size() == 1 ? "in " + job.inputs.front().name : "among the inputs");
+  }
+  return std::move(surveyor.result);
+}
+
+}  // namespace pf::cli

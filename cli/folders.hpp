@@ -1,0 +1,24 @@
+// Turns the inputs of a command, which may be folders and files of any kind, into the images among them.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "job.hpp"
+
+namespace pf::cli {
+
+struct Found {
+  io::Place place;
+  std::filesystem::path branch;  ///< Its path from the folder that was named, or else its name.
+};
+
+struct Survey {
+  std::vector<Found> images;  ///< In the order given, and each folder's by name.
+  int unreadable_folders = 0;
+};
+
+/// Notes what it passes over, and reports each folder that it cannot read. Throws if no image is left.
+Survey survey(const Job& job, const RunArgs& args);
+
+}  // namespace pf::cli

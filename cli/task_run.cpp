@@ -1,0 +1,282 @@
+// Takes a still, an animation or a video through the pipeline, frame by frame.
+#include "task_run.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/arithmetic.hpp"
+#include "base/views.hpp"
+#include "conveyor.hpp"
+#include "drafts.hpp"
+#include "footage.hpp"
+#include "formats.hpp"
+#include "io/transfer.hpp"
+#include "outlet.hpp"
+#include "patterns.hpp"
+#include "progress.hpp"
+#include "report.hpp"
+
+namespace pf::cli {
+namespace {
+
+/// The first frame plans and compiles, and the second shows what a frame takes. The rest overlap.
+constexpr int frames_in_turn = 2;
+
+void make_folders(const io::Place& output) {
+  if (!output.path.has_parent_path()) return;
+  std::error_code error;
+  std::filesystem::create_directories(output.path.parent_path(), error);
+  if (error) fail(Error::Kind::file, "{}: cannot make its folder: {}", output.name, error.message());
+}
+
+/// Gathers what `results` hold now, and after each `compute_next`, into a batch for each.
+std::vector<Image> stack(std::span<const Image> results, const std::function<bool()>& compute_next) {
+  std::vector<std::string> bytes(results.size());
+  int frames = 0;
+  do {
+    for (int i = 0; i < count(results); ++i) {
+      bytes[i].append(static_cast<const char*>(results[i].data()), results[i].bytes());
+    }
+    ++frames;
+  } while (compute_next());
+
+  std::vector<Image> batches;
+  for (int i = 0; i < count(results); ++i) {
+    ConstView batch = results[i].view();
+    batch.data = bytes[i].data();
+    batch.batch *= frames;
+    batches.push_back(Image::copy_of(batch));
+  }
+  return batches;
+}
+
+void check_is_still(const Job& job, const RunArgs& args) {
+  const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
+  if (!args.job.fps.empty() || has_frame_field(args.output) ||
+      std::ranges::any_of(job.further, is_numbered)) {
+    refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
+  }
+}
+
+/// Does `work`, and puts the input's name and the number of a later frame before any error's message.
+auto naming_frame(const Task& task, std::int64_t number, const auto& work) {
+  std::string name = task.input ? task.input->name : "";
+  if (number > 0) name += fmt::format("{}frame {}", name.empty() ? "" : ", ", number);
+  return name.empty() ? work() : io::naming({{}, name}, work);
+}
+
+class TaskRun {
+ public:
+  TaskRun(Batch& batch, std::size_t index)
+      : batch_(batch),
+        job_(batch.job),
+        task_(batch.tasks.all()[index]),
+        tasks_left_(batch.tasks.all().size() - index),
+        reserve_([&batch, index](std::size_t bytes) { batch.crew.reserve(index, bytes); }),
+        footage_(task_.input, job_.frame, batch.args.job, batch.args.frames, reserve_),
+        further_(batch.further) {
+    if (batch.tasks.all().size() == 1) progress_.emplace("frame", footage_.total());
+  }
+
+  bool operator()() {
+    if (!footage_.moves()) check_is_still(job_, batch_.args);
+    if (footage_.is_video()) batch_.note_once(*task_.input, assumption(footage_.input().view.shape(), "--"));
+    if (footage_.y4m() && footage_.y4m()->is_interlaced())
+      batch_.note_once(*task_.input, "it is interlaced, and its fields are taken together as one picture");
+    bool has_written = false;
+    do {
+      has_written |= write_files();
+    } while (task_.is_numbered && footage_.advance());
+    if (unreadable_) std::rethrow_exception(unreadable_);
+    return has_written;
+  }
+
+ private:
+  /// One file for each output. It takes the present frame if files are numbered, and otherwise all.
+  bool write_files() {
+    Outlet outlet(task_, footage_, job_, batch_.args);
+    const std::vector<io::Place> places = name_outputs();
+    if (batch_.args.skip_existing && std::ranges::all_of(places, is_written)) {
+      count_frame();
+      return false;
+    }
+    const bool replaces_input =
+        std::ranges::any_of(places, [&](const io::Place& place) { return batch_.tasks.is_input(place); });
+    if (replaces_input && task_.input) check_replaceable(*task_.input);
+    allocate_results(outlet, places);
+    const io::Codec* const codec = outlet.codec();
+    compute();
+    if (is_array(codec) && footage_.moves() && !task_.is_numbered) {
+      results_ = stack(results_, [&] {
+        count_frame();
+        return compute_next();
+      });
+    } else if (!task_.is_numbered && holds_one_frame(codec, places.front()) && footage_.advance()) {
+      fail(Error::Kind::file, "{}: it has several frames, and {} holds one; {}", task_.input->name,
+           codec->name, ways_to_write_frames);
+    }
+    if (task_.makes_folders) std::ranges::for_each(places, make_folders);
+    write_together(places, [&](std::span<const Draft> drafts) {
+      const auto write = [&](std::span<const Image> results) {
+        outlet.append(drafts, results);
+        if (task_.is_numbered || !is_array(codec)) count_frame();
+      };
+      write(results_);
+      if (!task_.is_numbered && !is_array(codec)) write_rest(write);
+      // The frames that could be read must not take the place of the only copy of the others.
+      if (unreadable_ && replaces_input) std::rethrow_exception(unreadable_);
+    });
+    return true;
+  }
+
+  std::vector<io::Place> name_outputs() {
+    const std::int64_t number = footage_.number();
+    const RunOptions options = present_options();
+    shapes_ = naming_frame(
+        task_, number, [&] { return job_.pipeline.output_shapes(footage_.input().view.shape(), options); });
+    return batch_.tasks.claim_outputs(task_, number, shapes_);
+  }
+
+  /// What an output takes the place of may be the only copy.
+  void check_replaceable(const io::Place& input) const {
+    const io::Decoded& file = footage_.input().file;
+    if (file.pages > 1) {
+      fail(Error::Kind::file,
+           "{}: it has {} pages or frames, and its result would keep one; name another output", input.name,
+           file.pages);
+    }
+    if (footage_.is_video() && batch_.args.frames != 0) {
+      fail(Error::Kind::file,
+           "{}: its result would keep only the frames that --frames takes; name another output", input.name);
+    }
+    if (!file.metadata.exif.empty() && !batch_.args.keep_metadata)
+      say_note(fmt::format("{}: its EXIF data is dropped; --keep-metadata keeps it", input.name));
+  }
+
+  void allocate_results(Outlet& outlet, const std::vector<io::Place>& places) {
+    for (int i = 0; i < count(shapes_); ++i) {
+      Shape& shape = shapes_[i].value;
+      shape.format = outlet.stored_format(places[i], shape);
+      for (const std::string& text : outlet.notes(places[i], shape)) batch_.note_once(places[i], text);
+      outlet.add_output(places[i], shape, batch_.heritage);
+    }
+    if (results_.empty()) {
+      estimate_ = naming_frame(task_, footage_.number(), [&] { return estimate_frame(); });
+      reserve_(working_bytes());
+    }
+    results_.clear();
+    for (int i = 0; i < count(shapes_); ++i)
+      io::naming(places[i], [&] { results_.emplace_back(shapes_[i].value); });
+  }
+
+  Estimate estimate_frame() {
+    RunOptions options = present_options();
+    for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, without_pixels(shape)});
+    const View output = options.outputs.back().value;
+    options.outputs.pop_back();
+    return estimate(job_.pipeline, footage_.input().view, output, options);
+  }
+
+  /// Beside what the input has taken. An encoder may keep a copy of its picture.
+  [[nodiscard]] std::size_t working_bytes() const {
+    std::size_t frame = footage_.is_video() ? dense_bytes(footage_.input().view.shape()) : 0;
+    for (const auto& [name, shape] : shapes_) frame += dense_bytes(shape);
+    return estimate_.bytes_written + frame * (footage_.moves() ? frames_conveyed : 1);
+  }
+
+  void write_rest(const std::function<void(std::span<const Image>)>& write) {
+    while (footage_.number() + 1 < frames_in_turn) {
+      if (!compute_next()) return;
+      write(results_);
+    }
+    convey(footage_, job_.pipeline, shapes_,
+           {.choose_device = [&] { return choose_device(); },
+            .advance = [&](Image buffer) { return advance(std::move(buffer)); },
+            .options =
+                [&] {
+                  RunOptions options = present_options();
+                  return std::pair(std::move(options), further_.images());
+                },
+            .deliver =
+                [&](std::int64_t number, const std::exception_ptr& error, std::span<const Image> results) {
+                  if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
+                  write(results);
+                }});
+  }
+
+  void compute() {
+    const ConstView& input = footage_.input().view;
+    RunOptions options = present_options();
+    for (int i = 0; i + 1 < count(shapes_); ++i) options.outputs.push_back({shapes_[i].name, results_[i]});
+    naming_frame(task_, footage_.number(), [&] {
+      options.threads = batch_.crew.threads_each();
+      options.device = choose_device();
+      const auto start = std::chrono::steady_clock::now();
+      job_.pipeline.run(input, results_.back(), options);
+      // Under --fast, a clock would decide the bits.
+      if (footage_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())
+        estimate_.cpu = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    });
+  }
+
+  bool compute_next() {
+    if (!advance(footage_.input().file.image)) return false;
+    compute();
+    return true;
+  }
+
+  /// A frame that cannot be read ends the footage. Its error waits until the whole ones are written.
+  bool advance(Image buffer) try { return footage_.advance(std::move(buffer)); } catch (const Error&) {
+    unreadable_ = std::current_exception();
+    return false;
+  }
+
+  Device choose_device() { return batch_.chooser.choose(estimate_, footage_.frames_left(tasks_left_)); }
+
+  RunOptions present_options() {
+    const std::int64_t number = footage_.number();
+    RunOptions options = job_.options;
+    options.inputs = further_.load(further_places(job_, task_.input_path(), number),
+                                   decoding_for(batch_.args.job, number == 0 ? reserve_ : nullptr));
+    if (footage_.moves())
+      batch_.timeline.set(options, static_cast<double>(number) / footage_.fps(job_), number);
+    return options;
+  }
+
+  void count_frame() {
+    if (progress_) progress_->count();
+  }
+
+  Batch& batch_;
+  const Job& job_;
+  const Task& task_;
+  std::size_t tasks_left_;
+  Reserve reserve_;
+  Footage footage_;
+  FurtherImages further_;
+  std::optional<Progress> progress_;
+  Estimate estimate_;
+  std::vector<Named<Shape>> shapes_;
+  std::vector<Image> results_;
+  std::exception_ptr unreadable_;
+};
+
+}  // namespace
+
+Batch::Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs)
+    : job(job), args(args), tasks(job, args, std::move(inputs)) {
+  std::vector<Named<io::Place>> shared_places = further_places(job, tasks.all().front().input_path());
+  for (std::size_t i = shared_places.size(); i-- > 0;) {
+    if (has_fields(job.further[i].value)) shared_places.erase(shared_places.begin() + static_cast<int>(i));
+  }
+  further.load(shared_places, decoding_for(args.job));
+}
+
+void Batch::note_once(const io::Place& place, const std::string& text) {
+  const std::scoped_lock lock(noted_mutex_);
+  if (!text.empty() && noted_.insert(text).second) say_note(fmt::format("{}: {}", place.name, text));
+}
+
+bool run_task(Batch& batch, std::size_t index) { return TaskRun(batch, index)(); }
+
+}  // namespace pf::cli
