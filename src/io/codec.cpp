@@ -137,6 +137,19 @@ Format picture_format(const Shape& shape, std::string_view codec, const NoteHand
           .order = standard_order(format.channels())};
 }
 
+Format without_alpha(const Format& format, std::string_view codec, const NoteHandler& note) {
+  if (format.channels() % 2 == 1) return format;
+  note(fmt::format("{} has no alpha, so that channel is dropped; .png keeps it", codec));
+  return {.type = format.type, .order = standard_order(format.channels() - 1)};
+}
+
+Format in_eight_bits(const Format& format, std::string_view codec, const NoteHandler& note) {
+  if (format.type != SampleType::u8) {
+    note(fmt::format("{} has 8 bits a sample, so depth is lost; .png keeps it", codec));
+  }
+  return {.order = format.order};
+}
+
 Encoding encoding_for(const Codec& codec, int quality, std::string_view compression) {
   if (quality < 0 || quality > 100) fail(Error::Kind::file, "a quality is from 1 to 100, not {}", quality);
   if (quality != 0 && !codec.has_quality) fail(Error::Kind::file, "{} has no quality to set", codec.name);
@@ -147,11 +160,6 @@ Encoding encoding_for(const Codec& codec, int quality, std::string_view compress
          one_of(codec.compressions));
   }
   return {.quality = quality, .compression = word};
-}
-
-Metadata metadata_for(const Codec& /*codec*/, const Shape& /*stored*/, Metadata metadata,
-                      const NoteHandler& /*note*/) {
-  return metadata;
 }
 
 }  // namespace pf::io

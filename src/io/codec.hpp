@@ -19,12 +19,15 @@ struct Decoding {
   ReadOptions options{};
   /// Hears of the bytes that are about to be allocated, and may wait until there is room for them.
   std::function<void(std::size_t bytes)> reserve{};
+  int threads = 0;  ///< The most that turn a picture upright. 0 is all.
 
   /// The one way in which pixels are allocated on a file's word. Throws if they are over the limit.
   [[nodiscard]] Image allocate(const Shape& shape) const;
   /// Throws if a picture, or a tile, of this size is over the limit.
   void check_size(std::uint64_t width, std::uint64_t height) const;
-  void note(const std::string& text) const { options.on_note(text); }
+  void note(const std::string& text) const {
+    if (options.on_note) options.on_note(text);
+  }
 };
 
 struct Decoded {
@@ -61,13 +64,24 @@ struct Codec {
   std::vector<std::string_view> compressions{};
   bool has_quality = false;
   bool holds_icc = false, holds_exif = false, holds_resolution = false;
+  std::size_t max_exif_bytes = SIZE_MAX;
+  /// For magics that text may start with too: whether the rest of the head suits such a file.
+  bool (*suits)(std::string_view head) = nullptr;
 };
 
 Codec png_codec();
 Codec jpeg_codec();
 Codec tiff_codec();
 Codec webp_codec();
+Codec bmp_codec();
+Codec pnm_codec();
+Codec pam_codec();
+Codec pfm_codec();
 Codec npy_codec();
+/// These have no magics, since `pnm_codec` reads what they write.
+Codec pbm_codec();
+Codec pgm_codec();
+Codec ppm_codec();
 
 /// How many leading bytes `codec_by_content` needs.
 inline constexpr std::size_t signature_bytes = 32;
@@ -90,6 +104,10 @@ void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const
 
 /// The stored format in a file of one picture with 8 or 16 bits a sample and straight alpha.
 Format picture_format(const Shape& shape, std::string_view codec, const NoteHandler& note);
+
+/// What is left of a `picture_format` in a file without alpha, or without 16 bits. Notes the loss.
+Format without_alpha(const Format& format, std::string_view codec, const NoteHandler& note);
+Format in_eight_bits(const Format& format, std::string_view codec, const NoteHandler& note);
 
 /// Throws for a quality or a compression that such a file does not have. Ignores letter case.
 Encoding encoding_for(const Codec& codec, int quality, std::string_view compression);

@@ -1,9 +1,16 @@
 // Joins files to codecs.
 #include "io/transfer.hpp"
 
-#include <cstdint>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+
+#include "base/strings.hpp"
 #include "base/views.hpp"
+#include "io/metadata.hpp"
 #include "pixfuse/pipeline.hpp"
 
 namespace pf {
@@ -12,6 +19,40 @@ namespace {
 io::Place place_of(const std::filesystem::path& path) {
   if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
   return {path};
+}
+
+/// Throws whatever the codec would throw before it allocates, at the cost of the few pages that it looks at.
+/// Pixels are never decoded from a mapping, where a file that shrinks meanwhile would end the process.
+void check_header(std::FILE* file, std::size_t size, const io::Codec& codec, const ReadOptions& options) {
+  void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  if (address == MAP_FAILED) return;
+  const std::shared_ptr<void> mapping(address, [size](void* start) { munmap(start, size); });
+  struct Passed {};
+  io::Decoding trial{options, [](std::size_t) { throw Passed(); }};
+  trial.options.on_note = [](const std::string&) {};
+  try {
+    codec.decode({static_cast<const char*>(address), size}, trial);
+  } catch (const Passed&) {
+    return;
+  }
+}
+
+std::string read_whole(std::FILE* file, const io::Decoding& decoding) {
+  constexpr std::size_t large_file = 32 << 20, first_piece = 64 << 10;
+  std::string bytes;
+  io::read_up_to(file, io::signature_bytes, bytes);  // A foreign file may be huge, or endless.
+  const io::Codec& codec = io::codec_by_content(bytes);
+
+  struct stat status{};
+  const std::size_t size = fstat(fileno(file), &status) == 0 ? status.st_size : 0;  // 0 for a pipe.
+  if (size > large_file && std::ftell(file) == std::ssize(bytes)) {
+    check_header(file, size, codec, decoding.options);
+  }
+  for (std::size_t limit = size > 0 ? size + 1 : first_piece; std::feof(file) == 0; limit *= 2) {
+    if (decoding.reserve) decoding.reserve(limit - std::min(limit, bytes.size()));
+    io::read_up_to(file, limit, bytes);
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -23,22 +64,30 @@ NoteHandler io::notes_about(const Place& place, const NoteHandler& on_note) {
   };
 }
 
+io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
+  if (decoding.options.shrink_to < 0) {
+    fail(Error::Kind::file, "cannot shrink to {} pixels; 0 never shrinks", decoding.options.shrink_to);
+  }
+  const Codec& codec = codec_by_content(bytes.substr(0, signature_bytes));
+  Decoded decoded = codec.decode(bytes, decoding);
+  decoded.codec = &codec;
+  if (decoded.pages > 1) {
+    decoding.note(fmt::format("only the first of its {} pages or frames is read", with_commas(decoded.pages)));
+  }
+  settle_metadata(decoded, decoding);
+  if (decoding.options.metadata != nullptr) *decoding.options.metadata = decoded.metadata;
+  return decoded;
+}
+
 io::Decoded io::load(const Place& place, const Decoding& decoding) {
   return load(place, naming(place, [&] { return open_to_read(place); }).get(), decoding);
 }
 
 io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decoding) {
   return naming(place, [&] {
-    std::string bytes;
-    read_up_to(file, signature_bytes, bytes);  // A foreign file may be huge, or endless.
-    const Codec& codec = codec_by_content(bytes);
-    read_up_to(file, SIZE_MAX, bytes);
-
     Decoding named = decoding;
     named.options.on_note = notes_about(place, decoding.options.on_note);
-    Decoded decoded = codec.decode(bytes, named);
-    decoded.codec = &codec;
-    return decoded;
+    return load_bytes(read_whole(file, named), named);
   });
 }
 
@@ -67,6 +116,11 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
   Shape stored = pixels.shape();
   stored.format = io::stored_format(place, *codec, stored, options.on_note);
 
+  io::Encoding encoding =
+      io::naming(place, [&] { return io::encoding_for(*codec, options.quality, options.compression); });
+  encoding.metadata =
+      io::metadata_for(*codec, stored, options.metadata, io::notes_about(place, options.on_note));
+
   Image on_host;
   if (on_gpu(pixels.device)) pixels = on_host = Image::copy_of(pixels, Device::cpu(), options.stream);
   Image converted;
@@ -75,7 +129,7 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
     Pipeline().run(pixels, converted);
     pixels = converted;
   }
-  io::save(place, *codec, pixels);
+  io::save(place, *codec, pixels, encoding);
 }
 
 }  // namespace pf

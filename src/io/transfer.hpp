@@ -24,6 +24,10 @@ auto naming(const Place& place, const auto& work) {
 /// Puts the place's name before each note. Without a handler, notes go to standard error.
 NoteHandler notes_about(const Place& place, const NoteHandler& on_note);
 
+/// All that `load` does with the bytes of a file. Its errors and notes name none.
+Decoded load_bytes(std::string_view bytes, const Decoding& decoding);
+
+/// Decodes a file, turns it upright, and notes its further pages.
 Decoded load(const Place& place, const Decoding& decoding);
 /// Of a place that is open already.
 Decoded load(const Place& place, std::FILE* file, const Decoding& decoding);

@@ -18,12 +18,16 @@ class Trap {
 
   /// The jump skips destructors, so nothing inside `calls` may own a resource.
   void run(const auto& calls) {
-    if (setjmp(resume_) != 0) fail(Error::Kind::file, "{}: {}", context_, cause_.data());
+    if (setjmp(resume_) != 0) {
+      if (kind_ == Error::Kind::memory) throw Error(kind_, cause_.data());
+      fail(kind_, "{}: {}", context_, cause_.data());
+    }
     calls();
   }
 
   /// For a handler to call, within `run`.
-  [[noreturn]] void spring(const char* cause) {
+  [[noreturn]] void spring(const char* cause, Error::Kind kind = Error::Kind::file) {
+    kind_ = kind;
     std::snprintf(cause_.data(), cause_.size(), "%s", cause);
     std::longjmp(resume_, 1);
   }
@@ -31,6 +35,7 @@ class Trap {
  private:
   std::string_view context_;
   std::jmp_buf resume_{};
+  Error::Kind kind_ = Error::Kind::file;
   std::array<char, 256> cause_{};
 };
 
