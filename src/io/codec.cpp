@@ -2,54 +2,19 @@
 #include "io/codec.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "io/foreign.hpp"
 
 namespace pf::io {
 namespace {
 
-using namespace std::string_view_literals;
-
 const std::vector<Codec>& codecs() {
-  static const std::vector<Codec> all{png_codec(), jpeg_codec(), npy_codec()};
+  static const std::vector<Codec> all{png_codec(), jpeg_codec(), tiff_codec(), webp_codec(), bmp_codec(), pnm_codec(), pbm_codec(), pgm_codec(), ppm_codec(), pam_codec(), pfm_codec(), npy_codec()};
   return all;
-}
-
-/// A kind of file that is known only so that an error can name it.
-struct Foreign {
-  std::size_t offset;
-  std::string_view magic;
-  std::string_view description;
-};
-
-constexpr auto foreign_kinds = std::to_array<Foreign>({
-    {0, "GIF8", "a GIF file"},
-    {0, "II*\0"sv, "a TIFF file"},
-    {0, "MM\0*"sv, "a TIFF file"},
-    {0, "II+\0"sv, "a TIFF file"},
-    {0, "MM\0+"sv, "a TIFF file"},
-    {8, "WEBP", "a WebP file"},
-    {0, "BM", "a BMP file"},
-    {0, "P5\n", "a PGM file"},
-    {0, "P6\n", "a PPM file"},
-    {4, "ftyp", "a HEIF, AVIF or video file"},
-    {0, "YUV4MPEG2", "a Y4M video"},
-    {0, "%PDF", "a PDF file"},
-    {0, "PK\3\4", "a zip or .npz archive"},
-    {0, "\x1f\x8b", "a gzip archive"},
-    {1, "PNG", "a PNG file with a damaged signature"},
-});
-
-std::string_view describe_foreign(std::string_view head) {
-  for (const auto& [offset, magic, description] : foreign_kinds) {
-    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return description;
-  }
-  const auto is_text = [](char c) { return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r'); };
-  return std::ranges::all_of(head, is_text) ? "text" : "an unknown kind of file";
 }
 
 /// Whether they agree as far as the shorter goes.
@@ -59,25 +24,35 @@ bool agrees(std::string_view head, std::string_view magic) {
   return in_head == head.end() || in_magic == magic.end();
 }
 
+/// The one that agrees with the head, or an empty one.
+std::string_view magic_of(const Codec& codec, std::string_view head) {
+  for (const std::string_view magic : codec.magics) {
+    if (!agrees(head, magic)) continue;
+    const bool is_mere_text =
+        head.size() > magic.size() && codec.takes_text != nullptr && is_text(head) && !codec.takes_text(head);
+    if (!is_mere_text) return magic;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string_view foreign_kind(std::string_view head) {
-  for (const Codec& codec : codecs()) {
-    if (std::ranges::any_of(codec.magics, [&](auto magic) { return agrees(head, magic); })) return "";
-  }
-  return describe_foreign(head);
+  const auto is_of = [&](const Codec& codec) { return !magic_of(codec, head).empty(); };
+  return std::ranges::any_of(codecs(), is_of) || !damaged_kind(head).empty() ? "" : describe_foreign(head);
 }
 
 const Codec& codec_by_content(std::string_view head) {
   if (head.empty()) fail(Error::Kind::file, "the file is empty");
   std::vector<std::string_view> names;
   for (const Codec& codec : codecs()) {
-    for (const std::string_view magic : codec.magics) {
-      if (!agrees(head, magic)) continue;
-      if (head.size() < magic.size()) fail(Error::Kind::file, "the {} file is cut short", codec.name);
-      return codec;
-    }
-    names.push_back(codec.name);
+    const std::string_view magic = magic_of(codec, head);
+    if (head.size() < magic.size()) fail(Error::Kind::file, "the file is cut short, within its signature");
+    if (!magic.empty()) return codec;
+    if (!codec.magics.empty()) names.push_back(codec.name);
+  }
+  if (const std::string_view kind = damaged_kind(head); !kind.empty()) {
+    fail(Error::Kind::file, "this is a {} file with a damaged signature", kind);
   }
   fail(Error::Kind::file, "this is {}, not {}", describe_foreign(head), one_of(names));
 }

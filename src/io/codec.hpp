@@ -65,8 +65,8 @@ struct Codec {
   bool has_quality = false;
   bool holds_icc = false, holds_exif = false, holds_resolution = false;
   std::size_t max_exif_bytes = SIZE_MAX;
-  /// For magics that text may start with too: whether the rest of the head suits such a file.
-  bool (*suits)(std::string_view head) = nullptr;
+  /// For magics that any text may start with: whether a head that is all text is such a file's.
+  bool (*takes_text)(std::string_view head) = nullptr;
 };
 
 Codec png_codec();

@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/axes.hpp"
+#include "io/binary.hpp"
 #include "io/codec.hpp"
 #include "io/npy_header.hpp"
 
@@ -106,6 +107,7 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   const Dtype& dtype = dtype_of(header.descr);
   const std::string axes = input_axes(header.shape, decoding.options.layout);
   const Shape shape = shape_of(header.shape, axes, dtype.type);
+  decoding.check_size(shape.width, std::uint64_t{1} * shape.height * shape.batch);
   validate(shape);
   const std::size_t needed = dense_bytes(shape) / sample_bytes(shape.format) * dtype.bytes;
   check_file_holds(bytes.size(), bytes.size() - samples.size() + needed, shape);
@@ -133,15 +135,12 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const std::string header =
       to_bytes({.descr = fmt::format("{}{}", dtype.bytes == 1 ? '|' : '<', dtype.code),
                 .shape = extents_of(view.shape(), output_axes(view.shape(), encoding.source_axes))});
-  const auto put = [&](const void* data, std::size_t size) {
-    if (std::fwrite(data, 1, size, file) != size) fail(Error::Kind::file, "cannot write the array");
-  };
-  put(header.data(), header.size());
+  put_bytes(file, header);
   for (int n = 0; n < view.batch; ++n) {
     for (int p = 0; p < view.format.planes(); ++p) {
       const char* plane = static_cast<const char*>(view.data) + n * view.batch_stride + p * view.plane_stride;
       for (int y = 0; y < view.height; ++y) {
-        put(plane + y * view.pitch, static_cast<std::size_t>(view.width) * view.format.pixel_bytes());
+        put_bytes(file, {plane + y * view.pitch, std::size_t{1} * view.width * view.format.pixel_bytes()});
       }
     }
   }

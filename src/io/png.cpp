@@ -1,12 +1,16 @@
 // PNG, through libpng.
 #include <png.h>
+#include <zlib.h>
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <new>
+#include <optional>
 
 #include "base/formats.hpp"
+#include "io/binary.hpp"
 #include "io/codec.hpp"
 #include "io/trap.hpp"
 
@@ -17,8 +21,8 @@ static_assert(std::endian::native == std::endian::little, "png_set_swap is calle
 
 /// No deflate stream expands by more.
 constexpr std::uint64_t max_deflate_ratio = 1032;
-/// On photographs, zlib's default of 6 takes several times as long for a few percent.
-constexpr int compression_level = 3;
+constexpr double metres_per_inch = 0.0254;
+constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 
 /// libpng's state for one file.
 struct Session {
@@ -54,6 +58,8 @@ struct Session {
   png_infop info = nullptr;
 };
 
+png_const_bytep octets(const char* bytes) { return reinterpret_cast<png_const_bytep>(bytes); }
+
 void take_bytes(png_structp png, png_bytep to, std::size_t size) {
   std::string_view& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
   if (rest.size() < size) png_error(png, "the file is cut short");
@@ -72,6 +78,40 @@ Shape expanded_shape(png_structp png, png_infop info) {
                      .order = standard_order(channels)}};
 }
 
+/// The body of the first chunk of that name, unless one called `last` comes before it. For the chunks that
+/// builds of libpng differ on, in a file that it has read to the end.
+std::optional<std::string_view> find_chunk(std::string_view bytes, std::string_view name, std::string_view last) {
+  for (std::size_t at = signature.size();;) {
+    const std::size_t size = number_at(bytes, at, 4, std::endian::big);
+    if (bytes_at(bytes, at + 4, 4) == name) return bytes_at(bytes, at + 8, size);
+    if (bytes_at(bytes, at + 4, 4) == last) return std::nullopt;
+    at += size + 12;
+  }
+}
+
+/// The still picture of an animation may or may not be its first frame.
+std::uint64_t count_frames(std::string_view bytes) {
+  const std::string_view control = find_chunk(bytes, "acTL", "IDAT").value_or("");
+  if (control.size() < 4) return 1;
+  return std::uint64_t{number_at(control, 0, 4, std::endian::big)} + (find_chunk(bytes, "fcTL", "IDAT") ? 0 : 1);
+}
+
+Metadata metadata_of(png_structp png, png_infop info, std::string_view bytes) {
+  std::string_view exif = find_chunk(bytes, "eXIf", "IEND").value_or("");
+  if (exif.starts_with("Exif")) exif = bytes_at(exif, 6);  // Some writers keep a JPEG's prefix.
+  Metadata metadata{.exif = std::string(exif),
+                    .dpi_x = png_get_x_pixels_per_meter(png, info) * metres_per_inch,
+                    .dpi_y = png_get_y_pixels_per_meter(png, info) * metres_per_inch};
+  png_charp name = nullptr;
+  int compression = 0;
+  png_bytep profile = nullptr;
+  png_uint_32 size = 0;
+  if (png_get_iCCP(png, info, &name, &compression, &profile, &size) != 0) {
+    metadata.icc.assign(reinterpret_cast<const char*>(profile), size);
+  }
+  return metadata;
+}
+
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Session session(Session::Mode::read);
   png_structp png = session.png;
@@ -82,6 +122,8 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     // By default a damaged tRNS would be skipped, and the alpha lost with it.
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // All but those of the pixels.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, octets("iCCP\0pHYs"), 2);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);  // It warns of a widespread profile.
     png_read_info(png, info);
   });
 
@@ -101,28 +143,65 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
         png_read_row(png, static_cast<png_bytep>(view.data) + y * view.pitch, nullptr);
       }
     }
-    png_read_end(png, nullptr);
+    png_read_end(png, info);
   });
   if (!session.warning.empty()) decoding.note(session.warning);
-  return {image};
+  return {.image = image, .metadata = metadata_of(png, info, bytes), .pages = count_frames(bytes)};
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& note) {
   return picture_format(shape, "PNG", note);
 }
 
-void encode(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
+/// To be called within a trap.
+void set_compression(png_structp png, std::string_view word) {
+  if (word == "none") {
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+    png_set_compression_level(png, Z_NO_COMPRESSION);
+  } else if (word == "best") {
+    png_set_compression_level(png, Z_BEST_COMPRESSION);
+  } else {
+    // Once a photograph is filtered, a search for repeats finds little beyond runs.
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+    png_set_compression_level(png, Z_BEST_SPEED);
+    png_set_compression_strategy(png, Z_RLE);
+  }
+}
+
+/// The body of an iCCP chunk. png_set_iCCP refuses profiles that other kinds of file carry well.
+std::string profile_chunk(const std::string& icc) {
+  using namespace std::string_literals;
+  uLongf size = compressBound(icc.size());
+  std::string deflated(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(deflated.data()), &size, octets(icc.data()), icc.size()) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  return "ICC profile\0\0"s + deflated.substr(0, size);
+}
+
+void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                    PNG_COLOR_TYPE_RGBA};
   const int color_type = color_types.at(view.format.channels() - 1);
+  const Metadata& metadata = encoding.metadata;
+  const std::string profile = metadata.icc.empty() ? "" : profile_chunk(metadata.icc);
   Session session(Session::Mode::write);
   png_structp png = session.png;
+  const auto put_chunk = [&](const char* name, const std::string& body) {
+    if (!body.empty()) png_write_chunk(png, octets(name), octets(body.data()), body.size());
+  };
   session.trap.run([&] {
     png_init_io(png, file);
-    png_set_compression_level(png, compression_level);
+    set_compression(png, encoding.compression);
     png_set_IHDR(png, session.info, view.width, view.height, 8 * sample_bytes(view.format), color_type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (metadata.dpi_x > 0) {
+      png_set_pHYs(png, session.info, std::lround(metadata.dpi_x / metres_per_inch),
+                   std::lround(metadata.dpi_y / metres_per_inch), PNG_RESOLUTION_METER);
+    }
     png_write_info(png, session.info);
+    put_chunk("iCCP", profile);
+    put_chunk("eXIf", metadata.exif);
     png_set_swap(png);
     for (int y = 0; y < view.height; ++y) {
       png_write_row(png, static_cast<png_const_bytep>(view.data) + y * view.pitch);
@@ -133,6 +212,17 @@ void encode(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file
 
 }  // namespace
 
-Codec png_codec() { return {"PNG", {".png"}, {"\x89PNG\r\n\x1a\n"}, decode, stored_format, encode}; }
+Codec png_codec() {
+  return {.name = "PNG",
+          .extensions = {".png"},
+          .magics = {signature},
+          .decode = decode,
+          .stored_format = stored_format,
+          .encode = encode,
+          .compressions = {"none", "fast", "best"},
+          .holds_icc = true,
+          .holds_exif = true,
+          .holds_resolution = true};
+}
 
 }  // namespace pf::io

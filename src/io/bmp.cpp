@@ -1,0 +1,212 @@
+// The pixels of BMP files: indexed, in runs, or in bit fields.
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "io/binary.hpp"
+#include "io/bmp_header.hpp"
+#include "io/codec.hpp"
+
+namespace pf::io {
+namespace {
+
+/// A run has at most 255 pixels for 2 bytes. Jumps have no such bound, so they are allowed this one.
+constexpr std::uint64_t max_pixels_per_byte = 8192;
+
+/// Pixel `x` of a row whose pixels have `depth` bits, up to 8.
+unsigned index_at(const char* row, std::size_t x, int depth) {
+  const std::size_t bit = x * depth;
+  return static_cast<std::uint8_t>(row[bit / 8]) >> (8 - depth - bit % 8) & ((1U << depth) - 1);
+}
+
+/// The image, with its rows in the order of the file.
+class Canvas {
+ public:
+  Canvas(const BmpHeader& header, Image& image) : header_(header), view_(image.view()) {}
+
+  template <class Sample>
+  [[nodiscard]] Sample* row(std::int64_t y) const {
+    const std::int64_t from_top = header_.is_top_down ? y : header_.height - 1 - y;
+    return reinterpret_cast<Sample*>(static_cast<char*>(view_.data) + from_top * view_.pitch);
+  }
+
+  /// Sets `pixels` from (x, y) on to the colours that `index_of(i)` names. Those past the row are padding.
+  void paint(std::int64_t x, std::int64_t y, std::int64_t pixels, const auto& index_of) const {
+    const int channels = view_.format.channels();
+    auto* samples = row<std::uint8_t>(y);
+    for (std::int64_t i = 0; i < std::min(pixels, header_.width - x); ++i) {
+      const std::size_t index = index_of(i);
+      if (index >= header_.palette.size()) {
+        fail(Error::Kind::file, "bad BMP: a pixel has colour {} of a palette of {}", index,
+             header_.palette.size());
+      }
+      for (int c = 0; c < channels; ++c) samples[(x + i) * channels + c] = header_.palette[index][c];
+    }
+  }
+
+ private:
+  const BmpHeader& header_;
+  View view_;
+};
+
+/// Calls `paint` as `Canvas::paint` is called, for each run. Throws unless the runs end, and fit.
+void for_each_run(const BmpHeader& header, std::string_view rest, const auto& paint) {
+  enum Escape { end_of_row, end_of_picture, jump };
+  const auto take = [&](std::size_t size) {
+    if (rest.size() < size) fail(Error::Kind::file, "the file is cut short");
+    return std::exchange(rest, rest.substr(size)).data();
+  };
+  const int depth = header.depth;
+  const std::int64_t padded_width = header.row_bytes() * 8 / depth;  // Some writers code the padding too.
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  const auto advance = [&](int pixels, const auto& index_of) {
+    if (y >= header.height || x + pixels > padded_width) {
+      fail(Error::Kind::file, "bad BMP: a run of pixels leaves the picture");
+    }
+    paint(std::exchange(x, x + pixels), y, pixels, index_of);
+  };
+
+  while (true) {
+    const char* pair = take(2);
+    const int repeats = index_at(pair, 0, 8);
+    const int code = index_at(pair, 1, 8);
+    if (repeats != 0) {
+      advance(repeats, [&](std::size_t i) { return index_at(pair + 1, depth == 8 ? 0 : i % 2, depth); });
+    } else if (code == end_of_row) {
+      x = 0;
+      ++y;
+    } else if (code == end_of_picture) {
+      return;
+    } else if (code == jump) {
+      x += index_at(take(1), 0, 8);
+      y += index_at(take(1), 0, 8);
+    } else {
+      const char* literal = take(std::size_t{2} * ceil_div(code * depth, 16));
+      advance(code, [&](std::size_t i) { return index_at(literal, i, depth); });
+    }
+  }
+}
+
+Image read_indexed(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
+  const bool is_grey = std::ranges::all_of(
+      header.palette, [](const BmpHeader::Color& color) { return color[0] == color[1] && color[1] == color[2]; });
+  if (header.has_runs) for_each_run(header, pixels, [](auto...) {});  // A bad file allocates nothing.
+  Image image = decoding.allocate({header.width, header.height, is_grey ? Format::gray8 : Format::rgb24});
+  const Canvas canvas(header, image);
+  for (int y = 0; y < header.height; ++y) {
+    if (header.has_runs) {
+      canvas.paint(0, y, header.width, [](std::size_t) { return 0; });  // For the pixels that runs skip.
+    } else {
+      const char* row = &pixels[y * header.row_bytes()];
+      canvas.paint(0, y, header.width, [&](std::size_t x) { return index_at(row, x, header.depth); });
+    }
+  }
+  if (header.has_runs) for_each_run(header, pixels, [&](auto... run) { canvas.paint(run...); });
+  return image;
+}
+
+/// The format calls that byte unused, and most writers make it constant. Some keep alpha there.
+bool spare_byte_is_alpha(const BmpHeader& header, std::string_view pixels) {
+  const char first = pixels[3];
+  for (std::uint64_t at = 3; at < header.row_bytes() * header.height; at += 4) {
+    if (pixels[at] != first) return true;
+  }
+  return first != '\0' && first != '\xFF';
+}
+
+template <class Sample>
+void unpack_channel(const BmpHeader& header, const char* row, std::uint32_t mask, int channels, Sample* out) {
+  constexpr std::uint32_t full = std::numeric_limits<Sample>::max();
+  const int shift = mask == 0 ? 0 : std::countr_zero(mask);
+  const std::size_t width = header.width;
+  const std::size_t pixel_bytes = header.depth / 8;
+  if (full == 0xFF && mask >> shift == full && shift % 8 == 0) {
+    for (std::size_t x = 0; x < width; ++x) out[x * channels] = index_at(row, x * pixel_bytes + shift / 8, 8);
+    return;
+  }
+  for (std::size_t x = 0; x < width; ++x) {
+    const std::uint32_t pixel = number_at({row + x * pixel_bytes, pixel_bytes}, 0, pixel_bytes, std::endian::little);
+    out[x * channels] = mask == 0 ? 0 : rescaled((pixel & mask) >> shift, mask >> shift, full);
+  }
+}
+
+Image read_fields(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
+  const bool has_alpha = header.masks[3] != 0 && (!header.has_spare_byte || spare_byte_is_alpha(header, pixels));
+  const int channels = has_alpha ? 4 : 3;
+  int bits = 0;
+  for (const std::uint32_t mask : header.masks) bits = std::max(bits, std::popcount(mask));
+  if (bits > 16) decoding.note(fmt::format("samples of {} bits are rounded to 16", bits));
+
+  const Format format{.type = bits > 8 ? SampleType::u16 : SampleType::u8, .order = standard_order(channels)};
+  Image image = decoding.allocate({header.width, header.height, format});
+  const Canvas canvas(header, image);
+  for (int y = 0; y < header.height; ++y) {
+    const char* row = &pixels[y * header.row_bytes()];
+    for (int c = 0; c < channels; ++c) {
+      bits > 8 ? unpack_channel(header, row, header.masks[c], channels, canvas.row<std::uint16_t>(y) + c)
+               : unpack_channel(header, row, header.masks[c], channels, canvas.row<std::uint8_t>(y) + c);
+    }
+  }
+  return image;
+}
+
+Decoded decode(std::string_view bytes, const Decoding& decoding) {
+  const BmpHeader header = read_bmp_header(bytes);
+  decoding.check_size(header.width, header.height);
+  const std::uint64_t least = header.height * (header.has_runs ? header.width : header.row_bytes());
+  check_file_holds(bytes.size(),
+                   header.has_runs ? std::max<std::uint64_t>(header.pixels_at, least / max_pixels_per_byte)
+                                   : header.pixels_at + least,
+                   {header.width, header.height});
+  const auto read = header.depth <= 8 ? read_indexed : read_fields;
+  return {read(header, bytes.substr(header.pixels_at), decoding), header.metadata};
+}
+
+BmpHeader header_for(const Shape& shape, const Metadata& metadata) {
+  BmpHeader header{
+      .width = shape.width, .height = shape.height, .depth = 8 * shape.format.channels(), .metadata = metadata};
+  if (header.depth == 32) header.masks = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
+  if (header.depth == 8) header.palette.resize(256);
+  for (std::uint8_t grey = 0; BmpHeader::Color& color : header.palette) color.fill(grey++);
+  return header;
+}
+
+Format stored_format(const Shape& shape, const NoteHandler& note) {
+  const int channels = in_eight_bits(picture_format(shape, "BMP", note), "BMP", note).channels();
+  const Format format = channels == 1 ? Format::gray8 : channels == 3 ? Format::bgr24 : Format::bgra;
+  to_bytes(header_for({shape.width, shape.height, format}, {}));  // Refuses too large a file before any work.
+  return format;
+}
+
+void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
+  const BmpHeader header = header_for(view.shape(), encoding.metadata);
+  put_bytes(file, to_bytes(header));
+  const std::size_t row_bytes = std::size_t{1} * view.width * view.format.pixel_bytes();
+  const std::string padding(header.row_bytes() - row_bytes, '\0');
+  for (int y = view.height - 1; y >= 0; --y) {
+    put_bytes(file, {static_cast<const char*>(view.data) + y * view.pitch, row_bytes});
+    put_bytes(file, padding);
+  }
+  put_bytes(file, encoding.metadata.icc);
+}
+
+}  // namespace
+
+Codec bmp_codec() {
+  return {.name = "BMP",
+          .extensions = {".bmp"},
+          .magics = {bmp_magic},
+          .decode = decode,
+          .stored_format = stored_format,
+          .encode = encode,
+          .holds_icc = true,
+          .holds_resolution = true,
+          .takes_text = [](std::string_view /*head*/) { return false; }};
+}
+
+}  // namespace pf::io

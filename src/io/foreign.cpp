@@ -1,0 +1,92 @@
+// The marks of common kinds of file that are not read.
+#include "io/foreign.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "io/binary.hpp"
+
+namespace pf::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Mark {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view kind;
+};
+
+constexpr auto damaged_marks = std::to_array<Mark>({
+    {1, "PNG", "PNG"},
+    {12, "IHDR", "PNG"},
+    {6, "JFIF\0"sv, "JPEG"},
+    {6, "Exif\0"sv, "JPEG"},
+    {0, "\xFF\xD8", "JPEG"},
+});
+
+/// The first that fits counts.
+constexpr auto foreign_marks = std::to_array<Mark>({
+    {0, "GIF8", "a GIF file"},
+    {4, "ftypavi", "an AVIF file"},
+    {4, "ftyphe", "a HEIF file"},
+    {4, "ftypmif1", "a HEIF or AVIF file"},
+    {4, "ftypcrx", "a camera's raw file"},
+    {4, "ftyp", "an MP4 or QuickTime file"},
+    {0, "\xFF\x0A", "a JPEG XL file"},
+    {4, "JXL \r\n", "a JPEG XL file"},
+    {4, "jP  \r\n", "a JPEG 2000 file"},
+    {0, "\xFF\x4F\xFF\x51", "a JPEG 2000 file"},
+    {0, "v/1\x01", "an OpenEXR file"},
+    {0, "#?RADIANCE", "a Radiance HDR file"},
+    {0, "8BPS", "a Photoshop file"},
+    {0, "gimp xcf", "a GIMP file"},
+    {0, "qoif", "a QOI file"},
+    {0, "DDS |", "a DDS texture"},
+    {0, "\0\0\1\0"sv, "an icon file"},
+    {0, "FUJIFILMCCD-RAW", "a camera's raw file"},
+    {0, "IIRO", "a camera's raw file"},
+    {0, "IIU\0"sv, "a camera's raw file"},
+    {0, "<svg", "an SVG file"},
+    {0, "<?xml", "an XML or SVG file"},
+    {0, "%PDF", "a PDF file"},
+    {0, "YUV4MPEG2", "a Y4M video"},
+    {0, "\x1A\x45\xDF\xA3", "a Matroska or WebM video"},
+    {8, "AVI ", "an AVI video"},
+    {8, "WAVE", "a sound file"},
+    {0, "PK\3\4", "a zip or .npz archive"},
+    {0, "\x1f\x8b", "a gzip archive"},
+    {4, "Bud1", "a folder's settings from macOS"},
+    {0, "\0\5\x16\7"sv, "a file's attributes from macOS"},
+});
+
+std::string_view first_fit(const auto& marks, std::string_view head) {
+  for (const auto& [offset, magic, kind] : marks) {
+    if (bytes_at(head, offset).starts_with(magic)) return kind;
+  }
+  return "";
+}
+
+}  // namespace
+
+bool is_text(std::string_view head) {
+  int due = 0;  // The bytes that a character still lacks.
+  for (const unsigned char byte : head) {
+    const int ones = std::countl_one(byte);
+    const bool is_control = byte < '\t' || (byte > '\r' && byte < ' ') || byte == 0x7F;
+    if (is_control || ones > 4 || (ones == 1) != (due > 0)) return false;
+    due = ones == 1 ? due - 1 : std::max(ones - 1, 0);
+  }
+  return true;
+}
+
+std::string_view damaged_kind(std::string_view head) { return is_text(head) ? "" : first_fit(damaged_marks, head); }
+
+std::string_view describe_foreign(std::string_view head) {
+  const std::string_view kind = first_fit(foreign_marks, head);
+  if (!kind.empty()) return kind;
+  return is_text(head) ? "text" : "an unknown kind of file";
+}
+
+}  // namespace pf::io
