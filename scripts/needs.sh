@@ -1,8 +1,10 @@
 # Finds and installs the system packages and the Python tools that a command of ./dev needs.
+# Commands that run side by side take turns at it.
 
 program_packages=(g++ cmake ninja-build ccache pkg-config
-  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libcli11-dev nlohmann-json3-dev)
+  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev libcli11-dev nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev)
+sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19) # The last names the lines in reports.
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libfontconfig-dev)
 
 venv=$root/build/venv
@@ -14,10 +16,13 @@ has_package() {
   local -A module=([libsdl2-dev]=sdl2 [libsdl2-ttf-dev]=SDL2_ttf [libfontconfig-dev]=fontconfig
     [libhwy-dev]=libhwy [libtbb-dev]=tbb [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
-    [nlohmann-json3-dev]=nlohmann_json)
+    [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [nlohmann-json3-dev]=nlohmann_json)
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
+    llvm-19) command -v llvm-symbolizer-19 ;;
+    libclang-rt-19-dev) [[ -f $(clang-19 -print-runtime-dir)/libclang_rt.asan.a ]] ||
+      [[ -f $(clang-19 "-print-file-name=libclang_rt.asan-$(uname -m).a") ]] ;;
     xvfb) command -v Xvfb ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;
@@ -39,20 +44,28 @@ need_packages() {
   say "installing missing packages: ${missing[*]}"
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   {
+    flock 8
     "${apt[@]}" update || say "some package lists could not be updated"
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" || die "could not install: ${missing[*]}"
-  } </dev/null >&2
+  } </dev/null >&2 8<"$root/scripts"
 }
 
-# Makes the virtual environment hold scripts/requirements-$1.txt.
-need_python() {
-  local wanted=$root/scripts/requirements-$1.txt installed=$venv/requirements-$1.txt
+need_venv() (
+  mkdir -p "$root/build"
+  exec 8>"$venv.lock" && flock 8
   # An environment stops working when its folder is moved or its interpreter is removed.
   if ! grep -qsF "$venv" "$venv/bin/activate" || ! [[ -x $venv/bin/python && -x $venv/bin/pip ]]; then
     python3 -m venv --clear "$venv"
   fi
-  cmp -s "$wanted" "$installed" && return
+)
+
+# Makes the virtual environment hold scripts/requirements-$1.txt.
+need_python() (
+  wanted=$root/scripts/requirements-$1.txt installed=$venv/requirements-$1.txt
+  need_venv
+  exec 8>"$venv/pip.lock" && flock 8
+  cmp -s "$wanted" "$installed" && exit
   say "installing the $1 tools in build/venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$wanted" >&2
   cp "$wanted" "$installed"
-}
+)

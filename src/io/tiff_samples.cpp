@@ -1,0 +1,238 @@
+// Makes pixels of the many kinds of sample that a TIFF may hold.
+#include "io/tiff_samples.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+#include <span>
+
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "io/binary.hpp"
+
+namespace pf::io::tiff {
+namespace {
+
+using Color = Samples::Color;
+/// The kept samples of one pixel. A word holds a code, an i32, or the bits of a float.
+using Words = std::array<std::uint32_t, 5>;
+
+[[noreturn]] void refuse(std::string_view what) {
+  fail(Error::Kind::file, "a TIFF of {} is not supported; save it as grey, RGB or CMYK in 8 or 16 bits",
+       what);
+}
+
+SampleType type_of(int sample_format, int bits) {
+  switch (sample_format) {
+    case SAMPLEFORMAT_UINT:
+    case SAMPLEFORMAT_VOID:
+      if (bits >= 1 && bits <= 16) return bits <= 8 ? SampleType::u8 : SampleType::u16;
+      if (bits == 32) return SampleType::i32;
+      refuse(fmt::format("{}-bit integers", bits));
+    case SAMPLEFORMAT_INT:
+      if (bits == 8 || bits == 16 || bits == 32) return SampleType::i32;
+      refuse(fmt::format("{}-bit signed integers", bits));
+    case SAMPLEFORMAT_IEEEFP:
+      if (bits == 16 || bits == 32 || bits == 64) return bits == 16 ? SampleType::f16 : SampleType::f32;
+      refuse(fmt::format("{}-bit floats", bits));
+    default: refuse("complex numbers");
+  }
+}
+
+/// The kind of colour, and how many samples it takes.
+std::pair<Color, int> color_of(const Session& tiff, int per_pixel) {
+  const int photometric = tiff.find<std::uint16_t>(TIFFTAG_PHOTOMETRIC).value_or(PHOTOMETRIC_MINISBLACK);
+  switch (photometric) {
+    case PHOTOMETRIC_MINISWHITE: return {Color::white_is_zero, 1};
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_MASK: return {Color::plain, 1};
+    case PHOTOMETRIC_RGB: return {Color::plain, 3};
+    case PHOTOMETRIC_YCBCR: return {Color::plain, per_pixel == 1 ? 1 : 3};
+    case PHOTOMETRIC_PALETTE: return {Color::palette, 1};
+    case PHOTOMETRIC_SEPARATED:
+      if (tiff.get<std::uint16_t>(TIFFTAG_INKSET) != INKSET_CMYK) refuse("inks other than CMYK");
+      return {Color::cmyk, 4};
+    case PHOTOMETRIC_CIELAB:
+    case PHOTOMETRIC_ICCLAB:
+    case PHOTOMETRIC_ITULAB: refuse("Lab colour");
+    case PHOTOMETRIC_LOGL:
+    case PHOTOMETRIC_LOGLUV: refuse("LogLuv colour");
+    case PHOTOMETRIC_CFA: refuse("a camera's raw samples");
+    default: refuse(fmt::format("photometric interpretation {}", photometric));
+  }
+}
+
+/// Keeps the first alpha. Without one, further samples stay as channels of data, if all of them fit.
+Alpha keep_extras(const Session& tiff, Samples& samples, const Decoding& decoding) {
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  const int colors = static_cast<int>(samples.kept.size());
+  for (int sample = std::max(colors, samples.per_pixel - count); sample < samples.per_pixel; ++sample) {
+    const int kind = kinds[sample - (samples.per_pixel - count)];
+    if (kind == EXTRASAMPLE_UNSPECIFIED) continue;
+    samples.kept.push_back(sample);
+    return kind == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
+  }
+  if (samples.color != Color::plain || samples.per_pixel > 4 || samples.per_pixel == colors)
+    return Alpha::straight;
+  for (int sample = colors; sample < samples.per_pixel; ++sample) samples.kept.push_back(sample);
+  if (samples.per_pixel == 3) return Alpha::straight;
+  decoding.note("the last channel is not marked as alpha, so it is taken as data");
+  return Alpha::none;
+}
+
+/// A map has 16 bits an entry. Most hold only 8, in the high byte, the low byte or both.
+void read_palette(const Session& tiff, Samples& samples) {
+  const std::uint16_t *red = nullptr, *green = nullptr, *blue = nullptr;
+  if (TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue) == 0)
+    fail(Error::Kind::file, "bad TIFF: its palette is missing");
+  for (int i = 0; i < 1 << samples.bits; ++i) samples.palette.push_back({red[i], green[i], blue[i]});
+
+  for (const std::uint32_t step : {257, 256, 1}) {
+    const auto is_byte = [&](std::uint32_t value) { return value % step == 0 && value / step < 256; };
+    const auto are_bytes = [&](const auto& entry) { return std::ranges::all_of(entry, is_byte); };
+    if (samples.bits > 8 || !std::ranges::all_of(samples.palette, are_bytes)) continue;
+    for (auto& entry : samples.palette) {
+      for (std::uint32_t& value : entry) value /= step;
+    }
+    return;
+  }
+  samples.format.type = SampleType::u16;
+}
+
+/// Sample number `index` of a row in which they follow each other from the high bits down.
+std::uint32_t bit_field(const std::byte* row, std::size_t index, int bits) {
+  const std::size_t begin = index * bits, end = begin + bits;
+  std::uint32_t window = 0;
+  for (std::size_t byte = begin / 8; 8 * byte < end; ++byte)
+    window = window << 8U | std::to_integer<std::uint32_t>(row[byte]);
+  return window >> (-end % 8) & ((1U << bits) - 1);
+}
+
+template <class T>
+T load(const std::byte* row, std::size_t index) {
+  T value;
+  std::memcpy(&value, row + index * sizeof value, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(std::span<const Words> pixels, int channels, std::byte* row) {
+  T* next = reinterpret_cast<T*>(row);
+  for (const Words& pixel : pixels) {
+    for (int c = 0; c < channels; ++c) *next++ = static_cast<T>(pixel[c]);
+  }
+}
+
+/// Turns codes of any depth into those of the format, and any kind of colour into grey or RGB.
+void resolve_codes(const Samples& samples, std::span<Words> pixels) {
+  const std::uint32_t top = (1U << samples.bits) - 1, full = full_scale(samples.format, 0);
+  const std::size_t words = samples.kept.size();
+  const bool premultiplied = samples.format.alpha == Alpha::premultiplied;
+  for (Words& pixel : pixels) {
+    for (std::size_t i = samples.color == Color::palette ? 1 : 0; top != full && i < words; ++i)
+      pixel[i] = rescaled(pixel[i], top, full);
+    const std::uint32_t white = premultiplied ? pixel[words - 1] : full;
+    const auto light = [&](std::uint32_t ink) { return white - std::min(ink, white); };
+    switch (samples.color) {
+      case Color::plain: break;
+      case Color::white_is_zero: pixel[0] = light(pixel[0]); break;
+      case Color::palette: {
+        const auto [red, green, blue] = samples.palette[pixel[0]];
+        pixel = {red, green, blue, pixel[1]};
+        break;
+      }
+      case Color::cmyk:
+        for (int c = 0; c < 3; ++c)
+          pixel[c] = rescaled(light(pixel[c]), std::max(white, 1U), light(pixel[3]));
+        pixel[3] = pixel[4];
+    }
+  }
+}
+
+/// Sets one word of each pixel from the samples `first`, `first + step` and so on of a row.
+void unpack(const Samples& samples, const std::byte* row, std::size_t first, int step,
+            std::span<Words> pixels, int word) {
+  const auto each = [&](const auto& sample_at) {
+    for (std::size_t x = 0; x < pixels.size(); ++x)
+      pixels[x][word] = static_cast<std::uint32_t>(sample_at(row, first + x * step));
+  };
+  const bool is_signed = samples.format.type == SampleType::i32 && !samples.is_unsigned;
+  switch (samples.bits) {
+    case 8: return is_signed ? each(load<std::int8_t>) : each(load<std::uint8_t>);
+    case 16: return is_signed ? each(load<std::int16_t>) : each(load<std::uint16_t>);
+    case 32: return each(load<std::uint32_t>);
+    case 64:
+      return each([](auto from, auto index) {
+        return std::bit_cast<std::uint32_t>(static_cast<float>(load<double>(from, index)));
+      });
+    default: return each([&](auto from, auto index) { return bit_field(from, index, samples.bits); });
+  }
+}
+
+void paint(const Samples& samples, std::span<Words> pixels, std::byte* row) {
+  const auto overflows = [](const Words& pixel) { return std::ranges::max(pixel) > INT32_MAX; };
+  if (samples.is_unsigned && samples.bits == 32 && std::ranges::any_of(pixels, overflows))
+    refuse("32-bit integers over 2,147,483,647");
+  if (holds_codes(samples.format)) resolve_codes(samples, pixels);
+  switch (sample_bytes(samples.format)) {
+    case 1: return store<std::uint8_t>(pixels, samples.format.channels(), row);
+    case 2: return store<std::uint16_t>(pixels, samples.format.channels(), row);
+    default: return store<std::uint32_t>(pixels, samples.format.channels(), row);
+  }
+}
+
+}  // namespace
+
+Samples samples_of(const Session& tiff, const Decoding& decoding) {
+  const int sample_format = tiff.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
+  Samples samples{.bits = tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
+                  .per_pixel = tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
+                  .is_unsigned = sample_format != SAMPLEFORMAT_INT && sample_format != SAMPLEFORMAT_IEEEFP};
+  const auto [color, colors] = color_of(tiff, samples.per_pixel);
+  samples.color = color;
+  samples.format.type = type_of(sample_format, samples.bits);
+  if (samples.per_pixel < colors) {
+    fail(Error::Kind::file, "bad TIFF: its colour takes {} samples a pixel, and it has {}", colors,
+         samples.per_pixel);
+  }
+  if (color != Color::plain && !holds_codes(samples.format))
+    refuse("float, signed or 32-bit samples for CMYK, a palette or white-is-zero");
+
+  samples.kept.resize(colors);
+  std::iota(samples.kept.begin(), samples.kept.end(), 0);
+  samples.format.alpha = keep_extras(tiff, samples, decoding);
+  const int words = static_cast<int>(samples.kept.size());
+  const bool becomes_rgb = color == Color::palette || color == Color::cmyk;
+  samples.format.order = standard_order(becomes_rgb ? words - colors + 3 : words);
+  if (color == Color::palette) read_palette(tiff, samples);
+
+  if (words < samples.per_pixel) {
+    decoding.note(
+        fmt::format("of {} samples a pixel, only {} are read: colour and alpha", samples.per_pixel, words));
+  }
+  if (samples.bits == 64) decoding.note("float64 samples are rounded to f32");
+  return samples;
+}
+
+bool Samples::are_pixels() const {
+  return color == Color::plain && bits == 8 * sample_bytes(format) && std::ssize(kept) == per_pixel &&
+         !(is_unsigned && bits == 32);
+}
+
+void Samples::convert(const std::byte* from, std::size_t plane_stride, std::size_t width,
+                      std::byte* to) const {
+  std::array<Words, 128> piece{};
+  const int step = plane_stride != 0 ? 1 : per_pixel;
+  for (std::size_t x = 0; x < width; x += piece.size()) {
+    const std::span pixels(piece.data(), std::min(piece.size(), width - x));
+    for (int word = 0; word < std::ssize(kept); ++word)
+      unpack(*this, from + word * plane_stride, x * step + (plane_stride != 0 ? 0 : kept[word]), step, pixels,
+             word);
+    paint(*this, pixels, to + x * format.pixel_bytes());
+  }
+}
+
+}  // namespace pf::io::tiff

@@ -1,0 +1,173 @@
+// WebP, through libwebp.
+#include <webp/decode.h>
+#include <webp/demux.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "base/fail.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "io/binary.hpp"
+#include "io/codec.hpp"
+
+namespace pf::io {
+namespace {
+
+constexpr int default_quality = 90;
+/// Efforts, of 6 for lossy files and of 9 for lossless ones. libwebp's own take several times as long.
+constexpr int lossy_effort = 2, lossless_effort = 1, best_effort = 6;
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+WebPData data_of(std::string_view bytes) {
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+}
+
+std::string chunk_of(const WebPDemuxer* demuxer, const char* name) {
+  WebPChunkIterator found{};
+  if (WebPDemuxGetChunk(demuxer, name, 1, &found) == 0) return "";
+  return {reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size};
+}
+
+void decode_frame(const WebPData& frame, const View& box) {
+  WebPDecoderConfig config{};
+  ensure(WebPInitDecoderConfig(&config) != 0, "libwebp is not the version of its headers");
+  config.output.colorspace = has_alpha(box.format) ? MODE_RGBA : MODE_RGB;
+  config.output.is_external_memory = 1;
+  config.output.u.RGBA = {
+      .rgba = static_cast<std::uint8_t*>(box.data),
+      .stride = static_cast<int>(box.pitch),
+      .size = static_cast<std::size_t>(box.pitch * (box.height - 1) +
+                                       std::ptrdiff_t{box.width} * box.format.pixel_bytes())};
+  switch (WebPDecode(frame.bytes, frame.size, &config)) {
+    case VP8_STATUS_OK: return;
+    case VP8_STATUS_OUT_OF_MEMORY: throw std::bad_alloc();
+    case VP8_STATUS_NOT_ENOUGH_DATA: fail(Error::Kind::file, "bad WebP: its pixel data is cut short");
+    default: fail(Error::Kind::file, "bad WebP: its pixel data is damaged");
+  }
+}
+
+Decoded decode(std::string_view bytes, const Decoding& decoding) {
+  if (bytes.size() - 8 < number_at(bytes, 4, 4, std::endian::little))
+    fail(Error::Kind::file, "the WebP file is cut short");
+
+  const WebPData data = data_of(bytes);
+  const Owned<WebPDemuxer> owner(WebPDemux(&data), WebPDemuxDelete);
+  const WebPDemuxer* demuxer = owner.get();
+  WebPIterator frame{};
+  if (demuxer == nullptr || WebPDemuxGetFrame(demuxer, 1, &frame) == 0)
+    fail(Error::Kind::file, "bad WebP: its chunks are damaged");
+
+  // The first frame of an animation lies on a transparent canvas, which it need not cover.
+  const int width = static_cast<int>(WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH));
+  const int height = static_cast<int>(WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT));
+  const bool covers = frame.width == width && frame.height == height;
+  const bool alpha =
+      !covers || frame.has_alpha != 0 || (WebPDemuxGetI(demuxer, WEBP_FF_FORMAT_FLAGS) & ALPHA_FLAG) != 0;
+  Image image = decoding.allocate({width, height, alpha ? Format::rgba : Format::rgb24});
+  if (!covers) std::memset(image.data(), 0, image.bytes());
+  decode_frame(frame.fragment, image.view().crop(frame.x_offset, frame.y_offset, frame.width, frame.height));
+
+  Metadata metadata{.icc = chunk_of(demuxer, "ICCP"), .exif = chunk_of(demuxer, "EXIF")};
+  constexpr std::string_view jpeg_prefix{"Exif\0\0", 6};  // Some writers leave it on.
+  if (metadata.exif.starts_with(jpeg_prefix)) metadata.exif.erase(0, jpeg_prefix.size());
+  return {.image = image, .metadata = metadata, .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT)};
+}
+
+Format stored_format(const Shape& shape, const NoteHandler& note) {
+  if (shape.width > WEBP_MAX_DIMENSION || shape.height > WEBP_MAX_DIMENSION) {
+    fail(Error::Kind::file, "a side of a WebP has at most {} pixels, and this is {}x{}; write .png",
+         with_commas(WEBP_MAX_DIMENSION), shape.width, shape.height);
+  }
+  const Format format = picture_format(shape, "WebP", note);
+  if (format.type == SampleType::u16) note("WebP has 8 bits a sample, so depth is lost; .png keeps it");
+  return has_alpha(format) ? Format::rgba : Format::rgb24;
+}
+
+WebPConfig config_for(const Encoding& encoding) {
+  WebPConfig config{};
+  ensure(WebPConfigInit(&config) != 0, "libwebp is not the version of its headers");
+  if (encoding.compression.empty() || encoding.compression == "lossy") {
+    config.quality = static_cast<float>(encoding.quality != 0 ? encoding.quality : default_quality);
+    config.method = lossy_effort;
+    return config;
+  }
+  if (encoding.quality != 0) fail(Error::Kind::file, "a lossless WebP has no quality to set");
+  WebPConfigLosslessPreset(&config, encoding.compression == "best" ? best_effort : lossless_effort);
+  config.exact = 1;  // Keeps the colour of transparent pixels.
+  return config;
+}
+
+void encode_pixels(const ConstView& view, const WebPConfig& config, WebPMemoryWriter& writer) {
+  WebPPicture picture{};
+  ensure(WebPPictureInit(&picture) != 0, "libwebp is not the version of its headers");
+  const Owned<WebPPicture> owner(&picture, WebPPictureFree);
+  picture.use_argb = config.lossless;
+  picture.width = view.width;
+  picture.height = view.height;
+  picture.writer = WebPMemoryWrite;
+  picture.custom_ptr = &writer;
+
+  // libwebp reckons with a pitch in an int, and some versions only with one that is positive.
+  const bool dense = view.pitch == std::ptrdiff_t{view.width} * view.format.pixel_bytes();
+  const Image copy = dense ? Image() : Image::copy_of(view);
+  const ConstView rows = dense ? view : copy.view();
+  const auto import = has_alpha(view.format) ? WebPPictureImportRGBA : WebPPictureImportRGB;
+  if (import(&picture, static_cast<const std::uint8_t*>(rows.data), static_cast<int>(rows.pitch)) == 0)
+    throw std::bad_alloc();
+  if (WebPEncode(&config, &picture) != 0) return;
+  switch (picture.error_code) {
+    case VP8_ENC_ERROR_OUT_OF_MEMORY:
+    case VP8_ENC_ERROR_BITSTREAM_OUT_OF_MEMORY:
+    case VP8_ENC_ERROR_BAD_WRITE: throw std::bad_alloc();
+    case VP8_ENC_ERROR_PARTITION0_OVERFLOW:
+    case VP8_ENC_ERROR_PARTITION_OVERFLOW:
+      fail(Error::Kind::file,
+           "a lossy WebP cannot hold this much detail; lower the quality, or use lossless");
+    default: fail(Error::Kind::file, "cannot encode WebP: libwebp's error {}", int{picture.error_code});
+  }
+}
+
+void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
+  WebPMemoryWriter writer{};
+  const Owned<WebPMemoryWriter> written(&writer, WebPMemoryWriterClear);
+  encode_pixels(view, config_for(encoding), writer);
+
+  const WebPData pixels{writer.mem, writer.size};
+  const Owned<WebPMux> mux(WebPMuxCreate(&pixels, 0), WebPMuxDelete);
+  if (!mux) throw std::bad_alloc();
+  const auto check = [](WebPMuxError error) {
+    if (error == WEBP_MUX_MEMORY_ERROR) throw std::bad_alloc();
+    if (error != WEBP_MUX_OK)
+      fail(Error::Kind::file, "cannot encode WebP: libwebpmux's error {}", int{error});
+  };
+  const WebPData icc = data_of(encoding.metadata.icc), exif = data_of(encoding.metadata.exif);
+  if (icc.size != 0) check(WebPMuxSetChunk(mux.get(), "ICCP", &icc, 0));
+  if (exif.size != 0) check(WebPMuxSetChunk(mux.get(), "EXIF", &exif, 0));
+  WebPData whole{};
+  const Owned<WebPData> assembled(&whole, WebPDataClear);
+  check(WebPMuxAssemble(mux.get(), &whole));
+  put_bytes(file, {reinterpret_cast<const char*>(whole.bytes), whole.size});
+}
+
+}  // namespace
+
+Codec webp_codec() {
+  return {.name = "WebP",
+          .extensions = {".webp"},
+          .magics = {"RIFF????WEBP"},
+          .decode = decode,
+          .stored_format = stored_format,
+          .encode = encode,
+          .compressions = {"lossy", "lossless", "best"},
+          .has_quality = true,
+          .holds_icc = true,
+          .holds_exif = true};
+}
+
+}  // namespace pf::io
