@@ -147,7 +147,11 @@ std::string Executable::key_of(const Load& load) const {
 Tuning Executable::saved(const Load& load) const {
   if (gpu_ == nullptr) return {};
   const Tuning tuning = tuning_from(saved_numbers(gpu_->index(), key_of(load)));
-  return forms_of(kernel_, load.kind.alignments, tuning).empty() ? Tuning{} : tuning;
+  const std::vector<Form> forms = forms_of(kernel_, load.kind.alignments, tuning);
+  const auto can_launch = [&](const Form& form) {
+    return takes(form, choose_block(kernel_, form, tuning, load.works[0], gpu_->specs()));
+  };
+  return !forms.empty() && std::ranges::all_of(forms, can_launch) ? tuning : Tuning{};
 }
 
 Executable::Choice Executable::choose(const Tuning* tuning, const Load& load) const {

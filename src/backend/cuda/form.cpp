@@ -237,16 +237,26 @@ Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignmen
   return form;
 }
 
+/// 0, which is left to the rules, counts as one.
+bool is_power_of_two_up_to(int most, int chosen) {
+  return chosen == 0 || chosen == fit(std::min(chosen, most));
+}
+
 std::vector<Form> filter_in_style(const Kernel& kernel, const Alignments& alignments, const Style& style) {
   constexpr int max_gathered_taps = 1024;
   const Filter& filter = *kernel.filter;
   Form gather = direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments);
+  const bool has_usual_lanes = is_power_of_two_up_to(8, style.pixels);
   if (style.skeleton == Skeleton::march) {
     const int pixels = or_else(style.pixels, march_pixels(filter));
+    if (!has_usual_lanes && pixels != march_pixels(filter)) return {};
     if (pixels == 0 || !can_march(filter, pixels, 2 * sum_registers)) return {};
     return {march(kernel, filter, alignments, style), gather};
   }
-  if (style.skeleton == Skeleton::tile) return {tile(kernel, filter, alignments, style)};
+  if (style.skeleton == Skeleton::tile) {
+    if (!has_usual_lanes || style.threads % warp_size != 0) return {};
+    return {tile(kernel, filter, alignments, style)};
+  }
   if (filter.x.window || filter.y.window || filter.x.count > max_gathered_taps / filter.y.count) return {};
   unroll_gather(gather, kernel, filter);
   return {gather};
@@ -259,6 +269,7 @@ std::vector<Form> pointwise_in_style(const Kernel& kernel, const Alignments& ali
   form.depth = or_else(style.depth, 1);
   form.strides = style.strides;
   const int pixels = form.pixels * form.depth;
+  if (!is_power_of_two_up_to(max_lane_bytes, pixels)) return {};
   if (pixels > 1 &&
       (pixels > max_lane_bytes / widest_pixel(kernel) || pixels > 4 * unroll_budget / cost(kernel.head)))
     return {};
@@ -270,7 +281,8 @@ std::vector<Form> pointwise_in_style(const Kernel& kernel, const Alignments& ali
     stage(form, kernel.outputs, form.outputs, wanted);
     stage_scattered_stores(form, kernel);
   }
-  const bool can_be_dense = form.depth == 1 && !form.strides && form.stage_bytes == 0;
+  const bool can_be_dense = form.depth == 1 && !form.strides && form.stage_bytes == 0 &&
+                            forms_of(kernel, alignments).front().skeleton == Skeleton::dense;
   if (style.skeleton != Skeleton::dense || !can_be_dense) return {form};
   Form dense = direct_form("pixfuse_dense", Skeleton::dense, kernel, alignments);
   dense.pixels = form.pixels;

@@ -3,9 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
-#include <iterator>
-#include <sstream>
+#include <charconv>
 
 #include "backend/cuda/disk_cache.hpp"
 #include "backend/cuda/gpu.hpp"
@@ -48,13 +49,37 @@ std::vector<int> to_numbers(const Tuning& tuning) {
 }
 
 Tuning tuning_from(const std::vector<int>& numbers) {
-  if (numbers.size() < 3) return {};
+  constexpr std::array greatest{max_block_threads,  // block.x
+                                max_block_threads,  // block.y
+                                64,                 // rows
+                                static_cast<int>(Skeleton::gather),
+                                16,                 // pixels
+                                8,                  // depth
+                                max_block_threads,  // threads
+                                static_cast<int>(Staging::all),
+                                1,   // strides
+                                1};  // whole_warps
+  const auto fits = [](int number, int most) { return number >= 0 && number <= most; };
+  if ((numbers.size() != 3 && numbers.size() != greatest.size()) ||
+      !std::equal(numbers.begin(), numbers.end(), greatest.begin(), fits))
+    return {};
   Tuning tuning{.block = {numbers[0], numbers[1]}, .rows = numbers[2]};
-  if (numbers.size() == 10) {
+  if (numbers.size() == greatest.size()) {
     tuning.style = Style{static_cast<Skeleton>(numbers[3]), numbers[4],      numbers[5],     numbers[6],
                          static_cast<Staging>(numbers[7]),  numbers[8] != 0, numbers[9] != 0};
   }
   return tuning;
+}
+
+std::vector<int> parse_numbers(std::string_view record) {
+  std::vector<int> numbers;
+  for (const char* next = record.begin(); next != record.end();) {
+    if (!numbers.empty() && *next++ != ' ') return {};
+    const auto [end, error] = std::from_chars(next, record.end(), numbers.emplace_back());
+    if (error != std::errc{}) return {};
+    next = end;
+  }
+  return numbers;
 }
 
 void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers, Keep keep) {
@@ -73,8 +98,7 @@ std::vector<int> saved_numbers(int gpu, const std::string& key) {
     const std::scoped_lock lock(here.mutex);
     if (const auto found = here.numbers.find(full); found != here.numbers.end()) return found->second;
   }
-  std::istringstream text(read_cached(full).value_or(""));
-  return {std::istream_iterator<int>(text), std::istream_iterator<int>()};
+  return parse_numbers(read_cached(full).value_or(""));
 }
 
 unsigned saves() { return saved_here().saves; }

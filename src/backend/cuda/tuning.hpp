@@ -7,6 +7,7 @@
 #include <optional>
 #include <shared_mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backend/cuda/form.hpp"
@@ -32,7 +33,10 @@ struct Tuning {
 std::vector<Form> forms_of(const plan::Kernel& kernel, const Alignments& alignments, const Tuning& tuning);
 
 std::vector<int> to_numbers(const Tuning& tuning);
+/// Leaves all to the rules, unless each number is one that a tuning could hold.
 Tuning tuning_from(const std::vector<int>& numbers);
+/// The numbers in a saved record. None if it holds anything else.
+std::vector<int> parse_numbers(std::string_view record);
 
 enum class Keep : std::uint8_t { in_this_process, on_disk_too };
 

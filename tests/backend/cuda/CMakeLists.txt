@@ -1,7 +1,7 @@
 # The tests of running kernels are built twice: for a real GPU, and for the host shim, which stands in
 # for the driver and NVRTC so that the whole back end and its generated code run without one.
 pixfuse_add_tests(gpu *_run_test.cpp streams_test.cpp)
-pixfuse_add_tests(shim *_run_test.cpp shim_test.cpp)
+pixfuse_add_tests(shim *_run_test.cpp shim_test.cpp disk_cache_test.cpp)
 pixfuse_add_tests(nvrtc nvrtc_test.cpp declarations_test.cpp)
 
 add_library(cuda_shim SHARED shim/fake_driver.cpp shim/fake_nvrtc.cpp shim/fake_streams.cpp shim/warps.cpp

@@ -4,10 +4,9 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <random>
 
-#include "backend/cuda/disk_cache.hpp"
+#include "backend/cuda/memory.hpp"
 #include "backend/cuda/modules.hpp"
 #include "backend/cuda/on_gpu.hpp"
 #include "backend/cuda/upload.hpp"
@@ -71,10 +70,13 @@ TEST_F(Caches, AfterPrepareTheFirstRunCompilesNothing) {
   EXPECT_EQ(compilations_in([&] { pipeline.run(input, output); }), 0);
 }
 
-TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDisk) {
+TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDiskUntilThatIsDamaged) {
   const std::string source = cuda::upload_source(64) + "// Used by no other test.\n";
   const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
   const int architecture = 90;
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
+  for (const fs::path& entry : fs::directory_iterator(cache_folder())) fs::resize_file(entry, 100);
   EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
   EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
 }
@@ -117,54 +119,26 @@ TEST_F(Limits, RunsOfRandomSizesLeaveNoMorePinnedMemoryThanTheFirstFew) {
   EXPECT_EQ(shim_pinned_bytes(), before);
 }
 
-class DiskCache : public testing::Test {
- protected:
-  void SetUp() override {
-    fs::remove_all(cache_folder());
-    cuda::write_cached("key", std::string("bin\0ary", 7));
-    entry = fs::directory_iterator(cache_folder())->path();
-  }
-
-  fs::path entry;
-};
-
-TEST_F(DiskCache, GivesBackWhatWasStoredUnderThatKeyAlone) {
-  EXPECT_EQ(cuda::read_cached("key"), std::string("bin\0ary", 7));
-  EXPECT_FALSE(cuda::read_cached("other key"));
-}
-
-TEST_F(DiskCache, AnyChangedByteAndAnyCutIsAMiss) {
-  std::string whole(fs::file_size(entry), '\0');
-  std::ifstream(entry).read(whole.data(), std::ssize(whole));
-  for (std::size_t i = 0; i < whole.size(); ++i) {
-    std::string changed = whole;
-    changed[i] ^= 1;
-    for (const std::string& damaged : {changed, whole.substr(0, i)}) {
-      std::ofstream(entry) << damaged;
-      EXPECT_FALSE(cuda::read_cached("key")) << i;
-    }
-  }
-}
-
-TEST_F(DiskCache, WritersAtOnceLeaveOneWholeValueAtAllTimes) {
-  cuda::write_cached("shared", std::string(100'000, 'a'));
-  std::vector<std::jthread> writers;
-  for (const char letter : {'a', 'b', 'c', 'd'}) {
-    writers.emplace_back([letter] {
-      for (int i = 0; i < 30; ++i) {
-        cuda::write_cached("shared", std::string(100'000, letter));
-        const std::string value = cuda::read_cached("shared").value_or("?");
-        EXPECT_EQ(std::ranges::count(value, value[0]), 100'000);
+TEST_F(Limits, ARunIsRefusedWhereverMemoryEndsAndTheNextOneIsRight) {
+  const Pipeline pipeline = Pipeline::parse("resize(40, 20, like=pillow) | pyrdown | pyrdown");
+  const Image input = noise({64, 32, Format::gray8});
+  const std::vector<std::uint8_t> right = bytes_of(pipeline(input));
+  for (const Device home : {Device::cpu(), gpu}) {
+    release_temporaries(gpu);
+    const std::size_t taken = usual_size - cuda::free_bytes(0);
+    int refusals = 0;
+    for (std::size_t room = 0;; room += 128, ++refusals) {
+      shim_resize_memory(taken + room);
+      try {
+        EXPECT_EQ(bytes_of(pipeline(input.to(home), {.device = gpu}).to(Device::cpu())), right);
+        break;
+      } catch (const Error& error) {
+        ASSERT_EQ(error.kind(), Error::Kind::memory) << error.what();
       }
-    });
+    }
+    shim_resize_memory(usual_size);
+    EXPECT_GT(refusals, 16) << home.name();
   }
-}
-
-TEST_F(DiskCache, IsPrivateAndIsIgnoredWhereOthersCanWrite) {
-  EXPECT_EQ(fs::status(cache_folder()).permissions(), fs::perms::owner_all);
-  fs::permissions(cache_folder(), fs::perms::all);
-  EXPECT_FALSE(cuda::read_cached("key"));
-  fs::permissions(cache_folder(), fs::perms::owner_all);
 }
 
 }  // namespace

@@ -110,6 +110,39 @@ TEST_F(Tuning, WhatIsSavedServesLaterPipelinesOfThatSizeClassAlone) {
   EXPECT_THAT(described(110), Not(HasSubstr("tuned")));
 }
 
+TEST_F(Tuning, ASavedOneThatIsNonsenseChangesNoBit) {
+  using cuda::Skeleton;
+  using cuda::Style;
+  const std::vector<cuda::Tuning> nonsense{
+      {Style{.skeleton = Skeleton::march, .pixels = -4}, {-1, 1 << 30}, -8},
+      {Style{.skeleton = Skeleton::march, .pixels = 6, .depth = 1 << 20}},
+      {Style{.skeleton = Skeleton::tile, .pixels = 3}},
+      {Style{.skeleton = Skeleton::tile, .threads = 33}},
+      {Style{.skeleton = Skeleton::tile, .pixels = 8, .threads = 1024}},
+      {Style{.skeleton = Skeleton::dense, .whole_warps = false}},
+      {Style{.skeleton = Skeleton::gather, .threads = 1}},
+      {.block = {1024, 1024}}};
+  std::vector<Case> cases = one_for_each_loop();
+  cases.push_back(make_case("testcard(70, 1)", {}, Format::rgb24, 16));
+  on_all_cores(count(cases), [&](int i) {
+    const Case& run = cases[i];
+    const auto save = [&](const cuda::Tuning& tuning) {
+      const auto kernel_by_kernel = [&](const api::Launch& launch) {
+        dynamic_cast<const cuda::Executable&>(launch.executable()).save(tuning, launch.jobs);
+      };
+      Image block(1, 1, Format::gray8, gpu);  // For an address as aligned as a run's.
+      void* const address = block.data();
+      for_each_launch(api::compiler_of(Pipeline::parse(run.text)), ConstView(placed(run.input, address, gpu)),
+                      placed(run.output, address, gpu), {}, api::Purpose::inspect, kernel_by_kernel);
+    };
+    for (const cuda::Tuning& tuning : nonsense) {
+      save(tuning);
+      EXPECT_TRUE(equals_reference(run, gpu)) << testing::PrintToString(to_numbers(tuning));
+    }
+    save({});
+  });
+}
+
 TEST_F(Tuning, TouchesNoImageOfTheCallersAndChangesNoResult) {
   const Pipeline pipeline = Pipeline::parse("swizzle(\"bbgr\") | gamma(1.5)");
   Image input = noise(is_shim() ? Shape{64, 8, Format::rgba} : Shape{1000, 700, Format::rgba});
