@@ -16,6 +16,16 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 std::size_t characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
 
+/// A line ends with LF, CR or both.
+std::size_t line_breaks(std::string_view text) {
+  std::size_t breaks = 0;
+  for (char last = ' '; const char c : text) {
+    if (c == '\r' || (c == '\n' && last != '\r')) ++breaks;
+    last = c;
+  }
+  return breaks;
+}
+
 std::string printable(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
@@ -32,7 +42,7 @@ std::string Source::find_file(const std::string& name) const {
 
 void Location::raise(std::string_view message) const {
   const std::string_view text = source->text;
-  std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
+  std::size_t line_start = text.substr(0, offset).find_last_of("\r\n") + 1;
   if (text.substr(line_start, offset - line_start).starts_with(byte_order_mark)) {
     line_start += byte_order_mark.size();  // It takes no column.
   }
@@ -46,7 +56,7 @@ void Location::raise(std::string_view message) const {
       (start > line_start ? "..." : "") + printable(text.substr(start, offset - start));
   const std::string after = printable(text.substr(offset, end - offset)) + (end < line_end ? "..." : "");
 
-  const auto line = std::ranges::count(text.substr(0, offset), '\n') + 1;
+  const std::size_t line = line_breaks(text.substr(0, offset)) + 1;
   const std::size_t column = characters(text.substr(line_start, offset - line_start)) + 1;
   throw Error(Error::Kind::pipeline,
               fmt::format("{}:{}:{}: {}\n  {}{}\n  {}^", source->origin.empty() ? "pipeline" : source->origin,

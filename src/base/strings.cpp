@@ -53,10 +53,11 @@ std::string one_of(const std::vector<std::string_view>& names) {
 
 std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& names) {
   if (names.empty()) return "";
-  const std::string typed = lowercase(wrong.substr(0, 64));
-  const auto distance = [&](std::string_view name) { return edit_distance(typed, lowercase(name)); };
+  const auto start_of = [](std::string_view name) { return lowercase(name.substr(0, 64)); };
+  const std::string typed = start_of(wrong);
+  const auto distance = [&](std::string_view name) { return edit_distance(typed, start_of(name)); };
   const std::string_view nearest = std::ranges::min(names, {}, distance);
-  if (2 * distance(nearest) <= std::max(typed.size(), nearest.size()) + 1) {
+  if (2 * distance(nearest) <= std::max(typed.size(), start_of(nearest).size()) + 1) {
     return fmt::format("; did you mean '{}'?", nearest);
   }
   return fmt::format("; use {}", one_of(names));

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "base/arithmetic.hpp"
+#include "base/budget.hpp"
 #include "glsl/tracer.hpp"
 #include "pixfuse/error.hpp"
 
@@ -35,13 +36,17 @@ void check(const Unit& unit, std::vector<Type> types) {
       digits /= 4;
     }
     Tracer tracer(unit, types);
+    std::exception_ptr error;
     try {
-      return tracer.check();
+      tracer.check();
     } catch (const Error&) {
-      if (tracer.steps() > most_steps) farthest = std::current_exception();
-      most_steps = std::max(most_steps, tracer.steps());
-      all_steps += tracer.steps() + unit.variables;
+      error = std::current_exception();
     }
+    Budget::spend(Resource::code_steps, tracer.steps());
+    if (!error) return;
+    if (tracer.steps() > most_steps) farthest = error;
+    most_steps = std::max(most_steps, tracer.steps());
+    all_steps += tracer.steps() + unit.variables;
   }
   if (count(images) <= max_guessed_images) std::rethrow_exception(farthest);
 }
@@ -49,7 +54,10 @@ void check(const Unit& unit, std::vector<Type> types) {
 ir::Pixel trace(const Unit& unit, const std::vector<Type>& types, Environment& environment) {
   Tracer tracer(unit, types);
   tracer.check();
-  return tracer.trace(environment);
+  Budget::spend(Resource::code_steps, tracer.steps());
+  ir::Pixel pixel = tracer.trace(environment);
+  Budget::spend(Resource::code_steps, tracer.steps());
+  return pixel;
 }
 
 }  // namespace pf::glsl

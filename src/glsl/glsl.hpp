@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/location.hpp"
@@ -29,12 +32,17 @@ struct External {
   bool is_value = false;  ///< Whether it is more than an argument of `at`, `sample` and `size`.
 };
 
+/// The names that are in scope outside the code.
+struct Known {
+  std::function<std::optional<External>(std::string_view)> find;
+  std::function<std::vector<std::string_view>()> all;  ///< For suggestions.
+};
+
 /// Parsed code.
 struct Unit;
 
 /// Parses the `length` bytes at `start`, in which the `known` names are in scope.
-std::shared_ptr<const Unit> parse(const Location& start, std::size_t length, Form form,
-                                  const std::vector<External>& known);
+std::shared_ptr<const Unit> parse(const Location& start, std::size_t length, Form form, const Known& known);
 
 /// Those of the known names that the code uses. The functions below number them in this order.
 const std::vector<External>& externals(const Unit& unit);

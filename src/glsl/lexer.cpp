@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/strings.hpp"
 
 namespace pf::glsl {
@@ -18,7 +19,7 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 
 /// The length of the comment that `rest` starts with, if any.
 std::size_t comment_length(std::string_view rest, const Location& where) {
-  if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
+  if (rest.starts_with("//")) return first_line(rest).size();
   if (!rest.starts_with("/*")) return 0;
   const std::size_t close = rest.find("*/", 2);
   if (close == npos) where.fail("this comment has no closing */");
@@ -27,11 +28,11 @@ std::size_t comment_length(std::string_view rest, const Location& where) {
 
 /// The length of a blank that ends no line.
 std::size_t blank_length(std::string_view rest, const Location& where) {
-  constexpr auto blanks = std::to_array<std::string_view>({"\\\n", "\\\r\n", "\u00A0", byte_order_mark});
-  for (const std::string_view blank : blanks) {
-    if (rest.starts_with(blank)) return blank.size();
+  for (const std::string_view continuation : {"\\\r\n", "\\\r", "\\\n"}) {
+    if (rest.starts_with(continuation)) return continuation.size();
   }
-  return std::string_view(" \t\r\f\v").find(rest.front()) != npos ? 1 : comment_length(rest, where);
+  if (const std::size_t invisible = invisible_length(rest); invisible > 0) return invisible;
+  return std::string_view(" \t\f\v").find(rest.front()) != npos ? 1 : comment_length(rest, where);
 }
 
 /// It takes in whatever letters follow, for the parser to judge.
@@ -75,7 +76,7 @@ Tokens tokenize(std::string_view text, const Location& start) {
   bool starts_line = true;
   while (!text.empty()) {
     std::size_t length = blank_length(text, where);
-    if (text.front() == '\n') {
+    if (text.front() == '\n' || text.front() == '\r') {
       starts_line = true;
       length = 1;
     } else if (length == 0) {

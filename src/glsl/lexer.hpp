@@ -22,7 +22,7 @@ struct Token {
 
 using Tokens = std::vector<Token>;
 
-inline constexpr std::size_t max_tokens = 500'000;
+inline constexpr std::size_t max_tokens = 150'000;
 
 /// The tokens of `text`, which stands at `start`.
 Tokens tokenize(std::string_view text, const Location& start);

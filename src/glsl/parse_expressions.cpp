@@ -102,7 +102,10 @@ Expression Parser::expression() {
   if (peek().text != ",") return first;
   Expression sequence{.kind = Kind::comma, .where = here()};
   adopt(sequence, std::move(first));
-  while (accept(",")) adopt(sequence, assignment());
+  while (accept(",")) {
+    refuse_decimal_comma(next_ - 1);
+    adopt(sequence, assignment());
+  }
   return sequence;
 }
 
@@ -206,10 +209,9 @@ Expression Parser::primary() {
 
 Expression Parser::variable() {
   const Meaning* const meaning = find(peek().text);
-  const External* const known = meaning == nullptr ? find_known(peek().text) : nullptr;
-  if (meaning == nullptr && known == nullptr) unknown_name();
-  const VariableId id =
-      meaning != nullptr ? meaning->id : unit_.external_variables[use_external(*known, true)];
+  const std::optional<External> known = meaning == nullptr ? known_.find(peek().text) : std::nullopt;
+  if (meaning == nullptr && !known) unknown_name();
+  const VariableId id = known ? unit_.external_variables[use_external(*known, true)] : meaning->id;
   Expression variable = node(Kind::variable);
   variable.variable = id;
   return variable;
@@ -230,11 +232,10 @@ Expression Parser::call() {
 
 /// Takes the name of an image, if the arguments start with one.
 void Parser::image_argument(Expression& call) {
-  const External* image = find(peek().text) == nullptr ? find_known(peek().text) : nullptr;
-  const bool is_named =
-      image != nullptr && image->is_image && peek(1).text == (call.text == "size" ? ")" : ",");
-  if (!is_named) image = find_known(own_pixel);
-  if (image == nullptr || !image->is_image) {
+  std::optional<External> image = find(peek().text) == nullptr ? known_.find(peek().text) : std::nullopt;
+  const bool is_named = image && image->is_image && peek(1).text == (call.text == "size" ? ")" : ",");
+  if (!is_named) image = known_.find(own_pixel);
+  if (!image || !image->is_image) {
     if (peek().kind == Token::Kind::name && peek(1).text == ",") variable();  // For a misspelt name.
     call.where.fail("there is no image p here, so {} needs the name of one first", call.text);
   }

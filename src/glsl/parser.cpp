@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/characters.hpp"
 #include "base/strings.hpp"
 
 namespace pf::glsl {
@@ -117,10 +118,24 @@ void Parser::unexpected(std::string_view wanted) const {
   const std::string_view text = peek().text;
   if (peek().kind == Token::Kind::end) here().fail("expected {}, but the code ends", wanted);
   if (text == "#") here().fail("a directive starts a line; in pixel code, // starts a comment");
-  if (text[0] < ' ' || text[0] > '~')
-    here().fail("unexpected byte {:#04x}; outside comments, pixel code is ASCII",
-                static_cast<unsigned char>(text[0]));
+  if (text[0] < ' ' || text[0] > '~') here().raise(unexpected_character(text));
+  refuse_decimal_comma(next_);
+  if (next_ > 0) refuse_decimal_comma(next_ - 1);
   here().fail("expected {}, not '{}'", wanted, text.substr(0, 40));
+}
+
+void Parser::refuse_decimal_comma(std::size_t index) const {
+  if (index == 0 || tokens_[index].text != ",") return;
+  const Token& whole = tokens_[index - 1];
+  const Token& fraction = tokens_[index + 1];
+  const auto is_digits = [](const Token& token) {
+    return token.kind == Token::Kind::number &&
+           token.text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  if (is_digits(whole) && is_digits(fraction) && whole.offset + whole.text.size() + 1 == fraction.offset) {
+    Location{source_, whole.offset}.fail("decimals take a point, not a comma; write {}.{}",
+                                         whole.text.substr(0, 40), fraction.text.substr(0, 40));
+  }
 }
 
 void Parser::refuse_unsupported() const {
@@ -139,8 +154,7 @@ void Parser::unknown_name() const {
   if (std::ranges::count(keywords, name) != 0) unexpected("a value");
   if (name == own_pixel && unit_.form != Form::shader)
     here().fail("there is no pixel p, as generate has no input");
-  std::vector<std::string_view> names;
-  for (const External& known : known_) names.push_back(known.name);
+  std::vector<std::string_view> names = known_.all();
   for (const auto& scope : scopes_) {
     for (const auto& [declared, meaning] : scope) names.push_back(declared);
   }
@@ -163,11 +177,6 @@ const Parser::Meaning* Parser::find(std::string_view name) const {
   return nullptr;
 }
 
-const External* Parser::find_known(std::string_view name) const {
-  const auto found = std::ranges::find(known_, name, &External::name);
-  return found == known_.end() ? nullptr : &*found;
-}
-
 int Parser::use_external(const External& known, bool as_value) {
   std::vector<External>& used = unit_.externals;
   const auto index = static_cast<int>(std::ranges::find(used, known.name, &External::name) - used.begin());
@@ -179,8 +188,7 @@ int Parser::use_external(const External& known, bool as_value) {
   return index;
 }
 
-std::shared_ptr<const Unit> parse(const Location& start, std::size_t length, Form form,
-                                  const std::vector<External>& known) {
+std::shared_ptr<const Unit> parse(const Location& start, std::size_t length, Form form, const Known& known) {
   auto unit = std::make_shared<Unit>();
   unit->form = form;
   Parser(*unit, known).parse(start, length);

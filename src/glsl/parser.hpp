@@ -13,7 +13,7 @@ namespace pf::glsl {
 
 class Parser {
  public:
-  Parser(Unit& unit, const std::vector<External>& known) : unit_(unit), known_(known) {}
+  Parser(Unit& unit, const Known& known) : unit_(unit), known_(known) {}
 
   void parse(const Location& start, std::size_t length);
 
@@ -47,10 +47,11 @@ class Parser {
   [[noreturn]] void unexpected(std::string_view wanted) const;
   /// Throws if the next token is a part of GLSL that is left out.
   void refuse_unsupported() const;
+  /// Throws if that token is a comma with nothing but digits on both sides, as in 0,5.
+  void refuse_decimal_comma(std::size_t index) const;
   [[noreturn]] void unknown_name() const;
   void declare(std::string_view name, const Location& where, Meaning meaning);
   [[nodiscard]] const Meaning* find(std::string_view name) const;
-  [[nodiscard]] const External* find_known(std::string_view name) const;
   int use_external(const External& known, bool as_value);
 
   // Declarations and statements: parse_statements.cpp.
@@ -95,7 +96,7 @@ class Parser {
   Expression choice(Expression node, Expression condition, Expression if_true, Expression if_false);
 
   Unit& unit_;
-  const std::vector<External>& known_;
+  const Known& known_;
   std::shared_ptr<const Source> source_;
   Tokens tokens_;
   std::size_t next_ = 0;

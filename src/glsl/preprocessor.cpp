@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/budget.hpp"
 #include "base/strings.hpp"
 
 namespace pf::glsl {
@@ -13,7 +14,7 @@ namespace {
 using Line = std::span<const Token>;
 
 /// Tokens that expansion may handle, those that it drops again included.
-constexpr std::size_t max_work = 4 * max_tokens;
+constexpr std::size_t max_work = 8 * max_tokens;
 
 struct Macro {
   bool takes_arguments = false;
@@ -61,6 +62,8 @@ class Preprocessor {
       next = end;
     }
     if (!open_.empty()) at(open_.back().opening).fail("this #{} has no #endif", open_.back().opening.text);
+    Budget::spend(Resource::code_tokens, result.size());
+    Budget::spend(Resource::code_steps, tokens.size() + work_);
     return result;
   }
 

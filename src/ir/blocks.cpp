@@ -54,6 +54,31 @@ std::vector<bool> find_live(const Program& program, const Blocks& blocks) {
   return live;
 }
 
+/// What each variable holds, where that is known. Changes can be taken back, so a block copies nothing.
+class Contents {
+ public:
+  static constexpr Id unknown = -1;
+
+  explicit Contents(const Program& program) : values_(program.code.size(), unknown) {}
+
+  [[nodiscard]] Id operator[](Id variable) const { return values_[variable]; }
+  void set(Id variable, Id value) { undo_.emplace_back(variable, std::exchange(values_[variable], value)); }
+  void forget(const std::set<Id>& variables) {
+    for (const Id variable : variables) set(variable, unknown);
+  }
+
+  void save() { saved_.push_back(undo_.size()); }
+  void restore() {
+    for (; undo_.size() > saved_.back(); undo_.pop_back()) values_[undo_.back().first] = undo_.back().second;
+    saved_.pop_back();
+  }
+
+ private:
+  std::vector<Id> values_;
+  std::vector<std::pair<Id, Id>> undo_;  // A variable, and what it held before.
+  std::vector<std::size_t> saved_;
+};
+
 /// Points the users of each `read` at the variable's value, where only one value can reach it.
 void forward_reads(Program& program) {
   const Blocks blocks(program);
@@ -64,24 +89,23 @@ void forward_reads(Program& program) {
       assigned[block].insert(program.code[id].operands[0]);
   }
 
-  using Contents = std::map<Id, Id>;  // Of the variables whose values are known.
-  Contents known;
-  std::vector<Contents> after_blocks;
+  Contents known(program);
   std::vector<Id> same(program.code.size());
   std::iota(same.begin(), same.end(), 0);
   for (Id id = 0; id < count(program.code); ++id) {
     auto& [op, kind, operands, imm] = program.code[id];
     for (Id& operand : operands) operand = same[operand];
-    if (op == Op::variable) known[id] = operands[0];
-    if (op == Op::assign) known[operands[0]] = operands[1];
-    if (op == Op::read) same[id] = known.try_emplace(operands[0], id).first->second;
-    if (opens_block(op)) {
-      Contents& unchanged = after_blocks.emplace_back(known);
-      for (const Id variable : assigned[id]) unchanged.erase(variable);
-      if (op == Op::loop) known = unchanged;
-    } else if (op == Op::end) {
-      known = std::move(after_blocks.back());
-      after_blocks.pop_back();
+    if (op == Op::variable) known.set(id, operands[0]);
+    if (op == Op::assign) known.set(operands[0], operands[1]);
+    if (op == Op::read) {
+      if (known[operands[0]] == Contents::unknown) known.set(operands[0], id);
+      same[id] = known[operands[0]];
+    }
+    if (opens_block(op)) known.save();
+    if (op == Op::loop) known.forget(assigned[id]);
+    if (op == Op::end) {
+      known.restore();
+      known.forget(assigned[operands[0]]);
     }
   }
   for (Id& id : program.outputs) id = same[id];

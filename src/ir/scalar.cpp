@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 
 namespace pf::ir {
@@ -54,6 +55,7 @@ Scalar HostProgram::input(double value) {
 
 int HostProgram::slot_of(const Scalar& scalar) {
   if (scalar.program_ != nullptr) return scalar.slot_;
+  Budget::spend(Resource::numbers);
   values_.push_back(scalar.value_);
   return count(values_) - 1;
 }

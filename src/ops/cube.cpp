@@ -2,21 +2,22 @@
 #include "ops/cube.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <system_error>
+#include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/characters.hpp"
 #include "base/fail.hpp"
-#include "base/location.hpp"
 #include "base/strings.hpp"
+#include "ops/text_file.hpp"
 
 namespace pf::ops {
 namespace {
@@ -29,15 +30,17 @@ constexpr int max_curve_size = 65'536;
 constexpr int max_lattice_size = 256;
 
 constexpr std::size_t max_line_bytes = 65'536;
+/// Of the header, or of comments and blank lines in a row, so that an endless file is refused.
+constexpr std::size_t max_bytes_without_entry = std::size_t{4} << 20U;
 /// With a narrower domain, the scale from input to index would overflow f32.
 constexpr double min_domain = 1e-20;
 
 /// The lines of a text file, as words, without comments.
 class Lines {
  public:
-  explicit Lines(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rb")) {
-    if (!file_) fail_to_read();
-  }
+  /// `next_piece` gives an empty one at the end.
+  Lines(std::string_view name, std::function<std::string_view()> next_piece)
+      : name_(name), next_piece_(std::move(next_piece)) {}
 
   /// Of the next line that has any, or none at the end of the file. They last until the next call.
   Words next() {
@@ -46,24 +49,24 @@ class Lines {
     return words_;
   }
 
+  void found_entry() { bytes_without_entry_ = 0; }
+
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) const {
-    pf::fail(Error::Kind::file, "{}:{}: {}", path_, std::max(number_, 1),
+    pf::fail(Error::Kind::file, "{}:{}: {}", name_, std::max<std::int64_t>(number_, 1),
              fmt::format(message, std::forward<Args>(args)...));
   }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
-  [[noreturn]] void fail_to_read() const {
-    pf::fail(Error::Kind::file, "{}: cannot read the LUT: {}", path_, std::generic_category().message(errno));
-  }
+  static constexpr int end_of_file = -1;
 
   int get() {
-    const int c = std::getc(file_.get());
-    if (c == EOF && std::ferror(file_.get()) != 0) fail_to_read();
+    if (piece_.empty()) piece_ = next_piece_();
+    if (piece_.empty()) return end_of_file;
+    if (++bytes_without_entry_ > max_bytes_without_entry)
+      fail("{} bytes in a row hold no entry; this is no .cube file", with_commas(max_bytes_without_entry));
+    const auto c = static_cast<unsigned char>(piece_.front());
+    piece_.remove_prefix(1);
     return c;
   }
 
@@ -71,9 +74,9 @@ class Lines {
   bool read_line() {
     int c = get();
     if (c == '\n' && after_return_) c = get();
-    if (c == EOF) return false;
+    if (c == end_of_file) return false;
     ++number_;
-    for (line_.clear(); c != EOF && c != '\n' && c != '\r'; c = get()) {
+    for (line_.clear(); c != end_of_file && c != '\n' && c != '\r'; c = get()) {
       if (c == 0) fail("this is binary or UTF-16, but a .cube file is plain text; save it as UTF-8");
       if (line_.size() == max_line_bytes) fail("the line is too long for a .cube file");
       line_ += static_cast<char>(c);
@@ -82,22 +85,27 @@ class Lines {
     return true;
   }
 
+  static std::size_t blank_length(std::string_view rest) {
+    const char c = rest.front();
+    return c == ' ' || c == '\t' || c == '\v' || c == '\f' ? 1 : invisible_length(rest);
+  }
+
   void split() {
-    constexpr std::string_view blanks = " \t\v\f";
-    std::string_view rest = std::string_view(line_).substr(0, line_.find('#'));
-    if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
-    for (std::size_t at = rest.find_first_not_of(blanks); at != std::string_view::npos;) {
-      const std::size_t end = rest.find_first_of(blanks, at);
-      words_.push_back(rest.substr(at, end - at));
-      at = rest.find_first_not_of(blanks, end);
+    for (std::string_view rest = std::string_view(line_).substr(0, line_.find('#')); !rest.empty();) {
+      std::size_t length = 0;
+      while (length < rest.size() && blank_length(rest.substr(length)) == 0) ++length;
+      if (length > 0) words_.push_back(rest.substr(0, length));
+      rest.remove_prefix(length > 0 ? length : blank_length(rest));
     }
   }
 
-  std::string path_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::string_view name_;
+  std::function<std::string_view()> next_piece_;
+  std::string_view piece_;
+  std::size_t bytes_without_entry_ = 0;
   std::string line_;
   std::vector<std::string_view> words_;
-  int number_ = 0;
+  std::int64_t number_ = 0;
   bool after_return_ = false;
 };
 
@@ -111,11 +119,12 @@ std::string shown(std::string_view word) {
 }
 
 double number_of(const Lines& lines, std::string_view word) {
-  const std::string_view digits = word.substr(word.starts_with('+') ? 1 : 0);
+  const std::string_view digits = word.substr(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);
   double number = 0;
   const auto [end, error] =
       std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), number);
   if (error == std::errc::invalid_argument || end != std::to_address(digits.end())) {
+    if (const auto fault = typographic_fault(word)) lines.fail("{}", *fault);
     if (word.find(',') == std::string_view::npos) lines.fail("'{}' is not a number", shown(word));
     lines.fail("'{}' has a comma; decimals take a point, and spaces go between numbers", shown(word));
   }
@@ -151,13 +160,27 @@ bool is_keyword(std::string_view word) {
 /// The keywords of a file, with the numbers after each.
 using Header = std::map<std::string_view, Triple>;
 
-void read_keyword(const Lines& lines, Words words, Header& header) {
-  static const std::vector<std::string_view> keywords{
+const std::vector<std::string_view>& keywords() {
+  static const std::vector<std::string_view> all{
       "LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE", "DOMAIN_MIN",
       "DOMAIN_MAX",  "TITLE"};
-  const auto found = std::ranges::find(keywords, lowercase(words[0]), lowercase);
-  if (found == keywords.end()) {
-    lines.fail("unknown keyword '{}'{}", shown(words[0]), suggestion(words[0], keywords));
+  return all;
+}
+
+/// Whether a first line is a title that lacks its keyword. A misspelt keyword must not pass for one.
+bool is_bare_title(Words words) {
+  const std::string first = lowercase(words[0]);
+  if (first.starts_with("lut_") || first.starts_with("domain")) return false;
+  if (first.find('_') != std::string::npos && suggestion(first, keywords()).ends_with('?')) return false;
+  return std::ranges::any_of(words, [](std::string_view word) {
+    return word.find_first_not_of("0123456789+-.,eE") != std::string_view::npos;
+  });
+}
+
+void read_keyword(const Lines& lines, Words words, Header& header) {
+  const auto found = std::ranges::find(keywords(), lowercase(words[0]), lowercase);
+  if (found == keywords().end()) {
+    lines.fail("unknown keyword '{}'{}", shown(words[0]), suggestion(words[0], keywords()));
   }
   const std::string_view keyword = *found;
   if (keyword == "TITLE") return;
@@ -200,12 +223,10 @@ CubeTable table_of(const Lines& lines, const Header& header, std::string_view pr
   return table;
 }
 
-}  // namespace
-
-Cube read_cube(const std::string& path) {
-  Lines lines(path);
+Cube cube_of(Lines lines) {
   Header header;
   Words words = lines.next();
+  if (!words.empty() && is_bare_title(words)) words = lines.next();
   for (; !words.empty() && is_keyword(words[0]); words = lines.next()) read_keyword(lines, words, header);
 
   Cube cube{table_of(lines, header, "LUT_1D", true),
@@ -221,6 +242,7 @@ Cube read_cube(const std::string& path) {
     if (read == total)
       lines.fail("there are more entries than the {} that the size calls for", with_commas(total));
     const auto [r, g, b] = numbers_of(lines, "an entry", words, 3);
+    lines.found_entry();
     CubeTable& table = read < cube.curves.size ? cube.curves : cube.lattice;
     table.entries.push_back({static_cast<float>(r), static_cast<float>(g), static_cast<float>(b)});
   }
@@ -229,6 +251,17 @@ Cube read_cube(const std::string& path) {
                with_commas(total));
   }
   return cube;
+}
+
+}  // namespace
+
+Cube read_cube(const std::string& path) {
+  TextFile file(path, "the LUT");
+  return cube_of({path, [&] { return file.next_piece(); }});
+}
+
+Cube parse_cube(std::string_view text, std::string_view name) {
+  return cube_of({name, [&] { return std::exchange(text, {}); }});
 }
 
 }  // namespace pf::ops

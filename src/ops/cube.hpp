@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pf::ops {
@@ -20,5 +21,8 @@ struct Cube {
 
 /// Throws a file error that names the file, the line and the cause.
 Cube read_cube(const std::string& path);
+
+/// The same for text in memory, which errors call `name`.
+Cube parse_cube(std::string_view text, std::string_view name);
 
 }  // namespace pf::ops

@@ -2,16 +2,16 @@
 #include "ops/pixel_code.hpp"
 
 #include <array>
-#include <cerrno>
-#include <cstdio>
 #include <memory>
-#include <system_error>
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/budget.hpp"
+#include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "glsl/glsl.hpp"
+#include "ops/text_file.hpp"
 
 namespace pf::ops {
 namespace {
@@ -22,6 +22,8 @@ using glsl::Form;
 using Type = Parameter::Type;
 
 constexpr std::size_t max_shader_bytes = std::size_t{4} << 20U;
+/// Comments are kept too, so a file counts against the budget by its size.
+constexpr std::size_t bytes_a_step = 8;
 constexpr double default_frame_rate = 60;
 
 /// A name that the op itself gives to the code.
@@ -85,7 +87,7 @@ std::vector<glsl::Type> types_of(const glsl::Unit& unit, Form form, const Names&
   for (const External& external : externals(unit)) {
     const auto named = names.find(external.name);
     if (named == names.end()) {
-      types.push_back(find_given(form, external.name).type);
+      types.push_back(external.is_image ? glsl::Type{} : find_given(form, external.name).type);
       continue;
     }
     const Arg& arg = named->second;
@@ -101,12 +103,27 @@ std::vector<glsl::Type> types_of(const glsl::Unit& unit, Form form, const Names&
   return types;
 }
 
+glsl::Known known_to(Form form, const Names& names, bool has_pixel) {
+  const auto find = [&names, form, has_pixel](std::string_view name) -> std::optional<External> {
+    if (const auto named = names.find(name); named != names.end())
+      return External{named->first, named->second.kind == Arg::Kind::image};
+    const bool is_pixel = has_pixel && name == glsl::own_pixel;
+    if (!is_pixel && std::ranges::count(given_to(form), name, &Given::name) == 0) return std::nullopt;
+    return External{std::string(name), is_pixel};
+  };
+  const auto all = [&names, form, has_pixel] {
+    std::vector<std::string_view> list;
+    for (const auto& [name, arg] : names) list.push_back(name);
+    for (const Given& given : given_to(form)) list.push_back(given.name);
+    if (has_pixel) list.push_back(glsl::own_pixel);
+    return list;
+  };
+  return {find, all};
+}
+
 std::shared_ptr<const glsl::Unit> read_checked(const Location& start, std::size_t length, Form form,
-                                               const Names& names) {
-  std::vector<External> known;
-  for (const auto& [name, arg] : names) known.push_back({name, arg.kind == Arg::Kind::image});
-  for (const Given& given : given_to(form)) known.push_back({std::string(given.name)});
-  auto unit = glsl::parse(start, length, form, known);
+                                               const Names& names, bool has_pixel) {
+  auto unit = glsl::parse(start, length, form, known_to(form, names, has_pixel));
   check(*unit, types_of(*unit, form, names));
   return unit;
 }
@@ -117,26 +134,27 @@ Names with_pixel(Names names, const Picture& in) {
   return names;
 }
 
+template <bool has_pixel>
 std::shared_ptr<const glsl::Unit> read_inline(const Args& args, const Names& names) {
   const std::string& code = args.text("code");
   const Location& start = args.where("code");
-  if (!code.starts_with('{')) return read_checked(start, code.size(), Form::expression, names);
-  return read_checked({start.source, start.offset + 1}, code.size() - 2, Form::block, names);
+  if (!code.starts_with('{')) return read_checked(start, code.size(), Form::expression, names, has_pixel);
+  return read_checked({start.source, start.offset + 1}, code.size() - 2, Form::block, names, has_pixel);
 }
 
 std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
-  struct Close {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-  const std::string path = args.where("file").source->find_file(args.text("file"));
-  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rb"));
-  std::string text(max_shader_bytes + 1, '\0');
-  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0)
-    fail(Error::Kind::file, "{}: cannot read the shader: {}", path, std::generic_category().message(errno));
-  if (text.size() > max_shader_bytes)
-    fail(Error::Kind::file, "{}: a shader is limited to {} bytes", path, with_commas(max_shader_bytes));
-  return read_checked({std::make_shared<Source>(Source{text, path})}, text.size(), Form::shader, {});
+  const auto source =
+      std::make_shared<Source>(Source{"", args.where("file").source->find_file(args.text("file"))});
+  auto& [text, path] = *source;
+  TextFile file(path, "the shader");
+  for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
+    text += piece;
+    if (text.size() > max_shader_bytes)
+      fail(Error::Kind::file, "{}: a shader is limited to {} bytes", path, with_commas(max_shader_bytes));
+  }
+  check_encoding(*source);
+  Budget::spend(Resource::code_steps, text.size() / bytes_a_step);
+  return read_checked({source}, text.size(), Form::shader, {}, false);
 }
 
 /// The values of the externals, within one trace.
@@ -232,12 +250,10 @@ Op map_op() {
                code_border(),
                fill_parameter()},
       .check = check_fill,
-      .read_code = [](const Args& args,
-                      const Names& names) { return read_inline(args, with_pixel(names, {})); },
-      .build =
-          [](const Picture& in, const Args& args) {
-            return run_code(in, extent_of(in), args, Form::block, with_pixel(args.names(), in));
-          }};
+      .read_code = read_inline<true>,
+      .build = [](const Picture& in, const Args& args) {
+        return run_code(in, extent_of(in), args, Form::block, with_pixel(args.names(), in));
+      }};
 }
 
 Op generate_op() {
@@ -252,7 +268,7 @@ Op generate_op() {
                    fill_parameter()},
           .takes = Takes::nothing,
           .check = check_fill,
-          .read_code = read_inline,
+          .read_code = read_inline<false>,
           .build = run_generator<Form::block>};
 }
 

@@ -1,5 +1,6 @@
 // Substitutes one weighted sum into another wherever that leaves no more multiplications.
 #include <algorithm>
+#include <map>
 
 #include "base/arithmetic.hpp"
 #include "plan/passes.hpp"
@@ -10,6 +11,11 @@ namespace {
 using ir::Op;
 using ir::Scalar;
 using ir::Value;
+
+/// Merging copies a sum, so one that grew at every stage of a chain would take quadratic time. A sum that
+/// is longer than this is merged only so many times over.
+constexpr int long_sum = 32;
+constexpr int max_long_merges = 16;
 
 struct Sum {
   std::vector<ir::Term> terms;
@@ -56,18 +62,25 @@ std::vector<int> count_uses(const ir::Program& program) {
 
 ir::Program fold_affine(ir::HostProgram& host, const ir::Program& program) {
   const std::vector<int> uses = count_uses(program);
+  std::map<ir::Id, int> merges;  // How many, one upon another, made a value.
   return rewrite(host, program, [&](const Value& v, ir::Id old) -> std::optional<Value> {
     if (v.op() != Op::affine) return std::nullopt;
     const Sum outer = as_sum(v);
     Sum merged{{}, outer.bias};
     int saved = count(outer.terms);
+    int depth = 0;
     for (int i = 0; i < count(outer.terms); ++i) {
+      depth = std::max(depth, merges[outer.terms[i].value.id()] + 1);
       const Sum inner = as_sum(outer.terms[i].value);
       merged.add(inner, outer.terms[i].weight);
       // An inner sum that nothing else reads goes away.
       if (uses[program.code[old].operands[std::size_t{2} * i]] == 1) saved += count(inner.terms);
     }
-    return count(merged.terms) <= saved ? std::optional(affine(merged.terms, merged.bias)) : std::nullopt;
+    if (count(merged.terms) > saved || (count(merged.terms) > long_sum && depth > max_long_merges))
+      return std::nullopt;
+    const Value sum = affine(merged.terms, merged.bias);
+    merges[sum.id()] = depth;
+    return sum;
   });
 }
 

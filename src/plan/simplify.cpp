@@ -9,6 +9,9 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+/// How many offsets and clamps of a position are looked through. Pixel code may chain any number.
+constexpr int max_offsets = 32;
+
 bool is_zero(const Value& v) { return v.op() == Op::constant && v.imm() == 0; }
 
 std::optional<Value> simplify_round_code(const Value& number, int full_scale) {
@@ -52,14 +55,14 @@ bool is_doubled_position(const Value& v) {
 
 /// (v + offset) >> 1, where v is near twice the pixel's position. The pixels of a 2x2 block then plainly
 /// load the same chroma samples.
-std::optional<Value> simplify_half(const Value& v, int offset) {
+std::optional<Value> simplify_half(const Value& v, int offset, int depth = 0) {
   if (is_doubled_position(v)) return offset >> 1 == 0 ? v.operand(0) : v.operand(0) + (offset >> 1);
   if (v.op() != Op::add && v.op() != Op::sub && v.op() != Op::max) return std::nullopt;
   const std::optional<int> constant = small_constant(v.operand(1));
-  if (!constant) return std::nullopt;
+  if (!constant || depth == max_offsets) return std::nullopt;
   if (v.op() != Op::max)
-    return simplify_half(v.operand(0), offset + (v.op() == Op::add ? *constant : -*constant));
-  const std::optional<Value> half = simplify_half(v.operand(0), offset);
+    return simplify_half(v.operand(0), offset + (v.op() == Op::add ? *constant : -*constant), depth + 1);
+  const std::optional<Value> half = simplify_half(v.operand(0), offset, depth + 1);
   const int least = (*constant + offset) >> 1;
   return !half || (is_position(*half) && least <= 0) ? half : max(*half, least);
 }

@@ -59,14 +59,6 @@ void gather(std::vector<GivenArgument>& given) {
   given.front().value = std::move(list);
 }
 
-/// Whether the argument could be the digits after a decimal comma, as in gamma(2,2).
-bool follows_digit_and_comma(const GivenArgument& argument) {
-  const std::string_view before =
-      std::string_view(argument.where.source->text).substr(0, argument.where.offset);
-  return argument.value.kind == Expression::Kind::number && before.ends_with(',') &&
-         before.find_last_of("0123456789") + 2 == before.size();
-}
-
 }  // namespace
 
 Bound match_arguments(const ops::Op& op, std::vector<GivenArgument> given, const Scope& scope) {
@@ -80,10 +72,7 @@ Bound match_arguments(const ops::Op& op, std::vector<GivenArgument> given, const
     named = !argument.name.empty();
     const std::size_t index =
         named ? index_by_name(op, argument) : index_by_position(op, argument.value, position, scope);
-    if (index >= bound.size()) {
-      argument.where.fail("too many arguments: {} takes {}{}", op.name, bound.size(),
-                          follows_digit_and_comma(argument) ? "; decimals take a point, not a comma" : "");
-    }
+    if (index >= bound.size()) argument.where.fail("too many arguments: {} takes {}", op.name, bound.size());
     if (bound[index]) argument.where.fail("{} is given twice", op.args[index].name);
     bound[index] = std::move(argument.value);
     position = std::max(position, index + 1);

@@ -1,7 +1,9 @@
 // Builds a script's chains into a graph, and collects its outputs.
 #include <algorithm>
+#include <span>
 #include <utility>
 
+#include "base/budget.hpp"
 #include "text/evaluate.hpp"
 
 namespace pf::text {
@@ -14,7 +16,20 @@ void add_output(std::vector<NamedPicture>& outputs, NamedPicture output, const L
   if (std::ranges::count(outputs, output.name, &NamedPicture::name) != 0) {
     where.fail("two outputs are called '{}'; give one another name", output.name);
   }
+  Budget::reach(where);
+  Budget::spend(Resource::outputs);
   outputs.push_back(std::move(output));
+}
+
+void spend_on(std::span<const ir::Node> nodes) {
+  for (const ir::Node& node : nodes) {
+    if (const auto* map = std::get_if<ir::Map>(&node.work)) {
+      Budget::spend(Resource::instructions, map->program.code.size());
+    } else if (const auto* resample = std::get_if<ir::Resample>(&node.work)) {
+      Budget::spend(Resource::numbers, resample->taps.size());
+      if (resample->window) Budget::spend(Resource::instructions, resample->window->program.code.size());
+    }
+  }
 }
 
 Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
@@ -25,14 +40,17 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
     if (op.takes == ops::Takes::fractions && picture.is_integer()) {
       stage->where.fail("{} is no integer op; put to(f32) before it on i32 data", op.name);
     }
+    Budget::reach(stage->where);
+    const std::size_t earlier_nodes = graph->nodes.size();
     const ops::Args args = evaluate(*stage, scope);
     if (op.build_outputs == nullptr) {
       picture = op.build(picture, args);
-      continue;
+    } else {
+      for (NamedPicture& output : op.build_outputs(picture, args))
+        add_output(outputs, std::move(output), stage->where);
+      picture = outputs.back().picture;
     }
-    for (NamedPicture& output : op.build_outputs(picture, args))
-      add_output(outputs, std::move(output), stage->where);
-    picture = outputs.back().picture;
+    spend_on(std::span(graph->nodes).subspan(earlier_nodes));
   }
   return picture;
 }
@@ -40,6 +58,7 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
 }  // namespace
 
 std::vector<NamedPicture> build_outputs(const Script& script, Scope scope, const Picture& input) {
+  const Budget budget;
   std::vector<NamedPicture> outputs;
   scope[std::string(main_input)] = {.kind = ops::Arg::Kind::image, .picture = input};
   for (const auto& [role, name, where, chain] : script.images) {

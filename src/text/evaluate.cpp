@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 
@@ -17,7 +18,7 @@ using ir::Scalar;
 using ops::Arg;
 
 /// Lists of lists are flattened, so without this a few params could make one of any length.
-constexpr std::size_t max_list_size = std::size_t{1} << 20U;
+constexpr std::size_t max_list_size = std::size_t{1} << 18U;
 
 struct Constant {
   std::string_view name;
@@ -64,6 +65,7 @@ constexpr auto functions = std::to_array<Function>({
 
 Arg look_up(const Expression& name, const Scope& scope) {
   if (const auto param = scope.find(name.name); param != scope.end()) {
+    Budget::spend(Resource::numbers, param->second.numbers.size());
     return {.kind = param->second.kind,
             .numbers = param->second.numbers,
             .word = name.name,
@@ -96,6 +98,7 @@ Arg make_list(const Expression& list, const Scope& scope) {
   Arg result{.kind = Arg::Kind::list, .where = list.where};
   for (const Expression& item : list.operands) {
     const std::vector<Scalar> numbers = evaluate_numbers(item, scope).numbers;
+    Budget::spend(Resource::numbers, numbers.size());
     result.numbers.insert(result.numbers.end(), numbers.begin(), numbers.end());
     if (result.numbers.size() > max_list_size)
       list.where.fail("a list has at most {} numbers", with_commas(max_list_size));
@@ -133,6 +136,7 @@ Arg make_call(const Expression& call, const Scope& scope) {
   }
   Arg result = a_is_list ? a : b;
   result.where = start;
+  Budget::spend(Resource::numbers, result.numbers.size());
   for (std::size_t i = 0; i < result.numbers.size(); ++i) {
     result.numbers[i] = function.apply(a.numbers[a_is_list ? i : 0], b.numbers[b_is_list ? i : 0]);
   }
@@ -191,7 +195,10 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
   if (stage.op->check != nullptr) stage.op->check(args);
   if (stage.code) {
     Scope used;
-    for (const auto& [inner, outer] : stage.uses) used.emplace(inner, scope.at(outer));
+    for (const auto& [inner, outer] : stage.uses) {
+      Budget::spend(Resource::numbers, scope.at(outer).numbers.size());
+      used.emplace(inner, scope.at(outer));
+    }
     args.set_code(*stage.code, std::move(used));
   }
   return args;

@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
+#include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "text/script.hpp"
 
@@ -16,73 +19,95 @@ bool same_value(const ops::Arg& a, const ops::Arg& b) {
   return a.kind == b.kind && std::ranges::equal(a.numbers, b.numbers, {}, &ir::Scalar::pin, &ir::Scalar::pin);
 }
 
+using NameSet = std::set<std::string>;
+using Renames = std::map<std::string, std::string>;
+
+void rename(std::string& name, const Renames& renames) {
+  if (const auto found = renames.find(name); found != renames.end()) name = found->second;
+}
+
 /// Stages are shared between scripts, so one that changes is copied.
-void rename(Chain& chain, const std::string& from, const std::string& to) {
-  if (chain.source == from) chain.source = to;
+void rename(Chain& chain, const Renames& renames) {
+  rename(chain.source, renames);
   for (std::shared_ptr<const Stage>& stage : chain.stages) {
-    for (std::size_t i = 0; i < stage->args.size(); ++i) {
-      std::optional<Expression> arg = stage->args[i];
-      if (stage->op->args[i].type != ops::Parameter::Type::image || !arg || arg->name != from) continue;
-      const auto changed = std::make_shared<Stage>(*stage);
-      arg->name = to;
-      changed->args[i] = std::move(arg);
-      stage = changed;
-    }
-    if (std::ranges::none_of(stage->uses, [&](const auto& use) { return use.second == from; })) continue;
+    const auto is_image = [&](std::size_t i) {
+      return stage->op->args[i].type == ops::Parameter::Type::image;
+    };
+    bool changes =
+        std::ranges::any_of(stage->uses, [&](const auto& use) { return renames.contains(use.second); });
+    for (std::size_t i = 0; const std::optional<Expression>& arg : stage->args)
+      changes |= is_image(i++) && arg && renames.contains(arg->name);
+    if (!changes) continue;
     const auto changed = std::make_shared<Stage>(*stage);
-    for (auto& [inner, outer] : changed->uses) {
-      if (outer == from) outer = to;
+    for (std::size_t i = 0; std::optional<Expression> & arg : changed->args) {
+      if (is_image(i++) && arg) rename(arg->name, renames);
     }
+    for (auto& [inner, outer] : changed->uses) rename(outer, renames);
     stage = changed;
   }
 }
 
-void rename_everywhere(Script& script, const std::string& from, const std::string& to) {
-  rename(script, from, to);
+void rename_everywhere(Script& script, const Renames& renames) {
+  if (renames.empty()) return;
+  rename(script, renames);
   for (NamedImage& image : script.images) {
-    if (image.role != Role::input) rename(image.chain, from, to);
-    if (image.name == from) image.name = to;
+    if (image.role != Role::input) rename(image.chain, renames);
+    rename(image.name, renames);
   }
 }
 
-std::string unused_name(std::string_view stem, const Script& a, const Script& b) {
+NameSet declared_names(const Script& script) {
+  NameSet names;
+  for (const Param& param : script.params) names.insert(param.name);
+  for (const NamedImage& image : script.images) names.insert(image.name);
+  return names;
+}
+
+std::string unused_name(std::string_view stem, const NameSet& a, const NameSet& b) {
   for (int number = 1;; ++number) {
     std::string name = fmt::format("{}_{}", stem, number);
-    if (!declares(a, name) && !declares(b, name)) return name;
+    if (!a.contains(name) && !b.contains(name)) return name;
   }
 }
 
-/// A stage whose code takes that name from its op, or null.
-const Stage* code_given(const Script& script, std::string_view name) {
-  std::vector<const Chain*> chains{&script};
-  for (const NamedImage& image : script.images) chains.push_back(&image.chain);
-  for (const Chain* chain : chains) {
-    for (const auto& stage : chain->stages) {
-      if (std::ranges::count(given_names(*stage), name) != 0) return stage.get();
-    }
+std::vector<const Stage*> all_stages(const Script& script) {
+  std::vector<const Stage*> stages;
+  for (const auto& stage : script.stages) stages.push_back(stage.get());
+  for (const NamedImage& image : script.images) {
+    for (const auto& stage : image.chain.stages) stages.push_back(stage.get());
   }
-  return nullptr;
+  return stages;
+}
+
+/// The names that code takes from its op, each with a stage that does.
+std::map<std::string, const Stage*> names_given_to_code(const Script& script) {
+  std::map<std::string, const Stage*> given;
+  for (const Stage* stage : all_stages(script)) {
+    for (const std::string& name : given_names(*stage)) given.try_emplace(name, stage);
+  }
+  return given;
 }
 
 /// In the joined text, the declaration would come before the code and change its meaning.
 void refuse_shadowing(const Script& declaring, const Script& other) {
-  std::vector<std::string> names;
-  for (const Param& param : declaring.params) names.push_back(param.name);
-  for (const NamedImage& image : declaring.images) names.push_back(image.name);
-  for (const std::string& name : names) {
-    if (const Stage* stage = code_given(other, name))
+  for (const auto& [name, stage] : names_given_to_code(other)) {
+    if (declares(declaring, name))
       stage->where.fail(
           "this code uses the built-in '{}', but the other pipeline declares that name; rename it", name);
   }
 }
 
 void move_locals_aside(Script& script, const Script& other) {
+  if (script.images.empty()) return;
+  NameSet own = declared_names(script);
+  NameSet taken = declared_names(other);
+  for (const auto& [name, stage] : names_given_to_code(other)) taken.insert(name);
+  Renames renames;
   for (const NamedImage& image : script.images) {
-    if (image.role == Role::local &&
-        (declares(other, image.name) || code_given(other, image.name) != nullptr)) {
-      rename_everywhere(script, std::string(image.name), unused_name(image.name, script, other));
-    }
+    if (image.role == Role::local && taken.contains(image.name))
+      own.insert(renames[image.name] = unused_name(image.name, own, taken));
   }
+  rename_everywhere(script, renames);
 }
 
 [[noreturn]] void refuse_collision(const Location& where, std::string_view name) {
@@ -90,20 +115,37 @@ void move_locals_aside(Script& script, const Script& other) {
 }
 
 void add_declarations(Script& both, const Script& second) {
+  if (second.params.empty() && second.images.empty()) return;
+  const NameSet declared = declared_names(both);
+  const std::vector<std::string> inputs = input_names(both);
   for (const Param& param : second.params) {
-    const auto earlier = std::ranges::find(both.params, param.name, &Param::name);
-    if (earlier == both.params.end()) {
-      if (declares(both, param.name)) refuse_collision(param.initial.where, param.name);
+    if (!declared.contains(param.name)) {
       both.params.push_back(param);
-    } else if (!same_value(earlier->initial, param.initial)) {
-      param.initial.where.fail("both pipelines declare '{}', with different values", param.name);
+      continue;
     }
+    const auto earlier = std::ranges::find(both.params, param.name, &Param::name);
+    if (earlier == both.params.end()) refuse_collision(param.initial.where, param.name);
+    if (!same_value(earlier->initial, param.initial))
+      param.initial.where.fail("both pipelines declare '{}', with different values", param.name);
   }
   for (const NamedImage& image : second.images) {
-    if (image.role == Role::input && std::ranges::count(input_names(both), image.name) != 0) continue;
-    if (declares(both, image.name)) refuse_collision(image.where, image.name);
-    both.images.push_back(image);
+    if (!declared.contains(image.name)) {
+      both.images.push_back(image);
+    } else if (image.role != Role::input || std::ranges::count(inputs, image.name) == 0) {
+      refuse_collision(image.where, image.name);
+    }
   }
+}
+
+/// The other limits are for the run to find.
+void check_size(const Script& script) {
+  const Budget budget;
+  const std::vector<const Stage*> stages = all_stages(script);
+  if (!script.params.empty()) Budget::reach(script.params.back().initial.where);
+  if (!script.images.empty()) Budget::reach(script.images.back().where);
+  Budget::spend(Resource::names, script.params.size() + script.images.size());
+  if (!stages.empty()) Budget::reach(stages.back()->where);
+  Budget::spend(Resource::stages, stages.size());
 }
 
 /// Whether nothing but the start of the main chain reads `in`.
@@ -131,14 +173,15 @@ Script join(const Script& first, const Script& second) {
   } else {
     std::string result = both.source;
     if (!both.stages.empty()) {
-      result = unused_name("result", both, next);
+      result = unused_name("result", declared_names(both), declared_names(next));
       both.images.push_back({Role::local, result, both.stages.back()->where, {both.source, both.stages}});
     }
-    rename_everywhere(next, std::string(main_input), result);
+    rename_everywhere(next, {{std::string(main_input), result}});
     both.source = next.source;
     both.stages = next.stages;
   }
   add_declarations(both, next);
+  check_size(both);
   return both;
 }
 

@@ -2,10 +2,9 @@
 #include "text/lexer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <utility>
 
+#include "base/characters.hpp"
 #include "base/strings.hpp"
 #include "glsl/lexer.hpp"
 #include "ops/op.hpp"
@@ -14,39 +13,16 @@ namespace pf::text {
 namespace {
 
 constexpr std::size_t max_text_bytes = std::size_t{4} << 20U;
-constexpr std::string_view no_break_space = "\u00A0";
+constexpr std::size_t max_tokens = 300'000;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 
 /// The length of the white space or comment that `rest` starts with.
 std::size_t blank_length(std::string_view rest) {
-  if (rest.front() == '#') return std::min(rest.find_first_of("\r\n"), rest.size());
-  for (const std::string_view blank : {byte_order_mark, no_break_space}) {
-    if (rest.starts_with(blank)) return blank.size();
-  }
-  return std::min(rest.find_first_not_of(" \t\r\n\f"), rest.size());
-}
-
-[[noreturn]] void refuse_character(std::string_view rest, const Location& where) {
-  constexpr auto lookalikes = std::to_array<std::pair<std::string_view, char>>({{"\u2212", '-'},
-                                                                                {"\u2013", '-'},
-                                                                                {"\u2014", '-'},
-                                                                                {"\u201C", '"'},
-                                                                                {"\u201D", '"'},
-                                                                                {"\u2018", '\''},
-                                                                                {"\u2019", '\''},
-                                                                                {"\u00D7", '*'}});
-  for (const auto& [typographic, plain] : lookalikes) {
-    if (rest.starts_with(typographic))
-      where.fail("{} is a typographic character; type {}", typographic, plain);
-  }
-  if (rest.starts_with("\xFF\xFE") || rest.starts_with("\xFE\xFF")) {
-    Location{std::make_shared<Source>(Source{"", where.source->origin})}.fail(
-        "the text is UTF-16; save it as UTF-8");
-  }
-  if (rest.front() > ' ' && rest.front() <= '~') where.fail("unexpected '{}'", rest.front());
-  where.fail("unexpected byte {:#04x}", static_cast<unsigned char>(rest.front()));
+  if (rest.front() == '#') return first_line(rest).size();
+  if (const std::size_t invisible = invisible_length(rest); invisible > 0) return invisible;
+  return std::min(rest.find_first_not_of(" \t\r\n\f\v"), rest.size());
 }
 
 Token read_number(std::string_view rest, const Location& where) {
@@ -64,6 +40,22 @@ Token read_number(std::string_view rest, const Location& where) {
 std::string_view past_blanks(std::string_view rest) {
   while (!rest.empty() && blank_length(rest) > 0) rest.remove_prefix(blank_length(rest));
   return rest;
+}
+
+/// The length of a first line that is a title, or else 0. Since a mistyped stage must not pass for one, it
+/// starts with TITLE, or reads as prose: two words, of which the first has a capital and is no op or keyword.
+std::size_t title_length(std::string_view rest) {
+  const std::string_view line = first_line(rest);
+  const std::string first = lowercase(line.substr(0, name_length(line)));
+  const std::string_view tail = past_blanks(line.substr(first.size()));
+  if (tail.empty() || name_length(past_blanks(rest.substr(line.size()))) == 0) return 0;
+  if (first == "title")
+    return std::string_view("=|;").find(tail.front()) == std::string_view::npos ? line.size() : 0;
+  const bool is_taken = ops::find_op(first) != nullptr || first == "in" || first == "out" ||
+                        first == "param" || first == "input";
+  const bool is_prose = line.front() >= 'A' && line.front() <= 'Z' && name_length(tail) > 0 &&
+                        line.find_first_of("|=;{") == std::string_view::npos;
+  return is_prose && !is_taken ? line.size() : 0;
 }
 
 /// Whether `rest` starts with the EXPR of `map(EXPR)`, given the tokens before it.
@@ -92,12 +84,15 @@ Token read_token(std::string_view rest, const Location& where) {
   if (is_letter(first)) return {Token::Kind::name, rest.substr(0, name_length(rest))};
   if (first == '{') return read_block(rest, where);
   if (first == '"' || first == '\'') {
-    const std::size_t close = rest.find_first_of(std::string{first, '\n'}, 1);
-    if (close == std::string_view::npos || rest[close] != first)
-      where.fail("this string has no closing quote");
+    const std::size_t close = rest.find_first_of(std::string{first, '\r', '\n'}, 1);
+    if (close == std::string_view::npos || rest[close] != first) {
+      const auto fault = typographic_fault(first_line(rest));
+      where.fail("this string has no closing quote{}", fault ? "; " + *fault : "");
+    }
     return {Token::Kind::string, rest.substr(0, close + 1)};
   }
-  if (std::string_view("|()[],;=+-*/").find(first) == std::string_view::npos) refuse_character(rest, where);
+  if (std::string_view("|()[],;=+-*/").find(first) == std::string_view::npos)
+    where.raise(unexpected_character(rest));
   return {Token::Kind::symbol, rest.substr(0, 1)};
 }
 
@@ -113,6 +108,9 @@ std::vector<Token> tokenize(const std::shared_ptr<const Source>& source) {
   Location where{source, 0};
   if (text.size() > max_text_bytes)
     where.fail("pipeline text is limited to {} bytes", with_commas(max_text_bytes));
+  check_encoding(*source);
+  const std::string_view start = past_blanks(text);
+  where.offset = text.size() - start.size() + title_length(start);
 
   std::vector<Token> tokens;
   std::size_t end_of_last = 0;
@@ -122,6 +120,8 @@ std::vector<Token> tokenize(const std::shared_ptr<const Source>& source) {
       where.offset += blank;
       continue;
     }
+    if (tokens.size() == max_tokens)
+      where.fail("pipeline text is limited to {} tokens", with_commas(max_tokens));
     tokens.push_back(rest.front() != ',' && starts_expression_code(tokens, rest, where)
                          ? Token{Token::Kind::code, rest.substr(0, glsl::code_length(where, ",)"))}
                          : read_token(rest, where));

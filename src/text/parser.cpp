@@ -9,11 +9,15 @@
 //   product    = factor { ( "*" | "/" ) factor }
 //   factor     = ( "-" | "+" ) factor | NUMBER | STRING | NAME [ "(" sums ")" ] | "[" sums "]" | "(" sum ")"
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "base/budget.hpp"
 #include "base/strings.hpp"
 #include "glsl/glsl.hpp"
+#include "pixfuse/error.hpp"
 #include "text/binding.hpp"
+#include "text/commas.hpp"
 #include "text/evaluate.hpp"
 #include "text/lexer.hpp"
 #include "text/script.hpp"
@@ -24,7 +28,32 @@ namespace {
 /// Brackets and operators above one operand. It bounds every recursion over an expression.
 constexpr int max_depth = 256;
 
+constexpr std::string_view point_hint = "decimals take a point, not a comma";
+
 using Role = NamedImage::Role;
+
+/// Gives a scope further names for as long as it lives, which spares each stage a copy of the scope.
+class Overlay {
+ public:
+  Overlay(Scope& scope, const std::map<std::string, std::string>& aliases)
+      : scope_(scope), aliases_(aliases) {
+    Scope added;
+    for (const auto& [inner, outer] : aliases) added.emplace(inner, scope.at(outer));
+    for (const auto& [inner, outer] : aliases) hidden_.insert(scope.extract(inner));
+    scope.merge(added);
+  }
+  Overlay(const Overlay&) = delete;
+  Overlay& operator=(const Overlay&) = delete;
+  ~Overlay() {
+    for (const auto& [inner, outer] : aliases_) scope_.erase(inner);
+    scope_.merge(hidden_);
+  }
+
+ private:
+  Scope& scope_;
+  const std::map<std::string, std::string>& aliases_;
+  Scope hidden_;
+};
 
 class Parser {
  public:
@@ -53,7 +82,10 @@ class Parser {
 
   Expression lone_expression() {
     Expression value = sum(0);
-    if (peek().kind != Token::Kind::end) unexpected("the end of the value; a list needs [brackets]");
+    if (peek().kind != Token::Kind::end) {
+      if (!doubtful_commas(source_->text).empty()) here().fail("{}, and a list needs [brackets]", point_hint);
+      unexpected("the end of the value; a list needs [brackets]");
+    }
     return value;
   }
 
@@ -70,8 +102,10 @@ class Parser {
     if (peek().kind == Token::Kind::name && tokens_[next_ + 1].text == "=" &&
         lowercase(peek().text) != "param") {
       script_.images.push_back(named_image(Role::local));
-    } else if (accept_keyword("param")) {
-      script_.params.push_back(param());
+    } else if (lowercase(peek().text) == "param") {
+      spend(Resource::names);
+      const Param& added = script_.params.emplace_back(minding_commas(&Parser::param));
+      scope_.emplace(added.name, added.initial);
     } else if (accept_keyword("input")) {
       script_.images.push_back(named_image(Role::input));
     } else if (accept_keyword(main_output)) {
@@ -92,6 +126,7 @@ class Parser {
   }
 
   NamedImage named_image(Role role) {
+    spend(Resource::names);
     const Location where = here();
     NamedImage image{role, new_name("the image's name", {main_input, main_output, "input", "param"}), where};
     if (role == Role::input) {
@@ -109,23 +144,35 @@ class Parser {
     if (starts_with_image()) {
       chain.source = image_name(tokens_[next_++].text);
     } else {
-      chain.stages.push_back(stage());
+      chain.stages.push_back(next_stage());
       if (chain.stages.back()->op->takes == ops::Takes::nothing) chain.source.clear();
     }
     while (accept("|")) {
-      chain.stages.push_back(stage());
+      chain.stages.push_back(next_stage());
       check_can_follow(*chain.stages.back());
     }
     if (!accept(";") && peek().kind != Token::Kind::end) unexpected("'|' before the next stage");
     return chain;
   }
 
+  std::shared_ptr<const Stage> next_stage() {
+    spend(Resource::stages);
+    return minding_commas(&Parser::stage);
+  }
+
+  void spend(Resource resource) const {
+    Budget::reach(here());
+    Budget::spend(resource);
+  }
+
   /// An image shadows an op, unless brackets follow. Throws if the name is neither.
   [[nodiscard]] bool starts_with_image() const {
     if (peek().kind != Token::Kind::name || tokens_[next_ + 1].text == "(") return false;
+    const auto named = scope_.find(image_name(peek().text));
+    if (named != scope_.end() && named->second.kind == ops::Arg::Kind::image) return true;
+    if (ops::find_op(peek().text) != nullptr) return false;
     std::vector<std::string_view> names = image_names(scope_);
-    if (std::ranges::count(names, image_name(peek().text)) != 0) return true;
-    if (ops::find_op(peek().text) != nullptr || names.size() == 1) return false;
+    if (names.size() == 1) return false;
     for (const ops::Op& op : ops::registry()) names.push_back(op.name);
     const std::string hint = suggestion(peek().text, names);
     here().fail("unknown image or op '{}'{}", peek().text,
@@ -136,15 +183,74 @@ class Parser {
     return std::string(lowercase(written) == main_input ? main_input : written);
   }
 
+  /// The stage or the param that comes next, with spaces in place of its comments.
+  [[nodiscard]] std::string next_part() const {
+    std::string part;
+    for (std::size_t i = next_; tokens_[i].kind != Token::Kind::end; ++i) {
+      part.resize(tokens_[i].text.data() - peek().text.data(), ' ');
+      part += tokens_[i].text;
+      if (tokens_[i].text == "|" || tokens_[i].text == ";") break;
+    }
+    return part;
+  }
+
+  /// Whether the next stage starts like gaussian(1,5), where the op needs only the first of the two.
+  [[nodiscard]] bool splits_sole_argument(std::size_t comma) const {
+    const ops::Op* const op = ops::find_op(peek().text);
+    const auto is_needed = [](const ops::Parameter& p) { return !p.optional && p.fallback.empty(); };
+    return op != nullptr && op->args.size() > 1 && is_needed(op->args[0]) && !is_needed(op->args[1]) &&
+           next_ + 3 < tokens_.size() && tokens_[next_ + 3].text.data() == peek().text.data() + comma;
+  }
+
+  template <class Result>
+  bool reads_with_points(Result (Parser::*read)(), std::string_view part) {
+    std::optional<Parser> other;
+    bool reads = true;
+    try {
+      std::swap(scope_, other.emplace(with_points(part), source_->origin).scope_);
+      (*other.*read)();
+    } catch (const Error&) {
+      reads = false;
+    }
+    if (other) std::swap(scope_, other->scope_);
+    return reads;
+  }
+
+  /// Reads a stage or a param. Where it makes sense with points for its commas, those are named as the
+  /// cause of an error, and are refused if they look like decimal commas.
+  template <class Result>
+  Result minding_commas(Result (Parser::*read)()) {
+    const std::string part = next_part();
+    const std::vector<std::size_t> commas = doubtful_commas(part);
+    if (commas.empty()) return (this->*read)();
+    const Location first{source_, here().offset + commas.front()};
+    const bool looks_decimal = spaces_other_commas(part) || splits_sole_argument(commas.front());
+    Result result;
+    try {
+      result = (this->*read)();
+    } catch (const Error& error) {
+      std::string message = error.what();
+      if (message.find(point_hint) != std::string::npos || !reads_with_points(read, part)) throw;
+      throw Error(error.kind(), message.insert(std::min(message.find('\n'), message.size()),
+                                               fmt::format("; {}", point_hint)));
+    }
+    if (looks_decimal && !holds_code(result) && reads_with_points(read, part)) {
+      first.fail("{}; if these are two numbers, put a space after the comma", point_hint);
+    }
+    return result;
+  }
+
+  static bool holds_code(const Param&) { return false; }
+  static bool holds_code(const std::shared_ptr<const Stage>& stage) { return stage->code != nullptr; }
+
   Param param() {
-    const Token& keyword = tokens_[next_ - 1];
+    const Token& keyword = tokens_[next_++];
     const std::string name = new_name("the param's name", {main_input});
     expect("=", "'=' and the param's value");
     const Expression value = sum(0);
     refuse_params_in(value);
     Param param{name, param_value(value), text_since(keyword)};
     expect(";", "';' after the param's value");
-    scope_.emplace(name, param.initial);
     return param;
   }
 
@@ -191,25 +297,35 @@ class Parser {
       stage.code = stage.op->read_code(args, {});
       return;
     }
-    Scope visible = scope_;
-    std::map<std::string, std::string> aliases;
-    if (accept_keyword("with")) {
-      expect("(", "'('");
-      separated(")", [&] {
-        const std::string inner(expect_name("a name in the code"));
-        expect("=", "'=' and a param or an image");
-        const Location where = here();
-        const std::string outer = image_name(expect_name("a param or an image"));
-        if (!scope_.contains(outer)) where.fail("unknown param or image '{}'", outer);
-        visible[inner] = scope_.at(outer);
-        aliases[inner] = outer;
-      });
+    const std::map<std::string, std::string> aliases = read_aliases();
+    {
+      const Overlay visible(scope_, aliases);
+      stage.code = stage.op->read_code(args, scope_);
     }
-    stage.code = stage.op->read_code(args, visible);
     for (const glsl::External& used : externals(*stage.code)) {
-      if (visible.contains(used.name))
-        stage.uses[used.name] = aliases.contains(used.name) ? aliases[used.name] : used.name;
+      if (aliases.contains(used.name)) {
+        stage.uses[used.name] = aliases.at(used.name);
+      } else if (scope_.contains(used.name)) {
+        stage.uses[used.name] = used.name;
+      }
     }
+  }
+
+  /// The pipeline's name for each of the code's.
+  std::map<std::string, std::string> read_aliases() {
+    std::map<std::string, std::string> aliases;
+    if (!accept_keyword("with")) return aliases;
+    expect("(", "'('");
+    separated(")", [&] {
+      const std::string inner(expect_name("a name in the code"));
+      expect("=", "'=' and a param or an image");
+      const Location where = here();
+      const std::string outer = image_name(expect_name("a param or an image"));
+      if (!scope_.contains(outer)) where.fail("unknown param or image '{}'", outer);
+      Budget::spend(Resource::numbers, scope_.at(outer).numbers.size());
+      aliases[inner] = outer;
+    });
+    return aliases;
   }
 
   void fill_defaults(Stage& stage) {
@@ -352,10 +468,16 @@ class Parser {
 
 }  // namespace
 
-Script parse(std::string_view text, std::string_view origin) { return Parser(text, origin).script(); }
+Script parse(std::string_view text, std::string_view origin) {
+  const Budget budget;
+  return Parser(text, origin).script();
+}
 
 Argument parse_value(std::string_view text, std::string_view origin) {
-  const ops::Arg value = Parser::param_value(Parser(text, origin).lone_expression());
+  const Budget budget;
+  const Expression expression = Parser(text, origin).lone_expression();
+  Budget::reach(expression.where);
+  const ops::Arg value = Parser::param_value(expression);
   std::vector<double> numbers(value.numbers.size());
   std::ranges::transform(value.numbers, numbers.begin(), &ir::Scalar::pin);
   if (value.kind == ops::Arg::Kind::list) return numbers;

@@ -22,6 +22,8 @@ TEST(PixelCodeErrors, AreFoundByTheParserWithTheirPlace) {
       {"map(p + 114$/255)", "114/255 divides integers, which gives 0; write 114.0/255"},
       {"map($texture(iChannel0, size))", "texture is not supported"},
       {"map($dFdx(p))", "dFdx is not supported"},
+      {"map(1 $\u2212 p)", "\u2212 is a typographic character; type -"},
+      {"map { return p * $0,5; }", "decimals take a point, not a comma; write 0.5"},
       {"map { $discard; }", "discard is not supported"},
       {"map { $double d = 1; return p; }", "there is no f64"},
       {"map { $uniform float u; return p; }", "values come from outside as params"},
@@ -78,6 +80,16 @@ TEST(PixelCodeErrors, AreFoundByTheParserWithTheirPlace) {
     const std::string message = parse_error(text);
     EXPECT_THAT(message, HasSubstr(words)) << text;
     EXPECT_THAT(message, HasSubstr("pipeline:1:" + std::to_string(caret + 1) + ": ")) << text;
+  }
+}
+
+TEST(PixelCodeText, IsReadHoweverItsLinesEnd) {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    std::string text;
+    for (const char* line :
+         {"map {", "#define TWICE \\", "2 *", "// c", "p = TWICE\u200B\u2009p; // c", "return p; }"})
+      text += line + end;
+    EXPECT_THAT(run(text, floats({3})), PixelsAre(6)) << text;
   }
 }
 

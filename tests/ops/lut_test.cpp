@@ -158,6 +158,8 @@ TEST(Cube, IsReadHoweverItWasSaved) {
   for (const char* text :
        {"\uFEFFLUT_1D_SIZE 2\r\n1 1 1\r\n0 0 0\r\n", "LUT_1D_SIZE 2\r1 1 1\r0 0 0",
         "\n# caf\xE9\ntitle \"No. #1, 0,5\"\n\n lut_1d_size\t2 # two\n\n1.0\t+1  1e0 \n#\n0. -0 .0\n\n",
+        "Kodak 2383, warm\nLUT_1D_SIZE 2\n1 1 1\n0 0 0\n",
+        "2024 look\nLUT_1D_SIZE\u00A02\n1\u202F1 1\u200B\n0 0 0\n",
         "LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 1\nDOMAIN_MAX 1 1 1\n1 1 1\n0 0 1e-60\n"}) {
     const ScratchFile file("saved.cube", text);
     EXPECT_THAT(lut(file.path())(rgb({10, 20, 30})), PixelsAre(245, 235, 225)) << text;
@@ -168,6 +170,10 @@ TEST(Cube, AFaultIsNamedWithItsFileAndLine) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"", ":1: a .cube file needs LUT_3D_SIZE or LUT_1D_SIZE"},
            {"LUT_1D_SIZE 2\r\n\r\n0,5 0 0\r\n", ":3: '0,5' has a comma; decimals take a point"},
+           {"LUT_1D_SIZE 2\n\u22120.5 0 0\n", ":2: \u2212 is a typographic character; type -"},
+           {"LUT_1D_SIZE 2\n+-1 0 0\n", ":2: '+-1' is not a number"},
+           {"DOMIAN_MAX 2 2 2\n" + std::string(negative), ":1: unknown keyword 'DOMIAN_MAX'"},
+           {std::string(5'000'000, '\n'), ":4194304: 4,194,304 bytes in a row hold no entry"},
            {"LUT_1D_SIZE 2\n0 0\n", ":2: an entry takes 3 numbers, not 2"},
            {"LUT_1D_SIZE 2\n0 0 0x\n", ":2: '0x' is not a number"},
            {"LUT_1D_SIZE 2\nnan 0 0\n", ":2: 'nan' is not a finite number"},
@@ -187,6 +193,13 @@ TEST(Cube, AFaultIsNamedWithItsFileAndLine) {
     const ScratchFile file("bad.cube", text);
     EXPECT_THAT(error_of(Error::Kind::file, [&] { lut(file.path()); }), HasSubstr(file.path() + message));
   }
+}
+
+TEST(Cube, IsParsedFromMemory) {
+  const ops::CubeTable curves = ops::parse_cube("LUT_1D_SIZE 2\nDOMAIN_MAX 2 3 4\n1 .5 0\n0 0 -2", "").curves;
+  EXPECT_EQ(curves.high, (Color{2, 3, 4}));
+  EXPECT_EQ(curves.entries, (std::vector<std::array<float, 3>>{{1, 0.5, 0}, {0, 0, -2}}));
+  EXPECT_THAT(error_of(Error::Kind::file, [] { ops::parse_cube("\n1", "text"); }), HasSubstr("text:2: "));
 }
 
 TEST(Cube, AMissingFileOrAFolderIsAFileError) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <locale>
 #include <numbers>
 
 #include "support/pixels.hpp"
@@ -32,8 +33,60 @@ TEST(Parser, TakesEverySpellingOfOnePipeline) {
         "CLAMP(Max=0.6, MIN=0.2) | Grey(BT709)", "clamp(0.2, max=[0.6,],)|gray(weights=\"bt709\")|to()",
         "# grade\nclamp(0.2, # low\n\t0.6)\n| gray(bt709) # done",
         "\uFEFFclamp(0.2,\u00A00.6) # x\r\n| gray(bt709)\r\n",
+        "# grade\rclamp(0.2, 0.6) # x\r| gray(bt709)\r",
+        "\u200Bclamp(0.2,\u202F0.6)\u3000|\u2009gray(bt709)\u200E",
+        "TITLE \"Grade | 2\"\r\nclamp(0.2, 0.6) | gray(bt709)",
+        "title: grade\n\nclamp(0.2, 0.6) | gray(bt709)",
+        "\n# c\nWarm look (No. 2)\n# c\nclamp(0.2, 0.6) | gray(bt709)",
+        "title = clamp(0.2, 0.6);\ntitle | gray(bt709)",
         "PARAM low = 1 / 5; IN | clamp(low, 3 * low) | gray(bt709)"}) {
     EXPECT_THAT(run(text, rgb({0, 255, 100})), PixelsAre(127)) << text;  // Of 51, 153 and 100.
+  }
+}
+
+TEST(Parser, TakesNoMistypedStageForATitle) {
+  for (const char* text :
+       {"sharpen edges\ngray", "Sharpen 3\ngray", "Gray look\ninvert", "Gaussain blur\n| gray",
+        "Parm g = 2;\ngray", "Warm look", "Warm look\nSecond line\ngray"}) {
+    EXPECT_THAT(parse_error(text), StartsWith("pipeline:")) << text;
+  }
+}
+
+TEST(Parser, IgnoresTheLocale) {
+  struct Comma : std::numpunct<char> {
+    [[nodiscard]] char do_decimal_point() const override { return ','; }
+  };
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Comma));
+  EXPECT_THAT((brightness(0.5) | Pipeline::parse("map(p + 0.25)"))(floats({1})), PixelsAre(0.75));
+  std::locale::global(before);
+}
+
+TEST(DecimalComma, IsNamedWhereItCausesAnError) {
+  for (const char* text :
+       {"gamma(g=2,2)", "param g = 2,2; gamma(g)", "rotate(22,5)", "clamp(0,2, 0,8)", "gamma((2,2))",
+        "matrix(1,5, 0,1, -0,2,  0, 1, 0,  0, 0, 1,1)", "map(p * 0,5)", "map(pow(p, 2,2))",
+        "map { return vec3(0,5, 0,2, 1); }", "map { float a = 0,5; return a; }", "map { return p * 0,5; }"}) {
+    EXPECT_THAT(parse_error(text), HasSubstr("decimals take a point, not a comma")) << text;
+  }
+  EXPECT_THAT(parse_error("resize(640,480, flter=cubic)"), testing::Not(HasSubstr("comma")));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [] { value_of("2,2"); }), HasSubstr("decimals take a point"));
+}
+
+TEST(DecimalComma, IsRefusedWhereBothReadingsMakeSense) {
+  for (const char* text :
+       {"gaussian(1,5)", "contrast(0,8)", "separable([0,25, 0,5, 0,25])",
+        "param mean = [0,485, 0,456, 0,406];", "matrix(0,5, 0, 0,  0, 0,5, 0,  0, 0, 0,5)"}) {
+    EXPECT_THAT(parse_error(text), HasSubstr("if these are two numbers, put a space after the comma"))
+        << text;
+  }
+}
+
+TEST(DecimalComma, IsNotSeenInCommasBetweenArguments) {
+  for (const char* text :
+       {"clamp(0,1)", "resize(64,48)", "center_crop(2,2)", "crop(0,0, 2,2)", "gaussian(1, 5)",
+        "gaussian([1,2])", "separable([1,2,1])", "matrix(1,0,0, 0,1,0, 0,0,1)",
+        "gamma(2) # not 1,5, 2\n| gray", "map { return vec4(vec2(0,5), 0, 1); }"}) {
+    EXPECT_NO_THROW(Pipeline::parse(text)) << text;
   }
 }
 
@@ -74,6 +127,10 @@ TEST(ParseError, ShowsTheOriginTheLineAndACaret) {
             "look.pf:2:4: unknown op 'gama'; did you mean 'gamma'?\n"
             "   | gama(2.2) # typo\n"
             "     ^");
+}
+
+TEST(ParseError, CountsLinesHoweverTheyEnd) {
+  EXPECT_EQ(parse_error("gray\r| gray\r\n| gray\n| gray\r?"), "pipeline:5:1: unexpected '?'\n  ?\n  ^");
 }
 
 TEST(ParseError, CountsCharactersAndNotBytes) {
@@ -138,7 +195,12 @@ TEST(ParseError, NamesEachMistakeAtItsPlace) {
       {"gray(@'bt709)", "this string has no closing quote"},
       {"invert(@\u22121)", "\u2212 is a typographic character; type -"},
       {"gray @\x01", "unexpected byte 0x01"},
-      {"@\xFF\xFEg", "the text is UTF-16; save it as UTF-8"},
+      {"@\xFF\xFEg", "the text is UTF-16 or binary; save it as UTF-8"},
+      {"gray @\xA0| invert", "unexpected byte 0xa0, which is not UTF-8"},
+      {"gray | @\u0430bs", "unexpected '\u0430' (U+0430)"},
+      {"gamma@\uFF082)", "\uFF08 is a typographic character; type ("},
+      {"lut(@\u201Ea.cube\u201C)", "\u201E is a typographic character; type \""},
+      {"lut(@\"a.cube\u201D)", "this string has no closing quote; \u201D is a typographic character"},
   };
   for (auto [text, message] : mistakes) {
     SCOPED_TRACE(text);
@@ -184,7 +246,22 @@ TEST(Limits, TextAndListsAreBounded) {
   EXPECT_THAT(parse_error(std::string((4 << 20) + 1, ' ')), HasSubstr("limited to 4,194,304 bytes"));
   EXPECT_THAT(
       parse_error(fmt::format("param a = [{}]; gamma([{}])", repeated("1,", 1024), repeated("a,", 1025))),
-      HasSubstr("at most 1,048,576 numbers"));
+      HasSubstr("at most 262,144 numbers"));
+}
+
+TEST(Limits, HoldForPipelinesThatAreJoined) {
+  const auto doubled = [](Pipeline pipeline, int times) {
+    while (times-- > 0) pipeline = pipeline | pipeline;
+    return pipeline;
+  };
+  const Pipeline named = Pipeline::parse("a = in | invert; a");
+  EXPECT_THAT((doubled(named, 12))(grey({5})), PixelsAre(5));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { doubled(invert(), 60); }),
+              HasSubstr("at most 4,096 stages"));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { doubled(named, 60); }),
+              HasSubstr("at most 4,096 params and named images"));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [&] { doubled(box(65'535), 10)(grey({5})); }),
+              HasSubstr("at most 2,500,000 numbers"));
 }
 
 TEST(Param, IsSetForOneRunAtATime) {
