@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "api/host_shortage.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "bindings.hpp"
 #include "pixfuse/error.hpp"
@@ -26,6 +27,8 @@ nb::object exception_of(const std::exception_ptr& error) try {
   std::rethrow_exception(error);
 } catch (const Error& ours) {
   return exception_of(ours);
+} catch (const std::bad_alloc&) {
+  return exception_of(api::host_shortage);
 } catch (const std::exception& other) {
   return nb::handle(PyExc_RuntimeError)(other.what());
 }
@@ -36,11 +39,16 @@ NB_MODULE(_native, module) {  // NOLINT: the macro is nanobind's.
   namespace nb = nanobind;
   nb::set_leak_warnings(false);  // Frameworks keep arrays and pipelines until after the module has gone.
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    const auto raise = [&] {
+      const nb::object error = pf::python::exception_of(thrown);
+      PyErr_SetObject(error.type().ptr(), error.ptr());
+    };
     try {
       std::rethrow_exception(thrown);
     } catch (const pf::Error&) {
-      const nb::object error = pf::python::exception_of(thrown);
-      PyErr_SetObject(error.type().ptr(), error.ptr());
+      raise();
+    } catch (const std::bad_alloc&) {
+      raise();
     }
   });
   module.attr("version") = PIXFUSE_VERSION;

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from . import _native
-from ._errors import ViewError
+from ._errors import OutOfMemoryError, ViewError
 
 HOST = -1
 """In place of a GPU's index."""
@@ -67,7 +67,10 @@ class NumPy(Framework):
     def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
         if result.dtype == "bfloat16":
             raise ViewError('NumPy has no bfloat16; ask for into="torch", or for another type')
-        array = self.module.empty(result.extents, result.dtype)
+        try:
+            array = self.module.empty(result.extents, result.dtype)
+        except MemoryError as error:
+            raise OutOfMemoryError(f"out of host memory for the result: {error}") from None
         return array, result.at(array.ctypes.data, HOST)
 
     def finish(self, array: Any, result: _native.Result) -> Any:

@@ -49,7 +49,7 @@ int usual_slices(const Run& run, const Cargo& cargo, Device gpu) {
   const Compiled& compiled = *run.bounds.front().compiled;
   const int tuned = compiled.tuned_slices.get(class_of(cargo), [&] {
     const std::vector<int> saved = cuda::saved_numbers(gpu.index, key_of(compiled, cargo));
-    return saved.empty() ? 0 : saved[0];
+    return saved.size() == 1 && saved[0] <= max_slices ? saved[0] : 0;
   });
   return tuned > 0 ? tuned : slices_by_rule(cargo);
 }

@@ -7,6 +7,8 @@
 
 namespace pf::api {
 
+inline constexpr int max_slices = 4096;
+
 struct Cargo {
   double up = 0, down = 0, pageable = 0;  ///< Bytes. The last are among the others.
   std::vector<bool> pinned_inputs, pinned_outputs;

@@ -1,4 +1,5 @@
 // Lists what pipelines can run on.
+#include "api/host_shortage.hpp"
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "pixfuse/device.hpp"
@@ -6,10 +7,12 @@
 namespace pf {
 
 std::vector<DeviceInfo> devices() {
-  std::vector<DeviceInfo> all = cuda::devices();
-  all.insert(all.begin(), {Device::cpu(), true, cpu::description()});
-  all.push_back({Device::reference(), true, "slow and plain, to check the others against"});
-  return all;
+  return api::reporting_shortage([&] {
+    std::vector<DeviceInfo> all = cuda::devices();
+    all.insert(all.begin(), {Device::cpu(), true, cpu::description()});
+    all.push_back({Device::reference(), true, "slow and plain, to check the others against"});
+    return all;
+  });
 }
 
 }  // namespace pf

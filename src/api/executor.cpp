@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "api/aliasing.hpp"
+#include "api/cargo.hpp"
+#include "api/host_shortage.hpp"
 #include "api/regions.hpp"
 #include "api/relay.hpp"
 #include "api/staging.hpp"
@@ -19,8 +21,6 @@
 
 namespace pf::api {
 namespace {
-
-constexpr int max_slices = 4096;
 
 void check_counts(const RunOptions& options) {
   if (options.threads < 0)
@@ -99,7 +99,7 @@ Run plan_run(const Compiler& compiler, MainInput input, const View& output, cons
 }
 
 void for_each_launch(const Compiler& compiler, MainInput input, const View& output, const RunOptions& options,
-                     Purpose purpose, const LaunchVisitor& visit, Manner manner) {
+                     Purpose purpose, const LaunchVisitor& visit, Manner manner) try {
   const DefaultFloatMode float_mode;
   Run run = plan_run(compiler, input, output, options, purpose);
   const Device device = device_for(input, output, options);
@@ -135,6 +135,8 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
   }
   if (watch) watch->finish();
   staging.deliver();
+} catch (const std::bad_alloc&) {
+  throw Error(host_shortage);
 }
 
 }  // namespace pf::api

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "api/formula.hpp"
+#include "api/host_shortage.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "text/lexer.hpp"
@@ -129,9 +130,11 @@ Pixel Pixel::sample(const Pixel& position) const {
 }
 
 Pipeline map(const std::function<Pixel(Pixel)>& function) {
-  if (!function) fail(Error::Kind::pipeline, "map was given an empty function");
-  const Pixel own = Formula::make({.code = "p", .is_image = true});
-  return Pipeline::parse(Formula::text(own, function(own)), "pf::map");
+  return api::reporting_shortage([&] {
+    if (!function) fail(Error::Kind::pipeline, "map was given an empty function");
+    const Pixel own = Formula::make({.code = "p", .is_image = true});
+    return Pipeline::parse(Formula::text(own, function(own)), "pf::map");
+  });
 }
 
 Pixel operator-(const Pixel& a) { return Formula::make({.code = "-{}", .is_operator = true}, {a}); }

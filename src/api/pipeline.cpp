@@ -6,6 +6,7 @@
 #include "api/compiler.hpp"
 #include "api/executor.hpp"
 #include "api/explain.hpp"
+#include "api/host_shortage.hpp"
 #include "api/tune.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
@@ -17,6 +18,7 @@ namespace {
 using api::Launch;
 using api::MainInput;
 using api::Purpose;
+using api::reporting_shortage;
 using api::run_launch;
 
 /// Those of the first image; a run checks that the rest agree.
@@ -71,39 +73,51 @@ const api::Compiler& api::compiler_of(const Pipeline& pipeline) {
   return PipelineAccess::compiler_of(pipeline);
 }
 
-Pipeline::Pipeline() : state_(std::make_shared<State>()) {}
+Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<State>(); })) {}
 
 Pipeline::Pipeline(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Pipeline Pipeline::parse(std::string_view text, std::string_view origin) {
-  const DefaultFloatMode float_mode;
-  return Pipeline(std::make_shared<State>(text::parse(text, origin)));
+  return reporting_shortage([&] {
+    const DefaultFloatMode float_mode;
+    return Pipeline(std::make_shared<State>(text::parse(text, origin)));
+  });
 }
 
 Pipeline Pipeline::op(std::string_view name, const std::vector<NamedArgument>& arguments) {
-  return parse(text::call_text(name, arguments));
+  return reporting_shortage([&] { return parse(text::call_text(name, arguments)); });
 }
 
 Pipeline operator|(const Pipeline& first, const Pipeline& second) {
-  return Pipeline(std::make_shared<Pipeline::State>(join(first.state_->script(), second.state_->script())));
+  return reporting_shortage([&] {
+    return Pipeline(std::make_shared<Pipeline::State>(join(first.state_->script(), second.state_->script())));
+  });
 }
 
-std::string Pipeline::text() const { return to_text(state_->script()); }
+std::string Pipeline::text() const {
+  return reporting_shortage([&] { return to_text(state_->script()); });
+}
 
 bool Pipeline::takes_input() const { return text::takes_input(state_->script()); }
 
-std::vector<std::string> Pipeline::input_names() const { return text::input_names(state_->script()); }
+std::vector<std::string> Pipeline::input_names() const {
+  return reporting_shortage([&] { return text::input_names(state_->script()); });
+}
 
 std::vector<NamedArgument> Pipeline::params() const {
-  std::vector<NamedArgument> params;
-  for (const text::Param& param : state_->script().params) params.push_back({param.name, value_of(param)});
-  return params;
+  return reporting_shortage([&] {
+    std::vector<NamedArgument> params;
+    for (const text::Param& param : state_->script().params) params.push_back({param.name, value_of(param)});
+    return params;
+  });
 }
 
 std::vector<Named<Shape>> Pipeline::output_shapes(const Shape& input, const RunOptions& options) const {
-  const ConstView view{
-      .width = input.width, .height = input.height, .format = input.format, .batch = input.batch};
-  return shapes_of(*state_, view, options);
+  return reporting_shortage([&] {
+    const ConstView view{
+        .width = input.width, .height = input.height, .format = input.format, .batch = input.batch};
+    return shapes_of(*state_, view, options);
+  });
 }
 
 Shape Pipeline::output_shape(const Shape& input, const RunOptions& options) const {
@@ -111,7 +125,7 @@ Shape Pipeline::output_shape(const Shape& input, const RunOptions& options) cons
 }
 
 Shape Pipeline::output_shape(const ViewList& list, const RunOptions& options) const {
-  return shapes_of(*state_, list, options).back().value;
+  return reporting_shortage([&] { return shapes_of(*state_, list, options).back().value; });
 }
 
 void Pipeline::run(const ConstView& input, const View& output, const RunOptions& options) const {
@@ -138,16 +152,18 @@ Image Pipeline::operator()(const ViewList& list, const RunOptions& options) cons
 }
 
 std::vector<Named<Image>> Pipeline::all_outputs(const ConstView& input, const RunOptions& options) const {
-  refuse_region(options);
-  std::vector<Named<Image>> images;
-  for (const auto& [name, shape] : output_shapes(input.shape(), options)) {
-    images.push_back({name, Image(shape, home_of(input, options))});
-  }
-  RunOptions with_all = options;
-  for (auto& [name, image] : std::span(images).first(images.size() - 1))
-    with_all.outputs.push_back({name, image});
-  run(input, images.back().value, with_all);
-  return images;
+  return reporting_shortage([&] {
+    refuse_region(options);
+    std::vector<Named<Image>> images;
+    for (const auto& [name, shape] : output_shapes(input.shape(), options)) {
+      images.push_back({name, Image(shape, home_of(input, options))});
+    }
+    RunOptions with_all = options;
+    for (auto& [name, image] : std::span(images).first(images.size() - 1))
+      with_all.outputs.push_back({name, image});
+    run(input, images.back().value, with_all);
+    return images;
+  });
 }
 
 void Pipeline::prepare(const ConstView& input, const View& output, const RunOptions& options) const {
@@ -159,32 +175,36 @@ void Pipeline::prepare(const ViewList& list, const View& batch, const RunOptions
 }
 
 TuneResult Pipeline::tune(const ConstView& input, const View& output, const RunOptions& options) const {
-  return api::tune(*state_, {input, output, options});
+  return reporting_shortage([&] { return api::tune(*state_, {input, output, options}); });
 }
 
 TuneResult Pipeline::tune(const ViewList& list, const View& batch, const RunOptions& options) const {
-  return api::tune(*state_, {list, batch, options});
+  return reporting_shortage([&] { return api::tune(*state_, {list, batch, options}); });
 }
 
 std::string Pipeline::explain(const ConstView& input, const View& output, const RunOptions& options) const {
-  return api::explain(*state_, input, output, options);
+  return reporting_shortage([&] { return api::explain(*state_, input, output, options); });
 }
 
 std::string Pipeline::explain(const ViewList& list, const View& batch, const RunOptions& options) const {
-  return api::explain(*state_, list, batch, options);
+  return reporting_shortage([&] { return api::explain(*state_, list, batch, options); });
 }
 
 std::string Pipeline::cuda_source(const ConstView& input, const View& output,
                                   const RunOptions& options) const {
-  RunOptions on_cuda = options;
-  if (!on_gpu(api::device_for(input, output, options))) on_cuda.device = Device::cuda();
-  std::string source;
-  for_each_launch(*state_, input, output, on_cuda, Purpose::inspect, [&](const Launch& launch) {
-    source += (source.empty() ? "" : "\f\n") + launch.executable().source(launch.jobs[0]);
+  return reporting_shortage([&] {
+    RunOptions on_cuda = options;
+    if (!on_gpu(api::device_for(input, output, options))) on_cuda.device = Device::cuda();
+    std::string source;
+    for_each_launch(*state_, input, output, on_cuda, Purpose::inspect, [&](const Launch& launch) {
+      source += (source.empty() ? "" : "\f\n") + launch.executable().source(launch.jobs[0]);
+    });
+    return source;
   });
-  return source;
 }
 
-void release_temporaries(Device device) { backend_for(device, Purpose::run).release_scratch(); }
+void release_temporaries(Device device) {
+  reporting_shortage([&] { backend_for(device, Purpose::run).release_scratch(); });
+}
 
 }  // namespace pf

@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "api/executor.hpp"
+#include "api/host_shortage.hpp"
 #include "base/fail.hpp"
 
 namespace pf {
@@ -39,8 +41,7 @@ class FrameQueue::State {
   void submit(Frame frame) {
     std::unique_lock lock(mutex_);
     frame_done_.wait(lock, [&] { return submitted_ - completed_ < depth_ || is_in_callback(); });
-    if (std::ssize(workers_) < std::min(depth_, submitted_ - completed_ + 1))
-      workers_.emplace_back([this] { work(); });
+    if (std::ssize(workers_) < std::min(depth_, submitted_ - completed_ + 1)) add_worker();
     waiting_.push_back(std::move(frame));
     ++submitted_;
     lock.unlock();
@@ -64,6 +65,14 @@ class FrameQueue::State {
   }
 
   [[nodiscard]] bool is_in_callback() const { return reporter_ == std::this_thread::get_id(); }
+
+  void add_worker() try {
+    workers_.emplace_back([this] { work(); });
+  } catch (const std::system_error& error) {
+    fail(Error::Kind::memory,
+         "no thread can be started for another frame ({}); wait for those in flight, or free some memory",
+         error.what());
+  }
 
   void work() {
     std::unique_lock lock(mutex_);
@@ -105,7 +114,7 @@ class FrameQueue::State {
 };
 
 FrameQueue::FrameQueue(Pipeline pipeline, int depth)
-    : state_(std::make_unique<State>(std::move(pipeline), depth)) {
+    : state_(api::reporting_shortage([&] { return std::make_unique<State>(std::move(pipeline), depth); })) {
   if (depth < 1) fail(Error::Kind::pipeline, "a queue's depth is {}; it must be at least 1", depth);
 }
 
@@ -114,17 +123,19 @@ FrameQueue& FrameQueue::operator=(FrameQueue&&) noexcept = default;
 FrameQueue::~FrameQueue() = default;
 
 std::future<void> FrameQueue::submit(const ConstView& input, const View& output, RunOptions options) {
-  const auto promise = std::make_shared<std::promise<void>>();
-  std::future<void> future = promise->get_future();
-  submit(input, output, std::move(options), [promise](const std::exception_ptr& error) {
-    error ? promise->set_exception(error) : promise->set_value();
+  return api::reporting_shortage([&] {
+    const auto promise = std::make_shared<std::promise<void>>();
+    std::future<void> future = promise->get_future();
+    submit(input, output, std::move(options), [promise](const std::exception_ptr& error) {
+      error ? promise->set_exception(error) : promise->set_value();
+    });
+    return future;
   });
-  return future;
 }
 
 void FrameQueue::submit(const ConstView& input, const View& output, RunOptions options, Callback done) {
   if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
-  state_->submit({input, output, std::move(options), std::move(done)});
+  api::reporting_shortage([&] { state_->submit({input, output, std::move(options), std::move(done)}); });
 }
 
 void FrameQueue::wait() { state_->wait(); }

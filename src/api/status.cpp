@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "api/host_shortage.hpp"
 #include "backend/cuda/memory.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
@@ -40,7 +41,7 @@ class StatusAccess {
   }
 };
 
-Status::Status() : state_(std::make_shared<State>()) {}
+Status::Status() : state_(api::reporting_shortage([] { return std::make_shared<State>(); })) {}
 
 void Status::check() const {
   const std::scoped_lock lock(state_->mutex);

@@ -1,5 +1,6 @@
 """What the package does to the process that imports it."""
 
+import os
 import sys
 
 import pixfuse as pf
@@ -73,6 +74,28 @@ def test_a_queue_left_running_finishes_at_exit():
         queue.submit(numpy.zeros((2000, 2000), "uint8")).add_done_callback(lambda f: print(f.result().shape))
     """)
         == "(2000, 2000)"
+    )
+
+
+@pytest.mark.skipif("PIXFUSE_SANITIZED" in os.environ, reason="a sanitizer needs all of its addresses")
+def test_running_out_of_memory_is_an_error_after_which_all_works():
+    """What does not fit is the result, a temporary, and a table of weights."""
+    assert (
+        script("""
+        import contextlib, resource, numpy, pixfuse as pf
+        dot = numpy.full((1, 1), 55, "uint8")
+        taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (taken + (64 << 20),) * 2)
+        for text in (
+            "resize(20000, 20000)",
+            "resize(9000, 9000) | pyrdown | pyrdown | resize(1, 1)",
+            "resize(4000000, 1)",
+        ):
+            with contextlib.suppress(pf.OutOfMemoryError):
+                print(pf.Pipeline(text)(dot).shape)
+        print(pf.invert()(dot))
+    """)
+        == "[[200]]"
     )
 
 

@@ -3,13 +3,69 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <system_error>
+#include <thread>
+#include <vector>
 
 #include "base/float_mode.hpp"
 
 namespace pf::cpu {
+namespace {
+
+/// With a context of its own, or the cancelling of a caller's task would leave the output unwritten.
+void in_pool(int threads, const std::function<void(int)>& run) {
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::parallel_for(0, threads, run, tbb::simple_partitioner(), context);
+}
+
+/// Whether so many threads can exist at once, and leave oneTBB's allocator what it takes for them.
+bool has_room_for(int threads) try {
+  std::atomic<int> settled = 0;
+  std::vector<std::jthread> started;
+  std::promise<void> promise;  // Its end releases them.
+  const auto stay = [&settled, end = promise.get_future().share()] {
+    void* volatile first = std::malloc(1);  // It gives the thread a heap, which takes addresses too.
+    std::free(first);
+    ++settled;
+    end.wait();
+  };
+  while (std::ssize(started) < threads) started.emplace_back(stay);
+  while (settled < threads) std::this_thread::yield();
+  // With less than 128 MiB, glibc may have left a thread without a heap, and would try again at any time.
+  const std::size_t spare = (std::size_t{128} + threads) << 20U;
+  void* const room = mmap(nullptr, spare, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return room != MAP_FAILED && munmap(room, spare) == 0;
+} catch (const std::system_error&) {
+  return false;
+}
+
+/// oneTBB starts each thread on first need, and ends the process if it cannot. So all are needed at once,
+/// just after as many others have shown that there is room.
+bool start_pool() {
+  static std::atomic<int> started = 1;
+  const int threads = available_threads();
+  if (threads <= started) return true;
+  if (!has_room_for(threads)) return false;
+  // Some may be busy with the caller's own tasks, and never come.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  std::atomic<int> present = 0;
+  in_pool(threads, [&](int /*thread*/) {
+    ++present;
+    while (present < threads && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  });
+  started = threads;
+  return true;
+}
+
+}  // namespace
 
 int available_threads() {
   // A forked child has the pool's locks, in whatever state they were, but none of its threads.
@@ -27,10 +83,7 @@ void run_threads(int threads, const std::function<void()>& work) {
     const DefaultFloatMode float_mode;
     work();
   };
-  if (threads == 1) return run(0);
-  // A context of its own, or the cancelling of a caller's task would leave the output unwritten.
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::parallel_for(0, threads, run, tbb::simple_partitioner(), context);
+  threads > 1 && start_pool() ? in_pool(threads, run) : run(0);
 }
 
 }  // namespace pf::cpu

@@ -45,6 +45,7 @@ std::string start() {
     return fmt::format("the NVIDIA GPU driver is missing or too old ({})", error.what());
   }
   if (const Result result = opened().init(0); result != 0) {
+    if (result == out_of_memory) check(result, "starting");  // Thrown, so that the next call tries again.
     // It says this in a child of a process that has used CUDA through some other library.
     return fmt::format("the NVIDIA GPU driver did not start: {}{}", describe(result),
                        result == not_initialized ? std::string("; ") + forking_rule : "");

@@ -19,6 +19,8 @@ constexpr std::size_t max_idle = 32;
 
 /// Last in, first out, so that the same few serve run after run.
 struct Harbor {
+  Harbor() { idle.reserve(max_idle); }  // Docking must not allocate.
+
   std::mutex mutex;
   std::vector<std::unique_ptr<Ferry>> idle;
 };
@@ -54,7 +56,7 @@ void Ferry::Dock::operator()(Ferry* ferry) const noexcept {
   try {
     ferry->to_unload_.clear();  // Anything left belongs to a run that has failed.
     ferry->finish();
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     return;
   }
   if (ferry->workspace_bytes_ > max_kept_workspace) {

@@ -34,7 +34,7 @@ void release(const Gpu& gpu, const auto& free) noexcept try {
   const Gpu::Scope scope(gpu);
   const OutsideCapture outside;
   free();
-} catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ class MappedWords {
   void add_page(const Gpu& gpu) {
     const Gpu::Scope scope(gpu);
     const OutsideCapture outside;
+    spare_.reserve(spare_.capacity() + words_per_page);  // Giving a word back must not allocate.
     void* page = nullptr;
     check(driver().host_allocate(&page, words_per_page * sizeof(std::uint32_t), host_portable | host_mapped),
           "allocating a status");
@@ -137,9 +138,13 @@ std::shared_ptr<std::uint32_t> mapped_word(int index) {
 }
 
 void keep_until_done(int index, const std::shared_ptr<void>& memory, void* stream) noexcept try {
-  Gpu::get(index).keep_until_done(memory, stream);
-} catch (const Error&) {
-  keep_for_good(memory);  // There is no telling what the stream has yet to do.
+  try {
+    Gpu::get(index).keep_until_done(memory, stream);
+  } catch (const Error&) {
+    keep_for_good(memory);  // There is no telling what the stream has yet to do.
+  }
+} catch (const std::bad_alloc&) {
+  if (const Driver* const api = driver_if_loaded()) api->synchronize(stream);
 }
 
 void check_residence(const ConstView& view) {

@@ -129,6 +129,8 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), [](const std::string& option) { return option.c_str(); });
   const Result result = api.compile(program, count(pointers), pointers.data());
+  if (constexpr Result short_of_memory = 1; result == short_of_memory)
+    fail(Error::Kind::memory, "{} ran out of host memory while compiling a kernel", compiler);
   std::string log = fetch(program, api.log_size, api.log);
   std::erase(log, '\0');
   if (result != 0) fail(Error::Kind::device, "{} failed with error {}:\n{}", compiler, result, log);
