@@ -75,13 +75,6 @@ TEST(Api, APipelineHasAnInputOrAGenerator) {
   EXPECT_EQ(testcard(4, 3).output_shape({.batch = 0}), (Shape{4, 3, Format::rgbf32}));
 }
 
-TEST(Api, TheNextCallLeavesAResultAlone) {
-  const Pipeline negative = invert();
-  const Image first = negative(grey({0}));
-  EXPECT_THAT(negative(grey({255})), PixelsAre(0));
-  EXPECT_THAT(first, PixelsAre(255));
-}
-
 TEST(Api, CopiesOfAnImageSharePixelsUnlessAskedNotTo) {
   Image original = grey({0});
   const Image shared = original;

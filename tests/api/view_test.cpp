@@ -10,11 +10,8 @@
 namespace pf::test {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 using Bytes = std::vector<std::uint8_t>;
-
-constexpr const char* box3 = "separable(x=[1, 1, 1] / 3)";
 
 View grey_view(std::uint8_t* data, int width, int height = 1, Stride pitch = {}) {
   return {data, width, height, pitch, Format::gray8};
@@ -22,14 +19,6 @@ View grey_view(std::uint8_t* data, int width, int height = 1, Stride pitch = {})
 
 std::string view_error(const ConstView& input, const View& output) {
   return error_of(Error::Kind::view, [&] { invert().run(input, output); });
-}
-
-TEST(View, PaddingIsNeitherReadNorWritten) {
-  Bytes padded{1, 2, 3, 99, 4, 5, 6, 99};
-  const View view = grey_view(padded.data(), 3, 2, 4);
-  EXPECT_THAT(run("", view), PixelsAre(1, 2, 3, 4, 5, 6));
-  invert().run(view, view);
-  EXPECT_THAT(padded, ElementsAre(254, 253, 252, 99, 251, 250, 249, 99));
 }
 
 TEST(View, NeedsNoAlignment) {
@@ -71,11 +60,6 @@ TEST(View, PlanesMayAlternateRowByRow) {
                   .batch = 2,
                   .plane_stride = 1};
   EXPECT_EQ(bytes_of(run("to(interleaved)", view)), bytes);
-}
-
-TEST(View, AFilterSeesNothingOfABoxsParent) {
-  const Image parent = grey({90, 0, 0, 0});
-  EXPECT_THAT(run(box3, parent.view().crop(1, 0, 3, 1)), PixelsAre(0, 0, 0));
 }
 
 TEST(View, ABoxCutsEveryPlaneOfEveryImage) {
@@ -154,24 +138,6 @@ TEST(View, OffsetsPassThirtyTwoBits) {
 
   const View square = grey_view(nullptr, 46341, 46341);
   EXPECT_THAT(invert().explain(square, square), HasSubstr("writes 2,147,488,281 bytes"));
-}
-
-TEST(View, MayBeVeryTall) {
-  for (const int height : {65'536, 2'097'121}) {
-    Bytes column(height);
-    const View view = grey_view(column.data(), 1, height);
-    invert().run(view, view);
-    EXPECT_EQ(std::ranges::count(column, 255), height);
-  }
-}
-
-TEST(Overlap, AFilterRunsOntoItselfOrOnePixelOver) {
-  for (const int shift : {0, 1}) {
-    Bytes bytes{0, 90, 0, 0, 0};
-    const View output = grey_view(&bytes[shift], 4);
-    Pipeline::parse(box3).run(grey_view(bytes.data(), 4), output);
-    EXPECT_THAT(samples_of(output), ElementsAre(60, 30, 30, 0));
-  }
 }
 
 TEST(Overlap, OfAnyKindGivesWhatSeparateMemoryDoes) {

@@ -52,6 +52,14 @@ def test_strides_give_the_result_of_a_packed_copy(kind, arrangement):
     same(kind.fetch(chain(arrange(kind.make(image)))), chain(packed, device="reference"))
 
 
+def test_a_reversed_row_and_planes_seen_as_pixels(kind):
+    planes = noise(3, 5, 7)
+    pixels = kind.make(planes).swapaxes(0, 1).swapaxes(1, 2)
+    same(kind.fetch(pf.invert()(pixels)), 255 - planes.transpose(1, 2, 0))
+    if kind.name != "torch":  # It has no negative strides.
+        assert kind.fetch(pf.invert()(kind.make(np.uint8([1, 2, 3]))[::-1])).tolist() == [252, 253, 254]
+
+
 @pytest.mark.parametrize("arrangement", ARRANGEMENTS)
 def test_out_may_have_any_strides(kind, arrangement):
     if kind.name == "jax" or (kind.name == "torch" and arrangement.endswith("backwards")):

@@ -27,6 +27,19 @@ def test_torch_runs_behind_the_work_on_a_side_stream(torch):
         same(result.cpu().numpy(), 255 - IMAGE)
 
 
+def test_torch_may_free_an_input_that_a_side_stream_has_yet_to_fill(torch):
+    need_gpu()
+    invert = pf.invert()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(3):
+            image = torch.zeros(IMAGE.shape, dtype=torch.uint8, device="cuda")
+            torch.cuda._sleep(BUSY_CYCLES // 10)
+            result = invert(image.fill_(7))
+            del image
+            torch.ones_like(result)  # It gets the input's memory.
+            assert (result == 248).all()
+
+
 def test_cupy_runs_behind_the_work_on_a_side_stream():
     source = kind_named("cupy-cuda").make(IMAGE)
     import cupy

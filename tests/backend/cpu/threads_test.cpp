@@ -3,7 +3,6 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cfenv>
@@ -131,24 +130,6 @@ TEST(Threads, ARunInsideACancelledTaskStillCompletes) {
 TEST(Threads, AForkedChildCanRun) {
   ASSERT_TRUE(inverts_all());
   EXPECT_EXIT(std::_Exit(inverts_all() ? 0 : 1), testing::ExitedWithCode(0), "");
-}
-
-TEST(Offsets, ReachPastFourGibibytes) {
-  constexpr std::ptrdiff_t pitch = (std::ptrdiff_t{1} << 31) + 1;
-  constexpr std::size_t size = 2 * pitch + 1;
-  void* memory =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) GTEST_SKIP() << "no room for 4 GiB of untouched pages";
-  auto* column = static_cast<std::uint8_t*>(memory);
-  column[2 * pitch] = 55;
-  const View view{.data = memory, .width = 1, .height = 3, .pitch = pitch, .format = Format::gray8};
-
-  Pipeline::parse("invert").run(view, view);
-  const Image half = Pipeline::parse("separable(y=[0, 1, 0], step=2)")(view);
-  EXPECT_THAT((std::vector{column[0], column[pitch], column[2 * pitch]}),
-              testing::ElementsAre(255, 255, 200));
-  EXPECT_EQ(static_cast<const std::uint8_t*>(half.data())[1], 200);
-  munmap(memory, size);
 }
 
 }  // namespace

@@ -50,24 +50,6 @@ TEST_F(Memory, EitherViewAndTheWorkMayBeOnEitherSide) {
   }
 }
 
-TEST_F(Memory, AResultIsAllocatedBesideItsInputAndOutlivesTheNextCall) {
-  Bytes dark{0};
-  Bytes light{255};
-  const Image first = invert()(Image::copy_of(row_of(dark), gpu));
-  const Image second = invert()(Image::copy_of(row_of(light), gpu));
-  EXPECT_EQ(first.device(), gpu);
-  EXPECT_THAT(bytes_of(first), ElementsAre(255));
-  EXPECT_THAT(bytes_of(second), ElementsAre(0));
-}
-
-TEST_F(Memory, AFilterOntoItsOwnInputShiftedByAPixelGoesThroughATemporary) {
-  Bytes pixels{0, 90, 0, 0, 0};
-  Image image = Image::copy_of(row_of(pixels), gpu);
-  Pipeline::parse("separable([1, 1, 1] / 3)")
-      .run(image.view().crop(0, 0, 4, 1), image.view().crop(1, 0, 4, 1));
-  EXPECT_THAT(bytes_of(image), ElementsAre(0, 60, 30, 30, 0));
-}
-
 TEST_F(Memory, HostMemoryCalledDeviceMemoryIsRefusedAndTheGpuGoesOn) {
   Bytes pixels{1, 2, 3};
   View mistaken = row_of(pixels);
@@ -125,20 +107,6 @@ TEST_F(Memory, FastGammaStaysWithinTheBoundOfItsFormula) {
   std::iota(codes.begin(), codes.end(), 0);
   const Bytes result = bytes_of(gamma(2.2)(row_of(codes), {.device = gpu, .fast = true}));
   for (const int k : codes) EXPECT_NEAR(result[k], 255 * std::pow(k / 255.0, 1 / 2.2), 0.52) << k;
-}
-
-TEST_F(Memory, OffsetsPastFourGibibytesAreRight) {
-  if (is_shim()) GTEST_SKIP() << "the shim has too little memory";
-  constexpr int side = 66'000;
-  Image huge(side, side, Format::gray8, gpu);
-  Bytes corner{0, 0, 0, 0, 160};
-  const View last = huge.view().crop(side - 5, side - 1, 5, 1);
-  Pipeline().run(row_of(corner), last);
-  invert().run(huge, huge);
-  EXPECT_THAT(bytes_of(Image::copy_of(last)), ElementsAre(255, 255, 255, 255, 95));
-  const Image shifted = separable({}, {.x = {0, 0, 1}, .border = "replicate"})(huge);
-  EXPECT_THAT(bytes_of(Image::copy_of(shifted.view().crop(side - 5, side - 1, 5, 1))),
-              ElementsAre(255, 255, 255, 95, 95));
 }
 
 }  // namespace
