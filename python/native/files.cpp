@@ -1,7 +1,7 @@
 // Binds image files. Notes come back as lists, for Python to warn of.
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
@@ -20,30 +20,48 @@ NoteHandler gather_in(Notes& notes) {
   return [&notes](const std::string& note) { notes.push_back(note); };
 }
 
-auto decoded_by(const std::string& layout, const auto& decode) {
+/// The profile, the EXIF data and the two resolutions.
+using MetadataFields = std::tuple<nb::bytes, nb::bytes, double, double>;
+
+MetadataFields fields_of(const Metadata& metadata) {
+  const auto& [icc, exif, dpi_x, dpi_y] = metadata;
+  return {nb::bytes(icc.data(), icc.size()), nb::bytes(exif.data(), exif.size()), dpi_x, dpi_y};
+}
+
+Metadata metadata_of(const MetadataFields& fields) {
+  const auto& [icc, exif, dpi_x, dpi_y] = fields;
+  return {{icc.c_str(), icc.size()}, {exif.c_str(), exif.size()}, dpi_x, dpi_y};
+}
+
+io::Decoded load(const std::filesystem::path& path, const ReadOptions& options) {
+  if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
+  const nb::gil_scoped_release unlocked;
+  return io::load({path}, {options});
+}
+
+io::Decoded load(const nb::bytes& data, const ReadOptions& options) {
+  const std::string_view bytes(data.c_str(), data.size());
+  const nb::gil_scoped_release unlocked;
+  return io::load_bytes(bytes, {options});
+}
+
+template <class Source>
+auto read_from(const Source& source, const std::string& layout, bool orient, int shrink_to,
+               std::uint64_t max_pixels) {
   Notes notes;
-  const io::Decoded file = [&] {
-    const nb::gil_scoped_release unlocked;
-    return decode(ReadOptions{layout, gather_in(notes)});
-  }();
-  return std::pair(as_array<nb::numpy>(file.image, Result::of("", file.image.shape(), file.axes).extents()),
-                   notes);
+  const io::Decoded file = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels});
+  return std::tuple(as_array<nb::numpy>(file.image, Result::of("", file.image.shape(), file.axes).extents()),
+                    fields_of(file.metadata), notes);
 }
 
 }  // namespace
 
 void bind_files(nb::module_& module) {
-  module.def("read", [](const std::filesystem::path& path, const std::string& layout) {
-    if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
-    return decoded_by(layout, [&](const ReadOptions& options) { return io::load({path}, {options}); });
-  });
-  module.def("decode", [](const nb::bytes& data, const std::string& layout) {
-    const std::string_view bytes(data.c_str(), data.size());
-    return decoded_by(layout, [&](const ReadOptions& options) {
-      return io::codec_by_content(bytes.substr(0, io::signature_bytes)).decode(bytes, {options});
-    });
-  });
-  module.def("write", [](const std::filesystem::path& path, const Picture& picture, std::uintptr_t stream) {
+  module.def("read", &read_from<std::filesystem::path>);
+  module.def("decode", &read_from<nb::bytes>);
+  module.def("write", [](const std::filesystem::path& path, const Picture& picture, std::uintptr_t stream,
+                         int quality, const std::string& compression, const MetadataFields& fields) {
+    const Metadata metadata = metadata_of(fields);
     Notes notes;
     const nb::gil_scoped_release unlocked;
     const RunOptions options{.stream = std::bit_cast<void*>(stream)};
@@ -54,7 +72,8 @@ void bind_files(nb::module_& module) {
       packed = Image({view.width, view.height, picture.packed, view.batch}, view.device);
       Pipeline().run(view, packed, options);
     }
-    write(path, packed.data() != nullptr ? packed.view() : view, {options.stream, gather_in(notes)});
+    write(path, packed.data() != nullptr ? packed.view() : view,
+          {options.stream, gather_in(notes), quality, compression, metadata});
     return notes;
   });
 }

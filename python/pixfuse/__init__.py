@@ -9,7 +9,7 @@ batch = prep(frames)
 from . import _native, _ops, glsl
 from ._devices import DeviceInfo, devices, nvrtc_folders, pinned, release_temporaries
 from ._errors import DeviceError, Error, FileError, OutOfMemoryError, PipelineError, RunError, ViewError
-from ._files import read, write
+from ._files import Metadata, read, read_with_metadata, write
 from ._frame import Frame
 from ._native import Status
 from ._ops import *  # noqa: F403
@@ -25,6 +25,7 @@ __all__ = [
     "FileError",
     "Frame",
     "FrameQueue",
+    "Metadata",
     "Options",
     "OutOfMemoryError",
     "Param",
@@ -41,6 +42,7 @@ __all__ = [
     "param",
     "pinned",
     "read",
+    "read_with_metadata",
     "release_temporaries",
     "write",
 ]

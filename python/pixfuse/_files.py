@@ -1,9 +1,10 @@
-"""PNG, JPEG and .npy files. What a file cannot hold, such as alpha in a JPEG, is told of by a warning."""
+"""Image files. What a file cannot hold, such as alpha in a JPEG, is told of by a warning."""
 
 from __future__ import annotations
 
 import os
 import warnings
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -13,15 +14,48 @@ from ._frameworks import HOST
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+MAX_PIXELS = 2**30
 
-def read(source: str | os.PathLike[str] | bytes, *, layout: Layout | None = None) -> NDArray[Any]:
-    """Decodes a file, or the bytes of one, to HxW or HxWxC in RGB order. `layout` names a .npy's axes."""
-    if isinstance(source, bytes):
-        array, notes = _native.decode(source, layout or "")
-    else:
-        array, notes = _native.read(source, layout or "")
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a file says besides its pixels: its colour profile, its EXIF data, and its dots per inch."""
+
+    icc: bytes = field(default=b"", repr=False)
+    exif: bytes = field(default=b"", repr=False)
+    dpi: tuple[float, float] | None = None
+
+
+def read(
+    source: str | os.PathLike[str] | bytes,
+    *,
+    layout: Layout | None = None,
+    orient: bool = True,
+    shrink_to: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> NDArray[Any]:
+    """Decodes a file, or the bytes of one, to HxW or HxWxC in RGB order.
+
+    `layout` names a .npy's axes. `orient` turns the picture upright. `shrink_to` lets a JPEG's decoder halve
+    it, up to three times, while its longer side keeps that many pixels. A file over `max_pixels` is refused.
+    """
+    array, _, notes = _decode(source, layout, orient, shrink_to, max_pixels)
     _warn(notes)
     return array
+
+
+def read_with_metadata(
+    source: str | os.PathLike[str] | bytes,
+    *,
+    layout: Layout | None = None,
+    orient: bool = True,
+    shrink_to: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> tuple[NDArray[Any], Metadata]:
+    """As `read`, with the file's metadata as they hold for the array. `write` takes them."""
+    array, metadata, notes = _decode(source, layout, orient, shrink_to, max_pixels)
+    _warn(notes)
+    return array, metadata
 
 
 def write(
@@ -33,11 +67,40 @@ def write(
     format: str | None = None,
     alpha: Alpha | None = None,
     bits: int | None = None,
+    quality: int | None = None,
+    compression: str | None = None,
+    metadata: Metadata | None = None,
 ) -> None:
-    """Writes the kind of file that the extension names, whole or not at all. The keywords are a `Frame`'s."""
+    """Writes the kind of file that the extension names, whole or not at all.
+
+    The first five keywords are a `Frame`'s. `quality`, from 1 to 100, is for lossy files, and `compression`
+    is a word that the kind of file knows, such as "best".
+    """
+    if quality is not None and not 1 <= quality <= 100:
+        raise ValueError(f"quality is from 1 to 100, not {quality}")
     meaning = {"layout": layout, "order": order, "format": format, "alpha": alpha, "bits": bits}
     picture, framework = picture_of(image, describe(meaning))
-    _warn(_native.write(path, picture, 0 if picture.gpu == HOST else framework.stream(picture.gpu)))
+    stream = 0 if picture.gpu == HOST else framework.stream(picture.gpu)
+    metadata = metadata or Metadata()
+    fields = (metadata.icc, metadata.exif, *(metadata.dpi or (0, 0)))
+    _warn(_native.write(path, picture, stream, quality or 0, compression or "", fields))
+
+
+def _decode(
+    source: str | os.PathLike[str] | bytes,
+    layout: Layout | None,
+    orient: bool,
+    shrink_to: int | None,
+    max_pixels: int,
+) -> tuple[NDArray[Any], Metadata, list[str]]:
+    if max_pixels < 1:
+        raise ValueError(f"max_pixels is at least 1, not {max_pixels}")
+    options = (layout or "", bool(orient), shrink_to or 0, min(max_pixels, 2**64 - 1))
+    decoded = (
+        _native.decode(source, *options) if isinstance(source, bytes) else _native.read(source, *options)
+    )
+    array, (icc, exif, dpi_x, dpi_y), notes = decoded
+    return array, Metadata(icc, exif, (dpi_x, dpi_y) if dpi_x and dpi_y else None), notes
 
 
 def _warn(notes: list[str]) -> None:

@@ -16,7 +16,8 @@ inline std::uint32_t number_at(std::string_view bytes, std::size_t at, std::size
   if (at > bytes.size() || bytes.size() - at < size) fail(Error::Kind::file, "the file is cut short");
   std::uint32_t number = 0;
   for (std::size_t i = 0; i < size; ++i) {
-    number = number << 8U | static_cast<std::uint8_t>(bytes[at + (order == std::endian::big ? i : size - 1 - i)]);
+    number =
+        number << 8U | static_cast<std::uint8_t>(bytes[at + (order == std::endian::big ? i : size - 1 - i)]);
   }
   return number;
 }

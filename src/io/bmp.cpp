@@ -93,8 +93,9 @@ void for_each_run(const BmpHeader& header, std::string_view rest, const auto& pa
 }
 
 Image read_indexed(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
-  const bool is_grey = std::ranges::all_of(
-      header.palette, [](const BmpHeader::Color& color) { return color[0] == color[1] && color[1] == color[2]; });
+  const bool is_grey = std::ranges::all_of(header.palette, [](const BmpHeader::Color& color) {
+    return color[0] == color[1] && color[1] == color[2];
+  });
   if (header.has_runs) for_each_run(header, pixels, [](auto...) {});  // A bad file allocates nothing.
   Image image = decoding.allocate({header.width, header.height, is_grey ? Format::gray8 : Format::rgb24});
   const Canvas canvas(header, image);
@@ -130,13 +131,15 @@ void unpack_channel(const BmpHeader& header, const char* row, std::uint32_t mask
     return;
   }
   for (std::size_t x = 0; x < width; ++x) {
-    const std::uint32_t pixel = number_at({row + x * pixel_bytes, pixel_bytes}, 0, pixel_bytes, std::endian::little);
+    const std::uint32_t pixel =
+        number_at({row + x * pixel_bytes, pixel_bytes}, 0, pixel_bytes, std::endian::little);
     out[x * channels] = mask == 0 ? 0 : rescaled((pixel & mask) >> shift, mask >> shift, full);
   }
 }
 
 Image read_fields(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
-  const bool has_alpha = header.masks[3] != 0 && (!header.has_spare_byte || spare_byte_is_alpha(header, pixels));
+  const bool has_alpha =
+      header.masks[3] != 0 && (!header.has_spare_byte || spare_byte_is_alpha(header, pixels));
   const int channels = has_alpha ? 4 : 3;
   int bits = 0;
   for (const std::uint32_t mask : header.masks) bits = std::max(bits, std::popcount(mask));
@@ -168,11 +171,13 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
 }
 
 BmpHeader header_for(const Shape& shape, const Metadata& metadata) {
-  BmpHeader header{
-      .width = shape.width, .height = shape.height, .depth = 8 * shape.format.channels(), .metadata = metadata};
+  BmpHeader header{.width = shape.width,
+                   .height = shape.height,
+                   .depth = 8 * shape.format.channels(),
+                   .metadata = metadata};
   if (header.depth == 32) header.masks = {0xFF0000, 0xFF00, 0xFF, 0xFF000000};
   if (header.depth == 8) header.palette.resize(256);
-  for (std::uint8_t grey = 0; BmpHeader::Color& color : header.palette) color.fill(grey++);
+  for (std::uint8_t grey = 0; BmpHeader::Color & color : header.palette) color.fill(grey++);
   return header;
 }
 
@@ -195,6 +200,9 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   put_bytes(file, encoding.metadata.icc);
 }
 
+/// Zeros come soon after the magic, so only a stump of a file can look like text.
+bool takes_text(std::string_view head) { return head.size() <= 4; }
+
 }  // namespace
 
 Codec bmp_codec() {
@@ -206,7 +214,7 @@ Codec bmp_codec() {
           .encode = encode,
           .holds_icc = true,
           .holds_resolution = true,
-          .takes_text = [](std::string_view /*head*/) { return false; }};
+          .takes_text = takes_text};
 }
 
 }  // namespace pf::io

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::size_t file_header_bytes = 14;
 /// The second header's size tells its version. OS/2 2.0 may cut its own anywhere from 16 bytes on.
-constexpr std::size_t core_bytes = 12, info_bytes = 40, with_alpha_bytes = 56,
-                      os2_bytes = 64, v4_bytes = 108, v5_bytes = 124;
+constexpr std::size_t core_bytes = 12, info_bytes = 40, with_alpha_bytes = 56, os2_bytes = 64, v4_bytes = 108,
+                      v5_bytes = 124;
 
 enum Compression : std::uint32_t { none, rle8, rle4, bit_fields, jpeg, png, alpha_bit_fields };
 
@@ -66,7 +66,9 @@ class Info {
   [[nodiscard]] std::uint32_t field(std::size_t at, std::size_t size = 4) const {
     return at + size <= bytes_.size() ? little_at(bytes_, at, size) : 0;
   }
-  [[nodiscard]] std::int64_t signed_field(std::size_t at) const { return static_cast<std::int32_t>(field(at)); }
+  [[nodiscard]] std::int64_t signed_field(std::size_t at) const {
+    return static_cast<std::int32_t>(field(at));
+  }
 
   std::string_view bytes_;
 };
@@ -111,7 +113,8 @@ std::array<std::uint32_t, 4> read_masks(std::string_view bytes, const Info& info
   std::array<std::uint32_t, 4> masks{};
   for (std::size_t c = 0; c < (has_alpha ? 4 : 3); ++c) {
     const std::uint64_t mask = masks[c] = little_at(bytes, file_header_bytes + info_bytes + 4 * c);
-    if (mask != 0 && (!std::has_single_bit((mask >> std::countr_zero(mask)) + 1) || mask >> info.depth() != 0)) {
+    if (mask != 0 &&
+        (!std::has_single_bit((mask >> std::countr_zero(mask)) + 1) || mask >> info.depth() != 0)) {
       fail(Error::Kind::file, "bad BMP: the mask {:#x} is not one run of bits in a pixel of {}", mask,
            info.depth());
     }

@@ -13,7 +13,9 @@ namespace pf::io {
 namespace {
 
 const std::vector<Codec>& codecs() {
-  static const std::vector<Codec> all{png_codec(), jpeg_codec(), tiff_codec(), webp_codec(), bmp_codec(), pnm_codec(), pbm_codec(), pgm_codec(), ppm_codec(), pam_codec(), pfm_codec(), npy_codec()};
+  static const std::vector<Codec> all{png_codec(), jpeg_codec(), tiff_codec(), webp_codec(),
+                                      bmp_codec(), pnm_codec(),  pbm_codec(),  pgm_codec(),
+                                      ppm_codec(), pam_codec(),  pfm_codec(),  npy_codec()};
   return all;
 }
 

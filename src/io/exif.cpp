@@ -149,19 +149,17 @@ class Copier {
 
   /// Places the entry's value, and gives its new bytes, or none to leave it out.
   std::string copy_entry(const Entry& entry, std::size_t new_at) {
-    const std::string same(data_.substr(entry.at, entry_bytes));
+    std::string same(data_.substr(entry.at, entry_bytes));
     const bool has_dpi = resolution_.dpi_x > 0 && resolution_.dpi_y > 0;
     switch (entry.tag) {
       case tag::width:
       case tag::pixel_width: return reader_.entry_of(entry.tag, width_);
       case tag::height:
       case tag::pixel_height: return reader_.entry_of(entry.tag, height_);
-      case tag::resolution_unit:
-        if (!has_dpi) break;
-        return reader_.entry_of(entry.tag, inch);
+      case tag::resolution_unit: return has_dpi ? reader_.entry_of(entry.tag, inch) : "";
       case tag::x_resolution:
       case tag::y_resolution:
-        if (!has_dpi) break;
+        if (!has_dpi) return "";
         fractions_.emplace_back(new_at + 8,
                                 entry.tag == tag::x_resolution ? resolution_.dpi_x : resolution_.dpi_y);
         return reader_.bytes(entry.tag, 2) + reader_.bytes(rational_type, 2) + reader_.bytes(1, 4) +

@@ -11,6 +11,9 @@ struct Resolution {
   double dpi_x = 0, dpi_y = 0;
 };
 
+/// What comes before them in a JPEG, and with some writers in other files too.
+inline constexpr std::string_view prefix{"Exif\0\0", 6};
+
 /// From 1 to 8, and 1 if there is none.
 int orientation(std::string_view data);
 
@@ -23,7 +26,7 @@ std::string_view field(std::string_view data, std::uint16_t tag);
 /// The same data with an orientation of 1.
 std::string made_upright(std::string_view data);
 
-/// The data as they hold for a new picture: with its size, with its resolution unless that is 0, and without
+/// The data as they hold for a new picture: with its size, with its resolution or none, and without
 /// a byte of any thumbnail or preview, which could show what was cropped away.
 std::string for_picture(std::string_view data, int width, int height, Resolution resolution = {});
 

@@ -81,7 +81,9 @@ bool is_text(std::string_view head) {
   return true;
 }
 
-std::string_view damaged_kind(std::string_view head) { return is_text(head) ? "" : first_fit(damaged_marks, head); }
+std::string_view damaged_kind(std::string_view head) {
+  return is_text(head) ? "" : first_fit(damaged_marks, head);
+}
 
 std::string_view describe_foreign(std::string_view head) {
   const std::string_view kind = first_fit(foreign_marks, head);

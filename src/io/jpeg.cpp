@@ -52,9 +52,9 @@ void on_message(j_common_ptr jpeg, int level) {
   if (level >= 0) return;  // A trace.
   const int code = jpeg->err->msg_code;
   const auto* reading = jpeg->is_decompressor != 0 ? reinterpret_cast<j_decompress_ptr>(jpeg) : nullptr;
-  const bool harmless =
-      code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL ||
-      (code == JWRN_EXTRANEOUS_DATA && reading != nullptr && (reading->input_scan_number == 0 || is_padding(*reading)));
+  const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL ||
+                        (code == JWRN_EXTRANEOUS_DATA && reading != nullptr &&
+                         (reading->input_scan_number == 0 || is_padding(*reading)));
   if (!harmless) on_error(jpeg);
 }
 
@@ -167,7 +167,8 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   check_file_holds(bytes.size(), least_bytes(jpeg), stored);
   if (has_several_scans) {
     if (const std::uint64_t scans = count_scans(header); scans > max_scans) {
-      fail(Error::Kind::file, "{} scans are over the limit of {} for a JPEG; jpegtran merges them without loss",
+      fail(Error::Kind::file,
+           "{} scans are over the limit of {} for a JPEG; jpegtran merges them without loss",
            with_commas(scans), max_scans);
     }
     // libjpeg keeps every coefficient until the last scan, however much the picture shrinks.
@@ -231,7 +232,7 @@ void configure(jpeg_compress_struct& jpeg, const ConstView& view, const Encoding
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const auto octets = [](const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); };
   const Metadata& metadata = encoding.metadata;
-  const std::string exif = std::string(jpeg_exif_prefix) + metadata.exif;
+  const std::string exif = std::string(exif::prefix) + metadata.exif;
   Session<jpeg_compress_struct> session("cannot encode JPEG");
   jpeg_compress_struct& jpeg = session.jpeg;
   session.trap.run([&] {
@@ -263,7 +264,7 @@ Codec jpeg_codec() {
           .holds_icc = true,
           .holds_exif = true,
           .holds_resolution = true,
-          .max_exif_bytes = max_segment_bytes - jpeg_exif_prefix.size()};
+          .max_exif_bytes = max_segment_bytes - exif::prefix.size()};
 }
 
 }  // namespace pf::io

@@ -28,7 +28,8 @@ int big_at(std::string_view bytes, std::size_t at, std::size_t size) {
 
 /// Passes over coded data, and markers without a body other than the last. Nothing if the bytes run out.
 std::optional<Segment> take_segment(std::string_view& rest) {
-  for (std::size_t at = rest.find('\xFF'); at < rest.size() - 1 && !rest.empty(); at = rest.find('\xFF', at + 1)) {
+  for (std::size_t at = rest.find('\xFF'); at < rest.size() - 1 && !rest.empty();
+       at = rest.find('\xFF', at + 1)) {
     const int marker = big_at(rest, at + 1, 1);
     if (marker == end_of_image) return Segment{marker};
     if (marker <= 1 || marker == 0xFF || (marker >= 0xD0 && marker < end_of_image)) continue;
@@ -95,8 +96,8 @@ JpegHeader read_jpeg_header(std::string_view bytes) {
       header.height = big_at(body, 1, 2);
       header.width = big_at(body, 3, 2);
       header.components = big_at(body, 5, 1);
-    } else if (marker == app1 && body.starts_with(jpeg_exif_prefix.substr(0, 5))) {
-      if (header.exif.empty()) header.exif = bytes_at(body, jpeg_exif_prefix.size());
+    } else if (marker == app1 && body.starts_with(exif::prefix.substr(0, 5))) {
+      if (header.exif.empty()) header.exif = bytes_at(body, exif::prefix.size());
     } else if (marker == app2 && body.starts_with(icc_prefix)) {
       icc.add(body.substr(icc_prefix.size()));
     } else if (marker == app2 && body.starts_with(index_prefix)) {

@@ -7,8 +7,6 @@
 
 namespace pf::io {
 
-inline constexpr std::string_view jpeg_exif_prefix{"Exif\0\0", 6};
-
 /// All that comes before the first scan. Its views point into the file.
 struct JpegHeader {
   int process = 0;  ///< The marker that starts the frame, such as 0xC2 for progressive.

@@ -56,6 +56,21 @@ void drop_exif(Metadata& metadata, std::string_view cause, const NoteHandler& no
   metadata.exif.clear();
 }
 
+void strip_prefix(std::string& data) {
+  if (data.starts_with(exif::prefix)) data.erase(0, exif::prefix.size());
+}
+
+/// Takes from the EXIF data what the file does not say elsewhere.
+void heed_exif(Decoded& decoded) {
+  Metadata& metadata = decoded.metadata;
+  const int orientation = exif::orientation(metadata.exif);
+  if (decoded.orientation == 0) decoded.orientation = orientation;
+  if (metadata.dpi_x != 0) return;
+  const auto [dpi_x, dpi_y] = exif::resolution(metadata.exif);
+  metadata.dpi_x = dpi_x;
+  metadata.dpi_y = dpi_y;
+}
+
 /// Takes an orientation from 2 to 8.
 void turn_upright(Decoded& decoded, const Decoding& decoding) {
   static const std::array<Pipeline, 7> turns{flip("horizontal"),
@@ -84,13 +99,11 @@ void settle_metadata(Decoded& decoded, const Decoding& decoding) {
   const NoteHandler note = [&](const std::string& text) { decoding.note(text); };
   Metadata& metadata = decoded.metadata;
   if (!metadata.icc.empty()) drop_profile(metadata, why_unusable(metadata.icc), note);
-  if (!metadata.exif.empty()) {
-    try {
-      const int orientation = exif::orientation(metadata.exif);
-      if (decoded.orientation == 0) decoded.orientation = orientation;
-    } catch (const Error& error) {
-      drop_exif(metadata, fmt::format("{}, so the picture may not be upright", error.what()), note);
-    }
+  strip_prefix(metadata.exif);
+  try {
+    if (!metadata.exif.empty()) heed_exif(decoded);
+  } catch (const Error& error) {
+    drop_exif(metadata, fmt::format("{}, so the picture may not be upright", error.what()), note);
   }
   if (decoding.options.orient && decoded.orientation > 1) turn_upright(decoded, decoding);
 }
@@ -101,6 +114,7 @@ Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata
   const auto is_dpi = [](double dpi) { return dpi > 0 && dpi <= max_dpi; };
   if (!is_dpi(metadata.dpi_x) || !is_dpi(metadata.dpi_y)) metadata.dpi_x = metadata.dpi_y = 0;
 
+  strip_prefix(metadata.exif);
   if (!metadata.exif.empty() && !codec.holds_exif) {
     drop_exif(metadata, fmt::format("{} holds none", codec.name), note);
   }
@@ -113,7 +127,9 @@ Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata
     drop_exif(metadata, error.what(), note);
   }
   if (metadata.exif.size() > codec.max_exif_bytes) {
-    drop_exif(metadata, fmt::format("{} holds at most {} bytes of them", codec.name, with_commas(codec.max_exif_bytes)), note);
+    drop_exif(metadata,
+              fmt::format("{} holds at most {} bytes of them", codec.name, with_commas(codec.max_exif_bytes)),
+              note);
   }
 
   if (!codec.holds_resolution) metadata.dpi_x = metadata.dpi_y = 0;

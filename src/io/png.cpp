@@ -48,7 +48,11 @@ struct Session {
   }
 
   static Session& of(png_structp png) { return *static_cast<Session*>(png_get_error_ptr(png)); }
-  static void on_error(png_structp png, const char* cause) { of(png).trap.spring(cause); }
+  static void on_error(png_structp png, const char* cause) {
+    if (std::strstr(cause, " memory") != nullptr)
+      of(png).trap.spring("out of host memory", Error::Kind::memory);
+    of(png).trap.spring(cause);
+  }
   static void on_warning(png_structp png, const char* text) noexcept { of(png).warning = text; }
 
   Mode mode;
@@ -80,7 +84,8 @@ Shape expanded_shape(png_structp png, png_infop info) {
 
 /// The body of the first chunk of that name, unless one called `last` comes before it. For the chunks that
 /// builds of libpng differ on, in a file that it has read to the end.
-std::optional<std::string_view> find_chunk(std::string_view bytes, std::string_view name, std::string_view last) {
+std::optional<std::string_view> find_chunk(std::string_view bytes, std::string_view name,
+                                           std::string_view last) {
   for (std::size_t at = signature.size();;) {
     const std::size_t size = number_at(bytes, at, 4, std::endian::big);
     if (bytes_at(bytes, at + 4, 4) == name) return bytes_at(bytes, at + 8, size);
@@ -93,13 +98,12 @@ std::optional<std::string_view> find_chunk(std::string_view bytes, std::string_v
 std::uint64_t count_frames(std::string_view bytes) {
   const std::string_view control = find_chunk(bytes, "acTL", "IDAT").value_or("");
   if (control.size() < 4) return 1;
-  return std::uint64_t{number_at(control, 0, 4, std::endian::big)} + (find_chunk(bytes, "fcTL", "IDAT") ? 0 : 1);
+  return std::uint64_t{number_at(control, 0, 4, std::endian::big)} +
+         (find_chunk(bytes, "fcTL", "IDAT") ? 0 : 1);
 }
 
 Metadata metadata_of(png_structp png, png_infop info, std::string_view bytes) {
-  std::string_view exif = find_chunk(bytes, "eXIf", "IEND").value_or("");
-  if (exif.starts_with("Exif")) exif = bytes_at(exif, 6);  // Some writers keep a JPEG's prefix.
-  Metadata metadata{.exif = std::string(exif),
+  Metadata metadata{.exif = std::string(find_chunk(bytes, "eXIf", "IEND").value_or("")),
                     .dpi_x = png_get_x_pixels_per_meter(png, info) * metres_per_inch,
                     .dpi_y = png_get_y_pixels_per_meter(png, info) * metres_per_inch};
   png_charp name = nullptr;

@@ -50,14 +50,16 @@ void fill_scaled(const PnmHeader& header, Image& image, auto next) {
   if (header.is_bitmap()) std::ranges::reverse(scaled);
   std::generate_n(static_cast<Sample*>(image.data()), count_samples(header.shape), [&] {
     const std::uint32_t code = next();
-    if (code > header.maxval) fail(Error::Kind::file, "a sample is {}, over the maxval of {}", code, header.maxval);
+    if (code > header.maxval)
+      fail(Error::Kind::file, "a sample is {}, over the maxval of {}", code, header.maxval);
     return scaled[code];
   });
 }
 
 void read_plain(const PnmHeader& header, std::string_view& rest, Image& image) {
   const auto next = [&] { return take_plain_sample(rest, header); };
-  header.maxval > 255 ? fill_scaled<std::uint16_t>(header, image, next) : fill_scaled<std::uint8_t>(header, image, next);
+  header.maxval > 255 ? fill_scaled<std::uint16_t>(header, image, next)
+                      : fill_scaled<std::uint8_t>(header, image, next);
 }
 
 void read_bits(const PnmHeader& header, const std::uint8_t* bytes, Image& image) {
@@ -119,7 +121,8 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   if (std::abs(header.scale) != 1) {
     decoding.note(fmt::format("its scale of {} is not applied to the samples", std::abs(header.scale)));
   }
-  if (!rest.empty()) decoding.note(fmt::format("{} bytes after the image are ignored", with_commas(rest.size())));
+  if (!rest.empty())
+    decoding.note(fmt::format("{} bytes after the image are ignored", with_commas(rest.size())));
   return {.image = image, .pages = 1 + further};
 }
 
@@ -134,9 +137,10 @@ Format ppm_format(const Shape& shape, const NoteHandler& note) {
 }
 
 Format grey_format(const Shape& shape, std::string_view codec, const NoteHandler& note) {
-  const Format format = without_alpha(picture_format(shape, codec, note), codec, note);
-  if (format.channels() > 1) note(fmt::format("{} has no colour, so the picture turns grey; .ppm keeps it", codec));
-  return {.type = format.type, .order = "y"};
+  if (shape.format.channels() > 2) {
+    fail(Error::Kind::file, "{} has no colour; add gray to the pipeline, or write .ppm", codec);
+  }
+  return without_alpha(picture_format(shape, codec, note), codec, note);
 }
 
 Format pgm_format(const Shape& shape, const NoteHandler& note) { return grey_format(shape, "PGM", note); }
@@ -153,7 +157,8 @@ Format pfm_format(const Shape& shape, const NoteHandler& note) {
 }
 
 std::string_view row_of(const ConstView& view, int y) {
-  return {static_cast<const char*>(view.data) + y * view.pitch, std::size_t{1} * view.width * view.format.pixel_bytes()};
+  return {static_cast<const char*>(view.data) + y * view.pitch,
+          std::size_t{1} * view.width * view.format.pixel_bytes()};
 }
 
 void put_codes(const ConstView& view, std::FILE* file) {
@@ -168,16 +173,17 @@ void put_codes(const ConstView& view, std::FILE* file) {
 }
 
 void encode_pnm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
-  put_bytes(file, fmt::format("P{}\n{} {}\n{}\n", view.format.channels() == 1 ? 5 : 6, view.width, view.height,
-                              full_scale(view.format, 0)));
+  put_bytes(file, fmt::format("P{}\n{} {}\n{}\n", view.format.channels() == 1 ? 5 : 6, view.width,
+                              view.height, full_scale(view.format, 0)));
   put_codes(view, file);
 }
 
 void encode_pam(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
   constexpr std::array types{"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
   const int channels = view.format.channels();
-  put_bytes(file, fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n", view.width,
-                              view.height, channels, full_scale(view.format, 0), types.at(channels - 1)));
+  put_bytes(file,
+            fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n", view.width,
+                        view.height, channels, full_scale(view.format, 0), types.at(channels - 1)));
   put_codes(view, file);
 }
 
@@ -194,7 +200,8 @@ void encode_pbm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* 
 }
 
 void encode_pfm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
-  put_bytes(file, fmt::format("P{}\n{} {}\n-1.0\n", view.format.channels() == 1 ? 'f' : 'F', view.width, view.height));
+  put_bytes(file, fmt::format("P{}\n{} {}\n-1.0\n", view.format.channels() == 1 ? 'f' : 'F', view.width,
+                              view.height));
   for (int y = view.height - 1; y >= 0; --y) put_bytes(file, row_of(view, y));
 }
 
@@ -206,7 +213,8 @@ Codec told_from_text(Codec codec) {
 }  // namespace
 
 Codec pnm_codec() {
-  return told_from_text({"PNM", {".pnm"}, {"P1", "P2", "P3", "P4", "P5", "P6"}, decode, pnm_format, encode_pnm});
+  return told_from_text(
+      {"PNM", {".pnm"}, {"P1", "P2", "P3", "P4", "P5", "P6"}, decode, pnm_format, encode_pnm});
 }
 Codec pbm_codec() { return {"PBM", {".pbm"}, {}, decode, pbm_format, encode_pbm}; }
 Codec pgm_codec() { return {"PGM", {".pgm"}, {}, decode, pgm_format, encode_pnm}; }

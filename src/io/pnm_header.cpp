@@ -16,7 +16,8 @@
 namespace pf::io {
 namespace {
 
-constexpr std::array<std::string_view, 6> pam_keys{"WIDTH", "HEIGHT", "DEPTH", "MAXVAL", "TUPLTYPE", "ENDHDR"};
+constexpr std::array<std::string_view, 6> pam_keys{"WIDTH",  "HEIGHT",   "DEPTH",
+                                                   "MAXVAL", "TUPLTYPE", "ENDHDR"};
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -160,7 +161,8 @@ std::uint32_t take_plain_sample(std::string_view& bytes, const PnmHeader& header
   std::uint32_t sample = 0;
   if (!parse(word, sample)) fail(Error::Kind::file, "a sample is '{}', not a whole number", shown(word));
   if (bytes.empty() && sample != 0 && sample <= header.maxval / 10) {
-    fail(Error::Kind::file, "the file may be cut short within its last number; if not, end it with a newline");
+    fail(Error::Kind::file,
+         "the file may be cut short within its last number; if not, end it with a newline");
   }
   return sample;
 }

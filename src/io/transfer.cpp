@@ -48,9 +48,12 @@ std::string read_whole(std::FILE* file, const io::Decoding& decoding) {
   if (size > large_file && std::ftell(file) == std::ssize(bytes)) {
     check_header(file, size, codec, decoding.options);
   }
-  for (std::size_t limit = size > 0 ? size + 1 : first_piece; std::feof(file) == 0; limit *= 2) {
-    if (decoding.reserve) decoding.reserve(limit - std::min(limit, bytes.size()));
-    io::read_up_to(file, limit, bytes);
+  // With a byte more than the file has, one read also finds its end.
+  for (std::size_t room = 0; std::feof(file) == 0;) {
+    const std::size_t more = room > 0 ? room : size > 0 ? size + 1 : first_piece;
+    if (decoding.reserve) decoding.reserve(more);
+    room += more;
+    io::read_up_to(file, room, bytes);
   }
   return bytes;
 }
@@ -72,7 +75,8 @@ io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
   Decoded decoded = codec.decode(bytes, decoding);
   decoded.codec = &codec;
   if (decoded.pages > 1) {
-    decoding.note(fmt::format("only the first of its {} pages or frames is read", with_commas(decoded.pages)));
+    decoding.note(
+        fmt::format("only the first of its {} pages or frames is read", with_commas(decoded.pages)));
   }
   settle_metadata(decoded, decoding);
   if (decoding.options.metadata != nullptr) *decoding.options.metadata = decoded.metadata;

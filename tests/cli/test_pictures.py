@@ -1,5 +1,6 @@
 """PNG and JPEG files, against OpenCV and Pillow."""
 
+import io
 import struct
 import zlib
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from pictures import SRGB, convert, decode, encode, profile_for, refusal
+from PIL import Image, ImageOps, JpegImagePlugin
 from program import Array, assert_same, call, load, noise, pixfuse, refused, run_on_file, samples, save
 
 
@@ -18,6 +20,18 @@ def png(width: int, height: int, depth: int, color_type: int, rows: bytes, **chu
         tagged = name.encode() + body
         data += struct.pack(">I", len(body)) + tagged + struct.pack(">I", zlib.crc32(tagged))
     return data
+
+
+def by_pillow(image: Array | Image.Image, kind: str = "JPEG", **options: object) -> bytes:
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
+    return file.getvalue()
+
+
+def assert_near(actual: Array, expected: Image.Image) -> None:
+    pixels = np.asarray(expected.convert("L" if expected.mode == "L" else "RGB"))
+    assert (actual.shape, actual.dtype) == (pixels.shape, pixels.dtype)
+    assert np.abs(actual.astype(int) - pixels).max() <= 1  # Builds of libjpeg round differently.
 
 
 def opencv_png(path: Path) -> Array:
@@ -36,22 +50,17 @@ def opencv_png(path: Path) -> Array:
 
 @pytest.mark.parametrize("path", samples("png/[!x]*.png", "photos/*.png"))
 def test_valid_png_reads_as_in_opencv(path: Path) -> None:
-    assert_same(run_on_file("", path), opencv_png(path))
+    assert_same(decode(path), opencv_png(path))
 
 
 @pytest.mark.parametrize("path", samples("*/*.jpg"))
 def test_valid_jpeg_reads_as_in_pillow(path: Path) -> None:
     with Image.open(path) as image:
-        expected = np.asarray(image.convert("L" if image.mode == "L" else "RGB"))
-    actual = run_on_file("", path)
-    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
-    assert np.abs(actual.astype(int) - expected).max() <= 1  # Builds of libjpeg round differently.
+        assert_near(decode(path), ImageOps.exif_transpose(image))
 
 
-@pytest.mark.parametrize(
-    "path", samples("png/x*.png", "tiff/seq-3c*", "webp/hopper*", "bmp/rgb24*", "pnm/*.ppm")
-)
-def test_invalid_and_foreign_files_are_refused(path: Path) -> None:
+@pytest.mark.parametrize("path", samples("png/x*.png"))
+def test_invalid_files_are_refused(path: Path) -> None:
     assert str(path) in refused(1, "run", "", path, "-o", "out.png")
 
 
@@ -87,9 +96,99 @@ def test_sixteen_bits_stay_until_converted() -> None:
     assert run_on_file("to(u8)", "in.png").tolist() == [[4, 128, 255]]
 
 
-def test_cmyk_becomes_rgb() -> None:
-    Image.new("CMYK", (8, 8), (0, 255, 255, 0)).save("in.jpg", quality=100)
-    assert run_on_file("", "in.jpg")[0, 0].tolist() == [255, 0, 0]
+def test_inks_become_rgb_however_they_are_stored() -> None:
+    red = Image.new("CMYK", (8, 8), (0, 255, 255, 0))
+    adobe = by_pillow(red, quality=100)
+    assert decode(adobe)[0, 0].tolist() == [255, 0, 0]
+    plain = by_pillow(Image.new("CMYK", (8, 8), (255, 0, 0, 255)), quality=100).replace(b"Adobe", b"Other")
+    assert decode(plain)[0, 0].tolist() == [255, 0, 0]
+    ycck = bytearray(by_pillow(Image.fromarray(noise(20, 9, 4), "CMYK")))
+    ycck[ycck.index(b"Adobe") + 11] = 2
+    assert_near(decode(bytes(ycck)), Image.open(io.BytesIO(ycck)))
+    decode(by_pillow(red, icc_profile=profile_for(b"CMYK")), note="profile is dropped: it is for CMYK")
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize(("shrink_to", "factor"), [(101, 1), (100, 2), (51, 2), (50, 4), (1, 8)])
+def test_jpeg_shrinks_as_in_pillow(shrink_to: int, factor: int, progressive: bool) -> None:
+    data = by_pillow(noise(201, 83, 3), progressive=progressive)
+    image = Image.open(io.BytesIO(data))
+    image.draft("RGB", (83 // factor, 201 // factor))
+    assert image.height == -(-201 // factor)
+    assert_near(decode(data, "--shrink-to", str(shrink_to)), image)
+
+
+@pytest.mark.parametrize(
+    ("start", "form"),
+    [
+        (b"\xc1\0\x0b\x0c", "12-bit JPEG"),
+        (b"\xc3\0\x0b\x08", "lossless JPEG"),
+        (b"\xf7\0\x0b\x08", "JPEG-LS"),
+    ],
+)
+def test_rare_forms_of_jpeg_are_refused_by_name(start: bytes, form: str) -> None:
+    assert f"{form} is not read" in refusal(by_pillow(noise(8, 8)).replace(b"\xc0\0\x0b\x08", start))
+
+
+def test_a_small_jpeg_cannot_ask_for_much_work() -> None:
+    data = by_pillow(noise(8, 8), progressive=True)
+    last_scan = data[data.rindex(b"\xff\xda") : -2]
+    assert "106 scans are over the limit of 100" in refusal(data[:-2] + 100 * last_scan + data[-2:])
+    for process in (b"\xc2", b"\xca"):
+        vast = process + struct.pack(">HBHH", 11, 8, 30000, 30000)
+        assert "takes at least" in refusal(data.replace(b"\xc2" + struct.pack(">HBHH", 11, 8, 8, 8), vast))
+
+
+def test_zeros_may_pad_a_scan_and_anything_may_follow_the_picture() -> None:
+    data = by_pillow(noise(16, 16))
+    assert_near(decode(data[:-2] + bytes(30) + data[-2:] + b"\xff\xdavideo"), Image.open(io.BytesIO(data)))
+    assert "extraneous bytes" in refusal(data[:-2] + b"x" * 30 + data[-2:])
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("MPO", {}), ("PNG", {}), ("PNG", {"default_image": True})],
+    ids=["mpo", "apng", "still"],
+)
+def test_further_frames_are_noted(kind: str, options: dict[str, bool]) -> None:
+    first, *others = (Image.new("L", (8, 8), grey) for grey in (10, 100, 200))
+    data = by_pillow(first, kind, save_all=True, append_images=others, **options)
+    assert (decode(data, note="in: only the first of its 3 pages or frames") == 10).all()
+
+
+def test_a_preview_or_a_gain_map_is_no_frame() -> None:
+    data = by_pillow(noise(16, 16, 3), "MPO", save_all=True, append_images=[Image.new("L", (8, 8))])
+    assert decode(data).shape == (16, 16, 3)
+
+
+@pytest.mark.parametrize(("source", "output"), [("JPEG", "out.png"), ("PNG", "out.jpg")])
+@pytest.mark.parametrize(("shape", "space"), [((8, 8), b"GRAY"), ((8, 8, 3), b"RGB ")])
+def test_a_long_profile_and_the_resolution_carry_over(
+    source: str, output: str, shape: tuple[int, ...], space: bytes
+) -> None:
+    profile = profile_for(space, 140_000)
+    assert convert(by_pillow(noise(*shape), source, icc_profile=profile, dpi=(254, 127)), output) == ""
+    with Image.open(output) as image:
+        assert (image.info["icc_profile"], image.info["dpi"]) == (profile, (254, 127))
+
+
+@pytest.mark.parametrize(
+    ("shape", "profile", "output", "cause"),
+    [
+        ((8, 8), SRGB, "out.png", "it is for RGB, and the image is grey"),
+        ((8, 8, 3), SRGB, "out.ppm", "PPM holds none"),
+        ((8, 8, 3), SRGB[:200], "out.png", "it is damaged"),
+    ],
+    ids=["grey", "ppm", "damaged"],
+)
+def test_a_profile_that_cannot_stay_is_noted(
+    shape: tuple[int, ...], profile: bytes, output: str, cause: str
+) -> None:
+    assert f"the colour profile is dropped: {cause}" in convert(
+        by_pillow(noise(*shape), icc_profile=profile), output
+    )
+    with Image.open(output) as image:
+        assert "icc_profile" not in image.info
 
 
 @pytest.mark.parametrize(("side", "cause"), [(40000, "over the limit of 1,073,741,824"), (30000, "at least")])
@@ -111,6 +210,32 @@ def test_opencv_reads_written_png(shape: tuple[int, ...], dtype: str) -> None:
     assert_same(opencv_png(Path("out.png")), pixels)
 
 
+def test_each_png_compression_keeps_the_pixels_in_fewer_bytes_than_the_last() -> None:
+    pixels, sizes = np.tile(noise(20, 30, 3) // 16, (3, 3, 1)), []
+    for word in ("none", "fast", "best"):
+        assert encode(pixels, "out.png", "--compression", word) == ""
+        assert_same(load("out.png"), pixels)
+        sizes.append(Path("out.png").stat().st_size)
+    assert sizes[0] > pixels.size > sizes[1] > sizes[2]
+
+
+@pytest.mark.parametrize(("quality", "subsampling"), [(1, 2), (89, 2), (90, 0)])
+def test_jpeg_quality_sets_the_tables_and_the_chroma(quality: int, subsampling: int) -> None:
+    encode(noise(16, 16, 3), "out.jpg", "--quality", str(quality))
+    with Image.open("out.jpg") as image:
+        assert image.quantization == Image.open(io.BytesIO(by_pillow(image, quality=quality))).quantization
+        assert JpegImagePlugin.get_sampling(image) == subsampling
+
+
+def test_jpeg_compressions_differ_only_in_their_coding() -> None:
+    for word in ("baseline", "optimized", "progressive"):
+        encode(noise(64, 64, 3), f"{word}.jpg", "--compression", word)
+        assert_same(load(f"{word}.jpg"), load("baseline.jpg"))
+        with Image.open(f"{word}.jpg") as image:
+            assert ("progressive" in image.info) == (word == "progressive")
+    assert Path("optimized.jpg").stat().st_size < Path("baseline.jpg").stat().st_size
+
+
 @pytest.mark.parametrize("source", ["testcard(99, 70)", "testcard(99, 70) | gray"])
 def test_pillow_reads_written_jpeg(source: str) -> None:
     for name in ("out.png", "out.jpg"):
@@ -121,7 +246,12 @@ def test_pillow_reads_written_jpeg(source: str) -> None:
 
 @pytest.mark.parametrize(
     ("pipeline", "output", "loss"),
-    [("to(rgba)", "out.jpg", "alpha"), ("to(u16)", "out.jpg", "depth"), ("to(f32)", "out.png", "8 bits")],
+    [
+        ("to(rgba)", "out.jpg", "alpha"),
+        ("to(u16)", "out.bmp", "depth"),
+        ("to(u16)", "out.jpg", "depth"),
+        ("to(f32)", "out.png", "8 bits"),
+    ],
 )
 def test_losses_are_noted(pipeline: str, output: str, loss: str) -> None:
     save("in.png", noise(4, 4, 3))

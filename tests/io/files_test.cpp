@@ -15,6 +15,7 @@
 #include <sstream>
 #include <vector>
 
+#include "io/transfer.hpp"
 #include "pixfuse/io.hpp"
 #include "pixfuse/pixfuse.hpp"
 
@@ -103,7 +104,7 @@ TEST_F(Files, YuvIsWrittenAsRgb) {
 
 TEST_F(Files, RowPaddingIsLeftOutAndRowsMayRunUpwards) {
   const Bytes padded{1, 2, 3, 99, 4, 5, 6, 99};
-  for (const char* name : {"a.png", "a.npy"}) {
+  for (const char* name : {"a.png", "a.bmp", "a.pgm", "a.pam", "a.npy"}) {
     EXPECT_THAT(samples_of(through(name, {padded.data(), 3, 2, 4, Format::gray8})),
                 ElementsAre(1, 2, 3, 4, 5, 6));
     EXPECT_THAT(samples_of(through(name, {&padded[4], 3, 2, -4, Format::gray8})),
@@ -178,6 +179,8 @@ TEST_F(Files, WhatAKindCannotHoldIsRefusedAndLeavesNoFile) {
   EXPECT_THAT(writing("a.npy", row_of(codes, Format::parse("bf16 y"))), fails_with("no dtype for bf16"));
   EXPECT_THAT(writing("a.jpg", {codes.data(), 2, 1, {}, Format::gray8, {}, 2}), fails_with("batch of 2"));
   EXPECT_THAT(writing("a.jpg", row_of(Bytes(65501), Format::gray8)), fails_with("at most 65,500"));
+  EXPECT_THAT(writing("a.bmp", {codes.data(), 70'000, 70'000, {}, Format::gray8}),
+              fails_with("at most 4 GiB"));
   EXPECT_THAT(writing("a.gif", ramp), fails_with("cannot write .gif files; use .png"));
   EXPECT_THAT(writing("no/a.png", ramp), fails_with("No such file or directory"));
   EXPECT_THAT(writing("a.png", {nullptr, 1, 1}), fails_with("null", Error::Kind::view));
@@ -196,13 +199,67 @@ TEST_F(Files, ContentDecidesWhenReadingAndNamesMayBeUnicode) {
 }
 
 TEST_F(Files, EveryCutOfAFileIsAnErrorThatNamesIt) {
-  for (const std::string name : {"a.png", "a.jpg", "a.npy"}) {
+  for (const std::string name : {"a.png", "a.jpg", "a.bmp", "a.pgm", "a.ppm", "a.pam", "a.pfm", "a.npy"}) {
     write(folder / name, ramp);
     for (std::uintmax_t size = fs::file_size(folder / name) - 1; size > 0; --size) {
       fs::resize_file(folder / name, size);
       ASSERT_THAT([&] { read(folder / name); }, AllOf(fails_with(name), fails_with("cut short"))) << size;
     }
   }
+}
+
+TEST_F(Files, ThePixelLimitCountsEveryImageOfAFile) {
+  for (const std::string name : {"a.png", "a.jpg", "a.bmp", "a.pgm", "a.npy"}) {
+    write(folder / name, name == "a.npy" ? ConstView{codes.data(), 2, 1, {}, Format::gray8, {}, 2} : ramp);
+    EXPECT_EQ(read(folder / name, {.max_pixels = 4}).bytes(), 4);
+    EXPECT_THAT([&] { read(folder / name, {.max_pixels = 3}); }, fails_with("over the limit of 3 pixels"));
+  }
+}
+
+TEST_F(Files, ALargeFileIsJudgedByItsHeaderBeforeItIsRead) {
+  const auto reserved_for = [&](const char* header, const char* cause) {
+    std::ofstream(folder / "a.pgm") << header;
+    fs::resize_file(folder / "a.pgm", 2'000'000'000);
+    std::size_t reserved = 0;
+    const io::Decoding decoding{.reserve = [&](std::size_t bytes) {
+      reserved += bytes;
+      throw Error(Error::Kind::file, "no room");
+    }};
+    EXPECT_THAT([&] { io::load({folder / "a.pgm"}, decoding); }, fails_with(cause));
+    return reserved;
+  };
+  EXPECT_EQ(reserved_for("P5 40000 40000 255\n", "over the limit"), 0);
+  EXPECT_EQ(reserved_for("P6 30000 30000 255\n", "cut short"), 0);
+  EXPECT_NEAR(reserved_for("P5 30000 30000 255\n", "no room"), 2e9, 100);
+}
+
+TEST_F(Files, ADecoderTellsOfTheFileItsCoefficientsAndEachCopyOfThePixels) {
+  const std::string sideways("II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0\0\0\0\0", 26);
+  write(folder / "a.jpg", {Bytes(64 * 32).data(), 64, 32, {}, Format::gray8},
+        {.compression = "progressive", .metadata = {.exif = sideways}});
+  std::vector<std::size_t> sizes;
+  const io::Decoded file =
+      io::load({folder / "a.jpg"}, {{.shrink_to = 32}, [&](std::size_t bytes) { sizes.push_back(bytes); }});
+  EXPECT_EQ(file.image.shape(), (Shape{16, 32, Format::gray8}));
+  EXPECT_THAT(sizes, ElementsAre(fs::file_size(folder / "a.jpg") + 1, 64 * 32 * 2, 32 * 16, 32 * 16));
+}
+
+TEST(ForeignKind, IsNoneForADamagedFileOfAKnownKind) {
+  using namespace std::string_view_literals;
+  for (const std::string_view head :
+       {""sv, "\x89P"sv, "\tPNG\r\n\x1a\n"sv, "\x89QNG\r\n\x1a\n\0\0\0\rIHDR"sv, "\0\0\xFF\xE0\0\x10JFIF\0"sv,
+        "BM\0\0\0"sv, "P6\n12"sv, "P6\n\xFF\0"sv, "P2 # a comment that is all the head"sv, "P7\nWID"sv}) {
+    EXPECT_EQ(io::foreign_kind(head), "") << head;
+  }
+}
+
+TEST(ForeignKind, NamesTextHoweverItStarts) {
+  for (const char* head :
+       {"BMW parts", "P1 is urgent", "P2P notes", "P3 2 do", "P7 332\n", "PF rules", "PNG tips", "é 图"}) {
+    EXPECT_EQ(io::foreign_kind(head), "text") << head;
+  }
+  EXPECT_EQ(io::foreign_kind("GIF89a"), "a GIF file");
+  EXPECT_EQ(io::foreign_kind("\xC3\xC3"), "an unknown kind of file");
 }
 
 TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {

@@ -1,0 +1,59 @@
+"""The options of read and write."""
+
+import io
+
+import numpy as np
+import pixfuse as pf
+import pytest
+from kinds import noise, same
+from PIL import Image, ImageCms
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+ORIENTATION, ARTIST = 0x112, 0x13B
+
+
+def sideways_jpeg():
+    exif, file = Image.Exif(), io.BytesIO()
+    exif.update({ORIENTATION: 6, ARTIST: "Ada"})
+    Image.fromarray(noise(32, 64, 3)).save(file, "JPEG", exif=exif, icc_profile=SRGB, dpi=(200, 400))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_reading_orients_shrinks_and_limits(tmp_path, from_file):
+    (tmp_path / "a.jpg").write_bytes(sideways_jpeg())
+    source = tmp_path / "a.jpg" if from_file else sideways_jpeg()
+    stored = pf.read(source, orient=False, max_pixels=64 * 32)
+    assert stored.shape == (32, 64, 3)
+    same(pf.read(source), np.rot90(stored, -1))
+    assert pf.read(source, shrink_to=16).shape == (16, 8, 3)
+    with pytest.raises(pf.FileError, match="64x32 is over the limit of 2,047 pixels"):
+        pf.read(source, shrink_to=16, max_pixels=2047)
+    with pytest.raises(pf.FileError, match="cannot shrink to -1"):
+        pf.read(source, shrink_to=-1)
+
+
+def test_metadata_go_from_one_file_to_another(tmp_path):
+    image, metadata = pf.read_with_metadata(sideways_jpeg(), shrink_to=32)
+    assert (metadata.icc, metadata.dpi) == (SRGB, (200, 100))
+    pf.write(tmp_path / "a.png", image, metadata=metadata)
+    with Image.open(tmp_path / "a.png") as written:
+        assert dict(written.getexif()) == {ORIENTATION: 1, ARTIST: "Ada"}
+        assert written.info["icc_profile"] == SRGB
+        assert written.info["dpi"] == pytest.approx((200, 100), abs=0.02)
+    with pytest.warns(UserWarning, match="EXIF data are dropped: BMP holds none"):
+        pf.write(tmp_path / "a.bmp", image, metadata=metadata)
+    pf.write(tmp_path / "b.png", image)
+    assert pf.read_with_metadata(tmp_path / "b.png")[1] == pf.Metadata()
+
+
+def test_quality_and_compression(tmp_path):
+    image, path = noise(16, 16, 3), tmp_path / "a.jpg"
+    pf.write(path, image, quality=50, compression="progressive")
+    with Image.open(path) as written:
+        assert written.info["progressive"]
+        assert written.quantization[0][:3] == [16, 11, 10]  # The table of the standard.
+    with pytest.raises(ValueError, match="from 1 to 100"):
+        pf.write(path, image, quality=0)
+    with pytest.raises(pf.FileError, match=r"a\.png: PNG has no compression 'lzw'; use none, fast or best"):
+        pf.write(tmp_path / "a.png", image, compression="lzw")
