@@ -82,7 +82,8 @@ def write(
     picture, framework = picture_of(image, describe(meaning))
     stream = 0 if picture.gpu == HOST else framework.stream(picture.gpu)
     metadata = metadata or Metadata()
-    fields = (metadata.icc, metadata.exif, *(metadata.dpi or (0, 0)))
+    dpi_x, dpi_y = metadata.dpi or (0, 0)
+    fields = (metadata.icc, metadata.exif, dpi_x, dpi_y)
     _warn(_native.write(path, picture, stream, quality or 0, compression or "", fields))
 
 

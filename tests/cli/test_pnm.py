@@ -11,7 +11,8 @@ from program import assert_same, load, noise, refused, samples
 
 
 def pam(width, height, depth, maxval, kind="RGB"):
-    return f"P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {depth}\nMAXVAL {maxval}\nTUPLTYPE {kind}\nENDHDR\n".encode()
+    fields = f"WIDTH {width}\nHEIGHT {height}\nDEPTH {depth}\nMAXVAL {maxval}\nTUPLTYPE {kind}"
+    return f"P7\n{fields}\nENDHDR\n".encode()
 
 
 @pytest.mark.parametrize("path", samples("pnm/*"))
