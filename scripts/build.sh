@@ -1,4 +1,4 @@
-# Configures, compiles and tests the release preset for ./dev.
+# Configures, compiles and tests a preset for ./dev.
 
 # Runs a command while no other ./dev changes the build folder, as in `./dev run ... | ./dev run ...`.
 exclusively() {
@@ -16,7 +16,7 @@ configured_with() {
 
 configure() {
   set -- CMAKE_CXX_COMPILER_LAUNCHER=ccache ${PIXFUSE_WERROR:+"PIXFUSE_WERROR=$PIXFUSE_WERROR"} "$@"
-  configured_with "$@" || exclusively cmake -S "$root" --preset release --log-level=WARNING "${@/#/-D}" >&2
+  configured_with "$@" || exclusively cmake -S "$root" --preset "$preset" --log-level=WARNING "${@/#/-D}" >&2
 }
 
 configure_everything() {

@@ -39,7 +39,7 @@ check_mypy() {
 
 # The parts of ./dev share its variables, so they are checked through it.
 check_shellcheck() {
-  on_sources '^(dev|\.ci/run|scripts/run-tests|tests/.*\.sh)$' shellcheck --check-sourced
+  on_sources '^(dev|\.ci/run|scripts/run-tests|tests/fuzz/run|tests/.*\.sh)$' shellcheck --check-sourced
 }
 
 # Headers are checked through the files that include them, so findings are cut to a line each, without repeats.
@@ -49,7 +49,7 @@ check_clang_tidy() {
     xargs -d '\n' realpath --canonicalize-missing --relative-to="$root")
   grep '\.cpp$' <<<"$sources" | grep -vxF "$built" | sed 's/$/: not checked, as this machine does not build it/'
   sources=$(grep -xF "$built" <<<"$sources") on_sources '\.cpp$' -n 1 -P "$jobs" \
-    clang-tidy -p "$build" --quiet --extra-arg=-w |
+    nice clang-tidy -p "$build" --quiet --extra-arg=-w |
     sed -nE '/(^|: )(error|warning): /{ s/,-warnings-as-errors//; p }' | sort -uV
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 #include <tuple>
 
+#include "support/effort.hpp"
 #include "support/pixels.hpp"
 #include "support/slices.hpp"
 
@@ -35,7 +36,7 @@ void run_in_bands(const Pipeline& pipeline, const auto& input, const View& outpu
 }
 
 TEST(Region, RandomBoxesOfRandomPipelinesEqualTheWholeRun) {
-  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+  for (std::uint32_t seed = 0; seed < trials(300); ++seed) {
     const Device device = seed % 4 == 0 ? Device::reference() : Device::cpu();
     EXPECT_TRUE(slices_equal_whole(random_case(seed, 80), seed, device, Device::cpu())) << "seed " << seed;
   }

@@ -15,6 +15,7 @@
 
 #include "ir/evaluate.hpp"
 #include "plan/passes.hpp"
+#include "support/effort.hpp"
 
 namespace pf::ir {
 namespace {
@@ -92,10 +93,10 @@ const std::map<std::string, Function>& functions() {
 
 /// Half of them evenly spaced, and half evenly spaced among the floats, which favours small numbers.
 std::vector<float> samples(float low, float high) {
-  constexpr int steps = 20'000;
+  const unsigned steps = test::trials(20'000);
   const auto rank = [](float x) { return std::copysign(std::bit_cast<Bits>(std::abs(x)), x); };
   std::vector<float> points;
-  for (int i = 0; i <= steps; ++i) {
+  for (unsigned i = 0; i <= steps; ++i) {
     const double t = static_cast<double>(i) / steps;
     const double at = std::lerp(rank(low), rank(high), t);
     points.push_back(static_cast<float>(std::lerp(low, high, t)));

@@ -2,6 +2,7 @@
 #include "backend/cpu/cpu.hpp"
 #include "backend/reference/reference.hpp"
 #include "every_target.hpp"
+#include "support/effort.hpp"
 #include "support/random_flow.hpp"
 
 namespace pf::test {
@@ -10,7 +11,7 @@ namespace {
 const std::vector<FlowCase>& cases() {
   static const std::vector<FlowCase> all = [] {
     std::vector<FlowCase> made;
-    for (std::uint32_t seed = 0; seed < 500; ++seed) made.push_back(random_flow(seed));
+    for (std::uint32_t seed = 0; seed < trials(500); ++seed) made.push_back(random_flow(seed));
     return made;
   }();
   return all;

@@ -15,6 +15,7 @@
 #include "base/arithmetic.hpp"
 #include "every_target.hpp"
 #include "ir/evaluate.hpp"
+#include "support/effort.hpp"
 
 namespace pf::test {
 namespace {
@@ -203,7 +204,7 @@ TEST_P(Instructions, StoresRoundAsTheInstructionsTheyAbsorbDo) {
 TEST_P(Instructions, RandomChainsOfFmasEqualTheReference) {
   const Column specials = special_values();
   constexpr int size = 75;
-  for (unsigned seed = 0; seed < 2000; ++seed) {
+  for (unsigned seed = 0; seed < trials(2000); ++seed) {
     std::mt19937 random(seed);
     const auto number = [&] {
       return random() % 16 == 0 ? specials[random() % specials.size()]

@@ -11,6 +11,7 @@
 #include "backend/reference/reference.hpp"
 #include "base/arithmetic.hpp"
 #include "every_target.hpp"
+#include "support/effort.hpp"
 
 namespace pf::test {
 namespace {
@@ -209,7 +210,7 @@ Job window_job(Memory& memory, const plan::Kernel& kernel, Axis x, Axis y, int b
 }
 
 TEST_P(Kernels, RandomWindowsEqualTheReference) {
-  for (unsigned seed = 0; seed < 200; ++seed) {
+  for (unsigned seed = 0; seed < trials(200); ++seed) {
     std::mt19937 random(seed);
     const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
     const int axes = up_to(3);

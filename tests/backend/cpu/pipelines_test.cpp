@@ -5,6 +5,7 @@
 #include "backend/cpu/cpu.hpp"
 #include "every_target.hpp"
 #include "ir/border.hpp"
+#include "support/effort.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -13,7 +14,7 @@ namespace {
 /// Unequal taps, so that their order shows, with a sum near 1.
 std::string taps(int size) {
   std::string list;
-  for (int k = 0; k < size; ++k) list += fmt::format("{}{}", k == 0 ? "[" : ",", 1 + k * k % 7);
+  for (int k = 0; k < size; ++k) list += fmt::format("{}{}", k == 0 ? "[" : ",", 1 + k % 7 * k % 7);
   return fmt::format("{}] / {}", list, 3 * size);
 }
 
@@ -30,7 +31,7 @@ TEST_P(Pipelines, RunOnTheChosenTarget) {
 }
 
 TEST_P(Pipelines, RandomCasesEqualTheReference) {
-  for (std::uint32_t seed = 0; seed < 600; ++seed) {
+  for (std::uint32_t seed = 0; seed < trials(600); ++seed) {
     ASSERT_TRUE(equals_reference(random_case(seed, seed % 8 == 0 ? 1200 : 150), Device::cpu()))
         << "seed " << seed;
   }

@@ -112,9 +112,9 @@ Result nvrtcCompileProgram(Handle handle, int, const char* const*) {
   const std::string command = fmt::format(
       "'{0}' -std=c++20 -O0 -w -fPIC -shared -nostdlib -ffp-contract=off -fno-strict-aliasing "
       "-fno-exceptions "
-      "-fsanitize=address,alignment,bounds,signed-integer-overflow -fsanitize-undefined-trap-on-error "
+      "-fsanitize={3},bounds,signed-integer-overflow -fsanitize-undefined-trap-on-error "
       "-DPIXFUSE_SHIM_KERNEL -include '{1}' '{2}.cpp' -o '{2}.so' 2>'{2}.log'",
-      HOST_COMPILER, DEVICE_HEADER, stem);
+      HOST_COMPILER, DEVICE_HEADER, stem, KERNEL_CHECKS);
   if (std::system(command.c_str()) == 0) return 0;  // NOLINT(bugprone-command-processor)
   program.log = (std::ostringstream() << std::ifstream(stem + ".log").rdbuf()).str();
   return 6;

@@ -1,0 +1,56 @@
+# The flags of builds under sanitizers, whose first finding ends the program. They are chosen to make
+# building and testing, taken together, quick.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "PIXFUSE_SANITIZE needs clang; set CMAKE_CXX_COMPILER to clang++")
+endif()
+
+if(PIXFUSE_SANITIZE STREQUAL address)
+  set(sanitizers -fsanitize=address,undefined)
+  # Highway's loops are built for AVX2 and for the baseline alone.
+  add_compile_definitions("HWY_BROKEN_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)")
+elseif(PIXFUSE_SANITIZE STREQUAL thread)
+  set(sanitizers -fsanitize=thread)
+  add_compile_definitions(HWY_COMPILE_ONLY_SCALAR)
+else()
+  message(FATAL_ERROR "PIXFUSE_SANITIZE is '${PIXFUSE_SANITIZE}'; use address or thread")
+endif()
+add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only -gdwarf-4)
+add_link_options(${sanitizers} -fuse-ld=lld)
+# Or each start would relocate the records of all the checks.
+string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
+
+# Tests of arithmetic on millions of pixels would take minutes. Those of the code that is generated for GPUs
+# run under AddressSanitizer in every build.
+set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight*
+             Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSettingChangesABit)
+if(PIXFUSE_SANITIZE STREQUAL address)
+  list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Threads.ShareOneColumn*)
+  set(cli_tests "not (test_bench.py or test_view.py or test_like_ or test_llvmpipe.py)")
+else()
+  set(cli_tests "test_batch.py or test_animation.py or test_video.py")
+endif()
+list(JOIN left_out : left_out)
+
+# A finding has a status of its own, which no test takes for that of a refusal.
+set(options exitcode=99:halt_on_error=1:allocator_may_return_null=1)
+set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_FILTER=-${left_out}
+    "PYTEST_ADDOPTS=-k '${cli_tests}'"
+    ASAN_OPTIONS=${options} TSAN_OPTIONS=${options} UBSAN_OPTIONS=${options}:print_stacktrace=1)
+
+# To be called once the targets exist.
+function(pixfuse_tune_sanitizers)
+  # Only what runs for each pixel repays optimising, and its branches would tell the fuzzers nothing.
+  file(GLOB hot src/backend/cpu/*_loops.cpp src/backend/reference/*.cpp src/ir/evaluate.cpp)
+  set_source_files_properties(${hot} TARGET_DIRECTORY pixfuse PROPERTIES
+                              COMPILE_OPTIONS "-O1;-fno-sanitize=fuzzer-no-link")
+  if(PIXFUSE_SANITIZE STREQUAL address)
+    foreach(target IN ITEMS pixfuse pixfuse_io pixfuse_commands)
+      target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
+  else()
+    target_include_directories(pixfuse BEFORE PRIVATE tests/support/plain_threads)
+    # The reference's arithmetic shares nothing, and would take most of the time.
+    set_source_files_properties(src/backend/reference/interpreter.cpp src/ir/evaluate.cpp TARGET_DIRECTORY pixfuse
+                                PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=thread")
+  endif()
+endfunction()

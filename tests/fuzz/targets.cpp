@@ -1,0 +1,175 @@
+// Each target parses its bytes, uses the result as the product would, and checks what has to hold for any.
+#include "fuzz/targets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstring>
+#include <string>
+
+#include "backend/cuda/disk_cache.hpp"
+#include "backend/cuda/tuning.hpp"
+#include "base/fail.hpp"
+#include "io/exif.hpp"
+#include "io/transfer.hpp"
+#include "ops/cube.hpp"
+#include "pixfuse/pixfuse.hpp"
+#include "support/scratch_file.hpp"
+#include "y4m.hpp"
+
+namespace pf::fuzz {
+namespace {
+
+constexpr std::uint64_t max_pixels = 1 << 18;
+constexpr std::size_t max_bytes_moved = 20'000;
+
+void require(bool condition) {
+  if (!condition) fail(Error::Kind::file, "not for this target");
+}
+
+/// Does what has no right to refuse.
+void insist(const auto& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    internal_error(error.what());
+  }
+}
+
+io::File stream_of(std::string_view bytes) {
+  require(!bytes.empty());
+  return io::File(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb"));
+}
+
+const Image& tiny_image() {
+  static const Image image = (testcard(7, 5) | Pipeline::parse("to(u8)"))();
+  return image;
+}
+
+bool is_cheap(const std::string& plan) {
+  const std::size_t end = plan.find(" bytes moved");
+  const std::size_t start = plan.rfind(' ', end - 1);
+  std::string digits = plan.substr(start, end - start);
+  std::erase(digits, ',');
+  return std::stod(digits) <= max_bytes_moved;
+}
+
+/// Plans for the CPU and for a GPU and, if the images are small, holds the CPU to the reference.
+void exercise(const Pipeline& pipeline) {
+  RunOptions options{.threads = 1, .max_steps = 64};
+  const ConstView input = pipeline.takes_input() ? tiny_image().view() : ConstView{};
+  for (const std::string& name : pipeline.input_names()) options.inputs.push_back({name, tiny_image()});
+  const Shape shape = pipeline.output_shape(input.shape(), options);
+  const View output{.width = shape.width, .height = shape.height, .format = shape.format};
+  if (!is_cheap(pipeline.explain(input, output, options))) return;
+  static_cast<void>(pipeline.cuda_source(input, output, options));
+
+  const Image result = pipeline(input, options);
+  options.device = Device::reference();
+  insist([&] {
+    ensure(std::memcmp(result.data(), pipeline(input, options).data(), result.bytes()) == 0,
+           "the CPU and the reference differ");
+  });
+}
+
+void pipeline_text(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const char* reads_a_file : {"lut", "shader"}) require(lower.find(reads_a_file) == std::string::npos);
+
+  exercise(Pipeline::parse(text));
+}
+
+/// The body of a block, or a whole shader.
+void pixel_code(std::string_view code) {
+  if (code.find("mainImage") == std::string_view::npos)
+    return pipeline_text(fmt::format("map {{{}\n}}", code));
+  const test::ScratchFile file("fuzz.glsl", code);
+  exercise(Pipeline::parse(fmt::format("shader(\"{}\", 5, 3)", file.path())));
+}
+
+void cube(std::string_view text) {
+  const auto [curves, lattice] = ops::parse_cube(text, "input");
+  ensure(std::ssize(curves.entries) == curves.size &&
+             std::ssize(lattice.entries) == std::int64_t{lattice.size} * lattice.size * lattice.size,
+         "a table has not the size that it gives");
+  if (text.size() % 16 != 0) return;  // A run takes as long as a hundred parses.
+  const test::ScratchFile file("fuzz.cube", text);
+  exercise(Pipeline::parse(fmt::format("lut(\"{}\")", file.path())));
+}
+
+void picture(std::string_view bytes) {
+  const io::Decoding decoding{.options = {.on_note = [](const std::string&) {}, .max_pixels = max_pixels}};
+  const Shape shape = io::load({.path = {}, .name = "input"}, stream_of(bytes).get(), decoding).image.shape();
+  ensure(std::int64_t{shape.width} * shape.height <= std::int64_t{max_pixels}, "a picture is over the limit");
+}
+
+template <char first_byte>
+void picture_starting_with(std::string_view bytes) {
+  require(bytes.starts_with(first_byte));
+  picture(bytes);
+}
+
+void y4m(std::string_view bytes) {
+  const io::File file = stream_of(bytes);
+  cli::Y4mHeader header = cli::read_y4m_header(file.get());
+  ensure(header.fps() >= 0, "a frame rate is negative");
+  if (header.rate.empty()) header.rate = cli::y4m_rate(25);
+  static_cast<void>(header.has_square_pixels());
+  const std::string written = cli::y4m_header(header.shape, header);
+  insist([&] {
+    const cli::Y4mHeader again = cli::read_y4m_header(stream_of(written).get());
+    ensure(cli::y4m_header(again.shape, again) == written, "a header changes each time it is written");
+  });
+  require(cli::read_y4m_frame_header(file.get()));
+}
+
+void exif(std::string_view data) {
+  const int orientation = io::exif::orientation(data);
+  ensure(orientation >= 1 && orientation <= 8, "an orientation is out of range");
+  const std::string upright = io::exif::made_upright(data);
+  ensure(io::exif::orientation(upright) == 1, "an orientation has stayed");
+  static_cast<void>(
+      io::exif::resolution(io::exif::for_picture(upright, 70'000, 3, io::exif::resolution(data))));
+}
+
+/// The bytes stand for an entry's file and, since no fuzzer would guess a checksum, for a tuning in one.
+void cache(std::string_view bytes) {
+  const std::string_view key = bytes.substr(0, bytes.size() / 2);
+  const std::string file = cuda::format_entry({key, bytes});
+  const auto entry = cuda::parse_entry(file);
+  ensure(entry && entry->key == key && entry->value == bytes, "an entry has changed");
+
+  const cuda::Tuning tuning = cuda::tuning_from(cuda::parse_numbers(bytes));
+  ensure(cuda::tuning_from(cuda::to_numbers(tuning)) == tuning, "a tuning has changed");
+  require(cuda::parse_entry(bytes) || tuning != cuda::Tuning{});
+}
+
+}  // namespace
+
+bool Target::accepts(std::string_view bytes) const {
+  try {
+    parse(bytes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::span<const Target> targets() {
+  static constexpr std::array all{Target{"pipeline", pipeline_text},
+                                  Target{"pixel_code", pixel_code},
+                                  Target{"cube", cube},
+                                  Target{"npy", picture_starting_with<'\x93'>},
+                                  Target{"pnm", picture_starting_with<'P'>},
+                                  Target{"bmp", picture_starting_with<'B'>},
+                                  Target{"picture", picture},
+                                  Target{"y4m", y4m},
+                                  Target{"exif", exif},
+                                  Target{"cache", cache}};
+  return all;
+}
+
+}  // namespace pf::fuzz
