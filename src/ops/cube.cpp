@@ -232,6 +232,7 @@ Cube cube_of(Lines lines) {
   Cube cube{table_of(lines, header, "LUT_1D", true),
             table_of(lines, header, "LUT_3D", !header.contains("LUT_1D_SIZE"))};
   const int total = cube.curves.size + cube.lattice.size * cube.lattice.size * cube.lattice.size;
+  if (total == 0 && !words.empty()) number_of(lines, words[0]);  // A stray line is the likelier cause.
   if (total == 0) lines.fail("a .cube file needs LUT_3D_SIZE or LUT_1D_SIZE before its entries");
 
   // The tables grow with the file, so a false size allocates nothing.

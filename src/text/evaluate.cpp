@@ -63,8 +63,14 @@ constexpr auto functions = std::to_array<Function>({
     {"sum", 1, nullptr},
 });
 
+void check_length(const Arg& list, const Location& where) {
+  if (list.numbers.size() > max_list_size)
+    where.fail("a list has at most {} numbers", with_commas(max_list_size));
+}
+
 Arg look_up(const Expression& name, const Scope& scope) {
   if (const auto param = scope.find(name.name); param != scope.end()) {
+    check_length(param->second, name.where);
     Budget::spend(Resource::numbers, param->second.numbers.size());
     return {.kind = param->second.kind,
             .numbers = param->second.numbers,
@@ -100,8 +106,7 @@ Arg make_list(const Expression& list, const Scope& scope) {
     const std::vector<Scalar> numbers = evaluate_numbers(item, scope).numbers;
     Budget::spend(Resource::numbers, numbers.size());
     result.numbers.insert(result.numbers.end(), numbers.begin(), numbers.end());
-    if (result.numbers.size() > max_list_size)
-      list.where.fail("a list has at most {} numbers", with_commas(max_list_size));
+    check_length(result, list.where);
   }
   return result;
 }

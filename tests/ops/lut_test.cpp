@@ -171,6 +171,7 @@ TEST(Cube, AFaultIsNamedWithItsFileAndLine) {
            {"", ":1: a .cube file needs LUT_3D_SIZE or LUT_1D_SIZE"},
            {"LUT_1D_SIZE 2\r\n\r\n0,5 0 0\r\n", ":3: '0,5' has a comma; decimals take a point"},
            {"LUT_1D_SIZE 2\n\u22120.5 0 0\n", ":2: \u2212 is a typographic character; type -"},
+           {"TITLE a\n; remark\n" + std::string(negative), ":2: ';' is not a number"},
            {"LUT_1D_SIZE 2\n+-1 0 0\n", ":2: '+-1' is not a number"},
            {"DOMIAN_MAX 2 2 2\n" + std::string(negative), ":1: unknown keyword 'DOMIAN_MAX'"},
            {std::string(5'000'000, '\n'), ":4194304: 4,194,304 bytes in a row hold no entry"},

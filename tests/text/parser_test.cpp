@@ -247,11 +247,13 @@ TEST(Limits, TextAndListsAreBounded) {
   EXPECT_THAT(
       parse_error(fmt::format("param a = [{}]; gamma([{}])", repeated("1,", 1024), repeated("a,", 1025))),
       HasSubstr("at most 262,144 numbers"));
+  EXPECT_THAT(refusal("param t = 1; separable(t)", grey({1}), {.params = {{"t", Numbers(262'145)}}}),
+              HasSubstr("at most 262,144 numbers"));
 }
 
 TEST(Limits, HoldForPipelinesThatAreJoined) {
   const auto doubled = [](Pipeline pipeline, int times) {
-    while (times-- > 0) pipeline = pipeline | pipeline;
+    while (times-- > 0) pipeline = Pipeline(pipeline) | pipeline;
     return pipeline;
   };
   const Pipeline named = Pipeline::parse("a = in | invert; a");
