@@ -130,10 +130,11 @@ TEST_F(Tuning, ASavedOneThatIsNonsenseChangesNoBit) {
       const auto kernel_by_kernel = [&](const api::Launch& launch) {
         dynamic_cast<const cuda::Executable&>(launch.executable()).save(tuning, launch.jobs);
       };
-      Image block(1, 1, Format::gray8, gpu);  // For an address as aligned as a run's.
-      void* const address = block.data();
-      for_each_launch(api::compiler_of(Pipeline::parse(run.text)), ConstView(placed(run.input, address, gpu)),
-                      placed(run.output, address, gpu), {}, api::Purpose::inspect, kernel_by_kernel);
+      Image input(count(run.input.bytes) + 1, 1, Format::gray8, gpu);
+      Image output(count(run.output.bytes), 1, Format::gray8, gpu);
+      for_each_launch(api::compiler_of(Pipeline::parse(run.text)),
+                      ConstView(placed(run.input, input.data(), gpu)), placed(run.output, output.data(), gpu),
+                      {}, api::Purpose::inspect, kernel_by_kernel);
     };
     for (const cuda::Tuning& tuning : nonsense) {
       save(tuning);
