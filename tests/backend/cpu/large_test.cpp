@@ -24,10 +24,9 @@ bool inverts_two_gibibytes(Device device) {
   const std::unique_ptr<void, decltype(&std::free)> zeros(std::calloc(side, side), std::free);
   const View view{zeros.get(), side, side, {}, Format::gray8};
   invert().run(view, view, {.device = device});
-  const std::string_view bytes(static_cast<const char*>(view.data), 2'147'488'281);
   const std::string row(side, '\xFF');
   for (std::size_t y = 0; y < side; ++y) {
-    if (bytes.substr(y * side, side) != row) return false;
+    if (std::string_view(static_cast<const char*>(view.data) + y * side, side) != row) return false;
   }
   return true;
 }
