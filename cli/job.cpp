@@ -133,7 +133,7 @@ void check_inputs(const Job& job, const JobArgs& args) {
 io::Decoding decoding_for(const JobArgs& args, Reserve reserve) {
   ReadOptions options{.on_note = say_note, .orient = !args.no_orient, .shrink_to = args.shrink_to};
   if (args.max_pixels != 0) options.max_pixels = args.max_pixels;
-  return {options, std::move(reserve)};
+  return {options, std::move(reserve), args.threads};
 }
 
 Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args, const Reserve& reserve) {

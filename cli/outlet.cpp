@@ -88,8 +88,11 @@ void Outlet::add_output(const io::Place& place, const Shape& stored, const Herit
   if (codec_ == nullptr) return;
   const NoteHandler note = io::notes_about(place, is_later_ ? keep_quiet : say_note);
   encoding = heeded(*codec_, run_args_);
-  encoding.metadata = io::metadata_for(*codec_, stored, heritage.of(metadata_, note), note);
-  encoding.source_axes = source_axes_;
+  if (is_array(codec_)) {
+    encoding.source_axes = source_axes_;
+  } else {
+    encoding.metadata = io::metadata_for(*codec_, stored, heritage.of(metadata_, note), note);
+  }
 }
 
 void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results) {

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+_MORE_THAN_ANY_TEXT = 8 << 20
+"""So that the parser is the one to refuse a file that is too long, or endless."""
+
+
 class _Array(Protocol):
     def tolist(self) -> Any: ...
 
@@ -98,7 +102,8 @@ class Pipeline:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Pipeline:
         try:
-            text = Path(path).read_text(encoding="utf-8")
+            with Path(path).open(encoding="utf-8") as file:
+                text = file.read(_MORE_THAN_ANY_TEXT)
         except (OSError, UnicodeDecodeError) as error:
             raise FileError(f"{os.fspath(path)}: cannot read: {getattr(error, 'strerror', error)}") from None
         return cls(text, Path(path).absolute())

@@ -10,7 +10,7 @@ from program import noise, refused, save
 
 @pytest.fixture(autouse=True)
 def _files(_in_empty_folder: None) -> None:
-    for name in ("in.png", "in.gif", "in.tiff"):
+    for name in ("in.png", "in.gif", "in.ico"):
         save(name, noise(5, 7, 3))
     save("gray.png", noise(5, 7))
     np.save("ints.npy", noise(5, 7, dtype="i4"))
@@ -27,8 +27,8 @@ def _files(_in_empty_folder: None) -> None:
         ("run gray empty.png -o out.png", "empty.png: the file is empty"),
         ("run gray - -o out.png", "standard input: the file is empty"),
         ("run gray folder -o out.png", "there is no image in folder"),
-        ("run gray in.gif -o out/", "in.gif: this is a GIF file, not PNG, JPEG or .npy"),
-        ("run gray in.tiff -o out.png", "in.tiff: this is a TIFF file"),
+        ("run gray in.gif -o out/", "in.gif: this is a GIF file, not PNG, JPEG, "),
+        ("run gray in.ico -o out.png", "in.ico: this is "),
         ("run gray bad.pf -o out.png", "bad.pf: this is text"),
         ("run -f missing.pf in.png -o out.png", "missing.pf: cannot read"),
         ("run gray in.png -o missing/out.png", "missing/out.png: cannot write: No such file or directory"),

@@ -33,7 +33,7 @@ def test_a_graded_photo_is_the_same_file_on_every_device(photo: Path, device: st
         device = next(iter(usable_gpus()), "") or pytest.skip("no usable GPU")
     pipeline = GRADE if load(photo).ndim == 3 else f"to(rgb) | {GRADE}"
     for name in (device, "reference"):
-        pixfuse("run", pipeline, photo, "-o", f"{name}.png", "--device", name)
+        assert call("run", pipeline, photo, "-o", f"{name}.png", "--device", name).returncode == 0
     assert Path(f"{device}.png").read_bytes() == Path("reference.png").read_bytes()
 
 
