@@ -6,8 +6,8 @@ endif()
 
 if(PIXFUSE_SANITIZE STREQUAL address)
   set(sanitizers -fsanitize=address,undefined)
-  # Highway's loops are built for AVX2 and for the baseline alone.
-  add_compile_definitions("HWY_BROKEN_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)")
+  # Highway's loops are built for AVX2, and for the scalar target that it needs to fall back on.
+  add_compile_definitions("HWY_BROKEN_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)" HWY_BROKEN_EMU128=1)
 elseif(PIXFUSE_SANITIZE STREQUAL thread)
   set(sanitizers -fsanitize=thread)
   add_compile_definitions(HWY_COMPILE_ONLY_SCALAR)
@@ -19,12 +19,14 @@ add_link_options(${sanitizers} -fuse-ld=lld)
 # Or each start would relocate the records of all the checks.
 string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 
-# Tests of arithmetic on millions of pixels would take minutes. Those of the code that is generated for GPUs
-# run under AddressSanitizer in every build.
-set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight*
-             Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSettingChangesABit)
+# These work through millions of pixels or thousands of stages, and would take minutes.
+set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
+             Threads.ShareOneColumn* LargeOnGpu.*)
+# These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
+list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
+                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats*)
 if(PIXFUSE_SANITIZE STREQUAL address)
-  list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Threads.ShareOneColumn*)
+  list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* */SCALAR)
   set(cli_tests "not (test_bench.py or test_view.py or test_like_ or test_llvmpipe.py)")
 else()
   set(cli_tests "test_batch.py or test_animation.py or test_video.py")

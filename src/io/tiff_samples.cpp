@@ -120,35 +120,44 @@ T load(const std::byte* row, std::size_t index) {
 
 template <class T>
 void store(std::span<const Words> pixels, int channels, std::byte* row) {
-  T* next = reinterpret_cast<T*>(row);
-  for (const Words& pixel : pixels) {
-    for (int c = 0; c < channels; ++c) *next++ = static_cast<T>(pixel[c]);
+  T* const out = reinterpret_cast<T*>(row);
+  for (int c = 0; c < channels; ++c) {
+    for (std::size_t x = 0; x < pixels.size(); ++x) out[x * channels + c] = static_cast<T>(pixels[x][c]);
   }
 }
 
-/// Turns codes of any depth into those of the format, and any kind of colour into grey or RGB.
-void resolve_codes(const Samples& samples, std::span<Words> pixels) {
-  const std::uint32_t top = (1U << samples.bits) - 1, full = full_scale(samples.format, 0);
+/// Turns any kind of colour into grey or RGB, in the codes of the format.
+void resolve_color(const Samples& samples, std::span<Words> pixels) {
   const std::size_t words = samples.kept.size();
+  for (std::size_t word = samples.color == Color::palette ? 1 : 0; !samples.levels.empty() && word < words;
+       ++word) {
+    for (Words& pixel : pixels) pixel[word] = samples.levels[pixel[word]];
+  }
+
+  // Inks that were multiplied by alpha reach only as far as it does.
   const bool premultiplied = samples.format.alpha == Alpha::premultiplied;
-  for (Words& pixel : pixels) {
-    for (std::size_t i = samples.color == Color::palette ? 1 : 0; top != full && i < words; ++i)
-      pixel[i] = rescaled(pixel[i], top, full);
-    const std::uint32_t white = premultiplied ? pixel[words - 1] : full;
-    const auto light = [&](std::uint32_t ink) { return white - std::min(ink, white); };
-    switch (samples.color) {
-      case Color::plain: break;
-      case Color::white_is_zero: pixel[0] = light(pixel[0]); break;
-      case Color::palette: {
+  const std::uint32_t full = full_scale(samples.format, 0);
+  const auto white = [&](const Words& pixel) { return premultiplied ? pixel[words - 1] : full; };
+  const auto light = [&](const Words& pixel, int ink) {
+    return white(pixel) - std::min(pixel[ink], white(pixel));
+  };
+  switch (samples.color) {
+    case Color::plain: break;
+    case Color::white_is_zero:
+      for (Words& pixel : pixels) pixel[0] = light(pixel, 0);
+      break;
+    case Color::palette:
+      for (Words& pixel : pixels) {
         const auto [red, green, blue] = samples.palette[pixel[0]];
         pixel = {red, green, blue, pixel[1]};
-        break;
       }
-      case Color::cmyk:
+      break;
+    case Color::cmyk:
+      for (Words& pixel : pixels) {
         for (int c = 0; c < 3; ++c)
-          pixel[c] = rescaled(light(pixel[c]), std::max(white, 1U), light(pixel[3]));
+          pixel[c] = rescaled(light(pixel, c), std::max(white(pixel), 1U), light(pixel, 3));
         pixel[3] = pixel[4];
-    }
+      }
   }
 }
 
@@ -161,6 +170,9 @@ void unpack(const Samples& samples, const std::byte* row, std::size_t first, int
   };
   const bool is_signed = samples.format.type == SampleType::i32 && !samples.is_unsigned;
   switch (samples.bits) {
+    case 1:
+      return each(
+          [](auto from, auto index) { return load<std::uint8_t>(from, index / 8) >> (7 - index % 8) & 1U; });
     case 8: return is_signed ? each(load<std::int8_t>) : each(load<std::uint8_t>);
     case 16: return is_signed ? each(load<std::int16_t>) : each(load<std::uint16_t>);
     case 32: return each(load<std::uint32_t>);
@@ -176,7 +188,7 @@ void paint(const Samples& samples, std::span<Words> pixels, std::byte* row) {
   const auto overflows = [](const Words& pixel) { return std::ranges::max(pixel) > INT32_MAX; };
   if (samples.is_unsigned && samples.bits == 32 && std::ranges::any_of(pixels, overflows))
     refuse("32-bit integers over 2,147,483,647");
-  if (holds_codes(samples.format)) resolve_codes(samples, pixels);
+  if (holds_codes(samples.format)) resolve_color(samples, pixels);
   switch (sample_bytes(samples.format)) {
     case 1: return store<std::uint8_t>(pixels, samples.format.channels(), row);
     case 2: return store<std::uint16_t>(pixels, samples.format.channels(), row);
@@ -208,6 +220,10 @@ Samples samples_of(const Session& tiff, const Decoding& decoding) {
   const bool becomes_rgb = color == Color::palette || color == Color::cmyk;
   samples.format.order = standard_order(becomes_rgb ? words - colors + 3 : words);
   if (color == Color::palette) read_palette(tiff, samples);
+  if (holds_codes(samples.format) && samples.bits != 8 * sample_bytes(samples.format)) {
+    const std::uint32_t top = (1U << samples.bits) - 1, full = full_scale(samples.format, 0);
+    for (std::uint32_t code = 0; code <= top; ++code) samples.levels.push_back(rescaled(code, top, full));
+  }
 
   if (words < samples.per_pixel) {
     decoding.note(

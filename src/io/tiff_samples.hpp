@@ -20,7 +20,8 @@ struct Samples {
   bool is_unsigned = true;
   std::vector<int> kept{};  ///< Which of a pixel's samples are read: its colour, then its alpha.
   std::vector<std::array<std::uint32_t, 3>> palette{};
-  Format format{};  ///< Of the pixels.
+  std::vector<std::uint16_t> levels{};  ///< Each code at the format's depth. Empty if that is `bits`.
+  Format format{};                      ///< Of the pixels.
 
   /// Whether interleaved samples are the pixels already.
   [[nodiscard]] bool are_pixels() const;

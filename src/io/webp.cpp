@@ -18,7 +18,7 @@ namespace pf::io {
 namespace {
 
 constexpr int default_quality = 90;
-/// Efforts, of 6 for lossy files and of 9 for lossless ones. libwebp's own take several times as long.
+/// Efforts, of 6 for lossy files and of 9 for lossless ones. libwebp's defaults gain a few percent, slowly.
 constexpr int lossy_effort = 2, lossless_effort = 1, best_effort = 6;
 
 template <class T>

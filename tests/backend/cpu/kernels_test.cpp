@@ -97,7 +97,8 @@ TEST_P(Kernels, LoadsReadEveryPixelSizeAtScatteredNeighbouringAndUniformPlaces) 
       for (const int width : {1, 7, 16, 67, 530}) {
         Memory memory;
         Job job = memory.job(kernel, {width, 2}, {width, 2}, 2);
-        job.gathered = {{}, memory.plane(kernel.gathered[1], {64, 64}, 2, width % 2 == 1)};
+        job.gathered = {memory.plane(kernel.gathered[0], {64, 64}, 2),
+                        memory.plane(kernel.gathered[1], {64, 64}, 2, width % 2 == 1)};
         ASSERT_TRUE(memory.agrees(kernel, {job})) << width << " wide:\n" << to_text(kernel);
       }
     }
