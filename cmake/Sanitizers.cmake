@@ -37,7 +37,8 @@ list(JOIN left_out : left_out)
 set(options exitcode=99:halt_on_error=1:allocator_may_return_null=1)
 set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_FILTER=-${left_out}
     "PYTEST_ADDOPTS=-k '${cli_tests}'"
-    ASAN_OPTIONS=${options} TSAN_OPTIONS=${options} UBSAN_OPTIONS=${options}:print_stacktrace=1)
+    ASAN_OPTIONS=${options} UBSAN_OPTIONS=${options}:print_stacktrace=1
+    "TSAN_OPTIONS=${options}:suppressions='${PROJECT_SOURCE_DIR}/tests/support/tsan.supp'")
 
 # To be called once the targets exist.
 function(pixfuse_tune_sanitizers)

@@ -42,14 +42,25 @@ check_shellcheck() {
   on_sources '^(dev|\.ci/run|scripts/run-tests|tests/fuzz/run|tests/.*\.sh)$' shellcheck --check-sourced
 }
 
+# For each source that this machine builds, a line with its path and the file that the compiler is given for it:
+# itself, or under PIXFUSE_UNITY its group.
+compiled_units() {
+  local unit
+  sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" | while read -r unit; do
+    if [[ $unit == */Unity/* ]]; then sed -nE 's/^#include "(.*)"/\1/p' "$unit"; else echo "$unit"; fi |
+      xargs -d '\n' realpath --canonicalize-missing --relative-to="$root" | unit=$unit awk '{ print $0 "\t" ENVIRON["unit"] }'
+  done
+}
+
 # Headers are checked through the files that include them, so findings are cut to a line each, without repeats.
 check_clang_tidy() {
-  local built
-  built=$(sed -nE 's/^ *"file": "(.*)",?$/\1/p' "$build/compile_commands.json" |
-    xargs -d '\n' realpath --canonicalize-missing --relative-to="$root")
-  grep '\.cpp$' <<<"$sources" | grep -vxF "$built" | sed 's/$/: not checked, as this machine does not build it/'
-  sources=$(grep -xF "$built" <<<"$sources") on_sources '\.cpp$' -n 1 -P "$jobs" \
-    nice clang-tidy -p "$build" --quiet --extra-arg=-w |
+  local units
+  units=$(compiled_units)
+  grep '\.cpp$' <<<"$sources" | grep -vxFf <(cut -f1 <<<"$units") |
+    sed 's/$/: not checked, as this machine does not build it/'
+  sources=$(awk -F'\t' 'NR == FNR { chosen[$0]; next } $1 in chosen && !seen[$1]++ { print $2 }' \
+    <(echo "$sources") <(echo "$units") | sort -u) on_sources . -n 1 -P "$jobs" \
+    nice clang-tidy -p "$build" --config-file=.clang-tidy --quiet --extra-arg=-w |
     sed -nE '/(^|: )(error|warning): /{ s/,-warnings-as-errors//; p }' | sort -uV
 }
 

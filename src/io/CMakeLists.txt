@@ -1,5 +1,6 @@
 # Image files. It is apart from the core so that only those who want codecs link them.
 find_package(PNG 1.6 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(TIFF 4.3 REQUIRED)
 find_package(PkgConfig REQUIRED) # CMake has no module for libwebp, and distributions ship no package file.
@@ -11,4 +12,4 @@ add_library(pixfuse::io ALIAS pixfuse_io)
 set_target_properties(pixfuse_io PROPERTIES EXPORT_NAME io)
 target_include_directories(pixfuse_io PRIVATE ..)
 target_link_libraries(pixfuse_io
-  PUBLIC pixfuse PRIVATE fmt::fmt PNG::PNG JPEG::JPEG TIFF::TIFF PkgConfig::pixfuse_webp)
+  PUBLIC pixfuse PRIVATE fmt::fmt PNG::PNG ZLIB::ZLIB JPEG::JPEG TIFF::TIFF PkgConfig::pixfuse_webp)

@@ -166,6 +166,7 @@ void unpack(const Samples& samples, const std::byte* row, std::size_t first, int
             std::span<Words> pixels, int word) {
   const auto each = [&](const auto& sample_at) {
     for (std::size_t x = 0; x < pixels.size(); ++x)
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): signed samples keep their sign.
       pixels[x][word] = static_cast<std::uint32_t>(sample_at(row, first + x * step));
   };
   const bool is_signed = samples.format.type == SampleType::i32 && !samples.is_unsigned;
