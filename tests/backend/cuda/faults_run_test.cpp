@@ -193,7 +193,7 @@ TEST_F(HugeOnGpu, TwoGibibytesAreInvertedToTheLastByte) {
   if (is_shim()) GTEST_SKIP() << "the shim has too little memory";
   constexpr int side = 46'341;
   Bytes pixels(2'147'488'281);
-  const View view{pixels.data(), side, side, {}, Format::gray8};
+  const View view{pixels.data(), side, side, side, Format::gray8};
   Image resident = Image::copy_of(view, gpu);
   invert().run(view, view, {.device = gpu});
   EXPECT_EQ(std::ranges::count(pixels, 255), std::ssize(pixels));
