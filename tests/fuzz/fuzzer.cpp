@@ -22,6 +22,12 @@ const Target& chosen_target() {
 }  // namespace
 }  // namespace pf::fuzz
 
+/// Writing CUDA source asks for a GPU. Under AddressSanitizer NVIDIA's driver leaks as it starts, which would
+/// be the first and only finding, so the targets get none.
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  return setenv("PIXFUSE_CUDA_DRIVER", "/dev/null", 1);
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const pf::fuzz::Target& target = pf::fuzz::chosen_target();
   static_cast<void>(target.accepts({reinterpret_cast<const char*>(data), size}));
