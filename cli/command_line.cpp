@@ -1,10 +1,8 @@
 // Declares the command line, and hands it to a command.
 #include <CLI/CLI.hpp>
-#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
-#include <system_error>
 
 #include "base/strings.hpp"
 #include "commands.hpp"
@@ -298,7 +296,7 @@ void check_command(CLI::App& app, std::string_view word) {
 
 int print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    fail(Error::Kind::file, "standard output: cannot write: {}", std::generic_category().message(errno));
+    fail(Error::Kind::file, "standard output: cannot write: {}", system_cause());
   }
   return 0;
 }

@@ -2,9 +2,9 @@
 #include "drafts.hpp"
 
 #include <cerrno>
-#include <system_error>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "io/transfer.hpp"
 
 namespace pf::cli {
@@ -42,7 +42,7 @@ void Draft::write(const std::function<void(std::FILE*)>& fill) const {
     }
     if (std::ferror(file) != 0 || std::fflush(file) != 0) {
       if (errno == EPIPE && is_alone) throw PipeClosed();
-      fail(Error::Kind::file, "cannot write: {}", std::generic_category().message(errno));
+      fail(Error::Kind::file, "cannot write: {}", system_cause());
     }
   });
 }

@@ -4,7 +4,6 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -18,8 +17,7 @@ namespace pf::cli {
 namespace {
 
 void check_read(std::FILE* file) {
-  if (std::ferror(file) != 0)
-    fail(Error::Kind::file, "cannot read: {}", std::generic_category().message(errno));
+  if (std::ferror(file) != 0) fail(Error::Kind::file, "cannot read: {}", system_cause());
 }
 
 bool is_at_end(std::FILE* file) {
@@ -34,7 +32,7 @@ Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& fra
                  int frames, const Reserve& reserve)
     : place_(std::move(place)), limit_(frames), has_own_fps_(args.fps.empty()), total_(std::max(frames, 1)) {
   if (!place_) return;
-  io::File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
+  File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
   if (!frame && !looks_like_y4m(file.get())) {
     input_ = load_input(*place_, file.get(), args, reserve);
     return;

@@ -51,7 +51,7 @@ class Footage {
   std::int64_t number_ = 0;
   std::optional<std::size_t> total_;
   Input input_;
-  io::File file_;  ///< Of a video.
+  File file_;  ///< Of a video.
   std::optional<Y4mHeader> y4m_;
 };
 

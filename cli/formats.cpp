@@ -71,14 +71,6 @@ Shape frame_shape(const std::string& size, const std::string& format, const JobA
   return shape;
 }
 
-View without_pixels(const Shape& shape, Device device) {
-  return {.width = shape.width,
-          .height = shape.height,
-          .format = shape.format,
-          .device = device,
-          .batch = shape.batch};
-}
-
 Format frame_format(const Format& natural, const Format& input, const JobArgs& args) {
   const Format format = args.out_format.empty()
                             ? natural

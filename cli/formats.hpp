@@ -26,7 +26,4 @@ Format frame_format(const Format& natural, const Format& input, const JobArgs& a
 /// `prefix` is that of the options which would say otherwise.
 std::string assumption(const Shape& shape, std::string_view prefix);
 
-/// For planning, which needs no more than the shape.
-View without_pixels(const Shape& shape, Device device = {});
-
 }  // namespace pf::cli

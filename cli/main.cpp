@@ -3,8 +3,8 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <system_error>
 
+#include "base/strings.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 
@@ -16,8 +16,7 @@ namespace {
   std::string viewer = std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixfuse-view");
   words[0] = viewer.data();
   execv(words[0], words);
-  if (errno != ENOENT)
-    fail(Error::Kind::file, "{}: cannot run: {}", viewer, std::generic_category().message(errno));
+  if (errno != ENOENT) fail(Error::Kind::file, "{}: cannot run: {}", viewer, system_cause());
   fail(Error::Kind::file,
        "the viewer, {}, is not installed; it is built where SDL2, SDL2_ttf and fontconfig are found, and by "
        "'./dev view'",

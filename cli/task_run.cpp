@@ -171,7 +171,7 @@ class TaskRun {
 
   Estimate estimate_frame() {
     RunOptions options = present_options();
-    for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, without_pixels(shape)});
+    for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
     return estimate(job_.pipeline, footage_.input().view, output, options);

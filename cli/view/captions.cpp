@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/characters.hpp"
 
 namespace pf::cli {
 namespace {
@@ -31,7 +32,7 @@ TTF_Font* open_monospace() {
 
 /// The bytes of the first `columns` characters.
 std::size_t prefix_bytes(std::string_view line, int columns) {
-  const auto is_past = [&](unsigned char byte) { return (byte & 0xC0U) != 0x80U && columns-- == 0; };
+  const auto is_past = [&](char byte) { return starts_character(byte) && columns-- == 0; };
   return std::ranges::find_if(line, is_past) - line.begin();
 }
 

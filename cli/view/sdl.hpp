@@ -1,20 +1,12 @@
-// Owned handles of SDL, and its failures as errors.
+// What the users of SDL share: its textures, and its failures as errors.
 #pragma once
 
 #include <SDL.h>
 
-#include <memory>
-
 #include "base/fail.hpp"
+#include "base/owned.hpp"
 
 namespace pf::cli {
-
-template <auto release>
-struct Release {
-  void operator()(auto* handle) const { release(handle); }
-};
-template <class Handle, auto release>
-using Owned = std::unique_ptr<Handle, Release<release>>;
 
 using Texture = Owned<SDL_Texture, SDL_DestroyTexture>;
 

@@ -36,12 +36,12 @@ class Argument {
   Argument(const List& list) : value_(std::vector<double>(std::begin(list), std::end(list))) {}
 
   [[nodiscard]] const Value& value() const { return value_; }
-  /// The name under which a run can replace the value, or nothing: see `param`.
-  [[nodiscard]] const std::string& param_name() const { return param_name_; }
 
   friend Argument param(std::string name, Argument initial);
 
  private:
+  friend class ArgumentAccess;
+
   Value value_;
   std::string param_name_;
 };
@@ -52,9 +52,13 @@ inline Argument param(std::string name, Argument initial) {
   return initial;
 }
 
-struct NamedArgument {
+/// An argument, a param or an image, under the name that the pipeline gives it.
+template <class Value>
+struct Named {
   std::string name;
-  Argument value;
+  Value value;
 };
+
+using NamedArgument = Named<Argument>;
 
 }  // namespace pf

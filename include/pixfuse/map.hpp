@@ -13,6 +13,10 @@
 
 namespace pf {
 
+namespace detail {
+class Formula;
+}
+
 /// Stands for one to four floats of the pixel being made. Arithmetic on it computes nothing, and records
 /// a formula. It goes channel by channel, and a single channel meets every channel of the other side.
 class Pixel {
@@ -55,10 +59,10 @@ class Pixel {
   [[nodiscard]] Pixel sample(const Pixel& position) const;
 
  private:
-  friend class Formula;
-  explicit Pixel(std::shared_ptr<const class Formula> formula) : formula_(std::move(formula)) {}
+  friend class detail::Formula;
+  explicit Pixel(std::shared_ptr<const detail::Formula> formula) : formula_(std::move(formula)) {}
 
-  std::shared_ptr<const Formula> formula_;
+  std::shared_ptr<const detail::Formula> formula_;
 };
 
 /// Stands for a truth in each channel.
@@ -68,7 +72,7 @@ class Condition {
   explicit operator bool() const = delete;
 
  private:
-  friend class Formula;
+  friend class detail::Formula;
   explicit Condition(const Pixel& truths) : truths_(truths) {}
 
   Pixel truths_;

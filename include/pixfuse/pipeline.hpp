@@ -7,7 +7,6 @@
 #include <memory>
 #include <optional>
 #include <ranges>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,13 +17,6 @@
 
 namespace pf {
 
-/// One of a pipeline's images, under the name that its text gives it.
-template <class Value>
-struct Named {
-  std::string name;
-  Value value;
-};
-
 /// Single images that may differ in size and format, such as boxes of a frame. It is made from any
 /// range of views or Images, and like a view it owns no pixels.
 class ViewList {
@@ -33,9 +25,9 @@ class ViewList {
     requires std::convertible_to<std::ranges::range_reference_t<const List>, ConstView>
   ViewList(const List& list) : views_(std::ranges::begin(list), std::ranges::end(list)) {}
 
-  [[nodiscard]] std::span<const ConstView> views() const { return views_; }
-
  private:
+  friend class ViewListAccess;
+
   std::vector<ConstView> views_;
 };
 

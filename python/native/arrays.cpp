@@ -43,7 +43,7 @@ void bind_pictures(nb::module_& module) {
       .def("within",
            [](const Result& result, nb::handle exported) { return result.in(array_of(exported, true)); })
       .def("allocate", [](const Result& result, int gpu) {
-        Image image(result.shape, gpu < 0 ? Device::cpu() : Device::cuda(gpu));
+        Image image(result.shape, device_numbered(gpu));
         return std::pair(as_array<nb::array_api>(image, result.extents()),
                          result.at(std::bit_cast<std::uintptr_t>(image.data()), gpu));
       });

@@ -159,11 +159,7 @@ std::vector<std::size_t> Result::extents() const {
 }
 
 Picture Result::at(std::uintptr_t address, int gpu) const {
-  const Device device = gpu < 0 ? Device::cpu() : Device::cuda(gpu);
-  return {{},
-          {std::bit_cast<void*>(address), shape.width, shape.height, {}, shape.format, device, shape.batch},
-          shape.format,
-          axes};
+  return {{}, dense_view(shape, device_numbered(gpu), std::bit_cast<void*>(address)), shape.format, axes};
 }
 
 std::optional<Picture> Result::in(Array array) const {

@@ -33,6 +33,9 @@ struct Picture {
 /// One array, or the planes of a YUV frame. Nothing if no view has such strides, and so a copy is needed.
 std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& description);
 
+/// A `gpu` below 0 is the host.
+inline Device device_numbered(int gpu) { return gpu < 0 ? Device::cpu() : Device::cuda(gpu); }
+
 /// One output of a run.
 struct Result {
   std::string name;
@@ -45,7 +48,7 @@ struct Result {
 
   /// Of its array. YUV planes lie one under another.
   [[nodiscard]] std::vector<std::size_t> extents() const;
-  /// Over dense memory that was allocated for it. A `gpu` below 0 is the host.
+  /// Over dense memory that was allocated for it.
   [[nodiscard]] Picture at(std::uintptr_t address, int gpu) const;
   /// Over an array of the caller's, which has its extents and any type.
   [[nodiscard]] std::optional<Picture> in(Array array) const;

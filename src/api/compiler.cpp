@@ -10,7 +10,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
-#include "text/evaluate.hpp"
+#include "text/build.hpp"
 
 namespace pf::api {
 namespace {

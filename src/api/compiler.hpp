@@ -64,9 +64,6 @@ struct Bound {
   [[nodiscard]] backend::Size size(int width_slot, int height_slot) const {
     return {static_cast<int>(values[width_slot]), static_cast<int>(values[height_slot])};
   }
-  [[nodiscard]] backend::Size output_size() const {
-    return size(compiled->results.back().width_slot, compiled->results.back().height_slot);
-  }
 };
 
 /// Threads may share one.

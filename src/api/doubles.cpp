@@ -9,6 +9,7 @@
 #include "api/launches.hpp"
 #include "backend/cuda/memory.hpp"
 #include "base/host_memory.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 
 namespace pf::api {

@@ -5,15 +5,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <iterator>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/fail.hpp"
 
-namespace pf {
+namespace pf::detail {
 namespace {
 
 /// Longer code gets a name and a line of its own, as does whatever is used twice.
@@ -79,7 +79,7 @@ std::string Formula::text(const Pixel& own, const Pixel& result) {
     fmt::dynamic_format_arg_store<fmt::format_context> operands;
     for (const auto& operand : formula->operands_) {
       const auto& [code, is_operator] = written.at(operand.get());
-      const bool is_number = std::isdigit(static_cast<unsigned char>(code.front())) != 0;
+      const bool is_number = is_digit(code.front());
       const bool encloses = swizzles ? is_operator || is_number : is_operator && piece.is_operator;
       operands.push_back(encloses ? "(" + code + ")" : code);
     }
@@ -97,4 +97,4 @@ std::string Formula::text(const Pixel& own, const Pixel& result) {
                      lines.empty() ? "map(" + value + ")" : "map {\n" + lines + "  return " + value + ";\n}");
 }
 
-}  // namespace pf
+}  // namespace pf::detail

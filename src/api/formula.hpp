@@ -7,7 +7,7 @@
 
 #include "pixfuse/map.hpp"
 
-namespace pf {
+namespace pf::detail {
 
 /// Immutable, so threads and pipelines may share one.
 class Formula {
@@ -42,4 +42,4 @@ class Formula {
   std::vector<std::shared_ptr<const Formula>> operands_;
 };
 
-}  // namespace pf
+}  // namespace pf::detail

@@ -4,6 +4,7 @@
 #include "api/host_shortage.hpp"
 #include "backend/cuda/memory.hpp"
 #include "base/host_memory.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 
 namespace pf {
@@ -20,7 +21,7 @@ int index_of(Device gpu) {
 
 Image::Image(const Shape& shape, Device device) {
   reporting_shortage([&] {
-    view_ = View{nullptr, shape.width, shape.height, {}, shape.format, device, shape.batch}.resolved();
+    view_ = dense_view(shape, device).resolved();
     memory_ = on_gpu(device) ? cuda::allocate(device.index, bytes()) : allocate_on_host(bytes());
     view_.data = memory_.get();
   });
@@ -29,7 +30,7 @@ Image::Image(const Shape& shape, Device device) {
 Image Image::pinned(const Shape& shape, Device gpu) {
   return reporting_shortage([&] {
     Image image;
-    image.view_ = View{nullptr, shape.width, shape.height, {}, shape.format, {}, shape.batch}.resolved();
+    image.view_ = dense_view(shape).resolved();
     image.memory_ = cuda::allocate_pinned(index_of(gpu), image.bytes());
     image.view_.data = image.memory_.get();
     return image;

@@ -11,13 +11,16 @@
 
 #include "api/formula.hpp"
 #include "api/host_shortage.hpp"
+#include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
-#include "text/lexer.hpp"
+#include "base/param_name.hpp"
 #include "text/script.hpp"
 
 namespace pf {
 namespace {
+
+using detail::Formula;
 
 constexpr std::string_view channel_letters = "rgba";
 
@@ -53,7 +56,7 @@ Pixel joined(std::vector<Pixel> parts) {
 
 void check_name(std::string_view name, std::string_view of) {
   constexpr std::array<std::string_view, 4> taken{"p", "x", "y", "size"};
-  if (name.empty() || name.starts_with('_') || text::name_length(name) != name.size())
+  if (name.empty() || name.starts_with('_') || name_length(name) != name.size())
     fail(Error::Kind::pipeline, "'{}' cannot name {}; use a letter, then letters, digits and _", name, of);
   if (std::ranges::count(taken, name) != 0)
     fail(Error::Kind::pipeline, "'{}' cannot name {}, as pixel code has its own '{}'", name, of, name);
@@ -63,7 +66,7 @@ Pixel pixel_of(const Argument& argument) {
   if (std::holds_alternative<std::string>(argument.value()) || argument.value().index() == 0)
     fail(Error::Kind::pipeline, "a Pixel is made of numbers; for an image, use Pixel::input");
   const auto* const flag = std::get_if<bool>(&argument.value());
-  if (const std::string& name = argument.param_name(); !name.empty()) {
+  if (const std::string& name = param_name(argument); !name.empty()) {
     check_name(name, "a param");
     return Formula::make({flag != nullptr ? "float(" + name + ")" : name, text::declaration_text(argument)});
   }
@@ -95,7 +98,7 @@ Pixel Pixel::input(std::string_view name) {
                         .is_image = true});
 }
 
-Pixel Formula::call(std::string_view function, std::vector<Pixel> arguments) {
+Pixel detail::Formula::call(std::string_view function, std::vector<Pixel> arguments) {
   check_name(function, "a function");
   return applied(function, std::move(arguments));
 }

@@ -114,8 +114,7 @@ std::vector<NamedArgument> Pipeline::params() const {
 
 std::vector<Named<Shape>> Pipeline::output_shapes(const Shape& input, const RunOptions& options) const {
   return reporting_shortage([&] {
-    const ConstView view{
-        .width = input.width, .height = input.height, .format = input.format, .batch = input.batch};
+    const ConstView view = dense_view(input);
     return shapes_of(*state_, view, options);
   });
 }
@@ -146,7 +145,7 @@ Image Pipeline::operator()(const ConstView& input, const RunOptions& options) co
 Image Pipeline::operator()(const ViewList& list, const RunOptions& options) const {
   refuse_region(options);
   const Shape shape = output_shape(list, options);  // First, as it refuses an empty list.
-  Image result(shape, list.views().front().device);
+  Image result(shape, MainInput(list).views.front().device);
   run(list, result, options);
   return result;
 }

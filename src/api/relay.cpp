@@ -13,6 +13,7 @@
 #include "backend/cuda/ferry.hpp"
 #include "backend/cuda/memory.hpp"
 #include "base/arithmetic.hpp"
+#include "base/slabs.hpp"
 
 namespace pf::api {
 namespace {

@@ -9,6 +9,15 @@
 #include "base/arithmetic.hpp"
 #include "pixfuse/pipeline.hpp"
 
+namespace pf {
+
+class ViewListAccess {
+ public:
+  static std::span<const ConstView> views(const ViewList& list) { return list.views_; }
+};
+
+}  // namespace pf
+
 namespace pf::api {
 
 enum class Purpose : std::uint8_t {
@@ -20,7 +29,7 @@ enum class Purpose : std::uint8_t {
 /// The main input as the caller gave it: one view, which may be a batch or empty, or a list.
 struct MainInput {
   MainInput(const ConstView& view) : views(&view, 1) {}
-  MainInput(const ViewList& list) : views(list.views()), is_list(true) {}
+  MainInput(const ViewList& list) : views(ViewListAccess::views(list)), is_list(true) {}
 
   std::span<const ConstView> views;
   bool is_list = false;

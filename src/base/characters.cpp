@@ -1,4 +1,4 @@
-// Skips the characters that show nothing, and names those that only look right.
+// Finds names and the characters that show nothing, and tells of those that only look right.
 #include "base/characters.hpp"
 
 #include <algorithm>
@@ -30,6 +30,11 @@ Character first_character(std::string_view text) {
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80U; }
 
 }  // namespace
+
+std::size_t name_length(std::string_view text) {
+  if (text.empty() || !is_letter(text.front())) return 0;
+  return std::ranges::find_if_not(text, [](char c) { return is_letter(c) || is_digit(c); }) - text.begin();
+}
 
 std::size_t invisible_length(std::string_view text) {
   constexpr auto ranges = std::to_array<std::pair<char32_t, char32_t>>({{0x00A0, 0x00A0},

@@ -1,4 +1,4 @@
-// The characters that editors and web pages slip into pipelines, pixel code and LUTs.
+// The characters of pipelines, pixel code and LUTs, with those that editors and web pages slip in.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,17 @@
 #include "base/location.hpp"
 
 namespace pf {
+
+// Unlike those of <cctype>, these ignore the locale.
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/// Of those that a name may start with, so _ too.
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+
+/// False of the bytes that continue a character in UTF-8.
+constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+/// The length of the name that `text` starts with, if any.
+std::size_t name_length(std::string_view text);
 
 /// The length of the character that `text` starts with, if it is beyond ASCII and shows nothing: a
 /// no-break, thin or zero-width space, a byte order mark or a mark of direction.

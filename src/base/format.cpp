@@ -112,7 +112,7 @@ int full_scale(const Format& format, int channel) {
   if (format.layout == Layout::packed) {
     return (1 << std::popcount(format.masks[position_of(format, channel)])) - 1;
   }
-  return (1 << (format.bits != 0 ? format.bits : 8 * sample_bytes(format))) - 1;
+  return (1 << bit_depth(format)) - 1;
 }
 
 Format inherit_tags(Format output, const Format& input) {

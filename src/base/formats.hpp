@@ -25,6 +25,11 @@ Order standard_order(int channels);
 /// The bytes of one unit of memory: a sample, or a whole packed pixel.
 int sample_bytes(const Format& format);
 
+/// How many bits of that unit are used.
+inline int bit_depth(const Format& format) {
+  return format.bits != 0 ? format.bits : 8 * sample_bytes(format);
+}
+
 /// Whether the samples are codes that stand for fractions of full scale.
 inline bool holds_codes(const Format& format) {
   return format.type == SampleType::u8 || format.type == SampleType::u16;

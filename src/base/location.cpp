@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/characters.hpp"
 #include "pixfuse/error.hpp"
 
 namespace pf {
@@ -11,8 +12,6 @@ namespace {
 
 /// How many bytes of a long line are shown on each side of the caret.
 constexpr std::size_t context = 70;
-
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 std::size_t characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
 

@@ -1,4 +1,6 @@
-// Copying between views, as rows of bytes.
+// Cuts copies into as few runs of bytes as their strides allow.
+#include "base/slabs.hpp"
+
 #include <algorithm>
 
 #include "base/views.hpp"

@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <numeric>
+#include <system_error>
 #include <utility>
 
 namespace pf {
@@ -62,5 +64,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string_vie
   }
   return fmt::format("; use {}", one_of(names));
 }
+
+std::string system_cause() { return std::generic_category().message(errno); }
 
 }  // namespace pf

@@ -20,4 +20,7 @@ std::string one_of(const std::vector<std::string_view>& names);
 /// "; did you mean 'gamma'?", or the list of all names where none is near.
 std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& names);
 
+/// What `errno` says, such as "No such file or directory".
+std::string system_cause();
+
 }  // namespace pf

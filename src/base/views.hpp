@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +18,11 @@ inline constexpr int max_side = 2'146'000'000;
 void validate(const Shape& shape);
 
 std::size_t dense_bytes(const Shape& shape);
+
+/// Not resolved. Without `data`, it serves for planning.
+inline View dense_view(const Shape& shape, Device device = {}, void* data = nullptr) {
+  return {data, shape.width, shape.height, {}, shape.format, device, shape.batch};
+}
 
 /// "1920x1080 u8 bgr", or "32 of 1920x1080 u8 bgr".
 std::string describe(const Shape& shape);
@@ -59,24 +63,6 @@ bool same_pixels(const ConstView& a, const ConstView& b);
 
 /// Whether some byte belongs to two rows, planes or images of the view, which rules out writing to it.
 bool overlaps_itself(const ConstView& view);
-
-/// Rows of bytes to copy.
-struct Slab {
-  const std::byte* from;
-  std::byte* to;
-  std::ptrdiff_t from_pitch, to_pitch, row_bytes, rows;
-};
-
-/// Visits what it takes to copy between views of one shape: one row if both are dense, else each plane.
-void for_each_slab(const ConstView& from, const View& to, const std::function<void(const Slab&)>& visit);
-
-/// As one row, if there are no gaps on either side.
-Slab joined(const Slab& slab);
-
-/// Cuts a slab into whole rows or parts of one, with at most `bytes` in each.
-void for_each_piece(const Slab& slab, std::ptrdiff_t bytes, const std::function<void(const Slab&)>& visit);
-
-void copy_on_host(const Slab& slab);
 
 /// Nothing for "auto".
 std::optional<Device> parse_device(std::string_view name);

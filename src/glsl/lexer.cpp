@@ -14,9 +14,6 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
 /// The length of the comment that `rest` starts with, if any.
 std::size_t comment_length(std::string_view rest, const Location& where) {
   if (rest.starts_with("//")) return first_line(rest).size();
@@ -56,7 +53,7 @@ std::size_t symbol_length(std::string_view rest) {
     if (rest.starts_with(symbol)) return symbol.size();
   }
   std::size_t n = 1;  // All of a UTF-8 character.
-  while (n < rest.size() && (static_cast<unsigned char>(rest[n]) & 0xC0U) == 0x80U) ++n;
+  while (n < rest.size() && !starts_character(rest[n])) ++n;
   return n;
 }
 
@@ -64,8 +61,7 @@ Token read_token(std::string_view rest) {
   if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1])))
     return {Token::Kind::number, rest.substr(0, number_length(rest))};
   if (!is_letter(rest[0])) return {Token::Kind::symbol, rest.substr(0, symbol_length(rest))};
-  return {Token::Kind::name,
-          {rest.begin(), std::ranges::find_if_not(rest, [](char c) { return is_letter(c) || is_digit(c); })}};
+  return {Token::Kind::name, rest.substr(0, name_length(rest))};
 }
 
 }  // namespace

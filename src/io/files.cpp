@@ -14,6 +14,7 @@
 #include <tuple>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 
 namespace pf::io {
 namespace {
@@ -23,7 +24,7 @@ namespace fs = std::filesystem;
 constexpr int max_link_hops = 40;
 
 [[noreturn]] void fail_to(std::string_view action) {
-  fail(Error::Kind::file, "cannot {}: {}", action, std::generic_category().message(errno));
+  fail(Error::Kind::file, "cannot {}: {}", action, system_cause());
 }
 
 File checked(std::FILE* file, std::string_view action) {

@@ -5,8 +5,9 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <string>
+
+#include "base/owned.hpp"
 
 namespace pf::io {
 
@@ -15,11 +16,6 @@ struct Place {
   std::filesystem::path path;
   std::string name = path.string();  ///< For messages.
 };
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
 
 File open_to_read(const Place& place);
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
@@ -20,7 +21,6 @@ constexpr std::array<std::string_view, 6> pam_keys{"WIDTH",  "HEIGHT",   "DEPTH"
                                                    "MAXVAL", "TUPLTYPE", "ENDHDR"};
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool ends_word(char c) { return is_space(c) || c == '#'; }
 
 std::string_view take_until(std::string_view& bytes, const auto& is_end) {

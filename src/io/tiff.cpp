@@ -4,12 +4,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
 
 #include "base/fail.hpp"
 #include "base/formats.hpp"
+#include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
 #include "io/files.hpp"
@@ -150,7 +149,7 @@ bool can_seek(std::FILE* file) {
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   if (can_seek(file)) return encode_seeking(view, encoding, file);
   const File draft(fdopen(memfd_create("pixfuse.tif", MFD_CLOEXEC), "w+b"));
-  if (!draft) fail(Error::Kind::file, "cannot encode TIFF: {}", std::generic_category().message(errno));
+  if (!draft) fail(Error::Kind::file, "cannot encode TIFF: {}", system_cause());
   encode_seeking(view, encoding, draft.get());
   if (std::fseek(draft.get(), 0, SEEK_SET) != 0) throw std::bad_alloc();  // It could not be flushed.
   for (std::string piece; std::feof(draft.get()) == 0; piece.clear()) {

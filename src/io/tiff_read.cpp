@@ -163,7 +163,7 @@ void read_ycbcr(Session& tiff, const Grid& grid, const Samples& samples, const V
       TIFFRGBAImageBegin(&reader, tiff, 1, cause.data()) == 0) {
     fail(Error::Kind::file, "this form of YCbCr TIFF is not supported; save it as RGB");
   }
-  const std::unique_ptr<TIFFRGBAImage, void (*)(TIFFRGBAImage*)> end(&reader, TIFFRGBAImageEnd);
+  const Owned<TIFFRGBAImage, TIFFRGBAImageEnd> end(&reader);
   reader.req_orientation = reader.orientation;  // So that it flips nothing.
 
   Grid bands = grid;

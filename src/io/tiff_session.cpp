@@ -68,8 +68,7 @@ struct Callbacks {
   }
 
   static TIFF* open(Session& session, const char* mode, std::uint64_t max_block) {
-    const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
-                                                                               TIFFOpenOptionsFree);
+    const Owned<TIFFOpenOptions, TIFFOpenOptionsFree> options(TIFFOpenOptionsAlloc());
     if (!options) throw std::bad_alloc();
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), static_cast<tmsize_t>(max_block));
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_complaint<true>, &session);

@@ -7,9 +7,10 @@
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
-#include <memory>
 #include <optional>
 #include <string_view>
+
+#include "base/owned.hpp"
 
 namespace pf::io::tiff {
 
@@ -56,7 +57,7 @@ class Session {
   bool met_end_ = false, had_error_ = false;
   std::uint64_t bytes_read_ = 0;
   std::array<char, 256> complaint_{};  ///< The first one.
-  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+  Owned<TIFF, TIFFClose> tiff_;
 };
 
 [[noreturn]] void fail_cut_short();

@@ -5,11 +5,11 @@
 #include <webp/mux.h>
 
 #include <cstring>
-#include <memory>
 #include <new>
 
 #include "base/fail.hpp"
 #include "base/formats.hpp"
+#include "base/owned.hpp"
 #include "base/strings.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
@@ -20,9 +20,6 @@ namespace {
 constexpr int default_quality = 90;
 /// Efforts, of 6 for lossy files and of 9 for lossless ones. libwebp's defaults gain a few percent, slowly.
 constexpr int lossy_effort = 2, lossless_effort = 1, best_effort = 6;
-
-template <class T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 WebPData data_of(std::string_view bytes) {
   return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
@@ -57,7 +54,7 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     fail(Error::Kind::file, "the WebP file is cut short");
 
   const WebPData data = data_of(bytes);
-  const Owned<WebPDemuxer> owner(WebPDemux(&data), WebPDemuxDelete);
+  const Owned<WebPDemuxer, WebPDemuxDelete> owner(WebPDemux(&data));
   const WebPDemuxer* demuxer = owner.get();
   WebPIterator frame{};
   if (demuxer == nullptr || WebPDemuxGetFrame(demuxer, 1, &frame) == 0)
@@ -106,7 +103,7 @@ WebPConfig config_for(const Encoding& encoding) {
 void encode_pixels(const ConstView& view, const WebPConfig& config, WebPMemoryWriter& writer) {
   WebPPicture picture{};
   ensure(WebPPictureInit(&picture) != 0, "libwebp is not the version of its headers");
-  const Owned<WebPPicture> owner(&picture, WebPPictureFree);
+  const Owned<WebPPicture, WebPPictureFree> owner(&picture);
   picture.use_argb = config.lossless;
   picture.width = view.width;
   picture.height = view.height;
@@ -135,11 +132,11 @@ void encode_pixels(const ConstView& view, const WebPConfig& config, WebPMemoryWr
 
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   WebPMemoryWriter writer{};
-  const Owned<WebPMemoryWriter> written(&writer, WebPMemoryWriterClear);
+  const Owned<WebPMemoryWriter, WebPMemoryWriterClear> written(&writer);
   encode_pixels(view, config_for(encoding), writer);
 
   const WebPData pixels{writer.mem, writer.size};
-  const Owned<WebPMux> mux(WebPMuxCreate(&pixels, 0), WebPMuxDelete);
+  const Owned<WebPMux, WebPMuxDelete> mux(WebPMuxCreate(&pixels, 0));
   if (!mux) throw std::bad_alloc();
   const auto check = [](WebPMuxError error) {
     if (error == WEBP_MUX_MEMORY_ERROR) throw std::bad_alloc();
@@ -150,7 +147,7 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   if (icc.size != 0) check(WebPMuxSetChunk(mux.get(), "ICCP", &icc, 0));
   if (exif.size != 0) check(WebPMuxSetChunk(mux.get(), "EXIF", &exif, 0));
   WebPData whole{};
-  const Owned<WebPData> assembled(&whole, WebPDataClear);
+  const Owned<WebPData, WebPDataClear> assembled(&whole);
   check(WebPMuxAssemble(mux.get(), &whole));
   put_bytes(file, {reinterpret_cast<const char*>(whole.bytes), whole.size});
 }

@@ -1,6 +1,7 @@
 // The pixel program: SSA over 32-bit values, in nested blocks. `evaluate` defines each instruction's bits.
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -11,6 +12,18 @@ namespace pf::ir {
 
 /// A boolean is all ones or all zeros.
 enum class Kind : std::uint8_t { f32, i32, boolean };
+
+/// The number that the bits of a value stand for. A boolean is -1 or 0.
+constexpr double as_number(Kind kind, std::uint32_t bits) {
+  return kind == Kind::f32 ? double{std::bit_cast<float>(bits)}
+                           : static_cast<double>(std::bit_cast<std::int32_t>(bits));
+}
+
+/// Rounds to an f32, or takes a whole number that fits an i32.
+constexpr std::uint32_t as_bits(Kind kind, double number) {
+  return kind == Kind::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(number))
+                           : std::bit_cast<std::uint32_t>(static_cast<std::int32_t>(number));
+}
 
 enum class Op : std::uint8_t {
   // Leaves.

@@ -2,15 +2,13 @@
 #include "ir/range.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace pf::ir {
 namespace {
 
 Range of_constant(Kind kind, std::uint32_t bits) {
-  const double value = kind == Kind::f32 ? double{std::bit_cast<float>(bits)}
-                                         : static_cast<double>(std::bit_cast<std::int32_t>(bits));
+  const double value = as_number(kind, bits);
   if (std::isnan(value) || (value == 0 && std::signbit(value))) return {};
   return {value, value};
 }

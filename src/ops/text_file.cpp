@@ -1,11 +1,11 @@
 // Reads a file that a pipeline names.
 #include "ops/text_file.hpp"
 
-#include <cerrno>
-#include <system_error>
+#include <cstdio>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 
 namespace pf::ops {
 namespace {
@@ -29,8 +29,7 @@ std::string_view TextFile::next_piece() {
 }
 
 void TextFile::fail_to_read() const {
-  const std::string cause = std::generic_category().message(errno);
-  fail(Error::Kind::file, "{}: cannot read {}: {}", path_, what_, cause);
+  fail(Error::Kind::file, "{}: cannot read {}: {}", path_, what_, system_cause());
 }
 
 }  // namespace pf::ops

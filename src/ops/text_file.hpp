@@ -1,10 +1,10 @@
 // Reads a file that a pipeline names, a piece at a time, so that an endless one can be refused.
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <string_view>
+
+#include "base/owned.hpp"
 
 namespace pf::ops {
 
@@ -18,16 +18,12 @@ class TextFile {
   std::string_view next_piece();
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
   [[noreturn]] void fail_to_read() const;
 
   std::string path_;
   std::string_view what_;
   std::string buffer_;
-  std::unique_ptr<std::FILE, Close> file_;
+  File file_;
 };
 
 }  // namespace pf::ops

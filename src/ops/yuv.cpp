@@ -11,7 +11,7 @@ namespace pf::ops::yuv {
 namespace {
 
 int spare_low_bits(const Format& format) {
-  return format.high_bits ? 8 * sample_bytes(format) - depth(format) : 0;
+  return format.high_bits ? 8 * sample_bytes(format) - bit_depth(format) : 0;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ Coding coding_of(const Format& format) {
   };
   constexpr std::array<Shares, 3> standards{{{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}}};
   const auto [red, blue] = standards.at(static_cast<int>(format.matrix) - static_cast<int>(YuvMatrix::bt601));
-  const double unit = std::ldexp(1, depth(format) - 8);
+  const double unit = std::ldexp(1, bit_depth(format) - 8);
   const bool full = format.range == YuvRange::full;
   return {.red = red,
           .green = 1 - red - blue,
@@ -50,8 +50,6 @@ Phase phase_y(const Format& format) {
   if (chroma_step_y(format) == 1) return Phase::full;
   return format.siting == ChromaSiting::top_left ? Phase::cosited : Phase::midway;
 }
-
-int depth(const Format& format) { return format.bits != 0 ? format.bits : 8 * sample_bytes(format); }
 
 Value code_of(Value sample, const Format& format) { return sample >> spare_low_bits(format); }
 Value sample_of(Value code, const Format& format) { return code << spare_low_bits(format); }

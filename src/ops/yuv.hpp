@@ -40,8 +40,6 @@ inline Scalar chroma_size(const Scalar& size, Phase phase) {
   return phase == Phase::full ? size : ir::ceil(size / 2);
 }
 
-int depth(const Format& format);
-
 /// Between a sample's bits and its code.
 Value code_of(Value sample, const Format& format);
 Value sample_of(Value code, const Format& format);

@@ -136,7 +136,7 @@ Pixel chroma_of(const Pixel& rgb, const Target& to) {
 }
 
 bool mean_the_same(const Format& a, const Format& b) {
-  return phase_x(a) == phase_x(b) && phase_y(a) == phase_y(b) && depth(a) == depth(b) &&
+  return phase_x(a) == phase_x(b) && phase_y(a) == phase_y(b) && bit_depth(a) == bit_depth(b) &&
          a.matrix == b.matrix && a.range == b.range;
 }
 

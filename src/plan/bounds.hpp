@@ -1,7 +1,6 @@
 // Bounds inference: from the part of the outputs that a run wants, to the part of everything that it needs.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -14,9 +13,7 @@ namespace pf::plan {
 
 /// What a kernel gets for the uniform, given the host program's results.
 inline std::uint32_t bits_of(const Uniform& uniform, std::span<const double> values) {
-  const double value = values[uniform.slot];
-  return uniform.kind == ir::Kind::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                                       : std::bit_cast<std::uint32_t>(static_cast<std::int32_t>(value));
+  return as_bits(uniform.kind, values[uniform.slot]);
 }
 
 /// A box may hold more than is needed, but never less, and lies inside its image.

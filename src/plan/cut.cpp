@@ -1,6 +1,5 @@
 // Turns each group of nodes into a kernel: gives nodes their buffers, and renumbers what programs read.
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <utility>
 
@@ -87,9 +86,7 @@ class Cutter {
     const auto [table, is_new] = tables_.try_emplace(entries, count(kernel_.uniforms));
     if (!is_new) return table->second;
     for (const auto& [op, kind, operands, imm] : entries) {
-      const double constant = kind == ir::Kind::f32 ? double{std::bit_cast<float>(imm)}
-                                                    : static_cast<double>(std::bit_cast<std::int32_t>(imm));
-      add_uniforms({op == Op::uniform ? host_.at(static_cast<int>(imm)) : constant}, kind);
+      add_uniforms({op == Op::uniform ? host_.at(static_cast<int>(imm)) : as_number(kind, imm)}, kind);
     }
     return table->second;
   }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -43,8 +42,7 @@ Interval at_corners(const ir::Instruction& instruction, Kind operand_kind,
     std::array<std::uint32_t, 3> bits{};
     for (int i = 0; i < count(operands); ++i) {
       const double end = (corner >> i & 1) != 0 ? operands[i].high : operands[i].low;
-      bits.at(i) = operand_kind == Kind::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(end))
-                                             : std::bit_cast<std::uint32_t>(static_cast<std::int32_t>(end));
+      bits.at(i) = as_bits(operand_kind, end);
     }
     const std::uint32_t value = ir::evaluate(instruction.op, operand_kind, bits, instruction.imm);
     result = hull(result, exactly(instruction.kind, value));
@@ -112,8 +110,7 @@ Interval anything(Kind kind) {
 }
 
 Interval exactly(Kind kind, std::uint32_t bits) {
-  const double value = kind == Kind::f32 ? double{std::bit_cast<float>(bits)}
-                                         : static_cast<double>(std::bit_cast<std::int32_t>(bits));
+  const double value = as_number(kind, bits);
   return std::isfinite(value) ? Interval{value, value} : anything(kind);
 }
 

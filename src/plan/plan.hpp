@@ -51,7 +51,4 @@ Plan make_plan(ir::Graph graph, const Options& options);
 /// "input", "output" or "temporary 0".
 std::string name(const Buffer& buffer);
 
-/// What a kernel reads and writes, such as "input -> temporary 0".
-std::string route(const Plan& plan, const Kernel& kernel);
-
 }  // namespace pf::plan

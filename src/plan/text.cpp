@@ -1,7 +1,6 @@
 // Plans as text, for `explain` and for tests.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "plan/plan.hpp"
@@ -22,15 +21,6 @@ std::string taps_text(char axis, const Taps& taps, std::string_view indent) {
                      ir::border_names.at(static_cast<int>(taps.border)), fill);
 }
 
-std::string ports_text(const Plan& plan, const std::vector<Port>& ports) {
-  std::vector<std::string> names;
-  for (const Port& port : ports) {
-    const std::string buffer = name(plan.buffers[port.buffer]);
-    if (std::ranges::count(names, buffer) == 0) names.push_back(buffer);
-  }
-  return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
-}
-
 }  // namespace
 
 std::string name(const Buffer& buffer) {
@@ -38,12 +28,6 @@ std::string name(const Buffer& buffer) {
   const std::string_view role = roles.at(static_cast<int>(buffer.role));
   const bool is_main = buffer.index == 0 && buffer.role <= Buffer::Role::output;
   return is_main ? std::string(role) : fmt::format("{} {}", role, buffer.index);
-}
-
-std::string route(const Plan& plan, const Kernel& kernel) {
-  std::vector<Port> read = kernel.inputs;
-  read.insert(read.end(), kernel.gathered.begin(), kernel.gathered.end());
-  return fmt::format("{} -> {}", ports_text(plan, read), ports_text(plan, kernel.outputs));
 }
 
 std::string to_text(const Kernel& kernel, std::string_view indent) {

@@ -1,10 +1,11 @@
-// Builds a script's chains into a graph, and collects its outputs.
+// Builds each chain in the order of the text, and collects the outputs.
+#include "text/build.hpp"
+
 #include <algorithm>
 #include <span>
 #include <utility>
 
 #include "base/budget.hpp"
-#include "text/evaluate.hpp"
 
 namespace pf::text {
 namespace {

@@ -1,13 +1,14 @@
 // Tells decimal commas from those between arguments, as far as their neighbours show.
 #include "text/commas.hpp"
 
+#include "base/characters.hpp"
+
 namespace pf::text {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_in_word(char c) { return c == '.' || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+bool is_in_word(char c) { return c == '.' || is_letter(c); }
 
 /// Beyond either end, a space. An offset below 0 has wrapped.
 char at(std::string_view text, std::size_t offset) { return offset < text.size() ? text[offset] : ' '; }

@@ -1,4 +1,4 @@
-// Gives expressions their values, and builds a script's chains into a graph.
+// Gives expressions their values.
 #pragma once
 
 #include <string>
@@ -23,13 +23,5 @@ ops::Arg evaluate(const Expression& expression, const Scope& scope);
 
 /// Evaluates and checks the arguments of a stage.
 ops::Args evaluate(const Stage& stage, const Scope& scope);
-
-/// Every output of the script, with the main one last. `scope` holds its params and its further inputs.
-std::vector<ops::NamedPicture> build_outputs(const Script& script, Scope scope, const ops::Picture& input);
-
-/// The main output alone.
-inline ops::Picture build(const Script& script, const Scope& scope, const ops::Picture& input) {
-  return build_outputs(script, scope, input).back().picture;
-}
 
 }  // namespace pf::text

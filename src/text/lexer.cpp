@@ -15,9 +15,6 @@ namespace {
 constexpr std::size_t max_text_bytes = std::size_t{4} << 20U;
 constexpr std::size_t max_tokens = 300'000;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
 /// The length of the white space or comment that `rest` starts with.
 std::size_t blank_length(std::string_view rest) {
   if (rest.front() == '#') return first_line(rest).size();
@@ -97,11 +94,6 @@ Token read_token(std::string_view rest, const Location& where) {
 }
 
 }  // namespace
-
-std::size_t name_length(std::string_view text) {
-  if (text.empty() || !is_letter(text.front())) return 0;
-  return std::ranges::find_if_not(text, [](char c) { return is_letter(c) || is_digit(c); }) - text.begin();
-}
 
 std::vector<Token> tokenize(const std::shared_ptr<const Source>& source) {
   const std::string_view text = source->text;

@@ -18,9 +18,6 @@ struct Token {
   double number = 0;
 };
 
-/// The length of the name that `text` starts with, if any.
-std::size_t name_length(std::string_view text);
-
 /// The last token is the end.
 std::vector<Token> tokenize(const std::shared_ptr<const Source>& source);
 

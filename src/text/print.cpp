@@ -7,9 +7,10 @@
 #include <map>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/fail.hpp"
+#include "base/param_name.hpp"
 #include "base/strings.hpp"
-#include "text/lexer.hpp"
 #include "text/script.hpp"
 
 namespace pf::text {
@@ -102,7 +103,7 @@ std::string to_text(const Script& script) {
 }
 
 std::string declaration_text(const Argument& param) {
-  return fmt::format("param {} = {}; ", param.param_name(), std::visit(ValueText{}, param.value()));
+  return fmt::format("param {} = {}; ", param_name(param), std::visit(ValueText{}, param.value()));
 }
 
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments) {
@@ -115,11 +116,11 @@ std::string call_text(std::string_view op, const std::vector<NamedArgument>& arg
   std::vector<std::string> given;
   for (const auto& [name, argument] : arguments) {
     check_name(name, "an argument");
-    check_name(argument.param_name(), "a param");
+    check_name(param_name(argument), "a param");
     const auto* const word = std::get_if<std::string>(&argument.value());
     const bool is_code = word != nullptr && takes(*found, Type::code, name, given.size());
     std::string value = is_code ? "" : std::visit(ValueText{}, argument.value());
-    if (const std::string& param = argument.param_name(); !param.empty()) {
+    if (const std::string& param = param_name(argument); !param.empty()) {
       declare(declaration_text(argument));
       value = param;
     } else if (is_code) {

@@ -38,9 +38,9 @@ void insist(const auto& work) {
   }
 }
 
-io::File stream_of(std::string_view bytes) {
+File stream_of(std::string_view bytes) {
   require(!bytes.empty());
-  return io::File(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb"));
+  return File(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb"));
 }
 
 const Image& tiny_image() {
@@ -113,7 +113,7 @@ void picture_starting_with(std::string_view bytes) {
 }
 
 void y4m(std::string_view bytes) {
-  const io::File file = stream_of(bytes);
+  const File file = stream_of(bytes);
   cli::Y4mHeader header = cli::read_y4m_header(file.get());
   ensure(header.fps() >= 0, "a frame rate is negative");
   if (header.rate.empty()) header.rate = cli::y4m_rate(25);

@@ -9,7 +9,7 @@
 #include "backend/reference/reference.hpp"
 #include "ops/codec.hpp"
 #include "support/pixels.hpp"
-#include "text/evaluate.hpp"
+#include "text/build.hpp"
 
 namespace pf::test {
 namespace {
@@ -22,16 +22,30 @@ constexpr const char* grade =
 
 bool never(const plan::Filter& /*filter*/) { return false; }
 
+std::string buffers_of(const plan::Plan& plan, const std::vector<plan::Port>& ports) {
+  std::vector<std::string> names;
+  for (const plan::Port& port : ports) {
+    const std::string buffer = name(plan.buffers[port.buffer]);
+    if (std::ranges::count(names, buffer) == 0) names.push_back(buffer);
+  }
+  return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
+}
+
 /// Each kernel's route in brackets, and then its program.
 std::string plan_of(std::string_view text, const Format& input, const plan::Options& options = {}) {
   ir::HostProgram host;
   ir::Graph graph(host);
-  const ops::Picture result = build(text::parse(text, ""), {}, ops::load(graph, 0, input, 64, 48));
+  const ops::Picture result =
+      build_outputs(text::parse(text, ""), {}, ops::load(graph, 0, input, 64, 48)).back().picture;
   ops::store(result, result.format);
   const plan::Plan plan = make_plan(std::move(graph), options);
   std::string printed;
-  for (const plan::Kernel& kernel : plan.kernels)
-    printed += fmt::format("[{}]\n{}", route(plan, kernel), to_text(kernel));
+  for (const plan::Kernel& kernel : plan.kernels) {
+    std::vector<plan::Port> read = kernel.inputs;
+    std::ranges::copy(kernel.gathered, std::back_inserter(read));
+    printed += fmt::format("[{} -> {}]\n{}", buffers_of(plan, read), buffers_of(plan, kernel.outputs),
+                           to_text(kernel));
+  }
   return printed;
 }
 
@@ -73,7 +87,7 @@ Image run_fused(std::string_view text, Image input) {
   backend::Job job{.inputs = {plane(input)},
                    .outputs = {plane(output)},
                    .source = size,
-                   .target = bound.output_size(),
+                   .target = {output.width(), output.height()},
                    .uniforms = {}};
   for (const plan::Uniform& uniform : bound.compiled->plan.kernels[0].uniforms) {
     job.uniforms.push_back(std::bit_cast<std::uint32_t>(static_cast<float>(bound.values[uniform.slot])));

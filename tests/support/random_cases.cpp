@@ -13,6 +13,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 #include "base/yuv_names.hpp"
 #include "support/dice.hpp"

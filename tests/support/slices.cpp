@@ -8,6 +8,7 @@
 #include "api/executor.hpp"
 #include "api/regions.hpp"
 #include "base/formats.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 #include "support/dice.hpp"
 

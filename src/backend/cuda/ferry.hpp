@@ -8,6 +8,7 @@
 
 #include "backend/cuda/gpu.hpp"
 #include "backend/cuda/stream.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 
 namespace pf::cuda {

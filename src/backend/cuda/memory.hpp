@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 
 namespace pf::cuda {

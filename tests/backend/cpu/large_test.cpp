@@ -1,5 +1,6 @@
 // Sides past 16 bits and offsets past 32, in each kind of kernel on the host.
 #include "support/large.hpp"
+#include "base/slabs.hpp"
 
 #include <array>
 #include <cstdlib>

@@ -4,6 +4,7 @@
 #include "backend/cuda/memory.hpp"
 #include "backend/cuda/on_gpu.hpp"
 #include "base/arithmetic.hpp"
+#include "base/slabs.hpp"
 #include "base/views.hpp"
 #include "support/large.hpp"
 
