@@ -66,6 +66,16 @@ struct Parameter {
   void check(const Arg& arg) const;
 };
 
+/// A width or a height, in pixels.
+inline Parameter side_parameter(std::string_view name, std::string_view doc) {
+  return {.name = name, .doc = doc, .domain = Domain::counting};
+}
+
+inline Parameter if_given(Parameter parameter) {
+  parameter.optional = true;
+  return parameter;
+}
+
 /// The checked arguments of one stage, with defaults filled in.
 class Args {
  public:

@@ -52,9 +52,7 @@ Op gray() {
                     .fallback = "bt601",
                     .words = {"bt601", "bt709", "bt2020"}}},
           .build = [](const Picture& in, const Args& args) {
-            constexpr std::array<std::array<double, 3>, 3> standards{
-                {{0.299, 0.587, 0.114}, {0.2126, 0.7152, 0.0722}, {0.2627, 0.678, 0.0593}}};
-            const auto& w = standards.at(args.choice("weights"));
+            const auto& w = luma_weights.at(args.choice("weights"));
             return map(in, [&](const Pixel& p) {
               return Pixel{p.size() < 3 ? p[0] : ir::affine({{p[0], w[0]}, {p[1], w[1]}, {p[2], w[2]}})};
             });

@@ -79,11 +79,8 @@ void check_whole(const Args& args, std::string_view name, int least) {
   }
 }
 
-Parameter optional_border() {
-  Parameter border = border_parameter({});
-  border.doc = "what lies beyond the edge; without one, the box must lie inside";
-  border.optional = true;
-  return border;
+Parameter box_border() {
+  return optional_border("what lies beyond the edge; without one, the box must lie inside");
 }
 
 Op crop() {
@@ -91,9 +88,9 @@ Op crop() {
           .doc = "Keeps a box of the image.",
           .args = {{.name = "x", .doc = "the box's first column"},
                    {.name = "y", .doc = "the box's first row"},
-                   {.name = "w", .doc = "the box's width", .domain = Domain::counting},
-                   {.name = "h", .doc = "the box's height", .domain = Domain::counting},
-                   optional_border(),
+                   side_parameter("w", "the box's width"),
+                   side_parameter("h", "the box's height"),
+                   box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
           .check =
@@ -119,17 +116,14 @@ Scalar middle(const Scalar& side, const Scalar& size, bool to_even) {
 Op center_crop() {
   return {.name = "center_crop",
           .doc = "Keeps a box in the middle of the image. It starts at half of the spare pixels.",
-          .args = {{.name = "w", .doc = "the box's width", .domain = Domain::counting},
-                   {.name = "h",
-                    .doc = "the box's height; w by default",
-                    .optional = true,
-                    .domain = Domain::counting},
+          .args = {side_parameter("w", "the box's width"),
+                   if_given(side_parameter("h", "the box's height; w by default")),
                    {.name = "round",
                     .type = Type::word,
                     .doc = "where half of an odd number goes; torchvision's goes to even",
                     .fallback = "down",
                     .words = {"down", "even"}},
-                   optional_border(),
+                   box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
           .check = check_fill,
@@ -230,10 +224,6 @@ Op transpose() {
 
 }  // namespace
 
-std::vector<Op> geometry_ops() {
-  std::vector<Op> ops = warp_ops();
-  ops.insert(ops.end(), {crop(), center_crop(), pad(), flip(), transpose()});
-  return ops;
-}
+std::vector<Op> geometry_ops() { return {crop(), center_crop(), pad(), flip(), transpose()}; }
 
 }  // namespace pf::ops

@@ -14,20 +14,15 @@ inline constexpr int max_sampled_side = 1 << 22;
 
 enum class Filter : std::uint8_t { nearest, linear, cubic, lanczos, area };
 
-struct Extent {
-  Scalar width, height;
-};
-
-inline Extent extent_of(const Picture& picture) {
-  const ir::Node& node = (*picture.graph)[picture.node];
-  return {node.width, node.height};
-}
-
 /// A place along an axis on which whole numbers are pixel centres.
 struct Position {
   Value index;     ///< Of the pixel at or before it.
   Value fraction;  ///< From 0 to 1.
 };
+
+/// Any coordinate, NaN too, as one that lies inside the same images and is far from overflowing an index.
+Value bounded(Value coordinate);
+Position position_at(Value coordinate);
 
 /// Throws if a side is over `max_sampled_side`.
 void check_sampled_extent(const Extent& extent, const Args& args);
@@ -45,8 +40,5 @@ Pixel lerp(Pixel a, const Pixel& b, Value fraction);
 Value cubic_weight(Value distance, const Scalar& a);
 /// sinc(t) * sinc(t / lobes), for 3 or 4 lobes and a t within them. It is exactly 0 at other pixels' centres.
 Value lanczos_weight(Value t, int lobes);
-
-/// The part of `geometry_ops` that samples between pixels.
-std::vector<Op> warp_ops();
 
 }  // namespace pf::ops

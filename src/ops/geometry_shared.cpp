@@ -1,9 +1,10 @@
-// Interpolation weights, and the checks and arguments that resizes and warps have in common.
+// Positions, interpolation weights, and the checks and arguments that resizes and warps have in common.
 #include <array>
 #include <span>
 
 #include "base/arithmetic.hpp"
 #include "base/strings.hpp"
+#include "ir/math.hpp"
 #include "ops/geometry.hpp"
 
 namespace pf::ops {
@@ -18,6 +19,18 @@ constexpr std::array lanczos4{0.000108506938F,  -2.83887148e-05F, 3.50220967e-06
                               1.84837996e-11F,  -3.71766013e-13F, 3.69592916e-15F};
 
 }  // namespace
+
+Value bounded(Value coordinate) {
+  constexpr float far_away = 2 * max_sampled_side;
+  return min(max(coordinate, -far_away), far_away);  // In this order, NaN goes too.
+}
+
+Position position_at(Value coordinate) {
+  const Value inside = bounded(coordinate);
+  const Value before = floor(inside);
+  const Value fraction = inside - before;
+  return {round_to_int(before), fraction};
+}
 
 void check_sampled_extent(const Extent& extent, const Args& args) {
   if ((ir::max(extent.width, extent.height) > max_sampled_side).holds()) {
@@ -61,8 +74,7 @@ Value cubic_weight(Value distance, const Scalar& a) {
 Value lanczos_weight(Value t, int lobes) {
   const std::span<const float> rest = lobes == 3 ? std::span<const float>(lanczos3) : lanczos4;
   const Value square = t * t;
-  Value weight = rest.back();
-  for (int i = count(rest) - 2; i >= 0; --i) weight = fma(weight, square, rest[i]);
+  Value weight = polynomial(square, rest);
   for (int zero = 1; zero <= lobes + 1; ++zero) {
     const int at = std::min(zero, lobes);  // Both sincs end at the last.
     weight = weight * (static_cast<float>(at * at) - square);

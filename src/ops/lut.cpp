@@ -5,8 +5,8 @@
 
 #include "base/arithmetic.hpp"
 #include "ops/cube.hpp"
+#include "ops/op.hpp"
 #include "ops/sampling.hpp"
-#include "ops/tone.hpp"
 
 namespace pf::ops {
 namespace {
@@ -163,8 +163,6 @@ Pixel spread_grey(Pixel pixel) {
   return pixel;
 }
 
-}  // namespace
-
 Op lut() {
   return {
       .name = "lut",
@@ -191,5 +189,9 @@ Op lut() {
                            args.word("interpolation") == "trilinear" ? trilinear : tetrahedral);
           }};
 }
+
+}  // namespace
+
+std::vector<Op> lut_ops() { return {lut()}; }
 
 }  // namespace pf::ops

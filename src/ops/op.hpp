@@ -49,14 +49,17 @@ std::string unknown_op(std::string_view name);
 
 // One list for each file of ops.
 std::vector<Op> color_ops();
-std::vector<Op> format_ops();
+std::vector<Op> compose_ops();
 std::vector<Op> filter_ops();
+std::vector<Op> format_ops();
 std::vector<Op> generator_ops();
-std::vector<Op> resize_ops();
 std::vector<Op> geometry_ops();
+std::vector<Op> lut_ops();
+std::vector<Op> pixel_code_ops();
+std::vector<Op> rank_ops();
+std::vector<Op> resize_ops();
 std::vector<Op> stencil_ops();
 std::vector<Op> tone_ops();
-std::vector<Op> graph_ops();
-std::vector<Op> pixel_code_ops();
+std::vector<Op> warp_ops();
 
 }  // namespace pf::ops

@@ -1,6 +1,7 @@
 // An image as ops see it: channels R, G, B, A (or Y, A) in a graph, and the format they stand for.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 
@@ -35,6 +36,24 @@ struct Picture {
   [[nodiscard]] int colors() const;
   [[nodiscard]] bool is_integer() const { return format.type == SampleType::i32; }
 };
+
+struct Extent {
+  Scalar width, height;
+};
+
+inline Extent extent_of(const Picture& picture) {
+  const ir::Node& node = (*picture.graph)[picture.node];
+  return {node.width, node.height};
+}
+
+/// Pins the answer, and not the sizes.
+inline bool differ(const Extent& a, const Extent& b) {
+  return (abs(a.width - b.width) + abs(a.height - b.height) > 0).holds();
+}
+
+/// The shares of R, G and B in luma, under BT.601, BT.709 and BT.2020.
+inline constexpr std::array<std::array<double, 3>, 3> luma_weights{
+    {{0.299, 0.587, 0.114}, {0.2126, 0.7152, 0.0722}, {0.2627, 0.678, 0.0593}}};
 
 /// Applies `function` to each pixel. It may change the number of channels.
 Picture map(const Picture& in, const ir::PixelFunction& function);

@@ -204,7 +204,7 @@ class Bindings : public glsl::Environment {
 void check_image(const External& use, const Picture& image, const Extent& size) {
   if (image.is_integer()) use.where.fail("{} is i32; put it through to(f32) first", use.name);
   const Extent own = extent_of(image);
-  if (use.is_value && (abs(own.width - size.width) + abs(own.height - size.height) > 0).holds()) {
+  if (use.is_value && differ(own, size)) {
     use.where.fail("the image is {}x{}, but {} is {}x{}; resize it, or read it with at or sample",
                    size.width.pin(), size.height.pin(), use.name, own.width.pin(), own.height.pin());
   }
@@ -228,15 +228,8 @@ Picture run_generator(const Picture& in, const Args& args) {
                   args.names());
 }
 
-Parameter side(std::string_view name, std::string_view doc) {
-  return {.name = name, .doc = doc, .domain = Domain::counting};
-}
-
 Parameter code_border() {
-  Parameter border = border_parameter("");
-  border.doc = "what lies beyond the edge; by default, reflect101 for at and 0 for sample";
-  border.optional = true;
-  return border;
+  return optional_border("what lies beyond the edge; by default, reflect101 for at and 0 for sample");
 }
 
 Op map_op() {
@@ -261,8 +254,8 @@ Op generate_op() {
           .doc =
               "Draws an f32 image with your own code. It is map without a pixel p, as in "
               "generate(640, 480) { return vec3(vec2(x, y) / size, 0); }.",
-          .args = {side("w", "the width"),
-                   side("h", "the height"),
+          .args = {side_parameter("w", "the width"),
+                   side_parameter("h", "the height"),
                    {.name = "code", .type = Type::code, .doc = "statements in braces"},
                    code_border(),
                    fill_parameter()},
@@ -279,8 +272,8 @@ Op shader_op() {
               "params time, frame and mouse, and declares those that the pipeline lacks. The file is read "
               "once, when the pipeline is made.",
           .args = {{.name = "file", .type = Type::text, .doc = "the path, in quotes"},
-                   side("w", "the width"),
-                   side("h", "the height"),
+                   side_parameter("w", "the width"),
+                   side_parameter("h", "the height"),
                    {.name = "time", .doc = "iTime, in seconds", .fallback = "time", .declares = "0"},
                    {.name = "frame", .doc = "iFrame", .fallback = "frame", .declares = "0"},
                    {.name = "mouse",

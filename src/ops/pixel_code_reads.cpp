@@ -9,12 +9,6 @@
 namespace pf::ops {
 namespace {
 
-/// Outside every image that can be sampled, and far from overflowing an index.
-constexpr float far_away = 2 * max_sampled_side;
-
-/// In this order, NaN goes too.
-Value bounded(Value coordinate) { return min(max(coordinate, -far_away), far_away); }
-
 Value nearest(Value offset) {
   return offset.kind() == ir::Kind::i32 ? offset : round_to_int(floor(bounded(offset) + 0.5F));
 }
@@ -24,12 +18,6 @@ double reach_of(Value offset) {
   return offset.op() == ir::Op::constant
              ? std::abs(static_cast<double>(std::bit_cast<std::int32_t>(offset.imm())))
              : INFINITY;
-}
-
-Position position_of(Value coordinate) {
-  const Value inside = bounded(coordinate);
-  const Value before = floor(inside);
-  return {round_to_int(before), inside - before};
 }
 
 }  // namespace
@@ -54,8 +42,8 @@ Pixel Readable::at(Value dx, Value dy) const {
 Pixel Readable::sample(Value x, Value y) const {
   const Extent image = extent_of(picture);
   const Outside beyond = outside.value_or(Outside{.fill = std::vector<Scalar>(picture.channels(), 0)});
-  const Position across = position_of(x);
-  const Position down = position_of(y);
+  const Position across = position_at(x);
+  const Position down = position_at(y);
   const bool weighs = has_straight_alpha(picture);
   const auto tap = [&](Value column, Value row) {
     const Pixel pixel = pixel_at(channels, column, row, image.width, image.height, beyond, INFINITY);

@@ -10,8 +10,8 @@ const std::vector<Op>& registry() {
   static const std::vector<Op> all = [] {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :
-         {color_ops(), format_ops(), filter_ops(), generator_ops(), resize_ops(), geometry_ops(),
-          stencil_ops(), tone_ops(), graph_ops(), pixel_code_ops()}) {
+         {color_ops(), compose_ops(), filter_ops(), format_ops(), generator_ops(), geometry_ops(), lut_ops(),
+          pixel_code_ops(), rank_ops(), resize_ops(), stencil_ops(), tone_ops(), warp_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
     std::ranges::sort(ops, {}, &Op::name);

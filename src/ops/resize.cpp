@@ -136,15 +136,11 @@ Spans spans_of(const Extent& source, const Args& args) {
           trimmed(spans.y, args.number(args.has("h") ? "h" : "height"))};
 }
 
-Parameter side(std::string_view name, std::string_view doc, bool optional = true) {
-  return {.name = name, .doc = doc, .optional = optional, .domain = Domain::counting};
-}
-
 /// The two sides, the arguments that choose a Method, and then `more`.
 std::vector<Parameter> parameters(bool needs_sides, const std::vector<Parameter>& more) {
   std::vector<Parameter> all{
-      side("w", "the output's width", !needs_sides),
-      side("h", "the output's height", !needs_sides),
+      side_parameter("w", "the output's width"),
+      side_parameter("h", "the output's height"),
       {.name = "filter",
        .type = Type::word,
        .doc = "cubic by default",
@@ -161,6 +157,7 @@ std::vector<Parameter> parameters(bool needs_sides, const std::vector<Parameter>
        .optional = true,
        .words = {"pillow", "opencv", "torch"}},
       {.name = "enlarge", .type = Type::flag, .doc = "false lets no side grow", .fallback = "true"}};
+  all[0].optional = all[1].optional = !needs_sides;
   all.insert(all.end(), more.begin(), more.end());
   return all;
 }
@@ -175,9 +172,9 @@ Op resize() {
           "three lobes, and area weighs each pixel by how much of it is covered. Colour is weighed by "
           "alpha, except under like=opencv and like=torch.",
       .args = parameters(
-          false, {side("width", "alone, the height keeps the shape"),
-                  side("height", "alone, the width keeps the shape"),
-                  side("shorter", "the shorter side; the longer keeps the shape"),
+          false, {if_given(side_parameter("width", "alone, the height keeps the shape")),
+                  if_given(side_parameter("height", "alone, the width keeps the shape")),
+                  if_given(side_parameter("shorter", "the shorter side; the longer keeps the shape")),
                   {.name = "scale",
                    .type = Type::numbers,
                    .doc = "a factor: one number or [x, y]",

@@ -199,8 +199,7 @@ Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method
   const auto& [x, y] = spans;
   const bool rows_first = ((y.source > 100 * x.source) * (y.scaled < y.source)).holds();
   // Pillow copies an image whose size stays, which spares it the rounding of premultiplied codes.
-  const bool premultiplies =
-      has_straight_alpha(in) && (abs(x.scaled - x.source) + abs(y.scaled - y.source) > 0).holds();
+  const bool premultiplies = has_straight_alpha(in) && differ({x.scaled, y.scaled}, {x.source, y.source});
 
   ir::NodeId node = graph.map(in.node, for_each_channel([](Value v) { return quantize(v, 255); }));
   if (premultiplies) node = graph.map(node, premultiply_codes);

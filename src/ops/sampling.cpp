@@ -26,6 +26,12 @@ Parameter border_parameter(std::string_view fallback) {
           .words = {ir::border_names.begin(), ir::border_names.end()}};
 }
 
+Parameter optional_border(std::string_view doc) {
+  Parameter border = if_given(border_parameter({}));
+  border.doc = doc;
+  return border;
+}
+
 Parameter fill_parameter() {
   return {.name = "fill",
           .type = Parameter::Type::numbers,

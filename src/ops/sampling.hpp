@@ -11,6 +11,8 @@ namespace pf::ops {
 /// The arguments `border` and `fill`.
 Parameter border_parameter(std::string_view fallback = "reflect101");
 Parameter fill_parameter();
+/// A `border` without a default.
+Parameter optional_border(std::string_view doc);
 
 /// What lies beyond the edge.
 struct Outside {

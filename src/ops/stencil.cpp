@@ -1,6 +1,4 @@
 // Ops that weigh a pixel's neighbours in two dimensions at once.
-#include "ops/stencil.hpp"
-
 #include <array>
 #include <cmath>
 
@@ -8,6 +6,7 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "ops/filtering.hpp"
+#include "ops/op.hpp"
 
 namespace pf::ops {
 namespace {
@@ -231,8 +230,6 @@ Op demosaic() {
 
 }  // namespace
 
-std::vector<Op> stencil_ops() {
-  return {correlate(), sobel(), sharpen(), median(), erode(), dilate(), pyrup(), demosaic()};
-}
+std::vector<Op> stencil_ops() { return {correlate(), sobel(), sharpen(), pyrup(), demosaic()}; }
 
 }  // namespace pf::ops

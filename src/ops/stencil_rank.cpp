@@ -3,7 +3,7 @@
 
 #include "base/arithmetic.hpp"
 #include "ops/filtering.hpp"
-#include "ops/stencil.hpp"
+#include "ops/op.hpp"
 
 namespace pf::ops {
 namespace {
@@ -69,8 +69,6 @@ void check_rectangle(const Args& args) {
   check_fill(args);
 }
 
-}  // namespace
-
 Op median() {
   return {.name = "median",
           .doc =
@@ -104,5 +102,9 @@ Op dilate() {
       .check = check_rectangle,
       .build = [](const Picture& in, const Args& args) { return extreme(in, args, ir::max); }};
 }
+
+}  // namespace
+
+std::vector<Op> rank_ops() { return {median(), erode(), dilate()}; }
 
 }  // namespace pf::ops

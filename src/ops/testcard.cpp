@@ -86,8 +86,7 @@ Op testcard() {
           .doc =
               "Draws a test card in f32 RGB. A disc holds colour bars, grey steps, a grey ramp, a frequency "
               "sweep and hues; around it are a grid and four zone plates.",
-          .args = {{.name = "w", .doc = "the width", .domain = Domain::counting},
-                   {.name = "h", .doc = "the height", .domain = Domain::counting}},
+          .args = {side_parameter("w", "the width"), side_parameter("h", "the height")},
           .takes = Takes::nothing,
           .build = [](const Picture& in, const Args& args) {
             const Scalar width = args.number("w");

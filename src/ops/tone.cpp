@@ -1,10 +1,9 @@
 // Ops that adjust tone and colour, or change what samples mean.
-#include "ops/tone.hpp"
-
 #include <array>
 #include <numbers>
 
 #include "base/formats.hpp"
+#include "ops/op.hpp"
 
 namespace pf::ops {
 namespace {
@@ -13,7 +12,7 @@ using Type = Parameter::Type;
 using Row = std::array<Scalar, 3>;
 
 /// BT.601, as in `gray`.
-constexpr std::array<double, 3> luma{0.299, 0.587, 0.114};
+constexpr std::array<double, 3> luma = luma_weights[0];
 
 /// Multiplies R, G and B by the matrix whose columns are what `linear` makes of the primaries. It is for
 /// functions that keep greys, so a grey picture stays as it is.
@@ -185,8 +184,7 @@ Op unpremultiply_op() {
 
 std::vector<Op> tone_ops() {
   return {rgb(),       brightness(),     contrast(),       saturation(),     hue(),
-          threshold(), srgb_to_linear(), linear_to_srgb(), premultiply_op(), unpremultiply_op(),
-          lut()};
+          threshold(), srgb_to_linear(), linear_to_srgb(), premultiply_op(), unpremultiply_op()};
 }
 
 }  // namespace pf::ops

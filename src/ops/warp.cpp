@@ -59,17 +59,14 @@ Transform matrix_of(const Args& args, int rows) {
 /// An affine warp has a matrix of two rows, and a perspective warp one of three.
 template <int Rows>
 Op warp_by_matrix(std::string_view name, std::string_view doc) {
-  const auto side = [](std::string_view letter, std::string_view about) {
-    return Parameter{.name = letter, .doc = about, .optional = true, .domain = Domain::counting};
-  };
   return {.name = name,
           .doc = doc,
           .args = with_sampler(
               {{.name = "m",
                 .type = Type::numbers,
                 .doc = Rows == 2 ? "a list of 6 numbers, by rows" : "a list of 9 numbers, by rows"},
-               side("w", "the output's width; the input's by default"),
-               side("h", "the output's height; the input's by default"),
+               if_given(side_parameter("w", "the output's width; the input's by default")),
+               if_given(side_parameter("h", "the output's height; the input's by default")),
                {.name = "inverse",
                 .type = Type::flag,
                 .doc = "true if m maps the output to the source",
@@ -156,7 +153,7 @@ Picture remapped(const Picture& in, const Args& args) {
   std::vector<ir::NodeId> guides{args.image("x").node};
   if (args.has("y")) {
     const Extent other = extent_of(coordinates_of(args, "y"));
-    if ((abs(other.width - size.width) + abs(other.height - size.height) > 0).holds()) {
+    if (differ(other, size)) {
       args.where("y").fail("y is {:.0f}x{:.0f}, but x is {:.0f}x{:.0f}; give both the output's size",
                            other.width.pin(), other.height.pin(), size.width.pin(), size.height.pin());
     }

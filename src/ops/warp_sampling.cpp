@@ -11,9 +11,6 @@ namespace {
 
 using Row = std::array<Scalar, 3>;
 
-/// Outside every image that can be warped, and far from overflowing an index.
-constexpr float far_away = 2 * max_sampled_side;
-
 Scalar dot(const Row& a, const Row& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /// The output's pixel nearest the image of `center`.
@@ -28,10 +25,7 @@ Row pivot_of(const Transform& to_source, const Row& center, const Extent& output
 }
 
 Position position_of(const Coordinate& coordinate, Filter filter) {
-  const Value bounded = min(max(coordinate.offset, -far_away), far_away);  // In this order, NaN goes too.
-  const Value before = floor(bounded);
-  const Value fraction = bounded - before;
-  Value index = round_to_int(before);
+  auto [index, fraction] = position_at(coordinate.offset);
   if (coordinate.origin) index = index + whole(*coordinate.origin);
   return {filter == Filter::nearest ? select(fraction < 0.5F, index, index + 1) : index, fraction};
 }

@@ -25,11 +25,8 @@ Format settled(Format format, const Scalar& width, const Scalar& height) {
 }
 
 Coding coding_of(const Format& format) {
-  struct Shares {
-    double red, blue;
-  };
-  constexpr std::array<Shares, 3> standards{{{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}}};
-  const auto [red, blue] = standards.at(static_cast<int>(format.matrix) - static_cast<int>(YuvMatrix::bt601));
+  const auto& weights = luma_weights.at(static_cast<int>(format.matrix) - static_cast<int>(YuvMatrix::bt601));
+  const double red = weights.front(), blue = weights.back();
   const double unit = std::ldexp(1, bit_depth(format) - 8);
   const bool full = format.range == YuvRange::full;
   return {.red = red,

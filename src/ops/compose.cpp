@@ -33,9 +33,8 @@ Layer layer_of(Pixel pixel, const Format& format, int colors) {
 }
 
 void check_partner(const Picture& in, const Picture& other, std::string_view name, const Location& where) {
-  const ir::Node& a = (*in.graph)[in.node];
-  const ir::Node& b = (*in.graph)[other.node];
-  if ((abs(a.width - b.width) + abs(a.height - b.height) > 0).holds()) {
+  const Extent a = extent_of(in), b = extent_of(other);
+  if (differ(a, b)) {
     where.fail("the image is {}x{}, but {} is {}x{}; resize, crop or pad one to the other's size",
                a.width.pin(), a.height.pin(), name, b.width.pin(), b.height.pin());
   }
@@ -143,6 +142,6 @@ Op pyramid() {
 
 }  // namespace
 
-std::vector<Op> graph_ops() { return {over(), mix(), pyramid()}; }
+std::vector<Op> compose_ops() { return {over(), mix(), pyramid()}; }
 
 }  // namespace pf::ops
