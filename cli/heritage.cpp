@@ -21,10 +21,7 @@ bool has_step(const text::Stage& stage) {
 }  // namespace
 
 Heritage::Heritage(const Pipeline& pipeline, bool keeps_exif) : keeps_exif_(keeps_exif) {
-  const text::Script& script = api::compiler_of(pipeline).script();
-  auto stages = script.stages;
-  for (const text::NamedImage& image : script.images)
-    std::ranges::copy(image.chain.stages, std::back_inserter(stages));
+  const std::vector<const text::Stage*> stages = all_stages(api::compiler_of(pipeline).script());
   const auto uses = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::count_if(
         stages, [&](const auto& stage) { return std::ranges::count(names, stage->op->name) != 0; });

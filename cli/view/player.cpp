@@ -19,11 +19,8 @@ Device device_for(const Job& job) {
 }
 
 bool has_shader(const text::Script& script) {
-  const auto starts_with_shader = [](const text::Chain& chain) {
-    return !chain.stages.empty() && chain.stages.front()->op->name == "shader";
-  };
-  return starts_with_shader(script) ||
-         std::ranges::any_of(script.images, starts_with_shader, &text::NamedImage::chain);
+  return std::ranges::any_of(all_stages(script),
+                             [](const text::Stage* stage) { return stage->op->name == "shader"; });
 }
 
 /// `param n = 3;` is, and `param g = 3.0;` is not.

@@ -42,12 +42,9 @@ void flatten(nb::handle given, int depth, std::vector<double>& numbers) {
 }
 
 bool has_one_output(const text::Script& script) {
-  const auto makes_several = [](const auto& stage) { return stage->op->build_outputs != nullptr; };
-  const auto adds_one = [&](const text::NamedImage& image) {
-    return image.role == text::NamedImage::Role::output ||
-           std::ranges::any_of(image.chain.stages, makes_several);
-  };
-  return std::ranges::none_of(script.stages, makes_several) && std::ranges::none_of(script.images, adds_one);
+  const auto makes_several = [](const text::Stage* stage) { return stage->op->build_outputs != nullptr; };
+  return std::ranges::none_of(all_stages(script), makes_several) &&
+         std::ranges::count(script.images, text::NamedImage::Role::output, &text::NamedImage::role) == 0;
 }
 
 nb::list registry() {

@@ -40,13 +40,6 @@ void prepare_launch(const Launch& launch) {
                  : launch.executable().prepare(launch.jobs[0]);
 }
 
-Argument value_of(const text::Param& param) {
-  std::vector<double> numbers;
-  for (const ir::Scalar& number : param.initial.numbers) numbers.push_back(number.pin());
-  if (param.initial.kind == ops::Arg::Kind::list) return numbers;
-  return param.initial.kind == ops::Arg::Kind::flag ? Argument(numbers[0] != 0) : Argument(numbers[0]);
-}
-
 /// A new image would have nothing outside the region.
 void refuse_region(const RunOptions& options) {
   if (options.region)
@@ -107,7 +100,8 @@ std::vector<std::string> Pipeline::input_names() const {
 std::vector<NamedArgument> Pipeline::params() const {
   return reporting_shortage([&] {
     std::vector<NamedArgument> params;
-    for (const text::Param& param : state_->script().params) params.push_back({param.name, value_of(param)});
+    for (const text::Param& param : state_->script().params)
+      params.push_back({param.name, text::to_argument(param.initial)});
     return params;
   });
 }

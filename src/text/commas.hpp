@@ -8,6 +8,8 @@
 
 namespace pf::text {
 
+inline constexpr std::string_view point_hint = "decimals take a point, not a comma";
+
 /// The offsets of those that join just two runs of digits, as in `0,5` but not in `1,2,1` or `0.5,1`.
 std::vector<std::size_t> doubtful_commas(std::string_view text);
 

@@ -188,6 +188,12 @@ Arg evaluate(const Expression& expression, const Scope& scope) {
   internal_error("unknown kind of expression");
 }
 
+Arg param_value(const Expression& expression) {
+  Arg value = evaluate(expression, {});
+  if (value.kind == Arg::Kind::word) value.where.fail("a param is a number, a list, true or false");
+  return value;
+}
+
 ops::Args evaluate(const Stage& stage, const Scope& scope) {
   std::vector<std::optional<Arg>> values(stage.args.size());
   for (std::size_t i = 0; i < values.size(); ++i) {

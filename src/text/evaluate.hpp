@@ -21,6 +21,9 @@ std::vector<std::string_view> image_names(const Scope& scope);
 
 ops::Arg evaluate(const Expression& expression, const Scope& scope);
 
+/// Evaluates what a param may hold: a constant number, list or bool.
+ops::Arg param_value(const Expression& expression);
+
 /// Evaluates and checks the arguments of a stage.
 ops::Args evaluate(const Stage& stage, const Scope& scope);
 

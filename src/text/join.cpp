@@ -70,15 +70,6 @@ std::string unused_name(std::string_view stem, const NameSet& a, const NameSet& 
   }
 }
 
-std::vector<const Stage*> all_stages(const Script& script) {
-  std::vector<const Stage*> stages;
-  for (const auto& stage : script.stages) stages.push_back(stage.get());
-  for (const NamedImage& image : script.images) {
-    for (const auto& stage : image.chain.stages) stages.push_back(stage.get());
-  }
-  return stages;
-}
-
 /// The names that code takes from its op, each with a stage that does.
 std::map<std::string, const Stage*> names_given_to_code(const Script& script) {
   std::map<std::string, const Stage*> given;

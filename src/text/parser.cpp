@@ -1,13 +1,10 @@
-// Reads pipeline text, by recursive descent:
+// Reads the statements of pipeline text, by recursive descent. reader.hpp has `sum`.
 //
 //   script     = { statement ";" } [ chain [ ";" ] ]
 //   statement  = "param" NAME "=" sum | "input" NAME | [ "out" ] NAME "=" chain
 //   chain      = ( "in" | NAME | stage ) { "|" stage }
 //   stage      = NAME [ "(" [ NAME "=" ] ( sum | CODE ) { "," ... } ")" ] [ CODE ] [ with ]
 //   with       = "with" "(" NAME "=" NAME { "," ... } ")"
-//   sum        = product { ( "+" | "-" ) product }
-//   product    = factor { ( "*" | "/" ) factor }
-//   factor     = ( "-" | "+" ) factor | NUMBER | STRING | NAME [ "(" sums ")" ] | "[" sums "]" | "(" sum ")"
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -19,16 +16,11 @@
 #include "text/binding.hpp"
 #include "text/commas.hpp"
 #include "text/evaluate.hpp"
-#include "text/lexer.hpp"
+#include "text/reader.hpp"
 #include "text/script.hpp"
 
 namespace pf::text {
 namespace {
-
-/// Brackets and operators above one operand. It bounds every recursion over an expression.
-constexpr int max_depth = 256;
-
-constexpr std::string_view point_hint = "decimals take a point, not a comma";
 
 using Role = NamedImage::Role;
 
@@ -55,12 +47,10 @@ class Overlay {
   Scope hidden_;
 };
 
-class Parser {
+class Parser : Reader {
  public:
   Parser(std::string_view text, std::string_view origin)
-      : source_(std::make_shared<Source>(Source{std::string(text), std::string(origin)})),
-        tokens_(tokenize(source_)),
-        scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
+      : Reader(text, origin), scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
 
   Script script() {
     while (statement()) {
@@ -78,22 +68,6 @@ class Parser {
           "outputs");
     }
     return script_;
-  }
-
-  Expression lone_expression() {
-    Expression value = sum(0);
-    if (peek().kind != Token::Kind::end) {
-      if (!doubtful_commas(source_->text).empty()) here().fail("{}, and a list needs [brackets]", point_hint);
-      unexpected("the end of the value; a list needs [brackets]");
-    }
-    return value;
-  }
-
-  /// Evaluates what a param may hold.
-  [[nodiscard]] static ops::Arg param_value(const Expression& expression) {
-    ops::Arg value = evaluate(expression, {});
-    if (value.kind == ops::Arg::Kind::word) value.where.fail("a param is a number, a list, true or false");
-    return value;
   }
 
  private:
@@ -179,10 +153,6 @@ class Parser {
                 hint.ends_with('?') ? hint : "; an image is declared before it is used");
   }
 
-  static std::string image_name(std::string_view written) {
-    return std::string(lowercase(written) == main_input ? main_input : written);
-  }
-
   /// The stage or the param that comes next, with spaces in place of its comments.
   [[nodiscard]] std::string next_part() const {
     std::string part;
@@ -247,7 +217,7 @@ class Parser {
     const Token& keyword = tokens_[next_++];
     const std::string name = new_name("the param's name", {main_input});
     expect("=", "'=' and the param's value");
-    const Expression value = sum(0);
+    const Expression value = sum();
     refuse_params_in(value);
     Param param{name, param_value(value), text_since(keyword)};
     expect(";", "';' after the param's value");
@@ -336,7 +306,7 @@ class Parser {
         stage.where.fail("{} needs its argument {}: {}", stage.op->name, parameter.name, parameter.doc);
       }
       if (!parameter.declares.empty()) imply_param(parameter, stage);
-      stage.args[i] = Parser(parameter.fallback, "default").lone_expression();
+      stage.args[i] = Reader(parameter.fallback, "default").lone_expression();
     }
   }
 
@@ -358,110 +328,10 @@ class Parser {
       given.name = peek().text;
       next_ += 2;
     }
-    given.value = peek().kind == Token::Kind::code ? code() : sum(0);
+    given.value = peek().kind == Token::Kind::code ? code() : sum();
     return given;
   }
 
-  Expression sum(int depth) { return operations(depth, "+", "-", &Parser::product); }
-  Expression product(int depth) { return operations(depth, "*", "/", &Parser::factor); }
-
-  Expression operations(int depth, std::string_view one, std::string_view other,
-                        Expression (Parser::*operand)(int)) {
-    Expression left = (this->*operand)(depth);
-    while (peek().text == one || peek().text == other) {
-      Expression operation{.kind = Expression::Kind::call, .where = here(), .name = std::string(peek().text)};
-      ++next_;
-      adopt(operation, std::move(left));
-      adopt(operation, (this->*operand)(depth));
-      left = std::move(operation);
-    }
-    return left;
-  }
-
-  Expression factor(int depth) {
-    if (depth > max_depth) too_deep(here());
-    const Token& token = peek();
-    Expression result{.where = here(), .number = token.number};
-    const auto add_operand = [&] { adopt(result, sum(depth + 1)); };
-    if (accept("+")) return factor(depth + 1);
-    if (accept("-")) {
-      adopt(result, {.where = result.where, .number = -1});
-      adopt(result, factor(depth + 1));
-      result.kind = Expression::Kind::call;
-      result.name = "*";
-    } else if (accept("(")) {
-      result = sum(depth + 1);
-      expect(")", "')'");
-    } else if (accept("[")) {
-      result.kind = Expression::Kind::list;
-      separated("]", add_operand);
-    } else if (accept(Token::Kind::string)) {
-      result.kind = Expression::Kind::string;
-      result.name = token.text.substr(1, token.text.size() - 2);
-    } else if (accept(Token::Kind::name)) {
-      result.name = image_name(token.text);
-      result.kind = accept("(") ? Expression::Kind::call : Expression::Kind::name;
-      if (result.kind == Expression::Kind::call) separated(")", add_operand);
-    } else if (!accept(Token::Kind::number)) {
-      unexpected("a value");
-    }
-    return result;
-  }
-
-  /// A run of operators grows a tree without deepening the parser's own recursion.
-  static void adopt(Expression& parent, Expression operand) {
-    parent.height = std::max(parent.height, operand.height + 1);
-    if (parent.height > max_depth) too_deep(parent.where);
-    parent.operands.push_back(std::move(operand));
-  }
-
-  [[noreturn]] static void too_deep(const Location& where) {
-    where.fail("an expression nests at most {} brackets and operators", max_depth);
-  }
-
-  /// Items with commas between them, and perhaps after the last, up to `closer`.
-  void separated(std::string_view closer, const auto& item) {
-    while (!accept(closer)) {
-      item();
-      if (!accept(",") && peek().text != closer) unexpected(fmt::format("',' or '{}'", closer));
-    }
-  }
-
-  [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
-
-  [[nodiscard]] Location here() const {
-    return {source_, static_cast<std::size_t>(peek().text.data() - source_->text.data())};
-  }
-
-  [[nodiscard]] std::string_view text_since(const Token& first) const {
-    return {first.text.begin(), tokens_[next_ - 1].text.end()};
-  }
-
-  bool advance_if(bool matches) {
-    if (matches) ++next_;
-    return matches;
-  }
-  bool accept(std::string_view symbol) { return advance_if(peek().text == symbol); }
-  bool accept(Token::Kind kind) { return advance_if(peek().kind == kind); }
-  bool accept_keyword(std::string_view keyword) { return advance_if(lowercase(peek().text) == keyword); }
-
-  void expect(std::string_view symbol, std::string_view what) {
-    if (!accept(symbol)) unexpected(what);
-  }
-
-  std::string_view expect_name(std::string_view what) {
-    if (!accept(Token::Kind::name)) unexpected(what);
-    return tokens_[next_ - 1].text;
-  }
-
-  [[noreturn]] void unexpected(std::string_view wanted) const {
-    if (peek().kind == Token::Kind::end) here().fail("expected {}, but the text ends", wanted);
-    here().fail("expected {}, not '{}'", wanted, peek().text.substr(0, 40));
-  }
-
-  std::shared_ptr<const Source> source_;
-  std::vector<Token> tokens_;
-  std::size_t next_ = 0;
   Scope scope_;
   Script script_;
 };
@@ -471,17 +341,6 @@ class Parser {
 Script parse(std::string_view text, std::string_view origin) {
   const Budget budget;
   return Parser(text, origin).script();
-}
-
-Argument parse_value(std::string_view text, std::string_view origin) {
-  const Budget budget;
-  const Expression expression = Parser(text, origin).lone_expression();
-  Budget::reach(expression.where);
-  const ops::Arg value = Parser::param_value(expression);
-  std::vector<double> numbers(value.numbers.size());
-  std::ranges::transform(value.numbers, numbers.begin(), &ir::Scalar::pin);
-  if (value.kind == ops::Arg::Kind::list) return numbers;
-  return value.kind == ops::Arg::Kind::flag ? Argument(numbers.front() != 0) : Argument(numbers.front());
 }
 
 }  // namespace pf::text

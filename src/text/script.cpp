@@ -32,6 +32,22 @@ std::vector<std::string> input_names(const Script& script) {
   return names;
 }
 
+std::vector<const Stage*> all_stages(const Script& script) {
+  std::vector<const Stage*> stages;
+  for (const auto& stage : script.stages) stages.push_back(stage.get());
+  for (const NamedImage& image : script.images) {
+    for (const auto& stage : image.chain.stages) stages.push_back(stage.get());
+  }
+  return stages;
+}
+
+Argument to_argument(const ops::Arg& value) {
+  std::vector<double> numbers(value.numbers.size());
+  std::ranges::transform(value.numbers, numbers.begin(), &ir::Scalar::pin);
+  if (value.kind == ops::Arg::Kind::list) return numbers;
+  return value.kind == ops::Arg::Kind::flag ? Argument(numbers.front() != 0) : Argument(numbers.front());
+}
+
 const Stage* find_generator(const Script& script) {
   for (const NamedImage& image : script.images) {
     if (image.chain.source.empty()) return image.chain.stages.front().get();

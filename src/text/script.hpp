@@ -97,6 +97,12 @@ bool takes_input(const Script& script);
 /// The further inputs, in the order of their declarations.
 std::vector<std::string> input_names(const Script& script);
 
+/// Those of the main chain, and then those of the named images.
+std::vector<const Stage*> all_stages(const Script& script);
+
+/// A param's value, as the public interface holds it.
+Argument to_argument(const ops::Arg& value);
+
 /// The first stage that makes an image of its own, or null.
 const Stage* find_generator(const Script& script);
 
