@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <vector>
 
-#include "base/strings.hpp"
 #include "io/transfer.hpp"
 
 namespace pf::cli {
@@ -35,15 +34,9 @@ void open_rest(std::span<const io::Place> places, std::vector<Draft>& drafts,
 
 void Draft::write(const std::function<void(std::FILE*)>& fill) const {
   io::naming(place, [&] {
-    try {
-      fill(file);
-    } catch (const Error&) {
-      if (std::ferror(file) == 0) throw;  // Otherwise the system knows the cause better than the codec.
-    }
-    if (std::ferror(file) != 0 || std::fflush(file) != 0) {
-      if (errno == EPIPE && is_alone) throw PipeClosed();
-      fail(Error::Kind::file, "cannot write: {}", system_cause());
-    }
+    if (io::fill_and_flush(file, fill)) return;
+    if (errno == EPIPE && is_alone) throw PipeClosed();
+    io::fail_to("write");
   });
 }
 

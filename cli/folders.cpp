@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "console.hpp"
+#include "io/codec.hpp"
 #include "patterns.hpp"
 #include "report.hpp"
 #include "y4m.hpp"

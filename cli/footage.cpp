@@ -17,7 +17,7 @@ namespace pf::cli {
 namespace {
 
 void check_read(std::FILE* file) {
-  if (std::ferror(file) != 0) fail(Error::Kind::file, "cannot read: {}", system_cause());
+  if (std::ferror(file) != 0) io::fail_to("read");
 }
 
 bool is_at_end(std::FILE* file) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "inputs.hpp"
 #include "job.hpp"
 #include "y4m.hpp"
 

@@ -263,20 +263,6 @@ class TaskRun {
 
 }  // namespace
 
-Batch::Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs)
-    : job(job), args(args), tasks(job, args, std::move(inputs)) {
-  std::vector<Named<io::Place>> shared_places = further_places(job, tasks.all().front().input_path());
-  for (std::size_t i = shared_places.size(); i-- > 0;) {
-    if (has_fields(job.further[i].value)) shared_places.erase(shared_places.begin() + static_cast<int>(i));
-  }
-  further.load(shared_places, decoding_for(args.job));
-}
-
-void Batch::note_once(const io::Place& place, const std::string& text) {
-  const std::scoped_lock lock(noted_mutex_);
-  if (!text.empty() && noted_.insert(text).second) say_note(fmt::format("{}: {}", place.name, text));
-}
-
 bool run_task(Batch& batch, std::size_t index) { return TaskRun(batch, index)(); }
 
 }  // namespace pf::cli

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "folders.hpp"
+#include "io/codec.hpp"
 
 namespace pf::cli {
 

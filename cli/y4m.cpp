@@ -105,7 +105,7 @@ bool looks_like_y4m(std::FILE* file) { return std::ungetc(std::getc(file), file)
 
 Y4mHeader read_y4m_header(std::FILE* file) {
   const std::optional<std::string> line = read_line(
-      file, y4m_magic, "this is not a PNG, JPEG, .npy or Y4M file; for raw frames, give --size and --format");
+      file, y4m_magic, "this is neither an image file nor Y4M; for raw frames, give --size and --format");
   if (!line) fail(Error::Kind::file, "it ends inside its Y4M header");
   Y4mHeader header;
   std::string space = "420jpeg";

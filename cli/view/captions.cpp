@@ -4,12 +4,12 @@
 #include <fontconfig/fontconfig.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <sstream>
 #include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/characters.hpp"
+#include "console.hpp"
 
 namespace pf::cli {
 namespace {
@@ -70,8 +70,7 @@ Captions::Captions(SDL_Renderer* renderer) : renderer_(renderer), font_(open_mon
   if (font_) {
     TTF_SizeUTF8(font_.get(), "0", &advance_, nullptr);
   } else {
-    std::fputs("pixfuse: note: no font was found, so the window shows no text; install fonts-dejavu-core\n",
-               stderr);
+    say_note("no font was found, so the window shows no text; install fonts-dejavu-core");
   }
 }
 

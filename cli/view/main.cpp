@@ -178,7 +178,7 @@ class Viewer {
     if (std::exchange(needs_render_, false)) render();  // For the keys that came before.
     const std::string name = unused_screenshot_name();
     write(name, window_.picture());
-    std::fprintf(stderr, "pixfuse: saved %s\n", name.c_str());
+    say("saved " + name);
     notify({"saved " + name});
   } catch (const Error& error) {
     report(error);

@@ -37,7 +37,7 @@ Player::Player(const JobArgs& args)
   adopt_params();
   const Job& job = scene_.job();
   if (const std::string note = assumption(scene_.footage().input().view.shape(), "--"); !note.empty()) {
-    std::fprintf(stderr, "pixfuse: note: %s: %s\n", job.inputs.front().name.c_str(), note.c_str());
+    say_note(fmt::format("{}: {}", job.inputs.front().name, note));
   }
 }
 

@@ -22,6 +22,11 @@ inline std::uint32_t number_at(std::string_view bytes, std::size_t at, std::size
   return number;
 }
 
+/// Of data that start with a TIFF header.
+inline std::endian order_of(std::string_view data) {
+  return data.starts_with("MM") ? std::endian::big : std::endian::little;
+}
+
 /// The low `size` bytes of a number.
 inline std::string bytes_of(std::uint32_t number, std::size_t size, std::endian order) {
   std::string bytes(size, '\0');

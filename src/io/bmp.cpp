@@ -191,10 +191,9 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const BmpHeader header = header_for(view.shape(), encoding.metadata);
   put_bytes(file, to_bytes(header));
-  const std::size_t row_bytes = std::size_t{1} * view.width * view.format.pixel_bytes();
-  const std::string padding(header.row_bytes() - row_bytes, '\0');
+  const std::string padding(header.row_bytes() - row_of(view, 0).size(), '\0');
   for (int y = view.height - 1; y >= 0; --y) {
-    put_bytes(file, {static_cast<const char*>(view.data) + y * view.pitch, row_bytes});
+    put_bytes(file, row_of(view, y));
     put_bytes(file, padding);
   }
   put_bytes(file, encoding.metadata.icc);

@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
+#include "io/codec.hpp"
 
 namespace pf::io {
 namespace {
@@ -22,7 +23,6 @@ enum Compression : std::uint32_t { none, rle8, rle4, bit_fields, jpeg, png, alph
 
 constexpr std::uint32_t srgb_space = 0x73524742, embedded_space = 0x4D424544;  // "sRGB" and "MBED".
 constexpr std::uint32_t perceptual_intent = 4;
-constexpr double metres_per_inch = 0.0254;
 
 std::uint32_t little_at(std::string_view bytes, std::size_t at, std::size_t size = 4) {
   return number_at(bytes, at, size, std::endian::little);

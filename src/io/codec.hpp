@@ -99,6 +99,14 @@ const Codec* codec_by_extension(const std::filesystem::path& path);
 /// "cannot write .gif files; use .png, .jpg, .jpeg or .npy"
 std::string unknown_extension(const std::filesystem::path& path);
 
+inline constexpr double metres_per_inch = 0.0254;
+
+/// The pixels of a row of a resolved, interleaved view.
+inline std::string_view row_of(const ConstView& view, int y) {
+  return {static_cast<const char*>(view.data) + y * view.pitch,
+          std::size_t{1} * view.width * view.format.pixel_bytes()};
+}
+
 /// Throws if a file is shorter than the least that an image of the size in its header can take.
 void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const Shape& shape);
 

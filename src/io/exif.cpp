@@ -42,8 +42,7 @@ using Directory = std::vector<Entry>;
 
 class Reader {
  public:
-  explicit Reader(std::string_view data)
-      : data_(data), order_(data.starts_with("MM") ? std::endian::big : std::endian::little) {
+  explicit Reader(std::string_view data) : data_(data), order_(order_of(data)) {
     if (data.size() < header_bytes || !(data.starts_with("II*\0"sv) || data.starts_with("MM\0*"sv))) {
       fail(Error::Kind::file, "they have no TIFF header");
     }

@@ -23,10 +23,6 @@ namespace fs = std::filesystem;
 
 constexpr int max_link_hops = 40;
 
-[[noreturn]] void fail_to(std::string_view action) {
-  fail(Error::Kind::file, "cannot {}: {}", action, system_cause());
-}
-
 File checked(std::FILE* file, std::string_view action) {
   if (file == nullptr) fail_to(action);
   return File(file);
@@ -47,15 +43,6 @@ fs::path follow_links(fs::path path) {
     path = path.parent_path() / fs::read_symlink(path, ignored);
   }
   return path;
-}
-
-void fill_and_flush(std::FILE* file, const std::function<void(std::FILE*)>& fill) {
-  try {
-    fill(file);
-  } catch (const Error&) {
-    if (std::ferror(file) == 0) throw;  // Otherwise the system knows the cause better than the codec.
-  }
-  if (std::ferror(file) != 0 || std::fflush(file) != 0) fail_to("write");
 }
 
 void close_checked(File file) {
@@ -140,13 +127,15 @@ void replace(const fs::path& target, const std::function<void(std::FILE*)>& fill
     std::ignore = fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
     fchmod(descriptor, old.st_mode & ACCESSPERMS);
   }
-  fill_and_flush(draft.file(), fill);
+  if (!fill_and_flush(draft.file(), fill)) fail_to("write");
   // An old file must not give way to one that a power cut would leave empty.
   if (existed && fsync(descriptor) != 0 && errno != EINVAL) fail_to("write");
   draft.become(target);
 }
 
 }  // namespace
+
+void fail_to(std::string_view action) { fail(Error::Kind::file, "cannot {}: {}", action, system_cause()); }
 
 File open_to_read(const Place& place) {
   std::error_code ignored;
@@ -172,11 +161,20 @@ bool is_stream(const Place& place) {
   return place.path.empty() || fs::is_other(place.path, ignored) || is_descriptor(follow_links(place.path));
 }
 
+bool fill_and_flush(std::FILE* file, const std::function<void(std::FILE*)>& fill) {
+  try {
+    fill(file);
+  } catch (const Error&) {
+    if (std::ferror(file) == 0) throw;  // Otherwise the system knows the cause better than the codec.
+  }
+  return std::ferror(file) == 0 && std::fflush(file) == 0;
+}
+
 void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill) {
   if (!is_stream(place)) return replace(follow_links(place.path), fill);
   File file = checked(
       place.path.empty() ? fdopen(dup(STDOUT_FILENO), "wb") : std::fopen(place.path.c_str(), "wbe"), "write");
-  fill_and_flush(file.get(), fill);
+  if (!fill_and_flush(file.get(), fill)) fail_to("write");
   close_checked(std::move(file));
 }
 

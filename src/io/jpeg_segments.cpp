@@ -134,7 +134,7 @@ std::uint64_t count_frames(const JpegHeader& header, std::string_view bytes) {
   } catch (const Error&) {
     return 1;  // An index that cannot be read lists nothing.
   }
-  const std::endian order = index.starts_with("MM") ? std::endian::big : std::endian::little;
+  const std::endian order = order_of(index);
   std::uint64_t frames = 1;
   for (std::size_t at = entry_bytes; at + entry_bytes <= entries.size(); at += entry_bytes) {
     const std::uint32_t type = number_at(entries, at, 4, order) >> 16U & 0xFFU;

@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "base/fail.hpp"
+#include "io/binary.hpp"
 
 namespace pf::io {
 namespace {
@@ -20,10 +21,7 @@ std::string_view take(std::string_view& bytes, std::size_t size) {
 }
 
 std::size_t take_little_endian(std::string_view& bytes, int size) {
-  std::size_t number = 0;
-  for (int i = 0; i < size; ++i)
-    number |= std::size_t{static_cast<unsigned char>(take(bytes, 1)[0])} << 8 * i;
-  return number;
+  return number_at(take(bytes, size), 0, size, std::endian::little);
 }
 
 /// Reads the value of one key of the dict.

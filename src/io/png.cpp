@@ -21,7 +21,6 @@ static_assert(std::endian::native == std::endian::little, "png_set_swap is calle
 
 /// No deflate stream expands by more.
 constexpr std::uint64_t max_deflate_ratio = 1032;
-constexpr double metres_per_inch = 0.0254;
 constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 
 /// libpng's state for one file.

@@ -156,11 +156,6 @@ Format pfm_format(const Shape& shape, const NoteHandler& note) {
   return {.type = SampleType::f32, .order = without_alpha(format, "PFM", note).order};
 }
 
-std::string_view row_of(const ConstView& view, int y) {
-  return {static_cast<const char*>(view.data) + y * view.pitch,
-          std::size_t{1} * view.width * view.format.pixel_bytes()};
-}
-
 void put_codes(const ConstView& view, std::FILE* file) {
   std::string row;
   for (int y = 0; y < view.height; ++y) {

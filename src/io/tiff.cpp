@@ -124,14 +124,13 @@ void encode_seeking(const ConstView& view, const Encoding& encoding, std::FILE* 
   describe_samples(tiff, view.format, compression);
   describe_metadata(tiff, encoding.metadata);
 
-  const std::size_t row_bytes = std::size_t{1} * view.width * view.format.pixel_bytes();
+  const std::size_t row_bytes = row_of(view, 0).size();
   const std::size_t unit = compression.scheme == COMPRESSION_JPEG ? 8 : 1;
   const int rows = static_cast<int>(unit * std::clamp<std::size_t>(strip_bytes / row_bytes / unit, 1, 4096));
   tiff.set(TIFFTAG_ROWSPERSTRIP, rows);
-  std::vector<std::byte> strip;  // A copy, as libtiff may change what it is given.
+  std::string strip;  // A copy, as libtiff may change what it is given.
   for (int y = 0; y < view.height; ++y) {
-    const std::byte* row = static_cast<const std::byte*>(view.data) + y * view.pitch;
-    strip.insert(strip.end(), row, row + row_bytes);
+    strip += row_of(view, y);
     if ((y + 1) % rows != 0 && y + 1 != view.height) continue;
     tiff.check(TIFFWriteEncodedStrip(tiff, y / rows, strip.data(), std::ssize(strip)) >= 0);
     strip.clear();

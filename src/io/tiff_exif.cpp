@@ -18,10 +18,6 @@ constexpr auto directory_tags =
     std::to_array<std::uint16_t>({TIFFTAG_EXIFIFD, TIFFTAG_GPSIFD, TIFFTAG_INTEROPERABILITYIFD});
 constexpr std::size_t header_bytes = 8, entry_bytes = 12;
 
-std::endian order_of(std::string_view data) {
-  return data.starts_with("MM") ? std::endian::big : std::endian::little;
-}
-
 /// tifffile, ImageJ and OME keep the array's shape in the description, and would apply it to another image.
 bool describes_layout(std::string_view text) {
   return text.starts_with("{\"") || text.starts_with("ImageJ=") || text.starts_with("<?xml");

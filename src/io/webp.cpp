@@ -70,10 +70,9 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   if (!covers) std::memset(image.data(), 0, image.bytes());
   decode_frame(frame.fragment, image.view().crop(frame.x_offset, frame.y_offset, frame.width, frame.height));
 
-  Metadata metadata{.icc = chunk_of(demuxer, "ICCP"), .exif = chunk_of(demuxer, "EXIF")};
-  constexpr std::string_view jpeg_prefix{"Exif\0\0", 6};  // Some writers leave it on.
-  if (metadata.exif.starts_with(jpeg_prefix)) metadata.exif.erase(0, jpeg_prefix.size());
-  return {.image = image, .metadata = metadata, .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT)};
+  return {.image = image,
+          .metadata = {.icc = chunk_of(demuxer, "ICCP"), .exif = chunk_of(demuxer, "EXIF")},
+          .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT)};
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& note) {
@@ -81,8 +80,7 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
     fail(Error::Kind::file, "a side of a WebP has at most {} pixels, and this is {}x{}; write .png",
          with_commas(WEBP_MAX_DIMENSION), shape.width, shape.height);
   }
-  const Format format = picture_format(shape, "WebP", note);
-  if (format.type == SampleType::u16) note("WebP has 8 bits a sample, so depth is lost; .png keeps it");
+  const Format format = in_eight_bits(picture_format(shape, "WebP", note), "WebP", note);
   return has_alpha(format) ? Format::rgba : Format::rgb24;
 }
 

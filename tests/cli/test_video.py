@@ -190,7 +190,7 @@ def test_progress_shows_on_a_terminal():
         (y4m(GRAY, b"YUV4MPEG2 W20000 H20000\n"), "it ends inside frame 0"),
         (y4m(GRAY, b"YUV4MPEG2 W2000000000 H20000\n"), "over the limit of 1,073,741,824 pixels"),
         (HEADER + 9 * b"not a frame", "does not start with FRAME"),
-        (b"Yes", "this is not a PNG, JPEG, .npy or Y4M file"),
+        (b"Yes", "this is neither an image file nor Y4M"),
     ],
 )
 def test_bad_files_are_refused(data, cause):

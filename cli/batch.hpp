@@ -1,0 +1,56 @@
+// What the tasks of `pixfuse run` share, on whichever threads they are.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "console.hpp"
+#include "crew.hpp"
+#include "devices.hpp"
+#include "heritage.hpp"
+#include "inputs.hpp"
+#include "patterns.hpp"
+#include "tasks.hpp"
+#include "timeline.hpp"
+
+namespace pf::cli {
+
+class Batch {
+ public:
+  Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs);
+
+  /// Once, however many files it holds for.
+  void note_once(const io::Place& place, const std::string& text);
+
+  const Job& job;
+  const RunArgs& args;
+  Tasks tasks;
+  Crew crew{args.job.threads, args.memory};
+  DeviceChooser chooser{job.options.device};
+  const Timeline timeline{job};
+  const Heritage heritage{job.pipeline, args.keep_metadata};
+  FurtherImages further;  ///< Those that serve every task, each of which starts with a copy.
+
+ private:
+  std::mutex noted_mutex_;
+  std::set<std::string> noted_;
+};
+
+inline Batch::Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs)
+    : job(job), args(args), tasks(job, args, std::move(inputs)) {
+  std::vector<Named<io::Place>> shared_places = further_places(job, tasks.all().front().input_path());
+  for (std::size_t i = shared_places.size(); i-- > 0;) {
+    if (has_fields(job.further[i].value)) shared_places.erase(shared_places.begin() + static_cast<int>(i));
+  }
+  further.load(shared_places, decoding_for(args.job));
+}
+
+inline void Batch::note_once(const io::Place& place, const std::string& text) {
+  const std::scoped_lock lock(noted_mutex_);
+  if (!text.empty() && noted_.insert(text).second) say_note(fmt::format("{}: {}", place.name, text));
+}
+
+}  // namespace pf::cli
