@@ -39,10 +39,13 @@ FNR == 1 {
   split($0, quoted, /["<>]/)
   header = quoted[2]
   to = layer_of(header)
-  if (header ~ /\.\.\//) {
+  is_embedded = header ~ /^[a-z_]+\.cuh\.inc$/
+  if (header ~ /\.\// || (/include *"/ && !(to in may_include) && !is_embedded)) {
     report("name " header " by its path from src/")
-  } else if (to in may_include && FILENAME ~ /^include\// && header !~ /^pixfuse\//) {
-    report("a public header may not include " header)
+  } else if (FILENAME ~ /^include\// && header !~ /^(pixfuse\/.*|[a-z_]+)$/) {
+    report("a public header includes only its like and the standard library, not " header)
+  } else if (from != "io" && header ~ /^(png|jpeglib|tiff|tiffio|zlib|webp\/.*)\.h$/) {
+    report("the core links no codec, so it may not include " header)
   } else if (to in may_include && to != from && !index(" " may_include[from] " ", " " to " ")) {
     report(from " may not include " header ", which belongs to " to)
   }

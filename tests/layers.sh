@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Holds scripts/layers.awk to a list of includes that it has to refuse, and of some that it has to allow.
+set -euo pipefail
+
+checker=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../scripts/layers.awk")
+tree=$(mktemp -d)
+trap 'rm -r "$tree"' EXIT
+cd "$tree"
+
+status=0
+while read -r wanted file header; do
+  mkdir -p "${file%/*}"
+  echo "#include $header" >"$file"
+  verdict=allow
+  awk -f "$checker" "$file" >/dev/null || verdict=refuse
+  if [[ $verdict != "$wanted" ]]; then
+    echo "scripts/layers.awk has to $wanted $header in $file"
+    status=1
+  fi
+done <<'END'
+refuse src/base/a.cpp "ir/program.hpp"
+refuse src/base/a.cpp "pixfuse/pipeline.hpp"
+refuse src/ir/a.cpp "ops/op.hpp"
+refuse src/ops/a.cpp "text/script.hpp"
+refuse src/ops/a.cpp "backend/backend.hpp"
+refuse src/plan/a.cpp "ops/op.hpp"
+refuse src/plan/a.cpp "backend/cpu/cpu.hpp"
+refuse src/backend/cpu/a.cpp "ops/op.hpp"
+refuse src/backend/cpu/a.cpp <ops/op.hpp>
+refuse src/backend/cpu/a.cpp "../../ops/op.hpp"
+refuse src/backend/cpu/a.cpp "./ops/op.hpp"
+refuse src/backend/cpu/a.cpp "api/request.hpp"
+refuse src/backend/cpu/a.cpp "backend/cuda/cuda.hpp"
+refuse src/backend/cpu/a.cpp "backend/./cuda/cuda.hpp"
+refuse src/backend/cpu/x86/a.cpp "ops/op.hpp"
+refuse src/backend/cpu/x86/a.cpp "backend/reference/reference.hpp"
+refuse src/backend/cuda/kernels/a.cuh "backend/cpu/x86/a.hpp"
+refuse src/backend/a.hpp "backend/cpu/cpu.hpp"
+refuse src/backend/a.hpp "cpu/cpu.hpp"
+refuse src/backend/metal/a.cpp <vector>
+refuse src/api/a.cpp "io/codec.hpp"
+refuse src/api/a.cpp "pixfuse/io.hpp"
+refuse src/api/a.cpp <png.h>
+refuse include/pixfuse/pixfuse.hpp "pixfuse/io.hpp"
+refuse include/pixfuse/pipeline.hpp "base/fail.hpp"
+refuse include/pixfuse/pipeline.hpp <fmt/core.h>
+refuse include/pixfuse/view.hpp "image.hpp"
+allow src/backend/cpu/x86/a.cpp "backend/cpu/code.hpp"
+allow src/backend/cpu/a.cpp "backend/cpu/x86/a.hpp"
+allow src/backend/cpu/a.cpp <hwy/highway.h>
+allow src/backend/cuda/a.cpp "tile.cuh.inc"
+allow src/api/a.cpp "backend/cuda/cuda.hpp"
+allow src/io/a.cpp <png.h>
+allow include/pixfuse/io.hpp "pixfuse/image.hpp"
+allow include/pixfuse/io.hpp <filesystem>
+END
+exit "$status"
