@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _native, glsl
 from ._errors import PipelineError
-from ._pipeline import Pipeline
+from ._pipeline import Param, Pipeline
 
 
 def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
@@ -25,6 +25,11 @@ def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
 def _row_length(rows: Any) -> int | None:
     """Of a table of numbers, which would otherwise be lost when it is flattened."""
     try:
-        return len(rows[0])
-    except (TypeError, IndexError):
+        lengths = {len(row) for row in (rows.initial if isinstance(rows, Param) else rows)}
+    except TypeError:
         return None
+    if len(lengths) > 1:
+        raise PipelineError(
+            f"the rows of taps have from {min(lengths)} to {max(lengths)} numbers; make them alike"
+        )
+    return max(lengths, default=None)

@@ -37,6 +37,14 @@ def test_params():
         dim(IMAGE, params={"gian": 1})
 
 
+def test_rows_of_taps_keep_their_shape():
+    row = [[0, 0, 0, 1]]  # As a square, it would take the pixel itself.
+    for taps in (row, np.array(row), pf.param("taps", row)):
+        close(pf.correlate(taps)(IMAGE)[:, :-1], IMAGE[:, 1:])
+    with pytest.raises(pf.PipelineError, match="from 2 to 4 numbers"):
+        pf.correlate([[1, 2], [3, 4, 5, 6]])
+
+
 def test_map_traces_a_function():
     close(pf.map(lambda p: 1 - p.bgr * [1, 0.5, 0.25])(IMAGE), 1 - IMAGE[..., ::-1] * [1, 0.5, 0.25])
     solarize = pf.map(lambda p: glsl.where(p > pf.param("level", 0.5), 1 - p, glsl.sqrt(p)))
