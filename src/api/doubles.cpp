@@ -8,6 +8,7 @@
 
 #include "api/launches.hpp"
 #include "backend/cuda/memory.hpp"
+#include "base/formats.hpp"
 #include "base/host_memory.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
@@ -61,8 +62,8 @@ Image noise(const Shape& shape) {
   if (shape.format.type == SampleType::f16) std::tie(mask, base) = std::pair(0x07FF07FF, 0x34003400);
   if (shape.format.type == SampleType::bf16) std::tie(mask, base) = std::pair(0x00FF00FF, 0x3E803E80);
   if (shape.format.type == SampleType::i32) mask = 0xFF;
-  if (const int bits = shape.format.bits; bits != 0 && !shape.format.high_bits)
-    mask = ((1U << bits) - 1) * 0x10001;
+  if (shape.format.type == SampleType::u16 && !shape.format.high_bits)
+    mask = ((1U << bit_depth(shape.format)) - 1) * 0x10001;
   Image image(shape);
   std::mt19937 random;
   for (std::size_t at = 0; at < image.bytes(); at += 4) {

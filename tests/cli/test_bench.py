@@ -31,6 +31,10 @@ def test_the_table_takes_a_file_a_generator_and_further_inputs():
     assert "input, other -> output" in pixfuse("bench", "input other; mix(other, 0.5)", *SMALL)
 
 
+def test_noise_suits_a_format_that_spells_out_its_full_depth():
+    assert pixfuse("bench", "", "--size", "8x8", "--format", "f32 y 32-bit").startswith("8x8 f32 y 32-bit")
+
+
 @pytest.mark.parametrize(
     ("status", "args", "cause"),
     [
