@@ -114,6 +114,10 @@ class Addressed(Framework):
     def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
         raise NotImplementedError
 
+    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+        array = self.allocator(result, gpu)()
+        return array, result.at(self.address(array), gpu)
+
     def finish(self, array: Any, result: _native.Result) -> Any:
         return array
 
@@ -153,10 +157,6 @@ class Torch(Addressed):
             torch.empty, result.extents, dtype=getattr(torch, result.dtype), device=self._device(gpu)
         )
 
-    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
-        tensor = self.allocator(result, gpu)()
-        return tensor, result.at(tensor.data_ptr(), gpu)
-
 
 class CuPy(Addressed):
     def export(self, array: Any) -> object:
@@ -187,8 +187,7 @@ class CuPy(Addressed):
         return allocate
 
     def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
-        array = self.allocator(result, gpu)()
-        return array, result.at(array.data.ptr, max(gpu, 0))
+        return super().allocate(result, max(gpu, 0))  # CuPy has no arrays on the host.
 
 
 _BY_NAME: dict[str, tuple[type[Framework], str]] = {

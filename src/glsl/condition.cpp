@@ -46,7 +46,7 @@ class Condition {
   }
 
   std::int32_t operand(int depth) {
-    if (depth > max_nesting) where_.fail("pixel code nests at most {} deep", max_nesting);
+    check_nesting(depth, where_);
     const Token& token = take();
     if (token.kind == Token::Kind::name) return token.text == "true" ? 1 : 0;
     if (token.kind == Token::Kind::number)

@@ -39,7 +39,7 @@ Expression number(std::string_view text, const Location& where) {
 /// A run of operators grows a tree without deepening the parser's own recursion.
 void adopt(Expression& parent, Expression operand) {
   parent.height = std::max(parent.height, operand.height + 1);
-  if (parent.height > max_nesting) parent.where.fail("pixel code nests at most {} deep", max_nesting);
+  check_nesting(parent.height, parent.where);
   parent.operands.push_back(std::move(operand));
 }
 

@@ -43,7 +43,7 @@ const std::vector<Unsupported>& unsupported() {
 }  // namespace
 
 Parser::Level::Level(Parser& parser, bool has_scope) : parser_(parser), has_scope_(has_scope) {
-  if (++parser.depth_ > max_nesting) parser.here().fail("pixel code nests at most {} deep", max_nesting);
+  check_nesting(++parser.depth_, parser.here());
   if (has_scope) parser.scopes_.emplace_back();
 }
 

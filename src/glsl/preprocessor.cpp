@@ -169,7 +169,7 @@ class Preprocessor {
         continue;
       }
       if (depth == 0 && expanding_ == 0) outermost_ = item.token;
-      if (depth > max_nesting) at(item.token).fail("pixel code nests at most {} deep", max_nesting);
+      check_nesting(depth, at(item.token));
       const Items text = substitute(*macro, arguments(item.token, *macro, pending), depth);
       macro->is_expanding = true;
       ++expanding_;

@@ -13,6 +13,10 @@ namespace pf::glsl {
 /// Brackets, operators, blocks or macro calls within each other. It bounds every recursion over the text.
 inline constexpr int max_nesting = 256;
 
+inline void check_nesting(int depth, const Location& where) {
+  if (depth > max_nesting) where.fail("pixel code nests at most {} deep", max_nesting);
+}
+
 /// The tokens that the parser sees. `pasted` keeps the text of those that `##` makes.
 Tokens preprocess(const Tokens& tokens, const Location& start, std::deque<std::string>& pasted);
 
