@@ -55,3 +55,9 @@ if(PIXFUSE_BUILD_PYTHON)
   pixfuse_add_pytest(python tests/python)
   set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
+
+if(PIXFUSE_BUILD_IO AND NOT PIXFUSE_SANITIZE)
+  pixfuse_add_pytest(docs tests/docs markdown_it)
+  set_property(TEST docs PROPERTY ENVIRONMENT PIXFUSE_BUILD=${PROJECT_BINARY_DIR}
+               PYTHONPATH=${PROJECT_BINARY_DIR}/python CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()
