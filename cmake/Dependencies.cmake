@@ -1,5 +1,8 @@
 # Takes each library from the system or, where it is not installed, builds a pinned release.
 include(FetchContent)
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
 
 # Options that follow the checksum are set to ON or, with a leading !, to OFF.
 function(pixfuse_fetch name url sha256)
@@ -11,9 +14,6 @@ function(pixfuse_fetch name url sha256)
   set(BUILD_SHARED_LIBS OFF)
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
-  if(POLICY CMP0135)
-    cmake_policy(SET CMP0135 NEW)
-  endif()
   FetchContent_Declare(${name} URL ${url} URL_HASH SHA256=${sha256})
   FetchContent_MakeAvailable(${name})
 endfunction()
@@ -39,6 +39,19 @@ if(NOT TBB_FOUND)
   pixfuse_fetch(TBB https://github.com/oneapi-src/oneTBB/archive/refs/tags/v2022.1.0.tar.gz
                 ed067603ece0dc832d2881ba5c516625ac2522c665d95f767ef6304e34f961b5
                 !TBB_TEST !TBB_STRICT !TBBMALLOC_BUILD !TBB_ENABLE_IPO TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH)
+endif()
+
+# Only its headers are used, so its own build is left out.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_path(PIXFUSE_XBYAK_DIR xbyak/xbyak.h)
+  if(NOT PIXFUSE_XBYAK_DIR)
+    set(url https://github.com/herumi/xbyak/archive/refs/tags/v7.23.1.tar.gz)
+    message(STATUS "xbyak is not installed; fetching ${url}")
+    FetchContent_Declare(xbyak URL ${url} SOURCE_SUBDIR xbyak
+                         URL_HASH SHA256=17678579963314463cf51bd0f9070f33dfe47667754d9b6239de1000e67fe259)
+    FetchContent_MakeAvailable(xbyak)
+    set(PIXFUSE_XBYAK_DIR ${xbyak_SOURCE_DIR})
+  endif()
 endif()
 
 if(PIXFUSE_BUILD_IO OR PIXFUSE_BUILD_TESTS)

@@ -3,6 +3,7 @@
 
 program_packages=(g++ cmake ninja-build ccache pkg-config
   libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev libcli11-dev nlohmann-json3-dev)
+[[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)
 test_packages=(libgtest-dev libgmock-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19) # The last names the lines in reports.
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libfontconfig-dev)
@@ -23,6 +24,7 @@ has_package() {
     llvm-19) command -v llvm-symbolizer-19 ;;
     libclang-rt-19-dev) [[ -f $(clang-19 -print-runtime-dir)/libclang_rt.asan.a ]] ||
       [[ -f $(clang-19 "-print-file-name=libclang_rt.asan-$(uname -m).a") ]] ;;
+    libxbyak-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <xbyak/xbyak.h>' ;;
     xvfb) command -v Xvfb ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;

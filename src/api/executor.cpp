@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "api/aliasing.hpp"
+#include "api/bands.hpp"
 #include "api/cargo.hpp"
 #include "api/host_shortage.hpp"
 #include "api/regions.hpp"
@@ -127,9 +128,11 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
     if (!staging.reaches(target) && (on_gpu(target.device) || !is_relayed))
       target = staging.divert(target, region.value_or(all_of(target.shape())));
   }
+  const plan::Box box = region.value_or(all_of(output.shape()));
+  const bool may_band = device == Device::cpu() && purpose == Purpose::run && manner.kept == nullptr && !crosses;
   if (is_relayed) {
-    relay(run, region.value_or(all_of(output.shape())), launcher, staging, device, manner.has_company);
-  } else {
+    relay(run, box, launcher, staging, device, manner.has_company);
+  } else if (!may_band || !run_in_bands(run, box, launcher)) {
     launcher.launch(run.bounds, run.inputs, run.outputs);
     if (manner.waits && on_gpu(device)) cuda::wait(device.index, options.stream);
   }

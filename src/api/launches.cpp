@@ -147,7 +147,7 @@ class GroupRun {
       job.region = region_of(bound, index, job.target);
       job.batch = batch_;
       job.stream = launcher_.stream;
-      job.threads = launcher_.options.threads;
+      job.threads = launcher_.threads;
       job.overrun = launcher_.overrun;
       job.interruption = launcher_.interruption;
       set_uniforms(job.uniforms, kernel, bound);

@@ -42,6 +42,7 @@ struct Launcher {
   Purpose purpose;
   const LaunchVisitor& visit;
   void* stream = options.stream;
+  int threads = options.threads;
   std::uint32_t* overrun = nullptr;  ///< See backend::Job.
   backend::Interruption* interruption = nullptr;
   /// If given, it gets all memory that jobs use besides the views, so that they can run again.

@@ -154,21 +154,24 @@ Box Slice::box_read(int input) const {
   return api::box_read(run.readers_of(input), run.inputs.plan_index(input), run.inputs[input]);
 }
 
+Cut::Cut(const Run& run, const Box& box, int slices)
+    : run_(&run), box_(box), groups_(std::min(slices, run.inputs.batch)), bands_(ceil_div(slices, run.inputs.batch)) {}
+
+std::optional<Slice> Cut::operator[](int index) const {
+  const bool of_columns = box_.height() / row_grain < bands_ && box_.width() / column_grain > box_.height() / row_grain;
+  const Box part = band_of(box_, index % bands_, bands_, of_columns, of_columns ? column_grain : row_grain);
+  if (part.empty()) return std::nullopt;
+  const auto first_of = [&](int group) { return edge(0, run_->inputs.batch, group, groups_, 1); };
+  const int group = index / bands_;
+  return make_slice(*run_, first_of(group), first_of(group + 1) - first_of(group), part);
+}
+
 std::vector<Slice> cut(const Run& run, const Box& box, int slices) {
-  const int batch = run.inputs.batch;
-  const int groups = std::min(slices, batch);
-  const int bands = ceil_div(slices, batch);
-  const bool of_columns =
-      box.height() / row_grain < bands && box.width() / column_grain > box.height() / row_grain;
+  const Cut cut(run, box, slices);
   std::vector<Slice> all;
-  all.reserve(std::size_t{1} * groups * bands);
-  for (int group = 0; group < groups; ++group) {
-    const int first = edge(0, batch, group, groups, 1);
-    for (int band = 0; band < bands; ++band) {
-      if (const Box part = band_of(box, band, bands, of_columns, of_columns ? column_grain : row_grain);
-          !part.empty())
-        all.push_back(make_slice(run, first, edge(0, batch, group + 1, groups, 1) - first, part));
-    }
+  all.reserve(cut.size());
+  for (int i = 0; i < cut.size(); ++i) {
+    if (std::optional<Slice> slice = cut[i]) all.push_back(std::move(*slice));
   }
   return all;
 }

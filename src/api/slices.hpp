@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "api/request.hpp"
@@ -32,6 +33,21 @@ struct Slice {
 };
 
 /// About so many like slices of that box of the main output: groups of images, or else bands of each.
+class Cut {
+ public:
+  Cut(const Run& run, const plan::Box& box, int slices);
+
+  [[nodiscard]] int size() const { return groups_ * bands_; }
+  /// Nothing if that one is empty.
+  std::optional<Slice> operator[](int index) const;
+
+ private:
+  const Run* run_;
+  plan::Box box_;
+  int groups_, bands_;
+};
+
+/// All of a Cut.
 std::vector<Slice> cut(const Run& run, const plan::Box& box, int slices);
 
 /// Halves slices until each takes at most `wanted` bytes of the GPU, as long as that helps much. Throws if

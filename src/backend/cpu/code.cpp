@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "backend/cpu/divergence.hpp"
+#include "backend/cpu/fusion.hpp"
 #include "backend/cpu/registers.hpp"
+#include "backend/cpu/routine.hpp"
 #include "base/arithmetic.hpp"
 #include "ir/blocks.hpp"
 
@@ -25,16 +27,21 @@ constexpr int register_bytes = 16 * 1024;
 /// Loops go round a few of the registers, and skip idle chunks, so they gain more from longer steps.
 constexpr int least_looping_strip = 256;
 
+/// What an instruction costs in a routine, as a share of a step.
+constexpr double compiled_share = 0.35;
+
 class Assembler {
  public:
-  Assembler(const ir::Program& program, std::span<const plan::Port> gathered)
+  Assembler(const ir::Program& program, std::span<const plan::Port> gathered, bool keeps_columns)
       : program_(program),
         gathered_(gathered),
+        keeps_columns_(keeps_columns),
         blocks_(program),
         divergence_(find_divergence(program)),
         samples_(program.inputs.size(), unused) {
     for (const ir::Instruction& instruction : program.code) append(instruction);
     for (const Id id : program.outputs) ++facts_[source(id)].uses;
+    code_.is_compiled = has_compiler();
     code_.x = constant(0);
     if (code_.y == unused) code_.y = constant(0);
     code_.gathered.assign(gathered.size(), unused);
@@ -54,13 +61,22 @@ class Assembler {
       if (is_control(op(id))) control(id);
       const bool made = is_control(op(id)) || op(id) == Op::y || op(id) == Op::input || op(id) == Op::load ||
                         converts(id, Op::load) || (!inputs.empty() && converts(id, Op::input));
-      if (facts_[id].needed && !facts_[id].fixed && !made) compute(id);
+      if (!facts_[id].needed || facts_[id].fixed || made) continue;
+      facts_[id].is_column ? void(column_index(id)) : compute(id);
     }
 
     rest = samples_;
     for (const plan::Port& port : inputs) load(port, take(rest, port.samples));
     for (const Id id : rest) code_.inputs.push_back({id == unused ? new_place() : id});
     std::ranges::reverse(code_.steps);
+    if (!code_.columns.empty())
+      code_.column_code = std::make_shared<Code>(Assembler(column_program(), {}, false).run({}, {}));
+
+    if (code_.is_compiled) gather_runs(code_);
+    remove_copies(code_);
+    if (code_.is_compiled) fuse_runs(code_);
+    link_steps(code_);
+    allocate_registers(code_);
     return std::move(code_);
   }
 
@@ -68,6 +84,7 @@ class Assembler {
   struct Facts {
     Id source = 0;        ///< The earliest value with the same bits.
     bool fixed = false;   ///< For the whole job.
+    bool is_column = false;  ///< The same for each row.
     bool needed = false;  ///< By a step that has been chosen.
     int uses = 0;
     Id last_user = unused;
@@ -98,6 +115,9 @@ class Assembler {
       facts.depth = facts_[blocks_.parent[id]].depth + 1;
     facts.fixed = op == Op::constant || op == Op::uniform ||
                   (is_arithmetic(op) && std::ranges::all_of(operands, [&](Id i) { return facts_[i].fixed; }));
+    const auto is_same_each_row = [&](Id i) { return facts_[i].fixed || facts_[i].is_column; };
+    facts.is_column = keeps_columns_ && !facts.fixed &&
+                      (op == Op::x || (is_arithmetic(op) && std::ranges::all_of(operands, is_same_each_row)));
     if (facts.fixed) {
       code_.fixed.push_back(id);
     } else if (op == Op::y) {
@@ -152,7 +172,7 @@ class Assembler {
   void add(Step step) {
     for (const Id id : step.operands) facts_[id].needed = true;
     step.scalars = scalars_among(step.operands);
-    code_.steps_run += runs_;
+    code_.steps_run += code_.is_compiled && can_compile(step) ? runs_ * compiled_share : runs_;
     code_.steps.push_back(std::move(step));
   }
 
@@ -162,25 +182,61 @@ class Assembler {
   }
 
   void load(const plan::Port& port, std::span<const Id> samples) {
-    Step step{.loop = load_loop(port), .operands = {new_place()}};
-    code_.inputs.push_back({step.operands[0], port.pixel_bytes()});
-    add_reading(std::move(step), samples);
+    code_.inputs.push_back({new_place(), port.pixel_bytes()});
+    add_load(code_.inputs.back().place, port, samples, true);
   }
 
   /// Does nothing for all but a pixel's first load.
   void gather(Id load) {
     const auto entry = gathers_.find(load);
     if (entry == gathers_.end()) return;
-    const auto& [port, samples] = entry->second;
-    if (code_.gathered[port] == unused) code_.gathered[port] = new_place();
-    code_.gathered_bytes += gathered_[port].pixel_bytes();
-    add_reading({.loop = gather_loop(gathered_[port]),
-                 .operands = {code_.gathered[port], operand(load, 0), operand(load, 1)}},
-                samples);
+    const auto& [index, samples] = entry->second;
+    const plan::Port& port = gathered_[index];
+    const Id x = operand(load, 0);
+    const Id y = operand(load, 1);
+    const Id pixels = new_place();
+    if (!add_load(pixels, port, samples, false)) return;
+    if (code_.gathered[index] == unused) code_.gathered[index] = new_place();
+    code_.varies[pixels] = false;  // So it gets no register.
+
+    // In a block, the columns of idle lanes may lie outside the image.
+    if (facts_[x].is_column && is_scalar(y) && facts_[load].depth == 0) {
+      const Id buffer = code_.buffers.emplace_back(Stream{new_place(), port.pixel_bytes()}).place;
+      return add({pick_loop(), {pixels}, {code_.gathered[index], picking(x, port.pixel_bytes()), y, buffer}});
+    }
+    code_.buffers.push_back({pixels, port.pixel_bytes()});
+    code_.scattered_bytes += port.pixel_bytes();
+    add({gather_loop(port), {pixels}, {code_.gathered[index], x, y}});
   }
 
-  /// Adds a step that yields these samples, if any is needed.
-  void add_reading(Step step, std::span<const Id> samples) {
+  int column_index(Id id) {
+    const auto [entry, is_new] = column_indices_.try_emplace(id, count(code_.columns));
+    if (is_new) code_.columns.push_back(id);
+    return entry->second;
+  }
+
+  Id picking(Id column, int pixel_bytes) {
+    const auto [entry, is_new] = pickings_.try_emplace({column, pixel_bytes});
+    if (is_new) code_.pickings.push_back({entry->second = new_place(), column_index(column), pixel_bytes});
+    return entry->second;
+  }
+
+  [[nodiscard]] ir::Program column_program() const {
+    ir::Program part;
+    std::vector<Id> renamed(program_.code.size());
+    for (Id id = 0; id < count(program_.code); ++id) {
+      if (!facts_[id].fixed && !facts_[id].is_column) continue;
+      renamed[id] = count(part.code);
+      for (Id& used : part.code.emplace_back(program_.code[id]).operands) used = renamed[used];
+    }
+    for (const Id id : code_.columns) part.outputs.push_back(renamed[id]);
+    return without_dead_code(part);
+  }
+
+  /// Adds a step that yields these samples of the pixels in a place, if any is needed.
+  bool add_load(Id pixels, const plan::Port& port, std::span<const Id> samples, bool prefetches) {
+    Step step{.loop = load_loop(port), .operands = {pixels},
+              .meaning = {.kind = Meaning::Kind::load, .port = port, .prefetches = prefetches}};
     for (int s = 0; s < count(samples); ++s) {
       Id id = samples[s];
       if (id != unused && facts_[id].last_user != unused && converts(facts_[id].last_user, op(id))) {
@@ -189,7 +245,9 @@ class Assembler {
       }
       step.results.push_back(id != unused && facts_[id].needed ? id : unused);
     }
-    if (std::ranges::count(step.results, unused) < count(samples)) add(std::move(step));
+    if (std::ranges::count(step.results, unused) == count(samples)) return false;
+    add(std::move(step));
+    return true;
   }
 
   /// The store does the first conversion among its samples that it can, for all that share it.
@@ -206,7 +264,8 @@ class Assembler {
     const bool scales = conversion.op == Op::quantize;
 
     Step step{.loop = store_loop(port),
-              .operands = {new_place(), scales ? one : full_scale, scales ? full_scale : one}};
+              .operands = {new_place(), scales ? one : full_scale, scales ? full_scale : one},
+              .meaning = {.kind = Meaning::Kind::store, .port = port, .prefetches = true}};
     code_.outputs.push_back({step.operands[0], port.pixel_bytes()});
     for (int s = 0; s < port.samples; ++s) {
       const Id id = samples[s];
@@ -220,11 +279,11 @@ class Assembler {
 
   /// A value is made right in its stream, unless it has a place already.
   void yield(Id id, bool inputs_are_streams) {
-    const bool placed = is_scalar(id) || facts_[id].needed || (inputs_are_streams && op(id) == Op::input);
+    const bool placed = is_scalar(id) || facts_[id].needed || facts_[id].is_column || (inputs_are_streams && op(id) == Op::input);
     const Id place = placed ? new_place() : id;
     code_.outputs.push_back({place});
     facts_[id].needed = true;
-    if (placed) add({copy_loop(is_scalar(id), false), {place}, {id}});
+    if (placed) copy(place, id);
   }
 
   // Like all steps, those of one instruction are added last to first.
@@ -262,7 +321,8 @@ class Assembler {
     add({.loop = copy_loop(is_scalar(from), is_scalar(to)),
          .results = {to},
          .operands = {from},
-         .role = role});
+         .role = role,
+         .meaning = {.kind = is_scalar(to) ? Meaning::Kind::other : Meaning::Kind::instruction}});
   }
 
   /// The place of the lanes that wait at a block's end.
@@ -302,6 +362,7 @@ class Assembler {
 
   void compute(Id id) {
     if (op(id) == Op::lookup) return lookup(id);
+    if (code_.is_compiled) return add(as_instruction(id));
     std::optional<Step> chain = as_affine(id);
     if (!chain) chain = as_polynomial(id);
     add(chain ? *chain : as_instruction(id));
@@ -314,7 +375,8 @@ class Assembler {
     if (op == Op::x) places.push_back(code_.x);
     if (takes_immediate(op)) places.push_back(constant(imm));
     const ir::Kind operand_kind = operands.empty() ? kind : program_.code[operands[0]].kind;
-    return {instruction_loop(op, operand_kind, scalars_among(places)), {id}, places};
+    return {.loop = instruction_loop(op, operand_kind, scalars_among(places)), .results = {id}, .operands = places,
+            .meaning = {is_scalar(id) ? Meaning::Kind::other : Meaning::Kind::instruction, op, operand_kind, imm}};
   }
 
   /// Whether a link of a chain can be left to the step that makes the chain's result.
@@ -364,6 +426,7 @@ class Assembler {
 
   const ir::Program& program_;
   std::span<const plan::Port> gathered_;
+  bool keeps_columns_;
   ir::Blocks blocks_;
   Divergence divergence_;
   Code code_;
@@ -371,19 +434,22 @@ class Assembler {
   std::vector<Facts> facts_;
   std::vector<Id> samples_;                                // The value of each of the program's inputs.
   std::map<std::tuple<Id, int, Id, Id>, Id> first_loads_;  // By block, port, column and row.
+  std::map<Id, int> column_indices_;
+  std::map<std::pair<Id, int>, Id> pickings_;  // By column and pixel size.
   std::map<Id, Gather> gathers_;                           // By their first load.
 };
 
 }  // namespace
 
 int Code::strip() const {
-  const int fits = register_bytes / 4 / std::max(registers, 1);
+  const int fits = register_bytes / std::max(4 * registers + scattered_bytes, 1);
   const bool loops = std::ranges::count(steps, Role::repeat, &Step::role) != 0;
   return std::clamp(fits - fits % block, loops ? least_looping_strip : block, max_strip);
 }
 
 int Code::cost() const {
-  int cost = static_cast<int>(std::min(steps_run, 1e9)) + 4 * gathered_bytes;
+  int cost = static_cast<int>(std::min(steps_run, 1e9)) + 4 * scattered_bytes;
+  for (const Stream& buffer : buffers) cost += buffer.pixel_bytes;
   for (const Stream& stream : inputs) cost += stream.pixel_bytes;
   for (const Stream& stream : outputs) cost += stream.pixel_bytes;
   return cost;
@@ -391,11 +457,7 @@ int Code::cost() const {
 
 Code assemble(const ir::Program& program, std::span<const plan::Port> inputs,
               std::span<const plan::Port> outputs, std::span<const plan::Port> gathered) {
-  Code code = Assembler(program, gathered).run(inputs, outputs);
-  remove_copies(code);
-  link_steps(code);
-  allocate_registers(code);
-  return code;
+  return Assembler(program, gathered, true).run(inputs, outputs);
 }
 
 }  // namespace pf::cpu

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -57,7 +58,8 @@ void Tiled::run_list(std::span<const backend::Job> jobs) const {
 }
 
 std::string describe(const Code& code) {
-  return fmt::format("{} over strips of {} pixels, in {}", counted(count(code.steps), "step"), code.strip(),
+  const bool is_compiled = std::ranges::any_of(code.steps, [](const Step& step) { return step.routine != nullptr; });
+  return fmt::format("{}{} over strips of {} pixels, in {}", counted(count(code.steps), "step"), is_compiled ? ", compiled," : "", code.strip(),
                      counted(code.registers, "register"));
 }
 

@@ -16,7 +16,7 @@ namespace {
 using backend::Job;
 
 /// A tile is as wide as keeps its ring in L1, but no narrower than pays for each row's overhead.
-constexpr int ring_bytes = 24 * 1024;
+const int ring_bytes = (getenv("RB") ? atoi(getenv("RB")) : 24) * 1024;
 constexpr int min_band = 256;
 /// A tile's height. It starts with an empty ring, which then costs one row in this many.
 constexpr int rows_per_tap = 32;

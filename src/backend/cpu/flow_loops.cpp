@@ -43,7 +43,7 @@ HWY_INLINE std::uint32_t compare(V a, V b) {
 }
 
 template <ir::Op op, class V, unsigned scalars>
-void leave(const Step& step, const Place* places, Lanes& active) {
+void leave(const Step& step, Place* places, Lanes& active) {
   const Operand<V, (scalars & 1U) != 0> a(places[step.operands[0]]);
   const Operand<V, (scalars & 2U) != 0> b(places[step.operands[1]]);
   Lanes& waiting = lanes_at(places[step.operands[2]]);
@@ -70,12 +70,12 @@ void leave(const Step& step, const Place* places, Lanes& active) {
   waiting.chunks |= leaving;
 }
 
-void rejoin(const Step& step, const Place* places, Lanes& active) {
+void rejoin(const Step& step, Place* places, Lanes& active) {
   move_all(lanes_at(places[step.operands[0]]), active);
 }
 
 template <bool scalar>
-void assign(const Step& step, const Place* places, Lanes& active) {
+void assign(const Step& step, Place* places, Lanes& active) {
   const Operand<I, scalar> value(places[step.operands[0]]);
   auto* variable = reinterpret_cast<std::int32_t*>(places[step.results[0]].data);
   static constexpr auto lane_bits = [] {
@@ -96,7 +96,7 @@ void assign(const Step& step, const Place* places, Lanes& active) {
 }
 
 template <bool scalar>
-void lookup(const Step& step, const Place* places, Lanes& active) {
+void lookup(const Step& step, Place* places, Lanes& active) {
   const Place& table = places[step.operands[1]];
   const auto* entries = reinterpret_cast<const std::int32_t*>(table.data);
   const auto last = static_cast<std::int32_t>(table.ahead);
@@ -112,7 +112,7 @@ void lookup(const Step& step, const Place* places, Lanes& active) {
   }
 }
 
-void report(const Step& step, const Place* places, Lanes& /*active*/) {
+void report(const Step& step, Place* places, Lanes& /*active*/) {
   auto* word = reinterpret_cast<std::uint32_t*>(places[step.operands[0]].data);
   if (word != nullptr) std::atomic_ref(*word).store(1, std::memory_order_relaxed);
 }

@@ -100,7 +100,7 @@ struct Variants {
   static constexpr bool is_scalar = (scalars >> n & 1U) != 0;
 
   template <unsigned scalars, std::size_t... n>
-  static void loop(const Step& step, const Place* places, Lanes& active) {
+  static void loop(const Step& step, Place* places, Lanes& active) {
     sweep<Formula, (is_scalar<scalars, n> && ...)>(
         values_at(places[step.results[0]]), active,
         Operand<V, is_scalar<scalars, n>>(places[step.operands[n]])...);
@@ -129,13 +129,13 @@ struct LoopMaker {
   }
 };
 
-void repeat(const Step& step, const Place* places, Lanes& active) {
+void repeat(const Step& step, Place* places, Lanes& active) {
   const F value = scalar_at(places[step.operands[0]]);
   float* result = values_at(places[step.results[0]]);
   for_each_vector(active, [&](std::ptrdiff_t i) { hn::StoreU(value, df, result + i); });
 }
 
-void count_up(const Step& step, const Place* places, Lanes& active) {
+void count_up(const Step& step, Place* places, Lanes& active) {
   const I first = as_int(scalar_at(places[step.operands[0]])) + hn::Iota(di, 0);
   float* result = values_at(places[step.results[0]]);
   for_each_vector(active, [&](std::ptrdiff_t i) {
@@ -200,6 +200,7 @@ Loop copy_loop(bool from_scalar, bool to_scalar) {
 }
 
 std::string_view target_name() { return hwy::TargetName(HWY_TARGET); }
+int vector_lanes() { return lanes; }
 
 }  // namespace
 }  // namespace pf::cpu::HWY_NAMESPACE
@@ -211,6 +212,7 @@ namespace pf::cpu {
 HWY_EXPORT(instruction_loop);
 HWY_EXPORT(copy_loop);
 HWY_EXPORT(target_name);
+HWY_EXPORT(vector_lanes);
 
 Loop instruction_loop(ir::Op op, ir::Kind operand_kind, unsigned scalars) {
   return HWY_DYNAMIC_DISPATCH(instruction_loop)(op, operand_kind, scalars);
@@ -221,6 +223,7 @@ Loop copy_loop(bool from_scalar, bool to_scalar) {
 }
 
 std::string_view target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+int vector_lanes() { return HWY_DYNAMIC_DISPATCH(vector_lanes)(); }
 
 }  // namespace pf::cpu
 #endif

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <utility>
 
+#include "backend/cpu/columns.hpp"
 #include "backend/interruption.hpp"
 #include "ir/evaluate.hpp"
 
@@ -15,14 +17,19 @@ namespace {
 constexpr std::ptrdiff_t pixels_ahead = 1024;
 
 Lanes first_lanes(int pixels) {
-  Lanes lanes{.chunks = (1U << ceil_div(pixels, chunk)) - 1, .pixels = pixels};
+  Lanes lanes{.chunks = ~0U >> (32 - ceil_div(pixels, chunk)), .pixels = pixels};
   std::fill_n(lanes.words.begin(), pixels / chunk, ~0U);
   if (pixels % chunk != 0) lanes.words[pixels / chunk] = (1U << pixels % chunk) - 1;
   return lanes;
 }
 
-Place place_of(const void* data, std::ptrdiff_t ahead = 0) {
-  return {static_cast<std::byte*>(const_cast<void*>(data)), ahead};
+/// With room for a shuffle to write past the last pixel.
+int floats_for(const Stream& buffer, int strip) { return buffer.pixel_bytes * strip / 4 + 16; }
+
+int floats_for(const std::vector<Stream>& buffers, int strip) {
+  int floats = 0;
+  for (const Stream& buffer : buffers) floats += floats_for(buffer, strip);
+  return floats;
 }
 
 }  // namespace
@@ -32,6 +39,8 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
       gathered_(job.gathered),
       strip_(code.strip()),
       registers_(code.registers, strip_),
+      buffers_(1, floats_for(code.buffers, strip_)),
+      columns_(code.column_code ? std::make_unique<Columns>(code, job) : nullptr),
       scalars_(code.values.size()),
       places_(code.values.size()),
       waiting_(code.waiting.size()),
@@ -51,12 +60,17 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
     const int index = code.register_of[id];
     places_[id] = index != unused ? place_of(registers_[index]) : place_of(&scalars_[id]);
   }
+  for (const float* next = buffers_[0]; const Stream& buffer : code.buffers)
+    places_[buffer.place] = place_of(std::exchange(next, next + floats_for(buffer, strip_)));
   for (const auto [place, first] : code.tables)
     places_[place] = place_of(&job.uniforms[first], count(job.uniforms) - 1 - first);
   for (int depth = 0; depth < count(waiting_); ++depth)
     places_[code.waiting[depth]] = place_of(&waiting_[depth]);
   if (code.overrun != unused) places_[code.overrun] = place_of(overrun_);
 }
+
+Interpreter::Interpreter(Interpreter&&) noexcept = default;
+Interpreter::~Interpreter() = default;
 
 void Interpreter::aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
                       int rows_ahead) {
@@ -84,6 +98,11 @@ void Interpreter::run(Position at, std::int64_t pixels) {
     if (interruption_ != nullptr) interruption_->poll();
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
+    if (columns_ != nullptr) {
+      const std::int64_t covered = std::int64_t{max_columns / strip_ + 1} * strip_;
+      if (done % covered == 0) columns_->cover(at.x + done, static_cast<int>(std::min(covered, pixels - done)));
+      columns_->aim(places_.data(), static_cast<int>(done % covered / strip_));
+    }
     run_strip(strip);
     for (const auto* streams : {&code_.inputs, &code_.outputs}) {
       for (const auto [place, pixel_bytes] : *streams)
@@ -95,7 +114,7 @@ void Interpreter::run(Position at, std::int64_t pixels) {
 void Interpreter::run_strip(int pixels) {
   if (pixels != active_.pixels) active_ = first_lanes(pixels);
   const std::span steps(code_.steps);
-  const Place* places = places_.data();
+  Place* places = places_.data();
   for (int s = 0; s < count(steps);) {
     const Step& step = steps[s];
     step.loop(step, places, active_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -18,9 +19,13 @@ struct Position {
   int image = 0;
 };
 
+class Columns;
+
 class Interpreter {
  public:
   Interpreter(const Code& code, const backend::Job& job);
+  Interpreter(Interpreter&&) noexcept;
+  ~Interpreter();
 
   /// Points ports at a pixel. They prefetch `rows_ahead` rows below it or, with 0, further along its row.
   void aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
@@ -37,7 +42,8 @@ class Interpreter {
   const Code& code_;
   std::span<const backend::Plane> gathered_;
   int strip_;
-  FloatRows registers_;
+  FloatRows registers_, buffers_;
+  std::unique_ptr<Columns> columns_;
   std::vector<std::uint32_t> scalars_;  // By value, as are the places.
   std::vector<Place> places_;
   Lanes active_;                // Between strips, all pixels of the last one.

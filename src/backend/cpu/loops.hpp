@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,10 +16,13 @@ namespace pf::cpu {
 /// Loops run on to a multiple of this many values in the back end's own memory, though never in an image.
 inline constexpr int block = 64;
 /// The most pixels that a step is given.
-inline constexpr int max_strip = 512;
+inline constexpr int max_strip = 1024;
 
 /// Steps skip the chunks of a strip, of this many lanes, in which no lane is active.
 inline constexpr int chunk = 32;
+
+/// Adding this to a smaller, positive number rounds it to a whole one, which the sum's low bits hold.
+inline constexpr float rounder = 0x1p23F;
 
 /// A set of a strip's pixels.
 struct Lanes {
@@ -36,9 +40,26 @@ struct Place {
   std::ptrdiff_t ahead = 0;
 };
 
+inline Place place_of(const void* data, std::ptrdiff_t ahead = 0) {
+  return {static_cast<std::byte*>(const_cast<void*>(data)), ahead};
+}
+
+/// What a step does, if a Routine might do it instead.
+struct Meaning {
+  enum class Kind : std::uint8_t { other, instruction, load, store };
+
+  Kind kind = Kind::other;
+  ir::Op op = ir::Op::as_float;  ///< Which stands for a copy.
+  ir::Kind operand_kind = ir::Kind::f32;
+  std::uint32_t imm = 0;
+  plan::Port port{};
+  bool prefetches = false;
+};
+
+struct Routine;
 struct Step;
 /// Unless it says otherwise, a loop may leave anything in the lanes of its results that are not active.
-using Loop = void (*)(const Step& step, const Place* places, Lanes& active);
+using Loop = void (*)(const Step& step, Place* places, Lanes& active);
 
 inline constexpr ir::Id unused = -1;
 
@@ -54,6 +75,8 @@ struct Step {
   bool negated = false;    ///< Whether lanes leave where the comparison does not hold.
   Role role = Role::compute;
   int next = 0, if_idle = 0;  ///< The step to go on with: the second if no lane is active.
+  Meaning meaning{};
+  std::shared_ptr<const Routine> routine{};
 };
 
 /// One instruction. An immediate is a last, scalar operand. `x` takes the strip's own position.
@@ -86,9 +109,30 @@ inline constexpr int max_polynomial_degree = 8;
 
 /// Operand: the port. Results: its samples, each of which may be unused, or converted by `to_float`.
 Loop load_loop(const plan::Port& port);
-/// Likewise for a gathered port, with a column and a row as further operands. Either may be a scalar.
-/// It reads for the active lanes only.
+/// Operands: a gathered port, a column and a row, either of which may be a scalar. Result: a buffer, in which
+/// the pixels of the active lanes then lie side by side, as in a port.
 Loop gather_loop(const plan::Port& port);
+
+/// How a strip's pixels are picked from a row, in bytes. The shuffles go first, and write whole windows.
+struct Picking {
+  struct Shuffle {
+    std::array<std::uint8_t, 16> order{};
+    std::ptrdiff_t from = 0;
+    int to = 0;
+  };
+  struct Copy {
+    std::ptrdiff_t from;
+    int to, bytes;
+  };
+
+  std::vector<Shuffle> shuffles;
+  std::vector<Copy> copies;
+};
+
+/// A gather from one row. Operands: the port, a Picking, the scalar row, and a buffer. It points its result at
+/// that buffer or, if the pixels lie side by side as they are, into the row.
+Loop pick_loop();
+
 /// Operands: the port, the scalars `top` and `scale`, then the samples. A converted sample of 32 bits
 /// goes through `float_bits`. A narrower one is clamped to [0, top], multiplied by `scale` and rounded.
 Loop store_loop(const plan::Port& port);
@@ -118,6 +162,22 @@ struct Sum {
 /// A column is this many values, one after the other, from as many rows.
 inline constexpr int column_height = 16;
 
+/// The sums of a row, a vector at a time.
+struct LaneSums {
+  struct Vector {
+    int taps = 0;
+    std::array<float, 16> scales{};
+  };
+  struct Tap {
+    int window;       ///< The first of the columns that the lanes choose from.
+    bool is_partial;  ///< Whether some lanes have no such tap, and so a negative choice.
+  };
+
+  std::vector<Vector> vectors;
+  std::vector<Tap> taps;
+  std::vector<std::int32_t> words;  ///< For each tap, a vector of choices and one of weights.
+};
+
 /// Under `resume`, sums start from what the result holds.
 struct WindowLoops {
   /// A tap's index numbers the rows, which are `count` values long.
@@ -125,6 +185,9 @@ struct WindowLoops {
   /// A column for each sum. A tap's index numbers the columns, of which the first is number `origin`.
   void (*sum_columns)(std::span<const Sum> sums, const float* columns, int origin, bool resume,
                       float* results);
+  /// Along so many lines, which may be run on to a multiple of 4.
+  void (*sum_lanes)(const LaneSums& sums, const float* lines, std::ptrdiff_t pitch, int count, float* results,
+                    std::ptrdiff_t result_pitch);
   /// These two run on to a multiple of 4 columns.
   void (*to_columns)(const float* rows, std::ptrdiff_t pitch, float* columns, int count);
   void (*to_rows)(const float* columns, float* rows, std::ptrdiff_t pitch, int count);
@@ -134,5 +197,7 @@ WindowLoops window_loops(ir::Kind kind);
 
 /// Highway's name for the instruction set, such as "AVX2".
 std::string_view target_name();
+/// The floats in one of its vectors.
+int vector_lanes();
 
 }  // namespace pf::cpu

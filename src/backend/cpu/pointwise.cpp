@@ -10,6 +10,9 @@ namespace {
 using backend::Job;
 using backend::Plane;
 
+/// Pixels that gather from anywhere go in squares, under which the source stays in the cache at any angle.
+const int scattered_tile = getenv("ST") ? atoi(getenv("ST")) : 256;
+
 /// Whether, in every port, `stride` spans just that many pixels.
 bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std::int64_t pixels) {
   const auto all = [&](const std::vector<Stream>& ports, const std::vector<Plane>& planes) {
@@ -29,10 +32,11 @@ class Pointwise final : public Tiled {
   void run(const Job& job) const override {
     run_workers(tiling_of(job), [&](TileQueue& queue) {
       Interpreter interpreter(code_, job);
+      const int rows_ahead = is_scattered() ? 1 : 0;
       while (const std::optional<Tile> tile = queue.next()) {
         for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y) {
-          interpreter.aim(code_.inputs, job.inputs, at, 0);
-          interpreter.aim(code_.outputs, job.outputs, at, 0);
+          interpreter.aim(code_.inputs, job.inputs, at, rows_ahead);
+          interpreter.aim(code_.outputs, job.outputs, at, rows_ahead);
           interpreter.run(at, tile->size.width);
         }
       }
@@ -44,6 +48,8 @@ class Pointwise final : public Tiled {
   }
 
  private:
+  [[nodiscard]] bool is_scattered() const { return code_.scattered_bytes > 0 && uses_position_; }
+
   /// Rows, and then images, that follow each other without a gap run as one long row.
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {
     Tile area = tile_of(job.box());
@@ -57,7 +63,10 @@ class Pointwise final : public Tiled {
         image.width *= std::exchange(batch, 1);
       }
     }
-    return make_tiling(area, batch, image, code_.cost(), job.threads);
+    Extent largest = image;
+    if (code_.column_code) largest.width = std::min<std::int64_t>(largest.width, max_columns);
+    if (is_scattered()) largest = {scattered_tile, scattered_tile};
+    return make_tiling(area, batch, largest, code_.cost(), job.threads);
   }
 
   Code code_;

@@ -157,7 +157,7 @@ HWY_INLINE void prefetch(const std::byte* pixels, std::ptrdiff_t ahead) {
 
 /// Pixels `first` to `end`, in whole vectors, of which the first is at `port`.
 template <class Sample, int samples>
-HWY_NOINLINE void load_vectors(const Step& step, const Place* places, Place port, int first, int end) {
+HWY_NOINLINE void load_vectors(const Step& step, Place* places, Place port, int first, int end) {
   constexpr int vector_bytes = sizeof(Sample) * samples * lanes;
   const unsigned converted = step.converted;
   std::array<float*, samples> results;
@@ -178,7 +178,7 @@ HWY_NOINLINE void load_vectors(const Step& step, const Place* places, Place port
 }
 
 template <class Sample, int samples>
-HWY_NOINLINE void store_vectors(const Step& step, const Place* places, Place port, int first, int end) {
+HWY_NOINLINE void store_vectors(const Step& step, Place* places, Place port, int first, int end) {
   constexpr int vector_bytes = sizeof(Sample) * samples * lanes;
   const F top = scalar_at(places[step.operands[1]]);
   const F scale = scalar_at(places[step.operands[2]]);
@@ -207,7 +207,7 @@ HWY_NOINLINE void store_vectors(const Step& step, const Place* places, Place por
 /// The pixels that do not fill a vector pass through a buffer.
 template <class Sample, int samples>
 struct Load {
-  static void loop(const Step& step, const Place* places, Lanes& active) {
+  static void loop(const Step& step, Place* places, Lanes& active) {
     const int pixels = active.pixels;
     constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
     const Place& port = places[step.operands[0]];
@@ -222,7 +222,7 @@ struct Load {
 
 /// A column or a row for each pixel, or one for all.
 struct Coordinates {
-  Coordinates(const Step& step, const Place* places, int operand)
+  Coordinates(const Step& step, Place* places, int operand)
       : place(places[step.operands[operand]]), stride((step.scalars >> operand & 1U) != 0 ? 0 : 4) {}
 
   std::ptrdiff_t operator[](std::ptrdiff_t i) const {
@@ -243,7 +243,7 @@ struct Coordinates {
 
 /// Copies the pixels of the active lanes side by side. The others hold no coordinates, and get zeros.
 template <std::size_t pixel_bytes>
-HWY_NOINLINE void collect(const Step& step, const Place* places, const Lanes& active, std::byte* to) {
+HWY_NOINLINE void collect(const Step& step, Place* places, const Lanes& active, std::byte* to) {
   const std::byte* corner = places[step.operands[0]].data;
   const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
   const Coordinates x(step, places, 1);
@@ -269,17 +269,37 @@ HWY_NOINLINE void collect(const Step& step, const Place* places, const Lanes& ac
 
 template <class Sample, int samples>
 struct Gather {
-  static void loop(const Step& step, const Place* places, Lanes& active) {
-    constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
-    alignas(64) std::array<std::byte, pixel_bytes * max_strip> collected;
-    collect<pixel_bytes>(step, places, active, collected.data());
-    load_vectors<Sample, samples>(step, places, {collected.data()}, 0, active.pixels);
+  static void loop(const Step& step, Place* places, Lanes& active) {
+    collect<sizeof(Sample) * samples>(step, places, active, places[step.results[0]].data);
   }
 };
 
+HWY_INLINE void shuffle(const std::byte* from, const std::uint8_t* order, std::byte* to) {
+#if HWY_TARGET == HWY_SCALAR
+  for (int i = 0; i < 16; ++i) to[i] = from[order[i]];
+#else
+  constexpr hn::Full128<std::uint8_t> d;
+  const auto window = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from));
+  hn::StoreU(hn::TableLookupBytes(window, hn::LoadU(d, order)), d, reinterpret_cast<std::uint8_t*>(to));
+#endif
+}
+
+void pick(const Step& step, Place* places, Lanes& /*active*/) {
+  const Place& port = places[step.operands[0]];
+  const auto& [shuffles, copies] = *reinterpret_cast<const Picking*>(places[step.operands[1]].data);
+  std::byte* const row = port.data + Coordinates(step, places, 2)[0] * port.ahead;
+  std::byte* const buffer = places[step.operands[3]].data;
+  const bool is_in_place = shuffles.empty() && copies.size() == 1;
+  places[step.results[0]].data = is_in_place ? row + copies[0].from : buffer;
+  if (is_in_place) return;
+#pragma GCC unroll 4
+  for (const auto& [order, from, to] : shuffles) shuffle(row + from, order.data(), buffer + to);
+  for (const auto& [from, to, size] : copies) std::memcpy(buffer + to, row + from, size);
+}
+
 template <class Sample, int samples>
 struct Store {
-  static void loop(const Step& step, const Place* places, Lanes& active) {
+  static void loop(const Step& step, Place* places, Lanes& active) {
     const int pixels = active.pixels;
     constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
     const Place& port = places[step.operands[0]];
@@ -310,6 +330,7 @@ Loop for_port(const plan::Port& port) {
 
 Loop load_loop(const plan::Port& port) { return for_port<Load>(port); }
 Loop gather_loop(const plan::Port& port) { return for_port<Gather>(port); }
+Loop pick_loop() { return pick; }
 Loop store_loop(const plan::Port& port) { return for_port<Store>(port); }
 
 }  // namespace
@@ -321,10 +342,12 @@ namespace pf::cpu {
 
 HWY_EXPORT(load_loop);
 HWY_EXPORT(gather_loop);
+HWY_EXPORT(pick_loop);
 HWY_EXPORT(store_loop);
 
 Loop load_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(load_loop)(port); }
 Loop gather_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(gather_loop)(port); }
+Loop pick_loop() { return HWY_DYNAMIC_DISPATCH(pick_loop)(); }
 Loop store_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(store_loop)(port); }
 
 }  // namespace pf::cpu

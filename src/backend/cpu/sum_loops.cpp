@@ -36,7 +36,7 @@ struct Terms {
 };
 
 template <int size>
-void affine(const Step& step, const Place* places, Lanes& active) {
+void affine(const Step& step, Place* places, Lanes& active) {
   Terms<size> terms;
   for (int k = 0; k < size; ++k) {
     terms.values[k] = values_at(places[step.operands[2 * k + 1]]);
@@ -48,7 +48,7 @@ void affine(const Step& step, const Place* places, Lanes& active) {
 }
 
 template <int degree>
-void polynomial(const Step& step, const Place* places, Lanes& active) {
+void polynomial(const Step& step, Place* places, Lanes& active) {
   const float* values = values_at(places[step.operands[0]]);
   std::array<F, degree + 1> coefficients;
   for (int k = 0; k <= degree; ++k) coefficients[k] = scalar_at(places[step.operands[k + 1]]);

@@ -110,9 +110,6 @@ HWY_INLINE F max(F a, F b) { return hn::IfThenElse(a > b, a, b); }
 /// To [+0, top]. NaN becomes 0.
 HWY_INLINE F clamp(F a, F top) { return min(max(a, splat(0.0F)), top); }
 
-/// Adding this to a smaller, positive number rounds it to a whole one, which the sum's low bits hold.
-inline constexpr float rounder = 0x1p23F;
-
 /// In its low 23 bits, the whole number nearest clamp(a, top) * scale.
 HWY_INLINE I nearest_code(F a, F top, F scale) { return as_int(fma(clamp(a, top), scale, splat(rounder))); }
 

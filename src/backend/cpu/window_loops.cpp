@@ -15,6 +15,11 @@ HWY_BEFORE_NAMESPACE();
 namespace pf::cpu::HWY_NAMESPACE {
 namespace {
 
+template <ir::Kind kind>
+HWY_INLINE F add_product(I weight, F value, F sum) {
+  return kind == ir::Kind::f32 ? fma(as_float(weight), value, sum) : as_float(weight * as_int(value) + as_int(sum));
+}
+
 /// One sum of `vectors` vectors. Under a tap they start at values[(index - origin) * pitch].
 template <ir::Kind kind, int vectors>
 HWY_INLINE void add_up(const Sum& sum, const float* values, std::ptrdiff_t pitch, std::ptrdiff_t origin,
@@ -26,11 +31,8 @@ HWY_INLINE void add_up(const Sum& sum, const float* values, std::ptrdiff_t pitch
     const I weight = splat(tap.weight);
     const float* under = values + (tap.index - origin) * pitch;
 #pragma GCC unroll 4
-    for (std::ptrdiff_t u = 0; u < vectors; ++u) {
-      const F value = hn::LoadU(df, under + u * lanes);
-      sums[u] = kind == ir::Kind::f32 ? fma(as_float(weight), value, sums[u])
-                                      : as_float(weight * as_int(value) + as_int(sums[u]));
-    }
+    for (std::ptrdiff_t u = 0; u < vectors; ++u)
+      sums[u] = add_product<kind>(weight, hn::LoadU(df, under + u * lanes), sums[u]);
   }
   const F scale = splat(sum.scale);
 #pragma GCC unroll 4
@@ -50,6 +52,42 @@ void sum_columns(std::span<const Sum> sums, const float* columns, int origin, bo
     add_up<kind, column_height / lanes>(sum, columns, column_height, origin, resume, results);
     results += column_height;
   }
+}
+
+template <ir::Kind kind, int height>
+void sum_lines(const LaneSums& all, const float* lines, std::ptrdiff_t pitch, float* results, std::ptrdiff_t result_pitch) {
+  const LaneSums::Tap* tap = all.taps.data();
+  const std::int32_t* words = all.words.data();
+  for (const auto& [taps, scales] : all.vectors) {
+    std::array<F, height> sums, windows;
+    for (int r = 0; r < height; ++r) sums[r] = windows[r] = splat(0.0F);
+    for (int k = 0; k < taps; ++k, ++tap, words += std::ptrdiff_t{2} * lanes) {
+      if (k == 0 || tap->window != tap[-1].window) {
+        for (int r = 0; r < height; ++r) windows[r] = hn::LoadU(df, lines + r * pitch + tap->window);
+      }
+      const I choice = hn::LoadU(di, words);
+      const auto with_tap = [&](int r, I inside) HWY_ATTR {
+        const F value = hn::TableLookupLanes(windows[r], hn::IndicesFromVec(df, inside));
+        return add_product<kind>(hn::LoadU(di, words + lanes), value, sums[r]);
+      };
+      if (tap->is_partial) {
+        const auto lacks = hn::RebindMask(df, choice < splat(0));
+        for (int r = 0; r < height; ++r) sums[r] = hn::IfThenElse(lacks, sums[r], with_tap(r, hn::Max(choice, splat(0))));
+      } else {
+        for (int r = 0; r < height; ++r) sums[r] = with_tap(r, choice);
+      }
+    }
+    const F scale = hn::LoadU(df, scales.data());
+    for (int r = 0; r < height; ++r) hn::StoreU(kind == ir::Kind::f32 ? sums[r] * scale : sums[r], df, results + r * result_pitch);
+    results += lanes;
+  }
+}
+
+template <ir::Kind kind>
+void sum_lanes(const LaneSums& sums, const float* lines, std::ptrdiff_t pitch, int count, float* results, std::ptrdiff_t result_pitch) {
+  const int height = count % 3 == 0 ? 3 : 4;
+  for (int r = 0; r < count; r += height)
+    (height == 3 ? sum_lines<kind, 3> : sum_lines<kind, 4>)(sums, lines + r * pitch, pitch, results + r * result_pitch, result_pitch);
 }
 
 HWY_INLINE void transpose_4x4(const float* from, std::ptrdiff_t from_pitch, float* to,
@@ -88,8 +126,8 @@ void to_rows(const float* columns, float* rows, std::ptrdiff_t pitch, int count)
 
 WindowLoops window_loops(ir::Kind kind) {
   using enum ir::Kind;
-  if (kind == f32) return {sum_rows<f32>, sum_columns<f32>, to_columns, to_rows};
-  return {sum_rows<i32>, sum_columns<i32>, to_columns, to_rows};
+  if (kind == f32) return {sum_rows<f32>, sum_columns<f32>, sum_lanes<f32>, to_columns, to_rows};
+  return {sum_rows<i32>, sum_columns<i32>, sum_lanes<i32>, to_columns, to_rows};
 }
 
 }  // namespace

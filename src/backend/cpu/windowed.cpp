@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backend/cpu/executables.hpp"
+#include "backend/cpu/lane_taps.hpp"
 #include "backend/cpu/window_table.hpp"
 #include "base/arithmetic.hpp"
 
@@ -17,10 +18,10 @@ namespace {
 using backend::Job;
 
 /// The source columns under a tile: enough to pay for each row's overhead, and for what tiles share.
-constexpr double usual_band = 512;
+const double usual_band = getenv("UB") ? atof(getenv("UB")) : 512;
 constexpr double band_per_tap = 4;
 constexpr double rows_per_tap = 32;
-constexpr double max_tile_side = 1024;
+const double max_tile_side = getenv("TS") ? atof(getenv("TS")) : 1024;
 /// These two bound a thread's memory. A wider band is taken in pieces, and under a taller window the
 /// head runs once a tap.
 constexpr int max_piece = 4096;
@@ -37,7 +38,7 @@ struct Stages {
   WindowLoops loops = window_loops(filter.kind);
 };
 
-struct Columns {
+struct Span {
   int first = 0, end = 0;
 
   [[nodiscard]] int size() const { return end - first; }
@@ -57,9 +58,9 @@ struct Tables {
     if (y) slots = std::max(std::min(y->reach, max_ring_bytes / (4 * stages.filter.channels * piece)), 1);
   }
 
-  [[nodiscard]] Columns columns_under(int first_output, int outputs) const {
+  [[nodiscard]] Span columns_under(int first_output, int outputs) const {
     if (!x) return {first_output, first_output + outputs};
-    Columns columns{std::numeric_limits<int>::max(), 0};
+    Span columns{std::numeric_limits<int>::max(), 0};
     for (int i = first_output; i < first_output + outputs; ++i) {
       const std::span taps = (*x)[i].taps;
       if (taps.empty()) continue;
@@ -70,7 +71,7 @@ struct Tables {
 
   std::optional<WindowTable> y, x;
   std::vector<Band::Run> runs;
-  std::vector<Columns> bands;  ///< One for each column of tiles.
+  std::vector<Span> bands;  ///< One for each column of tiles.
   int piece = block;           ///< The most columns that are held at once.
   int slots = 0;               ///< In the ring.
 };
@@ -96,15 +97,18 @@ class Worker {
 
   void run(const Tile& tile) {
     const auto width = static_cast<int>(tile.size.width);
-    const Columns band = tables_.bands[(tile.corner.x - job_.box().left) / tile_width_];
+    const Span band = tables_.bands[(tile.corner.x - job_.box().left) / tile_width_];
     const int pieces = std::max(ceil_div(band.size(), tables_.piece), 1);
-    for (int done = 0; done < tile.size.height; done += rows_at_once_) {
+    take_piece(tile, band, band.first);
+    is_in_lanes_ = tables_.x && pieces == 1 && arrange_in_lanes(sums_, piece_.first, lane_sums_);
+    const int rows_at_once = is_in_lanes_ ? std::max(4 / channels_, 1) : rows_at_once_;
+    for (int done = 0; done < tile.size.height; done += rows_at_once) {
       const Position top{tile.corner.x, tile.corner.y + done, tile.corner.image};
-      const int rows = std::min(rows_at_once_, tile.size.height - done);
+      const int rows = std::min(rows_at_once, tile.size.height - done);
       for (int p = 0; p < pieces; ++p) {
-        if (done == 0 || pieces > 1) take_piece(tile, band, band.first + p * tables_.piece);
+        if (pieces > 1) take_piece(tile, band, band.first + p * tables_.piece);
         for (int r = 0; r < rows; ++r) make_lines(top.image, top.y + r, r * channels_);
-        if (tables_.x) sum_along(p > 0, p == pieces - 1);
+        if (tables_.x) sum_along(rows * channels_, p > 0, p == pieces - 1);
       }
       for (int r = 0; r < rows; ++r) {
         const Position at{top.x, top.y + r, top.image};
@@ -120,7 +124,7 @@ class Worker {
   static int padded(int length) { return (ceil_div(length, block) | 1) * block; }
 
   /// Turns to the band's columns from `first` on: finds their runs, and the part of each sum that is theirs.
-  void take_piece(const Tile& tile, Columns band, int first) {
+  void take_piece(const Tile& tile, Span band, int first) {
     piece_ = {first, first + std::min(tables_.piece, band.end - first)};
     std::ranges::fill(held_, -1);
 
@@ -184,8 +188,9 @@ class Worker {
     } while (done < count(taps));
   }
 
-  void sum_along(bool resume, bool finish) {
+  void sum_along(int lines, bool resume, bool finish) {
     const WindowLoops& loops = stages_.loops;
+    if (is_in_lanes_) return loops.sum_lanes(lane_sums_, lines_[0], lines_.pitch(), lines, result_[0], result_.pitch());
     for (int layer = 0; layer < layers_; ++layer) {
       loops.to_columns(lines_[layer * column_height], lines_.pitch(), columns_[0], piece_.size());
       loops.sum_columns(sums_, columns_[0], piece_.first, resume, column_sums_[layer]);
@@ -201,9 +206,11 @@ class Worker {
   int rows_at_once_;
   int layers_;  // Of `column_height` lines each.
   Interpreter head_, tail_;
-  Columns piece_;
+  Span piece_;
   std::vector<Band::Run> runs_;  // Of the piece, as are the sums.
   std::vector<Sum> sums_;
+  LaneSums lane_sums_;
+  bool is_in_lanes_ = false;
   std::vector<int> held_;  // The source row in each slot of the ring.
   FloatRows ring_;         // For each slot, a row for each channel.
   FloatRows lines_, columns_, column_sums_, result_;

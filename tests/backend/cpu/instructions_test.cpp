@@ -112,6 +112,8 @@ testing::AssertionResult equals_evaluate(const Signature& signature, const std::
                                      : builder.input(operand_kind, column));
     size = std::max(size, count(column));
   }
+  // A condition has to be a boolean, so an operand's sign stands for it.
+  if (op == Op::select) ids[0] = builder.add(Op::less, Kind::boolean, {ids[0], builder.uniform(Kind::i32, 0)});
   // The idle `or` keeps the store from doing a conversion in the instruction's stead.
   const Id value = builder.add(op, result_kind, ids, imm);
   const Id stored = builder.add(Op::bit_or, Kind::i32, {value, builder.uniform(Kind::i32, 0)});
@@ -119,6 +121,7 @@ testing::AssertionResult equals_evaluate(const Signature& signature, const std::
   for (int i = 0; i < size; ++i) {
     std::array<Bits, 3> in{};
     for (int n = 0; n < count(operands); ++n) in.at(n) = operands[n][operands[n].size() == 1 ? 0 : i];
+    if (op == Op::select) in[0] >>= 31U;
     const Bits expected = ir::evaluate(op, operand_kind, in, imm);
     if (result[i] == expected || (result_kind == Kind::f32 && is_nan(result[i]) && is_nan(expected)))
       continue;
@@ -235,6 +238,23 @@ TEST_P(Instructions, RandomChainsOfFmasEqualTheReference) {
     }
     ASSERT_EQ(builder.run(cpu::backend(), outputs, size), builder.run(reference::backend(), outputs, size))
         << to_text(builder.kernel);
+  }
+}
+
+TEST_P(Instructions, MoreLiveValuesThanRegistersAndMoreStepsThanARoutineEqualTheReference) {
+  constexpr int size = 75;
+  std::minstd_rand random;
+  for (const int alive : {7, 14, 16, 30, 33, 400}) {
+    Builder builder;
+    std::vector<Id> values;
+    for (int i = 0; i < alive; ++i) {
+      Column column(size);
+      std::ranges::generate(column, random);
+      values.push_back(builder.add(Op::mul, Kind::i32, {builder.input(Kind::i32, column), builder.uniform(Kind::i32, random())}));
+    }
+    for (int i = 0; i < 3 * alive; ++i)
+      values[i % alive] = builder.add(Op::sub, Kind::i32, {values[i % alive], values[random() % alive]});
+    EXPECT_TRUE(builder.run(cpu::backend(), values, size) == builder.run(reference::backend(), values, size)) << alive;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <deque>
 #include <random>
 
@@ -129,6 +130,46 @@ TEST_P(Kernels, LoadsReachPastFourGibibytesAndTouchNothingElse) {
                                     .uniforms = {}});
   munmap(block, reserved);
   EXPECT_EQ(result, (std::array<std::uint8_t, rows>{10, 11, 12, 13, 14}));
+}
+
+// No sanitizer sees into compiled routines, but the pages on either side do.
+TEST_P(Kernels, RowsThatTouchForbiddenPagesAreReadAndWrittenWhole) {
+  constexpr std::ptrdiff_t page = 65536;
+  void* block = mmap(nullptr, 5 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::byte* const source = static_cast<std::byte*>(block) + page;
+  std::byte* const target = source + 2 * page;
+  for (std::byte* start : {source, target}) ASSERT_EQ(mprotect(start, page, PROT_READ | PROT_WRITE), 0);
+  std::generate_n(source, page, [random = std::minstd_rand()]() mutable { return static_cast<std::byte>(random()); });
+
+  enum class Way : std::uint8_t { port, mirrored, scattered };
+  for (const Way way : {Way::port, Way::mirrored, Way::scattered}) {
+    for (int kind = 0; kind < 12; ++kind) {
+      const plan::Port port{.sample_bytes = 1 << kind / 4, .samples = 1 + kind % 4};
+      plan::Kernel kernel;
+      (way == Way::port ? kernel.inputs : kernel.gathered) = kernel.outputs = {port};
+      ir::Program& p = kernel.head;
+      if (way == Way::port) p.inputs.assign(port.samples, {Kind::i32});
+      Id column = emit(p, Op::sub, {emit(p, Op::uniform), emit(p, Op::x)});
+      if (way == Way::scattered) column = emit(p, Op::add, {column, emit(p, Op::y)});
+      for (int s = 0; s < port.samples; ++s)
+        p.outputs.push_back(way == Way::port ? emit(p, Op::input, {}, s) : emit(p, Op::load, {column, number(p, 0)}, s));
+      const auto executable = cpu::backend().load(kernel);
+
+      const std::ptrdiff_t size = port.pixel_bytes();
+      for (int width = 1; width <= 70; ++width) {
+        for (const std::ptrdiff_t start : {std::ptrdiff_t{0}, page - width * size}) {
+          Job job{.outputs = {{target + start}}, .source = {width, 1}, .target = {width, 1}, .uniforms = {width - 1U}};
+          (way == Way::port ? job.inputs : job.gathered) = {{source + start}};
+          executable->run(job);
+          for (int x = 0; x < width; ++x) {
+            const int from = way == Way::port ? x : width - 1 - x;
+            ASSERT_EQ(std::memcmp(target + start + x * size, source + start + from * size, size), 0) << to_text(kernel);
+          }
+        }
+      }
+    }
+  }
+  munmap(block, 5 * page);
 }
 
 TEST_P(Kernels, EachImageOfADenseBatchLoadsFromItsOwnPlaneIntoPortsOfDifferentSizes) {

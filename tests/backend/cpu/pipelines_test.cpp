@@ -27,7 +27,10 @@ INSTANTIATE_TEST_SUITE_P(Cpu, Pipelines, OnEveryTarget::targets(), OnEveryTarget
 
 TEST_P(Pipelines, RunOnTheChosenTarget) {
   EXPECT_THAT(cpu::description(),
-              testing::StartsWith(fmt::format("{} vectors", hwy::TargetName(GetParam()))));
+              testing::StartsWith(fmt::format("{} vectors", hwy::TargetName(GetParam().instructions))));
+  const View view{.width = 64, .height = 64};
+  EXPECT_EQ(Pipeline::parse("gamma(2)").explain(view, view).find("1 step, compiled,") != std::string::npos,
+            GetParam().is_compiled);
 }
 
 TEST_P(Pipelines, RandomCasesEqualTheReference) {
