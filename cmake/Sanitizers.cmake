@@ -47,6 +47,9 @@ function(pixfuse_tune_sanitizers)
   set_source_files_properties(${hot} TARGET_DIRECTORY pixfuse PROPERTIES
                               COMPILE_OPTIONS "-O1;-fno-sanitize=fuzzer-no-link")
   if(PIXFUSE_SANITIZE STREQUAL address)
+    # The check reads a signature from before the callee, which code compiled at run time has not.
+    set_source_files_properties(src/backend/cpu/fusion.cpp TARGET_DIRECTORY pixfuse PROPERTIES
+                                COMPILE_OPTIONS -fno-sanitize=function)
     foreach(target IN ITEMS pixfuse pixfuse_io pixfuse_commands)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
