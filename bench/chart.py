@@ -47,7 +47,8 @@ def draw_panel(axes: Any, title: str, times: Times, peers: list[str]) -> None:
 def main(gpu_file: str, cpu_file: str, picture: str) -> None:
     gpu, cpu = (json.loads(Path(file).read_text()) for file in (gpu_file, cpu_file))
     gpu_times = {
-        row["name"]: {name: score["microseconds"] for name, score in row["contenders"].items()} for row in gpu["rows"]
+        row["name"]: {name: score["microseconds"] for name, score in row["contenders"].items()}
+        for row in gpu["rows"]
     }
     cpu_times = {row["name"]: row["milliseconds"] for row in cpu["rows"]}
 

@@ -131,7 +131,9 @@ def main() -> None:
 
     machine = describe_machine(args.threads)
     print("Milliseconds;", ", ".join(f"{key} {value}" for key, value in machine.items()))
-    print(f"\n| Row | {' | '.join(CONTENDERS)} | Over the peer | Target |\n|---|{'--:|' * (len(CONTENDERS) + 2)}")
+    print(
+        f"\n| Row | {' | '.join(CONTENDERS)} | Over the peer | Target |\n|---|{'--:|' * (len(CONTENDERS) + 2)}"
+    )
     results = []
     for row in rows:
         contenders = contenders_for(row, args.threads)

@@ -12,7 +12,9 @@ from PIL import Image, ImageEnhance, ImageFilter
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
-M = np.array([[1.574090, 0.088825, -0.1909], [-0.344198, 1.579802, -1.677604], [-1.012951, -1.781485, 2.404436]])
+M = np.array(
+    [[1.574090, 0.088825, -0.1909], [-0.344198, 1.579802, -1.677604], [-1.012951, -1.781485, 2.404436]]
+)
 MEAN, STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 LUMA = np.array([0.299, 0.587, 0.114])
 BINOMIAL = np.array([1, 4, 6, 4, 1])
@@ -72,7 +74,9 @@ def opencv_grade(call: Calls, image: Array) -> Array:
 def opencv_detect(call: Calls, frame: Array) -> Array:
     """It has only BT.601, which costs the same."""
     small = call(cv2.resize, call(cv2.cvtColor, frame, cv2.COLOR_YUV2RGB_NV12), (640, 360))
-    return planes_of(call, call(cv2.copyMakeBorder, small, 140, 140, 0, 0, cv2.BORDER_CONSTANT, value=(114,) * 3))
+    return planes_of(
+        call, call(cv2.copyMakeBorder, small, 140, 140, 0, 0, cv2.BORDER_CONSTANT, value=(114,) * 3)
+    )
 
 
 def opencv_sharpen(call: Calls, image: Array) -> Array:

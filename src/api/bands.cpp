@@ -33,11 +33,15 @@ bool run_in_bands(const Run& run, const plan::Box& box, const Launcher& launcher
   const int threads = cpu::threads_up_to(cpu::available_threads(), launcher.options.threads);
 
   // One from the middle shows how large the halos are.
-  Cut cut(run, box, static_cast<int>(std::min<std::size_t>(bytes / band_bytes, std::size_t{1} * run.inputs.batch * box.height() / 2)));
+  Cut cut(run, box,
+          static_cast<int>(std::min<std::size_t>(bytes / band_bytes,
+                                                 std::size_t{1} * run.inputs.batch * box.height() / 2)));
   while (true) {
     if (cut.size() < least_bands_per_thread * threads) return false;
     const std::optional<Slice> sample = cut[cut.size() / 2];
-    if (sample && static_cast<double>(sample->temporary_bytes) * cut.size() <= (1 + most_repeated) * static_cast<double>(bytes)) break;
+    if (sample && static_cast<double>(sample->temporary_bytes) * cut.size() <=
+                      (1 + most_repeated) * static_cast<double>(bytes))
+      break;
     cut = Cut(run, box, cut.size() / 2 / run.inputs.batch * run.inputs.batch);
   }
 
@@ -46,7 +50,8 @@ bool run_in_bands(const Run& run, const plan::Box& box, const Launcher& launcher
     Launcher alone = launcher;
     alone.threads = 1;
     for (int i = taken++; i < cut.size(); i = taken++) {
-      if (const std::optional<Slice> band = cut[i]) alone.launch(band->run.bounds, band->run.inputs, band->run.outputs);
+      if (const std::optional<Slice> band = cut[i])
+        alone.launch(band->run.bounds, band->run.inputs, band->run.outputs);
     }
   });
   return true;

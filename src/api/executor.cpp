@@ -129,7 +129,8 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
       target = staging.divert(target, region.value_or(all_of(target.shape())));
   }
   const plan::Box box = region.value_or(all_of(output.shape()));
-  const bool may_band = device == Device::cpu() && purpose == Purpose::run && manner.kept == nullptr && !crosses;
+  const bool may_band =
+      device == Device::cpu() && purpose == Purpose::run && manner.kept == nullptr && !crosses;
   if (is_relayed) {
     relay(run, box, launcher, staging, device, manner.has_company);
   } else if (!may_band || !run_in_bands(run, box, launcher)) {

@@ -155,10 +155,14 @@ Box Slice::box_read(int input) const {
 }
 
 Cut::Cut(const Run& run, const Box& box, int slices)
-    : run_(&run), box_(box), groups_(std::min(slices, run.inputs.batch)), bands_(ceil_div(slices, run.inputs.batch)) {}
+    : run_(&run),
+      box_(box),
+      groups_(std::min(slices, run.inputs.batch)),
+      bands_(ceil_div(slices, run.inputs.batch)) {}
 
 std::optional<Slice> Cut::operator[](int index) const {
-  const bool of_columns = box_.height() / row_grain < bands_ && box_.width() / column_grain > box_.height() / row_grain;
+  const bool of_columns =
+      box_.height() / row_grain < bands_ && box_.width() / column_grain > box_.height() / row_grain;
   const Box part = band_of(box_, index % bands_, bands_, of_columns, of_columns ? column_grain : row_grain);
   if (part.empty()) return std::nullopt;
   const auto first_of = [&](int group) { return edge(0, run_->inputs.batch, group, groups_, 1); };

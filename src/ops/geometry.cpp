@@ -21,10 +21,6 @@ struct Box {
   Scalar x, y, width, height;
 };
 
-Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick) {
-  return {in.graph, in.graph->map({in.node}, size.width, size.height, pick), in.format};
-}
-
 /// How far the box sticks out of the image; 0 or less if it lies inside.
 Scalar overhang(const Box& box, const Extent& image) {
   return ir::max(ir::max(-box.x, box.x + box.width - image.width),

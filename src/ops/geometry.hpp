@@ -20,6 +20,9 @@ struct Position {
   Value fraction;  ///< From 0 to 1.
 };
 
+/// An image of that size, each of whose pixels `pick` loads from `in`.
+Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick);
+
 /// Any coordinate, NaN too, as one that lies inside the same images and is far from overflowing an index.
 Value bounded(Value coordinate);
 Position position_at(Value coordinate);

@@ -20,6 +20,10 @@ constexpr std::array lanczos4{0.000108506938F,  -2.83887148e-05F, 3.50220967e-06
 
 }  // namespace
 
+Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick) {
+  return {in.graph, in.graph->map({in.node}, size.width, size.height, pick), in.format};
+}
+
 Value bounded(Value coordinate) {
   constexpr float far_away = 2 * max_sampled_side;
   return min(max(coordinate, -far_away), far_away);  // In this order, NaN goes too.

@@ -103,8 +103,25 @@ Turn turn_of(const Scalar& degrees) {
   return {of_angle(ir::HostOp::cos), of_angle(ir::HostOp::sin), is_square};
 }
 
+/// For a square turn that leaves no pixel outside. Each coordinate then follows from one of the output's.
+Picture turned_whole(const Picture& in, const Turn& turn, const Scalar& shift_x, const Scalar& shift_y,
+                     const Extent& size) {
+  const bool is_sideways = (abs(turn.sin) > 0).holds();
+  return reindex(in, size, [&](const Pixel& source) {
+    const auto along = [](Value position, const Scalar& direction, const Scalar& shift) {
+      const Value offset = position * whole(direction);
+      return offset + whole(shift);
+    };
+    const Value x = ir::pixel_x();
+    const Value y = ir::pixel_y();
+    const Value column = is_sideways ? along(y, -turn.sin, shift_x) : along(x, turn.cos, shift_x);
+    return load(source, column, is_sideways ? along(x, turn.sin, shift_y) : along(y, turn.cos, shift_y));
+  });
+}
+
 Picture rotated(const Picture& in, const Args& args) {
-  const auto [cos, sin, is_square] = turn_of(args.number("degrees"));
+  const Turn turn = turn_of(args.number("degrees"));
+  const auto& [cos, sin, is_square] = turn;
   const auto [width, height] = extent_of(in);
   constexpr double slack = 1e-6;  // Of a pixel: a side that is whole but for rounding does not grow.
   const Extent size = args.flag("expand") ? Extent{ceil(width * abs(cos) + height * abs(sin) - slack),
@@ -116,6 +133,10 @@ Picture rotated(const Picture& in, const Args& args) {
   const Scalar shift_y = (height - 1) / 2 - sin * middle_x - cos * middle_y;
   // If one shift is whole, so is the other.
   const bool copies = (is_square > (floor(shift_x) < shift_x)).holds();
+  if (copies && (args.flag("expand") || !(abs(sin) > 0).holds())) {
+    outside_of(in, args);  // A wrong fill is wrong at any angle.
+    return turned_whole(in, turn, shift_x, shift_y, size);
+  }
   return transformed(in, {{{cos, -sin, shift_x}, {sin, cos, shift_y}, {0, 0, 1}}}, false, size,
                      copies ? Filter::nearest : filter_of(args), args);
 }

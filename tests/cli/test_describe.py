@@ -1,5 +1,6 @@
 """The commands that print: explain, ops, devices and help."""
 
+import os
 import re
 
 import pytest
@@ -21,6 +22,16 @@ def test_explain_shows_shapes_and_traffic(args: list[str], route: str, moved: in
     assert pixfuse("explain", *args, "--device", "cpu").startswith(
         f"{route} on cpu\n1 kernel, {moved:,} bytes moved"
     )
+
+
+def test_threads_keep_to_the_affinity_mask() -> None:
+    cores = os.sched_getaffinity(0)
+    assert re.search(rf"vectors, {len(cores)} threads?\n", pixfuse("devices"))
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        assert "vectors, 1 thread," in pixfuse("explain", "gamma(2.2)", "--device", "cpu", "--threads", "8")
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def test_explain_shows_the_cuda_plan_without_a_gpu() -> None:

@@ -98,6 +98,8 @@ TEST(Rotate, TurnsAnticlockwise) {
   EXPECT_THAT(rotate(90, {.expand = true})(six()), PixelsAre(3, 6, 2, 5, 1, 4));
   EXPECT_THAT(rotate(-3690, {.expand = true})(six()), PixelsAre(4, 1, 5, 2, 6, 3));
   EXPECT_THAT(rotate(90)(grey({1, 2, 3})), PixelsAre(0, 2, 0));
+  EXPECT_THAT(rotate(180)(six()), PixelsAre(6, 5, 4, 3, 2, 1));
+  EXPECT_THAT(rotate(720)(six()), PixelsAre(1, 2, 3, 4, 5, 6));
 }
 
 TEST(Rotate, ExpandHoldsTheWholeImage) {

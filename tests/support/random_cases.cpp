@@ -294,7 +294,8 @@ testing::AssertionResult equals_reference(const Case& run, Device device, int th
 
 testing::AssertionResult equals_reference(const Case& run, Memory input, Memory output,
                                           const RunOptions& options) {
-  const Image expected = result_of(run, Memory::pageable, Memory::pageable, {.device = Device::reference()});
+  const Image expected = result_of(run, Memory::pageable, Memory::pageable,
+                                   {.device = Device::reference(), .region = options.region});
   const Image actual = result_of(run, input, output, options);
   const std::span wanted(static_cast<const std::uint8_t*>(expected.data()), expected.bytes());
   const std::span got(static_cast<const std::uint8_t*>(actual.data()), actual.bytes());

@@ -82,10 +82,10 @@ class Assembler {
 
  private:
   struct Facts {
-    Id source = 0;        ///< The earliest value with the same bits.
-    bool fixed = false;   ///< For the whole job.
+    Id source = 0;           ///< The earliest value with the same bits.
+    bool fixed = false;      ///< For the whole job.
     bool is_column = false;  ///< The same for each row.
-    bool needed = false;  ///< By a step that has been chosen.
+    bool needed = false;     ///< By a step that has been chosen.
     int uses = 0;
     Id last_user = unused;
     int depth = 0;  ///< How many blocks are around it.
@@ -206,7 +206,10 @@ class Assembler {
     }
     code_.buffers.push_back({pixels, port.pixel_bytes()});
     code_.scattered_bytes += port.pixel_bytes();
-    add({gather_loop(port), {pixels}, {code_.gathered[index], x, y}});
+    add({.loop = gather_loop(port),
+         .results = {pixels},
+         .operands = {code_.gathered[index], x, y},
+         .is_of_column = is_scalar(x) && facts_[load].depth == 0});
   }
 
   int column_index(Id id) {
@@ -235,7 +238,8 @@ class Assembler {
 
   /// Adds a step that yields these samples of the pixels in a place, if any is needed.
   bool add_load(Id pixels, const plan::Port& port, std::span<const Id> samples, bool prefetches) {
-    Step step{.loop = load_loop(port), .operands = {pixels},
+    Step step{.loop = load_loop(port),
+              .operands = {pixels},
               .meaning = {.kind = Meaning::Kind::load, .port = port, .prefetches = prefetches}};
     for (int s = 0; s < count(samples); ++s) {
       Id id = samples[s];
@@ -279,7 +283,8 @@ class Assembler {
 
   /// A value is made right in its stream, unless it has a place already.
   void yield(Id id, bool inputs_are_streams) {
-    const bool placed = is_scalar(id) || facts_[id].needed || facts_[id].is_column || (inputs_are_streams && op(id) == Op::input);
+    const bool placed = is_scalar(id) || facts_[id].needed || facts_[id].is_column ||
+                        (inputs_are_streams && op(id) == Op::input);
     const Id place = placed ? new_place() : id;
     code_.outputs.push_back({place});
     facts_[id].needed = true;
@@ -375,8 +380,11 @@ class Assembler {
     if (op == Op::x) places.push_back(code_.x);
     if (takes_immediate(op)) places.push_back(constant(imm));
     const ir::Kind operand_kind = operands.empty() ? kind : program_.code[operands[0]].kind;
-    return {.loop = instruction_loop(op, operand_kind, scalars_among(places)), .results = {id}, .operands = places,
-            .meaning = {is_scalar(id) ? Meaning::Kind::other : Meaning::Kind::instruction, op, operand_kind, imm}};
+    return {.loop = instruction_loop(op, operand_kind, scalars_among(places)),
+            .results = {id},
+            .operands = places,
+            .meaning = {is_scalar(id) ? Meaning::Kind::other : Meaning::Kind::instruction, op, operand_kind,
+                        imm}};
   }
 
   /// Whether a link of a chain can be left to the step that makes the chain's result.
@@ -436,7 +444,7 @@ class Assembler {
   std::map<std::tuple<Id, int, Id, Id>, Id> first_loads_;  // By block, port, column and row.
   std::map<Id, int> column_indices_;
   std::map<std::pair<Id, int>, Id> pickings_;  // By column and pixel size.
-  std::map<Id, Gather> gathers_;                           // By their first load.
+  std::map<Id, Gather> gathers_;               // By their first load.
 };
 
 }  // namespace

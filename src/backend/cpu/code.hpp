@@ -52,8 +52,8 @@ struct Code {
   /// For each value, the strip-long register that holds it, if any. Values share them in turn.
   std::vector<int> register_of;
   int registers = 0;
-  int scattered_bytes = 0;  ///< For each pixel, of gathers that are not from one row.
-  double steps_run = 0;    ///< Likewise, roughly.
+  int scattered_bytes = 0;   ///< For each pixel, of gathers that are not from one row.
+  double steps_run = 0;      ///< Likewise, roughly.
   bool is_compiled = false;  ///< Whether runs of steps have become routines.
 
   /// The pixels that a step handles at once.

@@ -14,14 +14,15 @@ class Columns {
   /// For code that has a `column_code`.
   Columns(const Code& code, const backend::Job& job);
 
-  /// Turns to these columns. It does nothing if they are the last ones.
-  void cover(std::int64_t first, int pixels);
+  /// Turns to these columns, or to the strips that hold their first `max_columns`. It does nothing if they
+  /// are the last ones.
+  void cover(std::int64_t first, std::int64_t columns);
   /// Points the places of columns and of pickings at a strip of those.
   void aim(Place* places, int strip) const;
 
  private:
   const Code& code_;
-  int strip_;
+  int strip_, most_;
   Interpreter interpreter_;
   std::int64_t first_ = 0;
   int pixels_ = 0;

@@ -58,9 +58,10 @@ void Tiled::run_list(std::span<const backend::Job> jobs) const {
 }
 
 std::string describe(const Code& code) {
-  const bool is_compiled = std::ranges::any_of(code.steps, [](const Step& step) { return step.routine != nullptr; });
-  return fmt::format("{}{} over strips of {} pixels, in {}", counted(count(code.steps), "step"), is_compiled ? ", compiled," : "", code.strip(),
-                     counted(code.registers, "register"));
+  const bool is_compiled =
+      std::ranges::any_of(code.steps, [](const Step& step) { return step.routine != nullptr; });
+  return fmt::format("{}{} over strips of {} pixels, in {}", counted(count(code.steps), "step"),
+                     is_compiled ? ", compiled," : "", code.strip(), counted(code.registers, "register"));
 }
 
 std::string describe(const Tiling& tiling) {

@@ -8,6 +8,7 @@
 
 #include "backend/cpu/band.hpp"
 #include "backend/cpu/executables.hpp"
+#include "backend/cpu/tap_programs.hpp"
 #include "base/arithmetic.hpp"
 
 namespace pf::cpu {
@@ -15,20 +16,34 @@ namespace {
 
 using backend::Job;
 
-/// A tile is as wide as keeps its ring in L1, but no narrower than pays for each row's overhead.
-const int ring_bytes = (getenv("RB") ? atoi(getenv("RB")) : 24) * 1024;
+/// A tile is as wide as keeps its ring in L2. One that kept it in L1 would cut memory into runs that are too
+/// short.
+constexpr int ring_bytes = 256 * 1024;
 constexpr int min_band = 256;
 /// A tile's height. It starts with an empty ring, which then costs one row in this many.
 constexpr int rows_per_tap = 32;
 
 /// What threads share.
 struct Stages {
+  explicit Stages(const plan::Kernel& kernel)
+      : Stages(kernel, head_with_sums(kernel), tail_with_sums(kernel)) {}
+
+  Stages(const plan::Kernel& kernel, std::optional<Code> summing_head, std::optional<Code> summing_tail)
+      : head_sums(summing_head),
+        tail_sums(summing_tail),
+        head(summing_head ? *std::move(summing_head)
+                          : assemble(kernel.head, kernel.inputs, {}, kernel.gathered)),
+        filter(*kernel.filter),
+        tail(summing_tail ? *std::move(summing_tail)
+                          : assemble(kernel.tail, {}, kernel.outputs, kernel.gathered)) {}
+
+  [[nodiscard]] int ring_rows() const { return head_sums ? 0 : std::min(filter.y.count, max_ring_rows); }
+
+  bool head_sums, tail_sums;  ///< Whether those two do the sums beside them.
   Code head;
   plan::Filter filter;
   Code tail;
   FilterLoops loops = filter_loops();
-
-  [[nodiscard]] int ring_rows() const { return std::min(filter.y.count, max_ring_rows); }
 };
 
 std::vector<float> floats_of(const Job& job, int first_uniform, int size) {
@@ -72,9 +87,11 @@ class Worker {
     band_ = band_under(x_, static_cast<int>(tile.corner.x), width, job_.source.width);
     std::ranges::fill(held_, nothing);
     for (Position at = tile.corner; at.y < tile.corner.y + tile.size.height; ++at.y) {
-      sum_down(at);
-      for (int c = 0; c < channels_; ++c) sum_along(c, width);
-      tail_.aim(stages_.tail.inputs, result_, 0, 0);
+      stages_.head_sums ? sum_source_down(at) : sum_ring_down(at);
+      for (int c = 0; c < channels_; ++c) {
+        add_borders(c);
+        stages_.tail_sums ? aim_taps(c) : sum_along(c, width);
+      }
       tail_.aim(stages_.tail.outputs, job_.outputs, at, 1);
       tail_.run(at, width);
     }
@@ -98,15 +115,31 @@ class Worker {
     }
   }
 
+  [[nodiscard]] int row_under(int output_y, int tap) const {
+    return border_index(y_.border, std::int64_t{output_y} * y_.step - y_.anchor() + tap, job_.source.height);
+  }
+
+  /// Straight from the source to the line.
+  void sum_source_down(Position output) {
+    const std::size_t ports = job_.inputs.size();
+    for (const auto [column, source_x, width] : band_.runs) {
+      for (int k = 0; k < y_.count; ++k) {
+        head_.aim(std::span(stages_.head.inputs).subspan(k * ports, ports), job_.inputs,
+                  {source_x, row_under(output.y, k), output.image}, y_.step);
+      }
+      head_.aim(stages_.head.outputs, line_, 0, column);
+      head_.run({}, width);
+    }
+  }
+
   /// From the ring to the line, as many taps at a time as the ring has slots.
-  void sum_down(Position output) {
+  void sum_ring_down(Position output) {
     const int slots = count(held_);
-    const std::int64_t top = std::int64_t{output.y} * y_.step;
-    int slot = static_cast<int>(top % slots);
+    int slot = static_cast<int>(std::int64_t{output.y} * y_.step % slots);
     for (int first = 0; first < y_.count; first += slots) {
       const std::span weights = std::span(y_.weights).subspan(first, std::min(slots, y_.count - first));
       for (int k = 0; k < count(weights); ++k) {
-        hold(slot, output.image, border_index(y_.border, top - y_.anchor() + first + k, job_.source.height));
+        hold(slot, output.image, row_under(output.y, first + k));
         y_.offsets[k] = ring_.pitch() * slot * channels_;
         if (++slot == slots) slot = 0;
       }
@@ -116,13 +149,23 @@ class Worker {
     }
   }
 
-  /// From the line to the result. Under a step, the line is first dealt out into phases, so that the
-  /// values under each tap lie side by side.
-  void sum_along(int channel, int width) {
+  void add_borders(int channel) {
     float* line = line_[channel];
     for (const auto [column, original] : band_.repeats) line[column] = line[original];
     for (const int column : band_.fills) line[column] = x_.fill[channel];
-    const float* values = line + band_.first;
+  }
+
+  void aim_taps(int channel) {
+    const int groups = ceil_div(x_.count, x_.step);
+    for (int g = 0; g < groups; ++g)
+      tail_.aim(stages_.tail.inputs[channel * groups + g],
+                line_[channel] + band_.first + std::ptrdiff_t{g} * x_.step);
+  }
+
+  /// From the line to the result, which the tail takes. Under a step, the line is first dealt out into
+  /// phases, so that the values under each tap lie side by side.
+  void sum_along(int channel, int width) {
+    const float* values = line_[channel] + band_.first;
     if (x_.step > 1) {
       for (int phase = 0; phase < std::min(x_.step, x_.count); ++phase) {
         stages_.loops.decimate(values + phase, x_.step, phases_[phase],
@@ -131,6 +174,7 @@ class Worker {
       values = phases_[0];
     }
     stages_.loops.weigh(values, x_.offsets.data(), x_.weights, false, result_[channel], width);
+    tail_.aim(stages_.tail.inputs[channel], result_[channel]);
   }
 
   const Stages& stages_;
@@ -146,9 +190,7 @@ class Worker {
 
 class Filtered final : public Tiled {
  public:
-  explicit Filtered(const plan::Kernel& kernel)
-      : stages_{assemble(kernel.head, kernel.inputs, {}, kernel.gathered), *kernel.filter,
-                assemble(kernel.tail, {}, kernel.outputs, kernel.gathered)} {}
+  explicit Filtered(const plan::Kernel& kernel) : stages_(kernel) {}
 
   void run(const Job& job) const override {
     const Tiling tiling = tiling_of(job);
@@ -159,9 +201,12 @@ class Filtered final : public Tiled {
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    return {cpu::describe(tiling_of(job)),
-            fmt::format("into a {}-row ring: {}", stages_.ring_rows(), cpu::describe(stages_.head)),
-            "after the filter: " + cpu::describe(stages_.tail)};
+    return {
+        cpu::describe(tiling_of(job)),
+        (stages_.head_sums ? "with the sums down: "
+                           : fmt::format("into a {}-row ring: ", stages_.ring_rows())) +
+            cpu::describe(stages_.head),
+        (stages_.tail_sums ? "with the sums along: " : "after the filter: ") + cpu::describe(stages_.tail)};
   }
 
  private:
@@ -172,8 +217,11 @@ class Filtered final : public Tiled {
     const Extent largest{outputs > block ? outputs - outputs % block : outputs, rows_per_tap * y.count};
 
     const double columns_per_output = static_cast<double>(job.source.width) / job.target.width;
-    const double column_cost = stages_.head.cost() * std::min(y.step, y.count) + channels * y.count;
-    const double cost = columns_per_output * column_cost + channels * x.count + stages_.tail.cost();
+    const double column_cost = stages_.head_sums
+                                   ? stages_.head.cost()
+                                   : stages_.head.cost() * std::min(y.step, y.count) + channels * y.count;
+    const double cost =
+        columns_per_output * column_cost + (stages_.tail_sums ? 0 : channels * x.count) + stages_.tail.cost();
     return make_tiling(tile_of(job.box()), job.batch, largest, cost, job.threads);
   }
 

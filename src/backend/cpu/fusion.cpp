@@ -32,8 +32,8 @@ bool is_movable(const Code& code, const Step& step) {
          std::ranges::none_of(step.operands, changes);
 }
 
-/// Stages take turns: the even ones are interpreted, and go as early as they can; the odd ones are fused, and go
-/// as late as they can. Stores stay behind all loads, since a kernel may run in place.
+/// Stages take turns: the even ones are interpreted, and go as early as they can; the odd ones are fused, and
+/// go as late as they can. Stores stay behind all loads, since a kernel may run in place.
 void order(std::span<Step> steps) {
   std::map<Id, int> maker;
   std::vector<int> stage(steps.size());
@@ -119,7 +119,8 @@ Step fused(const Code& code, std::span<const Step> run, const std::vector<int>& 
 
 std::size_t run_length(std::span<const Step> steps) {
   std::size_t length = 0;
-  for (int ports = 0; length < std::min<std::size_t>(steps.size(), max_run) && can_compile(steps[length]); ++length) {
+  for (int ports = 0; length < std::min<std::size_t>(steps.size(), max_run) && can_compile(steps[length]);
+       ++length) {
     if (steps[length].meaning.kind != Kind::instruction && ++ports > max_ports) break;
   }
   return length;

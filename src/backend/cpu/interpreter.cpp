@@ -14,7 +14,7 @@ namespace pf::cpu {
 namespace {
 
 /// Memory is idle while a strip computes, unless the strips after it have been asked for.
-constexpr std::ptrdiff_t pixels_ahead = 1024;
+constexpr std::ptrdiff_t bytes_ahead = 8192;
 
 Lanes first_lanes(int pixels) {
   Lanes lanes{.chunks = ~0U >> (32 - ceil_div(pixels, chunk)), .pixels = pixels};
@@ -30,6 +30,12 @@ int floats_for(const std::vector<Stream>& buffers, int strip) {
   int floats = 0;
   for (const Stream& buffer : buffers) floats += floats_for(buffer, strip);
   return floats;
+}
+
+/// A poll reads the clock. Steps that may overrun can take any time.
+int strips_between_polls(const Code& code) {
+  constexpr int cost_between_polls = 1000;
+  return code.overrun != unused ? 0 : cost_between_polls / std::max(code.cost(), 1);
 }
 
 }  // namespace
@@ -69,15 +75,21 @@ Interpreter::Interpreter(const Code& code, const backend::Job& job)
   if (code.overrun != unused) places_[code.overrun] = place_of(overrun_);
 }
 
+void Interpreter::stream_outputs() {
+  for (const Stream& output : code_.outputs) outlets_.emplace_back(strip_ * output.pixel_bytes);
+}
+
 Interpreter::Interpreter(Interpreter&&) noexcept = default;
-Interpreter::~Interpreter() = default;
+Interpreter::~Interpreter() {
+  if (!outlets_.empty()) stream_loops().fence();
+}
 
 void Interpreter::aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
                       int rows_ahead) {
   for (int p = 0; p < count(ports); ++p) {
     const auto [place, pixel_bytes] = ports[p];
     places_[place] = {.data = planes[p].row(at.image, at.y) + at.x * pixel_bytes,
-                      .ahead = rows_ahead > 0 ? rows_ahead * planes[p].pitch : pixels_ahead * pixel_bytes};
+                      .ahead = rows_ahead > 0 ? rows_ahead * planes[p].pitch : bytes_ahead};
   }
 }
 
@@ -93,22 +105,30 @@ void Interpreter::run(Position at, std::int64_t pixels) {
     const ir::Id place = code_.gathered[p];
     if (place != unused) places_[place] = {gathered_[p].row(at.image, 0), gathered_[p].pitch};
   }
+  for (int p = 0; p < count(outlets_); ++p) outlets_[p].open(places_[code_.outputs[p].place].data);
+  int strips_covered = 0;
   for (std::int64_t done = 0; done < pixels; done += strip_) {
     if (overrun_ != nullptr && std::atomic_ref(*overrun_).load(std::memory_order_relaxed) != 0) return;
-    if (interruption_ != nullptr) interruption_->poll();
+    if (interruption_ != nullptr && --strips_to_poll_ < 0) {
+      strips_to_poll_ = strips_between_polls(code_);
+      interruption_->poll();
+    }
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
     if (columns_ != nullptr) {
-      const std::int64_t covered = std::int64_t{max_columns / strip_ + 1} * strip_;
-      if (done % covered == 0) columns_->cover(at.x + done, static_cast<int>(std::min(covered, pixels - done)));
-      columns_->aim(places_.data(), static_cast<int>(done % covered / strip_));
+      if (strips_covered * strip_ >= max_columns) strips_covered = 0;
+      if (strips_covered == 0) columns_->cover(at.x + done, pixels - done);
+      columns_->aim(places_.data(), strips_covered++);
     }
+    for (int p = 0; p < count(outlets_); ++p) places_[code_.outputs[p].place] = {outlets_[p].strip()};
     run_strip(strip);
+    for (int p = 0; p < count(outlets_); ++p) outlets_[p].send(strip * code_.outputs[p].pixel_bytes);
     for (const auto* streams : {&code_.inputs, &code_.outputs}) {
       for (const auto [place, pixel_bytes] : *streams)
         places_[place].data += std::ptrdiff_t{strip} * pixel_bytes;
     }
   }
+  for (Outlet& outlet : outlets_) outlet.close();
 }
 
 void Interpreter::run_strip(int pixels) {

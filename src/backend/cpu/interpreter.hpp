@@ -9,6 +9,7 @@
 #include "backend/backend.hpp"
 #include "backend/cpu/code.hpp"
 #include "backend/cpu/float_rows.hpp"
+#include "backend/cpu/outlet.hpp"
 
 namespace pf::cpu {
 
@@ -27,11 +28,15 @@ class Interpreter {
   Interpreter(Interpreter&&) noexcept;
   ~Interpreter();
 
+  /// From now on, the output ports are written past the cache.
+  void stream_outputs();
+
   /// Points ports at a pixel. They prefetch `rows_ahead` rows below it or, with 0, further along its row.
   void aim(std::span<const Stream> ports, std::span<const backend::Plane> planes, Position at,
            int rows_ahead);
   /// Points channels at a column of successive rows.
   void aim(std::span<const Stream> channels, const FloatRows& rows, int first_row, int column);
+  void aim(const Stream& stream, const float* values) { places_[stream.place] = place_of(values); }
 
   /// Every stream must have been aimed since the last run. The program sees `at` as the first position.
   void run(Position at, std::int64_t pixels);
@@ -44,12 +49,14 @@ class Interpreter {
   int strip_;
   FloatRows registers_, buffers_;
   std::unique_ptr<Columns> columns_;
+  std::vector<Outlet> outlets_;         // For each output, or for none.
   std::vector<std::uint32_t> scalars_;  // By value, as are the places.
   std::vector<Place> places_;
   Lanes active_;                // Between strips, all pixels of the last one.
   std::vector<Lanes> waiting_;  // Between strips, empty.
   std::uint32_t* overrun_;      // Null unless the code can set it.
   backend::Interruption* interruption_;
+  int strips_to_poll_ = 0;
 };
 
 }  // namespace pf::cpu

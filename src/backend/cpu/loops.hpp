@@ -70,9 +70,10 @@ struct Step {
 
   Loop loop = nullptr;
   std::vector<ir::Id> results{}, operands{};
-  unsigned scalars = 0;    ///< A bit for each operand that is a scalar.
-  unsigned converted = 0;  ///< A bit for each sample that a load or store converts on its way.
-  bool negated = false;    ///< Whether lanes leave where the comparison does not hold.
+  unsigned scalars = 0;       ///< A bit for each operand that is a scalar.
+  unsigned converted = 0;     ///< A bit for each sample that a load or store converts on its way.
+  bool negated = false;       ///< Whether lanes leave where the comparison does not hold.
+  bool is_of_column = false;  ///< Whether a gather has one column for the strip, and every lane is active.
   Role role = Role::compute;
   int next = 0, if_idle = 0;  ///< The step to go on with: the second if no lane is active.
   Meaning meaning{};
@@ -117,8 +118,9 @@ Loop gather_loop(const plan::Port& port);
 struct Picking {
   struct Shuffle {
     std::array<std::uint8_t, 16> order{};
-    std::ptrdiff_t from = 0;
-    int to = 0;
+    std::ptrdiff_t from = 0, from_step = 0;
+    int to = 0, to_step = 0;
+    int times = 1;  ///< Each a step further on.
   };
   struct Copy {
     std::ptrdiff_t from;
@@ -129,14 +131,25 @@ struct Picking {
   std::vector<Copy> copies;
 };
 
-/// A gather from one row. Operands: the port, a Picking, the scalar row, and a buffer. It points its result at
-/// that buffer or, if the pixels lie side by side as they are, into the row.
+/// A gather from one row. Operands: the port, a Picking, the scalar row, and a buffer. It points its result
+/// at that buffer or, if the pixels lie side by side as they are, into the row.
 Loop pick_loop();
 
 /// Operands: the port, the scalars `top` and `scale`, then the samples. A converted sample of 32 bits
 /// goes through `float_bits`. A narrower one is clamped to [0, top], multiplied by `scale` and rounded.
 Loop store_loop(const plan::Port& port);
 inline constexpr int first_stored_sample = 3;
+
+inline constexpr int line_bytes = 64;
+
+struct StreamLoops {
+  /// Past the cache, to the start of a line.
+  void (*copy)(const std::byte* from, std::byte* to, std::ptrdiff_t lines);
+  /// Until this, other threads may not see those copies.
+  void (*fence)();
+};
+
+StreamLoops stream_loops();
 
 struct FilterLoops {
   /// sum[i] is the sum of taps[k] * values[offsets[k] + i] in order, on top of itself under `resume`.
@@ -166,16 +179,17 @@ inline constexpr int column_height = 16;
 struct LaneSums {
   struct Vector {
     int taps = 0;
-    std::array<float, 16> scales{};
+    int pattern = 0;        ///< Its first one. Where the scale is a simple ratio, many vectors share theirs.
+    bool is_plain = false;  ///< Whether its taps share a window, and each lane has them all. Others have
+                            ///< negative choices.
   };
-  struct Tap {
-    int window;       ///< The first of the columns that the lanes choose from.
-    bool is_partial;  ///< Whether some lanes have no such tap, and so a negative choice.
-  };
+  /// For the lanes of one vector: the choices under a tap, its weights, or the scales.
+  struct alignas(64) Pattern : std::array<std::int32_t, 16> {};
 
   std::vector<Vector> vectors;
-  std::vector<Tap> taps;
-  std::vector<std::int32_t> words;  ///< For each tap, a vector of choices and one of weights.
+  std::vector<int>
+      windows;  ///< For each tap of each vector, the first of the columns that its lanes choose from.
+  std::vector<Pattern> patterns;  ///< Each tap's choices and weights, and then the scales.
 };
 
 /// Under `resume`, sums start from what the result holds.

@@ -11,7 +11,7 @@ using backend::Job;
 using backend::Plane;
 
 /// Pixels that gather from anywhere go in squares, under which the source stays in the cache at any angle.
-const int scattered_tile = getenv("ST") ? atoi(getenv("ST")) : 256;
+constexpr int scattered_tile = 256;
 
 /// Whether, in every port, `stride` spans just that many pixels.
 bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std::int64_t pixels) {
@@ -32,6 +32,7 @@ class Pointwise final : public Tiled {
   void run(const Job& job) const override {
     run_workers(tiling_of(job), [&](TileQueue& queue) {
       Interpreter interpreter(code_, job);
+      if (is_streamed(job)) interpreter.stream_outputs();
       const int rows_ahead = is_scattered() ? 1 : 0;
       while (const std::optional<Tile> tile = queue.next()) {
         for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y) {
@@ -44,11 +45,21 @@ class Pointwise final : public Tiled {
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    return {cpu::describe(tiling_of(job)), cpu::describe(code_)};
+    return {cpu::describe(tiling_of(job)) + (is_streamed(job) ? ", written past the cache" : ""),
+            cpu::describe(code_)};
   }
 
  private:
   [[nodiscard]] bool is_scattered() const { return code_.scattered_bytes > 0 && uses_position_; }
+
+  /// Not in place, where the output's lines have been read already, nor where arithmetic hides their reading.
+  [[nodiscard]] bool is_streamed(const Job& job) const {
+    double bytes = 0;
+    for (const Stream& output : code_.outputs) bytes += output.pixel_bytes;
+    return code_.steps_run <= bytes &&
+           bytes * job.box().width() * job.box().height() * job.batch >= least_streamed_bytes &&
+           std::ranges::count(job.inputs, job.outputs[0].data, &Plane::data) == 0;
+  }
 
   /// Rows, and then images, that follow each other without a gap run as one long row.
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {

@@ -1,4 +1,7 @@
 // Loops that move pixels between a port and a strip's values, touching no byte but those pixels'.
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -146,12 +149,12 @@ HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
 
 #endif
 
-/// The address may lie outside the image: a prefetch is a hint, which cannot fault.
+/// Into L2. The address may lie outside the image: a prefetch is a hint, which cannot fault.
 template <int size>
 HWY_INLINE void prefetch(const std::byte* pixels, std::ptrdiff_t ahead) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pixels) + ahead;
   for (int line = 0; line < size; line += 64) {
-    __builtin_prefetch(std::bit_cast<const void*>(address + line));
+    __builtin_prefetch(std::bit_cast<const void*>(address + line), 0, 2);
   }
 }
 
@@ -267,21 +270,47 @@ HWY_NOINLINE void collect(const Step& step, Place* places, const Lanes& active, 
   }
 }
 
+/// The same for a strip that runs down a column, as in a transposition. The next strips will take the columns
+/// beside it, so the rows take turns to ask for those lines.
+template <std::size_t pixel_bytes>
+HWY_NOINLINE void collect_column(const Step& step, Place* places, int pixels, std::byte* to) {
+  constexpr int turns = 32 / std::bit_ceil(pixel_bytes);
+  const std::ptrdiff_t x = Coordinates(step, places, 1)[0];
+  const std::byte* column = places[step.operands[0]].data + x * std::ptrdiff_t{pixel_bytes};
+  const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
+  const Coordinates y(step, places, 2);
+  for (std::ptrdiff_t i = x % turns; i < pixels; i += turns) {
+    prefetch<1>(column + y[i] * pitch, line_bytes);
+    prefetch<1>(column + y[i] * pitch, -line_bytes);
+  }
+#pragma GCC unroll 4
+  for (std::ptrdiff_t i = 0; i < pixels; ++i)
+    std::memcpy(to + i * pixel_bytes, column + y[i] * pitch, pixel_bytes);
+}
+
 template <class Sample, int samples>
 struct Gather {
   static void loop(const Step& step, Place* places, Lanes& active) {
-    collect<sizeof(Sample) * samples>(step, places, active, places[step.results[0]].data);
+    std::byte* to = places[step.results[0]].data;
+    if (step.is_of_column) return collect_column<sizeof(Sample) * samples>(step, places, active.pixels, to);
+    collect<sizeof(Sample) * samples>(step, places, active, to);
   }
 };
 
-HWY_INLINE void shuffle(const std::byte* from, const std::uint8_t* order, std::byte* to) {
+HWY_INLINE void shuffle(const Picking::Shuffle& how, const std::byte* row, std::byte* buffer) {
+  const auto [order, first, from_step, place, to_step, times] = how;
+  const auto* from = reinterpret_cast<const std::uint8_t*>(row + first);
+  auto* to = reinterpret_cast<std::uint8_t*>(buffer + place);
+#pragma GCC unroll 4
+  for (std::ptrdiff_t n = 0; n < times; ++n) {
 #if HWY_TARGET == HWY_SCALAR
-  for (int i = 0; i < 16; ++i) to[i] = from[order[i]];
+    for (int i = 0; i < 16; ++i) to[n * to_step + i] = from[n * from_step + order[i]];
 #else
-  constexpr hn::Full128<std::uint8_t> d;
-  const auto window = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from));
-  hn::StoreU(hn::TableLookupBytes(window, hn::LoadU(d, order)), d, reinterpret_cast<std::uint8_t*>(to));
+    constexpr hn::Full128<std::uint8_t> d;
+    hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from + n * from_step), hn::LoadU(d, order.data())), d,
+               to + n * to_step);
 #endif
+  }
 }
 
 void pick(const Step& step, Place* places, Lanes& /*active*/) {
@@ -292,8 +321,7 @@ void pick(const Step& step, Place* places, Lanes& /*active*/) {
   const bool is_in_place = shuffles.empty() && copies.size() == 1;
   places[step.results[0]].data = is_in_place ? row + copies[0].from : buffer;
   if (is_in_place) return;
-#pragma GCC unroll 4
-  for (const auto& [order, from, to] : shuffles) shuffle(row + from, order.data(), buffer + to);
+  for (const Picking::Shuffle& how : shuffles) shuffle(how, row, buffer);
   for (const auto& [from, to, size] : copies) std::memcpy(buffer + to, row + from, size);
 }
 
@@ -311,6 +339,11 @@ struct Store {
     std::memcpy(port.data + whole * pixel_bytes, rest.data(), (pixels - whole) * pixel_bytes);
   }
 };
+
+void stream(const std::byte* from, std::byte* to, std::ptrdiff_t lines) {
+  for (std::ptrdiff_t i = 0; i < lines * line_bytes; i += sizeof(U))
+    hn::Stream(read<std::uint32_t, 1>(from + i)[0], du, reinterpret_cast<std::uint32_t*>(to + i));
+}
 
 template <template <class, int> class Move, class Sample>
 Loop for_samples(int samples) {
@@ -331,6 +364,9 @@ Loop for_port(const plan::Port& port) {
 Loop load_loop(const plan::Port& port) { return for_port<Load>(port); }
 Loop gather_loop(const plan::Port& port) { return for_port<Gather>(port); }
 Loop pick_loop() { return pick; }
+StreamLoops stream_loops() {
+  return {stream, [] { hwy::FlushStream(); }};
+}
 Loop store_loop(const plan::Port& port) { return for_port<Store>(port); }
 
 }  // namespace
@@ -344,9 +380,11 @@ HWY_EXPORT(load_loop);
 HWY_EXPORT(gather_loop);
 HWY_EXPORT(pick_loop);
 HWY_EXPORT(store_loop);
+HWY_EXPORT(stream_loops);
 
 Loop load_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(load_loop)(port); }
 Loop gather_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(gather_loop)(port); }
+StreamLoops stream_loops() { return HWY_DYNAMIC_DISPATCH(stream_loops)(); }
 Loop pick_loop() { return HWY_DYNAMIC_DISPATCH(pick_loop)(); }
 Loop store_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(store_loop)(port); }
 

@@ -1,4 +1,5 @@
-// Machine code for a run of steps. It gives the bits that they do, and exists for x86-64 with AVX2 or AVX-512.
+// Machine code for a run of steps. It gives the bits that they do, and exists for x86-64 with AVX2 or
+// AVX-512.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +25,8 @@ struct Routine {
   std::shared_ptr<void> memory;
 };
 
-/// Whether this process makes routines. It does not under PIXFUSE_CPU_INTERPRET, nor where the system forbids it.
+/// Whether this process makes routines. It does not under PIXFUSE_CPU_INTERPRET, nor where the system forbids
+/// it.
 bool has_compiler();
 
 /// Only for a process that has one.

@@ -17,7 +17,8 @@ namespace {
 
 template <ir::Kind kind>
 HWY_INLINE F add_product(I weight, F value, F sum) {
-  return kind == ir::Kind::f32 ? fma(as_float(weight), value, sum) : as_float(weight * as_int(value) + as_int(sum));
+  return kind == ir::Kind::f32 ? fma(as_float(weight), value, sum)
+                               : as_float(weight * as_int(value) + as_int(sum));
 }
 
 /// One sum of `vectors` vectors. Under a tap they start at values[(index - origin) * pitch].
@@ -54,40 +55,60 @@ void sum_columns(std::span<const Sum> sums, const float* columns, int origin, bo
   }
 }
 
+/// One vector of sums along each of so many lines.
 template <ir::Kind kind, int height>
-void sum_lines(const LaneSums& all, const float* lines, std::ptrdiff_t pitch, float* results, std::ptrdiff_t result_pitch) {
-  const LaneSums::Tap* tap = all.taps.data();
-  const std::int32_t* words = all.words.data();
-  for (const auto& [taps, scales] : all.vectors) {
-    std::array<F, height> sums, windows;
-    for (int r = 0; r < height; ++r) sums[r] = windows[r] = splat(0.0F);
-    for (int k = 0; k < taps; ++k, ++tap, words += std::ptrdiff_t{2} * lanes) {
-      if (k == 0 || tap->window != tap[-1].window) {
-        for (int r = 0; r < height; ++r) windows[r] = hn::LoadU(df, lines + r * pitch + tap->window);
-      }
-      const I choice = hn::LoadU(di, words);
-      const auto with_tap = [&](int r, I inside) HWY_ATTR {
-        const F value = hn::TableLookupLanes(windows[r], hn::IndicesFromVec(df, inside));
-        return add_product<kind>(hn::LoadU(di, words + lanes), value, sums[r]);
-      };
-      if (tap->is_partial) {
-        const auto lacks = hn::RebindMask(df, choice < splat(0));
-        for (int r = 0; r < height; ++r) sums[r] = hn::IfThenElse(lacks, sums[r], with_tap(r, hn::Max(choice, splat(0))));
-      } else {
-        for (int r = 0; r < height; ++r) sums[r] = with_tap(r, choice);
+struct LineSums {
+  std::array<F, height> sums, windows;
+
+  HWY_INLINE void look_at(const float* columns, std::ptrdiff_t pitch) {
+    for (int r = 0; r < height; ++r) windows[r] = hn::LoadU(df, columns + r * pitch);
+  }
+
+  template <bool is_partial>
+  HWY_INLINE void add_tap(const LaneSums::Pattern* patterns) {
+    const I choice = hn::Load(di, patterns[0].data());
+    const I weight = hn::Load(di, patterns[1].data());
+    const auto indices = hn::IndicesFromVec(df, is_partial ? hn::Max(choice, splat(0)) : choice);
+    for (int r = 0; r < height; ++r) {
+      const F sum = add_product<kind>(weight, hn::TableLookupLanes(windows[r], indices), sums[r]);
+      sums[r] = is_partial ? hn::IfThenElse(hn::RebindMask(df, choice < splat(0)), sums[r], sum) : sum;
+    }
+  }
+};
+
+template <ir::Kind kind, int height>
+void sum_lines(const LaneSums& all, const float* lines, std::ptrdiff_t pitch, float* results,
+               std::ptrdiff_t result_pitch) {
+  const int* windows = all.windows.data();
+  const LaneSums::Pattern* const all_patterns = all.patterns.data();
+  for (const auto [taps, first_pattern, is_plain] : all.vectors) {
+    const LaneSums::Pattern* patterns = all_patterns + first_pattern;
+    LineSums<kind, height> line;
+    for (F& sum : line.sums) sum = splat(0.0F);
+    if (is_plain) {
+      line.look_at(lines + *windows, pitch);
+      for (int k = 0; k < taps; ++k, patterns += 2) line.template add_tap<false>(patterns);
+    } else {
+      for (int k = 0; k < taps; ++k, patterns += 2) {
+        line.look_at(lines + windows[k], pitch);
+        line.template add_tap<true>(patterns);
       }
     }
-    const F scale = hn::LoadU(df, scales.data());
-    for (int r = 0; r < height; ++r) hn::StoreU(kind == ir::Kind::f32 ? sums[r] * scale : sums[r], df, results + r * result_pitch);
+    const F scale = as_float(hn::Load(di, patterns->data()));
+    for (int r = 0; r < height; ++r)
+      hn::StoreU(kind == ir::Kind::f32 ? line.sums[r] * scale : line.sums[r], df, results + r * result_pitch);
+    windows += taps;
     results += lanes;
   }
 }
 
 template <ir::Kind kind>
-void sum_lanes(const LaneSums& sums, const float* lines, std::ptrdiff_t pitch, int count, float* results, std::ptrdiff_t result_pitch) {
+void sum_lanes(const LaneSums& sums, const float* lines, std::ptrdiff_t pitch, int count, float* results,
+               std::ptrdiff_t result_pitch) {
   const int height = count % 3 == 0 ? 3 : 4;
   for (int r = 0; r < count; r += height)
-    (height == 3 ? sum_lines<kind, 3> : sum_lines<kind, 4>)(sums, lines + r * pitch, pitch, results + r * result_pitch, result_pitch);
+    (height == 3 ? sum_lines<kind, 3> : sum_lines<kind, 4>)(sums, lines + r * pitch, pitch,
+                                                            results + r * result_pitch, result_pitch);
 }
 
 HWY_INLINE void transpose_4x4(const float* from, std::ptrdiff_t from_pitch, float* to,

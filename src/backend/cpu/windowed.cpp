@@ -18,10 +18,10 @@ namespace {
 using backend::Job;
 
 /// The source columns under a tile: enough to pay for each row's overhead, and for what tiles share.
-const double usual_band = getenv("UB") ? atof(getenv("UB")) : 512;
+constexpr double usual_band = 1024;
 constexpr double band_per_tap = 4;
 constexpr double rows_per_tap = 32;
-const double max_tile_side = getenv("TS") ? atof(getenv("TS")) : 1024;
+constexpr double max_tile_side = 4096;
 /// These two bound a thread's memory. A wider band is taken in pieces, and under a taller window the
 /// head runs once a tap.
 constexpr int max_piece = 4096;
@@ -72,8 +72,8 @@ struct Tables {
   std::optional<WindowTable> y, x;
   std::vector<Band::Run> runs;
   std::vector<Span> bands;  ///< One for each column of tiles.
-  int piece = block;           ///< The most columns that are held at once.
-  int slots = 0;               ///< In the ring.
+  int piece = block;        ///< The most columns that are held at once.
+  int slots = 0;            ///< In the ring.
 };
 
 class Worker {
@@ -170,7 +170,6 @@ class Worker {
     const int ahead = rows_ahead(y);
     int done = 0;
     do {
-      std::array<Tap, rows_per_pass> pass;
       const int size = std::min({count(taps) - done, tables_.slots, rows_per_pass});
       for (int k = 0; k < size; ++k) {
         const auto [source_y, weight] = taps[done + k];
@@ -178,9 +177,9 @@ class Worker {
         if (std::exchange(held_[slot], source_y) != source_y) {
           run_head(image, source_y, ahead, ring_, slot * channels_);
         }
-        pass[k] = {slot * channels_, weight};
+        pass_[k] = {slot * channels_, weight};
       }
-      const Sum sum{std::span(pass).first(size), done + size == count(taps) ? scale : 1.0F};
+      const Sum sum{std::span(pass_).first(size), done + size == count(taps) ? scale : 1.0F};
       for (int c = 0; c < channels_; ++c) {
         stages_.loops.sum_rows(sum, ring_[c], ring_.pitch(), done > 0, lines_[first_line + c], piece_.size());
       }
@@ -190,7 +189,8 @@ class Worker {
 
   void sum_along(int lines, bool resume, bool finish) {
     const WindowLoops& loops = stages_.loops;
-    if (is_in_lanes_) return loops.sum_lanes(lane_sums_, lines_[0], lines_.pitch(), lines, result_[0], result_.pitch());
+    if (is_in_lanes_)
+      return loops.sum_lanes(lane_sums_, lines_[0], lines_.pitch(), lines, result_[0], result_.pitch());
     for (int layer = 0; layer < layers_; ++layer) {
       loops.to_columns(lines_[layer * column_height], lines_.pitch(), columns_[0], piece_.size());
       loops.sum_columns(sums_, columns_[0], piece_.first, resume, column_sums_[layer]);
@@ -210,6 +210,7 @@ class Worker {
   std::vector<Band::Run> runs_;  // Of the piece, as are the sums.
   std::vector<Sum> sums_;
   LaneSums lane_sums_;
+  std::array<Tap, rows_per_pass> pass_;  // Their indices number the rows of the ring.
   bool is_in_lanes_ = false;
   std::vector<int> held_;  // The source row in each slot of the ring.
   FloatRows ring_;         // For each slot, a row for each channel.
@@ -266,7 +267,7 @@ class Windowed final : public Tiled {
     const Pace x(stages_.filter.x, job, min_skipped_columns);
     const int outputs = x.outputs_over(std::max(usual_band, band_per_tap * x.reach));
     const Extent largest{outputs > block ? outputs - outputs % block : outputs,
-                         y.outputs_over(rows_per_tap * std::max(y.reach, 4.0))};
+                         y.outputs_over(rows_per_tap * std::max(y.reach, 8.0))};
 
     const int channels = stages_.filter.channels;
     const double column_cost = stages_.head.cost() * y.step + channels * (y.reach + 4);

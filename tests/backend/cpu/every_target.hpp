@@ -1,5 +1,5 @@
-// A fixture that runs its tests once for each instruction set that this machine has, and for those that have a
-// compiler, once more without it.
+// A fixture that runs its tests once for each instruction set that this machine has, and for those that have
+// a compiler, once more without it.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -113,7 +113,8 @@ testing::AssertionResult equals_evaluate(const Signature& signature, const std::
     size = std::max(size, count(column));
   }
   // A condition has to be a boolean, so an operand's sign stands for it.
-  if (op == Op::select) ids[0] = builder.add(Op::less, Kind::boolean, {ids[0], builder.uniform(Kind::i32, 0)});
+  if (op == Op::select)
+    ids[0] = builder.add(Op::less, Kind::boolean, {ids[0], builder.uniform(Kind::i32, 0)});
   // The idle `or` keeps the store from doing a conversion in the instruction's stead.
   const Id value = builder.add(op, result_kind, ids, imm);
   const Id stored = builder.add(Op::bit_or, Kind::i32, {value, builder.uniform(Kind::i32, 0)});
@@ -250,11 +251,13 @@ TEST_P(Instructions, MoreLiveValuesThanRegistersAndMoreStepsThanARoutineEqualThe
     for (int i = 0; i < alive; ++i) {
       Column column(size);
       std::ranges::generate(column, random);
-      values.push_back(builder.add(Op::mul, Kind::i32, {builder.input(Kind::i32, column), builder.uniform(Kind::i32, random())}));
+      values.push_back(builder.add(Op::mul, Kind::i32,
+                                   {builder.input(Kind::i32, column), builder.uniform(Kind::i32, random())}));
     }
     for (int i = 0; i < 3 * alive; ++i)
       values[i % alive] = builder.add(Op::sub, Kind::i32, {values[i % alive], values[random() % alive]});
-    EXPECT_TRUE(builder.run(cpu::backend(), values, size) == builder.run(reference::backend(), values, size)) << alive;
+    EXPECT_TRUE(builder.run(cpu::backend(), values, size) == builder.run(reference::backend(), values, size))
+        << alive;
   }
 }
 

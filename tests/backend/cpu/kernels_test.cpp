@@ -139,7 +139,8 @@ TEST_P(Kernels, RowsThatTouchForbiddenPagesAreReadAndWrittenWhole) {
   std::byte* const source = static_cast<std::byte*>(block) + page;
   std::byte* const target = source + 2 * page;
   for (std::byte* start : {source, target}) ASSERT_EQ(mprotect(start, page, PROT_READ | PROT_WRITE), 0);
-  std::generate_n(source, page, [random = std::minstd_rand()]() mutable { return static_cast<std::byte>(random()); });
+  std::generate_n(source, page,
+                  [random = std::minstd_rand()]() mutable { return static_cast<std::byte>(random()); });
 
   enum class Way : std::uint8_t { port, mirrored, scattered };
   for (const Way way : {Way::port, Way::mirrored, Way::scattered}) {
@@ -152,18 +153,23 @@ TEST_P(Kernels, RowsThatTouchForbiddenPagesAreReadAndWrittenWhole) {
       Id column = emit(p, Op::sub, {emit(p, Op::uniform), emit(p, Op::x)});
       if (way == Way::scattered) column = emit(p, Op::add, {column, emit(p, Op::y)});
       for (int s = 0; s < port.samples; ++s)
-        p.outputs.push_back(way == Way::port ? emit(p, Op::input, {}, s) : emit(p, Op::load, {column, number(p, 0)}, s));
+        p.outputs.push_back(way == Way::port ? emit(p, Op::input, {}, s)
+                                             : emit(p, Op::load, {column, number(p, 0)}, s));
       const auto executable = cpu::backend().load(kernel);
 
       const std::ptrdiff_t size = port.pixel_bytes();
       for (int width = 1; width <= 70; ++width) {
         for (const std::ptrdiff_t start : {std::ptrdiff_t{0}, page - width * size}) {
-          Job job{.outputs = {{target + start}}, .source = {width, 1}, .target = {width, 1}, .uniforms = {width - 1U}};
+          Job job{.outputs = {{target + start}},
+                  .source = {width, 1},
+                  .target = {width, 1},
+                  .uniforms = {width - 1U}};
           (way == Way::port ? job.inputs : job.gathered) = {{source + start}};
           executable->run(job);
           for (int x = 0; x < width; ++x) {
             const int from = way == Way::port ? x : width - 1 - x;
-            ASSERT_EQ(std::memcmp(target + start + x * size, source + start + from * size, size), 0) << to_text(kernel);
+            ASSERT_EQ(std::memcmp(target + start + x * size, source + start + from * size, size), 0)
+                << to_text(kernel);
           }
         }
       }

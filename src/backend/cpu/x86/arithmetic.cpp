@@ -72,17 +72,30 @@ Vector Arithmetic::bit_xor(Vector a, Vector b) { return of(a, b, [](S s) { s.x.v
 Vector Arithmetic::to_float(Vector a) { return of(a, [](S s) { s.x.vcvtdq2ps(s.d, s.a); }); }
 // clang-format on
 
-Vector Arithmetic::shift_left(Vector a, std::uint8_t bits) { return of(a, [=](S s) { s.x.vpslld(s.d, s.a, bits); }); }
+Vector Arithmetic::shift_left(Vector a, std::uint8_t bits) {
+  return of(a, [=](S s) { s.x.vpslld(s.d, s.a, bits); });
+}
 
-Vector Arithmetic::shift_right(Vector a, std::uint8_t bits) { return of(a, [=](S s) { s.x.vpsrld(s.d, s.a, bits); }); }
+Vector Arithmetic::shift_right(Vector a, std::uint8_t bits) {
+  return of(a, [=](S s) { s.x.vpsrld(s.d, s.a, bits); });
+}
 
 Vector Arithmetic::distance(Vector bits) { return bit_and(bits, splat(31)); }
-Vector Arithmetic::clamp(Vector a, Vector top) { return min(max(a, splat(0.0F)), top); }
 Vector Arithmetic::float_bits(Vector a) { return unless_nan(a, a, ir::nan_bits); }
 
-Vector Arithmetic::nearest_code(Vector a, Vector top, Vector scale) { return fma(clamp(a, top), scale, splat(rounder)); }
+/// Floats from +0 up are in the order of their bits, and an integer minimum does not compete with fmas for a
+/// unit.
+Vector Arithmetic::clamp(Vector a, Vector top) {
+  return of(max(a, splat(0.0F)), top, [](S s) { s.x.vpminsd(s.d, s.a, s.b); });
+}
 
-Vector Arithmetic::code(Vector a, Vector top, Vector scale) { return bit_xor(nearest_code(a, top, scale), splat(rounder)); }
+Vector Arithmetic::nearest_code(Vector a, Vector top, Vector scale) {
+  return fma(clamp(a, top), scale, splat(rounder));
+}
+
+Vector Arithmetic::code(Vector a, Vector top, Vector scale) {
+  return bit_xor(nearest_code(a, top, scale), splat(rounder));
+}
 
 Vector Arithmetic::fma(Vector a, Vector b, Vector c) {
   return tape_.record({a, b, c}, [](S s) {

@@ -33,7 +33,13 @@ class Arithmetic {
 
  private:
   /// Of vcmpps.
-  enum Predicate : std::uint8_t { equal = 0x00, unordered = 0x03, ordered = 0x07, less = 0x11, less_equal = 0x12 };
+  enum Predicate : std::uint8_t {
+    equal = 0x00,
+    unordered = 0x03,
+    ordered = 0x07,
+    less = 0x11,
+    less_equal = 0x12
+  };
 
   Vector of(Vector a, Tape::Emit emit) { return tape_.record({a}, std::move(emit)); }
   Vector of(Vector a, Vector b, Tape::Emit emit) { return tape_.record({a, b}, std::move(emit)); }

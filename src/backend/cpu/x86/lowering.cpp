@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdlib>
+#include <functional>
 #include <map>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -22,6 +24,7 @@ class Lowering {
       if (step.meaning.kind == Meaning::Kind::store) store(step);
       if (step.meaning.kind == Meaning::Kind::instruction) compute(step);
     }
+    for (const ir::Id place : results) value_in(place);
     for (const auto& [place, pixel_bytes, words] : stores_) ports_.store(place, pixel_bytes, words);
     for (const ir::Id place : results) ports_.store(place, sizeof(float), {&held_.at(place), 1});
     tape_.assemble(routine_);
@@ -38,7 +41,13 @@ class Lowering {
   Vector operand(const Step& step, int index) {
     const ir::Id place = step.operands[index];
     if ((step.scalars >> index & 1U) != 0) return tape_.scalar(place);
-    if (!held_.contains(place)) held_[place] = ports_.load(place, {})(0);
+    return value_in(place);
+  }
+
+  /// Samples are loaded when they are first needed, so that they take up no register before.
+  Vector value_in(ir::Id place) {
+    if (!held_.contains(place))
+      held_[place] = samples_.contains(place) ? samples_[place]() : ports_.load(place, {})(0);
     return held_[place];
   }
 
@@ -56,10 +65,13 @@ class Lowering {
 
   void load(const Step& step) {
     open_port(step);
-    const auto sample = ports_.load(step.operands[0], step.meaning.port);
+    const auto pixels = std::make_shared<std::function<Vector(int)>>();
     for (int s = 0; s < count(step.results); ++s) {
-      if (step.results[s] == unused) continue;
-      held_[step.results[s]] = (step.converted >> s & 1U) != 0 ? math_.to_float(sample(s)) : sample(s);
+      held_.erase(step.results[s]);
+      samples_[step.results[s]] = [this, &step, pixels, s] {
+        if (!*pixels) *pixels = ports_.load(step.operands[0], step.meaning.port);
+        return (step.converted >> s & 1U) != 0 ? math_.to_float((*pixels)(s)) : (*pixels)(s);
+      };
     }
   }
 
@@ -71,7 +83,8 @@ class Lowering {
       Vector sample = operand(step, first_stored_sample + s);
       const bool converts = (step.converted >> s & 1U) != 0;
       if (converts) {
-        sample = sample_bytes == 4 ? math_.float_bits(sample) : math_.nearest_code(sample, operand(step, 1), operand(step, 2));
+        sample = sample_bytes == 4 ? math_.float_bits(sample)
+                                   : math_.nearest_code(sample, operand(step, 1), operand(step, 2));
       }
       const int at = s * sample_bytes % 4;
       const bool is_followed = s + 1 < samples && at + sample_bytes < 4;
@@ -90,7 +103,8 @@ class Lowering {
   Tape tape_{vector_lanes()};
   Arithmetic math_{tape_};
   Ports ports_{tape_};
-  std::map<ir::Id, Vector> held_;  // By place.
+  std::map<ir::Id, Vector> held_;                      // By place.
+  std::map<ir::Id, std::function<Vector()>> samples_;  // Likewise: what loads each.
   std::vector<Store> stores_;
   Routine routine_;
 };
@@ -115,7 +129,8 @@ bool has_compiler() {
 bool can_compile(const Step& step) {
   const Meaning& meaning = step.meaning;
   if (meaning.kind == Meaning::Kind::other) return false;
-  return meaning.kind == Meaning::Kind::instruction ? x86::Arithmetic::has(meaning.op) : x86::Ports::has(meaning.port);
+  return meaning.kind == Meaning::Kind::instruction ? x86::Arithmetic::has(meaning.op)
+                                                    : x86::Ports::has(meaning.port);
 }
 
 std::shared_ptr<const Routine> compile(std::span<const Step> steps, std::span<const ir::Id> results) {

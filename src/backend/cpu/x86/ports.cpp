@@ -11,8 +11,8 @@ using Xbyak::util::ptr;
 /// In an order of bytes, for one that comes from nowhere.
 constexpr int zero_byte = 0x80;
 
-/// Long pixels fill several vectors in memory, the *parts*. Once those are turned by a few lanes, no two of them
-/// have the same word of a pixel in the same lane, so blends can collect it.
+/// Long pixels fill several vectors in memory, the *parts*. Once those are turned by a few lanes, no two of
+/// them have the same word of a pixel in the same lane, so blends can collect it.
 struct Transposition {
   int words, lanes;
 
@@ -52,11 +52,12 @@ void Ports::store(ir::Id place, int pixel_bytes, std::span<const Vector> words) 
   pixel_bytes <= 4 ? write_short(place, pixel_bytes, words[0]) : write_long(place, words);
 }
 
+/// Only as far as L2, which can wait for more lines at once than L1 can.
 void Ports::prefetch(ir::Id place, int pixel_bytes) {
   tape_.record({}, [=, turn_bytes = pixel_bytes * tape_.lanes() * Tape::ways](const Site& s) {
     if (s.pixel != 0) return;
     const Xbyak::RegExp ahead = s.pixels_ahead(place, pixel_bytes);
-    for (int line = 0; line < turn_bytes; line += 64) s.x.prefetcht0(ptr[ahead + line]);
+    for (int line = 0; line < turn_bytes; line += 64) s.x.prefetcht1(ptr[ahead + line]);
   });
 }
 
@@ -114,7 +115,8 @@ std::vector<Vector> Ports::read_long(ir::Id place, int words) {
 
 Vector Ports::word_of(std::span<const Vector> parts, int word) {
   const Transposition layout{count(parts), tape_.lanes()};
-  const Vector mixed = blend(parts, [&](int lane) { return layout.part_of(layout.pixel_in(lane, word), word); });
+  const Vector mixed =
+      blend(parts, [&](int lane) { return layout.part_of(layout.pixel_in(lane, word), word); });
   return move_words(mixed, [&](int pixel) { return layout.lane_of(pixel, word); });
 }
 
@@ -136,7 +138,8 @@ void Ports::write_long(ir::Id place, std::span<const Vector> words) {
 Vector Ports::move_bytes(Vector v, const Order& source) {
   const Vector order = tape_.constant([&](int lane) {
     std::uint32_t word = 0;
-    for (int byte = 0; byte < 4; ++byte) word |= static_cast<std::uint32_t>(source(lane % 4 * 4 + byte)) << 8 * byte;
+    for (int byte = 0; byte < 4; ++byte)
+      word |= static_cast<std::uint32_t>(source(lane % 4 * 4 + byte)) << 8 * byte;
     return word;
   });
   return tape_.record({v, order}, [](const Site& s) { s.x.vpshufb(s.d, s.a, s.b); });
@@ -151,7 +154,8 @@ Vector Ports::move_words(Vector v, const Order& source) {
 Vector Ports::blend(std::span<const Vector> vectors, const Order& source) {
   Vector result = vectors[0];
   for (int i = 1; i < count(vectors); ++i)
-    result = math_.select(tape_.constant([&](int lane) { return source(lane) == i ? ~0U : 0U; }), vectors[i], result);
+    result = math_.select(tape_.constant([&](int lane) { return source(lane) == i ? ~0U : 0U; }), vectors[i],
+                          result);
   return result;
 }
 

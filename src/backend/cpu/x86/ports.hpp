@@ -9,7 +9,8 @@
 
 namespace pf::cpu::x86 {
 
-/// In vectors, pixels are *words*: one vector for their first four bytes, another for the next four, and so on.
+/// In vectors, pixels are *words*: one vector for their first four bytes, another for the next four, and so
+/// on.
 class Ports {
  public:
   explicit Ports(Tape& tape) : tape_(tape), math_(tape) {}

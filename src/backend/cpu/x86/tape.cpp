@@ -21,7 +21,9 @@ constexpr Xbyak::Reg64 address = reg::rax, thrice_position = reg::rcx;
 constexpr int none = -1;
 constexpr int slot_bytes = 64;
 
-Xbyak::Address field(ir::Id place, std::size_t offset) { return reg::ptr[places + place * sizeof(Place) + offset]; }
+Xbyak::Address field(ir::Id place, std::size_t offset) {
+  return reg::ptr[places + place * sizeof(Place) + offset];
+}
 
 }  // namespace
 
@@ -30,7 +32,8 @@ Xbyak::RegExp Site::pixels(ir::Id place, int pixel_bytes) const {
   const std::size_t offset = static_cast<std::size_t>(pixel) * pixel_bytes;
   if (pixel_bytes % 3 == 0) return address + thrice_position * (pixel_bytes / 3) + offset;
   constexpr int largest_scale = 8;
-  if (pixel_bytes > largest_scale) x.lea(address, reg::ptr[address + position * (pixel_bytes - largest_scale)]);
+  if (pixel_bytes > largest_scale)
+    x.lea(address, reg::ptr[address + position * (pixel_bytes - largest_scale)]);
   return address + position * std::min(pixel_bytes, largest_scale) + offset;
 }
 
@@ -51,7 +54,8 @@ class Assembly {
         held_(2 * tape.lanes() - 1, none),
         labels_(tape.operations_.size()) {
     for_each_operation([&](int time, int way) {
-      for (const Vector operand : operation_of(time).operands) values_[id_of(operand, way)].uses.push_back(time);
+      for (const Vector operand : operation_of(time).operands)
+        values_[id_of(operand, way)].uses.push_back(time);
     });
     for (Value& value : values_) std::ranges::reverse(value.uses);
   }
@@ -91,7 +95,9 @@ class Assembly {
     bool is_pinned = false;
   };
 
-  [[nodiscard]] const Tape::Operation& operation_of(int id) const { return tape_.operations_[id / Tape::ways]; }
+  [[nodiscard]] const Tape::Operation& operation_of(int id) const {
+    return tape_.operations_[id / Tape::ways];
+  }
   [[nodiscard]] bool is_invariant(int id) const { return !operation_of(id).emit; }
 
   [[nodiscard]] int id_of(Vector vector, int way) const {
@@ -105,8 +111,12 @@ class Assembly {
     }
   }
 
-  [[nodiscard]] Register named(int index) const { return tape_.lanes() == 16 ? Register(Xbyak::Zmm(index)) : Register(index); }
-  [[nodiscard]] static Xbyak::Address slot(int index) { return reg::ptr[reg::rsp + std::size_t{slot_bytes} * index]; }
+  [[nodiscard]] Register named(int index) const {
+    return tape_.lanes() == 16 ? Register(Xbyak::Zmm(index)) : Register(index);
+  }
+  [[nodiscard]] static Xbyak::Address slot(int index) {
+    return reg::ptr[reg::rsp + std::size_t{slot_bytes} * index];
+  }
 
   /// The most varying values that are alive at once.
   [[nodiscard]] int pressure() const {
@@ -191,7 +201,8 @@ class Assembly {
   void emit(int time, int way) {
     const Tape::Operation& operation = operation_of(time);
     std::array<Register, 3> operands;
-    for (int i = 0; i < count(operation.operands); ++i) operands.at(i) = fetch(id_of(operation.operands[i], way));
+    for (int i = 0; i < count(operation.operands); ++i)
+      operands.at(i) = fetch(id_of(operation.operands[i], way));
     // Some instructions overwrite an operand, so one that has died makes the best result.
     int result = none;
     for (const Vector operand : operation.operands) result = std::max(result, release(id_of(operand, way)));
@@ -201,7 +212,8 @@ class Assembly {
     } else {
       hold(time, result = result == none ? vacate() : result);
     }
-    operation.emit({x_, named(result), operands[0], operands[1], operands[2], named(spare), way * tape_.lanes()});
+    operation.emit(
+        {x_, named(result), operands[0], operands[1], operands[2], named(spare), way * tape_.lanes()});
   }
 
   const Tape& tape_;
@@ -218,7 +230,9 @@ Vector Tape::add(Operation operation) {
   return Vector{count(operations_) - 1};
 }
 
-Vector Tape::record(std::vector<Vector> operands, Emit emit) { return add({std::move(operands), std::move(emit)}); }
+Vector Tape::record(std::vector<Vector> operands, Emit emit) {
+  return add({std::move(operands), std::move(emit)});
+}
 
 Vector Tape::constant(const std::function<std::uint32_t(int lane)>& word) {
   std::vector<std::uint32_t> words(lanes_);
