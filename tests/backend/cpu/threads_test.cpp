@@ -37,7 +37,7 @@ std::string explain(const std::string& text, const View& view, int threads = 0) 
 TEST(Threads, TheirNumberChangesNoBit) {
   with_eight_threads([] {
     for (const Case& run :
-         {make_case("gamma(2.2)", {701, 150, Format::bgr24, 2}, Format::rgba),
+         {make_case("gamma(2.2)", {701, 301, Format::bgr24, 2}, Format::rgba),
           make_case("gamma(2.2) | pyrdown(border=wrap)", {1401, 153, Format::rgb24}, Format::rgb48)}) {
       ASSERT_THAT(explain(run), HasSubstr(" 8 threads"));
       for (const int threads : {0, 1, 2, 3, 100}) EXPECT_TRUE(equals_reference(run, Device::cpu(), threads));
