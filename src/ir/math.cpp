@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 
 namespace pf::ir {
@@ -13,6 +14,8 @@ namespace {
 constexpr std::array log2_coarse{1.44264627F, -0.720554769F, 0.485306919F, -0.390895993F, 0.254754066F};
 constexpr std::array log2_full{1.4426949F,   -0.721352816F, 0.480923235F, -0.360239595F,
                                0.287098527F, -0.248877227F, 0.234043956F, -0.145812556F};
+// The same on [-1/2, 0], to 5.3e-5, and exact at -1/2.
+constexpr std::array log2_below_one{1.44277024F, -0.714368105F, 0.58167392F, 0.122853316F, 1.11974263F};
 // 2^f on [-1/2, 1/2], to a relative 3e-6 and 1e-7.
 constexpr std::array exp2_coarse{1.0F, 0.693124175F, 0.240240991F, 0.0559064634F, 0.00958286226F};
 constexpr std::array exp2_full{1.0F,          0.693147004F,   0.240222424F,
@@ -42,12 +45,28 @@ Power split_exp2(Value t, Precision precision) {
           as_int(rounded)};
 }
 
-/// For a base in [0, 1], which cannot overflow. Results stop at 2^-125 instead of underflowing.
+/// log2(v) for v in [0, 1]. It is exact at powers of two, and NaN at 0.
+Value coarse_unit_log2(Value v) {
+  // This is normal, and negative unless v is 0. Its sign and exponent, as one integer, rise to -65 at v = 1.
+  const Value bits = as_int(fma(v, -0x1p64F, FLT_MIN));
+  // So they count up to the greatest float, in steps of 2^104, and only 0 gets past that into the NaNs.
+  const Value steps = (bits >> 23) + (std::bit_cast<std::int32_t>(FLT_MAX) + 65);
+  const Value exponent = fma(as_float(steps), 0x1p-104F, 2 - 0x1p24F);
+  const Value fraction = as_float(bits - (steps << 23));  // In [1/2, 1), times -2^66.
+  const Value m = fma(fraction, -0x1p-66F, -1.0F);
+  return fma(polynomial(m, log2_below_one), m, exponent);
+}
+
+/// For a base in [0, 1], which cannot overflow. A result under 2^-126 is only known to be so small.
 Value coarse_unit_pow(Value base, Value exponent) {
-  const Value t = exponent * log2_plus(base * 0x1p24F, -24.0F, Precision::coarse);
-  const auto [fraction, whole] = split_exp2(max(t, -125.0F), Precision::coarse);
-  const Value power = as_float(as_int(fraction) + (whole << 23));
-  return select(base > 0.0F, power, 0.0F);
+  // The result is 2^(octaves * (height - 1)). A GPU saturates for free, and at height 0 the bits come out 0.
+  constexpr float octaves = 127;
+  const Value slope =
+      exponent.op() == Op::uniform ? Value(exponent.scalar() / octaves) : exponent * (1 / octaves);
+  const Value height = saturate(fma(coarse_unit_log2(base), slope, 1.0F));
+  const Value rounded = fma(height, octaves, rounder - octaves);
+  const Value fraction = polynomial(fma(height, octaves, (rounder - octaves) - rounded), exp2_coarse);
+  return as_float(as_int(fraction) + (as_int(rounded) << 23));
 }
 
 }  // namespace
