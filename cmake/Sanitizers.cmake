@@ -24,7 +24,7 @@ set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.Coordina
              Threads.ShareOneColumn* LargeOnGpu.*)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
-                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats*)
+                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* */SCALAR)
   set(cli_tests "not (test_bench.py or test_view.py or test_like_ or test_llvmpipe.py)")

@@ -20,8 +20,11 @@ std::string work_text(const Form& form, const Launch& launch) {
   if (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::pointwise)
     return plural(form.pixels * form.depth, "pixel") + " a thread";
   if (form.skeleton == Skeleton::patch) return "1 pixel a thread, in patches of 8x4";
-  if (form.skeleton == Skeleton::tile)
-    return fmt::format("tiles of {}x{} pixels, summed down and then across", launch.frame.columns, tile_rows);
+  if (form.skeleton == Skeleton::tile || form.skeleton == Skeleton::strip) {
+    return fmt::format("{} of {}x{} pixels, summed down and then across",
+                       form.skeleton == Skeleton::tile ? "tiles" : "strips", launch.frame.columns,
+                       launch.frame.rows);
+  }
   if (form.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
   return fmt::format("{} a thread, {} a warp, filtered in registers", plural(form.pixels, "source column"),
                      plural(launch.frame.rows, "row"));
@@ -41,11 +44,12 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
                                   const Gpu* gpu) {
   const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
   const std::vector<Form> forms = forms_of(kernel, alignments_of(kernel, work.job), tuning);
-  const Form& form = forms[choose_form(kernel, forms, work, specs)];
+  const int chosen = choose_form(kernel, forms, work, specs);
+  const Form& form = forms[chosen];
   Resources resources;
   std::string unknown;
   try {
-    const std::string source = emit(kernel, forms);
+    const std::string source = emit_modules(kernel, forms)[chosen];
     resources = gpu != nullptr ? load_function(*gpu, source, form.name).resources
                                : resources_of(compile(source, specs.architecture).log, form.name);
   } catch (const Error& error) {

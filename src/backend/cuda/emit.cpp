@@ -44,6 +44,9 @@ constexpr std::string_view gather_cuh =
 constexpr std::string_view tile_cuh =
 #include "tile.cuh.inc"
     ;
+constexpr std::string_view strip_cuh =
+#include "strip.cuh.inc"
+    ;
 
 struct SkeletonText {
   std::string_view type;
@@ -57,6 +60,7 @@ SkeletonText text_of(Skeleton skeleton) {
     case Skeleton::patch: return {"Patch", {patch_cuh}};
     case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
     case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
+    case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
     case Skeleton::gather: break;
   }
   return {"Gather", {taps_cuh, gather_cuh}};
@@ -131,16 +135,25 @@ std::string form_sizes(const Form& form) {
     case Skeleton::tile:
       return fmt::format("{}, edge_depth = {}, margin = {}, threads = {}", all, form.edge_depth, form.margin,
                          form.threads);
+    case Skeleton::strip:
+      return fmt::format("{}, threads = {}, finite = {:d}, across_quads = {}, down_quads = {}", all,
+                         form.threads, form.finite, strip_across_quads, strip_down_quads);
     case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, form.strides);
     default: return form.skeleton == Skeleton::gather ? gather : all;
   }
 }
 
-/// A tile needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
-std::string launch_bounds(const Form& form) {
+/// The blocks for which a multiprocessor's registers have to last. 0 leaves that to the assembler.
+int resident_blocks(const Form& form) {
   constexpr int tile_resident_threads = 512;
-  const int blocks = form.skeleton == Skeleton::tile ? std::max(tile_resident_threads / form.threads, 1) : 0;
-  return fmt::format("{}, resident({})", form.threads, blocks);
+  switch (form.skeleton) {
+    // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
+    case Skeleton::tile: return std::max(tile_resident_threads / form.threads, 1);
+    case Skeleton::strip: return resident_strips;
+    // To save registers, the assembler would start loads late.
+    case Skeleton::march: return form.heavy ? 1 : 0;
+    default: return 0;
+  }
 }
 
 std::string entry_point(const plan::Kernel& kernel, const Form& form, bool listed) {
@@ -151,14 +164,14 @@ struct {0}_form {{
   using Outputs = {3};
 }};
 
-extern "C" __global__ void __launch_bounds__({4}) {0}(const __grid_constant__ {6}) {{
+extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const __grid_constant__ {6}) {{
   {5}<Program, {0}_form>::run({7});
 }}
 )",
                      form.name, form_sizes(form), port_list(kernel.inputs, form.inputs),
-                     port_list(kernel.outputs, form.outputs), launch_bounds(form),
+                     port_list(kernel.outputs, form.outputs), resident_blocks(form),
                      text_of(form.skeleton).type, listed ? "ArgsList list" : "Args args",
-                     listed ? "list.mine()" : "args");
+                     listed ? "list.mine()" : "args", form.threads);
 }
 
 }  // namespace
@@ -184,6 +197,11 @@ struct Program {{
                   program_members(kernel, gathered_samples(kernel, forms.front())));
   for (const Form& form : forms) source += entry_point(kernel, form, listed);
   return source;
+}
+
+std::vector<std::string> emit_modules(const plan::Kernel& kernel, std::span<const Form> forms, bool listed) {
+  if (forms.front().skeleton != Skeleton::strip) return {forms.size(), emit(kernel, forms, listed)};
+  return {emit(kernel, forms.first(1), listed), emit(kernel, forms.subspan(1), listed)};
 }
 
 }  // namespace pf::cuda

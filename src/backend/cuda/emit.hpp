@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "backend/cuda/form.hpp"
 
@@ -11,5 +12,10 @@ namespace pf::cuda {
 /// It needs no header, and has an entry point for each form. If `listed`, each layer of the grid finds
 /// arguments of its own in device memory.
 std::string emit(const plan::Kernel& kernel, std::span<const Form> forms, bool listed = false);
+
+/// The source to compile for each form. They all share one, unless each loop is so long that it is quicker to
+/// compile them side by side.
+std::vector<std::string> emit_modules(const plan::Kernel& kernel, std::span<const Form> forms,
+                                      bool listed = false);
 
 }  // namespace pf::cuda

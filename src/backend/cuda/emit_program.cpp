@@ -80,6 +80,10 @@ std::string_view pattern(Op op, bool on_floats) {
   }
 }
 
+bool rounds_to_byte(const ir::Instruction& instruction) {
+  return instruction.op == Op::round_code && instruction.imm == UINT8_MAX;
+}
+
 class Emitter {
  public:
   Emitter(const ir::Program& program, const std::vector<Gathered>& gathered)
@@ -177,7 +181,8 @@ class Emitter {
   /// Whether the variable holds a biased code instead of the plain integer.
   [[nodiscard]] bool is_code(Id id) const {
     const ir::Instruction& instruction = program_.code[id];
-    return instruction.op == Op::quantize || instruction.op == Op::round_code ||
+    return instruction.op == Op::quantize ||
+           (instruction.op == Op::round_code && !rounds_to_byte(instruction)) ||
            (instruction.op == Op::input && program_.inputs[instruction.imm].bits < 32);
   }
 
@@ -196,7 +201,9 @@ class Emitter {
 
   [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
     const auto& [op, kind, operands, imm] = instruction;
-    if (op == Op::to_float && is_code(operands[0])) return "code_to_float(" + names_[operands[0]] + ")";
+    if (op == Op::to_float && is_code(operands[0]))
+      return fmt::format(fmt::runtime(approximates_ ? "code_to_float(u32({}))" : "code_to_float({})"),
+                         names_[operands[0]]);
     if (op == Op::to_float && program_.code[operands[0]].op == Op::load)
       return "int_to_float(" + names_[operands[0]] + ")";
     std::array<std::string, 3> values;
@@ -208,6 +215,7 @@ class Emitter {
       return word_as(kind, bits);
     }
     if (op == Op::read) return values[0];
+    if (rounds_to_byte(instruction)) return "round_byte(" + values[0] + ")";
     if (op == Op::lookup) return word_as(kind, fmt::format("u[{} + {}]", imm, values[0]));
     if (is_plain_bound(instruction)) return fmt::format("f{}f({}, {})", name(op), values[0], values[1]);
     return fmt::format(fmt::runtime(pattern(op, program_.code[operands[0]].kind == Kind::f32)), values[0],
@@ -216,6 +224,8 @@ class Emitter {
 
   const ir::Program& program_;
   const std::vector<Gathered>& gathered_;
+  /// Approximations keep the unit busy that would give a Sample its number.
+  bool approximates_ = contains(program_, Op::approx_log2) || contains(program_, Op::approx_exp2);
   std::vector<std::string> names_;
   std::vector<Id> open_;   // Blocks, the innermost last.
   std::set<Id> labelled_;  // Those whose end a goto names.
@@ -227,7 +237,7 @@ class Emitter {
 std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
                          const std::vector<Gathered>& gathered) {
   return fmt::format(
-      "  INLINE static void {}(const Args& args, const u32* in, u32 x, u32 y, u32* out) {{\n"
+      "  INLINE static void {}(const Args& args, auto in, u32 x, u32 y, u32* out) {{\n"
       "    [[maybe_unused]] const Uniforms& u = args.u;\n{}  }}\n",
       name, Emitter(program, gathered).body(narrow));
 }

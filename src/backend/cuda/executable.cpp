@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <future>
 #include <mutex>
 #include <utility>
 
@@ -45,6 +46,19 @@ void start(const Function& function, const Launch& launch, std::int64_t rows, st
                         std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
                         launch.shared_bytes, stream, &argument, nullptr),
         "launching a kernel");
+}
+
+std::vector<Function> load_functions(const Gpu& gpu, std::span<const Form> forms,
+                                     std::span<const std::string> sources) {
+  std::vector<std::future<Function>> loading;
+  for (int i = 0; i < count(forms); ++i) {
+    const auto policy =
+        sources[i] == sources[0] ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    loading.push_back(std::async(policy, [&, i] { return load_function(gpu, sources[i], forms[i].name); }));
+  }
+  std::vector<Function> functions(forms.size());
+  std::ranges::transform(loading, functions.begin(), &std::future<Function>::get);
+  return functions;
 }
 
 int bits_in(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
@@ -166,8 +180,8 @@ const Executable::Variant& Executable::variant_for(const Tuning& tuning, const L
     if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
   }
   Variant variant{forms_of(kernel_, load.kind.alignments, tuning), {}};
-  const std::string text = emit(kernel_, variant.forms, load.kind.listed);
-  for (const Form& form : variant.forms) variant.functions.push_back(load_function(*gpu_, text, form.name));
+  variant.functions =
+      load_functions(*gpu_, variant.forms, emit_modules(kernel_, variant.forms, load.kind.listed));
   if (load.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
   const std::unique_lock writing(mutex_);
   return variants_.try_emplace(key, std::move(variant)).first->second;

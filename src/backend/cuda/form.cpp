@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cstdlib>
 #include <numeric>
 #include <set>
 
 #include "base/arithmetic.hpp"
+#include "ir/range.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -237,6 +239,35 @@ Form tile(const Kernel& kernel, const Filter& filter, const Alignments& alignmen
   return form;
 }
 
+bool yields_finite_numbers(const ir::Program& program) {
+  std::vector<ir::Range> ranges;
+  for (const ir::Instruction& instruction : program.code)
+    ranges.push_back(infer_range(instruction, program.inputs, ranges));
+  return std::ranges::all_of(program.outputs, [&](ir::Id id) {
+    return program.code[id].kind == ir::Kind::i32 || ranges[id].within(-FLT_MAX, FLT_MAX);
+  });
+}
+
+/// A strip has registers for three channels and narrow pixels. Its loop holds the head 16 times.
+bool can_strip(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+  const auto inputs = std::span(alignments).first(kernel.inputs.size());
+  return filter.x.window && filter.y.window && filter.channels <= 3 && pixel_bytes(kernel.inputs) <= 4 &&
+         !inputs.empty() && std::ranges::min(inputs) >= 4 && 16 * cost(kernel.head) <= unroll_budget / 2;
+}
+
+Form strip(const Kernel& kernel, const Filter& filter, const Alignments& alignments) {
+  constexpr int target_bytes = 12;
+  Form form = direct_form("pixfuse_strip", Skeleton::strip, kernel, alignments);
+  form.threads = tile_threads;
+  form.pixels = 4;
+  form.finite = yields_finite_numbers(kernel.head);
+  const int quads =
+      filter.channels * tile_rows * (form.threads + 2) + strip_across_quads + strip_down_quads + 1;
+  const int bytes = chunk_bytes * quads + target_bytes * (form.threads + strip_most_rows);
+  form.stage_bytes = ceil_div(bytes, form.threads / warp_size);
+  return form;
+}
+
 /// 0, which is left to the rules, counts as one.
 bool is_power_of_two_up_to(int most, int chosen) {
   return chosen == 0 || chosen == fit(std::min(chosen, most));
@@ -315,6 +346,8 @@ std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments) {
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
     return {gathering(kernel, alignments)};
   if (!kernel.filter) return pointwise(kernel, alignments);
+  if (can_strip(kernel, *kernel.filter, alignments))
+    return {strip(kernel, *kernel.filter, alignments), tile(kernel, *kernel.filter, alignments)};
   if (march_pixels(*kernel.filter) == 0) return {tile(kernel, *kernel.filter, alignments)};
   return {march(kernel, *kernel.filter, alignments),
           direct_form("pixfuse_gather", Skeleton::gather, kernel, alignments)};
@@ -332,6 +365,7 @@ std::vector<Form> forms_of(const Kernel& kernel, const Alignments& alignments, c
 }
 
 Style style_of(const Form& form) {
+  if (form.skeleton == Skeleton::strip) return {Skeleton::tile};
   const auto staged = std::ranges::count(form.inputs, true, &Access::staged) +
                       std::ranges::count(form.outputs, true, &Access::staged);
   const bool all = staged == count(form.inputs) + count(form.outputs);

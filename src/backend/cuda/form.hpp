@@ -17,9 +17,14 @@ inline constexpr int max_shared_bytes = 48 << 10;  ///< For a block, without ask
 inline constexpr int patch_width = 8;
 inline constexpr int tile_threads = 128;
 inline constexpr int tile_rows = 4;
+/// The entries of a strip's tables, of four weights each.
+inline constexpr int strip_across_quads = 768, strip_down_quads = 256;
+inline constexpr int strip_most_rows = 64;
+/// As many as an H100's multiprocessor has shared memory for.
+inline constexpr int resident_strips = 5;
 
-/// The loops in kernels/.
-enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather };
+/// The loops in kernels/. A strip has nothing to tune, so no Style names it.
+enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather, strip };
 
 /// Which ports of a kernel without a filter go through shared memory.
 enum class Staging : std::uint8_t { none, where_needed, all };
@@ -56,8 +61,9 @@ struct Form {
   int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
   int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
   bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
+  bool finite = false;  ///< Whether all the values that a strip sums are.
   int stage_bytes = 0;  ///< Shared memory for each warp.
-  int threads = usual_block_threads;  ///< The most in a block. A tile has just so many.
+  int threads = usual_block_threads;  ///< The most in a block. A tile or strip has just so many.
   bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
   bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.
   std::vector<Access> inputs{}, outputs{}, gathered{};

@@ -25,7 +25,7 @@ std::vector<Block> blocks_for(const Outcome& now, bool is_one_row) {
 Tuning holding(Block block, Tuning tuning, const Form& form) {
   tuning.block = block;
   const int threads =
-      form.skeleton == Skeleton::tile ? block.x : std::max(block.x * block.y, usual_block_threads);
+      style_of(form).skeleton == Skeleton::tile ? block.x : std::max(block.x * block.y, usual_block_threads);
   const bool whole_warps = block.x % warp_size == 0;
   if (threads != form.threads || whole_warps != form.whole_warps) {
     tuning.style = tuning.style.value_or(style_of(form));
@@ -47,6 +47,8 @@ std::vector<Tuning> proposals(Knob knob, const Tuning& base, const Outcome& now,
       tunings.push_back({Style{skeleton}});
   } else if (knob == Knob::path) {
     restyle(&Style::staging, {Staging::none, Staging::where_needed, Staging::all});
+  } else if (now.form.skeleton == Skeleton::strip) {
+    return {};
   } else if (knob == Knob::pixels) {
     restyle(&Style::pixels, {1, 2, 4, 8});
     if (!is_filter(style.skeleton)) restyle(&Style::pixels, {16});
@@ -67,13 +69,14 @@ std::vector<Tuning> proposals(Knob knob, const Tuning& base, const Outcome& now,
 std::string label_of(Knob knob, const Outcome& outcome) {
   const Style style = style_of(outcome.form);
   switch (knob) {
-    case Knob::pixels: return std::to_string(style.pixels);
-    case Knob::depth: return std::to_string(style.depth);
+    case Knob::pixels: return std::to_string(outcome.form.pixels);
+    case Knob::depth: return std::to_string(outcome.form.depth);
     case Knob::strides: return style.strides ? "yes" : "no";
     case Knob::block: return fmt::format("{}x{}", outcome.block.x, outcome.block.y);
     case Knob::rows: return outcome.rows == 0 ? "by size" : std::to_string(outcome.rows);
     case Knob::path: break;
   }
+  if (outcome.form.skeleton == Skeleton::strip) return "strips";
   if (style.skeleton == Skeleton::march) return "registers";
   if (style.skeleton == Skeleton::tile || style.staging == Staging::all) return "shared memory";
   return style.staging == Staging::none ? "direct" : "partly shared";
@@ -111,7 +114,7 @@ std::vector<Setting> settings_of(Knob knob, const Executable& kernel, Executable
 std::optional<Tuning> with_block(Block block, const Executable& kernel, Executable::Jobs jobs,
                                  const Tuning& base) {
   const Form form = kernel.outcome(base, jobs)->form;
-  if (form.skeleton != Skeleton::tile || block.x % warp_size == 0) {
+  if (style_of(form).skeleton != Skeleton::tile || block.x % warp_size == 0) {
     if (const Tuning tuning = holding(block, base, form); kernel.outcome(tuning, jobs)) return tuning;
   }
   // Lanes that exchange nothing take any block.

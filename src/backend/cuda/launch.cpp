@@ -24,6 +24,10 @@ bool all_ports(const plan::Kernel& kernel, const backend::Job& job, const auto& 
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
+bool has_fixed_block(const Form& form) {
+  return form.skeleton == Skeleton::tile || form.skeleton == Skeleton::strip;
+}
+
 void start_at_region(const plan::Kernel& kernel, Work& work) {
   const auto move = [&](Plane plane, const plan::Port& port) {
     plane.data = plane.row(0, work.box.top) + int64_t{work.box.left} * port.pixel_bytes();
@@ -78,30 +82,41 @@ void find_inner_columns(Frame& frame, const plan::Filter& filter, const Form& fo
   frame.inner_end = end * targets;
 }
 
-void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, const Resources& resources,
-                 const Work& work, const Specs& gpu) {
+void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, int tuned_rows,
+                 const Resources& resources, const Work& work, const Specs& gpu) {
   Frame& frame = launch.frame;
   find_inner_columns(frame, filter, form);
   const int bands = ceil_div(frame.inner_end - frame.inner_begin, form.lanes * form.pixels / filter.x.step);
-  launch.grid_x = 1 + ceil_div(bands, launch.block_x / warp_size);
 
   // The rows that warps share are loaded twice, which the cache absorbs if warps are short enough to
   // run together, and computed twice, which favours long ones. Within that limit, fill whole waves.
   const int open_rows = ceil_div(filter.y.count, filter.y.step);
-  const int longest = form.heavy ? 4 * open_rows : std::max(2 * (open_rows - 1), 4);
+  const int longest = form.heavy ? 3 * open_rows : std::max(2 * (open_rows - 1), 4);
   const int64_t slots = int64_t{gpu.multiprocessors} * std::max(resident_warps(launch, resources, gpu), 1);
-  const int64_t row_warps = launch.grid_x * (launch.block_x / warp_size) * work.job.batch;
+  const int64_t row_warps = int64_t{1 + bands} * work.job.batch;
   const int64_t waves = ceil_div(row_warps * ceil_div(work.box.height(), longest), slots);
   const int64_t rows = ceil_div<int64_t>(work.box.height(), std::max<int64_t>(waves * slots / row_warps, 1));
-  frame.rows = round_up(static_cast<int>(rows), form.depth);
+  frame.rows = round_up(tuned_rows != 0 ? tuned_rows : static_cast<int>(rows), form.depth);
+
+  // An edge pixel sums all its taps itself, so a thread that made several would outlast the bands.
+  const int64_t edge_pixels = int64_t{work.box.width() - (frame.inner_end - frame.inner_begin)} * frame.rows;
+  launch.grid_x = ceil_div(ceil_div(edge_pixels, warp_size) + bands, launch.block_x / warp_size);
 }
+
+/// How far an axis's taps move from one target to the next, and how many they are at most.
+struct Spacing {
+  double stride, reach;
+
+  Spacing(const plan::Taps& taps, const backend::Job& job)
+      : stride(taps.window ? std::bit_cast<float>(job.uniforms[taps.window->stride])
+                           : static_cast<double>(taps.step)),
+        reach(taps.window ? job.uniforms[taps.window->reach] : taps.count) {}
+};
 
 /// Chooses the tiles' width that sums the fewest chunks of source columns, and so the fewest twice.
 void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Work& work) {
-  const std::vector<std::uint32_t>& uniforms = work.job.uniforms;
-  const double stride =
-      x.window ? std::bit_cast<float>(uniforms[x.window->stride]) : static_cast<double>(x.step);
-  const double spare = (x.window ? uniforms[x.window->reach] : x.count) + form.pixels;
+  const auto [stride, reach] = Spacing(x, work.job);
+  const double spare = reach + form.pixels;
   const int chunk = form.threads * form.pixels;
   const int width = work.box.width();
   // A thread keeps its sums from one chunk to the next, so with several it has only one column.
@@ -117,6 +132,35 @@ void shape_tiles(Launch& launch, const plan::Taps& x, const Form& form, const Wo
   launch.frame.columns = ceil_div(width, tiles);
   launch.frame.rows = tile_rows;
   launch.grid_x = ceil_div(width, launch.frame.columns);
+}
+
+/// Strips are as wide as their source columns and their table allow, and as tall as fills one wave of blocks.
+void shape_strips(Launch& launch, const plan::Taps& x, const Form& form, int resident_blocks,
+                  const Work& work, const Specs& gpu) {
+  const auto [stride, reach] = Spacing(x, work.job);
+  constexpr int misalignment = 7;  // A column may start at the last place of the quad after its first.
+  const double quads = std::ceil((reach + misalignment) / 4);
+  const double widest = std::min({1 + ((form.threads - 1) * form.pixels - reach) / stride,
+                                  strip_across_quads / quads, static_cast<double>(form.threads)});
+  launch.grid_x = ceil_div(work.box.width(), static_cast<int>(widest));
+  launch.frame.columns = ceil_div(work.box.width(), static_cast<int>(launch.grid_x));
+  const int64_t fitting = gpu.multiprocessors * resident_blocks / (launch.grid_x * work.job.batch);
+  const int stacked = std::max(static_cast<int>(fitting), ceil_div(work.box.height(), strip_most_rows));
+  launch.frame.rows = ceil_div(work.box.height(), stacked);
+}
+
+/// Strips beat tiles where taps shrink the image well, keep all four rows under way, and fit the tables, and
+/// where there is enough of the image for tall strips to fill the GPU.
+bool suits_strips(const plan::Filter& filter, const Form& form, const Work& work, const Specs& gpu) {
+  const Spacing x(filter.x, work.job);
+  const Spacing y(filter.y, work.job);
+  const bool fills_slots = y.reach > (tile_rows - 1) * y.stride && y.reach < tile_rows * y.stride + 2;
+  const bool fits_tables = std::max(x.reach, y.reach) <= strip_down_quads / 2.0;
+  if (work.width % form.pixels != 0 || !(x.stride >= 3 && y.stride >= 2 && fills_slots && fits_tables))
+    return false;
+  Launch launch;
+  shape_strips(launch, filter.x, form, resident_strips, work, gpu);
+  return launch.frame.rows >= 2 * tile_rows;
 }
 
 }  // namespace
@@ -158,6 +202,8 @@ int choose_form(const plan::Kernel& kernel, std::span<const Form> forms, const W
   bool suits = false;
   if (forms.front().skeleton == Skeleton::dense) {
     suits = height == 1 && work.job.batch == 1 && work.width / forms.front().pixels <= INT32_MAX;
+  } else if (forms.front().skeleton == Skeleton::strip) {
+    suits = suits_strips(*kernel.filter, forms.front(), work, gpu);
   } else if (kernel.filter) {
     suits = width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
             all_ports(kernel, work.job, has_narrow_pitch);
@@ -172,7 +218,7 @@ bool takes(const Form& form, Block block) {
   if (block.x * block.y / warp_size * form.stage_bytes >
       max_shared_bytes - static_cast<int>(max_argument_bytes))
     return false;
-  if (form.skeleton == Skeleton::tile) return block == Block{form.threads, 1};
+  if (has_fixed_block(form)) return block == Block{form.threads, 1};
   if (block.y > 1 && (form.skeleton == Skeleton::dense || form.skeleton == Skeleton::march)) return false;
   const bool lanes_meet = form.skeleton == Skeleton::march || form.stage_bytes > 0 || form.strides;
   return block.x % warp_size == 0 || !(lanes_meet || form.whole_warps);
@@ -183,7 +229,7 @@ Block choose_block(const plan::Kernel& kernel, const Form& form, const Tuning& t
   if (takes(form, tuning.block)) return tuning.block;
   // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
   if (form.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
-  if (form.skeleton == Skeleton::tile) return {form.threads, 1};
+  if (has_fixed_block(form)) return {form.threads, 1};
   if (!form.whole_warps) return {16, 16};  // Square, so that it shares cache lines in either direction.
   if (form.skeleton == Skeleton::patch) return {2 * warp_size, 2};
   if (form.skeleton == Skeleton::dense) return {usual_block_threads, 1};
@@ -222,10 +268,12 @@ Launch choose_launch(const plan::Kernel& kernel, const Form& form, Block block, 
   } else if (!kernel.filter) {
     shape_pointwise(launch, form, work);
   } else if (form.skeleton == Skeleton::march) {
-    shape_march(launch, *kernel.filter, form, resources, work, gpu);
-    if (rows != 0) launch.frame.rows = round_up(rows, form.depth);
+    shape_march(launch, *kernel.filter, form, rows, resources, work, gpu);
   } else if (form.skeleton == Skeleton::tile) {
     shape_tiles(launch, kernel.filter->x, form, work);
+  } else if (form.skeleton == Skeleton::strip) {
+    const int blocks = resident_warps(launch, resources, gpu) * warp_size / form.threads;
+    shape_strips(launch, kernel.filter->x, form, blocks, work, gpu);
   } else {
     launch.grid_x = ceil_div(box.width(), block.x);
   }

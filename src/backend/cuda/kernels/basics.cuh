@@ -14,10 +14,9 @@ struct Frame {
   u32 whole_shares;
   int first_block_row;           // Where this launch starts: a grid's y stops at 65,535.
   int left, top, right, bottom;  // The target pixels to make.
-  // For a march:
-  int rows;                    // How many target rows a warp makes.
-  int inner_begin, inner_end;  // The target columns that bands cover.
-  int columns;                 // The target columns in a tile.
+  int rows;                      // How many target rows a march's warp makes, or a strip.
+  int inner_begin, inner_end;    // The target columns that a march's bands cover.
+  int columns;                   // The target columns in a tile or strip.
 };
 
 struct Plane {
@@ -106,6 +105,22 @@ INLINE float int_to_float(u32 number) {
   asm("cvt.rn.f32.s32 %0, %1;" : "=f"(v) : "r"(number));
   return v;
 }
+// One instruction, of a slow unit. Any rounding is exact, but with the usual one the assembler takes two.
+INLINE float low_byte_to_float(u32 word) {
+  float v;
+  asm("cvt.rm.f32.u8 %0, %1;" : "=f"(v) : "r"(word));
+  return v;
+}
+// Clamps and rounds. That is one quick instruction from sm_86 on, and a slow one before.
+INLINE u32 round_byte(float v) {
+#if __CUDA_ARCH__ >= 860
+  u32 byte;
+  asm("cvt.rni.u8.f32 %0, %1;" : "=r"(byte) : "f"(v));
+  return byte;
+#else
+  return __float_as_uint(fminf(fmaxf(v, 0.f), 255.f) + 0x1p23f) & 0xFF;
+#endif
+}
 INLINE void prefetch(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 INLINE float from_half(u32 half) {
   float v;
@@ -150,3 +165,13 @@ INLINE u32 quantize(float v, float full_scale) { return as_int(fmaf(__saturatef(
 INLINE u32 round_code(float v, float full_scale) {
   return as_int(fminf(fmaxf(v, 0.f), full_scale) + 0x1p23f);
 }
+
+// A sample as its bits and, if it is a code, as that number too. What goes unused costs nothing. Loops that
+// arithmetic bounds give these to their programs, and others only the bits.
+struct Sample {
+  u32 bits;
+  float number;
+
+  INLINE operator u32() const { return bits; }
+};
+INLINE float code_to_float(Sample sample) { return sample.number; }

@@ -20,7 +20,7 @@ struct LaneReader<P, Pixels, true> : P {
     for (int i = 0; i <= words; ++i) load<4>(from - skew + 4 * i, run + i);
   }
 
-  INLINE u32 sample(int i) const {
+  INLINE Sample sample(int i) const {
     constexpr int each = 4 / P::sample_bytes;
     const u32 word = __funnelshift_r(run[i / each], run[i / each + 1], 8 * skew);
     return sample_of<P::sample_bytes, 4>(&word, i % each);
@@ -47,7 +47,7 @@ struct Columns<Pixels, true> {
 #pragma unroll
       for (int p = 0; p < Pixels; ++p) pixels[p].fetch(row + i64(columns[p]) * P::pixel_bytes);
     }
-    INLINE u32 sample(int i) const { return pixels[i / P::samples].sample(i % P::samples); }
+    INLINE Sample sample(int i) const { return pixels[i / P::samples].sample(i % P::samples); }
   };
 };
 

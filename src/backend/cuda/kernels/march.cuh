@@ -4,7 +4,7 @@
 // are only a halo. The loads run Form::depth steps ahead.
 //
 // Bands stay inside the image, so their loads are whole vectors and their loop has no test. The few
-// target columns that are left on either side go to the first block of each row, which gathers them.
+// target columns that are left on either side go to the first warps of each row, which gather them.
 
 template <class Program, class Form>
 struct Band {
@@ -25,8 +25,8 @@ struct Band {
   int x, target_x;    // This lane's first source column, and first target column.
   int share, shares;  // Its place among the lanes that store, and how many those are.
   const u8* sources[most(Form::Inputs::planes, 1)];  // Its pixels in row 0 of each plane.
-  u8* destinations[Form::Outputs::planes];
-  float sums[open][pixels][channels];  // The oldest comes last.
+  u8* destinations[Form::Outputs::planes];           // Those in the next row to be finished.
+  float sums[open][pixels][channels];                // The oldest comes last.
 
   // Row s of the step that finishes target row y.
   INLINE static int source_row(int y, int s) { return (y + open - 1) * Y::step - Y::anchor - idle + s; }
@@ -42,7 +42,8 @@ struct Band {
     const int source = source_row(y, s), height = args.frame.height;
 #pragma unroll
     for (int p = 0; p < pixels; ++p) {
-      u32 in[Form::Inputs::samples], out[channels];
+      Sample in[Form::Inputs::samples];
+      u32 out[channels];
       unpack(row, p, in);
       Program::head(args, in, x + p, Y::nearby_source(source, height), out);
 #pragma unroll
@@ -68,7 +69,7 @@ struct Band {
     }
   }
 
-  INLINE void finish_row(const auto& args, int y, bool exists) const {
+  INLINE void finish_row(const auto& args, int y, bool exists) {
     constexpr int reach = pixels - X::step + X::count, behind = Form::left_lanes * pixels - X::anchor;
     float line[reach][channels];
 #pragma unroll
@@ -100,8 +101,8 @@ struct Band {
       repack(writers, t, out);
     }
     writers.each([&](auto& writer, int plane, int) {
-      u8* const to = destinations[plane] + wide_product(y, args.planes[Form::Inputs::planes + plane].pitch);
-      writer.finish(to, share, exists ? shares : 0);
+      writer.finish(destinations[plane], share, exists ? shares : 0);
+      destinations[plane] += args.planes[Form::Inputs::planes + plane].pitch;
     });
   }
 
@@ -148,23 +149,22 @@ template <class Program, class Form>
 struct March {
   static constexpr int targets = Form::pixels / Program::X::step;
 
-  INLINE static void gather_edges(const auto& args, int top, int bottom) {
+  INLINE static void gather_edges(const auto& args, u32 columns, int top, int bottom) {
     const int begin = args.frame.inner_begin, inner = args.frame.inner_end - begin;
-    const u32 columns = args.frame.right - args.frame.left - inner;
-    for (u32 i = threadIdx.x, y = top; (y += i / columns) < bottom; i += blockDim.x) {
-      i %= columns;
-      const int x = args.frame.left + i;
-      Gather<Program, Form, true>::make(args, x < begin ? x : x + inner, y);
-    }
+    const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
+    const int x = args.frame.left + i % columns, y = top + i / columns;
+    if (y < bottom) Gather<Program, Form, true>::make(args, x < begin ? x : x + inner, y);
   }
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
     const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
     const int bottom = min(top + frame.rows, frame.bottom);
-    if (blockIdx.x == 0) return gather_edges(args, top, bottom);
+    const u32 edge_columns = frame.right - frame.left - (frame.inner_end - frame.inner_begin);
+    const u32 edge_warps = (edge_columns * frame.rows + 31) / 32;
+    if (warp_column() < edge_warps) return gather_edges(args, edge_columns, top, bottom);
 
-    const u32 first = frame.inner_begin + (warp_column() - blockDim.x / 32) * (Form::lanes * targets);
+    const u32 first = frame.inner_begin + (warp_column() - edge_warps) * (Form::lanes * targets);
     if ((first >= frame.inner_end) | (top >= bottom)) return;
     const int share = lane() - Form::left_lanes,
               shares = min((frame.inner_end - first) / targets, u32(Form::lanes));
@@ -175,7 +175,7 @@ struct March {
     Form::Inputs::each_size(
         [&](int plane, int bytes) { band.sources[plane] = args.row(plane, 0) + i64(x) * bytes; });
     Form::Outputs::each_size([&](int plane, int bytes) {
-      band.destinations[plane] = args.row(Form::Inputs::planes + plane, 0) + i64(band.target_x) * bytes;
+      band.destinations[plane] = args.row(Form::Inputs::planes + plane, top) + i64(band.target_x) * bytes;
     });
     band.run(args, top, bottom);
   }

@@ -86,11 +86,20 @@ INLINE u32 piece(const u32* run, int i) {
 
 // Sample i of such a run, as a pixel program takes it: a word, or a biased code.
 template <int SampleBytes, int From>
-INLINE u32 sample_of(const u32* run, int i) {
+INLINE u32 bits_of(const u32* run, int i) {
   if constexpr (SampleBytes == 4) return piece<4, From>(run, i);
   constexpr int held = most(SampleBytes, From), each = held / SampleBytes;
   return __byte_perm(piece<held, From>(run, i / each), code_bias,
                      SampleBytes == 1 ? 0x7650 + i % each : 0x7610 + 0x22 * (i % each));
+}
+
+// The unit that converts would be idle. It can keep up with three bytes of each word.
+template <int SampleBytes, int From>
+INLINE Sample sample_of(const u32* run, int i) {
+  const u32 bits = bits_of<SampleBytes, From>(run, i);
+  if (SampleBytes > 1 || From < 4) return {bits, code_to_float(bits)};
+  const u32 shifted = piece<1, 4>(run, i);
+  return {bits, i % 4 < 3 ? low_byte_to_float(shifted) : code_to_float(shifted + code_bias)};
 }
 
 // A lane's pixels, straight from global memory. `fetch` only starts the loads: nothing waits for them
@@ -120,7 +129,7 @@ struct DirectReader : P {
     }
   }
 
-  INLINE u32 sample(int i) const { return sample_of<P::sample_bytes, held>(run, i); }
+  INLINE Sample sample(int i) const { return sample_of<P::sample_bytes, held>(run, i); }
 };
 
 template <class P, int Pixels>
@@ -154,7 +163,7 @@ struct DirectWriter : P {
 };
 
 // Fills a pixel program's inputs from pixel `p` of each reader.
-INLINE void unpack(auto& readers, int p, u32* in) {
+INLINE void unpack(auto& readers, int p, auto* in) {
   readers.each([&](auto& reader, int, int first) {
 #pragma unroll
     for (int s = 0; s < reader.samples; ++s) in[first + s] = reader.sample(p * reader.samples + s);

@@ -83,7 +83,7 @@ struct SpanReader<P, Pixels, true> : P {
     read_skewed<bytes / 4, P::alignment>(stage + lane() * bytes, chunks.skew, run);
   }
 
-  INLINE u32 sample(int i) const { return sample_of<P::sample_bytes, 4>(run, i); }
+  INLINE Sample sample(int i) const { return sample_of<P::sample_bytes, 4>(run, i); }
 };
 
 // `finish` stores a span that has `pixels` pixels, or more, or none.

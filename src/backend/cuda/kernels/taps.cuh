@@ -16,6 +16,14 @@ INLINE u32 to_bits(float sum) { return as_int(sum); }
 INLINE u32 add_product(u32 weight, u32 value, u32 sum) { return weight * value + sum; }
 INLINE float add_product(float weight, float value, float sum) { return fmaf(weight, value, sum); }
 
+// Marks a tap that is not there: a NaN that no weight is, or an integer that adds nothing.
+template <class Sum>
+constexpr u32 skip = Sum(0.5f) == 0 ? 0 : 0xFFA5A5A5;
+template <class Sum>
+INLINE Sum unlike_skip(u32 weight) {
+  return from_bits<Sum>(skip<Sum> != 0 && weight == skip<Sum> ? weight + 1 : weight);
+}
+
 // The source indices that one output sums.
 struct Reach {
   int first, count;

@@ -23,9 +23,6 @@ struct Tile {
   };
   static_assert(sizeof(Shared) == Form::stage_bytes * threads / 32);
 
-  // A NaN that no weight is, or an integer that adds nothing.
-  static constexpr u32 skip = Sum(0.5f) == 0 ? 0 : 0xFFA5A5A5;
-
   // A gap after every eighth column keeps threads that are four columns apart on different banks.
   INLINE static int padded(int column) { return column + (column >> 3); }
 
@@ -46,12 +43,9 @@ struct Tile {
       if (own_row() == 0) shared.sources[i] = Y::source(begin + min(i, count - 1), args.frame.height);
       if (i >= count) break;
       const int k = begin + i - taps.first;
-      u32 weight = skip;
-      if (u32(k) < u32(taps.count)) {
-        weight = Y::weight(args, top + own_row(), k);
-        if (skip != 0 && weight == skip) ++weight;
-      }
-      shared.weights[i].row[own_row()] = from_bits<Sum>(weight);
+      shared.weights[i].row[own_row()] = u32(k) < u32(taps.count)
+                                             ? unlike_skip<Sum>(Y::weight(args, top + own_row(), k))
+                                             : from_bits<Sum>(skip<Sum>);
     }
   }
 
@@ -105,7 +99,7 @@ struct Tile {
         const Column weights = shared.weights[i];
 #pragma unroll
         for (int r = 0; r < rows; ++r) {
-          if (to_bits(weights.row[r]) == skip) continue;
+          if (to_bits(weights.row[r]) == skip<Sum>) continue;
           totals[r] += weights.row[r];
 #pragma unroll
           for (int j = 0; j < pixels * channels; ++j) {

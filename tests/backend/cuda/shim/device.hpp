@@ -86,6 +86,13 @@ inline const unsigned char* step_on(const unsigned char* from, int steps, int by
 }
 inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
 
+inline float low_byte_to_float(unsigned word) { return static_cast<float>(word & 0xFF); }
+inline unsigned round_byte(float value) { return min(max(__float2int_rn(value), 0), 255); }
+
+// A fiber runs until it waits.
+inline void atomicMin(int* to, int value) { *to = min(*to, value); }
+inline void atomicMax(int* to, int value) { *to = max(*to, value); }
+
 inline void prefetch(const volatile unsigned char* address) { static_cast<void>(*address + 0); }
 
 inline void __syncwarp() { shim_exchange(0, 0); }
