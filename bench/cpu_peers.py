@@ -102,6 +102,10 @@ def milliseconds(contenders: dict[str, Contender], rounds: int) -> dict[str, flo
     return best
 
 
+def three_digits(number: float) -> str:
+    return f"{number:.{max(2 - math.floor(math.log10(number)), 0)}f}"
+
+
 def describe_machine(threads: int) -> dict[str, object]:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     vectors = re.search(r"(\w+) vectors", pf.invert().explain(np.zeros((1, 1), np.uint8)))
@@ -140,7 +144,7 @@ def main() -> None:
         check(row, contenders)
         times = milliseconds(contenders, args.rounds)
         ratio = times["pixfuse"] / times[row.peer]
-        cells = [f"{times[name]:#.3g}".rstrip(".") if name in times else "" for name in CONTENDERS]
+        cells = [three_digits(times[name]) if name in times else "" for name in CONTENDERS]
         verdict = "" if row.target is None else f"{row.target}{', missed' if ratio > row.target else ''}"
         print(f"| {row.name} | {' | '.join(cells)} | {ratio:.2f} | {verdict} |", flush=True)
         results.append({"name": row.name, "milliseconds": times, "peer": row.peer, "target": row.target})

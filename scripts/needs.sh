@@ -26,6 +26,7 @@ has_package() {
       [[ -f $(clang-19 "-print-file-name=libclang_rt.asan-$(uname -m).a") ]] ;;
     libxbyak-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <xbyak/xbyak.h>' ;;
     xvfb) command -v Xvfb ;;
+    *:arm64 | g++-* | qemu-user) [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;
     *-dev) pkg-config --exists "${module[$1]}" || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
