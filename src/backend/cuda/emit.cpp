@@ -120,7 +120,7 @@ std::string program_members(const plan::Kernel& kernel, const std::vector<Gather
   return fmt::format("  static constexpr int channels = {};\n  using Sum = {};\n{}{}\n{}\n{}", channels,
                      kind == ir::Kind::f32 ? "float" : "u32", axis_members('Y', y, gathered),
                      axis_members('X', x, gathered),
-                     emit_program("head", kernel.head, std::vector<bool>(channels), gathered),
+                     emit_program("head", kernel.head, std::vector<bool>(channels), gathered, "Sample"),
                      emit_program("tail", kernel.tail, narrow, gathered));
 }
 

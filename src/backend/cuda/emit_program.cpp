@@ -235,11 +235,12 @@ class Emitter {
 }  // namespace
 
 std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
-                         const std::vector<Gathered>& gathered) {
+                         const std::vector<Gathered>& gathered, std::string_view input_type) {
+  // It must be no template: in one, NVRTC follows each value's operands back along every path.
   return fmt::format(
-      "  INLINE static void {}(const Args& args, auto in, u32 x, u32 y, u32* out) {{\n"
+      "  INLINE static void {}(const Args& args, const {}* in, u32 x, u32 y, u32* out) {{\n"
       "    [[maybe_unused]] const Uniforms& u = args.u;\n{}  }}\n",
-      name, Emitter(program, gathered).body(narrow));
+      name, input_type, Emitter(program, gathered).body(narrow));
 }
 
 }  // namespace pf::cuda

@@ -16,7 +16,8 @@ struct Gathered {
 };
 
 /// A static member function called `name`. `narrow` says which outputs keep only their low 8 or 16 bits.
+/// It takes each input as an `input_type`.
 std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
-                         const std::vector<Gathered>& gathered);
+                         const std::vector<Gathered>& gathered, std::string_view input_type = "u32");
 
 }  // namespace pf::cuda

@@ -75,6 +75,14 @@ TEST_F(Nvrtc, RandomPipelinesAreClean) {
   }
 }
 
+TEST_F(Nvrtc, AProgramMayHaveExponentiallyManyPaths) {
+  std::string code = "float v = gain;";
+  for (int i = 0; i < 80; ++i) code += " v = v * v - v;";
+  const std::string text = "param gain = 0.5; map {" + code + " return p * v; }";
+  EXPECT_TRUE(
+      is_clean(cuda::compile(sources_of(make_case(text, {8, 8, Format::gray8}, Format::gray8, 1))[0], 90)));
+}
+
 TEST_F(Nvrtc, GradeIsOneCleanKernelOnOldAndNewGpus) {
   for (const int alignment : {1, 16}) {
     const std::vector<std::string> sources =

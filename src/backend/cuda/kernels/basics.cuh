@@ -166,8 +166,8 @@ INLINE u32 round_code(float v, float full_scale) {
   return as_int(fminf(fmaxf(v, 0.f), full_scale) + 0x1p23f);
 }
 
-// A sample as its bits and, if it is a code, as that number too. What goes unused costs nothing. Loops that
-// arithmetic bounds give these to their programs, and others only the bits.
+// A sample as its bits and, if it is a code, as that number too. What goes unused costs nothing. A filter's
+// head takes these, and other programs only the bits.
 struct Sample {
   u32 bits;
   float number;

@@ -30,7 +30,8 @@ struct Gather {
       readers.each([&](auto& reader, int plane, int) {
         reader.fetch(args.row(plane, row) + i64(column) * reader.pixel_bytes);
       });
-      u32 in[Form::Inputs::samples], out[channels];
+      Sample in[Form::Inputs::samples];
+      u32 out[channels];
       unpack(readers, 0, in);
       Program::head(args, in, column, row, out);
 #pragma unroll

@@ -88,7 +88,8 @@ struct Tile {
         Sum values[pixels][channels];
 #pragma unroll
         for (int p = 0; p < pixels; ++p) {
-          u32 in[Form::Inputs::samples], out[channels];
+          Sample in[Form::Inputs::samples];
+          u32 out[channels];
           unpack(readers[d], p, in);
           Program::head(args, in, columns[p], shared.sources[i], out);
 #pragma unroll
