@@ -28,7 +28,7 @@ from PIL import Image
 
 CONTENDERS = ("pixfuse", "copy", "OpenCV", "libvips", "Pillow")
 TURN_SECONDS = 0.05
-# The mean difference that a peer may have, as a share of the result's spread. Filters, borders and rounding differ.
+# A peer's filters, borders and rounding differ. This bounds its mean error, over the result's spread.
 TOLERANCE = 0.15
 
 Contender = Callable[[], Any]
@@ -65,8 +65,9 @@ def contenders_for(row: Workload, threads: int) -> dict[str, Contender]:
     out = pipeline(image, **options)
     if row.spare_columns:
         out = np.pad(out, ((0, 0), (0, row.spare_columns), (0, 0)))[:, : -row.spare_columns]
+    options["out"] = out
     contenders: dict[str, Contender] = {
-        "pixfuse": lambda: pipeline(image, out=out, **options),
+        "pixfuse": lambda: pipeline(image, **options),
         "copy": plain_copy((image.nbytes + out.nbytes) // 2, threads),
         "OpenCV": lambda: calls.run(row.in_opencv, image),
     }
@@ -135,9 +136,8 @@ def main() -> None:
 
     machine = describe_machine(args.threads)
     print("Milliseconds;", ", ".join(f"{key} {value}" for key, value in machine.items()))
-    print(
-        f"\n| Row | {' | '.join(CONTENDERS)} | Over the peer | Target |\n|---|{'--:|' * (len(CONTENDERS) + 2)}"
-    )
+    print(f"\n| Row | {' | '.join(CONTENDERS)} | Over the peer | Target |")
+    print(f"|---|{'--:|' * (len(CONTENDERS) + 2)}")
     results = []
     for row in rows:
         contenders = contenders_for(row, args.threads)

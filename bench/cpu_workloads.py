@@ -1,4 +1,4 @@
-"""The CPU benchmark's jobs as pipeline text, and as a careful user of OpenCV, libvips or Pillow would write them."""
+"""The CPU benchmark's jobs as pipeline text, and as a careful user of each peer would write them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ NORMALIZED = ((np.arange(256) / 255 - MEAN[:, None]) / STD[:, None]).astype(np.f
 
 
 class Calls:
-    """Calls OpenCV, and gives each call of a job its last result to write to, so that a warm job allocates nothing."""
+    """Gives each of a job's calls to OpenCV its last result to write to, so a warm job allocates nothing."""
 
     def __init__(self) -> None:
         self.results: dict[int, Array] = {}

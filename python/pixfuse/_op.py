@@ -24,8 +24,9 @@ def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
 
 def _row_length(rows: Any) -> int | None:
     """Of a table of numbers, which would otherwise be lost when it is flattened."""
+    table: Any = rows.initial if isinstance(rows, Param) else rows
     try:
-        lengths = {len(row) for row in (rows.initial if isinstance(rows, Param) else rows)}
+        lengths = {len(row) for row in table}
     except TypeError:
         return None
     if len(lengths) > 1:

@@ -1,4 +1,4 @@
-"""C++ blocks compile and run. Each is the body of a function, in one program that runs the block it is told."""
+"""C++ blocks compile and run. Each is the body of a function, in one program that runs any of them."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from pages import BUILD, NEEDS_GPU, ROOT, Example, examples, for_each, shell
 BLOCKS = examples("cpp")
 INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
 
-# pkg-config knows what the libraries need; they are taken from the build folder, in place of an installed copy.
+# pkg-config knows what the libraries need; they come from the build folder, not an installed copy.
 COMPILE = """
 export PKG_CONFIG_PATH=$2/package:$PKG_CONFIG_PATH
 flags=$(pkg-config --define-variable=libdir=. --define-variable=includedir=. --libs pixfuse-io)

@@ -100,7 +100,8 @@ void shape_march(Launch& launch, const plan::Filter& filter, const Form& form, i
 
   // An edge pixel sums all its taps itself, so a thread that made several would outlast the bands.
   const int64_t edge_pixels = int64_t{work.box.width() - (frame.inner_end - frame.inner_begin)} * frame.rows;
-  launch.grid_x = ceil_div(ceil_div(edge_pixels, warp_size) + bands, launch.block_x / warp_size);
+  frame.columns = static_cast<int>(ceil_div(edge_pixels, launch.block_x));
+  launch.grid_x = frame.columns + ceil_div(bands, launch.block_x / warp_size);
 }
 
 /// How far an axis's taps move from one target to the next, and how many they are at most.
@@ -144,7 +145,7 @@ void shape_strips(Launch& launch, const plan::Taps& x, const Form& form, int res
                                   strip_across_quads / quads, static_cast<double>(form.threads)});
   launch.grid_x = ceil_div(work.box.width(), static_cast<int>(widest));
   launch.frame.columns = ceil_div(work.box.width(), static_cast<int>(launch.grid_x));
-  const int64_t fitting = gpu.multiprocessors * resident_blocks / (launch.grid_x * work.job.batch);
+  const int64_t fitting = int64_t{gpu.multiprocessors} * resident_blocks / (launch.grid_x * work.job.batch);
   const int stacked = std::max(static_cast<int>(fitting), ceil_div(work.box.height(), strip_most_rows));
   launch.frame.rows = ceil_div(work.box.height(), stacked);
 }

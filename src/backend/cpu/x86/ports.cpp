@@ -105,8 +105,9 @@ std::vector<Vector> Ports::read_long(ir::Id place, int words) {
   const Transposition layout{words, tape_.lanes()};
   std::vector<Vector> parts;
   for (int p = 0; p < words; ++p) {
-    const Vector part = tape_.record(
-        {}, [=](const Site& s) { s.x.vmovups(s.d, ptr[s.pixels(place, 4 * words) + 4 * layout.lanes * p]); });
+    const Vector part = tape_.record({}, [=](const Site& s) {
+      s.x.vmovups(s.d, ptr[s.pixels(place, 4 * words) + std::size_t{4} * layout.lanes * p]);
+    });
     const int back = layout.lanes - layout.turn(p);
     parts.push_back(layout.turn(p) == 0 ? part : move_words(part, [&](int to) { return to + back; }));
   }
@@ -129,7 +130,7 @@ void Ports::write_long(ir::Id place, std::span<const Vector> words) {
     Vector part = blend(mixed, [&](int lane) { return layout.word_in(lane, p); });
     if (layout.turn(p) != 0) part = move_words(part, [&](int to) { return to + layout.turn(p); });
     tape_.record({part}, [=](const Site& s) {
-      s.x.vmovups(ptr[s.pixels(place, 4 * layout.words) + 4 * layout.lanes * p], s.a);
+      s.x.vmovups(ptr[s.pixels(place, 4 * layout.words) + std::size_t{4} * layout.lanes * p], s.a);
     });
   }
 }

@@ -16,7 +16,10 @@ struct Frame {
   int left, top, right, bottom;  // The target pixels to make.
   int rows;                      // How many target rows a march's warp makes, or a strip.
   int inner_begin, inner_end;    // The target columns that a march's bands cover.
-  int columns;                   // The target columns in a tile or strip.
+  union {
+    int columns;      // The target columns in a tile or strip.
+    u32 edge_blocks;  // The blocks of each row that make a march's other columns.
+  };
 };
 
 struct Plane {

@@ -4,7 +4,7 @@
 // are only a halo. The loads run Form::depth steps ahead.
 //
 // Bands stay inside the image, so their loads are whole vectors and their loop has no test. The few
-// target columns that are left on either side go to the first warps of each row, which gather them.
+// target columns that are left on either side go to the first blocks of each row, which gather them.
 
 template <class Program, class Form>
 struct Band {
@@ -149,8 +149,9 @@ template <class Program, class Form>
 struct March {
   static constexpr int targets = Form::pixels / Program::X::step;
 
-  INLINE static void gather_edges(const auto& args, u32 columns, int top, int bottom) {
+  INLINE static void gather_edges(const auto& args, int top, int bottom) {
     const int begin = args.frame.inner_begin, inner = args.frame.inner_end - begin;
+    const u32 columns = args.frame.right - args.frame.left - inner;
     const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
     const int x = args.frame.left + i % columns, y = top + i / columns;
     if (y < bottom) Gather<Program, Form, true>::make(args, x < begin ? x : x + inner, y);
@@ -160,11 +161,11 @@ struct March {
     const Frame& frame = args.frame;
     const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
     const int bottom = min(top + frame.rows, frame.bottom);
-    const u32 edge_columns = frame.right - frame.left - (frame.inner_end - frame.inner_begin);
-    const u32 edge_warps = (edge_columns * frame.rows + 31) / 32;
-    if (warp_column() < edge_warps) return gather_edges(args, edge_columns, top, bottom);
+    // A test of the warp's index would make the assembler allow for divergence all through the band.
+    if (blockIdx.x < frame.edge_blocks) return gather_edges(args, top, bottom);
 
-    const u32 first = frame.inner_begin + (warp_column() - edge_warps) * (Form::lanes * targets);
+    const u32 warp = warp_column() - frame.edge_blocks * (blockDim.x / 32);
+    const u32 first = frame.inner_begin + warp * (Form::lanes * targets);
     if ((first >= frame.inner_end) | (top >= bottom)) return;
     const int share = lane() - Form::left_lanes,
               shares = min((frame.inner_end - first) / targets, u32(Form::lanes));

@@ -91,6 +91,7 @@ struct Tile {
           Sample in[Form::Inputs::samples];
           u32 out[channels];
           unpack(readers[d], p, in);
+          for (Sample& sample : in) sample.number = code_to_float(sample.bits);  // Quicker here.
           Program::head(args, in, columns[p], shared.sources[i], out);
 #pragma unroll
           for (int c = 0; c < channels; ++c)
