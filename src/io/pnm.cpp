@@ -47,7 +47,7 @@ void fill_scaled(const PnmHeader& header, Image& image, auto next) {
   for (std::uint32_t code = 0; code <= header.maxval; ++code) {
     scaled[code] = rescaled(code, header.maxval, std::numeric_limits<Sample>::max());
   }
-  if (header.is_bitmap()) std::ranges::reverse(scaled);
+  if (header.is_bitmap()) std::swap(scaled.front(), scaled.back());
   std::generate_n(static_cast<Sample*>(image.data()), count_samples(header.shape), [&] {
     const std::uint32_t code = next();
     if (code > header.maxval)
