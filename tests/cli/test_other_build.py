@@ -23,7 +23,7 @@ FILTERS = [
     "gamma(0.45) | srgb_to_linear | mix(in, 0.3) | linear_to_srgb",
     'lut("look.cube") | lut("look.cube", trilinear)',
     "premultiply | gaussian(1.7) | unpremultiply | over(in)",
-    "box(4) | sharpen(0.7) | correlate([1, -2, 3, 4, 0.5, -6], 3) | separable([1, 4, 6, 4, 1] / 16)",
+    "box(4) | sharpen(0.7) | correlate([1, -2, 3, 4, 0.5, -6], width=3) | separable([1, 2, 1] / 4)",
     "median(3) | erode(3) | dilate(5) | sobel",
     "gray | demosaic(rggb) | swizzle(bgr) | threshold(0.4) | gray | rgb",
     "crop(3, 2, 61, 40) | pad(5, border=wrap) | flip | transpose | center_crop(30) | pyrup",
@@ -34,13 +34,13 @@ FILTERS = [
     "letterbox(64, 64, filter=linear, antialias=false, fill=0.4) | normalize(0.45, 0.225) | to(f16, planar)",
     "rotate(17, filter=cubic) | warp_affine([0.9, 0.2, 1, -0.1, 1.1, 2])",
     "warp_perspective([1, 0.1, 0, 0.05, 1, 0, 0.001, 0.002, 1])",
-    "field = in | gray | map(p * 40.0); in | remap(field, field)",
+    "field = in | gray | to(f32) | map(p * 40.0); in | remap(field, field)",
     "swizzle(rgb) | to(nv12) | to(u16, rgb)",
     "map(sin(9.0 * p) * exp(p) + atan(p, 1.0 - p) + log(p) / sqrt(p) + tan(p) + pow(p, p.yzwx))",
 ]
 GENERATORS = [
     "testcard(97, 61)",
-    "generate(97, 61, fract(sin(12.9898 * float(x) + 78.233 * float(y)) * 43758.5453))",
+    "generate(97, 61) { return fract(sin(12.9898 * float(x) + 78.233 * float(y)) * 43758.5453); }",
     f'shader("{SHADERS}/raymarch.glsl", 97, 61, time=2)',
 ]
 
