@@ -30,17 +30,19 @@ INK, BAR, FAINT = "#24292f", "#2f6fde", "#8c959f"
 
 
 def draw_panel(axes: Any, title: str, times: Times, peers: list[str]) -> None:
-    """A bar is the time of the quickest of the peers, over pixfuse's."""
+    """A bar is the time of the quickest of the peers, over pixfuse's, on a logarithmic scale."""
     gains, notes = [], []
     for row in LABELS:
         peer = min((name for name in peers if name in times[row]), key=times[row].__getitem__)
         gains.append(times[row][peer] / times[row]["pixfuse"])
         notes.append(f"{gains[-1]:.1f}\N{MULTIPLICATION SIGN}" + (f" {peer}" if peer != peers[0] else ""))
-    axes.bar_label(axes.barh(list(LABELS.values()), gains, color=BAR, height=0.62), notes, padding=3)
+    bars = axes.barh(list(LABELS.values()), [gain - 1 for gain in gains], left=1, color=BAR, height=0.62)
+    axes.bar_label(bars, notes, padding=3)
     axes.axvline(1, color=FAINT, linewidth=1)
     axes.set_title(title, loc="left", fontsize="medium", fontweight="bold")
-    axes.set(xlim=(0, 1.2 * max(gains)), xticks=[1], xticklabels=["as fast"])
-    axes.tick_params(length=0)
+    axes.set(xscale="log", xlim=(min(1, *gains) / 1.05, 150))
+    axes.set_xticks([1, 10, 100], ["1", "10", "100"])
+    axes.tick_params(which="both", length=0)
     axes.spines[:].set_visible(False)
 
 
