@@ -11,8 +11,8 @@
 namespace pf::cli {
 namespace {
 
-constexpr double core_instruction = 0.05e-9;
-constexpr double core_byte = 0.1e-9;
+constexpr double core_instruction = 0.02e-9;
+constexpr double core_byte = 0.04e-9;
 /// What all cores together can move.
 constexpr double host_byte = 0.02e-9;
 
