@@ -21,7 +21,11 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 
 # These work through millions of pixels or thousands of stages, and would take minutes.
 set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
-             Threads.ShareOneColumn* LargeOnGpu.*)
+             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.ChangeNoBit*)
+# These try every value, size or format, on paths that shorter tests take too.
+list(APPEND left_out Cpu/Instructions.ThoseOfSeveral* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
+                     Resize.FollowsItsFormulaUpAndDown Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/nv21
+                     Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.EveryPixelSize*_compiled)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.*)
@@ -37,7 +41,7 @@ list(JOIN left_out : left_out)
 set(options exitcode=99:halt_on_error=1:allocator_may_return_null=1)
 set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_FILTER=-${left_out}
     "PYTEST_ADDOPTS=-k '${cli_tests}'"
-    ASAN_OPTIONS=${options} UBSAN_OPTIONS=${options}:print_stacktrace=1
+    ASAN_OPTIONS=${options}:quarantine_size_mb=32 UBSAN_OPTIONS=${options}:print_stacktrace=1
     "TSAN_OPTIONS=${options}:suppressions='${PROJECT_SOURCE_DIR}/tests/support/tsan.supp'")
 
 # To be called once the targets exist.
