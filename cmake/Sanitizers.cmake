@@ -21,7 +21,7 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 
 # These work through millions of pixels or thousands of stages, and would take minutes.
 set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
-             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.ChangeNoBit*)
+             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.*OrABatch)
 # These try every value, size or format, on paths that shorter tests take too.
 list(APPEND left_out Cpu/Instructions.ThoseOfSeveral* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
                      Resize.FollowsItsFormulaUpAndDown Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/nv21

@@ -26,12 +26,16 @@ void expect_bands(const Case& run, const RunOptions& options) {
   EXPECT_TRUE(equals_reference(run, Memory::pageable, Memory::pageable, options)) << run.text;
 }
 
-TEST(Bands, ChangeNoBitOfAnImageABatchOrARegion) {
-  const Case image = make_case(two_kernels, {1001, 640, Format::rgb24}, Format::gray8);
-  expect_bands(image, {.device = Device::cpu(), .threads = 1});
+TEST(Bands, ChangeNoBitOfAnImageOrABatch) {
+  expect_bands(make_case(two_kernels, {1001, 640, Format::rgb24}, Format::gray8),
+               {.device = Device::cpu(), .threads = 1});
   expect_bands(make_case(two_kernels, {400, 330, Format::rgb24, 9}, Format::gray8),
                {.device = Device::cpu(), .threads = 2});
-  expect_bands(image, {.device = Device::cpu(), .threads = 1, .region = Box{3, 21, 990, 611}});
+}
+
+TEST(Bands, ChangeNoBitOfARegion) {
+  expect_bands(make_case(two_kernels, {1001, 640, Format::rgb24}, Format::gray8),
+               {.device = Device::cpu(), .threads = 1, .region = Box{3, 21, 990, 611}});
 }
 
 TEST(Bands, AreNotForSmallImagesNorWhereEachNeedsMostRows) {
