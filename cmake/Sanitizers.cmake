@@ -23,15 +23,17 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
              Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.*OrABatch)
 # These try every value, size or format, on paths that shorter tests take too.
-list(APPEND left_out Cpu/Instructions.ThoseOfSeveral* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
-                     Resize.FollowsItsFormulaUpAndDown Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/nv21
-                     Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.EveryPixelSize*_compiled)
+list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
+                     Resize.FollowsItsFormulaUpAndDown Filters.TakeAnyNumberOfTaps Gamma.RaisesToTheReciprocal
+                     Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/p010 Formats/EveryYuv.*/nv21
+                     Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* */SCALAR)
-  set(cli_tests "not (test_bench.py or test_view.py or test_like_ or test_llvmpipe.py)")
+  set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")
+  set(cli_tests "not (${peers} or test_bench.py or test_view.py or test_describe.py or graded_photo)")
 else()
   set(cli_tests "test_batch.py or test_animation.py or test_video.py")
 endif()
@@ -42,7 +44,7 @@ set(options exitcode=99:halt_on_error=1:allocator_may_return_null=1)
 set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_FILTER=-${left_out}
     "PYTEST_ADDOPTS=-k '${cli_tests}'"
     ASAN_OPTIONS=${options}:quarantine_size_mb=32 UBSAN_OPTIONS=${options}:print_stacktrace=1
-    "TSAN_OPTIONS=${options}:suppressions='${PROJECT_SOURCE_DIR}/tests/support/tsan.supp'")
+    "TSAN_OPTIONS=${options}:atexit_sleep_ms=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/tsan.supp'")
 
 # To be called once the targets exist.
 function(pixfuse_tune_sanitizers)
