@@ -11,6 +11,8 @@ inline Pipeline over(const Argument& background) {
   return Pipeline::op("over", {{"background", background}});
 }
 
+inline Pipeline flatten(const Argument& color = {}) { return Pipeline::op("flatten", {{"color", color}}); }
+
 inline Pipeline mix(const Argument& other, const Argument& amount = {}) {
   return Pipeline::op("mix", {{"other", other}, {"amount", amount}});
 }

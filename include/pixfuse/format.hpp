@@ -21,8 +21,13 @@ enum class Layout : std::uint8_t {
   semiplanar,   ///< For YUV: a plane of luma, and one in which the two chromas lie side by side.
 };
 
-/// What the channel `a` means. Under `none` it is data like any other channel.
-enum class Alpha : std::uint8_t { straight, premultiplied, none };
+/// What the channel `a` means.
+enum class Alpha : std::uint8_t {
+  straight,
+  premultiplied,
+  none,         ///< It is data, like any other channel.
+  unspecified,  ///< It is data too, but straight alpha to what needs one, such as `over` or a picture file.
+};
 
 /// The pixels that share a chroma sample: one, two side by side, or two by two.
 enum class Subsampling : std::uint8_t { s444, s422, s420 };

@@ -7,9 +7,12 @@
 namespace pf {
 
 inline Pipeline matrix(const Argument& m) { return Pipeline::op("matrix", {{"m", m}}); }
-inline Pipeline gray(const Argument& weights = {}) { return Pipeline::op("gray", {{"weights", weights}}); }
 inline Pipeline invert(const Argument& max = {}) { return Pipeline::op("invert", {{"max", max}}); }
 inline Pipeline gamma(const Argument& g) { return Pipeline::op("gamma", {{"g", g}}); }
+
+inline Pipeline gray(const Argument& weights = {}, const Argument& keep_alpha = {}) {
+  return Pipeline::op("gray", {{"weights", weights}, {"keep_alpha", keep_alpha}});
+}
 
 inline Pipeline clamp(const Argument& min = {}, const Argument& max = {}) {
   return Pipeline::op("clamp", {{"min", min}, {"max", max}});

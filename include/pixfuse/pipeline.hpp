@@ -73,7 +73,8 @@ struct RunOptions {
   /// The part of each output image to make, if not all. Views, positions and borders stay those of the
   /// whole image, so the box gets the bits that a whole run would give it.
   std::optional<Box> region{};
-  /// Learns whether an asynchronous run has used up `max_steps`. A run that waits throws instead.
+  /// Learns whether an asynchronous run has used up `max_steps`. Without one, the next run or wait on that
+  /// GPU throws. A run that waits throws by itself.
   std::optional<Status> status{};
   /// The rounds that one pixel may take, through all the loops of one piece of pixel code.
   int max_steps = 1 << 22;
@@ -83,6 +84,8 @@ struct RunOptions {
   std::size_t max_gpu_bytes = 0;
   /// A run on the CPU calls it on the caller's thread about every 50 ms, and throws if it returns true.
   std::function<bool()> interrupt{};
+  /// Whether whatever drops alpha, an op or an output's format, first lays the picture over white.
+  bool flatten = false;
 };
 
 /// The microseconds of a run, by the rules and as tuned.
@@ -157,6 +160,10 @@ class Pipeline {
 
   std::shared_ptr<State> state_;
 };
+
+/// Returns when all that is on a GPU's stream is complete, and throws the error of any asynchronous run
+/// there.
+void wait(Device device, void* stream = nullptr);
 
 /// Gives back the memory that `device` keeps for the temporaries and transfers of later runs.
 void release_temporaries(Device device);

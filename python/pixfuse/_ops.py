@@ -21,6 +21,7 @@ __all__ = [
     "demosaic",
     "dilate",
     "erode",
+    "flatten",
     "flip",
     "gamma",
     "gaussian",
@@ -232,6 +233,19 @@ def erode(
     return op("erode", size=size, border=border, fill=fill)
 
 
+def flatten(
+    color: Numbers | None = None,
+) -> Pipeline:
+    """Lays the image over a plain colour, which leaves it without alpha.
+
+    Grey becomes RGB if the colour has three values. An image without alpha stays as it is.
+
+    Args:
+        color: one value, or R, G and B; white by default.
+    """
+    return op("flatten", color=color)
+
+
 def flip(
     direction: Literal["horizontal", "vertical", "both"] | None = None,
 ) -> Pipeline:
@@ -299,16 +313,18 @@ def generate(
 
 def gray(
     weights: Literal["bt601", "bt709", "bt2020"] | None = None,
+    keep_alpha: Flag | None = None,
 ) -> Pipeline:
-    """Makes one channel of luma, and drops alpha.
+    """Makes one channel of luma.
 
     bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has 0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and
     0.0593. Grey stays as it is.
 
     Args:
         weights: whose weights to use; bt601 by default.
+        keep_alpha: whether an alpha stays, as a second channel; false by default.
     """
-    return op("gray", weights=weights)
+    return op("gray", weights=weights, keep_alpha=keep_alpha)
 
 
 def hue(
@@ -390,8 +406,10 @@ def lut(
     """Looks each colour up in a .cube file.
 
     The file holds a 1D table, a 3D table, or a 1D shaper and then a 3D table. Inputs are clamped to its
-    domain (DOMAIN_MIN and DOMAIN_MAX, or Resolve's INPUT_RANGE), and NaN counts as the low end. A 1D table
-    is interpolated linearly. Grey becomes RGB. The file is read once, when the pipeline is made.
+    domain (DOMAIN_MIN and DOMAIN_MAX, or Resolve's INPUT_RANGE), and NaN counts as the low end. Under
+    LUT_IN_VIDEO_RANGE and LUT_OUT_VIDEO_RANGE, that side of the table has black at 64/1023 and white at
+    940/1023. A 1D table is interpolated linearly. Grey becomes RGB. The file is read once, when the
+    pipeline is made.
 
     Args:
         file: the path, in quotes.

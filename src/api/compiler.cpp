@@ -80,6 +80,16 @@ std::vector<int> choose_outputs(const std::vector<Result>& results, const Signat
   return chosen;
 }
 
+/// Video holds colours that RGB does not, such as those above white. They stay unless an op changes colours.
+ops::Gamut gamut_for(const text::Script& script, const Signature& signature) {
+  const auto keeps_colors = [](const text::Stage* stage) { return stage->op->keeps_colors; };
+  const auto is_yuv = [](const auto& output) { return output.second.is_yuv(); };
+  const bool stays = signature.input.is_yuv() && signature.output && signature.output->is_yuv() &&
+                     std::ranges::all_of(signature.further_outputs, is_yuv) &&
+                     std::ranges::all_of(all_stages(script), keeps_colors);
+  return stays ? ops::Gamut::yuv : ops::Gamut::rgb;
+}
+
 /// `numbers` are the width and height of each input, the main one first, and then the params' values.
 std::shared_ptr<const Compiled> compile(const text::Script& script, const Signature& signature,
                                         std::span<const double> numbers) {
@@ -89,13 +99,15 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
   auto next = numbers.begin();
   const auto input = [&] { return host.input(*next++); };
   ir::Graph graph(host);
+  const ops::Gamut gamut = gamut_for(script, signature);
   const auto load = [&](int index, const Format& format) {
     const ir::Scalar width = input();
     const ir::Scalar height = input();
-    return index > 0 || takes_input(script) ? ops::load(graph, index, format, width, height)
+    return index > 0 || takes_input(script) ? ops::load(graph, index, format, width, height, gamut)
                                             : ops::Picture{&graph};
   };
-  const ops::Picture source = load(0, signature.input);
+  ops::Picture source = load(0, signature.input);
+  source.to_input = identity_matrix;
   text::Scope scope;
   for (int index = 0; const std::string& name : input_names(script)) {
     scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
@@ -109,11 +121,12 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
     std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
   }
 
-  std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source);
+  std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source, signature.flattens);
   for (auto& [name, picture] : pictures) {
     picture.format = inherit_tags(picture.format, source.format);
     const ir::Node& node = graph[picture.node];
-    compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height)});
+    compiled->results.push_back(
+        {name, picture.format, host.slot_of(node.width), host.slot_of(node.height), picture.to_input});
   }
   if (!signature.output) return compiled;
 
@@ -122,7 +135,9 @@ std::shared_ptr<const Compiled> compile(const text::Script& script, const Signat
   const std::vector<int> chosen = choose_outputs(compiled->results, signature);
   for (int i = 0; i < count(chosen); ++i) {
     const ops::Picture& picture = pictures[chosen[i]].picture;
-    ops::store(picture, inherit_tags(inherit_tags(formats[i], picture.format), source.format), i);
+    const bool flattens = signature.flattens && formats[i].channels() % 2 == 1;
+    ops::store(flattens ? flatten(picture) : picture,
+               inherit_tags(inherit_tags(formats[i], picture.format), source.format), i, gamut);
     compiled->stored.push_back(compiled->results[chosen[i]]);
   }
   compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),

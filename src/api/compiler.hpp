@@ -13,6 +13,7 @@
 #include "api/tables.hpp"
 #include "backend/backend.hpp"
 #include "backend/cuda/tuning.hpp"
+#include "base/matrix.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "plan/bounds.hpp"
 #include "text/script.hpp"
@@ -25,6 +26,7 @@ struct Signature {
   std::optional<Format> output{};  ///< Without one, the script is traced only for its results' shapes.
   const backend::Backend* backend = nullptr;  ///< Given with `output`.
   bool hardware_math = false;
+  bool flattens = false;
   int max_steps = plan::Options().max_steps;
   std::vector<std::pair<std::string, Format>> further_outputs{};
 
@@ -40,6 +42,7 @@ struct Result {
   std::string name;
   Format format;  ///< Unless an output view says otherwise.
   int width_slot = 0, height_slot = 0;
+  std::optional<Matrix> to_input{};  ///< For the numbers that the script was traced with.
 };
 
 struct Compiled {

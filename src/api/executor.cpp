@@ -87,6 +87,7 @@ Run plan_run(const Compiler& compiler, MainInput input, const View& output, cons
   Signature signature{.output = output.format,
                       .backend = &backend_for(device, purpose),
                       .hardware_math = options.fast && on_gpu(device),
+                      .flattens = options.flatten,
                       .max_steps = options.max_steps};
   for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
   Run run{
@@ -104,6 +105,8 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
   const DefaultFloatMode float_mode;
   Run run = plan_run(compiler, input, output, options, purpose);
   const Device device = device_for(input, output, options);
+  const bool may_be_late = on_gpu(device) && purpose == Purpose::run;
+  if (may_be_late) report_earlier_overrun(device);
   Launcher launcher{.backend = *run.bounds.front().compiled->signature.backend,
                     .options = options,
                     .purpose = purpose,
@@ -139,6 +142,7 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
   }
   if (watch) watch->finish();
   staging.deliver();
+  if (may_be_late && (crosses || manner.waits)) report_earlier_overrun(device);
 } catch (const std::bad_alloc&) {
   throw Error(host_shortage);
 }

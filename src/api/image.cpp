@@ -2,6 +2,7 @@
 #include "pixfuse/image.hpp"
 
 #include "api/host_shortage.hpp"
+#include "api/status.hpp"
 #include "backend/cuda/memory.hpp"
 #include "base/host_memory.hpp"
 #include "base/slabs.hpp"
@@ -45,6 +46,7 @@ Image Image::copy_of(const ConstView& source, Device device, void* stream) {
     Image copy(from.shape(), device);
     if (on_gpu(from.device) || on_gpu(device)) {
       cuda::copy(from, copy.view(), stream);
+      api::report_earlier_overrun(on_gpu(from.device) ? from.device : device);
     } else {
       for_each_slab(from, copy.view(), copy_on_host);
     }

@@ -7,7 +7,9 @@
 #include "api/executor.hpp"
 #include "api/explain.hpp"
 #include "api/host_shortage.hpp"
+#include "api/status.hpp"
 #include "api/tune.hpp"
+#include "backend/cuda/memory.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "base/views.hpp"
@@ -64,6 +66,18 @@ class PipelineAccess {
 
 const api::Compiler& api::compiler_of(const Pipeline& pipeline) {
   return PipelineAccess::compiler_of(pipeline);
+}
+
+std::vector<std::optional<Matrix>> api::source_matrices(const Pipeline& pipeline, const Shape& input,
+                                                        const RunOptions& options) {
+  const DefaultFloatMode float_mode;
+  const Compiler fresh(compiler_of(pipeline).script());
+  const ConstView view = dense_view(input);
+  const Bound bound =
+      bind_part(fresh, {}, check_inputs(fresh.script(), view, options, Purpose::inspect), 0, options);
+  std::vector<std::optional<Matrix>> matrices;
+  for (const Result& result : bound.compiled->results) matrices.push_back(result.to_input);
+  return matrices;
 }
 
 Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<State>(); })) {}
@@ -193,6 +207,14 @@ std::string Pipeline::cuda_source(const ConstView& input, const View& output,
       source += (source.empty() ? "" : "\f\n") + launch.executable().source(launch.jobs[0]);
     });
     return source;
+  });
+}
+
+void wait(Device device, void* stream) {
+  if (!on_gpu(device)) return;
+  reporting_shortage([&] {
+    cuda::wait(device.index, stream);
+    api::report_earlier_overrun(device);
   });
 }
 

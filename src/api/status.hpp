@@ -17,7 +17,6 @@ class OverrunWatch {
   OverrunWatch& operator=(const OverrunWatch&) = delete;
   ~OverrunWatch();
 
-  /// Null if nobody would read it.
   [[nodiscard]] std::uint32_t* word() const { return word_.get(); }
 
   /// To be called after the last launch. If the run waits, this waits, and throws if a pixel has overrun.
@@ -29,5 +28,8 @@ class OverrunWatch {
   bool waits_;
   std::shared_ptr<std::uint32_t> word_;  // Null once no kernel can write to it.
 };
+
+/// Throws, once, if an asynchronous run on that GPU has overrun that had no Status to report to.
+void report_earlier_overrun(Device gpu);
 
 }  // namespace pf::api

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <functional>
 #include <thread>
+#include <utility>
 
 #include "base/fail.hpp"
 
@@ -14,7 +15,14 @@ namespace pf::backend {
 class Interruption {
  public:
   /// Only the thread that makes this ever calls `is_wanted`.
-  explicit Interruption(const std::function<bool()>& is_wanted) : is_wanted_(is_wanted) {}
+  explicit Interruption(const std::function<bool()>& is_wanted)
+      : is_wanted_(is_wanted), outer_(std::exchange(of_this_thread, this)) {}
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption() { of_this_thread = outer_; }
+
+  /// That of the run which this thread has called, for it to poll while it waits for other threads.
+  static inline thread_local Interruption* of_this_thread = nullptr;
 
   /// For all of a run's threads to call often. It throws once the caller has wanted the run to end.
   void poll() {
@@ -42,6 +50,7 @@ class Interruption {
   }
 
   const std::function<bool()>& is_wanted_;
+  Interruption* outer_;
   std::thread::id caller_ = std::this_thread::get_id();
   std::chrono::nanoseconds next_question_ = now() + interval;
   std::atomic<bool> has_ended_ = false;

@@ -69,7 +69,8 @@ bool is_valid(Order order) {
 }
 
 void validate(const Format& format) {
-  if (format.type > SampleType::i32 || format.layout > Layout::semiplanar || format.alpha > Alpha::none) {
+  if (format.type > SampleType::i32 || format.layout > Layout::semiplanar ||
+      format.alpha > Alpha::unspecified) {
     fail(Error::Kind::view, "the format's type, layout or alpha is none of the named values");
   }
   if (format.is_yuv()) {

@@ -132,11 +132,9 @@ bool apply_word(const std::string& word, Format& format) {
     return digits >> base >> field && (std::getline(digits, rest), rest == suffix);
   };
   if (choose(word, type_names, format.type) || choose(word, layout_names, format.layout) ||
-      apply_yuv_word(word, format))
+      choose(word, alpha_names, format.alpha) || apply_yuv_word(word, format))
     return true;
-  if (word == "premultiplied" || word == "no-alpha") {
-    format.alpha = word == "no-alpha" ? Alpha::none : Alpha::premultiplied;
-  } else if (word.size() <= 4 && is_valid(Order(word))) {
+  if (word.size() <= 4 && is_valid(Order(word))) {
     format.order = Order(word);
   } else if (word.starts_with("0x")) {
     auto* const unset = std::ranges::find(format.masks, 0U);
@@ -174,7 +172,7 @@ std::string Format::name() const {
     text += fmt::format(" {:#x}", fmt::join(masks.begin(), masks.begin() + channels(), " "));
   }
   if (bits != 0) text += fmt::format(" {}-bit", bits);
-  if (alpha != Alpha::straight) text += alpha == Alpha::none ? " no-alpha" : " premultiplied";
+  if (alpha != Alpha::straight) text += fmt::format(" {}", alpha_names.at(static_cast<int>(alpha)));
   return is_yuv() ? yuv_name(*this, text) : text;
 }
 

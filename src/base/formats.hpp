@@ -8,10 +8,12 @@
 
 namespace pf {
 
-/// Indexed by SampleType and by Layout.
+/// Indexed by SampleType, by Layout and by Alpha.
 inline constexpr std::array<std::string_view, 6> type_names{"u8", "u16", "f16", "bf16", "f32", "i32"};
 inline constexpr std::array<std::string_view, 4> layout_names{"interleaved", "planar", "packed",
                                                               "semiplanar"};
+inline constexpr std::array<std::string_view, 4> alpha_names{"straight", "premultiplied", "no-alpha",
+                                                             "unspecified-alpha"};
 
 /// Throws, naming the cause, unless the fields make sense together.
 void validate(const Format& format);
@@ -35,9 +37,21 @@ inline bool holds_codes(const Format& format) {
   return format.type == SampleType::u8 || format.type == SampleType::u16;
 }
 
+/// Whether the samples may be NaN or infinite.
+inline bool holds_floats(const Format& format) {
+  return !holds_codes(format) && format.type != SampleType::i32;
+}
+
 /// Whether the last channel that ops see is an alpha.
 inline bool has_alpha(const Format& format) {
-  return format.channels() % 2 == 0 && format.alpha != Alpha::none;
+  return format.channels() % 2 == 0 &&
+         (format.alpha == Alpha::straight || format.alpha == Alpha::premultiplied);
+}
+
+/// The format as something that needs an alpha takes it.
+inline Format assuming_alpha(Format format) {
+  if (format.alpha == Alpha::unspecified) format.alpha = Alpha::straight;
+  return format;
 }
 
 /// The pixels across, and the rows, that share a chroma sample.
@@ -59,11 +73,11 @@ inline Format with_type(const Format& format, SampleType type) {
   return {.type = type, .order = format.order, .layout = layout, .alpha = format.alpha};
 }
 
-/// The same samples for other channels. Without an alpha, nothing is left to be premultiplied.
+/// The same samples for other channels. Without an alpha, nothing is left to be premultiplied or unspecified.
 inline Format with_order(Format format, Order order) {
   format = without_yuv(format);
   format.order = order;
-  if (format.alpha == Alpha::premultiplied && !has_alpha(format)) format.alpha = Alpha::straight;
+  if (format.alpha != Alpha::none && format.channels() % 2 == 1) format.alpha = Alpha::straight;
   return format;
 }
 

@@ -125,17 +125,25 @@ Result reduction(const Data& arguments) {
   return Datum{{Base::boolean}, {result}};
 }
 
-Result pack_halves(const Data& arguments) {
+// Between a float and the 16 bits that stand for it.
+Value to_unorm(Value v) { return quantize(v, 0xFFFF); }
+Value from_unorm(Value bits) { return bits / 65535.0F; }
+Value to_snorm(Value v) { return round_to_int(clamp(v, -1.0F, 1.0F) * 32767.0F) & 0xFFFF; }
+Value from_snorm(Value bits) { return max((bits << 16 >> 16) / 32767.0F, -1.0F); }
+
+template <Value (*encode)(Value)>
+Result pack(const Data& arguments) {
   if (!converts(arguments[0].type, {Base::f32, 2})) return std::nullopt;
   const Datum pair = convert(arguments[0], Base::f32);
-  const Value low = to_half(pair[0]);
-  return Datum{{Base::u32}, {low | to_half(pair[1]) << 16}};
+  const Value low = encode(pair[0]);
+  return Datum{{Base::u32}, {low | encode(pair[1]) << 16}};
 }
 
-Result unpack_halves(const Data& arguments) {
+template <Value (*decode)(Value)>
+Result unpack(const Data& arguments) {
   if (!converts(arguments[0].type, {Base::u32})) return std::nullopt;
   const Value both = arguments[0][0];
-  return Datum{{Base::f32, 2}, {from_half(both & 0xFFFF), from_half(unsigned_shift_right_by(both, 16))}};
+  return Datum{{Base::f32, 2}, {decode(both & 0xFFFF), decode(unsigned_shift_right_by(both, 16))}};
 }
 
 }  // namespace
@@ -184,7 +192,9 @@ const std::vector<Builtin>& builtins() {
          [](const Data& arguments) { return of_one<ir::trunc>({arguments[0]}); }},  // Its out argument.
         {"not", 1, 1, negation},
         {"notEqual", 2, 2, relation<'!', '='>},
-        {"packHalf2x16", 1, 2, pack_halves},
+        {"packHalf2x16", 1, 2, pack<ir::to_half>},
+        {"packSnorm2x16", 1, 10, pack<to_snorm>},
+        {"packUnorm2x16", 1, 4, pack<to_unorm>},
         {"pow", 2, 45, of_two<ir::power>},
         {"radians", 1, 1, of_one<radians>},
         {"round", 1, 4, of_one<ir::round_even>},
@@ -199,7 +209,9 @@ const std::vector<Builtin>& builtins() {
         {"tanh", 1, 35, of_one<ir::tanh>},
         {"trunc", 1, 3, of_one<ir::trunc>},
         {"uintBitsToFloat", 1, 1, bits_to_float},
-        {"unpackHalf2x16", 1, 4, unpack_halves},
+        {"unpackHalf2x16", 1, 4, unpack<ir::from_half>},
+        {"unpackSnorm2x16", 1, 20, unpack<from_snorm>},
+        {"unpackUnorm2x16", 1, 16, unpack<from_unorm>},
         {"vec", 2, 0, side_by_side},
         {"vec", 3, 0, side_by_side},
         {"vec", 4, 0, side_by_side},

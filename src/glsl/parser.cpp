@@ -35,8 +35,8 @@ const std::vector<Unsupported>& unsupported() {
        {"uniform", "varying", "attribute", "layout", "buffer", "shared"}},
       {"it is not in this subset of GLSL",
        {"gl_*", "goto", "precise", "invariant", "frexp", "ldexp", "bitfield*", "bitCount", "findLSB",
-        "findMSB", "packSnorm*", "packUnorm*", "unpackSnorm*", "unpackUnorm*", "uaddCarry", "usubBorrow",
-        "umulExtended", "imulExtended"}}};
+        "findMSB", "packSnorm4x8", "packUnorm4x8", "unpackSnorm4x8", "unpackUnorm4x8", "uaddCarry",
+        "usubBorrow", "umulExtended", "imulExtended"}}};
   return all;
 }
 

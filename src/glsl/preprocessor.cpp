@@ -42,8 +42,11 @@ class Preprocessor {
  public:
   Preprocessor(const Location& start, std::deque<std::string>& pasted) : start_(start), pasted_(pasted) {
     using Definition = std::pair<std::string_view, std::string_view>;
-    for (const auto& [name, value] :
-         {Definition{"GL_ES", "1"}, {"__VERSION__", "300"}, {"HW_PERFORMANCE", "1"}})
+    for (const auto& [name, value] : {Definition{"GL_ES", "1"},
+                                      {"__VERSION__", "300"},
+                                      {"HW_PERFORMANCE", "1"},
+                                      {"__FILE__", "0"},
+                                      {"__LINE__", "1"}})
       macros_[name].body = {{Token::Kind::number, value, start.offset}};
   }
 
@@ -88,9 +91,28 @@ class Preprocessor {
       at(keyword).fail("the code reaches an #error");
     } else if (word == "include") {
       at(keyword).fail("#include is not supported; paste the code in");
-    } else if (word != "version" && word != "extension" && word != "pragma" && word != "line") {
+    } else if (word == "line") {
+      renumber(keyword, rest);
+    } else if (word != "version" && word != "extension" && word != "pragma") {
       at(keyword).fail("unknown directive '#{}'; in pixel code, // starts a comment", word.substr(0, 40));
     }
+  }
+
+  /// From 1 at the start of the code, or as the last #line says. Tokens are asked about in their order.
+  std::int64_t line_of(const Token& token) {
+    const std::string_view text = start_.source->text;
+    for (; counted_ < token.offset; ++counted_) {
+      if (text[counted_] == '\n' || (text[counted_] == '\r' && text[counted_ + 1] != '\n')) ++line_;
+    }
+    return line_;
+  }
+
+  void renumber(const Token& keyword, Line rest) {
+    Tokens numbers;
+    append_expansion(rest, numbers);
+    if (numbers.empty() || numbers[0].kind != Token::Kind::number) return;
+    line_of(keyword);
+    line_ = std::int64_t{integer_value(numbers[0].text, at(keyword))} - 1;
   }
 
   void next_part(const Token& keyword, Line rest) {
@@ -169,6 +191,11 @@ class Preprocessor {
         continue;
       }
       if (depth == 0 && expanding_ == 0) outermost_ = item.token;
+      if (item.token.text == "__LINE__") {
+        done.push_back({{Token::Kind::number, pasted_.emplace_back(std::to_string(line_of(outermost_))),
+                         item.token.offset}});
+        continue;
+      }
       check_nesting(depth, at(item.token));
       const Items text = substitute(*macro, arguments(item.token, *macro, pending), depth);
       macro->is_expanding = true;
@@ -252,7 +279,9 @@ class Preprocessor {
   std::deque<std::string>& pasted_;
   std::unordered_map<std::string_view, Macro> macros_;
   std::vector<Conditional> open_;
-  Token outermost_;  // The last call of a macro from the code itself.
+  Token outermost_;                      // The last call of a macro from the code itself.
+  std::size_t counted_ = start_.offset;  // Where in the source `line_` holds.
+  std::int64_t line_ = 1;
   int expanding_ = 0;
   std::size_t work_ = 0;
 };

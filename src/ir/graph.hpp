@@ -51,8 +51,8 @@ enum class Axis : std::uint8_t { x, y };
 /// as its y, the program yields the first source index, the number of taps, and the weight of tap k. The
 /// first two are i32 and do not depend on k; the number may be 0, and `first` never falls as i rises.
 ///
-/// Output i starts as +0, and for each k in turn gains weight * in[first + k], by an fma. On i32 channels
-/// the weights are i32 too, and the sum wraps. Indices outside the image are clamped.
+/// Output i starts as +0, and for each k in turn gains weight * in[first + k], by an fma, unless the weight
+/// is 0. On i32 channels the weights are i32 too, and the sum wraps. Indices outside the image are clamped.
 struct Window {
   Program program;  ///< It may load from the Tables that are the node's further inputs.
   /// Whether the sum is then multiplied by 1 / total, where total adds the weights to 0 in turn.
@@ -70,6 +70,7 @@ struct Resample {
   int step = 1;
   Border border = Border::replicate;
   std::vector<Scalar> fill{};      ///< A value a channel under Border::constant, else empty.
+  bool skips_zeros = false;        ///< Whether the sum starts at -0 and leaves out taps of weight 0.
   std::optional<Window> window{};  ///< In place of all but the axis.
 };
 

@@ -23,6 +23,10 @@ class Scalar {
   /// The value in this trace. What is built from it holds only while the value stays, so the host
   /// program remembers to check that. Pin a comparison, not its operands, to keep a plan general.
   [[nodiscard]] double pin() const;
+  /// The value in this trace, for a report on it. Nothing that is built may depend on it.
+  [[nodiscard]] double peek() const { return value_; }
+  /// Whether it is the same in every run.
+  [[nodiscard]] bool is_literal() const { return program_ == nullptr; }
   /// Pins a comparison.
   [[nodiscard]] bool holds() const { return pin() != 0; }
 

@@ -16,6 +16,12 @@
 namespace pf::ops {
 namespace {
 
+/// For an error in the length of a list that a run has given as a param.
+std::string_view hint_for(const std::vector<Scalar>& list) {
+  const bool is_of_run = list.size() > 1 && !std::ranges::all_of(list, &Scalar::is_literal);
+  return is_of_run ? "; a param serves all images, and item_params gives each its own" : "";
+}
+
 /// A fraction may overshoot this far before it is taken for a code that lacks its "/255".
 constexpr double largest_fraction = 2;
 
@@ -50,8 +56,8 @@ void Parameter::check(const Arg& arg) const {
                                       Kind::word,   Kind::word, Kind::image, Kind::code};
   const Kind wanted = wanted_by_type.at(static_cast<int>(type));
   if (arg.kind != wanted && (wanted != Kind::list || arg.kind != Kind::number)) {
-    arg.where.fail("{} takes {}, not {}", name, words.empty() ? describe(wanted) : one_of(words),
-                   describe(arg.kind));
+    arg.where.fail("{} takes {}, not {}{}", name, words.empty() ? describe(wanted) : one_of(words),
+                   describe(arg.kind), hint_for(arg.numbers));
   }
   if (type == Type::word && !words.empty() && std::ranges::find(words, arg.word) == words.end()) {
     arg.where.fail("unknown {} '{}'{}", name, arg.word, suggestion(arg.word, words));
@@ -87,8 +93,8 @@ int Args::choice(std::string_view name) const {
 std::vector<Scalar> Args::broadcast(std::string_view name, int size) const {
   std::vector<Scalar> given = numbers(name);
   if (count(given) != 1 && count(given) != size) {
-    where(name).fail("{} has {} numbers, but takes {} here", name, given.size(),
-                     size == 1 ? "1" : fmt::format("1 or {}", size));
+    where(name).fail("{} has {} numbers, but takes {} here{}", name, given.size(),
+                     size == 1 ? "1" : fmt::format("1 or {}", size), hint_for(given));
   }
   given.resize(size, given.front());
   return given;

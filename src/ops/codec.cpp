@@ -88,7 +88,9 @@ Value pick(const Pixel& arranged, const Format& format, int channel) {
 }
 
 /// Grey spreads to three colours and alpha may go. An alpha that is missing is not added here.
-Pixel fit_channels(Pixel pixel, const Format& from, const Format& to) {
+Pixel fit_channels(Pixel pixel, Format from, Format to) {
+  from = assuming_alpha(from);
+  to = assuming_alpha(to);
   if (from.channels() >= 3 && to.channels() < 3) {
     fail(Error::Kind::view, "{} has no room for colour; add gray or swizzle to the pipeline", to.name());
   }
@@ -106,17 +108,19 @@ Pixel fit_channels(Pixel pixel, const Format& from, const Format& to) {
   return pixel;
 }
 
-void store_as_yuv(const Picture& picture, Format format, int index) {
+void store_as_yuv(const Picture& picture, Format format, int index, Gamut gamut) {
   const ir::Node& node = (*picture.graph)[picture.node];
   format = yuv::settled(inherit_tags(format, picture.format), node.width, node.height);
   if (!yuv::store_unchanged(picture, format, index))
-    yuv::store(rearrange_as_yuv(picture, format), format, index);
+    yuv::store(rearrange_as_yuv(picture, format), format, index, gamut);
 }
 
 }  // namespace
 
-Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height) {
-  if (format.is_yuv()) return yuv::load(graph, index, yuv::settled(format, width, height), width, height);
+Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height,
+             Gamut gamut) {
+  if (format.is_yuv())
+    return yuv::load(graph, index, yuv::settled(format, width, height), width, height, gamut);
   const ir::NodeId raw = graph.input(index, storage_of(format), width, height);
   const auto decode_all = [&](const Pixel& arranged) {
     Pixel pixel;
@@ -126,9 +130,9 @@ Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& wi
   return {&graph, graph.map(raw, decode_all), format};
 }
 
-void store(const Picture& picture, const Format& format, int index) {
+void store(const Picture& picture, const Format& format, int index, Gamut gamut) {
   if (format.is_yuv()) {
-    store_as_yuv(picture, format, index);
+    store_as_yuv(picture, format, index, gamut);
     return;
   }
   const auto encode_all = [&](const Pixel& pixel) {
@@ -154,13 +158,13 @@ Picture convert(const Picture& in, const Format& format, bool scale) {
     if (count(pixel) < format.channels()) pixel.emplace_back(1.0F);
     return pixel;
   };
-  return {in.graph, in.graph->map(in.node, round_trip), format};
+  return in.with_node(in.graph->map(in.node, round_trip), format);
 }
 
 Picture rearrange_as_yuv(const Picture& in, const Format& format) {
   if (in.is_integer()) return convert(in, format, false);
   if (in.channels() != format.channels()) return rearrange(in, format);
-  return {in.graph, in.node, format, in.source};
+  return in.with_node(in.node, format);
 }
 
 Picture rearrange(const Picture& in, const Format& format) {
@@ -169,7 +173,7 @@ Picture rearrange(const Picture& in, const Format& format) {
     if (count(pixel) < format.channels()) pixel.emplace_back(1.0F);
     return pixel;
   };
-  return {in.graph, in.graph->map(in.node, fit), format};
+  return in.with_node(in.graph->map(in.node, fit), format);
 }
 
 }  // namespace pf::ops

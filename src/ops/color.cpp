@@ -44,19 +44,28 @@ Op gray() {
   return {.name = "gray",
           .alias = "grey",
           .doc =
-              "Makes one channel of luma, and drops alpha. bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has "
+              "Makes one channel of luma. bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has "
               "0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and 0.0593. Grey stays as it is.",
           .args = {{.name = "weights",
                     .type = Type::word,
                     .doc = "whose weights to use",
                     .fallback = "bt601",
-                    .words = {"bt601", "bt709", "bt2020"}}},
-          .build = [](const Picture& in, const Args& args) {
-            const auto& w = luma_weights.at(args.choice("weights"));
-            return map(in, [&](const Pixel& p) {
-              return Pixel{p.size() < 3 ? p[0] : ir::affine({{p[0], w[0]}, {p[1], w[1]}, {p[2], w[2]}})};
-            });
-          }};
+                    .words = {"bt601", "bt709", "bt2020"}},
+                   {.name = "keep_alpha",
+                    .type = Type::flag,
+                    .doc = "whether an alpha stays, as a second channel",
+                    .fallback = "false"}},
+          .drops_alpha = [](const Args& args) { return !args.flag("keep_alpha"); },
+          .build =
+              [](const Picture& in, const Args& args) {
+                const auto& w = luma_weights.at(args.choice("weights"));
+                const bool keeps_alpha = in.channels() % 2 == 0 && args.flag("keep_alpha");
+                return map(in, [&](const Pixel& p) {
+                  const Value luma =
+                      p.size() < 3 ? p[0] : ir::affine({{p[0], w[0]}, {p[1], w[1]}, {p[2], w[2]}});
+                  return keeps_alpha ? Pixel{luma, p.back()} : Pixel{luma};
+                });
+              }};
 }
 
 Op invert() {

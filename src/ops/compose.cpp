@@ -1,4 +1,4 @@
-// The ops that take a second image, or make several.
+// The ops that lay an image over something, or make several.
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
@@ -45,11 +45,10 @@ void check_partner(const Picture& in, const Picture& other, std::string_view nam
   }
 }
 
-/// Combines `in` with the image of the argument `name`, pixel by pixel. The result has an alpha if
+/// Combines `in` with `other`, the image of the argument `name`, pixel by pixel. The result has an alpha if
 /// `function` gives one, of the kind that `in` has, or else the other image.
-Picture blend(const Picture& in, const Args& args, std::string_view name,
+Picture blend(const Picture& in, const Picture& other, const Args& args, std::string_view name,
               const std::function<Layer(const Layer&, const Layer&)>& function) {
-  const Picture& other = args.image(name);
   check_partner(in, other, args.text(name), args.where(name));
   const int colors = std::max(in.colors(), other.colors());
   const Alpha kind = has_alpha(in.format) ? in.format.alpha : other.format.alpha;
@@ -57,7 +56,7 @@ Picture blend(const Picture& in, const Args& args, std::string_view name,
   ir::Graph& graph = *in.graph;
   const ir::NodeId both = graph.map({in.node, other.node}, graph[in.node].width, graph[in.node].height,
                                     [](const Pixel& pixel) { return pixel; });
-  Picture result = map({&graph, both, in.format}, [&](const Pixel& pixel) {
+  Picture result = map(in.with_node(both), [&](const Pixel& pixel) {
     const auto middle = pixel.begin() + in.channels();
     auto [blended, alpha] = function(layer_of({pixel.begin(), middle}, in.format, colors),
                                      layer_of({middle, pixel.end()}, other.format, colors));
@@ -66,7 +65,9 @@ Picture blend(const Picture& in, const Args& args, std::string_view name,
     blended.push_back(*alpha);
     return kind == Alpha::straight ? unpremultiply(blended) : blended;
   });
-  if (result.channels() % 2 == 0) result.format.alpha = result.channels() == colors ? Alpha::none : kind;
+  const Alpha of_data = in.colors() == colors ? in.format.alpha : other.format.alpha;
+  if (result.channels() % 2 == 0) result.format.alpha = result.channels() == colors ? of_data : kind;
+  if (!result.to_input) result.to_input = other.to_input;
   return result;
 }
 
@@ -78,13 +79,30 @@ Op over() {
               "spreads to colour, and the result has an alpha if the background has.",
           .args = {{.name = "background", .type = Type::image, .doc = "what shows through"}},
           .build = [](const Picture& in, const Args& args) {
-            return blend(in, args, "background", [](Layer top, const Layer& bottom) {
-              const Value through = 1.0F - top.opacity();
-              for (int c = 0; c < count(top.colors); ++c)
-                top.colors[c] = fma(bottom.colors[c], through, top.colors[c]);
-              if (!bottom.alpha) return Layer{top.colors, std::nullopt};
-              return Layer{top.colors, fma(*bottom.alpha, through, top.opacity())};
-            });
+            return blend(assuming_alpha(in), assuming_alpha(args.image("background")), args, "background",
+                         [](Layer top, const Layer& bottom) {
+                           const Value through = 1.0F - top.opacity();
+                           for (int c = 0; c < count(top.colors); ++c)
+                             top.colors[c] = fma(bottom.colors[c], through, top.colors[c]);
+                           if (!bottom.alpha) return Layer{top.colors, std::nullopt};
+                           return Layer{top.colors, fma(*bottom.alpha, through, top.opacity())};
+                         });
+          }};
+}
+
+Op flatten_op() {
+  return {.name = "flatten",
+          .doc =
+              "Lays the image over a plain colour, which leaves it without alpha. Grey becomes RGB if the "
+              "colour has "
+              "three values. An image without alpha stays as it is.",
+          .args = {{.name = "color",
+                    .type = Type::gathered,
+                    .doc = "one value, or R, G and B; white by default",
+                    .optional = true}},
+          .build = [](const Picture& in, const Args& args) {
+            if (!args.has("color")) return flatten(in);
+            return flatten(in, args.samples("color", in, args.numbers("color").size() == 1 ? 1 : 3));
           }};
 }
 
@@ -99,11 +117,16 @@ Op mix() {
           .build = [](const Picture& in, const Args& args) {
             const Scalar amount = args.number("amount");
             const auto fade = [&](Value a, Value b) { return ir::affine({{a, 1 - amount}, {b, amount}}); };
-            return blend(in, args, "other", [&](Layer a, const Layer& b) {
-              for (int c = 0; c < count(a.colors); ++c) a.colors[c] = fade(a.colors[c], b.colors[c]);
-              if (a.alpha || b.alpha) a.alpha = fade(a.opacity(), b.opacity());
-              return a;
-            });
+            // Beside an image that has an alpha, or fewer channels, a last channel is no data.
+            const Picture& other = args.image("other");
+            const bool are_alike = in.colors() == other.colors();
+            return blend(are_alike ? in : assuming_alpha(in), are_alike ? other : assuming_alpha(other), args,
+                         "other", [&](Layer a, const Layer& b) {
+                           for (int c = 0; c < count(a.colors); ++c)
+                             a.colors[c] = fade(a.colors[c], b.colors[c]);
+                           if (a.alpha || b.alpha) a.alpha = fade(a.opacity(), b.opacity());
+                           return a;
+                         });
           }};
 }
 
@@ -122,6 +145,7 @@ Op pyramid() {
           "has half the size, level2 and so on, and the chain goes on with the smallest. Nothing is "
           "rounded between levels.",
       .args = parameters,
+      .keeps_colors = true,
       .check =
           [](const Args& args) {
             if ((args.number("levels") > max_levels).holds()) {
@@ -142,6 +166,6 @@ Op pyramid() {
 
 }  // namespace
 
-std::vector<Op> compose_ops() { return {over(), mix(), pyramid()}; }
+std::vector<Op> compose_ops() { return {over(), flatten_op(), mix(), pyramid()}; }
 
 }  // namespace pf::ops

@@ -162,8 +162,9 @@ using Header = std::map<std::string_view, Triple>;
 
 const std::vector<std::string_view>& keywords() {
   static const std::vector<std::string_view> all{
-      "LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE", "DOMAIN_MIN",
-      "DOMAIN_MAX",  "TITLE"};
+      "LUT_1D_SIZE",        "LUT_3D_SIZE",         "LUT_1D_INPUT_RANGE",
+      "LUT_3D_INPUT_RANGE", "DOMAIN_MIN",          "DOMAIN_MAX",
+      "LUT_IN_VIDEO_RANGE", "LUT_OUT_VIDEO_RANGE", "TITLE"};
   return all;
 }
 
@@ -189,6 +190,8 @@ void read_keyword(const Lines& lines, Words words, Header& header) {
   if (keyword.ends_with("SIZE")) {
     header[keyword][0] =
         size_of(lines, keyword, rest, keyword == "LUT_1D_SIZE" ? max_curve_size : max_lattice_size);
+  } else if (keyword.ends_with("VIDEO_RANGE")) {
+    header[keyword] = numbers_of(lines, keyword, rest, 0);
   } else {
     header[keyword] = numbers_of(lines, keyword, rest, keyword.ends_with("RANGE") ? 2 : 3);
   }
@@ -223,6 +226,20 @@ CubeTable table_of(const Lines& lines, const Header& header, std::string_view pr
   return table;
 }
 
+/// Resolve's keywords say that a table's inputs or outputs have black at 64 and white at 940 of 1023.
+void heed_video_range(Cube& cube, const Header& header) {
+  const auto to_full = [](double v) { return (1023 * v - 64) / (940 - 64); };
+  if (header.contains("LUT_IN_VIDEO_RANGE")) {
+    CubeTable& first = cube.curves.size != 0 ? cube.curves : cube.lattice;
+    for (auto* bound : {&first.low, &first.high}) std::ranges::transform(*bound, bound->begin(), to_full);
+  }
+  if (!header.contains("LUT_OUT_VIDEO_RANGE")) return;
+  constexpr double most = std::numeric_limits<float>::max();
+  for (auto& entry : (cube.lattice.size != 0 ? cube.lattice : cube.curves).entries) {
+    for (float& v : entry) v = static_cast<float>(std::clamp(to_full(v), -most, most));
+  }
+}
+
 Cube cube_of(Lines lines) {
   Header header;
   Words words = lines.next();
@@ -251,6 +268,7 @@ Cube cube_of(Lines lines) {
     lines.fail("the file ends after {} of the {} entries that the size calls for", with_commas(read),
                with_commas(total));
   }
+  heed_video_range(cube, header);
   return cube;
 }
 

@@ -76,6 +76,7 @@ Op pyrdown() {
                     .fallback = "[1, 4, 6, 4, 1] / 16"},
                    border_parameter(),
                    fill_parameter()},
+          .keeps_colors = true,
           .check = check_filter,
           .build = [](const Picture& in, const Args& args) {
             const AxisTaps halve{taps_of(args, "taps"), 2};

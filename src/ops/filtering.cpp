@@ -14,6 +14,7 @@ constexpr double gain_tolerance = 0.05;
 struct Separable {
   AxisTaps x, y;
   ir::Border border;
+  bool of_floats = false;
 };
 
 /// Down the columns and then along the rows. `fill` surrounds the input under a constant border.
@@ -23,7 +24,8 @@ ir::NodeId resample(ir::Graph& graph, ir::NodeId node, const Separable& filter, 
     const AxisTaps& along = axis == ir::Axis::x ? filter.x : filter.y;
     if (along.taps.empty() && along.step == 1) continue;
     const std::vector<Scalar> taps = along.taps.empty() ? std::vector<Scalar>{1} : along.taps;
-    node = graph.resample(node, {axis, taps, along.step, filter.border, fill});
+    const bool skips_zeros = filter.of_floats && has_zero(taps);
+    node = graph.resample(node, {axis, taps, along.step, filter.border, fill, skips_zeros});
     for (Scalar& value : fill) value = value * along.gain();
   }
   return node;
@@ -38,8 +40,7 @@ Picture filter_color(const Picture& in, const Separable& filter, std::vector<Sca
   const Separable decimation{{.step = filter.x.step}, {.step = filter.y.step}, ir::Border::replicate};
   const ir::NodeId color = resample(graph, graph.map(in.node, color_of), filter, fill);
   const ir::NodeId alpha = resample(graph, graph.map(in.node, alpha_of), decimation, {});
-  return {&graph, graph.map({color, alpha}, graph[color].width, graph[color].height, std::identity()),
-          in.format};
+  return in.with_node(graph.map({color, alpha}, graph[color].width, graph[color].height, std::identity()));
 }
 
 std::vector<Line> lines_around(Value center, int number, const Scalar& size, ir::Border border) {
@@ -55,6 +56,13 @@ std::vector<Line> lines_around(Value center, int number, const Scalar& size, ir:
 }  // namespace
 
 bool averages(const Scalar& gain) { return (abs(gain - 1) < gain_tolerance).holds(); }
+
+bool has_zero(std::span<const Scalar> taps) {
+  constexpr double least_f32 = 0x1p-149;
+  Scalar least = 1;
+  for (const Scalar& tap : taps) least = ir::min(least, abs(tap));
+  return (least < least_f32).holds();
+}
 
 bool has_straight_alpha(const Picture& picture) {
   return has_alpha(picture.format) && picture.format.alpha == Alpha::straight;
@@ -73,12 +81,13 @@ Picture average(const Picture& in, Outside outside,
 }
 
 Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, const Outside& outside) {
-  const Separable filter{x, y, outside.border};
-  if (has_alpha(in.format) && !averages(x.gain() * y.gain())) return filter_color(in, filter, outside.fill);
-  return average(in, outside, [&](Picture source, const Outside& beyond) {
-    source.node = resample(*source.graph, source.node, filter, beyond.fill);
-    return source;
-  });
+  const Separable filter{x, y, outside.border, holds_floats(in.format)};
+  const auto filter_all = [&](const Picture& source, const Outside& beyond) {
+    return source.with_node(resample(*source.graph, source.node, filter, beyond.fill));
+  };
+  const bool keeps_alpha = has_alpha(in.format) && !averages(x.gain() * y.gain());
+  const Picture out = keeps_alpha ? filter_color(in, filter, outside.fill) : average(in, outside, filter_all);
+  return out.read_through(scaling(x.step, y.step));
 }
 
 std::vector<Pixel> load_grid(const Pixel& channels, const std::vector<Line>& columns,

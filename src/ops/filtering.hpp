@@ -22,6 +22,9 @@ Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, con
 /// Whether taps that add up to `gain` make an average.
 bool averages(const Scalar& gain);
 
+/// Whether some tap is 0 as an f32. A sum of floats has to leave it out, or a NaN under it would spread.
+bool has_zero(std::span<const Scalar> taps);
+
 bool has_straight_alpha(const Picture& picture);
 
 /// Runs a filter that treats all channels alike, with colour weighed by a straight alpha.

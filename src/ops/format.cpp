@@ -36,15 +36,18 @@ void check_swizzle(const Args& args) {
 }
 
 Op swizzle() {
-  return {.name = "swizzle",
-          .doc =
-              "Makes a new pixel from a letter for each channel. swizzle(bgr) swaps red and blue, swizzle(g) "
-              "keeps green alone and swizzle(rgb1) adds an opaque alpha. On grey, r, g, b and y all mean "
-              "the grey. To change only the order in memory, use to.",
-          .args = {{.name = "channels", .type = Type::word, .doc = "one to four of r, g, b, a, y, 0 and 1"}},
-          .takes = Takes::anything,
-          .check = check_swizzle,
-          .build = [](const Picture& in, const Args& args) {
+  return {
+      .name = "swizzle",
+      .doc =
+          "Makes a new pixel from a letter for each channel. swizzle(bgr) swaps red and blue, swizzle(g) "
+          "keeps green alone and swizzle(rgb1) adds an opaque alpha. On grey, r, g, b and y all mean "
+          "the grey. To change only the order in memory, use to.",
+      .args = {{.name = "channels", .type = Type::word, .doc = "one to four of r, g, b, a, y, 0 and 1"}},
+      .takes = Takes::anything,
+      .drops_alpha = [](const Args& args) { return args.word("channels").find('a') == std::string::npos; },
+      .check = check_swizzle,
+      .build =
+          [](const Picture& in, const Args& args) {
             return map(in, [&](const Pixel& p) {
               Pixel out;
               for (const char letter : args.word("channels")) {
@@ -173,13 +176,20 @@ Op to() {
                tag_parameter("range", "the range of YUV codes", yuv_range_names),
                tag_parameter("siting", "where chroma samples lie", chroma_siting_names)},
       .takes = Takes::anything,
+      .keeps_colors = true,
+      .drops_alpha =
+          [](const Args& args) {
+            return args.has("yuv") ||
+                   (args.has("order") && args.word("order").find('a') == std::string::npos);
+          },
       .check = check_to,
-      .build = [](const Picture& in, const Args& args) {
-        if (names_yuv(args)) return rearrange_as_yuv(in, yuv_target_of(in, args));
-        const Format format = target_of(in, args);
-        const bool rounds = args.has("type") || args.has("bits");
-        return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
-      }};
+      .build =
+          [](const Picture& in, const Args& args) {
+            if (names_yuv(args)) return rearrange_as_yuv(in, yuv_target_of(in, args));
+            const Format format = target_of(in, args);
+            const bool rounds = args.has("type") || args.has("bits");
+            return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
+          }};
 }
 
 }  // namespace

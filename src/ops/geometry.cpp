@@ -35,11 +35,7 @@ Picture cut_inside(const Picture& in, const Box& box, const Args& args) {
         "give a border",
         box.width.pin(), box.height.pin(), box.x.pin(), box.y.pin(), image.width.pin(), image.height.pin());
   }
-  const Picture part = reindex(in, {box.width, box.height}, [&](const Pixel& source) {
-    const Value x = ir::pixel_x() + whole(box.x);
-    return load(source, x, ir::pixel_y() + whole(box.y));
-  });
-  return as_crop_of(in, part, box.x, box.y);
+  return moved(in, {box.width, box.height}, {{box.x}, {box.y}});
 }
 
 Picture cut_anywhere(const Picture& in, const Box& box, const Args& args) {
@@ -55,10 +51,11 @@ Picture cut_anywhere(const Picture& in, const Box& box, const Args& args) {
     args.where("border").fail("border={} reaches at most {} pixels outside; use replicate or constant",
                               args.word("border"), with_commas(max_folded_reach));
   }
-  return reindex(in, {box.width, box.height}, [&](const Pixel& source) {
+  const ir::NodeId node = in.graph->map({in.node}, box.width, box.height, [&](const Pixel& source) {
     const Value x = ir::pixel_x() + whole(box.x);
     return pixel_at(source, x, ir::pixel_y() + whole(box.y), image.width, image.height, outside, reach);
   });
+  return in.with_node(node).read_through(scaling(1, 1, box.x.peek(), box.y.peek()));
 }
 
 Picture cut(const Picture& in, const Box& box, const Args& args) {
@@ -89,6 +86,7 @@ Op crop() {
                    box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
+          .keeps_colors = true,
           .check =
               [](const Args& args) {
                 check_whole(args, "x", -max_side);
@@ -122,6 +120,7 @@ Op center_crop() {
                    box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
+          .keeps_colors = true,
           .check = check_fill,
           .build = [](const Picture& in, const Args& args) {
             const Extent image = extent_of(in);
@@ -173,6 +172,7 @@ Op pad() {
                    border_parameter("constant"),
                    fill_parameter()},
           .takes = Takes::anything,
+          .keeps_colors = true,
           .check = check_pad,
           .build = [](const Picture& in, const Args& args) {
             const auto [width, height] = extent_of(in);
@@ -192,16 +192,14 @@ Op flip() {
                     .fallback = "horizontal",
                     .words = {"horizontal", "vertical", "both"}}},
           .takes = Takes::anything,
+          .keeps_colors = true,
           .build = [](const Picture& in, const Args& args) {
             const Extent size = extent_of(in);
             const std::string& direction = args.word("direction");
-            return reindex(in, size, [&](const Pixel& source) {
-              Value x = ir::pixel_x();
-              Value y = ir::pixel_y();
-              if (direction != "vertical") x = whole(size.width - 1) - x;
-              if (direction != "horizontal") y = whole(size.height - 1) - y;
-              return load(source, x, y);
-            });
+            Move move;
+            if (direction != "vertical") move.x = {size.width - 1, -1};
+            if (direction != "horizontal") move.y = {size.height - 1, -1};
+            return moved(in, size, move);
           }};
 }
 
@@ -209,12 +207,10 @@ Op transpose() {
   return {.name = "transpose",
           .doc = "Swaps rows and columns.",
           .takes = Takes::anything,
+          .keeps_colors = true,
           .build = [](const Picture& in, const Args&) {
             const auto [width, height] = extent_of(in);
-            return reindex(in, {height, width}, [](const Pixel& source) {
-              const Value column = ir::pixel_y();
-              return load(source, column, ir::pixel_x());
-            });
+            return moved(in, {height, width}, {.transposes = true});
           }};
 }
 

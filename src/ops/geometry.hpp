@@ -20,9 +20,6 @@ struct Position {
   Value fraction;  ///< From 0 to 1.
 };
 
-/// An image of that size, each of whose pixels `pick` loads from `in`.
-Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick);
-
 /// Any coordinate, NaN too, as one that lies inside the same images and is far from overflowing an index.
 Value bounded(Value coordinate);
 Position position_at(Value coordinate);
@@ -36,8 +33,9 @@ void check_filter_suits(Filter filter, const Picture& in, const Args& args);
 Parameter cubic_parameter();
 Scalar cubic_constant(const Args& args, Filter filter, double fallback = -0.5);
 
-/// The way from `a` to `b`, for each channel.
-Pixel lerp(Pixel a, const Pixel& b, Value fraction);
+/// The way from `a` to `b`, for each channel of a picture of that format. Among floats, an infinity stays
+/// one, and a `b` of no weight does no harm.
+Pixel lerp(Pixel a, const Pixel& b, Value fraction, const Format& format);
 
 /// Keys' cubic, for a distance from 0 to 2. It is exactly 0 at 1 and at 2.
 Value cubic_weight(Value distance, const Scalar& a);

@@ -2,6 +2,8 @@
 #include <array>
 #include <span>
 
+#include <cmath>
+
 #include "base/arithmetic.hpp"
 #include "base/strings.hpp"
 #include "ir/math.hpp"
@@ -19,10 +21,6 @@ constexpr std::array lanczos4{0.000108506938F,  -2.83887148e-05F, 3.50220967e-06
                               1.84837996e-11F,  -3.71766013e-13F, 3.69592916e-15F};
 
 }  // namespace
-
-Picture reindex(const Picture& in, const Extent& size, const ir::PixelFunction& pick) {
-  return {in.graph, in.graph->map({in.node}, size.width, size.height, pick), in.format};
-}
 
 Value bounded(Value coordinate) {
   constexpr float far_away = 2 * max_sampled_side;
@@ -61,8 +59,18 @@ Scalar cubic_constant(const Args& args, Filter filter, double fallback) {
   return a;
 }
 
-Pixel lerp(Pixel a, const Pixel& b, Value fraction) {
-  for (int c = 0; c < count(a); ++c) a[c] = fma(b[c] - a[c], fraction, a[c]);
+Pixel lerp(Pixel a, const Pixel& b, Value fraction, const Format& format) {
+  for (int c = 0; c < count(a); ++c) {
+    const Value difference = b[c] - a[c];
+    const Value between = fma(difference, fraction, a[c]);
+    if (holds_floats(format)) {
+      const Value is_finite = abs(difference) < INFINITY;
+      const Value sum = a[c] + b[c];
+      a[c] = select(is_finite, between, select(equal(fraction, 0.0F), a[c], sum));
+    } else {
+      a[c] = between;
+    }
+  }
   return a;
 }
 

@@ -169,7 +169,9 @@ Op lut() {
       .doc =
           "Looks each colour up in a .cube file. The file holds a 1D table, a 3D table, or a 1D shaper and "
           "then a 3D table. Inputs are clamped to its domain (DOMAIN_MIN and DOMAIN_MAX, or Resolve's "
-          "INPUT_RANGE), and NaN counts as the low end. A 1D table is interpolated linearly. Grey becomes "
+          "INPUT_RANGE), and NaN counts as the low end. Under LUT_IN_VIDEO_RANGE and LUT_OUT_VIDEO_RANGE, "
+          "that side of the table has black at 64/1023 and white at 940/1023. A 1D table is interpolated "
+          "linearly. Grey becomes "
           "RGB. The file is read once, when the pipeline is made.",
       .args = {{.name = "file", .type = Parameter::Type::text, .doc = "the path, in quotes"},
                {.name = "interpolation",

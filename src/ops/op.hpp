@@ -29,6 +29,10 @@ struct Op {
   std::string_view doc;  ///< The first sentence stands alone in lists.
   std::vector<Parameter> args{};
   Takes takes = Takes::fractions;
+  /// Whether it only moves, resamples or stores pixels, and so can take colours outside RGB's gamut.
+  bool keeps_colors = false;
+  /// Whether its result has no use for the input's alpha, and so would show what that hides.
+  bool (*drops_alpha)(const Args& args) = nullptr;
   /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
   void (*check)(const Args& args) = nullptr;
   /// Parses and checks the op's pixel code, once. `names` are the pipeline's params and images so far.

@@ -1,6 +1,8 @@
 // The ways in which ops add Maps to the graph.
 #include "ops/picture.hpp"
 
+#include <algorithm>
+
 #include <string>
 
 #include "base/arithmetic.hpp"
@@ -23,9 +25,15 @@ Format with_channels(Format format, int channels) {
 
 int Picture::colors() const { return channels() - (has_alpha(format) ? 1 : 0); }
 
+Picture Picture::read_through(const std::optional<Matrix>& to_before) const {
+  Picture result = *this;
+  result.to_input = to_input && to_before ? std::optional(product(*to_input, *to_before)) : std::nullopt;
+  return result;
+}
+
 Picture map(const Picture& in, const ir::PixelFunction& function) {
   const ir::NodeId node = in.graph->map(in.node, function);
-  return {in.graph, node, with_channels(in.format, count((*in.graph)[node].channels))};
+  return in.with_node(node, with_channels(in.format, count((*in.graph)[node].channels)));
 }
 
 Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function) {
@@ -35,19 +43,37 @@ Picture map_color(const Picture& in, const std::function<Value(Value, int)>& fun
   });
 }
 
-Picture as_crop_of(const Picture& in, Picture box, const Scalar& x, const Scalar& y) {
-  if (!in.source || in.source->node != in.node) return box;
-  box.source = in.source;
-  box.source->node = box.node;
-  box.source->x = in.source->x + x;
-  box.source->y = in.source->y + y;
-  return box;
+Picture moved(const Picture& in, const Extent& size, const Move& move) {
+  const auto pick = [&](const Pixel& source) { return move.load(source); };
+  Picture out = in.with_node(in.graph->map({in.node}, size.width, size.height, pick));
+  if (in.source && in.source->node == in.node) {
+    out.source->node = out.node;
+    out.source->move = in.source->move.then(move);
+  }
+  return out.read_through(move.matrix());
 }
 
 Picture generate(ir::Graph& graph, const Scalar& width, const Scalar& height,
                  const std::function<Pixel()>& function) {
   const ir::NodeId node = graph.map({}, width, height, [&](const Pixel&) { return function(); });
   return {&graph, node, with_channels(Format::rgbf32, count(graph[node].channels))};
+}
+
+Picture assuming_alpha(const Picture& picture) {
+  return picture.with_node(picture.node, assuming_alpha(picture.format));
+}
+
+Picture flatten(const Picture& picture, const std::vector<Scalar>& color) {
+  const Picture in = assuming_alpha(picture);
+  if (!has_alpha(in.format) || in.is_integer()) return picture;
+  return map(in, [&](Pixel pixel) {
+    if (in.format.alpha == Alpha::straight) pixel = premultiply(pixel);
+    const Value through = 1.0F - pixel.back();
+    Pixel flat;
+    for (int c = 0; c < std::max(in.colors(), count(color)); ++c)
+      flat.push_back(fma(color[c % count(color)], through, pixel[c % in.colors()]));
+    return flat;
+  });
 }
 
 Pixel premultiply(Pixel pixel) {

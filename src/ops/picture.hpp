@@ -5,8 +5,10 @@
 #include <functional>
 #include <optional>
 
+#include "base/formats.hpp"
 #include "ir/graph.hpp"
 #include "ir/value.hpp"
+#include "ops/move.hpp"
 #include "pixfuse/format.hpp"
 
 namespace pf::ops {
@@ -14,13 +16,14 @@ namespace pf::ops {
 using ir::Pixel;
 using ir::Scalar;
 using ir::Value;
+using pf::assuming_alpha;
 
 /// The samples in one of the caller's YUV images that a node is made of and nothing else.
 struct YuvSource {
   ir::NodeId node = -1;               ///< It says nothing of a picture that has moved on to another node.
   ir::NodeId luma = -1, chroma = -1;  ///< Inputs.
   Format format{};
-  Scalar x{}, y{};  ///< Where the node's first pixel lies.
+  Move move{};  ///< Where the node's pixels lie among them.
 };
 
 struct Picture {
@@ -30,6 +33,16 @@ struct Picture {
   /// and otherwise unrounded f32, whatever the type.
   Format format{};
   std::optional<YuvSource> source{};
+  /// Where its pixels lie in the main input, for the numbers of this trace, if a matrix can say that.
+  std::optional<Matrix> to_input{};
+
+  /// Another node, whose pixels lie where this picture's do.
+  [[nodiscard]] Picture with_node(ir::NodeId other) const { return with_node(other, format); }
+  [[nodiscard]] Picture with_node(ir::NodeId other, const Format& stored) const {
+    return {graph, other, stored, source, to_input};
+  }
+  /// The same picture, for an op that has read each pixel from where `to_before` says.
+  [[nodiscard]] Picture read_through(const std::optional<Matrix>& to_before) const;
 
   [[nodiscard]] int channels() const { return format.channels(); }
   /// The channels other than alpha.
@@ -61,13 +74,18 @@ Picture map(const Picture& in, const ir::PixelFunction& function);
 /// Applies `function` to each colour, given with its index, and passes alpha through.
 Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function);
 
-/// Notes that `box` is the pixels of `in` from (x, y) on, all inside it, so that YUV samples can be stored
-/// as they came. Any offset will do: nothing is pinned here.
-Picture as_crop_of(const Picture& in, Picture box, const Scalar& x, const Scalar& y);
+/// An image of that size, all of whose pixels `move` finds inside `in`.
+Picture moved(const Picture& in, const Extent& size, const Move& move);
 
 /// An f32 picture made from nothing but `ir::pixel_x` and `ir::pixel_y`.
 Picture generate(ir::Graph& graph, const Scalar& width, const Scalar& height,
                  const std::function<Pixel()>& function);
+
+/// The picture as an op that needs an alpha takes it.
+Picture assuming_alpha(const Picture& picture);
+
+/// Lays a picture that has an alpha over one grey, or over R, G and B.
+Picture flatten(const Picture& picture, const std::vector<Scalar>& color = {1});
 
 /// Multiplies colour by the last channel.
 Pixel premultiply(Pixel pixel);

@@ -11,6 +11,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "glsl/glsl.hpp"
+#include "ops/read_positions.hpp"
 #include "ops/text_file.hpp"
 
 namespace pf::ops {
@@ -175,16 +176,28 @@ class Bindings : public glsl::Environment {
     return named->second.kind == Arg::Kind::flag ? Pixel{numbers[0] > 0.0F} : numbers;
   }
 
-  Pixel at(int image, Value dx, Value dy) override { return bordered(image).at(dx, dy); }
+  Pixel at(int image, Value dx, Value dy) override {
+    reads_.add(images_[image]->picture, dx, dy, true);
+    return bordered(image).at(dx, dy);
+  }
 
   Pixel sample(int image, Value x, Value y) override {
     check_sampled_extent(extent_of(images_[image]->picture), args_);
+    reads_.add(images_[image]->picture, x, y, false);
     return bordered(image).sample(x, y);
   }
 
   Pixel size(int image) override {
     const Extent extent = extent_of(images_[image]->picture);
     return {extent.width, extent.height};
+  }
+
+  /// Once the code has been traced: see Picture::to_input. Code that reads no other pixel moves none.
+  std::optional<Matrix> to_input() {
+    for (int i = 0; i < count(images_); ++i) {
+      if (images_[i] && externals(args_.code())[i].is_value) reads_.add(images_[i]->picture, 0, 0, true);
+    }
+    return reads_.to_input();
   }
 
  private:
@@ -199,6 +212,7 @@ class Bindings : public glsl::Environment {
   const Names& names_;
   Extent size_;
   std::vector<std::optional<Readable>> images_;  // For each external.
+  ReadPositions reads_;
 };
 
 void check_image(const External& use, const Picture& image, const Extent& size) {
@@ -216,10 +230,15 @@ Picture run_code(const Picture& like, const Extent& size, const Args& args, Form
   for (const External& external : externals(unit)) {
     if (external.is_image) check_image(external, images.emplace_back(names.at(external.name).picture), size);
   }
-  return draw(like, size, images, [&](std::vector<Readable> readable) {
+  std::optional<Matrix> to_input;
+  Picture out = draw(like, size, images, [&](std::vector<Readable> readable) {
     Bindings bindings(args, form, names, size, std::move(readable));
-    return trace(unit, types_of(unit, form, names), bindings);
+    Pixel pixel = trace(unit, types_of(unit, form, names), bindings);
+    to_input = bindings.to_input();
+    return pixel;
   });
+  out.to_input = to_input;
+  return out;
 }
 
 template <Form form>

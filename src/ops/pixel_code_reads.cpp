@@ -51,10 +51,10 @@ Pixel Readable::sample(Value x, Value y) const {
   };
   const auto along = [&](Value row) {
     const Pixel left = tap(across.index, row);
-    return lerp(left, tap(across.index + 1, row), across.fraction);
+    return lerp(left, tap(across.index + 1, row), across.fraction, picture.format);
   };
   const Pixel upper = along(down.index);
-  const Pixel mixed = lerp(upper, along(down.index + 1), down.fraction);
+  const Pixel mixed = lerp(upper, along(down.index + 1), down.fraction, picture.format);
   return weighs ? unpremultiply(mixed) : mixed;
 }
 

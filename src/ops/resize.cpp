@@ -192,6 +192,7 @@ Op resize() {
                    .optional = true,
                    .words = {"nearest", "down"}}}),
       .takes = Takes::anything,
+      .keeps_colors = true,
       .check = check_resize,
       .build = [](const Picture& in, const Args& args) {
         return checked_resample(in, spans_of(extent_of(in), args), args);
@@ -208,6 +209,7 @@ Op letterbox() {
           "to nearest, with halves to even, and an odd spare pixel goes right or below.",
       .args = parameters(true, {padding}),
       .takes = Takes::anything,
+      .keeps_colors = true,
       .check = [](const Args& args) { method_of(args); },
       .build =
           [](const Picture& in, const Args& args) {

@@ -51,7 +51,7 @@ Picture nearest(const Picture& in, const Spans& spans, const Method& method) {
     const Value y = nearest_index(spans.y, method, ir::pixel_y());
     return load(source, x, y);
   };
-  return {in.graph, in.graph->map({in.node}, spans.x.size, spans.y.size, pick), in.format};
+  return in.with_node(in.graph->map({in.node}, spans.x.size, spans.y.size, pick));
 }
 
 struct Neighbors {
@@ -70,13 +70,13 @@ Picture bilinear(const Picture& in, const Spans& spans, const Method& method) {
     const Neighbors y = neighbors(spans.y, method, ir::pixel_y());
     const auto across = [&](Value row) {
       const Pixel left = load(source, x.before, row);
-      return lerp(left, load(source, x.after, row), x.fraction);
+      return lerp(left, load(source, x.after, row), x.fraction, in.format);
     };
     const Pixel above = across(y.before);
-    return lerp(above, across(y.after), y.fraction);
+    return lerp(above, across(y.after), y.fraction, in.format);
   };
   constexpr int loads = 4;
-  return {in.graph, in.graph->map({in.node}, spans.x.size, spans.y.size, blend, loads), in.format};
+  return in.with_node(in.graph->map({in.node}, spans.x.size, spans.y.size, blend, loads));
 }
 
 /// In pixels, before antialiasing widens it.
@@ -166,7 +166,7 @@ Picture weigh(const Picture& in, const Spans& spans, const Method& method) {
   const auto filtered = method.antialias ? antialias : interpolate;
   const auto along = method.filter == Filter::area ? by_area : filtered;
   const ir::NodeId rows = along(*in.graph, in.node, Axis::y, spans.y, method);
-  return {in.graph, along(*in.graph, rows, Axis::x, spans.x, method), in.format};
+  return in.with_node(along(*in.graph, rows, Axis::x, spans.x, method));
 }
 
 }  // namespace
@@ -176,7 +176,12 @@ Picture resample(const Picture& in, const Spans& spans, const Method& method) {
   // On 8 bits, Pillow's own integer arithmetic premultiplies.
   const bool premultiplies =
       method.like == Peer::none || (method.like == Peer::pillow && in.format.type != SampleType::u8);
-  return premultiplies && method.filter != Filter::nearest ? average(in, weighed) : weighed(in);
+  const Picture out = premultiplies && method.filter != Filter::nearest ? average(in, weighed) : weighed(in);
+  const auto first = [](const Span& span) {
+    return (0.5 - span.offset.value_or(0).peek()) * span.step().peek() - 0.5;
+  };
+  return out.read_through(
+      scaling(spans.x.step().peek(), spans.y.step().peek(), first(spans.x), first(spans.y)));
 }
 
 }  // namespace pf::ops

@@ -56,7 +56,7 @@ Picture nearest(const Picture& in, const Spans& spans, Peer like) {
     const Value y = load(all[1], spans.y.scaled_index(ir::pixel_y()), top);
     return load(Pixel(all.begin() + 2, all.end()), x, y);
   };
-  return {in.graph, in.graph->map({columns, rows, in.node}, spans.x.size, spans.y.size, pick), in.format};
+  return in.with_node(in.graph->map({columns, rows, in.node}, spans.x.size, spans.y.size, pick));
 }
 
 /// Those of one output. The weights may have any sum.
@@ -116,7 +116,7 @@ ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
 Picture tabulated_floats(const Picture& in, const Spans& spans, const Method& method,
                          const std::function<Tabulation(const Span&)>& how) {
   const ir::NodeId rows = tabulated(*in.graph, in.node, Axis::y, spans.y, method, how(spans.y));
-  return {in.graph, tabulated(*in.graph, rows, Axis::x, spans.x, method, how(spans.x)), in.format};
+  return in.with_node(tabulated(*in.graph, rows, Axis::x, spans.x, method, how(spans.x)));
 }
 
 /// Unless both axes shrink, OpenCV gives the first pixel its share, and the second all the rest.
@@ -209,7 +209,7 @@ Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method
     node = graph.map(node, for_each_channel(sum_to_code));
   }
   if (premultiplies) node = graph.map(node, unpremultiply_codes);
-  return {&graph, graph.map(node, for_each_channel([](Value v) { return unorm(v, 255); })), in.format};
+  return in.with_node(graph.map(node, for_each_channel([](Value v) { return unorm(v, 255); })));
 }
 
 }  // namespace

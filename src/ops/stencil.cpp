@@ -20,7 +20,10 @@ constexpr int max_correlate_taps = 225;
 /// The samples of a 3x3 neighbourhood.
 enum Compass : std::uint8_t { nw, north, ne, west, center, east, sw, south, se };
 
-Value weighted_sum(const Samples& samples, const Samples& weights) {
+/// With `skips_zeros`, a NaN under a weight of 0 does not spread.
+Value weighted_sum(Samples samples, const Samples& weights, bool skips_zeros) {
+  for (int i = 0; skips_zeros && i < count(samples); ++i)
+    samples[i] = select(equal(weights[i], 0.0F), 0.0F, samples[i]);
   Value sum = samples[0] * weights[0];
   for (int i = 1; i < count(samples); ++i) sum = fma(samples[i], weights[i], sum);
   return sum;
@@ -61,11 +64,12 @@ Op correlate() {
           .build =
               [](const Picture& in, const Args& args) {
                 const std::vector<Scalar>& taps = args.numbers("taps");
+                const bool skips_zeros = holds_floats(in.format) && has_zero(taps);
                 const auto filter = [&](const Picture& source, const Outside& outside, int channels) {
                   Samples weights;  // Shared by the channels.
                   return stencil(source, kernel_of(args), outside, channels, [&](const Samples& samples) {
                     if (weights.empty()) weights.assign(taps.begin(), taps.end());
-                    return weighted_sum(samples, weights);
+                    return weighted_sum(samples, weights, skips_zeros);
                   });
                 };
                 if (in.colors() == in.channels() || !averages(sum(taps))) {
@@ -121,7 +125,9 @@ Op sharpen() {
                fill_parameter()},
       .check = check_fill,
       .build = [](const Picture& in, const Args& args) {
-        return stencil(in, {3, 3}, outside_of(in, args), in.colors(), [&](const Samples& s) {
+        const Outside outside = outside_of(in, args);
+        if (holds_floats(in.format) && has_zero(args.numbers("amount"))) return in;
+        return stencil(in, {3, 3}, outside, in.colors(), [&](const Samples& s) {
           const Value across = s[west] + s[east];
           const Value neighbours = across + (s[north] + s[south]);
           return fma(fma(s[center], -4.0F, neighbours), -args.number("amount"), s[center]);
@@ -160,7 +166,7 @@ Picture doubled(Picture in, const Outside& outside) {
     }
     Pixel out;
     for (const Samples& samples : load_grid(channels, across.lines, down.lines, outside)) {
-      out.push_back(weighted_sum(samples, weights));
+      out.push_back(weighted_sum(samples, weights, holds_floats(in.format)));
     }
     return out;
   });
@@ -174,6 +180,7 @@ Op pyrup() {
               "/ 8, and output 2i + 1 is (in[i] + in[i + 1]) / 2. As in OpenCV, reflect101 mirrors the "
               "result, so the last input sample repeats. Colour is weighed by alpha.",
           .args = {border_parameter(), fill_parameter()},
+          .keeps_colors = true,
           .check = check_fill,
           .build = [](const Picture& in, const Args& args) {
             const ir::Node& node = (*in.graph)[in.node];
@@ -181,7 +188,7 @@ Op pyrup() {
               args.where().fail("pyrup would make a side of {} pixels; the limit is {}",
                                 with_commas(static_cast<std::uint64_t>(side.pin())), with_commas(max_side));
             }
-            return average(in, outside_of(in, args), doubled);
+            return average(in, outside_of(in, args), doubled).read_through(scaling(0.5, 0.5));
           }};
 }
 

@@ -36,14 +36,16 @@ Op rgb() {
               "Makes R, G and B of any image. Grey is spread over the three, alpha is dropped, and YUV is "
               "stored as RGB.",
           .takes = Takes::anything,
-          .build = [](const Picture& in, const Args&) {
-            const auto colors = [](const Pixel& p) {
-              return p.size() < 3 ? Pixel(3, p[0]) : Pixel{p[0], p[1], p[2]};
-            };
-            Picture out = map(in, colors);
-            out.format = without_yuv(out.format);
-            return out;
-          }};
+          .drops_alpha = [](const Args&) { return true; },
+          .build =
+              [](const Picture& in, const Args&) {
+                const auto colors = [](const Pixel& p) {
+                  return p.size() < 3 ? Pixel(3, p[0]) : Pixel{p[0], p[1], p[2]};
+                };
+                Picture out = map(in, colors);
+                out.format = without_yuv(out.format);
+                return out;
+              }};
 }
 
 Op brightness() {
@@ -164,7 +166,7 @@ Op premultiply_op() {
               "Multiplies colour by alpha, and marks the image as premultiplied. An image that is so marked "
               "already, or has no alpha, stays as it is.",
           .build = [](const Picture& in, const Args&) {
-            if (!has_alpha(in.format) || in.format.alpha == Alpha::premultiplied) return in;
+            if (!has_alpha(assuming_alpha(in.format)) || in.format.alpha == Alpha::premultiplied) return in;
             return with_alpha(map(in, premultiply), Alpha::premultiplied);
           }};
 }
@@ -176,7 +178,8 @@ Op unpremultiply_op() {
           "Divides colour by alpha, however the image is marked, and marks it as straight. Where alpha is "
           "0, colour becomes 0. An image without alpha stays as it is.",
       .build = [](const Picture& in, const Args&) {
-        return has_alpha(in.format) ? with_alpha(map(in, unpremultiply), Alpha::straight) : in;
+        return has_alpha(assuming_alpha(in.format)) ? with_alpha(map(in, unpremultiply), Alpha::straight)
+                                                    : in;
       }};
 }
 

@@ -36,11 +36,20 @@ std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
   return own;
 }
 
+/// Scaled so that an affine one ends with 1.
+Matrix traced(const Transform& transform) {
+  const double scale = transform[2][2].peek() != 0 ? transform[2][2].peek() : 1;
+  Matrix matrix;
+  for (int i = 0; i < 9; ++i) matrix[i / 3][i % 3] = transform[i / 3][i % 3].peek() / scale;
+  return matrix;
+}
+
 Picture transformed(const Picture& in, const Transform& to_source, bool perspective, const Extent& size,
                     Filter filter, const Args& args) {
   check_sampled_extent(size, args);
   return warp(in, size, sampler_of(in, args, filter), {},
-              [&](const Pixel&) { return source_point(to_source, perspective, extent_of(in), size); });
+              [&](const Pixel&) { return source_point(to_source, perspective, extent_of(in), size); })
+      .read_through(traced(to_source));
 }
 
 Transform matrix_of(const Args& args, int rows) {
@@ -72,6 +81,7 @@ Op warp_by_matrix(std::string_view name, std::string_view doc) {
                 .doc = "true if m maps the output to the source",
                 .fallback = "false"}}),
           .takes = Takes::anything,
+          .keeps_colors = true,
           .check =
               [](const Args& args) {
                 matrix_of(args, Rows);
@@ -106,17 +116,8 @@ Turn turn_of(const Scalar& degrees) {
 /// For a square turn that leaves no pixel outside. Each coordinate then follows from one of the output's.
 Picture turned_whole(const Picture& in, const Turn& turn, const Scalar& shift_x, const Scalar& shift_y,
                      const Extent& size) {
-  const bool is_sideways = (abs(turn.sin) > 0).holds();
-  return reindex(in, size, [&](const Pixel& source) {
-    const auto along = [](Value position, const Scalar& direction, const Scalar& shift) {
-      const Value offset = position * whole(direction);
-      return offset + whole(shift);
-    };
-    const Value x = ir::pixel_x();
-    const Value y = ir::pixel_y();
-    const Value column = is_sideways ? along(y, -turn.sin, shift_x) : along(x, turn.cos, shift_x);
-    return load(source, column, is_sideways ? along(x, turn.sin, shift_y) : along(y, turn.cos, shift_y));
-  });
+  if (!(abs(turn.sin) > 0).holds()) return moved(in, size, {{shift_x, turn.cos}, {shift_y, turn.cos}});
+  return moved(in, size, {{shift_x, -turn.sin}, {shift_y, turn.sin}, true});
 }
 
 Picture rotated(const Picture& in, const Args& args) {
@@ -153,6 +154,7 @@ Op rotate() {
                              .doc = "true makes the output just large enough for the whole image",
                              .fallback = "false"}}),
       .takes = Takes::anything,
+      .keeps_colors = true,
       .check = check_sampler,
       .build = rotated};
 }
@@ -181,7 +183,8 @@ Picture remapped(const Picture& in, const Args& args) {
     guides.push_back(args.image("y").node);
   }
   return warp(in, size, sampler_of(in, args, filter_of(args)), guides,
-              [](const Pixel& place) { return Point{{to_float(place[0])}, {to_float(place[1])}}; });
+              [](const Pixel& place) { return Point{{to_float(place[0])}, {to_float(place[1])}}; })
+      .read_through(std::nullopt);
 }
 
 Op remap() {
@@ -193,6 +196,7 @@ Op remap() {
               {{.name = "x", .type = Type::image, .doc = "the source's x, or x and y as two channels"},
                {.name = "y", .type = Type::image, .doc = "the source's y", .optional = true}}),
           .takes = Takes::anything,
+          .keeps_colors = true,
           .check = check_sampler,
           .build = remapped};
 }

@@ -42,11 +42,13 @@ std::vector<Line> lines_at(const Position& position, const Sampler& sampler, con
 }
 
 /// Along one axis, from the samples on those lines.
-Value interpolate(std::span<const Value> samples, const Position& position, const Pixel& cubic_weights) {
+Value interpolate(std::span<const Value> samples, const Position& position, const Pixel& cubic_weights,
+                  const Format& format) {
   if (samples.size() == 1) return samples[0];
-  if (samples.size() == 2) return lerp({samples[0]}, {samples[1]}, position.fraction)[0];
+  if (samples.size() == 2) return lerp({samples[0]}, {samples[1]}, position.fraction, format)[0];
   const Value before = fma(samples[2], cubic_weights[0], samples[0] * cubic_weights[1]);
-  return fma(samples[3], cubic_weights[3], fma(samples[1], cubic_weights[2], before));
+  const Value sum = fma(samples[3], cubic_weights[3], fma(samples[1], cubic_weights[2], before));
+  return holds_floats(format) ? select(equal(position.fraction, 0.0F), samples[0], sum) : sum;
 }
 
 /// Keys' weights for the pixels at -1, 0, 1 and 2. Other filters leave them as dead code.
@@ -126,15 +128,15 @@ Picture warp(const Picture& in, const Extent& size, const Sampler& sampler, std:
     for (const Pixel& grid : load_grid(source, columns, lines_at(y, sampler, image.height), outside)) {
       Pixel rows;
       for (std::size_t at = 0; at < grid.size(); at += columns.size())
-        rows.push_back(interpolate(std::span(grid).subspan(at, columns.size()), x, across));
-      pixel.push_back(interpolate(rows, y, down));
+        rows.push_back(interpolate(std::span(grid).subspan(at, columns.size()), x, across, in.format));
+      pixel.push_back(interpolate(rows, y, down, in.format));
     }
     return pixel;
   };
   const auto warped = [&](const Picture& source, const Outside& outside) {
     guides.push_back(source.node);
     const auto function = [&](const Pixel& all) { return sample(all, outside); };
-    return Picture{in.graph, in.graph->map(guides, size.width, size.height, function), in.format};
+    return in.with_node(in.graph->map(guides, size.width, size.height, function));
   };
   return sampler.filter == Filter::nearest ? warped(in, sampler.outside)
                                            : average(in, sampler.outside, warped);

@@ -1,15 +1,16 @@
 // The YUV half of the codec, and what its two directions share.
 #pragma once
 
-#include "ops/picture.hpp"
+#include "ops/codec.hpp"
 
 namespace pf::ops::yuv {
 
 // These three take a format with its tags settled.
-Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height);
+Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height,
+             Gamut gamut);
 
 /// Takes three channels of fractions.
-void store(const Picture& rgb, const Format& format, int index);
+void store(const Picture& rgb, const Format& format, int index, Gamut gamut);
 
 /// Stores the samples that `picture` came from, if it is still those and they mean the same in `format`.
 [[nodiscard]] bool store_unchanged(const Picture& picture, const Format& format, int index);

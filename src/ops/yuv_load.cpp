@@ -31,7 +31,7 @@ struct Upsampler {
 
 /// `u` and `v` are `weight` times their codes. Taking the neutral code off first costs no more than a bias
 /// for each colour would, and leaves black exactly 0 and the three colours of a grey equal.
-Pixel to_rgb(Value y, Value u, Value v, int weight, const Coding& coding) {
+Pixel to_rgb(Value y, Value u, Value v, int weight, const Coding& coding, Gamut gamut) {
   const auto number = [](double exact) { return Value(static_cast<float>(exact)); };
   const Value luma = ir::affine({{y, 1 / coding.luma_span}}, -coding.black / coding.luma_span);
   u = u - number(weight * coding.neutral);
@@ -39,14 +39,16 @@ Pixel to_rgb(Value y, Value u, Value v, int weight, const Coding& coding) {
   const double red_per_v = 2 * (1 - coding.red) / (weight * coding.chroma_span);
   const double blue_per_u = 2 * (1 - coding.blue) / (weight * coding.chroma_span);
   const Value green_of_u = fma(u, number(-blue_per_u * coding.blue / coding.green), luma);
-  return {saturate(fma(v, number(red_per_v), luma)),
-          saturate(fma(v, number(-red_per_v * coding.red / coding.green), green_of_u)),
-          saturate(fma(u, number(blue_per_u), luma))};
+  const auto fit = [&](Value color) { return gamut == Gamut::rgb ? saturate(color) : color; };
+  return {fit(fma(v, number(red_per_v), luma)),
+          fit(fma(v, number(-red_per_v * coding.red / coding.green), green_of_u)),
+          fit(fma(u, number(blue_per_u), luma))};
 }
 
 }  // namespace
 
-Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height) {
+Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& width, const Scalar& height,
+             Gamut gamut) {
   const Upsampler across{phase_x(format), format.chroma, chroma_size(width, phase_x(format))};
   const Upsampler down{phase_y(format), format.chroma, chroma_size(height, phase_y(format))};
   const ir::NodeId luma = graph.input(index, luma_storage(format), width, height);
@@ -62,7 +64,7 @@ Picture load(ir::Graph& graph, int index, const Format& format, const Scalar& wi
     const Value y = code_of(samples[place_of('y', format)], format);
     const Value u = upsampled('u');
     const Value v = upsampled('v');
-    return to_rgb(y, u, v, across.total_weight() * down.total_weight(), coding_of(format));
+    return to_rgb(y, u, v, across.total_weight() * down.total_weight(), coding_of(format), gamut);
   });
   return {&graph, node, format, YuvSource{node, luma, chroma, format}};
 }

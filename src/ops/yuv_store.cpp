@@ -140,6 +140,16 @@ bool mean_the_same(const Format& a, const Format& b) {
          a.matrix == b.matrix && a.range == b.range;
 }
 
+/// Whether pixels that shared a chroma sample still do. The sample then moves with them, as in ffmpeg, even
+/// if that puts it on the other side of its block.
+bool keeps_blocks(const Move& move, const Target& to) {
+  const auto keeps = [](const Axis& axis, const Move::Line& line) {
+    return axis.splits_at(line.start + (line.direction < 0));
+  };
+  return (!move.transposes || to.across.step() == to.down.step()) && keeps(to.across, move.x) &&
+         keeps(to.down, move.y);
+}
+
 /// The same code, for a like format. Where it lies in the same bits, the spare ones are kept too.
 Value realign(Value sample, const Format& from, const Format& to) {
   if (from.high_bits == to.high_bits) return sample;
@@ -148,10 +158,11 @@ Value realign(Value sample, const Format& from, const Format& to) {
 
 }  // namespace
 
-void store(const Picture& rgb, const Format& format, int index) {
+void store(const Picture& rgb, const Format& format, int index, Gamut gamut) {
   const Target to(rgb, format, index);
   // Colours clamp as they would in an RGB format, before they mix with each other or their neighbours.
-  const ir::NodeId colors = map_color(rgb, [](Value v, int) { return saturate(v); }).node;
+  const ir::NodeId colors =
+      gamut == Gamut::yuv ? rgb.node : map_color(rgb, [](Value v, int) { return saturate(v); }).node;
   const auto luma = [&](const Pixel& pixel) { return luma_of(pixel, format); };
   if (to.is_interleaved() || (to.across.splits_at(to.across.size) && to.down.splits_at(to.down.size))) {
     to.put_blocks(to.map_blocks({colors}, [&](const Pixel& channels) {
@@ -170,17 +181,18 @@ bool store_unchanged(const Picture& picture, const Format& format, int index) {
   const YuvSource& source = *picture.source;
   const Format& from = source.format;
   const Target to(picture, format, index);
-  if (!mean_the_same(from, format) || !to.across.splits_at(source.x) || !to.down.splits_at(source.y))
-    return false;
+  if (!mean_the_same(from, format) || !keeps_blocks(source.move, to)) return false;
 
   ir::Graph& graph = *picture.graph;
-  const bool is_whole = source.x.is(0) && source.y.is(0) && to.across.size.is(graph[source.luma].width) &&
+  const bool is_whole = source.move.is_none() && to.across.size.is(graph[source.luma].width) &&
                         to.down.size.is(graph[source.luma].height);
   const auto copy = [&](const Pixel& samples, char letter, int step_x, int step_y) {
     const Value sample = samples[place_of(letter, from)];
     if (is_whole) return realign(sample, from, format);
-    const Value x = ir::pixel_x() + whole(source.x / step_x);
-    return realign(ir::load(sample, x, ir::pixel_y() + whole(source.y / step_y)), from, format);
+    Move move = source.move;
+    move.x.start = floor(move.x.start / step_x);
+    move.y.start = floor(move.y.start / step_y);
+    return realign(move.load({sample}).front(), from, format);
   };
   const auto copy_chroma = [&](const Pixel& samples) {
     return Pixel{copy(samples, 'u', to.across.step(), to.down.step()),

@@ -26,7 +26,10 @@ Taps taps_of(const ir::Graph& graph, std::optional<NodeId> id) {
   if (!id) return {};
   const ir::Resample& resample = *graph.as<ir::Resample>(*id);
   if (resample.window) return {.window = Window{.program = {}, .normalize = resample.window->normalize}};
-  return {.count = count(resample.taps), .step = resample.step, .border = resample.border};
+  return {.count = count(resample.taps),
+          .step = resample.step,
+          .border = resample.border,
+          .skips_zeros = resample.skips_zeros};
 }
 
 class Grouper {

@@ -26,6 +26,9 @@ struct Window {
   ir::Program program;  ///< Its loads read the kernel's gathered ports.
   bool normalize = false;
   int stride = 0, reach = 0;  ///< Indices of the kernel's uniforms: an f32 and an i32.
+
+  /// Of its weights.
+  [[nodiscard]] ir::Kind kind() const { return program.code[program.outputs[2]].kind; }
 };
 
 /// One axis of a filter, which means what an ir::Resample does.
@@ -33,6 +36,7 @@ struct Taps {
   int count = 1;
   int step = 1;
   ir::Border border = ir::Border::replicate;
+  bool skips_zeros = false;
   int first_tap = 0;               ///< An index of the kernel's uniforms. The other taps follow it.
   int first_fill = 0;              ///< Likewise, a value for each channel, under a constant border.
   std::optional<Window> window{};  ///< In place of all the above.

@@ -16,9 +16,10 @@ std::string taps_text(char axis, const Taps& taps, std::string_view indent) {
   }
   const std::string fill =
       taps.border == ir::Border::constant ? fmt::format(" from u{}", taps.first_fill) : "";
-  return fmt::format("filter {}: {} tap{} from u{}, step {}, {}{}\n", axis, taps.count,
+  return fmt::format("filter {}: {} tap{} from u{}, step {}, {}{}{}\n", axis, taps.count,
                      taps.count == 1 ? "" : "s", taps.first_tap, taps.step,
-                     ir::border_names.at(static_cast<int>(taps.border)), fill);
+                     ir::border_names.at(static_cast<int>(taps.border)), fill,
+                     taps.skips_zeros ? ", without its zeros" : "");
 }
 
 }  // namespace

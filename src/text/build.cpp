@@ -33,7 +33,7 @@ void spend_on(std::span<const ir::Node> nodes) {
   }
 }
 
-Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
+Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, bool flattens,
                     std::vector<NamedPicture>& outputs) {
   Picture picture = chain.source.empty() ? Picture{graph} : scope.at(chain.source).picture;
   for (const auto& stage : chain.stages) {
@@ -44,6 +44,7 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
     Budget::reach(stage->where);
     const std::size_t earlier_nodes = graph->nodes.size();
     const ops::Args args = evaluate(*stage, scope);
+    if (flattens && op.drops_alpha != nullptr && op.drops_alpha(args)) picture = flatten(picture);
     if (op.build_outputs == nullptr) {
       picture = op.build(picture, args);
     } else {
@@ -58,17 +59,18 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph,
 
 }  // namespace
 
-std::vector<NamedPicture> build_outputs(const Script& script, Scope scope, const Picture& input) {
+std::vector<NamedPicture> build_outputs(const Script& script, Scope scope, const Picture& input,
+                                        bool flattens) {
   const Budget budget;
   std::vector<NamedPicture> outputs;
   scope[std::string(main_input)] = {.kind = ops::Arg::Kind::image, .picture = input};
   for (const auto& [role, name, where, chain] : script.images) {
     if (role == NamedImage::Role::input) continue;
-    const Picture picture = build_chain(chain, scope, input.graph, outputs);
+    const Picture picture = build_chain(chain, scope, input.graph, flattens, outputs);
     scope[name] = {.kind = ops::Arg::Kind::image, .picture = picture};
     if (role == NamedImage::Role::output) add_output(outputs, {name, picture}, where);
   }
-  const Picture result = build_chain(script, scope, input.graph, outputs);
+  const Picture result = build_chain(script, scope, input.graph, flattens, outputs);
 
   // A result that is an output already keeps its name, and is not made twice.
   if (!script.stages.empty() && script.stages.back()->op->build_outputs != nullptr) return outputs;

@@ -8,6 +8,8 @@
 namespace pf::text {
 
 /// Every output of the script, with the main one last. `scope` holds its params and its further inputs.
-std::vector<ops::NamedPicture> build_outputs(const Script& script, Scope scope, const ops::Picture& input);
+/// For `flattens`, see RunOptions::flatten.
+std::vector<ops::NamedPicture> build_outputs(const Script& script, Scope scope, const ops::Picture& input,
+                                             bool flattens);
 
 }  // namespace pf::text

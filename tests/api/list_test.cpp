@@ -117,5 +117,12 @@ TEST(Temporaries, CanBeReleasedBetweenRuns) {
   EXPECT_THAT(twice(floats({0, 0, 0, 0, 160})), PixelsAre(12.5, 27.5));
 }
 
+TEST(Params, AListOfTheWrongLengthPointsToItemParams) {
+  const RunOptions options{.params = {{"v", {1, 2}}}};
+  for (const char* text : {"param v = 1; gamma(v)", "param v = 1; rotate(90 * v)"})
+    EXPECT_THAT(refusal(text, rgb({1, 2, 3}), options), HasSubstr("item_params gives each its own"));
+  EXPECT_THAT(refusal("gamma([1, 2])", rgb({1, 2, 3})), testing::Not(HasSubstr("item_params")));
+}
+
 }  // namespace
 }  // namespace pf::test

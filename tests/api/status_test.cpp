@@ -1,4 +1,5 @@
 // The step budget of runs that wait.
+#include <climits>
 #include <thread>
 
 #include "support/pixels.hpp"
@@ -47,6 +48,17 @@ TEST(Interruption, EndsALongRunOnEveryHostDeviceAndAsksOnlyTheCallersThread) {
     EXPECT_THAT(error_of(Error::Kind::run, [&] { slow({}, {.device = device, .interrupt = interrupt}); }),
                 testing::HasSubstr("interrupted"));
     EXPECT_EQ(asked, 2);
+  }
+}
+
+TEST(Interruption, EndsALoopInOnePixelOnWhicheverThreadHasIt) {
+  const Pipeline endless = Pipeline::parse(
+      "param row = 0; generate(256, 256) { float n = 0.0; while (x == 0 && y == int(row) && n < 2.0) n = "
+      "sin(n); return n; }");
+  for (const int row : {0, 20, 130, 255}) {
+    const RunOptions options{
+        .params = {{"row", row}}, .max_steps = INT_MAX, .interrupt = [] { return true; }};
+    EXPECT_THAT(error_of(Error::Kind::run, [&] { endless({}, options); }), HasSubstr("interrupted"));
   }
 }
 

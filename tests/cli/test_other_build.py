@@ -19,7 +19,7 @@ SHADERS = ROOT / "examples"
 FILTERS = [
     "",
     "matrix(1.57, 0.09, -0.19, -0.34, 1.58, -1.68, -1.01, -1.78, 2.4) | clamp | gamma(2.2) | gray | pyrdown",
-    "brightness(1.3) | contrast(0.8) | saturation(1.4) | hue(33) | invert",
+    "brightness(1.3) | contrast(0.8) | saturation(1.4) | hue(33) | invert | flatten(0.3)",
     "gamma(0.45) | srgb_to_linear | mix(in, 0.3) | linear_to_srgb",
     'lut("look.cube") | lut("look.cube", trilinear)',
     "premultiply | gaussian(1.7) | unpremultiply | over(in)",

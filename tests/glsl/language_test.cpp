@@ -93,6 +93,10 @@ TEST(PixelCode, BuiltInFunctions) {
                {0, -.75, -10.5, -20.25}},
               {"intBitsToFloat(floatBitsToInt(p + 1) + (1 << 23))", {2, 4, 6, 8}},
               {"unpackHalf2x16(packHalf2x16(vec2(-1, p))).y", {0, 1, 2, 3}},
+              {"float(packUnorm2x16(vec2(-1, p / 2.0)) >> 16)", {0, 32768, 65535, 65535}},
+              {"float(packSnorm2x16(vec2(p - 2.0, 0)))", {32769, 32769, 0, 32767}},
+              {"unpackUnorm2x16(0xFFFF0000u + uint(x)).y", {1, 1, 1, 1}},
+              {"unpackSnorm2x16(x < 2 ? 0x8000u + uint(x) : 0x7FFFu).x", {-1, -1, 1, 1}},
               {"int(isnan(p / p)) + 2 * int(isinf(1 / (p - 1)))", {1, 2, 0, 0}}},
              2e-6);
 }
@@ -199,6 +203,9 @@ TEST(PixelCode, Preprocessor) {
       {"#version 300 es\n#define A 1\n#undef A\n#ifdef A\n#error\n#endif\nprecision highp float; // }\n"
        "/* } */ const lowp float A = 2; return A;",
        {2, 2, 2, 2}},
+      {"#define HERE __LINE__\r\n/* \n */ int a = HERE;\n#line 40\n\n#if __LINE__ == 41\nreturn 100 * a + "
+       "__LINE__ + __FILE__;\n#endif",
+       {442, 442, 442, 442}},
   });
 }
 

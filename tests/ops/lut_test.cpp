@@ -203,6 +203,17 @@ TEST(Cube, IsParsedFromMemory) {
   EXPECT_THAT(error_of(Error::Kind::file, [] { ops::parse_cube("\n1", "text"); }), HasSubstr("text:2: "));
 }
 
+TEST(Cube, VideoRangeHasBlackAt64AndWhiteAt940) {
+  const Image input = row_of(Format::rgbf32, {0, 0.5, 1});
+  const auto through = [&](const std::string& keywords) {
+    const ScratchFile file("video.cube", "LUT_1D_SIZE 2\n" + keywords + "\n0 0 0\n1 1 1");
+    return lut(file.path())(input);
+  };
+  EXPECT_THAT(through("LUT_IN_VIDEO_RANGE"), PixelsNear({64.0 / 1023, 502.0 / 1023, 940.0 / 1023}, 1e-6));
+  EXPECT_THAT(through("LUT_OUT_VIDEO_RANGE"), PixelsNear({-64.0 / 876, 447.5 / 876, 959.0 / 876}, 1e-6));
+  EXPECT_THAT(through("LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE"), PixelsNear({0, 0.5, 1}, 1e-6));
+}
+
 TEST(Cube, AMissingFileOrAFolderIsAFileError) {
   EXPECT_THAT(error_of(Error::Kind::file, [] { lut("No such.cube"); }),
               HasSubstr("No such.cube: cannot read the LUT: No such"));

@@ -36,7 +36,7 @@ std::string plan_of(std::string_view text, const Format& input, const plan::Opti
   ir::HostProgram host;
   ir::Graph graph(host);
   const ops::Picture result =
-      build_outputs(text::parse(text, ""), {}, ops::load(graph, 0, input, 64, 48)).back().picture;
+      build_outputs(text::parse(text, ""), {}, ops::load(graph, 0, input, 64, 48), false).back().picture;
   ops::store(result, result.format);
   const plan::Plan plan = make_plan(std::move(graph), options);
   std::string printed;

@@ -60,7 +60,11 @@ std::string random_filter(Dice& dice) {
   if (dice.one_in(3)) return fmt::format("pyrdown(border={})", border);
   const std::string axis = dice.pick({"", "", "", "x=", "y=", "x=[0.25, 0.5, 0.25], y="});
   const std::string step = dice.pick({"1", "1", "1", "2", "[2, 1]", "[1, 2]", "3", "[4, 3]", "[7, 5]"});
-  return fmt::format("separable({}{}, step={}, border={})", axis, random_taps(dice), step, border);
+  return fmt::format("separable({}{}, step={}, border={})", axis,
+                     dice.one_in(6) ? dice.pick({"[0, 1, 0]", "[0.5, 0, 0.5]", "[0, 0]",
+                                                 "[1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 0]"})
+                                    : random_taps(dice),
+                     step, border);
 }
 
 /// A stage that suits an image of this format.

@@ -7,8 +7,8 @@ namespace pf::test {
 namespace {
 
 int random_side(Dice& dice, int source) {
-  const int side = dice.pick(
-      {1, source, source / 2, 2 * source, dice.between(1, 12), dice.between(1, 80), dice.between(1, 300)});
+  const int side = dice.pick({1, source, source / 2, 2 * source, 3 * source, dice.between(1, 12),
+                              dice.between(1, 80), dice.between(1, 300)});
   return std::clamp(side, 1, 400);
 }
 

@@ -35,7 +35,9 @@ std::string random_tone(Dice& dice, const Shape& /*shape*/) {
     case 3: return fmt::format("hue({:.1f})", dice.real(-180, 180));
     case 4: return dice.pick({"rgb", "threshold", "threshold(100/255)"});
     case 5: return dice.pick({"srgb_to_linear", "linear_to_srgb"});
-    case 6: return dice.pick({"premultiply", "unpremultiply"});
+    case 6:
+      return dice.pick(
+          {"premultiply", "unpremultiply", "flatten", "flatten(0.2, 0.5, 0.9)", "gray(keep_alpha=true)"});
     default: return random_lut(dice);
   }
 }

@@ -132,6 +132,18 @@ class Worker {
     }
   }
 
+  /// See FilterLoops::weigh. The weights go with the axis's first offsets.
+  void weigh(const Axis& axis, const float* values, std::span<const float> weights, bool resume, float* sum,
+             int width) const {
+    if (!axis.skips_zeros)
+      return stages_.loops.weigh(values, axis.offsets.data(), weights, resume, sum, width);
+    if (!resume) std::fill_n(sum, width, -0.0F);
+    for (int k = 0; k < count(weights); ++k) {
+      if (weights[k] != 0)
+        stages_.loops.weigh(values, &axis.offsets[k], weights.subspan(k, 1), true, sum, width);
+    }
+  }
+
   /// From the ring to the line, as many taps at a time as the ring has slots.
   void sum_ring_down(Position output) {
     const int slots = count(held_);
@@ -144,7 +156,7 @@ class Worker {
         if (++slot == slots) slot = 0;
       }
       for (int c = 0; c < channels_; ++c) {
-        stages_.loops.weigh(ring_[c], y_.offsets.data(), weights, first > 0, line_[c], band_.end);
+        weigh(y_, ring_[c], weights, first > 0, line_[c], band_.end);
       }
     }
   }
@@ -173,7 +185,7 @@ class Worker {
       }
       values = phases_[0];
     }
-    stages_.loops.weigh(values, x_.offsets.data(), x_.weights, false, result_[channel], width);
+    weigh(x_, values, x_.weights, false, result_[channel], width);
     tail_.aim(stages_.tail.inputs[channel], result_[channel]);
   }
 

@@ -32,10 +32,10 @@ int floats_for(const std::vector<Stream>& buffers, int strip) {
   return floats;
 }
 
-/// A poll reads the clock. Steps that may overrun can take any time.
+/// A poll reads the clock. A round of a loop counts as a strip.
 int strips_between_polls(const Code& code) {
   constexpr int cost_between_polls = 1000;
-  return code.overrun != unused ? 0 : cost_between_polls / std::max(code.cost(), 1);
+  return std::max(cost_between_polls / std::max(code.cost(), 1), 16);
 }
 
 }  // namespace
@@ -109,10 +109,7 @@ void Interpreter::run(Position at, std::int64_t pixels) {
   int strips_covered = 0;
   for (std::int64_t done = 0; done < pixels; done += strip_) {
     if (overrun_ != nullptr && std::atomic_ref(*overrun_).load(std::memory_order_relaxed) != 0) return;
-    if (interruption_ != nullptr && --strips_to_poll_ < 0) {
-      strips_to_poll_ = strips_between_polls(code_);
-      interruption_->poll();
-    }
+    count_towards_poll();
     const auto strip = static_cast<int>(std::min<std::int64_t>(strip_, pixels - done));
     scalars_[code_.x] = static_cast<std::uint32_t>(at.x + done);
     if (columns_ != nullptr) {
@@ -131,6 +128,12 @@ void Interpreter::run(Position at, std::int64_t pixels) {
   for (Outlet& outlet : outlets_) outlet.close();
 }
 
+void Interpreter::count_towards_poll() {
+  if (interruption_ == nullptr || --strips_to_poll_ >= 0) return;
+  strips_to_poll_ = strips_between_polls(code_);
+  interruption_->poll();
+}
+
 void Interpreter::run_strip(int pixels) {
   if (pixels != active_.pixels) active_ = first_lanes(pixels);
   const std::span steps(code_.steps);
@@ -139,6 +142,7 @@ void Interpreter::run_strip(int pixels) {
     const Step& step = steps[s];
     step.loop(step, places, active_);
     if (active_.chunks != 0) [[likely]] {
+      if (step.next <= s) count_towards_poll();
       s = step.next;
     } else {
       s = step.if_idle;

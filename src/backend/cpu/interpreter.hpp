@@ -42,6 +42,7 @@ class Interpreter {
   void run(Position at, std::int64_t pixels);
 
  private:
+  void count_towards_poll();
   void run_strip(int pixels);
 
   const Code& code_;

@@ -77,7 +77,7 @@ bool is_light(const ir::Program& head) {
 
 std::optional<Code> head_with_sums(const plan::Kernel& kernel) {
   const plan::Taps& taps = kernel.filter->y;
-  if (!has_compiler() || taps.count > max_taps || taps.border == ir::Border::constant ||
+  if (!has_compiler() || taps.count > max_taps || taps.skips_zeros || taps.border == ir::Border::constant ||
       !is_light(kernel.head))
     return std::nullopt;
   Splicer splicer(taps);
@@ -95,7 +95,8 @@ std::optional<Code> head_with_sums(const plan::Kernel& kernel) {
 
 std::optional<Code> tail_with_sums(const plan::Kernel& kernel) {
   const plan::Taps& taps = kernel.filter->x;
-  if (!has_compiler() || taps.count > max_taps || taps.step > max_step) return std::nullopt;
+  if (!has_compiler() || taps.count > max_taps || taps.skips_zeros || taps.step > max_step)
+    return std::nullopt;
   Splicer splicer(taps);
   std::vector<Id> sums(kernel.filter->channels);
   const int groups = ceil_div(taps.count, taps.step);

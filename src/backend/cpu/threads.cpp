@@ -15,6 +15,7 @@
 #include <thread>
 #include <vector>
 
+#include "backend/interruption.hpp"
 #include "base/float_mode.hpp"
 
 namespace pf::cpu {
@@ -65,6 +66,17 @@ bool start_pool() {
   return true;
 }
 
+/// Only the caller's thread hears of an interruption, and another may be deep in one pixel's loop.
+void poll_until_idle(backend::Interruption& interruption, const std::atomic<int>& working) {
+  constexpr std::chrono::milliseconds patience{20};
+  const auto start = std::chrono::steady_clock::now();
+  while (working > 0) {
+    interruption.poll();
+    std::chrono::steady_clock::now() - start < patience ? std::this_thread::yield()
+                                                        : std::this_thread::sleep_for(patience / 20);
+  }
+}
+
 }  // namespace
 
 int available_threads() {
@@ -79,9 +91,18 @@ int threads_up_to(int wanted, int limit) {
 }
 
 void run_threads(int threads, const std::function<void()>& work) {
+  backend::Interruption* const interruption = backend::Interruption::of_this_thread;
+  std::atomic<int> working = 0;
   const auto run = [&](int /*thread*/) {
     const DefaultFloatMode float_mode;
-    work();
+    ++working;
+    {
+      const auto leave = [](std::atomic<int>* count) { --*count; };
+      const std::unique_ptr<std::atomic<int>, decltype(leave)> presence(&working);
+      work();
+    }
+    if (interruption != nullptr && interruption == backend::Interruption::of_this_thread)
+      poll_until_idle(*interruption, working);
   };
   threads > 1 && start_pool() ? in_pool(threads, run) : run(0);
 }

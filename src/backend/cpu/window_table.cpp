@@ -129,4 +129,15 @@ std::vector<Band::Run> close_gaps(WindowTable& table) {
   return runs;
 }
 
+void drop_zeros(WindowTable& table) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0, next = 0; i + 1 < table.starts.size(); ++i) {
+    for (; next < table.starts[i + 1]; ++next) {
+      if (std::bit_cast<float>(table.taps[next].weight) != 0) table.taps[kept++] = table.taps[next];
+    }
+    table.starts[i + 1] = kept;
+  }
+  table.taps.resize(kept);
+}
+
 }  // namespace pf::cpu

@@ -41,4 +41,7 @@ inline constexpr int min_skipped_columns = 2 * block;
 /// Lays the source columns that taps read side by side, and renumbers the taps to match.
 std::vector<Band::Run> close_gaps(WindowTable& table);
 
+/// Leaves out the f32 taps of weight 0. An output's first tap may then lie before the last output's.
+void drop_zeros(WindowTable& table);
+
 }  // namespace pf::cpu

@@ -51,6 +51,8 @@ struct Tables {
     if (stages.y) y = tabulate(*stages.y, job, job.source.height, box.top, box.bottom);
     if (stages.x) x = tabulate(*stages.x, job, job.source.width, box.left, box.right);
     runs = x ? close_gaps(*x) : std::vector<Band::Run>{{0, 0, job.source.width}};
+    if (x && stages.filter.kind == ir::Kind::f32) drop_zeros(*x);
+    if (y && stages.filter.kind == ir::Kind::f32) drop_zeros(*y);
     for (int left = box.left; left < box.right; left += std::min(tile_width, box.right - left)) {
       bands.push_back(columns_under(left, std::min(tile_width, box.right - left)));
       piece = std::clamp(bands.back().size(), piece, max_piece);

@@ -102,8 +102,9 @@ std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const Form& f
 /// The members of Program that describe one axis.
 std::string axis_members(char axis, const plan::Taps& taps, const std::vector<Gathered>& gathered) {
   if (!taps.window) {
-    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
-                       ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill);
+    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
+                       ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill,
+                       taps.skips_zeros);
   }
   return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}>;\n", axis,
                      emit_program("taps", taps.window->program, std::vector<bool>(3), gathered),
@@ -164,7 +165,7 @@ struct {0}_form {{
   using Outputs = {3};
 }};
 
-extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const __grid_constant__ {6}) {{
+extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_CONSTANT {6}) {{
   {5}<Program, {0}_form>::run({7});
 }}
 )",

@@ -65,6 +65,8 @@ class Gpu {
 
   /// The bytes in memory of their own, complete on return even while some stream is being captured.
   [[nodiscard]] std::shared_ptr<void> hold(std::span<const std::byte> bytes) const;
+  /// The context has to be current.
+  [[nodiscard]] static bool is_captured(Handle stream);
   /// If `stream` is being captured, keeps the memory for good, since the graph may be replayed at any time.
   void keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const;
   /// Likewise, and otherwise keeps it at least until the stream has passed this point.
@@ -77,8 +79,6 @@ class Gpu {
   };
 
   explicit Gpu(int index);
-
-  [[nodiscard]] static bool is_captured(Handle stream);
 
   int index_;
   Specs specs_;

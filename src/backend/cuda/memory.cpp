@@ -132,6 +132,11 @@ void wait(int index, void* stream) {
   check(driver().synchronize(stream), "waiting for the GPU");
 }
 
+bool is_captured(int index, void* stream) {
+  const Gpu::Scope scope(Gpu::get(index));
+  return Gpu::is_captured(stream);
+}
+
 std::shared_ptr<std::uint32_t> mapped_word(int index) {
   static auto& words = *new MappedWords;
   return words.take(Gpu::get(index));

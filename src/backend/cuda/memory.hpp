@@ -28,6 +28,8 @@ void copy(const ConstView& from, const View& to, void* stream);
 /// Returns when all that is on `stream` is complete.
 void wait(int index, void* stream);
 
+bool is_captured(int index, void* stream);
+
 /// A word of host memory, set to 0, which kernels on any GPU can write to.
 std::shared_ptr<std::uint32_t> mapped_word(int index);
 

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <sstream>
 #include <utility>
 
@@ -19,6 +21,24 @@ namespace fs = std::filesystem;
 struct Nvrtc {
   SharedLibrary library;
   PIXFUSE_NVRTC_FUNCTIONS(PIXFUSE_IMPORT)
+
+  [[nodiscard]] std::pair<int, int> release() const {
+    std::pair<int, int> both;
+    version(&both.first, &both.second);
+    return both;
+  }
+
+  [[nodiscard]] std::string name() const {
+    return fmt::format("NVRTC {}.{}", release().first, release().second);
+  }
+
+  [[nodiscard]] bool compiles_for(int architecture) const {
+    int size = 0;
+    architecture_count(&size);
+    std::vector<int> known(size);
+    architectures(known.data());
+    return std::ranges::count(known, architecture) != 0;
+  }
 };
 
 std::string& further_folders() {
@@ -58,16 +78,27 @@ void open_builtins_beside(const fs::path& nvrtc) {
   }
 }
 
-Nvrtc open() {
+/// The first that compiles for the architecture: NVRTC 13 has dropped those before sm_75.
+Nvrtc open(int architecture) {
   std::string first_reason;
+  std::string unsuited;
   for (const fs::path& path : candidates()) {
     try {
       const Nvrtc found{SharedLibrary(path)};
+      if (!found.compiles_for(architecture)) {
+        unsuited = found.name();
+        continue;
+      }
       open_builtins_beside(path);
       return found;
     } catch (const Error& error) {
       if (first_reason.empty()) first_reason = error.what();
     }
+  }
+  if (!unsuited.empty()) {
+    fail(Error::Kind::device, "{} cannot compile for sm_{}; install {}, or set PIXFUSE_NVRTC to one that can",
+         unsuited, architecture,
+         architecture < 75 ? "NVRTC 12, as pip install 'pixfuse[cuda12]' does" : "a newer one");
   }
   fail(Error::Kind::device,
        "NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or 13, as pip install "
@@ -76,15 +107,12 @@ Nvrtc open() {
        first_reason);
 }
 
-const Nvrtc& nvrtc() {
-  static const Nvrtc instance = open();
-  return instance;
-}
-
-std::pair<int, int> version() {
-  std::pair<int, int> both;
-  nvrtc().version(&both.first, &both.second);
-  return both;
+const Nvrtc& nvrtc_for(int architecture) {
+  static std::mutex mutex;
+  static auto& opened = *new std::map<int, Nvrtc>;
+  const std::scoped_lock lock(mutex);
+  const auto found = opened.find(architecture);
+  return (found != opened.end() ? found : opened.emplace(architecture, open(architecture)).first)->second;
 }
 
 std::string fetch(Handle program, Result (*size_of)(Handle, std::size_t*), Result (*read)(Handle, char*)) {
@@ -113,8 +141,8 @@ bool spills(std::string_view log) {
 
 /// See ROOM in kernels/basics.cuh.
 Binary compile_with_room(const std::string& source, int architecture, int room) {
-  const std::string compiler = compiler_for(architecture);
-  const Nvrtc& api = nvrtc();
+  const Nvrtc& api = nvrtc_for(architecture);
+  const std::string compiler = api.name();
   Handle program = nullptr;
   if (api.create(&program, source.c_str(), "pixfuse.cu", 0, nullptr, nullptr) != 0) {
     fail(Error::Kind::memory, "{} could not start a program", compiler);
@@ -123,9 +151,9 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
 
   std::vector<std::string> options = compiler_options(architecture);
   options.push_back(fmt::format("-DROOM={}", room));
-  if (version() >= std::pair(12, 4)) options.emplace_back("--minimal");
+  if (api.release() >= std::pair(12, 4)) options.emplace_back("--minimal");
   // What comes from NVRTC's own cache lacks the assembler's report.
-  if (version() >= std::pair(12, 9)) options.emplace_back("--no-cache");
+  if (api.release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), [](const std::string& option) { return option.c_str(); });
   const Result result = api.compile(program, count(pointers), pointers.data());
@@ -152,18 +180,7 @@ std::vector<std::string> compiler_options(int architecture) {
           "--ptxas-options=-v"};
 }
 
-std::string compiler_for(int architecture) {
-  const auto [major, minor] = version();
-  int known = 0;
-  nvrtc().architecture_count(&known);
-  std::vector<int> architectures(known);
-  nvrtc().architectures(architectures.data());
-  if (std::ranges::count(architectures, architecture) == 0) {
-    fail(Error::Kind::device, "NVRTC {}.{} cannot compile for sm_{}; set PIXFUSE_NVRTC to one that can",
-         major, minor, architecture);
-  }
-  return fmt::format("NVRTC {}.{}", major, minor);
-}
+std::string compiler_for(int architecture) { return nvrtc_for(architecture).name(); }
 
 Binary compile(const std::string& source, int architecture) {
   Binary binary = compile_with_room(source, architecture, 0);

@@ -53,7 +53,8 @@ Terms fixed_terms(const plan::Taps& taps, int output, int size, const Job& job) 
   Terms terms{{}, -0.0F, {}};  // Adding to -0 is the same as starting from the first product.
   for (int k = 0; k < taps.count; ++k) {
     const int index = border_index(taps.border, std::int64_t{output} * taps.step - taps.anchor() + k, size);
-    terms.taps.emplace_back(index, job.uniforms[taps.first_tap + k]);
+    const Bits weight = job.uniforms[taps.first_tap + k];
+    if (!taps.skips_zeros || std::bit_cast<float>(weight) != 0) terms.taps.emplace_back(index, weight);
   }
   return terms;
 }
@@ -64,8 +65,10 @@ Terms window_terms(const plan::Window& window, Interpreter program, int output, 
   const auto taps = static_cast<std::int32_t>(program({}, output, 0)[1]);
   float total = 0;
   for (int k = 0; k < taps; ++k) {
-    terms.taps.emplace_back(std::clamp(first + k, 0, size - 1), program({}, output, k)[2]);
-    total += std::bit_cast<float>(terms.taps.back().second);
+    const Bits weight = program({}, output, k)[2];
+    if (ir::as_number(window.kind(), weight) == 0) continue;
+    terms.taps.emplace_back(std::clamp(first + k, 0, size - 1), weight);
+    total += std::bit_cast<float>(weight);
   }
   if (window.normalize) terms.factor = 1 / total;
   return terms;

@@ -33,6 +33,11 @@ pixfuse_add_tests(gpu streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE kernel_tests)
 
 pixfuse_add_tests(nvrtc nvrtc_test.cpp declarations_test.cpp)
+if(Python3_EXECUTABLE) # NVIDIA's wheel brings NVRTC 12, which still compiles for the oldest GPUs.
+  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sysconfig; print(sysconfig.get_path('purelib'))"
+                  OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set_property(TEST nvrtc APPEND PROPERTY ENVIRONMENT PIXFUSE_NVRTC_PATH=${site}/nvidia/cuda_nvrtc/lib)
+endif()
 find_path(PIXFUSE_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
 if(PIXFUSE_CUDA_HEADERS)
   target_include_directories(nvrtc_tests SYSTEM PRIVATE ${PIXFUSE_CUDA_HEADERS})

@@ -7,6 +7,7 @@
 #include <regex>
 #include <sstream>
 
+#include "backend/cuda/upload.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -89,6 +90,24 @@ TEST_F(Nvrtc, GradeIsOneCleanKernelOnOldAndNewGpus) {
         sources_of(make_case(grade, {640, 8, Format::rgb24}, Format::gray8, alignment));
     ASSERT_EQ(sources.size(), 1);
     for (const int architecture : {75, 90}) EXPECT_TRUE(is_clean(cuda::compile(sources[0], architecture)));
+  }
+}
+
+TEST_F(Nvrtc, EveryLoopCompilesForTheOldestGpusWithTheNvrtcThatKnowsThem) {
+  try {
+    ASSERT_THAT(cuda::compiler_for(50), HasSubstr("NVRTC 12"));
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  std::vector<std::string> sources{cuda::upload_source(4096)};
+  for (const char* text : {"invert | to(f16)", "rotate(30)", "gaussian(1)", "gaussian(4)", "resize(300, 200)",
+                           "map { while (p.r < 0.5) p = sqrt(p); return p; }"}) {
+    for (const std::string& source :
+         sources_of(make_case(text, {3840, 2160, Format::rgb24}, Format::rgb24, 16)))
+      sources.push_back(source);
+  }
+  for (const std::string& source : sources) {
+    for (const int architecture : {50, 70}) EXPECT_THAT(cuda::compile(source, architecture).cubin, Not(""));
   }
 }
 

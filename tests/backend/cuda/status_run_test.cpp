@@ -31,8 +31,21 @@ TEST_F(Overruns, AStatusReportsOnceAndServesAgain) {
   }
 }
 
-TEST_F(Overruns, ThoseThatNobodyAsksAboutEndAndReachNoOtherStatus) {
-  count_to(1e30, std::nullopt);
+TEST_F(Overruns, WithoutAStatusTheNextRunWaitOrCopyThrowsOnce) {
+  Image other = floats({1}).to(gpu);
+  const std::vector<std::function<void()>> nexts{[&] { invert().run(other, other); }, [&] { wait(gpu); },
+                                                 [&] { std::ignore = other.to(Device::cpu()); }};
+  for (const auto& next : nexts) {
+    count_to(50, std::nullopt);
+    EXPECT_NO_THROW(next());
+    count_to(1e30, std::nullopt);
+    EXPECT_THAT(error_of(Error::Kind::run, next),
+                HasSubstr("in an earlier run on cuda:0, a pixel has used up its budget of 100 loop steps"));
+    EXPECT_NO_THROW(next());
+  }
+}
+
+TEST_F(Overruns, ThoseOfADroppedStatusEndAndReachNoOther) {
   Image endless = floats({1e30}).to(gpu);
   Image output(endless.shape(), gpu);
   for (int round = 0; round < 3; ++round) {

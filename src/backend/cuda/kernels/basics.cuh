@@ -7,6 +7,13 @@ using i64 = long long;
 
 #define INLINE __forceinline__
 
+// Lets a reference to a kernel's argument point at the argument itself, and not at a copy.
+#if __CUDA_ARCH__ >= 700
+#define GRID_CONSTANT __grid_constant__
+#else
+#define GRID_CONSTANT
+#endif
+
 struct Frame {
   // Of the source. Without a filter, a row may be a whole batch and too long for an int, so it is
   // counted in whole shares (a warp's or a thread's), and the width is what is left after those.

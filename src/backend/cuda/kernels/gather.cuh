@@ -25,6 +25,7 @@ struct Gather {
     clear(sums);
 #pragma unroll(Form::unroll_y)
     for (int k = 0; k < Y::count; ++k) {
+      if (Y::skips(Y::tap(args.u, k))) continue;
       const int i = y * Y::step - Y::anchor + k, row = source<Y>(i, args.frame.height);
       typename Form::Inputs::template With<Reader> readers;
       readers.each([&](auto& reader, int plane, int) {
@@ -47,6 +48,7 @@ struct Gather {
     clear(sums);
 #pragma unroll(Form::unroll_x)
     for (int k = 0; k < X::count; ++k) {
+      if (X::skips(X::tap(args.u, k))) continue;
       const int i = x * X::step - X::anchor + k;
       float column[channels];
       sum_column(args, source<X>(i, args.frame.width), y, column);

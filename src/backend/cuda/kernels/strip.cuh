@@ -62,7 +62,7 @@ struct Strip {
 #pragma unroll 1
     for (int k = 0; k < taps.count; ++k) {
       const Sum weight = unlike_skip<Sum>(Axis::weight(args, i, k));
-      put(taps.first + k, weight);
+      if (!Axis::skips(weight)) put(taps.first + k, weight);
       total += weight;
     }
     return Axis::finish(Sum(1), total);

@@ -30,14 +30,19 @@ struct Reach {
 };
 
 // The taps are uniforms from FirstTap on, and a constant border's values from FirstFill on.
-template <int Count, int Step, Border Edge, int FirstTap, int FirstFill>
+template <int Count, int Step, Border Edge, int FirstTap, int FirstFill, bool SkipsZeros>
 struct Taps {
   static constexpr int count = Count, step = Step, anchor = Count / 2;
+
+  // Whether a tap of that weight is left out, so that a NaN under it does not spread.
+  INLINE static bool skips(float weight) { return SkipsZeros && weight == 0; }
+  INLINE static bool skips(u32) { return false; }
 
   INLINE static float tap(const auto& u, int k) { return as_float(u[FirstTap + k]); }
 
   // Adds tap k's product to the sum of those before it.
   INLINE static float add(const auto& u, int k, float value, float sum) {
+    if (skips(tap(u, k))) return k == 0 ? -0.f : sum;
     return k == 0 ? tap(u, k) * value : fmaf(tap(u, k), value, sum);
   }
 
@@ -77,7 +82,7 @@ struct Taps {
 
 // Taps that Program::taps computes for each output. The uniform MostTaps bounds their number.
 template <class Program, bool Normalize, int MostTaps>
-struct Window : Taps<1, 1, replicate, 0, 0> {
+struct Window : Taps<1, 1, replicate, 0, 0, true> {
   static constexpr float start = 0.f;
 
   INLINE static Reach reach(const auto& args, int i) {

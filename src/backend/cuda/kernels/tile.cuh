@@ -43,9 +43,10 @@ struct Tile {
       if (own_row() == 0) shared.sources[i] = Y::source(begin + min(i, count - 1), args.frame.height);
       if (i >= count) break;
       const int k = begin + i - taps.first;
-      shared.weights[i].row[own_row()] = u32(k) < u32(taps.count)
-                                             ? unlike_skip<Sum>(Y::weight(args, top + own_row(), k))
-                                             : from_bits<Sum>(skip<Sum>);
+      const Sum none = from_bits<Sum>(skip<Sum>);
+      const Sum weight =
+          u32(k) < u32(taps.count) ? unlike_skip<Sum>(Y::weight(args, top + own_row(), k)) : none;
+      shared.weights[i].row[own_row()] = Y::skips(weight) ? none : weight;
     }
   }
 
@@ -195,6 +196,7 @@ struct Tile {
           const Sum weight = from_bits<Sum>(X::weight(args, x, k));
           const int place = padded(X::column(across.first + k, width) - at);
           total += weight;
+          if (X::skips(weight)) continue;
 #pragma unroll
           for (int c = 0; c < channels; ++c) {
             const Column column = shared.sums[c][place];

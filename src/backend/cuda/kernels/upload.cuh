@@ -7,7 +7,13 @@ struct Parcel {
   unsigned words[capacity];
 };
 
-extern "C" __global__ void upload(const __grid_constant__ Parcel parcel) {
+#if __CUDA_ARCH__ >= 700
+#define GRID_CONSTANT __grid_constant__
+#else
+#define GRID_CONSTANT
+#endif
+
+extern "C" __global__ void upload(const GRID_CONSTANT Parcel parcel) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < parcel.count) parcel.to[i] = parcel.words[i];
 }

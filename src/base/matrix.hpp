@@ -1,0 +1,28 @@
+// A mapping from the pixel coordinates of one image to those of another.
+#pragma once
+
+#include <array>
+
+namespace pf {
+
+/// By rows, on (x, y, 1). Whole coordinates are pixel centres.
+using Matrix = std::array<std::array<double, 3>, 3>;
+
+constexpr Matrix scaling(double x, double y, double shift_x = 0, double shift_y = 0) {
+  return {{{x, 0, shift_x}, {0, y, shift_y}, {0, 0, 1}}};
+}
+
+inline constexpr Matrix identity_matrix = scaling(1, 1);
+
+/// Applies `second` to what `first` gives.
+constexpr Matrix product(const Matrix& second, const Matrix& first) {
+  Matrix result{};
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      for (int k = 0; k < 3; ++k) result[row][column] += second[row][k] * first[k][column];
+    }
+  }
+  return result;
+}
+
+}  // namespace pf
