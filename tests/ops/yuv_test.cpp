@@ -160,7 +160,7 @@ double interpolate(Grid& grid, double x, double y) {
   return std::lerp(row(top), row(top + 1), y - top);
 }
 
-Numbers decoded(Frame frame, const Packing& packing, const Tags& tags, bool nearest) {
+Numbers decoded(Frame frame, const Packing& packing, const Tags& tags, bool nearest, bool clamps = true) {
   const auto invert = [&](auto coder, double code) {
     const double zero = coder(0, packing.bits, tags.full);
     return (code - zero) / (coder(1, packing.bits, tags.full) - zero);
@@ -179,7 +179,7 @@ Numbers decoded(Frame frame, const Packing& packing, const Tags& tags, bool near
       const double r = luma + 2 * (1 - tags.kr) * chroma(frame.v);
       const double b = luma + 2 * (1 - tags.kb) * chroma(frame.u);
       const double g = (luma - tags.kr * r - tags.kb * b) / (1 - tags.kr - tags.kb);
-      for (const double color : {r, g, b}) rgb.push_back(std::clamp(color, 0.0, 1.0));
+      for (const double color : {r, g, b}) rgb.push_back(clamps ? std::clamp(color, 0.0, 1.0) : color);
     }
   }
   return rgb;
@@ -208,7 +208,7 @@ Frame encoded(const Image& image, const Packing& packing, const Tags& tags) {
                          from.at(i % to.width * packing.step_x + dx, i / to.width * packing.step_y + dy);
         }
       }
-      to.cells[i] = std::min(to.cells[i], std::exp2(packing.bits) - 1);
+      to.cells[i] = std::clamp(to.cells[i], 0.0, std::exp2(packing.bits) - 1);
     }
   };
   Frame frame(packing, image.width(), image.height());
@@ -366,10 +366,12 @@ TEST(Yuv, TheTagsOfToComeBeforeTheInputs) {
   EXPECT_EQ(run("to(f32) | to(nv12, full)", image).format(), Format::parse("nv12 bt709 full left"));
 }
 
-TEST(Yuv, AnOddCropGoesThroughRgb) {
-  const Image image = image_from(random_frame(packing("nv12"), 8, 6), packing("nv12"));
-  const Frame expected =
-      encoded(run("to(f32) | crop(1, 2, 4, 4)", image), packing("nv12"), every_tagging().front());
+TEST(Yuv, AnOddCropGoesThroughRgbUnclamped) {
+  const Frame frame = random_frame(packing("nv12"), 8, 6);
+  const Image image = image_from(frame, packing("nv12"));
+  const Image rgb = image_of({8, 6, Format::rgbf32},
+                             decoded(frame, packing("nv12"), every_tagging().front(), false, false));
+  const Frame expected = encoded(run("crop(1, 2, 4, 4)", rgb), packing("nv12"), every_tagging().front());
   EXPECT_THAT(codes_of(run("crop(1, 2, 4, 4)", image), packing("nv12")),
               Pointwise(DoubleNear(0.501), Frame(expected).in_memory(packing("nv12"))));
 }
