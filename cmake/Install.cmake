@@ -50,7 +50,7 @@ install(DIRECTORY include/pixfuse TYPE INCLUDE PATTERN io.hpp EXCLUDE)
 if(TARGET pixfuse_io)
   pixfuse_install_library(pixfuse_io io
     DESCRIPTION "Image files for pixfuse" USES "pixfuse = ${PROJECT_VERSION}"
-    MODULES "libpng zlib libjpeg libtiff-4 libwebp libwebpdemux libwebpmux")
+    MODULES "libpng zlib libjpeg libtiff-4 libwebp libwebpdemux libwebpmux lcms2 pugixml")
   install(FILES include/pixfuse/io.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixfuse)
 endif()
 

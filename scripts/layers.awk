@@ -44,7 +44,7 @@ FNR == 1 {
     report("name " header " by its path from src/")
   } else if (FILENAME ~ /^include\// && header !~ /^(pixfuse\/.*|[a-z_]+)$/) {
     report("a public header includes only its like and the standard library, not " header)
-  } else if (from != "io" && header ~ /^(png|jpeglib|tiff|tiffio|zlib|webp\/.*)\.h$/) {
+  } else if (from != "io" && header ~ /^(png|jpeglib|tiff|tiffio|zlib|lcms2|webp\/.*)\.h$/) {
     report("the core links no codec, so it may not include " header)
   } else if (to in may_include && to != from && !index(" " may_include[from] " ", " " to " ")) {
     report(from " may not include " header ", which belongs to " to)

@@ -2,7 +2,8 @@
 # Commands that run side by side take turns at it.
 
 program_packages=(g++ cmake ninja-build ccache pkg-config
-  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev libcli11-dev nlohmann-json3-dev)
+  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
+  libcli11-dev nlohmann-json3-dev)
 [[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)
 test_packages=(libgtest-dev libgmock-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19) # The last names the lines in reports.
@@ -17,7 +18,8 @@ has_package() {
   local -A module=([libsdl2-dev]=sdl2 [libsdl2-ttf-dev]=SDL2_ttf [libfontconfig-dev]=fontconfig
     [libhwy-dev]=libhwy [libtbb-dev]=tbb [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
-    [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [nlohmann-json3-dev]=nlohmann_json)
+    [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [liblcms2-dev]=lcms2 [libpugixml-dev]=pugixml
+    [nlohmann-json3-dev]=nlohmann_json)
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;

@@ -3,8 +3,8 @@ find_package(PNG 1.6 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(TIFF 4.3 REQUIRED)
-find_package(PkgConfig REQUIRED) # CMake has no module for libwebp, and distributions ship no package file.
-pkg_check_modules(pixfuse_webp REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
+find_package(PkgConfig REQUIRED) # CMake has no modules for these, and not all distributions ship package files.
+pkg_check_modules(pixfuse_io_modules REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux lcms2 pugixml)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(pixfuse_io ${sources})
@@ -12,4 +12,4 @@ add_library(pixfuse::io ALIAS pixfuse_io)
 set_target_properties(pixfuse_io PROPERTIES EXPORT_NAME io)
 target_include_directories(pixfuse_io PRIVATE ..)
 target_link_libraries(pixfuse_io
-  PUBLIC pixfuse PRIVATE fmt::fmt PNG::PNG ZLIB::ZLIB JPEG::JPEG TIFF::TIFF PkgConfig::pixfuse_webp)
+  PUBLIC pixfuse PRIVATE fmt::fmt PNG::PNG ZLIB::ZLIB JPEG::JPEG TIFF::TIFF PkgConfig::pixfuse_io_modules)
