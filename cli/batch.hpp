@@ -31,7 +31,7 @@ class Batch {
   Crew crew{args.job.threads, args.memory};
   DeviceChooser chooser{job.options.device};
   const Timeline timeline{job};
-  const Heritage heritage{job.pipeline, args.keep_metadata};
+  const Heritage heritage{job.pipeline, args};
   FurtherImages further;  ///< Those that serve every task, each of which starts with a copy.
 
  private:

@@ -115,7 +115,8 @@ void add_out_frame_options(CLI::App& command, JobArgs& args) {
   command.add_option("--out-format", args.out_format, "The output's format; the pipeline's own by default")
       ->type_name("FMT")
       ->group(group);
-  add_word(command, "--out-matrix", args.out_tags.matrix, matrices, "Of a YUV output; the input's by default")
+  add_word(command, "--out-matrix", args.out_tags.matrix, matrices,
+           "Of a YUV output; by default the input's, or by its size in Y4M")
       ->group(group);
   add_word(command, "--out-range", args.out_tags.range, ranges, "Of a YUV output; the input's by default")
       ->group(group);
@@ -152,10 +153,20 @@ void add_writing_options(CLI::App& command, RunArgs& args) {
                   "A word that the kind of file knows, such as best or lzw; a quick one by default")
       ->type_name("WORD")
       ->group(group);
-  command.add_flag("--keep-metadata", args.keep_metadata, "Carry EXIF data over, with its dates and places")
+  CLI::Option* keep = command
+                          .add_flag("--keep-metadata", args.keep_metadata,
+                                    "Carry EXIF, XMP and IPTC data over, with their dates and places")
+                          ->group(group);
+  command
+      .add_flag("--strip", args.strip,
+                "Write the bare picture, with only its colour profile, even over a file that held more")
+      ->excludes(keep)
       ->group(group);
   CLI::Option* overwrite =
-      command.add_flag("--overwrite", args.overwrite, "Let an output replace its own input")->group(group);
+      command
+          .add_flag("--overwrite", args.overwrite,
+                    "Let an output replace its own input, unless more than pixels would be lost")
+          ->group(group);
   command
       .add_flag("--skip-existing", args.skip_existing,
                 "Pass over each input whose outputs exist, to resume a batch")
@@ -202,7 +213,7 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
   add_word(command, "--order", args.order, {"rgb", "bgr"}, "The colour order of a .npy; rgb by default")
       ->group(group);
   add_word(command, "--alpha", args.alpha, {"straight", "premultiplied", "none"},
-           "The last of two or four channels; straight by default")
+           "The last of two or four channels; by default straight, but data in a .npy of floats")
       ->group(group);
   command.add_option("--bits", args.bits, "How many bits of each 16-bit sample are used, 9 to 16")
       ->type_name("N")

@@ -41,7 +41,7 @@ struct RunArgs {
   int frames = 0;
   int quality = 0;
   std::string compression;
-  bool keep_metadata = false;
+  bool keep_metadata = false, strip = false;
   bool recursive = false, skip_existing = false, overwrite = false;
   std::size_t memory = 0;
 };

@@ -44,16 +44,17 @@ void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Na
     options.device = device;
     for (std::size_t i = 0; i + 1 < outputs.size(); ++i)
       options.outputs.push_back({outputs[i].name, slot.results[i]});
-    queue.submit(footage.input().view, slot.results.back(), std::move(options),
-                 [&, number = footage.number()](const std::exception_ptr& error) {
-                   if (has_failed) return;
-                   try {
-                     steps.deliver(number, error, slot.results);
-                   } catch (...) {
-                     has_failed = true;
-                     throw;
-                   }
-                 });
+    queue.submit(
+        footage.input().view, slot.results.back(), std::move(options),
+        [&, number = footage.number(), parameters = footage.parameters()](const std::exception_ptr& error) {
+          if (has_failed) return;
+          try {
+            steps.deliver(number, parameters, error, slot.results);
+          } catch (...) {
+            has_failed = true;
+            throw;
+          }
+        });
   }
   queue.wait();
 }

@@ -19,7 +19,9 @@ struct FrameSteps {
   /// For its present one. It also gives the further inputs, to keep while the frame is under way.
   std::function<std::pair<RunOptions, std::vector<Image>>()> options;
   /// Called for each frame in turn, on any thread, with its error or else its results.
-  std::function<void(std::int64_t number, const std::exception_ptr& error, std::span<const Image>)> deliver;
+  std::function<void(std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
+                     std::span<const Image>)>
+      deliver;
 };
 
 /// `outputs` have the main one last. It stops at the first error, and throws it once all earlier frames have

@@ -5,22 +5,19 @@
 
 #include <algorithm>
 #include <climits>
-#include <fstream>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "backend/cpu/threads.hpp"
+#include "io/memory_limit.hpp"
 
 namespace pf::cli {
 namespace {
 
 std::size_t installed_memory() {
-  std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (std::size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
+  const std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return std::min(bytes, io::cgroup_memory_limit());
 }
 
 }  // namespace

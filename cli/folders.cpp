@@ -15,19 +15,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What a file is, if no image. One that is named like an image, or cannot be read, has to fail in its turn.
-std::string_view other_kind(const io::Place& place) try {
+/// What a file is, if it is not read. One that is named like a kind that is, or cannot be opened, has to fail
+/// in its turn.
+io::ForeignKind other_kind(const io::Place& place) try {
   std::error_code ignored;
   if (io::codec_by_extension(place.path) != nullptr || lowercase(place.path.extension().string()) == ".y4m" ||
       !fs::is_regular_file(place.path, ignored)) {
-    return "";
+    return {};
   }
   std::string head;
   io::read_up_to(io::open_to_read(place).get(), io::signature_bytes, head);
-  if (head.empty()) return "empty";
-  return head.starts_with(y4m_magic) ? "" : io::foreign_kind(head);
+  if (head.starts_with(y4m_magic)) return {};
+  const io::ForeignKind kind = head.empty() ? io::ForeignKind{"empty"} : io::foreign_kind(head);
+  const std::string_view promised = io::foreign_picture_by_extension(place.path);
+  if (promised.empty() || kind.is_picture) return kind;
+  // Most raw files start as a TIFF does, while a phone's .heic may well be a JPEG.
+  const bool is_read =
+      kind.name.empty() && (promised != io::camera_raw || io::codec_by_content(head).name != "TIFF");
+  return is_read ? kind : io::ForeignKind{promised, true};
 } catch (const Error&) {
-  return "";
+  return {};
 }
 
 class Surveyor {
@@ -36,8 +43,12 @@ class Surveyor {
       : sifts_(!job.frame), is_recursive_(args.recursive), output_folder_(fixed_folder(args.output)) {}
 
   void add_file(Found file) {
-    const std::string_view kind = sifts_ ? other_kind(file.place) : "";
-    kind.empty() ? result.images.push_back(std::move(file)) : skip(file.place.path, kind);
+    const auto [kind, is_picture] = sifts_ ? other_kind(file.place) : io::ForeignKind{};
+    if (kind.empty()) return result.images.push_back(std::move(file));
+    if (!is_picture) return skip(file.place.path, kind);
+    say(fmt::format("{}: this is {}, which is not read; convert it to PNG, JPEG or TIFF", file.place.name,
+                    kind));
+    ++result.unreadable_pictures;
   }
 
   void add_folder(const fs::path& folder, const fs::path& branch) {
@@ -88,7 +99,7 @@ Survey survey(const Job& job, const RunArgs& args) {
       surveyor.add_file({input, input.path.filename()});
     }
   }
-  if (surveyor.result.images.empty() && !job.inputs.empty()) {
+  if (surveyor.result.images.empty() && surveyor.result.unreadable_pictures == 0 && !job.inputs.empty()) {
     fail(Error::Kind::file, "there is no image {}",
          job.inputs.size() == 1 ? "in " + job.inputs.front().name : "among the inputs");
   }

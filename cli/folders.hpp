@@ -14,11 +14,13 @@ struct Found {
 };
 
 struct Survey {
-  std::vector<Found> images;  ///< In the order given, and each folder's by name.
+  std::vector<Found> images;            ///< In the order given, and each folder's by name.
+  std::size_t unreadable_pictures = 0;  ///< Those of a kind that is not read.
   int unreadable_folders = 0;
 };
 
-/// Notes what it passes over, and reports each folder that it cannot read. Throws if no image is left.
+/// Notes what it passes over, and reports each folder and each kind of picture that it cannot read. Throws if
+/// it finds no picture at all.
 Survey survey(const Job& job, const RunArgs& args);
 
 }  // namespace pf::cli

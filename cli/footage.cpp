@@ -4,12 +4,14 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "formats.hpp"
+#include "io/fields.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 
@@ -30,14 +32,25 @@ bool is_at_end(std::FILE* file) {
 
 Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
                  int frames, const Reserve& reserve)
-    : place_(std::move(place)), limit_(frames), has_own_fps_(args.fps.empty()), total_(std::max(frames, 1)) {
+    : place_(std::move(place)), args_(args), limit_(frames), total_(std::max(frames, 1)) {
   if (!place_) return;
   File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
-  if (!frame && !looks_like_y4m(file.get())) {
-    input_ = load_input(*place_, file.get(), args, reserve);
+  const bool is_pipe = io::naming(*place_, [&] { return io::is_stream(*place_); });
+  if (is_pipe) std::setvbuf(file.get(), nullptr, _IONBF, 0);
+  const bool has_pictures = !frame && !looks_like_y4m(file.get());
+  if (has_pictures && !is_pipe) {
+    const io::Decoded still = io::load(*place_, file.get(), main_decoding(args, reserve));
+    input_ = io::naming(*place_, [&] { return main_input(still, args); });
     return;
   }
   file_ = std::move(file);
+  io::widen_pipe(file_.get());
+  if (has_pictures) {
+    pictures_ = std::make_unique<io::PictureStream>(file_.get(), reserve);
+    if (limit_ == 0) total_.reset();
+    read_picture(0, reserve);
+    return;
+  }
   io::naming(*place_, [&] {
     if (frame) return open_video(*frame, reserve);
     y4m_ = read_y4m_header(file_.get());
@@ -51,7 +64,7 @@ Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& fra
 }
 
 double Footage::fps(const Job& job) const {
-  return has_own_fps_ && y4m_ && y4m_->fps() > 0 ? y4m_->fps() : job.fps;
+  return args_.fps.empty() && y4m_ && y4m_->fps() > 0 ? y4m_->fps() : job.fps;
 }
 
 std::size_t Footage::frames_left(std::size_t inputs) const {
@@ -60,14 +73,19 @@ std::size_t Footage::frames_left(std::size_t inputs) const {
 }
 
 bool Footage::is_starved() const {
-  if (file_ == nullptr) return false;
+  if (!is_video() || (pictures_ && pictures_->is_ahead())) return false;
   pollfd source{.fd = fileno(file_.get()), .events = POLLIN, .revents = 0};
   return poll(&source, 1, 0) == 0;
 }
 
 bool Footage::advance(Image buffer) {
-  if (!moves() || number_ + 1 == limit_) return false;
-  if (is_video()) {
+  if (number_ + 1 == limit_) return false;
+  look_ahead();
+  if (!moves()) return false;
+  if (is_picture_stream()) {
+    if (!has_next_picture()) return false;
+    read_picture(number_ + 1, {});
+  } else if (is_video()) {
     if (io::naming(*place_, [&] { return is_at_end(file_.get()); })) return false;
     io::naming(*place_, [&] { read_frame(std::move(buffer), number_ + 1); });
   }
@@ -75,8 +93,46 @@ bool Footage::advance(Image buffer) {
   return true;
 }
 
+void Footage::look_ahead() {
+  if (pictures_ && !has_several_pictures_) has_several_pictures_ = has_next_picture();
+}
+
+bool Footage::has_next_picture() {
+  if (has_ended_) return false;
+  has_ended_ = !io::naming(*place_, [&] { return pictures_->has_next(); });
+  if (const std::uint64_t bytes = pictures_->trailer_bytes(); has_ended_ && bytes > 0) {
+    io::add_trailer(bytes, input_.file);
+    io::notes_about(*place_, say_note)(io::trailer_note(bytes));
+  }
+  return !has_ended_;
+}
+
+void Footage::read_picture(std::int64_t number, const Reserve& reserve) {
+  const io::Place frame{{}, number == 0 ? place_->name : fmt::format("{}, frame {}", place_->name, number)};
+  io::Decoding decoding = main_decoding(args_, reserve);
+  decoding.options.on_note = [&](const std::string& text) {
+    if (noted_.insert(text).second) io::notes_about(frame, say_note)(text);
+  };
+  input_ = io::naming(frame, [&] { return main_input(pictures_->next(decoding), args_); });
+}
+
+Shape Footage::frame_shape() const {
+  Shape shape = input_.view.shape();
+  if (has_split_fields_) shape.batch = 1;
+  return shape;
+}
+
+void Footage::split_fields() {
+  if (!y4m_ || !y4m_->is_interlaced() || has_split_fields_) return;
+  Shape shape = frame_shape();
+  shape.batch = 2;
+  Image pair(shape);
+  std::memcpy(pair.data(), input_.file.image.data(), input_.file.image.bytes());
+  has_split_fields_ = true;
+  take_frame(std::move(pair));
+}
+
 void Footage::open_video(const Shape& frame, const Reserve& reserve) {
-  io::widen_pipe(file_.get());
   input_.view = {.width = frame.width, .height = frame.height, .format = frame.format};
   if (is_at_end(file_.get()))
     fail(Error::Kind::file, "{}", y4m_ ? "it has a Y4M header, but no frame" : "the file is empty");
@@ -84,7 +140,7 @@ void Footage::open_video(const Shape& frame, const Reserve& reserve) {
   std::error_code is_stream;
   if (const std::size_t size = std::filesystem::file_size(place_->path, is_stream); !is_stream) {
     const std::size_t rest = size - std::min<std::size_t>(size, std::ftell(file_.get()));
-    const std::size_t header = y4m_ ? y4m_frame_header.size() : 0;
+    const std::size_t header = y4m_ ? y4m_frame_header().size() : 0;
     total_ = rest / (header + dense_bytes(frame));
     if (total_ == 0) fail_as_cut(0, rest - std::min(rest, header));  // Before a wrong size is allocated.
   }
@@ -94,16 +150,23 @@ void Footage::open_video(const Shape& frame, const Reserve& reserve) {
 }
 
 void Footage::read_frame(Image buffer, std::int64_t number) {
-  const bool has_begun = !y4m_ || read_y4m_frame_header(file_.get());
-  const std::size_t bytes = has_begun ? std::fread(buffer.data(), 1, buffer.bytes(), file_.get()) : 0;
+  const std::optional<std::string> parameters = y4m_ ? read_y4m_frame_header(file_.get()) : "";
+  const std::size_t whole = dense_bytes(frame_shape());
+  const std::size_t bytes = parameters ? std::fread(buffer.data(), 1, whole, file_.get()) : 0;
   check_read(file_.get());
-  if (bytes < buffer.bytes()) fail_as_cut(number, bytes);
+  if (bytes < whole) fail_as_cut(number, bytes);
+  parameters_ = *parameters;
+  take_frame(std::move(buffer));
+}
+
+void Footage::take_frame(Image buffer) {
+  if (has_split_fields_) io::split_fields(buffer, y4m_->is_interlaced(parameters_));
   input_.view = buffer.view();
   input_.file.image = std::move(buffer);
 }
 
 void Footage::fail_as_cut(std::int64_t number, std::size_t bytes) const {
-  const Shape frame = input_.view.shape();
+  const Shape frame = frame_shape();
   const std::size_t whole = dense_bytes(frame);
   if (y4m_)
     fail(Error::Kind::file, "it ends inside frame {}, after {} of its {} bytes", number, with_commas(bytes),

@@ -1,11 +1,16 @@
-// The frames of one input: a still, which may be repeated, or Y4M or raw frames, which may have no end.
+// The frames of one input: a still, which may be repeated, or else Y4M, raw frames or the pictures on a pipe,
+// which may have no end.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <set>
+#include <string>
 
 #include "inputs.hpp"
+#include "io/sequence.hpp"
 #include "job.hpp"
 #include "y4m.hpp"
 
@@ -21,7 +26,23 @@ class Footage {
 
   [[nodiscard]] const Input& input() const { return input_; }
   [[nodiscard]] const std::optional<Y4mHeader>& y4m() const { return y4m_; }
-  [[nodiscard]] bool is_video() const { return file_ != nullptr; }
+  /// Those of the present frame, in Y4M.
+  [[nodiscard]] const std::string& parameters() const { return parameters_; }
+  /// Whether frames come from the file. A pipe's first picture counts as a still until a second is seen.
+  [[nodiscard]] bool is_video() const { return pictures_ ? has_several_pictures_ : file_ != nullptr; }
+  /// Whether its frames are pictures, each of any size and kind.
+  [[nodiscard]] bool is_picture_stream() const { return pictures_ != nullptr && is_video(); }
+  /// Waits until a pipe shows whether its first picture is the only one.
+  void look_ahead();
+  /// Takes a pipe's pictures for a video, even if there is just one.
+  void expect_frames() { has_several_pictures_ = true; }
+
+  /// From now on, interlaced Y4M gives each frame as a batch of its two fields. See io/fields.hpp.
+  void split_fields();
+  [[nodiscard]] bool has_split_fields() const { return has_split_fields_; }
+  /// That of the input, as the file has it.
+  [[nodiscard]] Shape frame_shape() const;
+
   /// Whether time passes, as it does not for a lone still.
   [[nodiscard]] bool moves() const { return is_video() || limit_ != 0; }
   /// That of --fps, or else the file's, or else the job's.
@@ -38,22 +59,31 @@ class Footage {
   [[nodiscard]] bool is_starved() const;
   /// Goes on to the next frame, or else keeps the last and returns false.
   bool advance() { return advance(input_.file.image); }
-  /// Likewise, but a video's frame goes into `buffer`, which has its shape.
+  /// Likewise, but a frame of Y4M or a raw one goes into `buffer`, which has the input's shape.
   bool advance(Image buffer);
 
  private:
   void open_video(const Shape& frame, const Reserve& reserve);
+  bool has_next_picture();
+  void read_picture(std::int64_t number, const Reserve& reserve);
+  void take_frame(Image buffer);
   void read_frame(Image buffer, std::int64_t number);
   [[noreturn]] void fail_as_cut(std::int64_t number, std::size_t bytes) const;
 
   std::optional<io::Place> place_;
+  JobArgs args_;
   std::int64_t limit_;
-  bool has_own_fps_;
   std::int64_t number_ = 0;
   std::optional<std::size_t> total_;
   Input input_;
-  File file_;  ///< Of a video.
+  File file_;  ///< Of a video or a pipe.
   std::optional<Y4mHeader> y4m_;
+  std::string parameters_;
+  bool has_split_fields_ = false;
+
+  std::unique_ptr<io::PictureStream> pictures_;
+  std::set<std::string> noted_;  ///< Each note about its pictures is given once.
+  bool has_ended_ = false, has_several_pictures_ = false;
 };
 
 }  // namespace pf::cli

@@ -1,46 +1,45 @@
-// Judges by the ops that a pipeline has.
+// Colours and the orientation always stay, since the picture would look wrong without them.
 #include "heritage.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <vector>
 
 #include "api/executor.hpp"
+#include "io/color_tags.hpp"
+#include "io/exif.hpp"
 
 namespace pf::cli {
 namespace {
 
-/// Whether it may keep only every few pixels.
-bool has_step(const text::Stage& stage) {
-  const auto step = std::ranges::find(stage.op->args, "step", &ops::Parameter::name);
-  if (step == stage.op->args.end()) return false;
-  const auto& value = stage.args[step - stage.op->args.begin()];
-  return value && (value->kind != text::Expression::Kind::number || value->number != 1);
+/// Whether the samples come to mean something else.
+bool recodes(const Pipeline& pipeline) {
+  const std::vector<const text::Stage*> stages = all_stages(api::compiler_of(pipeline).script());
+  const auto uses = [&](std::string_view name) {
+    return std::ranges::count_if(stages, [&](const auto& stage) { return stage->op->name == name; });
+  };
+  return uses("normalize") > 0 || uses("srgb_to_linear") != uses("linear_to_srgb");
 }
 
 }  // namespace
 
-Heritage::Heritage(const Pipeline& pipeline, bool keeps_exif) : keeps_exif_(keeps_exif) {
-  const std::vector<const text::Stage*> stages = all_stages(api::compiler_of(pipeline).script());
-  const auto uses = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::count_if(
-        stages, [&](const auto& stage) { return std::ranges::count(names, stage->op->name) != 0; });
-  };
-  rescales_ = uses({"resize", "letterbox", "pyrdown", "pyrup", "pyramid", "warp_affine", "warp_perspective",
-                    "remap", "generate"}) > 0 ||
-              std::ranges::any_of(stages, [](const auto& stage) { return has_step(*stage); });
-  turns_ = uses({"rotate", "transpose"}) > 0;
-  recodes_ = uses({"normalize"}) > 0 || uses({"srgb_to_linear"}) != uses({"linear_to_srgb"});
-}
+Heritage::Heritage(const Pipeline& pipeline, const RunArgs& args)
+    : keeps_all_(args.keep_metadata), strips_(args.strip), recodes_(recodes(pipeline)) {}
 
-Metadata Heritage::of(Metadata input, const NoteHandler& note) const {
-  if (!keeps_exif_) input.exif.clear();
-  if (rescales_ || (turns_ && input.dpi_x != input.dpi_y)) input.dpi_x = input.dpi_y = 0;
-  if (recodes_ && !input.icc.empty()) {
-    note("the pipeline changes what the samples mean, so the colour profile is dropped");
-    input.icc.clear();
+Metadata Heritage::of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const {
+  Metadata metadata = input.metadata;
+  if (strips_ || !(keeps_all_ || is_in_place)) metadata.exif = metadata.xmp = metadata.iptc = "";
+  if (metadata.exif.empty() && input.orientation > 1)
+    metadata.exif = io::exif::of_orientation(input.orientation);
+  if (strips_) metadata.dpi_x = metadata.dpi_y = 0;
+  if (recodes_) {
+    if (!metadata.icc.empty() || io::differ_from_srgb(metadata.color_chunks)) {
+      note(fmt::format("the pipeline changes what the samples mean, so the colour {} dropped",
+                       metadata.icc.empty() ? "tags are" : "profile is"));
+    }
+    metadata.icc.clear();
+    metadata.color_chunks.clear();
   }
-  return input;
+  return metadata;
 }
 
 }  // namespace pf::cli

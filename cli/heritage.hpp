@@ -1,21 +1,22 @@
 // What an output inherits of its input's metadata.
 #pragma once
 
-#include "pixfuse/io.hpp"
+#include "commands.hpp"
+#include "io/codec.hpp"
 #include "pixfuse/pipeline.hpp"
 
 namespace pf::cli {
 
 class Heritage {
  public:
-  Heritage(const Pipeline& pipeline, bool keeps_exif);
+  Heritage(const Pipeline& pipeline, const RunArgs& args);
 
-  /// What still holds after the pipeline. A profile that no longer does gets a note.
-  [[nodiscard]] Metadata of(Metadata input, const NoteHandler& note) const;
+  /// What still holds after the pipeline, but for the resolution, which depends on the output. Colours that
+  /// no longer do get a note.
+  [[nodiscard]] Metadata of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const;
 
  private:
-  bool keeps_exif_;
-  bool rescales_ = false, turns_ = false, recodes_ = false;
+  bool keeps_all_, strips_, recodes_;
 };
 
 }  // namespace pf::cli

@@ -1,11 +1,23 @@
 // Decodes the main input and those of --in.
 #include "inputs.hpp"
 
+#include "base/formats.hpp"
 #include "formats.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
+namespace {
+
+/// An array of floats may be a flow field, a latent, or colour and depth.
+ConstView view_of(const io::Decoded& file) {
+  ConstView view = file.image.view();
+  if (!file.axes.empty() && holds_floats(view.format) && has_alpha(view.format))
+    view.format.alpha = Alpha::unspecified;
+  return view;
+}
+
+}  // namespace
 
 io::Decoding decoding_for(const JobArgs& args, Reserve reserve) {
   ReadOptions options{.on_note = say_note, .orient = !args.no_orient, .shrink_to = args.shrink_to};
@@ -13,21 +25,22 @@ io::Decoding decoding_for(const JobArgs& args, Reserve reserve) {
   return {options, std::move(reserve), args.threads};
 }
 
-Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args, const Reserve& reserve) {
-  io::Decoding decoding = decoding_for(args, reserve);
+io::Decoding main_decoding(const JobArgs& args, Reserve reserve) {
+  io::Decoding decoding = decoding_for(args, std::move(reserve));
   decoding.options.layout = args.layout;
-  const io::Decoded file = io::load(place, source, decoding);
-  ConstView view = file.image.view();
-  io::naming(place, [&] {
-    if (file.axes.empty() && !(args.layout.empty() && args.order.empty())) {
-      refuse("--layout and --order describe a .npy input, and this is {}; to(planar, bgr) shapes the output",
-             file.codec->name);
-    }
-    if (args.order == "bgr" && view.format.channels() >= 3) {
-      view.format.order = view.format.channels() == 3 ? "bgr" : "bgra";
-    }
-    view.format = with_meaning(view.format, args);
-  });
+  return decoding;
+}
+
+Input main_input(const io::Decoded& file, const JobArgs& args) {
+  if (file.axes.empty() && !(args.layout.empty() && args.order.empty())) {
+    refuse("--layout and --order describe a .npy input, and this is {}; to(planar, bgr) shapes the output",
+           file.codec->name);
+  }
+  ConstView view = view_of(file);
+  if (args.order == "bgr" && view.format.channels() >= 3) {
+    view.format.order = view.format.channels() == 3 ? "bgr" : "bgra";
+  }
+  view.format = with_meaning(view.format, args);
   return {file, view};
 }
 
@@ -35,19 +48,19 @@ std::vector<Named<ConstView>> FurtherImages::load(const std::vector<Named<io::Pl
                                                   const io::Decoding& decoding) {
   std::vector<Named<ConstView>> views;
   for (const auto& [name, place] : places) {
-    auto& [path, image] = held_[name];
-    if (image.data() == nullptr || path != place.path) {
-      image = io::load(place, decoding).image;
+    auto& [path, file] = held_[name];
+    if (file.image.data() == nullptr || path != place.path) {
+      file = io::load(place, decoding);
       path = place.path;
     }
-    views.push_back({name, image});
+    views.push_back({name, view_of(file)});
   }
   return views;
 }
 
 std::vector<Image> FurtherImages::images() const {
   std::vector<Image> all;
-  for (const auto& [name, held] : held_) all.push_back(held.image);
+  for (const auto& [name, held] : held_) all.push_back(held.file.image);
   return all;
 }
 

@@ -1,7 +1,6 @@
 // Reads the still images of a job, as its options describe them.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -19,12 +18,13 @@ struct Input {
   ConstView view;
 };
 
-/// Hears of memory that is about to be allocated, and may wait for room.
-using Reserve = std::function<void(std::size_t bytes)>;
+using io::Reserve;
 
 io::Decoding decoding_for(const JobArgs& args, Reserve reserve = {});
 
-Input load_input(const io::Place& place, std::FILE* source, const JobArgs& args, const Reserve& reserve);
+/// Of the main input, which the options describe.
+io::Decoding main_decoding(const JobArgs& args, Reserve reserve);
+Input main_input(const io::Decoded& file, const JobArgs& args);
 
 /// Holds the images of --in, so that one which serves all inputs is read once.
 class FurtherImages {
@@ -34,13 +34,15 @@ class FurtherImages {
                                      const io::Decoding& decoding);
   /// Those views' images, for whoever needs them longer.
   [[nodiscard]] std::vector<Image> images() const;
+  /// The file that was last loaded under that name.
+  [[nodiscard]] const io::Decoded& file(const std::string& name) const { return held_.at(name).file; }
   /// Has the next `load` read that file afresh.
   void forget(const std::filesystem::path& path);
 
  private:
   struct Held {
     std::filesystem::path path;
-    Image image;
+    io::Decoded file;
   };
   std::map<std::string, Held> held_;
 };

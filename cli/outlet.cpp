@@ -1,114 +1,216 @@
 // Writes pictures, arrays, Y4M and raw frames.
 #include "outlet.hpp"
 
-#include <cmath>
+#include <algorithm>
 
+#include "api/executor.hpp"
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
 #include "encodings.hpp"
 #include "formats.hpp"
+#include "io/fields.hpp"
+#include "io/metadata.hpp"
+#include "io/replacement.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
-namespace {
 
-void keep_quiet(const std::string& /*note*/) {}
-
-}  // namespace
-
-Outlet::Outlet(const Task& task, const Footage& footage, const Job& job, const RunArgs& args)
-    : run_args_(args),
-      args_(args.job),
+Outlet::Outlet(Batch& batch, const Task& task, const Footage& footage, std::vector<Target> targets)
+    : batch_(batch),
+      args_(batch.args),
+      task_(task),
+      footage_(footage),
+      targets_(std::move(targets)),
       codec_(task.codec),
-      input_(settle_tags(footage.input().view.shape())),
-      source_axes_(footage.input().file.axes),
-      metadata_(footage.input().file.metadata),
-      is_drawn_(!task.input),
-      is_later_(footage.number() > 0),
-      reads_y4m_(footage.y4m()) {
-  const bool follows_input = codec_ == nullptr && !task.writes_frames && !task.writes_y4m;
-  if (task.writes_y4m || (follows_input && footage.y4m())) {
+      follows_input_(codec_ == nullptr && !task.writes_frames && !task.writes_y4m) {
+  bool writes_y4m = task.writes_y4m || (follows_input_ && footage.y4m());
+  for (const Target& target : targets_) {
+    if (target.replaced == nullptr || task.writes_frames) continue;
+    const bool is_picture = target.replaced->codec != nullptr;
+    codec_ = is_picture ? &io::codec_in_place(*target.replaced, task.codec) : nullptr;
+    writes_y4m = !is_picture && (footage.y4m() || task.writes_y4m);
+    follows_input_ = false;
+  }
+  if (writes_y4m) {
     y4m_ = footage.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
-    if (y4m_->rate.empty() || !args_.fps.empty()) y4m_->rate = y4m_rate(job.fps);
-  } else if (follows_input) {
-    codec_ = task.input ? footage.input().file.codec : io::codec_by_extension("generated.png");
-    if (args_.out_tags.given())
-      refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
+    if (y4m_->rate.empty() || !args_.job.fps.empty()) y4m_->rate = y4m_rate(batch.job.fps);
+  } else if (follows_input_ && args_.job.out_tags.given()) {
+    refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
   }
 }
 
-Format Outlet::stored_format(const io::Place& place, Shape natural) const {
-  if (y4m_) {
-    if (natural.batch > 1)
-      fail(Error::Kind::file, "{}: Y4M holds no batch; write raw frames or .npy", place.name);
-    const Format asked = frame_format(y4m_format(natural.format, input_), input_, args_);
-    const Format held = y4m_format(asked, input_);
-    if (held.layout != asked.layout || held.order != asked.order || held.type != asked.type) {
-      refuse("{}: Y4M holds planar YUV or grey, such as yuv420p, and not {}", place.name, args_.out_format);
+const io::Codec* Outlet::codec() const {
+  if (!follows_input_ || y4m_) return codec_;
+  return task_.input ? footage_.input().file.codec : io::codec_by_extension("generated.png");
+}
+
+void Outlet::plan(std::vector<Named<Shape>>& shapes, const RunOptions& options) {
+  // Frames that join those before them in one array or one video.
+  const bool joins = !outputs_.empty() && (planned_codec_ == nullptr || is_array(planned_codec_));
+  if (!joins) planned_codec_ = codec();
+  mappings_.clear();
+  std::vector<Output> outputs;
+  for (int i = 0; i < count(shapes); ++i) {
+    Shape& shape = shapes[i].value;
+    outputs.push_back(planned_codec_ != nullptr ? plan_picture(i, shape, options)
+                                                : plan_frames(i, shape, options));
+    shape = outputs.back().stored;
+    if (joins && shape != outputs_[i].stored) {
+      fail(Error::Kind::file,
+           "{}: frame {} comes out as {}, and those before it as {}; resize and convert them all alike, or "
+           "put "
+           "{{frame:04}} in -o",
+           targets_[i].place.name, footage_.number(), describe(shape), describe(outputs_[i].stored));
     }
-    return held;
   }
-  if (codec_ == nullptr) return frame_format(natural.format, input_, args_);
-  // A generator's floats are no depth that the user had, and so need no note.
-  natural.format = without_yuv(natural.format);
-  const bool is_quiet = is_later_ || (is_drawn_ && natural.format.type == SampleType::f32 &&
-                                      natural.format.channels() % 2 == 1);
-  return io::stored_format(place, *codec_, natural, is_quiet ? keep_quiet : say_note);
+  if (!joins) outputs_ = std::move(outputs);
 }
 
-std::vector<std::string> Outlet::notes(const io::Place& place, const Shape& stored) const {
-  if (codec_ != nullptr) return unheeded(*codec_, run_args_);
-  std::vector<std::string> all{assumption(stored, "--out-")};
-  if (!y4m_ && reads_y4m_ && place.path.empty())
-    all.emplace_back(
-        "--out-format writes raw frames; for Y4M in another format, end the pipeline with to(...)");
-  if (!y4m_) return all;
+Outlet::Output Outlet::plan_picture(int index, Shape shape, const RunOptions& options) {
+  const auto& [place, replaced, say] = targets_[index];
+  const io::Codec& codec = *planned_codec_;
+  const io::Decoded& source = replaced != nullptr ? *replaced : footage_.input().file;
+  const bool keeps_all = replaced != nullptr && !args_.strip;
+  std::vector<std::string> notes;  // They are not true of a file that is refused.
+  const NoteHandler note = [&](const std::string& text) { notes.push_back(text); };
 
-  Shape untagged = stored;
-  untagged.format.matrix = YuvMatrix::unspecified;
-  if (settle_tags(stored).matrix != settle_tags(untagged).matrix && args_.out_tags.matrix.empty()) {
-    all.emplace_back(
-        "it keeps the input's matrix, which Y4M cannot name, and at this size readers guess another; "
-        "--out-matrix converts it");
+  const Format natural = shape.format = without_yuv(shape.format);
+  shape.format = io::naming(place, [&] { return codec.stored_format(shape, note); });
+  // A generator's floats are no depth that the user had.
+  if (!task_.input && natural.type == SampleType::f32 && natural.channels() % 2 == 1) notes.clear();
+
+  Output output{.stored = shape, .encoding = heeded(codec, args_)};
+  io::Encoding& encoding = output.encoding;
+  for (const std::string& text : unheeded(codec, args_)) batch_.note_once(place, text);
+  if (replaced != nullptr && encoding.compression.empty() && !replaced->lossless.empty()) {
+    encoding.compression = replaced->lossless;
+    if (std::exchange(encoding.quality, 0) != 0)
+      note("it stays lossless, so --quality does not apply; --compression lossy changes that");
   }
-  const Shape& source = y4m_->shape;
-  const bool keeps_shape = std::abs(1.0 * stored.width * source.height -
-                                    1.0 * stored.height * source.width) <= source.width + source.height;
-  if (!keeps_shape && !y4m_->has_square_pixels())
-    all.emplace_back(
-        "it keeps the input's pixel aspect, which is not square; if the pipeline stretches or turns the "
-        "picture, set it anew");
-  return all;
-}
 
-void Outlet::add_output(const io::Place& place, const Shape& stored, const Heritage& heritage) {
-  io::Encoding& encoding = encodings_.emplace_back();
-  if (codec_ == nullptr) return;
-  const NoteHandler note = io::notes_about(place, is_later_ ? keep_quiet : say_note);
-  encoding = heeded(*codec_, run_args_);
-  if (is_array(codec_)) {
-    encoding.source_axes = source_axes_;
+  io::Losses losses = source.unread;
+  if (is_array(&codec)) {
+    encoding.source_axes = footage_.input().file.axes;
   } else {
-    encoding.metadata = io::metadata_for(*codec_, stored, heritage.of(metadata_, note), note);
+    Metadata metadata = batch_.heritage.of(source, replaced != nullptr, note);
+    io::exif::Resolution resolution{metadata.dpi_x, metadata.dpi_y};
+    if (&source != &footage_.input().file) {  // Nothing tells where a further input's pixels have gone.
+      if (shape.width != source.image.width() || shape.height != source.image.height()) resolution = {};
+    } else if (resolution.dpi_x != 0) {
+      resolution = io::resolution_after(mapping_of(index, options), resolution);
+    }
+    metadata.dpi_x = resolution.dpi_x;
+    metadata.dpi_y = resolution.dpi_y;
+    encoding.metadata =
+        io::metadata_for(codec, shape, std::move(metadata), note, keeps_all ? &losses : nullptr);
+    if (keeps_all) encoding.extras = source.extras;
+  }
+  if (replaced != nullptr) {
+    io::add_format_losses(replaced->image.format(), natural, shape.format, losses);
+    check_replaceable(targets_[index], losses);
+  }
+  std::ranges::for_each(notes, say);
+  return output;
+}
+
+void Outlet::check_replaceable(const Target& target, const io::Losses& losses) const {
+  if (target.replaced->pages > 1) {
+    fail(Error::Kind::file,
+         "{}: it has {} pages or frames, and its result would keep one; name another output",
+         target.place.name, target.replaced->pages);
+  }
+  if (!losses.empty() && !args_.strip) {
+    fail(Error::Kind::file,
+         "{}: replacing it would lose {}; name another output, or give --strip to keep the bare picture",
+         target.place.name, losses.text());
   }
 }
 
-void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results) {
+Outlet::Output Outlet::plan_frames(int index, Shape shape, const RunOptions& options) {
+  const Target& target = targets_[index];
+  if (target.replaced != nullptr) check_replaceable(target, target.replaced->unread);
+  const auto note = [&](const std::string& text) { batch_.note_once(target.place, text); };
+  shape.format = y4m_ ? y4m_stored_format(index, shape, options)
+                      : frame_format(shape.format, settle_tags(footage_.frame_shape()), args_.job);
+  note(assumption(shape, "--out-"));
+
+  Output output{.stored = shape};
+  if (footage_.has_split_fields()) {
+    output.swaps_fields = io::swaps_fields(mapping_of(index, options));
+    output.woven = Image(shape);
+  }
+  if (y4m_) {
+    Y4mHeader header = *y4m_;
+    if (output.swaps_fields) header.swap_fields();
+    if (const std::optional<io::Ratio> aspect = header.oblong_pixels())
+      header.set_pixel_aspect(io::pixel_aspect_after(mapping_of(index, options), *aspect));
+    output.y4m_header = y4m_header(shape, header);
+    if (is_unusual_matrix(shape) && args_.job.out_tags.matrix.empty())
+      note("other programs will guess another matrix at this size, so tell them; --out-matrix converts it");
+  } else if (footage_.y4m()) {
+    if (output.swaps_fields)
+      note("its top and bottom fields have changed places, which raw frames cannot say");
+    if (target.place.path.empty())
+      note("--out-format writes raw frames; for Y4M in another format, end the pipeline with to(...)");
+  }
+  return output;
+}
+
+Format Outlet::y4m_stored_format(int index, const Shape& natural, const RunOptions& options) const {
+  const std::string& name = targets_[index].place.name;
+  if (natural.batch > 1) fail(Error::Kind::file, "{}: Y4M holds no batch; write raw frames or .npy", name);
+  Format input = settle_tags(footage_.frame_shape());
+  Format result = natural.format;
+  // A reader will guess again, from the new size.
+  if (input.is_yuv() && footage_.frame_shape().format.matrix == YuvMatrix::unspecified) {
+    input.matrix = settle_tags({natural.width, natural.height, Format::yuv420p}).matrix;
+    if (result.is_yuv() && result.matrix != input.matrix && inherits_matrix(index, options))
+      result.matrix = input.matrix;
+  }
+  const Format asked = frame_format(y4m_format(result, input), input, args_.job);
+  const Format held = y4m_format(asked, input);
+  if (held.layout != asked.layout || held.order != asked.order || held.type != asked.type)
+    refuse("{}: Y4M holds planar YUV or grey, such as yuv420p, and not {}", name, args_.job.out_format);
+  return held;
+}
+
+/// It does unless the pipeline names a matrix, in which case another one for the input changes nothing.
+bool Outlet::inherits_matrix(int index, const RunOptions& options) const {
+  const auto result_from = [&](YuvMatrix matrix) {
+    Shape input = footage_.frame_shape();
+    input.format.matrix = matrix;
+    return batch_.job.pipeline.output_shapes(input, options)[index].value.format.matrix;
+  };
+  return result_from(YuvMatrix::bt601) != result_from(YuvMatrix::bt709);
+}
+
+io::Mapping Outlet::mapping_of(int index, const RunOptions& options) {
+  if (mappings_.empty())
+    mappings_ = api::source_matrices(batch_.job.pipeline, footage_.frame_shape(), options);
+  return mappings_[index];
+}
+
+void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results,
+                    const std::string& parameters) {
   for (int i = 0; i < count(drafts); ++i)
-    drafts[i].write([&](std::FILE* file) { write(results[i], encodings_[i], file); });
+    drafts[i].write([&](std::FILE* file) { write(outputs_[i], results[i], parameters, file); });
   has_begun_ = true;
 }
 
-void Outlet::write(const Image& result, const io::Encoding& encoding, std::FILE* file) const {
-  if (codec_ != nullptr) return codec_->encode(result.view().resolved(), encoding, file);
+void Outlet::write(Output& output, const Image& result, const std::string& parameters,
+                   std::FILE* file) const {
+  if (planned_codec_ != nullptr)
+    return planned_codec_->encode(result.view().resolved(), output.encoding, file);
   if (y4m_) {
-    const std::string headers =
-        (has_begun_ ? "" : y4m_header(result.shape(), *y4m_)).append(y4m_frame_header);
-    std::fputs(headers.c_str(), file);
+    if (!has_begun_) io::put_bytes(file, output.y4m_header);
+    io::put_bytes(file, y4m_frame_header(parameters, output.swaps_fields));
   }
-  std::fwrite(result.data(), 1, result.bytes(), file);
+  const bool is_pair = output.woven.data() != nullptr;
+  if (is_pair) io::weave_fields(result, output.swaps_fields, output.woven);
+  const Image& frame = is_pair ? output.woven : result;
+  std::fwrite(frame.data(), 1, frame.bytes(), file);
 }
 
 }  // namespace pf::cli

@@ -13,7 +13,7 @@ namespace pf::cli {
 namespace {
 
 struct Tally {
-  std::mutex mutex;
+  std::mutex mutex{};
   int status = 0;
   std::size_t failed = 0, skipped = 0;
 };
@@ -37,14 +37,16 @@ int run(const RunArgs& args) {
   handle_signals();
   const Job job = make_job(args.job, pipeline_source(args.job));
   check_inputs(job, args.job);
-  auto [images, unreadable_folders] = survey(job, args);
-  Batch batch(job, args, std::move(images));
-
-  const std::size_t total = batch.tasks.all().size();
-  Tally tally;
-  {
-    Progress progress("file", total);
-    batch.crew.run(total, [&](std::size_t index) {
+  auto [images, unreadable_pictures, unreadable_folders] = survey(job, args);
+  Tally tally{.status = unreadable_pictures + unreadable_folders > 0 ? exit_failure : 0,
+              .failed = unreadable_pictures};
+  std::size_t total = unreadable_pictures;
+  if (!images.empty() || job.inputs.empty()) {
+    Batch batch(job, args, std::move(images));
+    const std::size_t tasks = batch.tasks.all().size();
+    total += tasks;
+    Progress progress("file", tasks);
+    batch.crew.run(tasks, [&](std::size_t index) {
       attempt(batch, index, tally);
       progress.count();
     });
@@ -54,7 +56,7 @@ int run(const RunArgs& args) {
                          with_commas(total)));
   if (tally.failed > 0 && total > 1)
     say(fmt::format("{} of {} inputs failed", with_commas(tally.failed), with_commas(total)));
-  return std::max(tally.status, unreadable_folders > 0 ? exit_failure : 0);
+  return tally.status;
 }
 
 }  // namespace pf::cli

@@ -16,6 +16,7 @@ Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args)))
                                    args.format.empty() ? "rgb24" : args.format, args));
   }
   RunOptions& options = job.options;
+  options.flatten = true;  // As on the way to any file but a .npy.
   options.inputs =
       further_.load(further_places(job, job.inputs.empty() ? "" : job.inputs[0].path), decoding_for(args));
   for (const std::string& name : job.pipeline.input_names()) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "base/arithmetic.hpp"
 #include "base/views.hpp"
@@ -50,12 +51,11 @@ std::vector<Image> stack(std::span<const Image> results, const std::function<boo
   return batches;
 }
 
-void check_is_still(const Job& job, const RunArgs& args) {
+/// Whether the command makes sense only if time passes.
+bool asks_for_frames(const Job& job, const RunArgs& args) {
   const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
-  if (!args.job.fps.empty() || has_frame_field(args.output) ||
-      std::ranges::any_of(job.further, is_numbered)) {
-    refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
-  }
+  return !args.job.fps.empty() || has_frame_field(args.output) ||
+         std::ranges::any_of(job.further, is_numbered);
 }
 
 /// Does `work`, and puts the input's name and the number of a later frame before any error's message.
@@ -79,10 +79,12 @@ class TaskRun {
   }
 
   bool operator()() {
-    if (!footage_.moves()) check_is_still(job_, batch_.args);
-    if (footage_.is_video()) batch_.note_once(*task_.input, assumption(footage_.input().view.shape(), "--"));
-    if (footage_.y4m() && footage_.y4m()->is_interlaced())
-      batch_.note_once(*task_.input, "it is interlaced, and its fields are taken together as one picture");
+    if (batch_.args.frames == 0 && asks_for_frames(job_, batch_.args)) {
+      footage_.expect_frames();
+      if (!footage_.moves()) refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
+    }
+    if (!footage_.moves() && batch_.timeline.moves()) footage_.look_ahead();  // A still keeps its params.
+    if (footage_.is_video()) batch_.note_once(*task_.input, assumption(footage_.frame_shape(), "--"));
     bool has_written = false;
     do {
       has_written |= write_files();
@@ -94,19 +96,27 @@ class TaskRun {
  private:
   /// One file for each output. It takes the present frame if files are numbered, and otherwise all.
   bool write_files() {
-    Outlet outlet(task_, footage_, job_, batch_.args);
-    const std::vector<io::Place> places = name_outputs();
+    settle_shapes();
+    const std::vector<io::Place>& places = places_ =
+        batch_.tasks.claim_outputs(task_, footage_.number(), shapes_);
     if (batch_.args.skip_existing && std::ranges::all_of(places, is_written)) {
       count_frame();
       return false;
     }
-    const bool replaces_input =
-        std::ranges::any_of(places, [&](const io::Place& place) { return batch_.tasks.is_input(place); });
-    if (replaces_input && task_.input) check_replaceable(*task_.input);
-    allocate_results(outlet, places);
+    const std::vector<Target> targets = targets_for(places);
+    Outlet& outlet = outlet_.emplace(batch_, task_, footage_, targets);
     const io::Codec* const codec = outlet.codec();
+    flattens_ = !is_array(codec);
+    if (codec == nullptr) {
+      footage_.split_fields();
+    } else if (footage_.y4m() && footage_.y4m()->is_interlaced()) {
+      batch_.note_once(*task_.input, "it is interlaced, and each picture holds both fields of a frame");
+    }
+    plan_results();
     compute();
-    if (is_array(codec) && footage_.moves() && !task_.is_numbered) {
+    const bool stacks = is_array(codec) && !task_.is_numbered;
+    if (stacks) footage_.look_ahead();
+    if (stacks && footage_.moves()) {
       results_ = stack(results_, [&] {
         count_frame();
         return compute_next();
@@ -117,56 +127,67 @@ class TaskRun {
     }
     if (task_.makes_folders) std::ranges::for_each(places, make_folders);
     write_together(places, [&](std::span<const Draft> drafts) {
-      const auto write = [&](std::span<const Image> results) {
-        outlet.append(drafts, results);
-        if (task_.is_numbered || !is_array(codec)) count_frame();
+      const auto write = [&](std::span<const Image> results, const std::string& parameters) {
+        outlet.append(drafts, results, parameters);
+        if (!stacks) count_frame();
       };
-      write(results_);
-      if (!task_.is_numbered && !is_array(codec)) write_rest(write);
+      write(results_, footage_.parameters());
+      if (!task_.is_numbered && !stacks) write_rest(write);
       // The frames that could be read must not take the place of the only copy of the others.
-      if (unreadable_ && replaces_input) std::rethrow_exception(unreadable_);
+      if (unreadable_ && std::ranges::any_of(targets, &Target::replaced)) std::rethrow_exception(unreadable_);
     });
     return true;
   }
 
-  std::vector<io::Place> name_outputs() {
-    const std::int64_t number = footage_.number();
+  void settle_shapes() {
     const RunOptions options = present_options();
-    shapes_ = naming_frame(
-        task_, number, [&] { return job_.pipeline.output_shapes(footage_.input().view.shape(), options); });
-    return batch_.tasks.claim_outputs(task_, number, shapes_);
+    shapes_ = naming_frame(task_, footage_.number(),
+                           [&] { return job_.pipeline.output_shapes(footage_.frame_shape(), options); });
   }
 
-  /// What an output takes the place of may be the only copy.
-  void check_replaceable(const io::Place& input) const {
-    const io::Decoded& file = footage_.input().file;
-    if (file.pages > 1) {
-      fail(Error::Kind::file,
-           "{}: it has {} pages or frames, and its result would keep one; name another output", input.name,
-           file.pages);
+  std::vector<Target> targets_for(const std::vector<io::Place>& places) {
+    std::vector<Target> targets;
+    for (const io::Place& place : places) {
+      // Each note is given once for an output, however many frames it holds for.
+      const auto note = [this, place, index = targets.size()](const std::string& text) {
+        if (noted_.emplace(index, text).second) io::notes_about(place, say_note)(text);
+      };
+      targets.push_back({place, input_at(place), note});
     }
-    if (footage_.is_video() && batch_.args.frames != 0) {
-      fail(Error::Kind::file,
-           "{}: its result would keep only the frames that --frames takes; name another output", input.name);
-    }
-    if (!file.metadata.exif.empty() && !batch_.args.keep_metadata)
-      say_note(fmt::format("{}: its EXIF data is dropped; --keep-metadata keeps it", input.name));
+    return targets;
   }
 
-  void allocate_results(Outlet& outlet, const std::vector<io::Place>& places) {
-    for (int i = 0; i < count(shapes_); ++i) {
-      Shape& shape = shapes_[i].value;
-      shape.format = outlet.stored_format(places[i], shape);
-      for (const std::string& text : outlet.notes(places[i], shape)) batch_.note_once(places[i], text);
-      outlet.add_output(places[i], shape, batch_.heritage);
+  /// Null unless the output takes the place of an input.
+  const io::Decoded* input_at(const io::Place& output) {
+    if (!batch_.args.overwrite) return nullptr;
+    if (task_.input && replaces(output, *task_.input)) {
+      footage_.look_ahead();
+      if (footage_.is_video() && batch_.args.frames != 0) {
+        fail(Error::Kind::file,
+             "{}: its result would keep only the frames that --frames takes; name another output",
+             task_.input->name);
+      }
+      return &footage_.input().file;
     }
+    for (const auto& [name, place] : further_places(job_, task_.input_path(), footage_.number())) {
+      if (replaces(output, place)) return &further_.file(name);
+    }
+    return nullptr;
+  }
+
+  /// Gives the shapes their stored formats, and allocates the results unless they have those shapes already.
+  void plan_results() {
+    outlet_->plan(shapes_, present_options());
+    for (auto& [name, shape] : shapes_) shape.batch *= footage_.has_split_fields() ? 2 : 1;
     if (results_.empty()) {
       estimate_ = naming_frame(task_, footage_.number(), [&] { return estimate_frame(); });
       reserve_(working_bytes());
     }
-    results_.clear();
-    for (int i = 0; i < count(shapes_); ++i)
-      io::naming(places[i], [&] { results_.emplace_back(shapes_[i].value); });
+    results_.resize(shapes_.size());
+    for (int i = 0; i < count(shapes_); ++i) {
+      if (results_[i].shape() != shapes_[i].value)
+        io::naming(places_[i], [&] { results_[i] = Image(shapes_[i].value); });
+    }
   }
 
   Estimate estimate_frame() {
@@ -184,10 +205,10 @@ class TaskRun {
     return estimate_.bytes_written + frame * (footage_.moves() ? frames_conveyed : 1);
   }
 
-  void write_rest(const std::function<void(std::span<const Image>)>& write) {
-    while (footage_.number() + 1 < frames_in_turn) {
+  void write_rest(const std::function<void(std::span<const Image>, const std::string& parameters)>& write) {
+    while (footage_.number() + 1 < frames_in_turn || footage_.is_picture_stream()) {
       if (!compute_next()) return;
-      write(results_);
+      write(results_, footage_.parameters());
     }
     convey(footage_, job_.pipeline, shapes_,
            {.choose_device = [&] { return choose_device(); },
@@ -198,9 +219,10 @@ class TaskRun {
                   return std::pair(std::move(options), further_.images());
                 },
             .deliver =
-                [&](std::int64_t number, const std::exception_ptr& error, std::span<const Image> results) {
+                [&](std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
+                    std::span<const Image> results) {
                   if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
-                  write(results);
+                  write(results, parameters);
                 }});
   }
 
@@ -225,8 +247,16 @@ class TaskRun {
     return true;
   }
 
-  /// A frame that cannot be read ends the footage. Its error waits until the whole ones are written.
-  bool advance(Image buffer) try { return footage_.advance(std::move(buffer)); } catch (const Error&) {
+  /// A frame that cannot be read, or does not suit the output, ends the footage. Its error waits until the
+  /// whole ones are written.
+  bool advance(Image buffer) try {
+    if (!footage_.advance(std::move(buffer))) return false;
+    if (footage_.is_picture_stream()) {
+      settle_shapes();
+      plan_results();
+    }
+    return true;
+  } catch (const Error&) {
     unreadable_ = std::current_exception();
     return false;
   }
@@ -236,6 +266,7 @@ class TaskRun {
   RunOptions present_options() {
     const std::int64_t number = footage_.number();
     RunOptions options = job_.options;
+    options.flatten = flattens_;
     options.inputs = further_.load(further_places(job_, task_.input_path(), number),
                                    decoding_for(batch_.args.job, number == 0 ? reserve_ : nullptr));
     if (footage_.moves())
@@ -256,6 +287,10 @@ class TaskRun {
   FurtherImages further_;
   std::optional<Progress> progress_;
   Estimate estimate_;
+  std::vector<io::Place> places_;
+  std::optional<Outlet> outlet_;
+  bool flattens_ = true;
+  std::set<std::pair<std::size_t, std::string>> noted_;
   std::vector<Named<Shape>> shapes_;
   std::vector<Image> results_;
   std::exception_ptr unreadable_;

@@ -110,6 +110,11 @@ bool is_written(const io::Place& output) {
   return fs::file_size(output.path, error) > 0 && !error && !io::is_stream(output);
 }
 
+bool replaces(const io::Place& output, const io::Place& input) {
+  return identity(output.path) == identity(input) &&
+         !io::naming(output, [&] { return io::is_stream(output); });
+}
+
 bool is_array(const io::Codec* codec) { return codec == io::codec_by_extension("batch.npy"); }
 
 bool holds_one_frame(const io::Codec* codec, const io::Place& place) {
@@ -158,10 +163,10 @@ std::vector<io::Place> Tasks::claim_outputs(const Task& task, std::int64_t frame
   const std::scoped_lock lock(writers_mutex_);
   for (const std::string_view name : names)
     claim(task, frame, places.emplace_back(output_place(task, pattern_, frame, name)));
+  // A stream may have no end. With one output, names that differ for two frames differ for all.
+  if (tasks_.size() == 1 && places.size() == 1 && frame > 1) writers_.erase(identity(places.front().path));
   return places;
 }
-
-bool Tasks::is_input(const io::Place& output) const { return readers_.contains(identity(output.path)); }
 
 void Tasks::claim(const Task& task, std::int64_t frame, const io::Place& output) {
   const fs::path file = identity(output.path);

@@ -36,6 +36,9 @@ inline constexpr std::string_view ways_to_write_frames =
 /// Whether an output is there from an earlier run. A power cut can leave a new file empty.
 bool is_written(const io::Place& output);
 
+/// Whether writing the output would take that input's place.
+bool replaces(const io::Place& output, const io::Place& input);
+
 /// Changes no file. Throws if an output is of no known kind, or would replace a file that has to stay.
 /// Threads may share one.
 class Tasks {
@@ -47,8 +50,6 @@ class Tasks {
   /// Where the task's outputs go. Their names may depend on its input, so they are checked only now.
   std::vector<io::Place> claim_outputs(const Task& task, std::int64_t frame,
                                        const std::vector<Named<Shape>>& outputs);
-
-  [[nodiscard]] bool is_input(const io::Place& output) const;
 
  private:
   struct Writer {

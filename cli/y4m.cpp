@@ -4,18 +4,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <optional>
 #include <sstream>
 
 #include "base/fail.hpp"
 #include "base/views.hpp"
 #include "formats.hpp"
+#include "io/binary.hpp"
 
 namespace pf::cli {
 namespace {
 
 constexpr std::string_view range_field = "XCOLORRANGE=";
+/// pixfuse's own. It is short because ffmpeg refuses a header of over 96 bytes.
+constexpr std::string_view matrix_field = "XMATRIX=";
+/// Indexed by YuvMatrix.
+constexpr std::array<std::string_view, 4> matrix_names{"", "BT601", "BT709", "BT2020"};
 constexpr std::size_t max_line = 4096;
 
 struct ColorSpace {
@@ -82,6 +87,13 @@ std::pair<int, int> ratio_of(std::string_view text) {
           colon < text.size() ? whole_number(text.substr(colon + 1)) : -1};
 }
 
+/// Of the letter for the field that comes first. A capital one is shown a second time.
+char other_field(char first) {
+  constexpr std::string_view letters = "tbTB";
+  const std::size_t at = letters.find(first);
+  return at == std::string_view::npos ? first : letters[at ^ 1U];
+}
+
 }  // namespace
 
 double Y4mHeader::fps() const {
@@ -94,11 +106,31 @@ bool Y4mHeader::is_interlaced() const {
       others, [](const std::string& field) { return field == "It" || field == "Ib" || field == "Im"; });
 }
 
-bool Y4mHeader::has_square_pixels() const {
-  return std::ranges::all_of(others, [](std::string_view field) {
+bool Y4mHeader::is_interlaced(std::string_view parameters) const {
+  if (std::ranges::count(others, "Im") == 0) return is_interlaced();
+  // After the I come letters for how the frame is shown, for when its fields were taken, and for its chroma.
+  const std::string_view tag = io::bytes_at(parameters, parameters.find(" I"), 4);
+  return tag.size() == 4 && tag.back() == 'i';
+}
+
+std::optional<io::Ratio> Y4mHeader::oblong_pixels() const {
+  for (const std::string_view field : others) {
     const auto [across, down] = ratio_of(field.substr(1));
-    return field[0] != 'A' || across == down;
-  });
+    if (field[0] == 'A' && across > 0 && down > 0 && across != down) return io::Ratio{across, down};
+  }
+  return std::nullopt;
+}
+
+void Y4mHeader::swap_fields() {
+  for (std::string& field : others) {
+    if (field.size() == 2 && field[0] == 'I') field[1] = other_field(field[1]);
+  }
+}
+
+void Y4mHeader::set_pixel_aspect(io::Ratio aspect) {
+  for (std::string& field : others) {
+    if (field[0] == 'A') field = fmt::format("A{}:{}", aspect.numerator, aspect.denominator);
+  }
 }
 
 bool looks_like_y4m(std::FILE* file) { return std::ungetc(std::getc(file), file) == y4m_magic.front(); }
@@ -130,7 +162,12 @@ Y4mHeader read_y4m_header(std::FILE* file) {
     fail(Error::Kind::file, "its Y4M header gives no width or no height");
   Format& format = header.shape.format = format_named(space);
   for (const std::string& field : header.others) {
-    if (!format.is_yuv() || !field.starts_with(range_field)) continue;
+    if (!format.is_yuv()) break;
+    if (field.starts_with(matrix_field)) {
+      const auto* name = std::ranges::find(matrix_names, field.substr(matrix_field.size()));
+      if (name != matrix_names.end()) format.matrix = static_cast<YuvMatrix>(name - matrix_names.begin());
+    }
+    if (!field.starts_with(range_field)) continue;
     if (field.ends_with("=FULL")) format.range = YuvRange::full;
     if (field.ends_with("=LIMITED")) format.range = YuvRange::limited;
   }
@@ -138,10 +175,20 @@ Y4mHeader read_y4m_header(std::FILE* file) {
   return header;
 }
 
-bool read_y4m_frame_header(std::FILE* file) {
+std::optional<std::string> read_y4m_frame_header(std::FILE* file) {
   return read_line(file, "FRAME",
-                   "a Y4M frame does not start with FRAME, so the file is damaged or its header is wrong")
-      .has_value();
+                   "a Y4M frame does not start with FRAME, so the file is damaged or its header is wrong");
+}
+
+std::string y4m_frame_header(std::string parameters, bool swaps_fields) {
+  const std::size_t at = parameters.find(" I");
+  if (swaps_fields && at != std::string::npos) parameters[at + 2] = other_field(parameters[at + 2]);
+  return "FRAME" + parameters + "\n";
+}
+
+bool is_unusual_matrix(const Shape& shape) {
+  return shape.format.is_yuv() &&
+         settle_tags(shape).matrix != settle_tags({shape.width, shape.height, Format::yuv420p}).matrix;
 }
 
 Format y4m_format(const Format& natural, const Format& input) {
@@ -166,6 +213,10 @@ std::string y4m_header(const Shape& shape, const Y4mHeader& source) {
     const bool is_full = !shape.format.is_yuv() || shape.format.range == YuvRange::full;
     others.push_back(fmt::format("{}{}", range_field, is_full ? "FULL" : "LIMITED"));
   }
+  std::erase_if(others, [](const std::string& field) { return field.starts_with(matrix_field); });
+  if (is_unusual_matrix(shape))
+    others.push_back(
+        fmt::format("{}{}", matrix_field, matrix_names.at(static_cast<int>(shape.format.matrix))));
   others.insert(std::ranges::find_if(others, [](const std::string& field) { return field[0] == 'X'; }),
                 "C" + space_of(shape.format)->name);
   return fmt::format("{} W{} H{} F{} {}\n", y4m_magic, shape.width, shape.height, source.rate,

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/mapping.hpp"
 #include "pixfuse/view.hpp"
 
 namespace pf::cli {
@@ -17,9 +19,16 @@ struct Y4mHeader {
 
   /// 0 if it is not known.
   [[nodiscard]] double fps() const;
+  /// Whether any of its frames may be.
   [[nodiscard]] bool is_interlaced() const;
-  /// Or none that it knows of.
-  [[nodiscard]] bool has_square_pixels() const;
+  /// Whether the frame with these parameters is.
+  [[nodiscard]] bool is_interlaced(std::string_view parameters) const;
+  /// The aspect of its pixels, if they are known not to be square.
+  [[nodiscard]] std::optional<io::Ratio> oblong_pixels() const;
+
+  /// Says that the other field comes first.
+  void swap_fields();
+  void set_pixel_aspect(io::Ratio aspect);
 };
 
 inline constexpr std::string_view y4m_magic = "YUV4MPEG2";
@@ -29,10 +38,13 @@ bool looks_like_y4m(std::FILE* file);
 
 Y4mHeader read_y4m_header(std::FILE* file);
 
-inline constexpr std::string_view y4m_frame_header = "FRAME\n";
+/// Gives the frame's parameters, each with a space before it. Nothing if the file ends inside them.
+std::optional<std::string> read_y4m_frame_header(std::FILE* file);
 
-/// False if the file ends inside it.
-bool read_y4m_frame_header(std::FILE* file);
+std::string y4m_frame_header(std::string parameters = "", bool swaps_fields = false);
+
+/// Whether it is YUV with another matrix than a reader would guess from its size.
+bool is_unusual_matrix(const Shape& shape);
 
 /// The format nearest to `natural` that Y4M holds. Colour that is not YUV takes after `input`.
 Format y4m_format(const Format& natural, const Format& input);

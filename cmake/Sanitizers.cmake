@@ -35,7 +35,7 @@ if(PIXFUSE_SANITIZE STREQUAL address)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")
   set(cli_tests "not (${peers} or test_bench.py or test_view.py or test_describe.py or graded_photo)")
 else()
-  set(cli_tests "test_batch.py or test_animation.py or test_video.py")
+  set(cli_tests "test_batch.py or test_animation.py or test_video.py or test_y4m_tags.py")
 endif()
 list(JOIN left_out : left_out)
 

@@ -89,6 +89,7 @@ std::optional<io::Place> Scene::input() const {
 void Scene::open_footage() {
   if (input()) watcher_.add(input()->path);
   Footage footage(input(), job_.frame, args_);
+  footage.look_ahead();
   if (const int images = footage.input().view.batch; images > 1) {
     fail(Error::Kind::file, "{}: it is a batch of {} images, and a window shows one", input()->name, images);
   }

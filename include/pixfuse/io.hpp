@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "pixfuse/image.hpp"
@@ -16,11 +17,19 @@ namespace pf {
 /// Without a handler, notes go to standard error.
 using NoteHandler = std::function<void(const std::string& note)>;
 
+/// The bodies of the chunks by which a PNG says what its colours are, by name: gAMA, cHRM, sRGB and cICP, and
+/// for HDR mDCV and cLLI.
+using ColorChunks = std::map<std::string, std::string>;
+
 /// What a file says besides its pixels. Whatever is empty or 0, it does not say.
 struct Metadata {
   std::string icc{};   ///< The bytes of the colour profile.
   std::string exif{};  ///< The bytes of the EXIF data, from their TIFF header on.
   double dpi_x = 0, dpi_y = 0;
+  std::string xmp{};   ///< The XMP packet. It and the next are read only under `all_metadata`.
+  std::string iptc{};  ///< The IPTC records, such as a caption and keywords.
+  /// Another kind of file gets a profile that says the same, unless there is one or they just say sRGB.
+  ColorChunks color_chunks{};
 };
 
 struct ReadOptions {
@@ -36,6 +45,8 @@ struct ReadOptions {
   /// A file with more pixels is refused before they are allocated.
   std::uint64_t max_pixels = std::uint64_t{1} << 30U;
   Metadata* metadata = nullptr;  ///< Receives the file's, as it holds for the image that is returned.
+  /// Whether that includes the XMP and IPTC data. Otherwise only the EXIF data tell of dates and places.
+  bool all_metadata = false;
 };
 
 struct WriteOptions {

@@ -24,8 +24,8 @@ NoteHandler gather_in(Notes& notes) {
 using MetadataFields = std::tuple<nb::bytes, nb::bytes, double, double>;
 
 MetadataFields fields_of(const Metadata& metadata) {
-  const auto& [icc, exif, dpi_x, dpi_y] = metadata;
-  return {nb::bytes(icc.data(), icc.size()), nb::bytes(exif.data(), exif.size()), dpi_x, dpi_y};
+  const auto bytes = [](const std::string& text) { return nb::bytes(text.data(), text.size()); };
+  return {bytes(metadata.icc), bytes(metadata.exif), metadata.dpi_x, metadata.dpi_y};
 }
 
 Metadata metadata_of(const MetadataFields& fields) {

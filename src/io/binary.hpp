@@ -11,15 +11,29 @@
 
 namespace pf::io {
 
+/// The bytes ran out. More of them may be yet to come down a pipe.
+struct CutShort : Error {
+  explicit CutShort(const std::string& message = "the file is cut short") : Error(Kind::file, message) {}
+};
+
 /// The unsigned number in the first `size` bytes from `at`, which are at most 4. Throws past the end.
 inline std::uint32_t number_at(std::string_view bytes, std::size_t at, std::size_t size, std::endian order) {
-  if (at > bytes.size() || bytes.size() - at < size) fail(Error::Kind::file, "the file is cut short");
+  if (at > bytes.size() || bytes.size() - at < size) throw CutShort();
   std::uint32_t number = 0;
   for (std::size_t i = 0; i < size; ++i) {
     number =
         number << 8U | static_cast<std::uint8_t>(bytes[at + (order == std::endian::big ? i : size - 1 - i)]);
   }
   return number;
+}
+
+inline std::uint32_t big_at(std::string_view bytes, std::size_t at, std::size_t size) {
+  return number_at(bytes, at, size, std::endian::big);
+}
+
+/// Also if there are none.
+inline bool is_zeros(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos;
 }
 
 /// Of data that start with a TIFF header.

@@ -54,10 +54,12 @@ class Canvas {
 };
 
 /// Calls `paint` as `Canvas::paint` is called, for each run. Throws unless the runs end, and fit.
-void for_each_run(const BmpHeader& header, std::string_view rest, const auto& paint) {
+/// Gives the bytes that they take.
+std::size_t for_each_run(const BmpHeader& header, std::string_view runs, const auto& paint) {
   enum Escape { end_of_row, end_of_picture, jump };
+  std::string_view rest = runs;
   const auto take = [&](std::size_t size) {
-    if (rest.size() < size) fail(Error::Kind::file, "the file is cut short");
+    if (rest.size() < size) throw CutShort();
     return std::exchange(rest, rest.substr(size)).data();
   };
   const int depth = header.depth;
@@ -81,7 +83,7 @@ void for_each_run(const BmpHeader& header, std::string_view rest, const auto& pa
       x = 0;
       ++y;
     } else if (code == end_of_picture) {
-      return;
+      return runs.size() - rest.size();
     } else if (code == jump) {
       x += index_at(take(1), 0, 8);
       y += index_at(take(1), 0, 8);
@@ -137,14 +139,17 @@ void unpack_channel(const BmpHeader& header, const char* row, std::uint32_t mask
   }
 }
 
+int widest_field(const BmpHeader& header) {
+  int bits = 0;
+  for (const std::uint32_t mask : header.masks) bits = std::max(bits, std::popcount(mask));
+  return bits;
+}
+
 Image read_fields(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
   const bool has_alpha =
       header.masks[3] != 0 && (!header.has_spare_byte || spare_byte_is_alpha(header, pixels));
   const int channels = has_alpha ? 4 : 3;
-  int bits = 0;
-  for (const std::uint32_t mask : header.masks) bits = std::max(bits, std::popcount(mask));
-  if (bits > 16) decoding.note(fmt::format("samples of {} bits are rounded to 16", bits));
-
+  const int bits = widest_field(header);
   const Format format{.type = bits > 8 ? SampleType::u16 : SampleType::u8, .order = standard_order(channels)};
   Image image = decoding.allocate({header.width, header.height, format});
   const Canvas canvas(header, image);
@@ -167,7 +172,24 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
                                    : header.pixels_at + least,
                    {header.width, header.height});
   const auto read = header.depth <= 8 ? read_indexed : read_fields;
-  return {read(header, bytes.substr(header.pixels_at), decoding), header.metadata};
+  Decoded decoded{read(header, bytes.substr(header.pixels_at), decoding), header.metadata};
+  if (const int bits = widest_field(header); bits > 16) {
+    decoding.note(fmt::format("samples of {} bits are rounded to 16", bits));
+    decoded.unread.add(fmt::format("samples of {} bits", bits));
+  }
+  if (header.has_other_space) decoded.unread.add("its colour space");
+  return decoded;
+}
+
+/// The sizes in the headers are often wrong.
+std::size_t length(ByteSource& source) {
+  const BmpHeader header = source.parse(read_bmp_header);
+  const auto run_bytes = [&](std::string_view bytes) {
+    return for_each_run(header, bytes_at(bytes, header.pixels_at), [](auto...) {});
+  };
+  const std::uint64_t pixel_bytes =
+      header.has_runs ? source.parse(run_bytes) : header.row_bytes() * header.height;
+  return source.at(0, std::max(header.pixels_at + pixel_bytes, header.profile_end)).size();
 }
 
 BmpHeader header_for(const Shape& shape, const Metadata& metadata) {
@@ -209,6 +231,7 @@ Codec bmp_codec() {
           .extensions = {".bmp"},
           .magics = {bmp_magic},
           .decode = decode,
+          .length = length,
           .stored_format = stored_format,
           .encode = encode,
           .holds_icc = true,

@@ -22,6 +22,7 @@ constexpr std::size_t core_bytes = 12, info_bytes = 40, with_alpha_bytes = 56, o
 enum Compression : std::uint32_t { none, rle8, rle4, bit_fields, jpeg, png, alpha_bit_fields };
 
 constexpr std::uint32_t srgb_space = 0x73524742, embedded_space = 0x4D424544;  // "sRGB" and "MBED".
+constexpr std::uint32_t calibrated_space = 0, linked_space = 0x4C494E4B;       // "LINK".
 constexpr std::uint32_t perceptual_intent = 4;
 
 std::uint32_t little_at(std::string_view bytes, std::size_t at, std::size_t size = 4) {
@@ -30,7 +31,7 @@ std::uint32_t little_at(std::string_view bytes, std::size_t at, std::size_t size
 
 std::string_view part_of(std::string_view bytes, std::size_t at, std::size_t size) {
   const std::string_view part = bytes_at(bytes, at, size);
-  if (part.size() < size) fail(Error::Kind::file, "the file is cut short");
+  if (part.size() < size) throw CutShort();
   return part;
 }
 
@@ -60,6 +61,12 @@ class Info {
   [[nodiscard]] std::string_view profile(std::string_view file) const {
     if (size() != v5_bytes || field(56) != embedded_space) return "";
     return part_of(file, file_header_bytes + field(112), field(116));
+  }
+
+  /// Whether it gives primaries and gammas of its own, or the name of a profile.
+  [[nodiscard]] bool has_other_space() const {
+    if (size() < v4_bytes) return false;
+    return field(56) == linked_space || (field(56) == calibrated_space && !is_zeros(bytes_.substr(60, 36)));
   }
 
  private:
@@ -138,7 +145,10 @@ BmpHeader read_bmp_header(std::string_view bytes) {
                    .depth = info.depth(),
                    .has_runs = info.compression() == rle8 || info.compression() == rle4,
                    .pixels_at = little_at(bytes, 10),
-                   .metadata = {std::string(info.profile(bytes)), "", info.dpi_x(), info.dpi_y()}};
+                   .metadata = {std::string(info.profile(bytes)), "", info.dpi_x(), info.dpi_y()},
+                   .has_other_space = info.has_other_space()};
+  if (const std::string_view profile = info.profile(bytes); !profile.empty())
+    header.profile_end = profile.end() - bytes.begin();
   if (header.pixels_at < file_header_bytes + info.size()) {
     fail(Error::Kind::file, "bad BMP: its pixels start within its header");
   }

@@ -26,6 +26,8 @@ struct BmpHeader {
   bool has_spare_byte = false;  ///< Whether the alpha's mask is a byte that the header leaves unexplained.
   std::size_t pixels_at = 0;
   Metadata metadata{};
+  bool has_other_space = false;  ///< Whether it tells of colours other than by a profile within it.
+  std::size_t profile_end = 0;
 
   /// With the padding, and without runs.
   [[nodiscard]] std::uint64_t row_bytes() const { return (std::uint64_t{1} * width * depth + 31) / 32 * 4; }

@@ -7,7 +7,6 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "io/foreign.hpp"
 
 namespace pf::io {
 namespace {
@@ -39,9 +38,10 @@ std::string_view magic_of(const Codec& codec, std::string_view head) {
 
 }  // namespace
 
-std::string_view foreign_kind(std::string_view head) {
+ForeignKind foreign_kind(std::string_view head) {
   const auto is_of = [&](const Codec& codec) { return !magic_of(codec, head).empty(); };
-  return std::ranges::any_of(codecs(), is_of) || !damaged_kind(head).empty() ? "" : describe_foreign(head);
+  return std::ranges::any_of(codecs(), is_of) || !damaged_kind(head).empty() ? ForeignKind{}
+                                                                             : describe_foreign(head);
 }
 
 const Codec& codec_by_content(std::string_view head) {
@@ -56,7 +56,7 @@ const Codec& codec_by_content(std::string_view head) {
   if (const std::string_view kind = damaged_kind(head); !kind.empty()) {
     fail(Error::Kind::file, "this is a {} file with a damaged signature", kind);
   }
-  fail(Error::Kind::file, "this is {}, not {}", describe_foreign(head), one_of(names));
+  fail(Error::Kind::file, "this is {}, not {}", describe_foreign(head).name, one_of(names));
 }
 
 const Codec* codec_by_extension(const std::filesystem::path& path) {
@@ -114,9 +114,12 @@ Format picture_format(const Shape& shape, std::string_view codec, const NoteHand
           .order = standard_order(format.channels())};
 }
 
-Format without_alpha(const Format& format, std::string_view codec, const NoteHandler& note) {
+Format without_alpha(const Format& format, const Shape& image, std::string_view codec,
+                     const NoteHandler& note) {
   if (format.channels() % 2 == 1) return format;
-  note(fmt::format("{} has no alpha, so that channel is dropped; .png keeps it", codec));
+  note(image.format.alpha == Alpha::none
+           ? fmt::format("{} has no room for the last channel, so it is dropped; .tif keeps it", codec)
+           : fmt::format("{} has no alpha, so the picture is laid over white; .png keeps it", codec));
   return {.type = format.type, .order = standard_order(format.channels() - 1)};
 }
 
@@ -137,6 +140,10 @@ Encoding encoding_for(const Codec& codec, int quality, std::string_view compress
          one_of(codec.compressions));
   }
   return {.quality = quality, .compression = word};
+}
+
+void check_square(double across, double down, Losses& unread) {
+  if (across > 0 && down > 0 && across != down) unread.add("the aspect ratio of its pixels");
 }
 
 }  // namespace pf::io

@@ -1,14 +1,17 @@
 // What defines a kind of file, and the one table of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/byte_source.hpp"
+#include "io/foreign.hpp"
+#include "io/losses.hpp"
 #include "pixfuse/io.hpp"
 
 namespace pf::io {
@@ -17,8 +20,7 @@ struct Codec;
 
 struct Decoding {
   ReadOptions options{};
-  /// Hears of the bytes that are about to be allocated, and may wait until there is room for them.
-  std::function<void(std::size_t bytes)> reserve{};
+  Reserve reserve{};
   int threads = 0;  ///< The most that turn a picture upright. 0 is all.
 
   /// The one way in which pixels are allocated on a file's word. Throws if they are over the limit.
@@ -30,14 +32,36 @@ struct Decoding {
   }
 };
 
+struct PngChunk {
+  std::string name, body;
+};
+
+inline constexpr std::array<std::string_view, 6> color_chunk_names{"gAMA", "cHRM", "sRGB",
+                                                                   "cICP", "mDCV", "cLLI"};
+
+/// Metadata that stay only with a file whose result replaces it.
+struct Extras {
+  std::vector<std::string> comments{};  ///< Of a JPEG or a PNM.
+  std::string photoshop{};              ///< Its image resources, but for the IPTC data.
+  std::vector<PngChunk> png_chunks{};   ///< Texts, the time, the background colour and the offset.
+};
+
 struct Decoded {
-  Image image;
+  Image image{};
   Metadata metadata{};
+  Extras extras{};
+  /// Whatever the codec has neither used, nor carried, nor known for a preview or a part of the old encoding.
+  Losses unread{};
   /// From 1 to 8, for a file that has it outside its EXIF data. `load` applies it.
   int orientation = 0;
   /// The pages or frames of the file. The image is the first, and `load` notes the rest.
   std::uint64_t pages = 1;
-  std::string axes{};  ///< Of an array, such as "hwc". Empty for a picture file.
+  /// Pictures that lie behind the first without being pages of its file. `load` notes these too.
+  std::uint64_t further_pictures = 0;
+  /// The codec's word for a compression that loses nothing, if the file has that and the default does not.
+  std::string_view lossless{};
+  std::string_view extension{};  ///< Of a PNM: the one that goes with its form.
+  std::string axes{};            ///< Of an array, such as "hwc". Empty for a picture file.
   const Codec* codec = nullptr;
 };
 
@@ -45,6 +69,7 @@ struct Encoding {
   int quality = 0;            ///< 0, or 1 to 100.
   std::string compression{};  ///< Empty, or one of the codec's.
   Metadata metadata{};        ///< Only what the codec holds, and what suits the image.
+  Extras extras{};
   std::string source_axes{};  ///< Of the array that the image was made from.
 };
 
@@ -56,6 +81,9 @@ struct Codec {
   std::vector<std::string_view> magics;
 
   Decoded (*decode)(std::string_view bytes, const Decoding& decoding);
+  /// The bytes of the picture that the source starts with, which it reads if it has not. It finds only such
+  /// damage as hides the end.
+  std::size_t (*length)(ByteSource& source);
   /// The format in which such an image is stored. Notes what that loses, and throws if there is none.
   Format (*stored_format)(const Shape& shape, const NoteHandler& note);
   /// Takes a resolved host view in its stored format. The file may be a pipe.
@@ -63,8 +91,12 @@ struct Codec {
 
   std::vector<std::string_view> compressions{};
   bool has_quality = false;
-  bool holds_icc = false, holds_exif = false, holds_resolution = false;
-  std::size_t max_exif_bytes = SIZE_MAX;
+  bool holds_icc = false, holds_color_chunks = false, holds_resolution = false;
+  std::size_t max_exif_bytes = 0, max_xmp_bytes = 0, max_iptc_bytes = 0;
+  /// Whether pictures that follow each other are the pages of one file.
+  bool holds_sequence = false;
+  /// Whether bytes after the picture get a note, as they may be samples that a wrong header has left over.
+  bool notes_trailer = false;
   /// For magics that any text may start with: whether a head that is all text is such a file's.
   bool (*takes_text)(std::string_view head) = nullptr;
 };
@@ -89,9 +121,8 @@ inline constexpr std::size_t signature_bytes = 32;
 /// Throws, saying what the file is instead, if there is none.
 const Codec& codec_by_content(std::string_view head);
 
-/// What a file is, such as "text" or "a GIF file", if it is of no kind that is read, whole or damaged.
-/// Otherwise empty.
-std::string_view foreign_kind(std::string_view head);
+/// What a file is, if it is of no kind that is read, whole or damaged. Otherwise it has no name.
+ForeignKind foreign_kind(std::string_view head);
 
 /// Ignores letter case. Null if there is none.
 const Codec* codec_by_extension(const std::filesystem::path& path);
@@ -113,14 +144,15 @@ void check_file_holds(std::uint64_t file_bytes, std::uint64_t least_bytes, const
 /// The stored format in a file of one picture with 8 or 16 bits a sample and straight alpha.
 Format picture_format(const Shape& shape, std::string_view codec, const NoteHandler& note);
 
-/// What is left of a `picture_format` in a file without alpha, or without 16 bits. Notes the loss.
-Format without_alpha(const Format& format, std::string_view codec, const NoteHandler& note);
+/// What is left of an image's `picture_format` in a file without alpha, or without 16 bits. Notes the loss.
+Format without_alpha(const Format& format, const Shape& image, std::string_view codec,
+                     const NoteHandler& note);
 Format in_eight_bits(const Format& format, std::string_view codec, const NoteHandler& note);
 
 /// Throws for a quality or a compression that such a file does not have. Ignores letter case.
 Encoding encoding_for(const Codec& codec, int quality, std::string_view compression);
 
-/// What such a file can keep of `metadata`, for an image of that stored shape. Notes what it cannot.
-Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note);
+/// For a resolution without a unit, which gives only the shape of a pixel, and is not read.
+void check_square(double across, double down, Losses& unread);
 
 }  // namespace pf::io

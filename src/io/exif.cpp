@@ -9,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "io/binary.hpp"
+#include "io/jpeg_segments.hpp"
 
 namespace pf::io::exif {
 namespace {
@@ -20,11 +21,12 @@ constexpr std::uint16_t width = 0x100, height = 0x101, orientation = 0x112;
 constexpr std::uint16_t x_resolution = 0x11A, y_resolution = 0x11B, resolution_unit = 0x128;
 constexpr std::uint16_t photo = 0x8769, gps = 0x8825, interoperability = 0xA005;  // Further directories.
 constexpr std::uint16_t pixel_width = 0xA002, pixel_height = 0xA003;
+constexpr std::uint16_t xmp = 0x2BC, photoshop = 0x8649;
 
 /// The places of strips, tiles, further images and thumbnails; XMP and Photoshop's data, which hold
 /// thumbnails of their own; and where the subject lay.
 constexpr auto of_the_old_picture = std::to_array<std::uint16_t>(
-    {0x111, 0x117, 0x144, 0x145, 0x14A, 0x201, 0x202, 0x2BC, 0x8649, 0x9214, 0xA214});
+    {0x111, 0x117, 0x144, 0x145, 0x14A, 0x201, 0x202, xmp, photoshop, 0x9214, 0xA214});
 }  // namespace tag
 
 constexpr std::uint16_t short_type = 3, long_type = 4, rational_type = 5;
@@ -111,10 +113,26 @@ class Reader {
   std::endian order_;
 };
 
-/// Some makers overwrite the first byte of a preview.
-bool holds_jpeg(std::string_view bytes) {
-  return std::ranges::any_of(std::array{"\xD8\xFF\xDB", "\xD8\xFF\xC4", "\xD8\xFF\xE0", "\xD8\xFF\xE1"},
-                             [&](const char* start) { return bytes.find(start) != std::string_view::npos; });
+/// Whether a JPEG starts at `at`, given that its second and third bytes are there. Some makers overwrite the
+/// first. Small negative numbers look like these too, so its first segment has to end where another begins.
+bool starts_jpeg(std::string_view value, std::size_t at) {
+  constexpr std::string_view first_markers = "\xDB\xC4\xE0\xE1\xFE";
+  if (at + 6 > value.size() || first_markers.find(value[at + 3]) == std::string_view::npos) return false;
+  const std::string_view next = bytes_at(value, at + 4 + big_at(value, at + 4, 2), 2);
+  return (at == 0 && value.front() == '\xFF') || (next.size() == 2 && big_at(next, 0, 2) >= 0xFFC0);
+}
+
+/// Blanks each JPEG in a value, such as the preview in a maker's note.
+std::string without_jpegs(std::string_view value) {
+  std::string kept(value);
+  ByteSource source(value);
+  for (std::size_t at = 0; at + 1 < value.size(); ++at) {
+    if (value.substr(at + 1, 2) != "\xD8\xFF" || !starts_jpeg(value, at)) continue;
+    const std::size_t end = jpeg::end_of_picture(source, at);
+    std::fill(kept.begin() + at, kept.begin() + end, '\0');
+    at = end - 1;
+  }
+  return kept;
 }
 
 /// Copies what still holds onto zeros, so that all else is gone. It stays where it was, since makers' notes
@@ -177,8 +195,11 @@ class Copier {
     copied_ += entry.value_bytes;
     if (copied_ > 4 * data_.size()) fail(Error::Kind::file, "their fields overlap");
     const std::string_view value = reader_.value(entry);
-    if (std::ranges::count(tag::of_the_old_picture, entry.tag) != 0 || holds_jpeg(value)) return "";
-    if (value.size() > 4) place(entry.value_at, value);
+    if (std::ranges::count(tag::of_the_old_picture, entry.tag) != 0) return "";
+    if (value.size() <= 4) return same;
+    const std::string kept = without_jpegs(value);
+    if (kept != value && is_zeros(kept)) return "";
+    place(entry.value_at, kept);
     return same;
   }
 
@@ -230,6 +251,17 @@ std::string made_upright(std::string_view data) {
     if (entry.tag == tag::orientation) upright.replace(entry.at, entry_bytes, reader.entry_of(entry.tag, 1));
   }
   return upright;
+}
+
+std::string of_orientation(int orientation) {
+  constexpr std::string_view header = "II*\0\x08\0\0\0"sv;
+  const Reader reader(header);
+  return std::string(header) + reader.bytes(1, 2) + reader.entry_of(tag::orientation, orientation) +
+         reader.bytes(0, 4);
+}
+
+bool holds_other_metadata(std::string_view data) {
+  return !field(data, tag::xmp).empty() || !field(data, tag::photoshop).empty();
 }
 
 std::string for_picture(std::string_view data, int width, int height, Resolution resolution) {

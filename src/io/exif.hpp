@@ -26,6 +26,12 @@ std::string_view field(std::string_view data, std::uint16_t tag);
 /// The same data with an orientation of 1.
 std::string made_upright(std::string_view data);
 
+/// Data that say nothing else.
+std::string of_orientation(int orientation);
+
+/// Whether they hold XMP or Photoshop's resources, which `for_picture` leaves out.
+bool holds_other_metadata(std::string_view data);
+
 /// The data as they hold for a new picture: with its size, with its resolution or none, and without
 /// a byte of any thumbnail or preview, which could show what was cropped away.
 std::string for_picture(std::string_view data, int width, int height, Resolution resolution = {});

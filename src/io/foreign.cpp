@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 
+#include "base/strings.hpp"
 #include "io/binary.hpp"
 
 namespace pf::io {
@@ -23,32 +24,42 @@ constexpr auto damaged_marks = std::to_array<Mark>({
     {12, "IHDR", "PNG"},
     {6, "JFIF\0"sv, "JPEG"},
     {6, "Exif\0"sv, "JPEG"},
-    {0, "\xFF\xD8", "JPEG"},
 });
 
-/// The first that fits counts.
-constexpr auto foreign_marks = std::to_array<Mark>({
+/// Of these, and then of the others, the first that fits counts.
+constexpr auto picture_marks = std::to_array<Mark>({
     {0, "GIF8", "a GIF file"},
     {4, "ftypavi", "an AVIF file"},
     {4, "ftyphe", "a HEIF file"},
-    {4, "ftypmif1", "a HEIF or AVIF file"},
-    {4, "ftypcrx", "a camera's raw file"},
-    {4, "ftyp", "an MP4 or QuickTime file"},
+    {4, "ftypmif", "a HEIF or AVIF file"},
+    {4, "ftypmsf", "a HEIF or AVIF file"},
     {0, "\xFF\x0A", "a JPEG XL file"},
     {4, "JXL \r\n", "a JPEG XL file"},
     {4, "jP  \r\n", "a JPEG 2000 file"},
     {0, "\xFF\x4F\xFF\x51", "a JPEG 2000 file"},
+    {0, "II\xBC", "a JPEG XR file"},
     {0, "v/1\x01", "an OpenEXR file"},
     {0, "#?RADIANCE", "a Radiance HDR file"},
+    {0, "#?RGBE", "a Radiance HDR file"},
+    {0, "SIMPLE  =", "a FITS file"},
     {0, "8BPS", "a Photoshop file"},
     {0, "gimp xcf", "a GIMP file"},
     {0, "qoif", "a QOI file"},
     {0, "DDS |", "a DDS texture"},
+    {0, "\xABKTX ", "a KTX texture"},
     {0, "\0\0\1\0"sv, "an icon file"},
-    {0, "FUJIFILMCCD-RAW", "a camera's raw file"},
-    {0, "IIRO", "a camera's raw file"},
-    {0, "IIU\0"sv, "a camera's raw file"},
     {0, "<svg", "an SVG file"},
+    {4, "ftypcrx", camera_raw},
+    {6, "HEAPCCDR", camera_raw},
+    {0, "FUJIFILMCCD-RAW", camera_raw},
+    {0, "FOVb", camera_raw},
+    {0, "\0MRM"sv, camera_raw},
+    {0, "IIRO", camera_raw},
+    {0, "IIU\0"sv, camera_raw},
+});
+
+constexpr auto other_marks = std::to_array<Mark>({
+    {4, "ftyp", "an MP4 or QuickTime file"},
     {0, "<?xml", "an XML or SVG file"},
     {0, "%PDF", "a PDF file"},
     {0, "YUV4MPEG2", "a Y4M video"},
@@ -59,6 +70,35 @@ constexpr auto foreign_marks = std::to_array<Mark>({
     {0, "\x1f\x8b", "a gzip archive"},
     {4, "Bud1", "a folder's settings from macOS"},
     {0, "\0\5\x16\7"sv, "a file's attributes from macOS"},
+});
+
+struct Extensions {
+  std::string_view list;  ///< With a space after each.
+  std::string_view kind;
+};
+
+/// Some of these have no mark, or that of a TIFF. A .raw, a .hdr or a .img is too often something else.
+constexpr auto picture_extensions = std::to_array<Extensions>({
+    {".gif ", "a GIF file"},
+    {".heic .heif .hif ", "a HEIF file"},
+    {".avif ", "an AVIF file"},
+    {".jxl ", "a JPEG XL file"},
+    {".jp2 .j2k .jpx ", "a JPEG 2000 file"},
+    {".exr ", "an OpenEXR file"},
+    {".psd .psb ", "a Photoshop file"},
+    {".tga ", "a TGA file"},
+    {".pcx ", "a PCX file"},
+    {".sgi ", "an SGI file"},
+    {".ras ", "a Sun raster file"},
+    {".dpx .cin ", "a DPX or Cineon file"},
+    {".dcm ", "a DICOM file"},
+    {".xbm .xpm ", "an X11 picture"},
+    {".ico .icns ", "an icon file"},
+    {".svg .svgz ", "an SVG file"},
+    {".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .rw2 "
+     ".rwl "
+     ".sr2 .srf .srw .x3f ",
+     camera_raw},
 });
 
 std::string_view first_fit(const auto& marks, std::string_view head) {
@@ -85,10 +125,18 @@ std::string_view damaged_kind(std::string_view head) {
   return is_text(head) ? "" : first_fit(damaged_marks, head);
 }
 
-std::string_view describe_foreign(std::string_view head) {
-  const std::string_view kind = first_fit(foreign_marks, head);
-  if (!kind.empty()) return kind;
-  return is_text(head) ? "text" : "an unknown kind of file";
+ForeignKind describe_foreign(std::string_view head) {
+  if (const std::string_view kind = first_fit(picture_marks, head); !kind.empty()) return {kind, true};
+  if (const std::string_view kind = first_fit(other_marks, head); !kind.empty()) return {kind};
+  return {is_text(head) ? "text" : "an unknown kind of file"};
+}
+
+std::string_view foreign_picture_by_extension(const std::filesystem::path& path) {
+  const std::string word = lowercase(path.extension().string()) + " ";
+  for (const auto& [list, kind] : picture_extensions) {
+    if (path.has_extension() && list.find(word) != std::string_view::npos) return kind;
+  }
+  return "";
 }
 
 }  // namespace pf::io

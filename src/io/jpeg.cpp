@@ -15,8 +15,10 @@
 #include "base/strings.hpp"
 #include "io/codec.hpp"
 #include "io/exif.hpp"
-#include "io/jpeg_segments.hpp"
+#include "io/jpeg_metadata.hpp"
+#include "io/jpeg_scans.hpp"
 #include "io/trap.hpp"
+#include "io/xmp.hpp"
 
 namespace pf::io {
 namespace {
@@ -28,18 +30,25 @@ constexpr int full_chroma_quality = 90;
 constexpr std::uint64_t max_scans = 100;
 /// The tallest row of blocks that is usual, so that libjpeg needs no buffer of its own.
 constexpr int rows_at_once = 16;
-constexpr std::size_t max_segment_bytes = 65533, max_padding_bytes = 64;
+constexpr std::size_t max_padding_bytes = 64;
+
+/// What libjpeg's handlers share with the code that calls it.
+struct Client {
+  Trap trap;
+  bool has_met_end = false, has_strays = false;
+};
 
 [[noreturn]] void on_error(j_common_ptr jpeg) {
   std::array<char, JMSG_LENGTH_MAX> cause{};
   jpeg->err->format_message(jpeg, cause.data());
-  Trap& trap = *static_cast<Trap*>(jpeg->client_data);
-  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY) trap.spring("out of host memory", Error::Kind::memory);
-  trap.spring(jpeg->err->msg_code == JWRN_JPEG_EOF ? "the file is cut short" : cause.data());
+  Client& client = *static_cast<Client*>(jpeg->client_data);
+  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY)
+    client.trap.spring("out of host memory", Error::Kind::memory);
+  client.trap.spring(client.has_met_end ? "the file is cut short" : cause.data());
 }
 
 /// Whether the stray bytes that libjpeg has just passed are a few zeros before the last marker, as cameras
-/// leave. Others are what remains of a scan that damage has ended early.
+/// leave.
 bool is_padding(const jpeg_decompress_struct& jpeg) {
   const unsigned stray = jpeg.err->msg_parm.i[0];
   const JOCTET* marker = jpeg.src->next_input_byte;
@@ -47,23 +56,31 @@ bool is_padding(const jpeg_decompress_struct& jpeg) {
          std::all_of(marker - stray, marker, [](JOCTET byte) { return byte == 0; });
 }
 
-/// libjpeg only warns of damage, and makes up the missing pixels. Quirks of headers cost none.
+/// libjpeg only warns of damage, and makes up the missing pixels. Quirks of headers cost none. Whether stray
+/// bytes or a missing end marker do is left to `check_scans`.
 void on_message(j_common_ptr jpeg, int level) {
   if (level >= 0) return;  // A trace.
-  const int code = jpeg->err->msg_code;
-  const auto* reading = jpeg->is_decompressor != 0 ? reinterpret_cast<j_decompress_ptr>(jpeg) : nullptr;
-  const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL ||
-                        (code == JWRN_EXTRANEOUS_DATA && reading != nullptr &&
-                         (reading->input_scan_number == 0 || is_padding(*reading)));
-  if (!harmless) on_error(jpeg);
+  Client& client = *static_cast<Client*>(jpeg->client_data);
+  switch (jpeg->err->msg_code) {
+    case JWRN_JFIF_MAJOR:
+    case JWRN_ADOBE_XFORM:
+    case JWRN_NOT_SEQUENTIAL: break;
+    case JWRN_JPEG_EOF: client.has_met_end = true; break;
+    case JWRN_EXTRANEOUS_DATA: {
+      const jpeg_decompress_struct& reading = *reinterpret_cast<j_decompress_ptr>(jpeg);
+      client.has_strays |= reading.input_scan_number > 0 && (client.has_met_end || !is_padding(reading));
+      break;
+    }
+    default: on_error(jpeg);
+  }
 }
 
 /// libjpeg's state for one file.
 template <class State>
-struct Session {
-  explicit Session(std::string_view context) : trap(context) {
+struct Session : Client {
+  explicit Session(std::string_view context) : Client{Trap(context)} {
     jpeg.err = jpeg_std_error(&errors);
-    jpeg.client_data = &trap;
+    jpeg.client_data = static_cast<Client*>(this);
     errors.error_exit = on_error;
     errors.emit_message = on_message;
   }
@@ -71,7 +88,6 @@ struct Session {
   Session& operator=(const Session&) = delete;
   ~Session() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&jpeg)); }
 
-  Trap trap;
   jpeg_error_mgr errors{};
   State jpeg{};
 };
@@ -86,7 +102,7 @@ void cmyk_to_rgb(const JSAMPLE* inks, std::size_t pixels, bool is_adobe, JSAMPLE
   }
 }
 
-void refuse_rare_forms(const JpegHeader& header) {
+void refuse_rare_forms(const jpeg::Header& header) {
   const auto refuse = [](std::string_view form) {
     fail(Error::Kind::file, "{} is not read; convert it to PNG or TIFF", form);
   };
@@ -119,13 +135,14 @@ int shrink_factor(const Shape& stored, int shrink_to) {
   return factor;
 }
 
-exif::Resolution resolution_of(const jpeg_decompress_struct& jpeg, const JpegHeader& header) {
+exif::Resolution resolution_of(const jpeg_decompress_struct& jpeg, Decoded& decoded) {
   if (jpeg.density_unit == 1 || jpeg.density_unit == 2) {
     const double per_inch = jpeg.density_unit == 1 ? 1 : 2.54;
     return {per_inch * jpeg.X_density, per_inch * jpeg.Y_density};
   }
+  check_square(jpeg.X_density, jpeg.Y_density, decoded.unread);
   try {
-    return header.exif.empty() ? exif::Resolution{} : exif::resolution(header.exif);
+    return decoded.metadata.exif.empty() ? exif::Resolution{} : exif::resolution(decoded.metadata.exif);
   } catch (const Error&) {
     return {};  // `load` notes the damage.
   }
@@ -145,8 +162,34 @@ void read_rows(jpeg_decompress_struct& jpeg, const View& view, std::vector<JSAMP
   }
 }
 
+/// Whether the scans have given every bit of every coefficient.
+bool is_fully_refined(const jpeg_decompress_struct& jpeg) {
+  if (jpeg.coef_bits == nullptr) return true;  // It is not progressive.
+  return std::ranges::all_of(std::span(jpeg.coef_bits, jpeg.num_components), [](const auto& bits_left) {
+    return std::ranges::count(bits_left, 0) == DCTSIZE2;
+  });
+}
+
+/// Of a picture that has been decoded. An arithmetic decoder may read past its data, so only a marker shows
+/// that such a scan is whole.
+void check_scans(const Session<jpeg_decompress_struct>& session, std::string_view picture) {
+  const jpeg_decompress_struct& jpeg = session.jpeg;
+  const auto are_whole = [&] { return jpeg.arith_code == 0 && jpeg::are_scans_whole(picture, jpeg); };
+  const bool has_all_components =
+      std::ranges::none_of(std::span(jpeg.comp_info, jpeg.num_components),
+                           [](const auto& each) { return each.quant_table == nullptr; });
+  if (session.has_met_end) {
+    if (!has_all_components || !is_fully_refined(jpeg) || !are_whole()) throw CutShort();
+  } else if (!has_all_components) {
+    fail(Error::Kind::file, "bad JPEG: a component is in no scan");
+  } else if (session.has_strays && !are_whole()) {
+    fail(Error::Kind::file, "bad JPEG: a scan is damaged, and ends before its data do");
+  }
+}
+
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
-  const JpegHeader header = read_jpeg_header(bytes);
+  ByteSource source(bytes);
+  const jpeg::Header header = jpeg::read_header(source);
   refuse_rare_forms(header);
   Session<jpeg_decompress_struct> session("bad JPEG");
   jpeg_decompress_struct& jpeg = session.jpeg;
@@ -157,6 +200,7 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     jpeg_read_header(&jpeg, TRUE);
     has_several_scans = jpeg_has_multiple_scans(&jpeg) != 0;
   });
+  if (session.has_met_end) throw CutShort();
   if (jpeg.out_color_space == JCS_UNKNOWN) {
     fail(Error::Kind::file, "a JPEG of {} components is not grey, colour or CMYK", jpeg.num_components);
   }
@@ -165,15 +209,15 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
                      jpeg.out_color_space == JCS_GRAYSCALE ? Format::gray8 : Format::rgb24};
   decoding.check_size(stored.width, stored.height);
   check_file_holds(bytes.size(), least_bytes(jpeg), stored);
-  if (has_several_scans) {
-    if (const std::uint64_t scans = count_scans(header); scans > max_scans) {
-      fail(Error::Kind::file,
-           "{} scans are over the limit of {} for a JPEG; jpegtran merges them without loss",
-           with_commas(scans), max_scans);
-    }
-    // libjpeg keeps every coefficient until the last scan, however much the picture shrinks.
-    if (decoding.reserve) decoding.reserve(count_blocks(jpeg) * sizeof(JBLOCK));
+  const jpeg::Layout layout = jpeg::read_layout(source);
+  if (layout.scans > max_scans) {
+    fail(Error::Kind::file, "{} scans are over the limit of {} for a JPEG; jpegtran merges them without loss",
+         with_commas(layout.scans), max_scans);
   }
+  // Without an end marker, libjpeg would run on into the next picture.
+  jpeg.src->bytes_in_buffer -= std::min(bytes.size() - layout.picture_bytes, jpeg.src->bytes_in_buffer);
+  // It keeps every coefficient until the last scan, however much the picture shrinks.
+  if (has_several_scans && decoding.reserve) decoding.reserve(count_blocks(jpeg) * sizeof(JBLOCK));
 
   const int factor = shrink_factor(stored, decoding.options.shrink_to);
   jpeg.scale_num = 1;
@@ -184,26 +228,28 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   std::vector<JSAMPLE> inks(jpeg.out_color_space == JCS_CMYK ? 4 * rows_at_once * image.width() : 0);
   session.trap.run([&] {
     jpeg_start_decompress(&jpeg);
-    for (int c = 0; c < jpeg.num_components; ++c) {
-      if (jpeg.comp_info[c].quant_table == nullptr) session.trap.spring("a component is in no scan");
-    }
     read_rows(jpeg, image.view(), inks);
-    jpeg_finish_decompress(&jpeg);
+    while (jpeg_input_complete(&jpeg) == 0) jpeg_consume_input(&jpeg);
   });
+  check_scans(session, bytes.substr(0, layout.picture_bytes));
 
-  if (!header.is_icc_whole) decoding.note("the colour profile is dropped: a piece of it is missing");
-  const auto [dpi_x, dpi_y] = resolution_of(jpeg, header);
-  return {.image = image,
-          .metadata = {header.icc, std::string(header.exif), dpi_x / factor, dpi_y / factor},
-          .pages = count_frames(header, bytes)};
+  Decoded decoded{.image = image};
+  if (!inks.empty()) decoded.unread.add("CMYK inks");
+  jpeg::read_metadata(bytes, layout, decoded, decoding);
+  const auto [dpi_x, dpi_y] = resolution_of(jpeg, decoded);
+  decoded.metadata.dpi_x = dpi_x / factor;
+  decoded.metadata.dpi_y = dpi_y / factor;
+  return decoded;
 }
+
+std::size_t length(ByteSource& source) { return jpeg::read_layout(source).bytes; }
 
 Format stored_format(const Shape& shape, const NoteHandler& note) {
   if (shape.width > JPEG_MAX_DIMENSION || shape.height > JPEG_MAX_DIMENSION) {
     fail(Error::Kind::file, "a side of a JPEG has at most {} pixels, and this is {}x{}; write .png",
          with_commas(JPEG_MAX_DIMENSION), shape.width, shape.height);
   }
-  return without_alpha(in_eight_bits(picture_format(shape, "JPEG", note), "JPEG", note), "JPEG", note);
+  return without_alpha(in_eight_bits(picture_format(shape, "JPEG", note), "JPEG", note), shape, "JPEG", note);
 }
 
 /// To be called within a trap.
@@ -232,7 +278,7 @@ void configure(jpeg_compress_struct& jpeg, const ConstView& view, const Encoding
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const auto octets = [](const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); };
   const Metadata& metadata = encoding.metadata;
-  const std::string exif = std::string(exif::prefix) + metadata.exif;
+  const std::vector<jpeg::NewSegment> segments = jpeg::segments_for(encoding);
   Session<jpeg_compress_struct> session("cannot encode JPEG");
   jpeg_compress_struct& jpeg = session.jpeg;
   session.trap.run([&] {
@@ -240,7 +286,7 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
     jpeg_stdio_dest(&jpeg, file);
     configure(jpeg, view, encoding);
     jpeg_start_compress(&jpeg, TRUE);
-    if (!metadata.exif.empty()) jpeg_write_marker(&jpeg, JPEG_APP0 + 1, octets(exif), exif.size());
+    for (const auto& [marker, body] : segments) jpeg_write_marker(&jpeg, marker, octets(body), body.size());
     if (!metadata.icc.empty()) jpeg_write_icc_profile(&jpeg, octets(metadata.icc), metadata.icc.size());
     for (int y = 0; y < view.height; ++y) {
       auto* row = const_cast<JSAMPLE*>(static_cast<const JSAMPLE*>(view.data)) + y * view.pitch;
@@ -255,16 +301,18 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
 Codec jpeg_codec() {
   return {.name = "JPEG",
           .extensions = {".jpg", ".jpeg"},
-          .magics = {"\xFF\xD8\xFF"},
+          .magics = {jpeg::magic},
           .decode = decode,
+          .length = length,
           .stored_format = stored_format,
           .encode = encode,
           .compressions = {"baseline", "optimized", "progressive"},
           .has_quality = true,
           .holds_icc = true,
-          .holds_exif = true,
           .holds_resolution = true,
-          .max_exif_bytes = max_segment_bytes - exif::prefix.size()};
+          .max_exif_bytes = jpeg::max_segment_bytes - exif::prefix.size(),
+          .max_xmp_bytes = jpeg::max_segment_bytes - xmp::prefix.size(),
+          .max_iptc_bytes = UINT32_MAX};
 }
 
 }  // namespace pf::io

@@ -1,150 +1,183 @@
-// Walks the segments of a JPEG. libjpeg can save them, but in a time that grows with their number squared.
+// Walks the segments of a JPEG, and tells its attachments from the next picture of a stream.
 #include "io/jpeg_segments.hpp"
 
 #include <algorithm>
-#include <array>
-#include <optional>
 
-#include "base/fail.hpp"
-#include "io/binary.hpp"
 #include "io/exif.hpp"
 
-namespace pf::io {
+namespace pf::io::jpeg {
 namespace {
 
-using namespace std::string_view_literals;
+using Kind = Attachment::Kind;
 
-constexpr int end_of_image = 0xD9, start_of_scan = 0xDA, app1 = 0xE1, app2 = 0xE2, jpeg_ls = 0xF7;
-constexpr std::string_view icc_prefix = "ICC_PROFILE\0"sv, index_prefix = "MPF\0"sv;
-
-struct Segment {
-  int marker;
-  std::string_view body{};
-};
-
-int big_at(std::string_view bytes, std::size_t at, std::size_t size) {
-  return number_at(bytes, at, size, std::endian::big);
+bool starts_frame(int code) {
+  return code == marker::jpeg_ls || (code >> 4 == 0xC && code != 0xC4 && code != 0xC8 && code != 0xCC);
 }
 
-/// Passes over coded data, and markers without a body other than the last. Nothing if the bytes run out.
-std::optional<Segment> take_segment(std::string_view& rest) {
-  for (std::size_t at = rest.find('\xFF'); at < rest.size() - 1 && !rest.empty();
-       at = rest.find('\xFF', at + 1)) {
-    const int marker = big_at(rest, at + 1, 1);
-    if (marker == end_of_image) return Segment{marker};
-    if (marker <= 1 || marker == 0xFF || (marker >= 0xD0 && marker < end_of_image)) continue;
-    if (rest.size() < at + 4) break;
-    const std::size_t length = std::max(big_at(rest, at + 2, 2), 2);
-    if (rest.size() < at + 2 + length) break;
-    const Segment segment{marker, rest.substr(at + 4, length - 2)};
-    rest.remove_prefix(at + 2 + length);
-    return segment;
+bool mentions(std::string_view body, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return body.find(name) != body.npos; });
+}
+
+/// Empty if the data are damaged.
+std::string_view field_of(std::string_view data, std::uint16_t tag) try {
+  return exif::field(data, tag);
+} catch (const Error&) {
+  return "";
+}
+
+/// Offsets count from the index's TIFF header, which lies at `index_at`.
+std::vector<Header::Listed> read_index(std::string_view index, std::size_t index_at) {
+  constexpr std::uint16_t entries_tag = 0xB002;
+  constexpr std::size_t entry_bytes = 16;
+  const std::string_view entries = field_of(index, entries_tag);
+  std::vector<Header::Listed> listed;
+  for (std::size_t at = entry_bytes; at + entry_bytes <= entries.size(); at += entry_bytes) {
+    listed.push_back({index_at + number_at(entries, at + 8, 4, order_of(index)),
+                      static_cast<int>(number_at(entries, at, 4, order_of(index)) >> 16U & 0xFFU)});
   }
+  std::ranges::sort(listed, {}, &Header::Listed::at);
+  return listed;
+}
+
+void read_application(const Segment& segment, Header& header) {
+  constexpr std::uint16_t make_tag = 0x10F;
+  const auto& [code, at, body] = segment;
+  header.has_metadata = true;
+  if (code == marker::app1 && body.starts_with(exif::prefix.substr(0, 5))) {
+    header.has_exif = true;
+    header.is_from_camera |= !field_of(bytes_at(body, exif::prefix.size()), make_tag).empty();
+  } else if (code == marker::app2 && body.starts_with(index_prefix)) {
+    header.listed = read_index(body.substr(index_prefix.size()), at + index_prefix.size());
+  } else if (code == marker::app1 || code == marker::app2) {
+    header.tells_of_gain_map |= mentions(body, {"hdrgm:", "HDRGainMap", "urn:iso:std:iso:ts:21496"});
+    header.tells_of_attachments |= header.tells_of_gain_map || mentions(body, {"ns.google.com/photos/"});
+  }
+}
+
+/// Of the picture that starts at `at`, behind `first`. Nothing if it is a file of its own.
+std::optional<Kind> kind_of(const Header& first, const Header& other, std::size_t at) {
+  enum Type { untyped, large_thumbnail, multi_frame, primary };
+  const auto listed = std::ranges::lower_bound(first.listed, at, {}, &Header::Listed::at);
+  // Editors leave the index in files from which they took the further pictures, and such files may follow
+  // each other.
+  if (listed != first.listed.end() && listed->at == at && other.listed.empty()) {
+    if (listed->type == large_thumbnail) return Kind::preview;
+    if (other.tells_of_gain_map) return Kind::gain_map;
+    const bool is_like =
+        other.width == first.width && other.height == first.height && other.components == first.components;
+    const bool is_frame =
+        listed->type == multi_frame || listed->type == primary || (listed->type == untyped && is_like);
+    return is_frame ? Kind::frame : Kind::other_picture;
+  }
+  if (first.tells_of_attachments && first.has_exif && !other.has_exif)
+    return other.tells_of_gain_map ? Kind::gain_map : Kind::other_picture;
+  // Older cameras append a bare preview, which only their maker's note points to.
+  if (first.is_from_camera && !other.has_metadata && other.width < first.width) return Kind::preview;
   return std::nullopt;
 }
 
-bool starts_frame(int marker) {
-  return marker == jpeg_ls || (marker >> 4 == 0xC && marker != 0xC4 && marker != 0xC8 && marker != 0xCC);
+/// Where the MP4 boxes from `at` end.
+std::size_t end_of_video(ByteSource& source, std::size_t at) {
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  while (true) {
+    const std::string_view box = source.at(at, 8);
+    if (box.size() < 8 || !std::ranges::all_of(box.substr(4), is_letter)) return at;
+    std::uint64_t size = big_at(box, 0, 4);
+    if (size == 1 && source.has(at + 16)) size = big_at(source.bytes(), at + 12, 4);  // Of 64 bits.
+    if (size < 8 || !source.has(at + size)) return at;
+    at += size;
+  }
 }
 
-bool tells_of_gain_map(std::string_view body) {
-  return std::ranges::any_of(std::array{"hdrgm:", "HDRGainMap", "urn:iso:std:iso:ts:21496"},
-                             [&](const char* name) { return body.find(name) != std::string_view::npos; });
-}
-
-/// A profile comes in up to 255 numbered pieces, in any order.
-class IccPieces {
- public:
-  void add(std::string_view piece) {
-    if (piece.size() < 2) return;
-    pieces_.at(big_at(piece, 0, 1)) = piece.substr(2);
-    count_ = big_at(piece, 1, 1);
+/// Adds the attachment that follows `layout.bytes`, if there is one.
+bool add_attachment(ByteSource& source, const Header& first, Layout& layout) {
+  const auto add = [&](Kind kind, std::size_t end) {
+    layout.attachments.push_back({kind, end - layout.bytes});
+    layout.bytes = end;
+    return true;
+  };
+  std::size_t at = layout.bytes;
+  if (source.at(at + 4, 4) == "ftyp") {
+    const std::size_t end = end_of_video(source, at);
+    return end > at && add(Kind::video, end);
   }
-
-  void join_into(JpegHeader& header) const {
-    for (int i = 1; i <= count_; ++i) {
-      header.icc += pieces_.at(i);
-      if (pieces_.at(i).empty()) header.is_icc_whole = false;
-    }
-    if (!header.is_icc_whole) header.icc.clear();
+  while (const std::size_t padding = padding_at(source, at)) at += padding;
+  if (source.at(at, magic.size()) != magic) {
+    const auto listed = std::ranges::upper_bound(first.listed, at, {}, &Header::Listed::at);
+    return listed != first.listed.end() && source.at(listed->at, magic.size()) == magic &&
+           add(Kind::unknown, listed->at);
   }
-
- private:
-  std::array<std::string_view, 256> pieces_{};
-  int count_ = 0;
-};
-
-/// For a further picture whose type is not given.
-bool is_like(const JpegHeader& first, std::string_view picture) {
-  constexpr std::size_t longest_header = 1 << 17;
-  const JpegHeader other = read_jpeg_header(picture.substr(0, longest_header));
-  return !other.is_gain_map && other.width == first.width && other.height == first.height &&
-         other.components == first.components;
+  const std::optional<Kind> kind = kind_of(first, read_header(source, at), at);
+  return kind && add(*kind, end_of_picture(source, at));
 }
 
 }  // namespace
 
-JpegHeader read_jpeg_header(std::string_view bytes) {
-  JpegHeader header;
-  IccPieces icc;
-  while (const std::optional<Segment> segment = take_segment(bytes)) {
-    const auto [marker, body] = *segment;
-    if (marker == start_of_scan || marker == end_of_image) break;
-    if (starts_frame(marker) && header.process == 0 && body.size() >= 6) {
-      header.process = marker;
+std::optional<Segment> Segments::next() {
+  while (true) {
+    at_ = std::min(source_.bytes().find('\xFF', at_), source_.bytes().size());
+    if (!source_.has(at_ + 2)) break;
+    if (source_.bytes()[at_] != '\xFF') continue;
+    const int code = static_cast<int>(big_at(source_.bytes(), at_ + 1, 1));
+    if (code == marker::start_of_image) return std::nullopt;
+    if (code == marker::end_of_image) {
+      at_ += 2;
+      return std::nullopt;
+    }
+    if (code <= 1 || code == 0xFF || (code >= marker::first_restart && code < marker::start_of_image)) {
+      ++at_;
+      continue;
+    }
+    if (!source_.has(at_ + 4)) break;
+    const std::size_t body_at = at_ + 4, size = std::max(big_at(source_.bytes(), at_ + 2, 2), 2U) - 2;
+    if (!source_.has(body_at + size)) break;
+    at_ = body_at + size;
+    return Segment{code, body_at, source_.bytes().substr(body_at, size)};
+  }
+  at_ = source_.bytes().size();
+  return std::nullopt;
+}
+
+std::size_t end_of_picture(ByteSource& source, std::size_t start) {
+  Segments segments(source, start);
+  while (segments.next()) {
+  }
+  return segments.end();
+}
+
+Header read_header(ByteSource& source, std::size_t start) {
+  Header header;
+  Segments segments(source, start);
+  while (const std::optional<Segment> segment = segments.next()) {
+    const auto& [code, at, body] = *segment;
+    if (code == marker::start_of_scan) break;
+    if (starts_frame(code) && header.process == 0 && body.size() >= 6) {
+      header.process = code;
       header.precision = big_at(body, 0, 1);
       header.height = big_at(body, 1, 2);
       header.width = big_at(body, 3, 2);
       header.components = big_at(body, 5, 1);
-    } else if (marker == app1 && body.starts_with(exif::prefix.substr(0, 5))) {
-      if (header.exif.empty()) header.exif = bytes_at(body, exif::prefix.size());
-    } else if (marker == app2 && body.starts_with(icc_prefix)) {
-      icc.add(body.substr(icc_prefix.size()));
-    } else if (marker == app2 && body.starts_with(index_prefix)) {
-      header.picture_index = body.substr(index_prefix.size());
-    } else if ((marker == app1 || marker == app2) && tells_of_gain_map(body)) {
-      header.is_gain_map = true;
+    } else if (code >= marker::app0) {
+      read_application(*segment, header);
     }
   }
-  icc.join_into(header);
-  header.scans = bytes;
   return header;
 }
 
-std::uint64_t count_scans(const JpegHeader& header) {
-  std::string_view rest = header.scans;
-  std::uint64_t scans = 1;
-  while (const std::optional<Segment> segment = take_segment(rest)) {
-    if (segment->marker == end_of_image) return scans;
-    if (segment->marker == start_of_scan) ++scans;
+Layout read_layout(ByteSource& source) {
+  Layout layout;
+  Segments segments(source);
+  while (const std::optional<Segment> segment = segments.next()) {
+    if (segment->marker == marker::start_of_scan) ++layout.scans;
   }
-  fail(Error::Kind::file, "the file is cut short");
+  layout.picture_bytes = layout.bytes = segments.end();
+
+  const Header header = read_header(source);
+  if (header.is_from_camera || header.tells_of_attachments || !header.listed.empty()) {
+    while (add_attachment(source, header, layout)) {
+    }
+  }
+  return layout;
 }
 
-std::uint64_t count_frames(const JpegHeader& header, std::string_view bytes) {
-  constexpr std::uint16_t entries_tag = 0xB002;
-  constexpr std::size_t entry_bytes = 16;
-  constexpr std::uint32_t untyped = 0, multi_frame = 2, primary = 3;
-
-  const std::string_view index = header.picture_index;
-  if (index.empty()) return 1;
-  std::string_view entries;
-  try {
-    entries = exif::field(index, entries_tag);
-  } catch (const Error&) {
-    return 1;  // An index that cannot be read lists nothing.
-  }
-  const std::endian order = order_of(index);
-  std::uint64_t frames = 1;
-  for (std::size_t at = entry_bytes; at + entry_bytes <= entries.size(); at += entry_bytes) {
-    const std::uint32_t type = number_at(entries, at, 4, order) >> 16U & 0xFFU;
-    // Editors leave the index in a file from which they took the further pictures.
-    const std::string_view picture =
-        bytes_at(bytes, index.data() - bytes.data() + number_at(entries, at + 8, 4, order));
-    if (!picture.starts_with("\xFF\xD8")) continue;
-    if (type == multi_frame || type == primary || (type == untyped && is_like(header, picture))) ++frames;
-  }
-  return frames;
-}
-
-}  // namespace pf::io
+}  // namespace pf::io::jpeg

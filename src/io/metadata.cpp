@@ -1,6 +1,7 @@
-// Keeps orientation, colour profiles, EXIF data and resolution true of the pixels that they go with.
+// Keeps orientation, colours, resolution and EXIF, XMP and IPTC data true of the pixels that they go with.
 #include "io/metadata.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -8,7 +9,10 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
+#include "io/color_tags.hpp"
 #include "io/exif.hpp"
+#include "io/photoshop.hpp"
+#include "io/xmp.hpp"
 #include "pixfuse/geometry.hpp"
 
 namespace pf::io {
@@ -51,9 +55,18 @@ void drop_profile(Metadata& metadata, std::string_view cause, const NoteHandler&
   metadata.icc.clear();
 }
 
-void drop_exif(Metadata& metadata, std::string_view cause, const NoteHandler& note) {
-  note(fmt::format("the EXIF data are dropped: {}", cause));
-  metadata.exif.clear();
+/// For a file that cannot hold the chunks. A profile that came with them is already meant to stand in for
+/// them.
+void replace_color_chunks(Metadata& metadata, const Codec& codec, const Shape& stored,
+                          const NoteHandler& note) {
+  const ColorChunks chunks = std::exchange(metadata.color_chunks, {});
+  if (!metadata.icc.empty() || !differ_from_srgb(chunks)) return;
+  try {
+    if (!codec.holds_icc) fail(Error::Kind::file, "{} holds none", codec.name);
+    metadata.icc = profile_from(chunks, stored.format.channels() < 3);
+  } catch (const Error& error) {
+    note(fmt::format("the colour tags are dropped: {}", error.what()));
+  }
 }
 
 void strip_prefix(std::string& data) {
@@ -65,10 +78,19 @@ void heed_exif(Decoded& decoded) {
   Metadata& metadata = decoded.metadata;
   const int orientation = exif::orientation(metadata.exif);
   if (decoded.orientation == 0) decoded.orientation = orientation;
+  if (exif::holds_other_metadata(metadata.exif))
+    decoded.unread.add("the XMP or Photoshop data within its EXIF data");
   if (metadata.dpi_x != 0) return;
   const auto [dpi_x, dpi_y] = exif::resolution(metadata.exif);
   metadata.dpi_x = dpi_x;
   metadata.dpi_y = dpi_y;
+}
+
+/// A damaged packet stays as it is, since it only matters to those who go on to write it.
+std::string xmp_made_upright(const std::string& packet) try {
+  return xmp::made_upright(packet);
+} catch (const Error&) {
+  return packet;
 }
 
 /// Takes an orientation from 2 to 8.
@@ -91,6 +113,7 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
   decoded.image = upright;
   decoded.orientation = 1;
   if (!metadata.exif.empty()) metadata.exif = exif::made_upright(metadata.exif);
+  metadata.xmp = xmp_made_upright(metadata.xmp);
 }
 
 }  // namespace
@@ -98,39 +121,57 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
 void settle_metadata(Decoded& decoded, const Decoding& decoding) {
   const NoteHandler note = [&](const std::string& text) { decoding.note(text); };
   Metadata& metadata = decoded.metadata;
-  if (!metadata.icc.empty()) drop_profile(metadata, why_unusable(metadata.icc), note);
+  if (!metadata.icc.empty()) {
+    drop_profile(metadata, why_unusable(metadata.icc), note);
+    if (metadata.icc.empty()) decoded.unread.add("its colour profile");
+  }
   strip_prefix(metadata.exif);
   try {
     if (!metadata.exif.empty()) heed_exif(decoded);
   } catch (const Error& error) {
-    drop_exif(metadata, fmt::format("{}, so the picture may not be upright", error.what()), note);
+    note(fmt::format("the EXIF data are dropped: {}, so the picture may not be upright", error.what()));
+    decoded.unread.add("damaged EXIF data");
+    metadata.exif.clear();
   }
   if (decoding.options.orient && decoded.orientation > 1) turn_upright(decoded, decoding);
 }
 
-Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note) {
+Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
+                      Losses* losses) {
+  for (const auto& [name, body] : metadata.color_chunks) {
+    if (std::ranges::count(color_chunk_names, name) == 0)
+      fail(Error::Kind::file, "'{}' is no colour chunk; use {}", name,
+           one_of({color_chunk_names.begin(), color_chunk_names.end()}));
+  }
   if (!metadata.icc.empty()) drop_profile(metadata, why_dropped(metadata.icc, codec, stored), note);
+  if (!codec.holds_color_chunks) replace_color_chunks(metadata, codec, stored, note);
 
   const auto is_dpi = [](double dpi) { return dpi > 0 && dpi <= max_dpi; };
   if (!is_dpi(metadata.dpi_x) || !is_dpi(metadata.dpi_y)) metadata.dpi_x = metadata.dpi_y = 0;
 
-  strip_prefix(metadata.exif);
-  if (!metadata.exif.empty() && !codec.holds_exif) {
-    drop_exif(metadata, fmt::format("{} holds none", codec.name), note);
-  }
-  try {
-    if (!metadata.exif.empty()) {
-      metadata.exif =
-          exif::for_picture(metadata.exif, stored.width, stored.height, {metadata.dpi_x, metadata.dpi_y});
+  const auto rewrite = [&](std::string& data, std::string_view name, std::size_t max_bytes,
+                           const auto& rewritten) {
+    if (data.empty()) return;
+    try {
+      if (max_bytes == 0) fail(Error::Kind::file, "{} holds none", codec.name);
+      data = rewritten(data);
+      if (data.size() > max_bytes)
+        fail(Error::Kind::file, "{} holds at most {} bytes of them", codec.name, with_commas(max_bytes));
+    } catch (const Error& error) {
+      losses != nullptr ? losses->add(fmt::format("its {} data ({})", name, error.what()))
+                        : note(fmt::format("the {} data are dropped: {}", name, error.what()));
+      data.clear();
     }
-  } catch (const Error& error) {
-    drop_exif(metadata, error.what(), note);
-  }
-  if (metadata.exif.size() > codec.max_exif_bytes) {
-    drop_exif(metadata,
-              fmt::format("{} holds at most {} bytes of them", codec.name, with_commas(codec.max_exif_bytes)),
-              note);
-  }
+  };
+  const exif::Resolution resolution{metadata.dpi_x, metadata.dpi_y};
+  strip_prefix(metadata.exif);
+  rewrite(metadata.exif, "EXIF", codec.max_exif_bytes, [&](std::string_view data) {
+    return exif::for_picture(data, stored.width, stored.height, resolution);
+  });
+  rewrite(metadata.xmp, "XMP", codec.max_xmp_bytes, [&](std::string_view data) {
+    return xmp::for_picture(data, stored.width, stored.height, resolution);
+  });
+  rewrite(metadata.iptc, "IPTC", codec.max_iptc_bytes, photoshop::iptc_without_preview);
 
   if (!codec.holds_resolution) metadata.dpi_x = metadata.dpi_y = 0;
   return metadata;

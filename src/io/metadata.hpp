@@ -1,4 +1,4 @@
-// What becomes of a file's metadata once it is decoded. `metadata_for` is their way back into a file.
+// What becomes of a file's metadata once it is decoded, and on their way back into a file.
 #pragma once
 
 #include "io/codec.hpp"
@@ -7,5 +7,10 @@ namespace pf::io {
 
 /// Drops, with a note, what is damaged or cannot hold for the image, and turns the image upright.
 void settle_metadata(Decoded& decoded, const Decoding& decoding);
+
+/// What such a file can keep of `metadata`, for an image of that stored shape. Notes what it cannot. With
+/// `losses`, EXIF, XMP and IPTC data that it cannot keep are listed there instead.
+Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
+                      Losses* losses = nullptr);
 
 }  // namespace pf::io

@@ -8,7 +8,6 @@
 
 #include "base/fail.hpp"
 #include "base/formats.hpp"
-#include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/axes.hpp"
 #include "io/binary.hpp"
@@ -114,11 +113,24 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
 
   Image image = decoding.allocate(shape);
   dtype.gather(header, samples, image.data());
-  if (dtype.bytes > sample_bytes(shape.format)) decoding.note("float64 samples are rounded to f32");
-  if (samples.size() > needed) {
-    decoding.note(fmt::format("{} bytes after the array are ignored", with_commas(samples.size() - needed)));
+  Decoded decoded{.image = image, .axes = axes};
+  if (dtype.bytes > sample_bytes(shape.format)) {
+    decoding.note("float64 samples are rounded to f32");
+    decoded.unread.add("float64 samples");
   }
-  return {.image = image, .axes = axes};
+  return decoded;
+}
+
+std::size_t length(ByteSource& source) {
+  const std::uint64_t size = source.parse([](std::string_view file) {
+    std::string_view samples = file;
+    const NpyHeader header = take_npy_header(samples);
+    double bytes = dtype_of(header.descr).bytes;
+    for (const std::uint64_t extent : header.shape)
+      bytes = std::min(bytes * static_cast<double>(extent), 1e18);
+    return file.size() - samples.size() + static_cast<std::uint64_t>(bytes);
+  });
+  return source.at(0, size).size();
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
@@ -148,6 +160,15 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
 
 }  // namespace
 
-Codec npy_codec() { return {".npy", {".npy"}, {npy_magic}, decode, stored_format, encode}; }
+Codec npy_codec() {
+  return {.name = ".npy",
+          .extensions = {".npy"},
+          .magics = {npy_magic},
+          .decode = decode,
+          .length = length,
+          .stored_format = stored_format,
+          .encode = encode,
+          .notes_trailer = true};
+}
 
 }  // namespace pf::io

@@ -14,7 +14,7 @@ namespace pf::io {
 namespace {
 
 std::string_view take(std::string_view& bytes, std::size_t size) {
-  if (bytes.size() < size) fail(Error::Kind::file, "the file is cut short, within its .npy header");
+  if (bytes.size() < size) throw CutShort("the file is cut short, within its .npy header");
   const std::string_view taken = bytes.substr(0, size);
   bytes.remove_prefix(size);
   return taken;

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <cstring>
 #include <new>
-#include <optional>
 
 #include "base/formats.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
+#include "io/png_chunks.hpp"
 #include "io/trap.hpp"
 
 namespace pf::io {
@@ -21,7 +21,6 @@ static_assert(std::endian::native == std::endian::little, "png_set_swap is calle
 
 /// No deflate stream expands by more.
 constexpr std::uint64_t max_deflate_ratio = 1032;
-constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 
 /// libpng's state for one file.
 struct Session {
@@ -81,29 +80,8 @@ Shape expanded_shape(png_structp png, png_infop info) {
                      .order = standard_order(channels)}};
 }
 
-/// The body of the first chunk of that name, unless one called `last` comes before it. For the chunks that
-/// builds of libpng differ on, in a file that it has read to the end.
-std::optional<std::string_view> find_chunk(std::string_view bytes, std::string_view name,
-                                           std::string_view last) {
-  for (std::size_t at = signature.size();;) {
-    const std::size_t size = number_at(bytes, at, 4, std::endian::big);
-    if (bytes_at(bytes, at + 4, 4) == name) return bytes_at(bytes, at + 8, size);
-    if (bytes_at(bytes, at + 4, 4) == last) return std::nullopt;
-    at += size + 12;
-  }
-}
-
-/// The still picture of an animation may or may not be its first frame.
-std::uint64_t count_frames(std::string_view bytes) {
-  const std::string_view control = find_chunk(bytes, "acTL", "IDAT").value_or("");
-  if (control.size() < 4) return 1;
-  return std::uint64_t{number_at(control, 0, 4, std::endian::big)} +
-         (find_chunk(bytes, "fcTL", "IDAT") ? 0 : 1);
-}
-
-Metadata metadata_of(png_structp png, png_infop info, std::string_view bytes) {
-  Metadata metadata{.exif = std::string(find_chunk(bytes, "eXIf", "IEND").value_or("")),
-                    .dpi_x = png_get_x_pixels_per_meter(png, info) * metres_per_inch,
+Metadata profile_and_resolution(png_structp png, png_infop info) {
+  Metadata metadata{.dpi_x = png_get_x_pixels_per_meter(png, info) * metres_per_inch,
                     .dpi_y = png_get_y_pixels_per_meter(png, info) * metres_per_inch};
   png_charp name = nullptr;
   int compression = 0;
@@ -149,7 +127,9 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     png_read_end(png, info);
   });
   if (!session.warning.empty()) decoding.note(session.warning);
-  return {.image = image, .metadata = metadata_of(png, info, bytes), .pages = count_frames(bytes)};
+  Decoded decoded{.image = image, .metadata = profile_and_resolution(png, info)};
+  read_png_chunks(bytes, decoded);
+  return decoded;
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& note) {
@@ -171,28 +151,14 @@ void set_compression(png_structp png, std::string_view word) {
   }
 }
 
-/// The body of an iCCP chunk. png_set_iCCP refuses profiles that other kinds of file carry well.
-std::string profile_chunk(const std::string& icc) {
-  using namespace std::string_literals;
-  uLongf size = compressBound(icc.size());
-  std::string deflated(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(deflated.data()), &size, octets(icc.data()), icc.size()) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  return "ICC profile\0\0"s + deflated.substr(0, size);
-}
-
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                    PNG_COLOR_TYPE_RGBA};
   const int color_type = color_types.at(view.format.channels() - 1);
   const Metadata& metadata = encoding.metadata;
-  const std::string profile = metadata.icc.empty() ? "" : profile_chunk(metadata.icc);
+  const std::vector<PngChunk> chunks = png_chunks_for(encoding, view.format);
   Session session(Session::Mode::write);
   png_structp png = session.png;
-  const auto put_chunk = [&](const char* name, const std::string& body) {
-    if (!body.empty()) png_write_chunk(png, octets(name), octets(body.data()), body.size());
-  };
   session.trap.run([&] {
     png_init_io(png, file);
     set_compression(png, encoding.compression);
@@ -203,8 +169,8 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
                    std::lround(metadata.dpi_y / metres_per_inch), PNG_RESOLUTION_METER);
     }
     png_write_info(png, session.info);
-    put_chunk("iCCP", profile);
-    put_chunk("eXIf", metadata.exif);
+    for (const auto& [name, body] : chunks)
+      png_write_chunk(png, octets(name.data()), octets(body.data()), body.size());
     png_set_swap(png);
     for (int y = 0; y < view.height; ++y) {
       png_write_row(png, static_cast<png_const_bytep>(view.data) + y * view.pitch);
@@ -218,14 +184,18 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
 Codec png_codec() {
   return {.name = "PNG",
           .extensions = {".png"},
-          .magics = {signature},
+          .magics = {png_signature},
           .decode = decode,
+          .length = png_length,
           .stored_format = stored_format,
           .encode = encode,
           .compressions = {"none", "fast", "best"},
           .holds_icc = true,
-          .holds_exif = true,
-          .holds_resolution = true};
+          .holds_color_chunks = true,
+          .holds_resolution = true,
+          .max_exif_bytes = PNG_UINT_31_MAX,
+          .max_xmp_bytes = max_png_text_bytes,
+          .max_iptc_bytes = max_png_text_bytes / 4};  // As hex digits.
 }
 
 }  // namespace pf::io

@@ -10,7 +10,6 @@
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
-#include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
@@ -30,14 +29,13 @@ std::size_t row_bytes(const PnmHeader& header) {
 }
 
 /// Throws unless the samples can be in `rest`, which is the end of `file`. Exact for a binary form.
-std::size_t least_bytes(const PnmHeader& header, std::string_view rest, std::string_view file) {
+void check_holds(const PnmHeader& header, std::string_view rest, std::string_view file) {
   validate(header.shape);
   const std::size_t samples = count_samples(header.shape);
   const std::size_t least = !header.is_plain()   ? row_bytes(header) * header.shape.height
                             : header.is_bitmap() ? samples
                                                  : 2 * samples - 1;
   check_file_holds(file.size(), file.size() - rest.size() + least, header.shape);
-  return least;
 }
 
 /// Fills the image with `next()`, scaled from the maxval to full range.
@@ -89,58 +87,78 @@ void read_binary(const PnmHeader& header, const std::uint8_t* bytes, Image& imag
   });
 }
 
-/// Passes over the images that follow the first, each of which has to be whole, and counts them.
-std::uint64_t skip_images(std::string_view& rest, std::string_view file) {
-  for (std::uint64_t images = 0;; ++images) {
-    skip_pnm_blanks(rest);
-    if (rest != "P" && !starts_like_pnm(rest)) return images;
-    const PnmHeader header = take_pnm_header(rest);
-    const std::size_t least = least_bytes(header, rest, file);
-    if (header.is_plain()) {
-      for (std::size_t left = count_samples(header.shape); left > 0; --left) take_plain_sample(rest, header);
-    } else {
-      rest.remove_prefix(least);
-    }
+/// Where the samples of a plain form end that start at `at`, with the blanks and comments behind them.
+std::size_t end_of_plain(const PnmHeader& header, ByteSource& source, std::size_t at) {
+  bool is_in_comment = false, is_in_number = false;
+  for (std::size_t left = count_samples(header.shape); source.has(at + 1); ++at) {
+    const char c = source.bytes()[at];
+    is_in_comment = c == '#' || (is_in_comment && c != '\n' && c != '\r');
+    const bool is_figure = !is_in_comment && static_cast<std::uint8_t>(c) > ' ';
+    // Bits need no space between them.
+    if (is_figure && (header.is_bitmap() || !is_in_number) && left-- == 0) break;
+    is_in_number = is_figure;
   }
+  return at;
+}
+
+std::size_t length(ByteSource& source) {
+  std::size_t at = 0;
+  const PnmHeader header = source.parse([&](std::string_view file) {
+    std::string_view rest = file;
+    PnmHeader taken = take_pnm_header(rest);
+    if (rest.empty()) throw CutShort();  // Or the header's last line may not have ended.
+    at = file.size() - rest.size();
+    return taken;
+  });
+  validate(header.shape);
+  const std::size_t end =
+      header.is_plain() ? end_of_plain(header, source, at) : at + row_bytes(header) * header.shape.height;
+  source.has(end);
+  check_holds(header, source.bytes().substr(at), source.bytes());
+  return end;
 }
 
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
   std::string_view rest = bytes;
   const PnmHeader header = take_pnm_header(rest);
   decoding.check_size(header.shape.width, header.shape.height);
-  const std::size_t least = least_bytes(header, rest, bytes);
+  check_holds(header, rest, bytes);
   Image image = decoding.allocate(header.shape);
-  if (header.is_plain()) {
-    read_plain(header, rest, image);
-  } else {
-    read_binary(header, reinterpret_cast<const std::uint8_t*>(rest.data()), image);
-    rest.remove_prefix(least);
-  }
+  ByteSource source(bytes);
+  const std::size_t header_bytes = bytes.size() - rest.size();
+  const std::size_t text_bytes =
+      header.is_plain() ? end_of_plain(header, source, header_bytes) : header_bytes;
+  header.is_plain() ? read_plain(header, rest, image)
+                    : read_binary(header, reinterpret_cast<const std::uint8_t*>(rest.data()), image);
 
-  const std::uint64_t further = skip_images(rest, bytes);
+  Decoded decoded{.image = image,
+                  .extras = {.comments = pnm_comments(bytes.substr(0, text_bytes))},
+                  .extension = header.is_bitmap()                    ? ".pbm"
+                               : header.shape.format.channels() == 1 ? ".pgm"
+                                                                     : ".ppm"};
   if (std::abs(header.scale) != 1) {
     decoding.note(fmt::format("its scale of {} is not applied to the samples", std::abs(header.scale)));
+    decoded.unread.add(fmt::format("its scale of {}", std::abs(header.scale)));
   }
-  if (!rest.empty())
-    decoding.note(fmt::format("{} bytes after the image are ignored", with_commas(rest.size())));
-  return {.image = image, .pages = 1 + further};
+  if (!header.tuple_type.empty()) decoded.unread.add(fmt::format("its TUPLTYPE {}", header.tuple_type));
+  return decoded;
 }
 
 Format pam_format(const Shape& shape, const NoteHandler& note) { return picture_format(shape, "PAM", note); }
 
 Format pnm_format(const Shape& shape, const NoteHandler& note) {
-  return without_alpha(picture_format(shape, "PNM", note), "PNM", note);
+  return without_alpha(picture_format(shape, "PNM", note), shape, "PNM", note);
 }
 
 Format ppm_format(const Shape& shape, const NoteHandler& note) {
-  return {.type = without_alpha(picture_format(shape, "PPM", note), "PPM", note).type};
+  return {.type = without_alpha(picture_format(shape, "PPM", note), shape, "PPM", note).type};
 }
 
 Format grey_format(const Shape& shape, std::string_view codec, const NoteHandler& note) {
   if (shape.format.channels() > 2) {
     fail(Error::Kind::file, "{} has no colour; add gray to the pipeline, or write .ppm", codec);
   }
-  return without_alpha(picture_format(shape, codec, note), codec, note);
+  return without_alpha(picture_format(shape, codec, note), shape, codec, note);
 }
 
 Format pgm_format(const Shape& shape, const NoteHandler& note) { return grey_format(shape, "PGM", note); }
@@ -153,7 +171,7 @@ Format pbm_format(const Shape& shape, const NoteHandler& note) {
 
 Format pfm_format(const Shape& shape, const NoteHandler& note) {
   const Format format = picture_format(shape, "PFM", [](const std::string&) {});  // Floats lose nothing here.
-  return {.type = SampleType::f32, .order = without_alpha(format, "PFM", note).order};
+  return {.type = SampleType::f32, .order = without_alpha(format, shape, "PFM", note).order};
 }
 
 void put_codes(const ConstView& view, std::FILE* file) {
@@ -167,23 +185,30 @@ void put_codes(const ConstView& view, std::FILE* file) {
   }
 }
 
-void encode_pnm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
-  put_bytes(file, fmt::format("P{}\n{} {}\n{}\n", view.format.channels() == 1 ? 5 : 6, view.width,
-                              view.height, full_scale(view.format, 0)));
+/// The magic and the comments.
+std::string first_lines(char form, const Encoding& encoding) {
+  std::string lines = fmt::format("P{}\n", form);
+  for (const std::string& comment : encoding.extras.comments) lines += fmt::format("#{}\n", comment);
+  return lines;
+}
+
+void encode_pnm(const ConstView& view, const Encoding& encoding, std::FILE* file) {
+  put_bytes(file, fmt::format("{}{} {}\n{}\n", first_lines(view.format.channels() == 1 ? '5' : '6', encoding),
+                              view.width, view.height, full_scale(view.format, 0)));
   put_codes(view, file);
 }
 
-void encode_pam(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
+void encode_pam(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   constexpr std::array types{"GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"};
   const int channels = view.format.channels();
-  put_bytes(file,
-            fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n", view.width,
-                        view.height, channels, full_scale(view.format, 0), types.at(channels - 1)));
+  put_bytes(file, fmt::format("{}WIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n",
+                              first_lines('7', encoding), view.width, view.height, channels,
+                              full_scale(view.format, 0), types.at(channels - 1)));
   put_codes(view, file);
 }
 
-void encode_pbm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
-  put_bytes(file, fmt::format("P4\n{} {}\n", view.width, view.height));
+void encode_pbm(const ConstView& view, const Encoding& encoding, std::FILE* file) {
+  put_bytes(file, fmt::format("{}{} {}\n", first_lines('4', encoding), view.width, view.height));
   for (int y = 0; y < view.height; ++y) {
     const std::string_view greys = row_of(view, y);
     std::string bits(ceil_div(view.width, 8), '\0');
@@ -194,27 +219,36 @@ void encode_pbm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* 
   }
 }
 
-void encode_pfm(const ConstView& view, const Encoding& /*encoding*/, std::FILE* file) {
-  put_bytes(file, fmt::format("P{}\n{} {}\n-1.0\n", view.format.channels() == 1 ? 'f' : 'F', view.width,
-                              view.height));
+void encode_pfm(const ConstView& view, const Encoding& encoding, std::FILE* file) {
+  put_bytes(file,
+            fmt::format("{}{} {}\n-1.0\n", first_lines(view.format.channels() == 1 ? 'f' : 'F', encoding),
+                        view.width, view.height));
   for (int y = view.height - 1; y >= 0; --y) put_bytes(file, row_of(view, y));
 }
 
-Codec told_from_text(Codec codec) {
-  codec.takes_text = starts_like_pnm;
-  return codec;
+Codec codec_of(std::string_view name, std::string_view extension, std::vector<std::string_view> magics,
+               decltype(Codec::stored_format) stored_format, decltype(Codec::encode) encode) {
+  return {.name = name,
+          .extensions = {extension},
+          .magics = std::move(magics),
+          .decode = decode,
+          .length = length,
+          .stored_format = stored_format,
+          .encode = encode,
+          .holds_sequence = true,
+          .notes_trailer = true,
+          .takes_text = starts_like_pnm};
 }
 
 }  // namespace
 
 Codec pnm_codec() {
-  return told_from_text(
-      {"PNM", {".pnm"}, {"P1", "P2", "P3", "P4", "P5", "P6"}, decode, pnm_format, encode_pnm});
+  return codec_of("PNM", ".pnm", {"P1", "P2", "P3", "P4", "P5", "P6"}, pnm_format, encode_pnm);
 }
-Codec pbm_codec() { return {"PBM", {".pbm"}, {}, decode, pbm_format, encode_pbm}; }
-Codec pgm_codec() { return {"PGM", {".pgm"}, {}, decode, pgm_format, encode_pnm}; }
-Codec ppm_codec() { return {"PPM", {".ppm"}, {}, decode, ppm_format, encode_pnm}; }
-Codec pam_codec() { return told_from_text({"PAM", {".pam"}, {"P7"}, decode, pam_format, encode_pam}); }
-Codec pfm_codec() { return told_from_text({"PFM", {".pfm"}, {"Pf", "PF"}, decode, pfm_format, encode_pfm}); }
+Codec pbm_codec() { return codec_of("PBM", ".pbm", {}, pbm_format, encode_pbm); }
+Codec pgm_codec() { return codec_of("PGM", ".pgm", {}, pgm_format, encode_pnm); }
+Codec ppm_codec() { return codec_of("PPM", ".ppm", {}, ppm_format, encode_pnm); }
+Codec pam_codec() { return codec_of("PAM", ".pam", {"P7"}, pam_format, encode_pam); }
+Codec pfm_codec() { return codec_of("PFM", ".pfm", {"Pf", "PF"}, pfm_format, encode_pfm); }
 
 }  // namespace pf::io

@@ -13,6 +13,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "io/binary.hpp"
 
 namespace pf::io {
 namespace {
@@ -33,6 +34,13 @@ std::string_view take_line(std::string_view& bytes) {
   return take_until(bytes, [](char c) { return c == '\n' || c == '\r'; });
 }
 
+/// Passes over white space and comments.
+void skip_pnm_blanks(std::string_view& bytes) {
+  while (!bytes.empty() && ends_word(bytes.front())) {
+    bytes.front() == '#' ? void(take_line(bytes)) : bytes.remove_prefix(1);
+  }
+}
+
 /// Empty at the end.
 std::string_view take_word(std::string_view& bytes) {
   skip_pnm_blanks(bytes);
@@ -41,7 +49,7 @@ std::string_view take_word(std::string_view& bytes) {
 
 std::string_view take_header_word(std::string_view& bytes) {
   const std::string_view word = take_word(bytes);
-  if (bytes.empty()) fail(Error::Kind::file, "the file is cut short, within its header");
+  if (bytes.empty()) throw CutShort("the file is cut short, within its header");
   return word;
 }
 
@@ -76,6 +84,15 @@ double take_scale(std::string_view& bytes) {
   return scale;
 }
 
+void take_tuple_type(std::string_view& bytes, PnmHeader& header) {
+  std::string_view line = take_line(bytes);
+  if (line.find("CMY") != std::string_view::npos)
+    fail(Error::Kind::file, "a PAM of CMYK is not read; convert it to RGB");
+  const std::string_view type = take_word(line);
+  if (!type.starts_with("RGB") && !type.starts_with("GRAYSCALE") && !type.starts_with("BLACKANDWHITE"))
+    header.tuple_type = shown(type);
+}
+
 /// Gives the number of channels.
 int take_pam_fields(std::string_view& bytes, PnmHeader& header) {
   int channels = 0;
@@ -91,8 +108,8 @@ int take_pam_fields(std::string_view& bytes, PnmHeader& header) {
       header.maxval = take_count(bytes, key, UINT16_MAX);
     } else if (key != "TUPLTYPE") {
       fail(Error::Kind::file, "a PAM header has no field '{}'", shown(key));
-    } else if (take_line(bytes).find("CMY") != std::string_view::npos) {
-      fail(Error::Kind::file, "a PAM of CMYK is not read; convert it to RGB");
+    } else {
+      take_tuple_type(bytes, header);
     }
   }
   if (header.shape.width == 0 || header.shape.height == 0 || channels == 0 || header.maxval == 0) {
@@ -115,10 +132,13 @@ int take_fields(std::string_view& bytes, PnmHeader& header) {
 
 }  // namespace
 
-void skip_pnm_blanks(std::string_view& bytes) {
-  while (!bytes.empty() && ends_word(bytes.front())) {
-    bytes.front() == '#' ? void(take_line(bytes)) : bytes.remove_prefix(1);
+std::vector<std::string> pnm_comments(std::string_view text) {
+  std::vector<std::string> comments;
+  while (text.find('#') != std::string_view::npos) {
+    text.remove_prefix(text.find('#') + 1);
+    comments.emplace_back(take_line(text));
   }
+  return comments;
 }
 
 bool starts_like_pnm(std::string_view head) {
@@ -135,7 +155,7 @@ bool starts_like_pnm(std::string_view head) {
 }
 
 PnmHeader take_pnm_header(std::string_view& bytes) {
-  if (bytes.size() < 2) fail(Error::Kind::file, "the file is cut short, within its header");
+  if (bytes.size() < 2) throw CutShort("the file is cut short, within its header");
   if (!starts_like_pnm(bytes)) fail(Error::Kind::file, "its header is not that of a PNM, PAM or PFM");
   PnmHeader header{.form = bytes[1]};
   bytes.remove_prefix(2);

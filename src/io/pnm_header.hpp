@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "pixfuse/view.hpp"
 
@@ -12,7 +14,8 @@ struct PnmHeader {
   char form = 0;  ///< What follows the P: '1' to '7', 'f' or 'F'.
   Shape shape{};
   std::uint32_t maxval = 1;
-  double scale = 1;  ///< Of a PFM, where it is negative for little-endian samples.
+  double scale = 1;          ///< Of a PFM, where it is negative for little-endian samples.
+  std::string tuple_type{};  ///< Of a PAM, if it names something other than grey or RGB.
 
   [[nodiscard]] bool is_plain() const { return form <= '3'; }
   /// Whether a pixel is one bit, with 1 for black.
@@ -26,8 +29,8 @@ bool starts_like_pnm(std::string_view head);
 /// Reads the header that `bytes` start with, and leaves them at the samples.
 PnmHeader take_pnm_header(std::string_view& bytes);
 
-/// Passes over white space and comments.
-void skip_pnm_blanks(std::string_view& bytes);
+/// Those of a header or of plain samples, without their #.
+std::vector<std::string> pnm_comments(std::string_view text);
 
 /// The next sample of a plain form, which may be over the maxval.
 std::uint32_t take_plain_sample(std::string_view& bytes, const PnmHeader& header);

@@ -12,7 +12,8 @@
 #include "base/views.hpp"
 #include "io/binary.hpp"
 #include "io/files.hpp"
-#include "io/tiff_exif.hpp"
+#include "io/tiff_directories.hpp"
+#include "io/tiff_metadata.hpp"
 #include "io/tiff_read.hpp"
 #include "io/tiff_session.hpp"
 
@@ -69,7 +70,7 @@ Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
   const Format& format = shape.format;
   return {.type = format.type == SampleType::bf16 ? SampleType::f32 : format.type,
           .order = standard_order(format.channels()),
-          .alpha = format.channels() % 2 == 0 ? format.alpha : Alpha::straight};
+          .alpha = format.channels() % 2 == 0 ? assuming_alpha(format).alpha : Alpha::straight};
 }
 
 void describe_samples(Session& tiff, const Format& format, const Compression& compression) {
@@ -100,29 +101,15 @@ void describe_samples(Session& tiff, const Format& format, const Compression& co
   }
 }
 
-void describe_metadata(Session& tiff, const Metadata& metadata) {
-  if (!metadata.icc.empty())
-    tiff.set(TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(metadata.icc.size()), metadata.icc.data());
-  if (metadata.dpi_x > 0 && metadata.dpi_y > 0) {
-    tiff.set(TIFFTAG_XRESOLUTION, metadata.dpi_x);
-    tiff.set(TIFFTAG_YRESOLUTION, metadata.dpi_y);
-    tiff.set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-  }
-}
-
 void encode_seeking(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const Compression compression = compression_for(view.format, encoding);
   const std::size_t growth = compression.scheme == COMPRESSION_NONE ? 1 : 2;  // At worst.
   const bool is_big = growth * dense_bytes(view.shape()) > max_classic_bytes;
-  const std::string& exif = encoding.metadata.exif;
-  if (is_big && !exif.empty())
-    fail(Error::Kind::file, "an image this large is a BigTIFF, which gets no EXIF data; leave them out");
-  Session tiff(file, is_big ? "w8" : exif.starts_with("MM") ? "wb" : "wl");
-  if (!exif.empty()) tiff::write_exif(tiff, file, exif);
+  Session tiff(file, is_big ? "w8" : encoding.metadata.exif.starts_with("MM") ? "wb" : "wl");
+  tiff::write_metadata(tiff, file, is_big, encoding);
   tiff.set(TIFFTAG_IMAGEWIDTH, view.width);
   tiff.set(TIFFTAG_IMAGELENGTH, view.height);
   describe_samples(tiff, view.format, compression);
-  describe_metadata(tiff, encoding.metadata);
 
   const std::size_t row_bytes = row_of(view, 0).size();
   const std::size_t unit = compression.scheme == COMPRESSION_JPEG ? 8 : 1;
@@ -157,6 +144,8 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   }
 }
 
+std::size_t length(ByteSource& source) { return tiff::take_inventory(source).bytes; }
+
 }  // namespace
 
 Codec tiff_codec() {
@@ -164,12 +153,15 @@ Codec tiff_codec() {
               .extensions = {".tif", ".tiff"},
               .magics = {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
               .decode = tiff::decode,
+              .length = length,
               .stored_format = stored_format,
               .encode = encode,
               .has_quality = true,
               .holds_icc = true,
-              .holds_exif = true,
-              .holds_resolution = true};
+              .holds_resolution = true,
+              .max_exif_bytes = INT32_MAX,
+              .max_xmp_bytes = INT32_MAX,
+              .max_iptc_bytes = INT32_MAX};
   for (const Compression& compression : compressions) codec.compressions.push_back(compression.word);
   return codec;
 }

@@ -8,10 +8,13 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/formats.hpp"
 #include "base/views.hpp"
 #include "io/files.hpp"
-#include "io/tiff_exif.hpp"
+#include "io/tiff_directories.hpp"
+#include "io/tiff_metadata.hpp"
 #include "io/tiff_samples.hpp"
+#include "pixfuse/pipeline.hpp"
 
 namespace pf::io::tiff {
 namespace {
@@ -26,20 +29,26 @@ std::uint32_t count_blocks(const Session& tiff) {
 
 struct Contents {
   std::uint64_t pages = 0;
-  toff_t first_page = 0;  ///< Where its directory lies.
-  bool has_mask = false;
+  toff_t first_page = 0;  ///< Where its directory lies or, without a page, that of the largest preview.
+  toff_t mask = 0;        ///< Where the directory of that page's transparency mask lies, if it has one.
 };
 
 /// Visits every directory, and throws if the file ends before anything that one points to.
 Contents survey(Session& tiff, std::uint64_t file_bytes) {
   Contents contents{.first_page = TIFFCurrentDirOffset(tiff)};
-  std::uint64_t blocks = 0;
+  std::uint64_t blocks = 0, largest_preview = 0;
   do {  // libtiff ends a chain of directories that loops.
     const auto kind = tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-    contents.has_mask |= (kind & FILETYPE_MASK) != 0;
+    if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == FILETYPE_MASK && contents.pages <= 1)
+      contents.mask = TIFFCurrentDirOffset(tiff);
+    const std::uint64_t pixels = std::uint64_t{tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH)} *
+                                 tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH);
     if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
       if (contents.pages == 0) contents.first_page = TIFFCurrentDirOffset(tiff);
       contents.pages += std::max(tiff.get<std::uint32_t>(TIFFTAG_IMAGEDEPTH), 1U);
+    } else if (contents.pages == 0 && (kind & FILETYPE_MASK) == 0 && pixels > largest_preview) {
+      contents.first_page = TIFFCurrentDirOffset(tiff);
+      largest_preview = pixels;
     }
     const std::uint32_t count = count_blocks(tiff);
     blocks += count;
@@ -180,8 +189,8 @@ void read_ycbcr(Session& tiff, const Grid& grid, const Samples& samples, const V
   });
 }
 
-Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decoding) {
-  const Samples samples = samples_of(tiff, decoding);
+Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decoding, Losses& unread) {
+  const Samples samples = samples_of(tiff, decoding, unread);
   const auto compression = tiff.get<std::uint16_t>(TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0) {
     const TIFFCodec* codec = TIFFFindCODEC(compression);
@@ -212,36 +221,74 @@ Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decodin
   return image;
 }
 
-Metadata metadata_of(const Session& tiff, std::string_view bytes, const Decoding& decoding) {
-  Metadata metadata{.exif = read_exif(tiff, bytes, decoding)};
-  std::uint32_t size = 0;
-  const char* profile = nullptr;
-  if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) != 0) metadata.icc.assign(profile, size);
-  const auto unit = tiff.get<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
-  const double units_per_inch = unit == RESUNIT_INCH ? 1 : unit == RESUNIT_CENTIMETER ? 2.54 : 0;
-  metadata.dpi_x = units_per_inch * tiff.find<float>(TIFFTAG_XRESOLUTION).value_or(0);
-  metadata.dpi_y = units_per_inch * tiff.find<float>(TIFFTAG_YRESOLUTION).value_or(0);
-  return metadata;
+void go_to(Session& tiff, toff_t directory) {
+  if (TIFFSetSubDirectory(tiff, directory) == 0) tiff.check(false);
+  tiff.forgive();
+}
+
+/// Makes it the picture's alpha, where that can be.
+void add_mask(const Image& mask, Decoded& decoded, const Decoding& decoding) {
+  static const Pipeline to_grey = Pipeline::parse("input mask; map(vec2(p, mask))");
+  static const Pipeline to_color = Pipeline::parse("input mask; map(vec4(p, mask))");
+  Shape shape = decoded.image.shape();
+  const int channels = shape.format.channels();
+  if (channels % 2 == 0 || shape.format.type == SampleType::i32 ||
+      mask.shape() != Shape{shape.width, shape.height, Format::gray8}) {
+    decoding.note("its transparency mask cannot be its alpha, and is ignored");
+    decoded.unread.add("a transparency mask");
+    return;
+  }
+  shape.format.order = standard_order(channels + 1);
+  Image masked = decoding.allocate(shape);
+  (channels == 1 ? to_grey : to_color)
+      .run(decoded.image, masked, {.threads = decoding.threads, .inputs = {{"mask", mask}}});
+  decoded.image = masked;
+}
+
+/// The first directory of a camera's raw file is often a small preview, which must not pass for the
+/// photograph.
+void refuse_raw(const Inventory& inventory) {
+  if (inventory.is_raw) {
+    fail(Error::Kind::file, "this is {}, whose raw samples are not read; develop it first", camera_raw);
+  }
+}
+
+void refuse_preview(const Session& tiff, const Inventory& inventory) {
+  const std::uint64_t width = tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                      height = tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH);
+  if (inventory.largest_sub_picture > width * height) {
+    fail(Error::Kind::file,
+         "its first picture, of {}x{}, is only a preview; the larger one lies in a SubIFD, which is not read",
+         width, height);
+  }
 }
 
 }  // namespace
 
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
+  ByteSource source(bytes);
+  const Inventory inventory = take_inventory(source);
+  refuse_raw(inventory);
+
   const File file(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "r"));
   if (!file) throw std::bad_alloc();
   // Unmapped, so that every read past the end is seen, and with strips as the file has them.
   Session tiff(file.get(), "rmc", allowance + 1024 * bytes.size());
   const Contents contents = survey(tiff, bytes.size());
-  if (TIFFSetSubDirectory(tiff, contents.first_page) == 0) tiff.check(false);
-  tiff.forgive();
+  go_to(tiff, contents.first_page);
+  refuse_preview(tiff, inventory);
 
-  const Metadata metadata = metadata_of(tiff, bytes, decoding);
-  Decoded decoded{.image = read_page(tiff, bytes.size(), decoding),
-                  .metadata = metadata,
-                  .orientation = tiff.find<std::uint16_t>(TIFFTAG_ORIENTATION).value_or(0),
-                  .pages = std::max<std::uint64_t>(contents.pages, 1)};
-  if (contents.pages == 0) decoding.note("only a small preview is read, such as a camera's raw file has");
-  if (contents.has_mask) decoding.note("its separate transparency mask is ignored");
+  Decoded decoded{.orientation = tiff.find<std::uint16_t>(TIFFTAG_ORIENTATION).value_or(0),
+                  .pages = std::max<std::uint64_t>(contents.pages, 1),
+                  .further_pictures = inventory.stacked_pictures};
+  decoded.image = read_page(tiff, bytes.size(), decoding, decoded.unread);
+  read_metadata(tiff, bytes, decoded, decoding);
+  if (inventory.sub_pictures > 0)
+    decoded.unread.add(counted(inventory.sub_pictures, "further picture") + " in a SubIFD");
+  if (contents.mask != 0 && contents.pages > 0) {
+    go_to(tiff, contents.mask);
+    add_mask(read_page(tiff, bytes.size(), decoding, decoded.unread), decoded, decoding);
+  }
   return decoded;
 }
 

@@ -199,7 +199,7 @@ void paint(const Samples& samples, std::span<Words> pixels, std::byte* row) {
 
 }  // namespace
 
-Samples samples_of(const Session& tiff, const Decoding& decoding) {
+Samples samples_of(const Session& tiff, const Decoding& decoding, Losses& unread) {
   const int sample_format = tiff.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   Samples samples{.bits = tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
                   .per_pixel = tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
@@ -229,8 +229,13 @@ Samples samples_of(const Session& tiff, const Decoding& decoding) {
   if (words < samples.per_pixel) {
     decoding.note(
         fmt::format("of {} samples a pixel, only {} are read: colour and alpha", samples.per_pixel, words));
+    unread.add(counted(samples.per_pixel - words, "further band"));
   }
-  if (samples.bits == 64) decoding.note("float64 samples are rounded to f32");
+  if (samples.bits == 64) {
+    decoding.note("float64 samples are rounded to f32");
+    unread.add("float64 samples");
+  }
+  if (color == Color::cmyk) unread.add("CMYK inks");
   return samples;
 }
 

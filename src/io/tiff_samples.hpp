@@ -31,7 +31,8 @@ struct Samples {
   void convert(const std::byte* from, std::size_t plane_stride, std::size_t width, std::byte* to) const;
 };
 
-/// Of the current page, with YCbCr taken as RGB. Notes what is lost, and throws for a form that is not read.
-Samples samples_of(const Session& tiff, const Decoding& decoding);
+/// Of the current page, with YCbCr taken as RGB. Notes and lists what is lost, and throws for a form that is
+/// not read.
+Samples samples_of(const Session& tiff, const Decoding& decoding, Losses& unread);
 
 }  // namespace pf::io::tiff

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/fail.hpp"
+#include "io/binary.hpp"
 
 namespace pf::io::tiff {
 namespace {
@@ -122,6 +123,6 @@ void Session::forgive() {
   check(true);
 }
 
-void fail_cut_short() { fail(Error::Kind::file, "the TIFF file is cut short"); }
+void fail_cut_short() { throw CutShort("the TIFF file is cut short"); }
 
 }  // namespace pf::io::tiff

@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/metadata.hpp"
+#include "io/sequence.hpp"
 #include "pixfuse/pipeline.hpp"
 
 namespace pf {
@@ -74,12 +75,15 @@ io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
   const Codec& codec = codec_by_content(bytes.substr(0, signature_bytes));
   Decoded decoded = codec.decode(bytes, decoding);
   decoded.codec = &codec;
-  if (decoded.pages > 1) {
-    decoding.note(
-        fmt::format("only the first of its {} pages or frames is read", with_commas(decoded.pages)));
-  }
+  account_for_rest(bytes, decoded, decoding);
+  if (const std::uint64_t all = decoded.pages + decoded.further_pictures; all > 1)
+    decoding.note(fmt::format("only the first of its {} pages or frames is read", with_commas(all)));
+  if (decoded.further_pictures > 0) decoded.unread.add(counted(decoded.further_pictures, "further picture"));
   settle_metadata(decoded, decoding);
-  if (decoding.options.metadata != nullptr) *decoding.options.metadata = decoded.metadata;
+  if (Metadata* metadata = decoding.options.metadata) {
+    *metadata = decoded.metadata;
+    if (!decoding.options.all_metadata) metadata->xmp = metadata->iptc = "";
+  }
   return decoded;
 }
 
@@ -93,11 +97,6 @@ io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decodi
     named.options.on_note = notes_about(place, decoding.options.on_note);
     return load_bytes(read_whole(file, named), named);
   });
-}
-
-Format io::stored_format(const Place& place, const Codec& codec, const Shape& shape,
-                         const NoteHandler& on_note) {
-  return naming(place, [&] { return codec.stored_format(shape, notes_about(place, on_note)); });
 }
 
 void io::save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding) {
@@ -118,19 +117,20 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
   if (pixels.data == nullptr)
     fail(Error::Kind::view, "{}: the data of the view to write is null", place.name);
   Shape stored = pixels.shape();
-  stored.format = io::stored_format(place, *codec, stored, options.on_note);
+  const NoteHandler note = io::notes_about(place, options.on_note);
+  stored.format = io::naming(place, [&] { return codec->stored_format(stored, note); });
 
   io::Encoding encoding =
       io::naming(place, [&] { return io::encoding_for(*codec, options.quality, options.compression); });
   encoding.metadata =
-      io::metadata_for(*codec, stored, options.metadata, io::notes_about(place, options.on_note));
+      io::naming(place, [&] { return io::metadata_for(*codec, stored, options.metadata, note); });
 
   Image on_host;
   if (on_gpu(pixels.device)) pixels = on_host = Image::copy_of(pixels, Device::cpu(), options.stream);
   Image converted;
   if (pixels.format != stored.format) {
     converted = Image(stored);
-    Pipeline().run(pixels, converted);
+    Pipeline().run(pixels, converted, {.flatten = true});
     pixels = converted;
   }
   io::save(place, *codec, pixels, encoding);

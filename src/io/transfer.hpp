@@ -32,9 +32,6 @@ Decoded load(const Place& place, const Decoding& decoding);
 /// Of a place that is open already.
 Decoded load(const Place& place, std::FILE* file, const Decoding& decoding);
 
-/// The format that `save` takes for such an image.
-Format stored_format(const Place& place, const Codec& codec, const Shape& shape, const NoteHandler& on_note);
-
 /// Takes a host view in its stored format.
 void save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding = {});
 

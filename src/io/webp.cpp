@@ -25,10 +25,41 @@ WebPData data_of(std::string_view bytes) {
   return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
 }
 
-std::string chunk_of(const WebPDemuxer* demuxer, const char* name) {
-  WebPChunkIterator found{};
-  if (WebPDemuxGetChunk(demuxer, name, 1, &found) == 0) return "";
-  return {reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size};
+std::size_t length(ByteSource& source) {
+  source.has(8);
+  const std::size_t size = std::size_t{8} + number_at(source.bytes(), 4, 4, std::endian::little);
+  return source.at(0, size).size();
+}
+
+/// libwebp passes over metadata that its flags do not announce, and over chunks that it does not know.
+void read_chunks(std::string_view file, Decoded& decoded) {
+  constexpr std::size_t header_bytes = 12;
+  Metadata& metadata = decoded.metadata;
+  std::string_view rest =
+      bytes_at(file.substr(0, std::size_t{8} + number_at(file, 4, 4, std::endian::little)), header_bytes);
+  while (rest.size() >= 8) {
+    const std::size_t size = number_at(rest, 4, 4, std::endian::little);
+    const std::string_view name = rest.substr(0, 4), body = rest.substr(8, size);
+    // ImageMagick ends the name XMP with a zero, in place of a space.
+    std::string* field = name == "ICCP"            ? &metadata.icc
+                         : name == "EXIF"          ? &metadata.exif
+                         : name.starts_with("XMP") ? &metadata.xmp
+                                                   : nullptr;
+    if (field != nullptr && field->empty()) {
+      *field = body;
+    } else if (!name.starts_with("VP8") && name != "ALPH" && name != "ANIM" && name != "ANMF" &&
+               !is_zeros(body)) {
+      decoded.unread.add(is_text(name) ? fmt::format("the WebP chunk {}", name) : "a damaged WebP chunk");
+    }
+    rest = bytes_at(rest, 8 + size + size % 2);
+  }
+}
+
+bool is_lossless(const WebPData& frame) {
+  constexpr int lossless_format = 2;
+  WebPBitstreamFeatures features{};
+  return WebPGetFeatures(frame.bytes, frame.size, &features) == VP8_STATUS_OK &&
+         features.format == lossless_format;
 }
 
 void decode_frame(const WebPData& frame, const View& box) {
@@ -70,9 +101,11 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   if (!covers) std::memset(image.data(), 0, image.bytes());
   decode_frame(frame.fragment, image.view().crop(frame.x_offset, frame.y_offset, frame.width, frame.height));
 
-  return {.image = image,
-          .metadata = {.icc = chunk_of(demuxer, "ICCP"), .exif = chunk_of(demuxer, "EXIF")},
-          .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT)};
+  Decoded decoded{.image = image,
+                  .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT),
+                  .lossless = is_lossless(frame.fragment) ? "lossless" : ""};
+  read_chunks(bytes, decoded);
+  return decoded;
 }
 
 Format stored_format(const Shape& shape, const NoteHandler& note) {
@@ -141,9 +174,13 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
     if (error != WEBP_MUX_OK)
       fail(Error::Kind::file, "cannot encode WebP: libwebpmux's error {}", int{error});
   };
-  const WebPData icc = data_of(encoding.metadata.icc), exif = data_of(encoding.metadata.exif);
-  if (icc.size != 0) check(WebPMuxSetChunk(mux.get(), "ICCP", &icc, 0));
-  if (exif.size != 0) check(WebPMuxSetChunk(mux.get(), "EXIF", &exif, 0));
+  const auto set_chunk = [&](const char* name, const std::string& body) {
+    const WebPData data = data_of(body);
+    if (!body.empty()) check(WebPMuxSetChunk(mux.get(), name, &data, 0));
+  };
+  set_chunk("ICCP", encoding.metadata.icc);
+  set_chunk("EXIF", encoding.metadata.exif);
+  set_chunk("XMP ", encoding.metadata.xmp);
   WebPData whole{};
   const Owned<WebPData, WebPDataClear> assembled(&whole);
   check(WebPMuxAssemble(mux.get(), &whole));
@@ -157,12 +194,14 @@ Codec webp_codec() {
           .extensions = {".webp"},
           .magics = {"RIFF????WEBP"},
           .decode = decode,
+          .length = length,
           .stored_format = stored_format,
           .encode = encode,
           .compressions = {"lossy", "lossless", "best"},
           .has_quality = true,
           .holds_icc = true,
-          .holds_exif = true};
+          .max_exif_bytes = INT32_MAX,
+          .max_xmp_bytes = INT32_MAX};
 }
 
 }  // namespace pf::io

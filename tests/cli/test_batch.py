@@ -70,19 +70,42 @@ def test_what_is_no_image_is_skipped_with_a_note():
         save(f"in/{name}", PIXELS)
     Path("in/scan.png").rename("in/scan")
     Path("in/a.xmp").write_text("It would share a.png's output.")
-    Path("in/cat.gif").write_bytes(b"GIF89a" + bytes(40))
+    Path("in/cat.mov").write_bytes(b"\0\0\0\x14ftypqt  " + bytes(40))
     Path("in/lock").touch()
     os.mkfifo("in/pipe.png")
     assert run("invert", "in", "-o", "out/{stem}.png") == [
         "note: in/.hidden.png: skipped, as it is hidden",
         "note: in/a.xmp: skipped, as it is text",
-        "note: in/cat.gif: skipped, as it is a GIF file",
+        "note: in/cat.mov: skipped, as it is an MP4 or QuickTime file",
         "note: in/lock: skipped, as it is empty",
         "note: in/pipe.png: skipped, as it is a pipe, a socket or a device",
         "note: in/sub: skipped, as it is a folder; --recursive takes it in",
     ]
     assert files_in("out") == ["a.png", "scan.png"]
     assert run("", "in/a.png", "in/a.xmp", "-o", "more/") == ["note: in/a.xmp: skipped, as it is text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "kind"),
+    [
+        ("IMG_1.HEIC", b"\0\0\0\x18ftypheic", "a HEIF file"),
+        ("IMG_1", b"GIF89a", "a GIF file"),
+        ("IMG_1.dat", b"8BPS", "a Photoshop file"),
+        ("IMG_1.tga", b"\0\0\2", "a TGA file"),
+        ("IMG_1.NEF", b"MM\0*", "a camera's raw file"),
+    ],
+)
+def test_a_picture_that_is_not_read_fails_and_leaves_its_twin_alone(name, head, kind):
+    Path("in").mkdir()
+    Path("in", name).write_bytes(head + bytes(40))
+    (message,) = run("", "in", "-o", "out/{stem}.png", status=1)
+    assert message.startswith(f"in/{name}: this is {kind}, which is not read")
+    save("in/IMG_1.JPG", PIXELS)
+    save("in/IMG_2.JPG", PIXELS)
+    Path("in/IMG_2.JPG").rename("in/IMG_2.HEIC")
+    for inputs in (["in"], Path("in").iterdir()):
+        assert run("", *inputs, "-o", "out/{stem}.png", status=1) == ["1 of 3 inputs failed", message]
+    assert files_in("out") == ["IMG_1.png", "IMG_2.png"]
 
 
 def test_without_any_image_it_fails():

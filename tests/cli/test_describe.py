@@ -45,7 +45,7 @@ def test_explain_emits_cuda_source() -> None:
 
 def test_each_listed_op_has_an_entry() -> None:
     signatures = re.findall(r"^\w.*", pixfuse("ops"), re.MULTILINE)
-    assert {"gamma(g)", "gray(weights=bt601)", "invert([max])"} <= set(signatures)
+    assert {"gamma(g)", "gray(weights=bt601, keep_alpha=false)", "invert([max])"} <= set(signatures)
     for signature in signatures:
         assert pixfuse("ops", signature.split("(")[0]).startswith(signature + "\n")
     assert "bt601, bt709 or bt2020" in pixfuse("ops", "GREY")

@@ -33,11 +33,25 @@ def result_of(pipeline, *options, output="out.jpg"):
         ("resize(30, 20)", None),
         ("half = in | pyrdown; half | invert", None),
         ("warp_affine([2, 0, 0, 0, 2, 0])", None),
-        ("transpose", None),
+        ("warp_affine([1, 0, 3, 0, 1, 0])", (300, 150)),
+        ("resize(60, 40)", (300, 150)),
+        ("pyrdown | resize(60, 40)", (300, 150)),
+        ("transpose", (150, 300)),
+        ("rotate(90)", (150, 300)),
+        ("rotate(180)", (300, 150)),
+        ("rotate(30)", None),
+        ("map(sample(in, vec2(x, y) * 0.5))", None),
     ],
 )
 def test_the_resolution_stays_while_pixels_keep_their_size(pipeline, dpi):
     assert result_of(pipeline).get("dpi", (72, 72)) == (dpi or (72, 72))
+
+
+def test_square_pixels_keep_their_resolution_under_any_turn_and_each_output_has_its_own():
+    Image.fromarray(noise(40, 60, 3)).save("in.jpg", dpi=(300, 300))
+    pixfuse("run", "out half = in | pyrdown; in | rotate(30)", "in.jpg", "-o", "{out}.jpg")
+    with Image.open("half.jpg") as half, Image.open("out.jpg") as turned:
+        assert (half.info.get("dpi"), turned.info["dpi"]) == (None, (300, 300))
 
 
 @pytest.mark.parametrize("output", ["out.jpg", "out.png", "out.tif", "out.webp"])
@@ -56,7 +70,6 @@ def test_a_profile_that_no_longer_holds_is_dropped_with_a_note(pipeline):
 def test_exif_stays_only_on_request():
     assert result_of("")["make"] is None
     assert result_of("", "--keep-metadata")["make"] == "A camera"
-    assert "--keep-metadata keeps it" in result_of("", "--overwrite", output="in.jpg")["notes"]
 
 
 def test_an_option_that_no_output_takes_is_refused_before_any_work():

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from containers import by_pillow, png_chunk
 from pictures import SRGB, convert, decode, encode, profile_for, refusal
 from PIL import Image, ImageOps, JpegImagePlugin
 from program import Array, assert_same, call, load, noise, pixfuse, refused, run_on_file, samples, save
@@ -15,17 +16,8 @@ from program import Array, assert_same, call, load, noise, pixfuse, refused, run
 
 def png(width: int, height: int, depth: int, color_type: int, rows: bytes, **chunks: bytes) -> bytes:
     header = struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0)
-    data = b"\x89PNG\r\n\x1a\n"
-    for name, body in {"IHDR": header, **chunks, "IDAT": zlib.compress(rows), "IEND": b""}.items():
-        tagged = name.encode() + body
-        data += struct.pack(">I", len(body)) + tagged + struct.pack(">I", zlib.crc32(tagged))
-    return data
-
-
-def by_pillow(image: Array | Image.Image, kind: str = "JPEG", **options: object) -> bytes:
-    file = io.BytesIO()
-    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
-    return file.getvalue()
+    chunks = {"IHDR": header, **chunks, "IDAT": zlib.compress(rows), "IEND": b""}
+    return b"\x89PNG\r\n\x1a\n" + b"".join(png_chunk(name, body) for name, body in chunks.items())
 
 
 def assert_near(actual: Array, expected: Image.Image) -> None:
@@ -142,7 +134,6 @@ def test_a_small_jpeg_cannot_ask_for_much_work() -> None:
 def test_zeros_may_pad_a_scan_and_anything_may_follow_the_picture() -> None:
     data = by_pillow(noise(16, 16))
     assert_near(decode(data[:-2] + bytes(30) + data[-2:] + b"\xff\xdavideo"), Image.open(io.BytesIO(data)))
-    assert "extraneous bytes" in refusal(data[:-2] + b"x" * 30 + data[-2:])
 
 
 @pytest.mark.parametrize(

@@ -126,5 +126,5 @@ def test_each_extension_gets_its_own_kind_and_losses_are_noted():
     assert_same(load("out.pbm"), noise(5, 11) >= 128)
     assert "PGM has no colour; add gray" in refused(1, "run", "to(rgb)", "in.npy", "-o", "out.pgm")
     assert "no alpha" in encode(np.array([[[7, 99]]], "u1"), "out.ppm")
-    assert load("out.ppm").tolist() == [[[7, 7, 7]]]
+    assert load("out.ppm").tolist() == [[3 * [round(7 * 99 / 255 + 255 - 99)]]]
     assert "no alpha" in encode(noise(2, 2, 4), "out.pfm")

@@ -219,6 +219,17 @@ def test_previews_are_no_pages() -> None:
     assert " 3 " in notes
 
 
+@pytest.mark.parametrize(
+    ("shape", "dtype", "full"), [((4, 5, 3), "u1", 255), ((4, 5), "u2", 65535), ((4, 5), "f4", 1)]
+)
+def test_a_transparency_mask_becomes_alpha(shape: tuple[int, ...], dtype: str, full: int) -> None:
+    pixels, mask = noise(*shape, dtype=dtype), noise(4, 5) > 128
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(pixels)
+        file.write(mask, subfiletype=4, photometric="mask")
+    assert_same(run_on_file("", "in.tif"), np.dstack([pixels, (full * mask).astype(dtype)]))
+
+
 def test_page_that_follows_itself_counts_once() -> None:
     assert run_on_file("", by_hand(1, 1, b"\7", {}, next_page=8)).tolist() == [[7]]
 

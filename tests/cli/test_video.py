@@ -99,18 +99,6 @@ def test_the_output_may_be_raw_an_array_or_pictures():
     assert call("run", "", "in.y4m", "--out-format", "gray", "-o", "-").stdout == GRAY.tobytes()
 
 
-def test_notes_tell_of_a_matrix_and_an_aspect_that_may_no_longer_hold():
-    Path("in.y4m").write_bytes(y4m(noise(1, 3, 4, 1280), b"YUV4MPEG2 W1280 H4 F1:1 A4:3 C444\n"))
-
-    def notes(pipeline, *options):
-        result = call("run", pipeline, "in.y4m", "-o", "out.y4m", *options)
-        return [word for word in ("readers guess", "pixel aspect") if word.encode() in result.stderr]
-
-    assert notes("invert") == notes("pyrdown", "--out-matrix", "bt601") == []
-    assert notes("pyrdown") == ["readers guess"]
-    assert notes("transpose") == ["pixel aspect"]
-
-
 @pytest.mark.parametrize("whole", [1, 2, 8])
 @pytest.mark.parametrize("into", [3, 6, 53])
 def test_a_cut_frame_is_an_error_after_the_whole_ones(whole, into):

@@ -13,7 +13,11 @@
 #include "backend/cuda/tuning.hpp"
 #include "base/fail.hpp"
 #include "io/exif.hpp"
+#include "io/metadata.hpp"
+#include "io/photoshop.hpp"
+#include "io/sequence.hpp"
 #include "io/transfer.hpp"
+#include "io/xmp.hpp"
 #include "ops/cube.hpp"
 #include "pixfuse/pixfuse.hpp"
 #include "support/scratch_file.hpp"
@@ -100,10 +104,46 @@ void cube(std::string_view text) {
   exercise(Pipeline::parse(fmt::format("lut(\"{}\")", file.path())));
 }
 
+void ignore_note(const std::string& /*note*/) {}
+
+const io::Decoding decoding{.options = {.on_note = ignore_note, .max_pixels = max_pixels}};
+
+/// Also writes the file's metadata, beside a tiny picture, into a file of its kind and into a JPEG.
 void picture(std::string_view bytes) {
-  const io::Decoding decoding{.options = {.on_note = [](const std::string&) {}, .max_pixels = max_pixels}};
-  const Shape shape = io::load({.path = {}, .name = "input"}, stream_of(bytes).get(), decoding).image.shape();
-  ensure(std::int64_t{shape.width} * shape.height <= std::int64_t{max_pixels}, "a picture is over the limit");
+  const io::Decoded file = io::load({.path = {}, .name = "input"}, stream_of(bytes).get(), decoding);
+  ensure(std::int64_t{file.image.width()} * file.image.height() <= std::int64_t{max_pixels},
+         "a picture is over the limit");
+  for (const io::Codec* codec : {file.codec, io::codec_by_extension("a.jpg")}) {
+    if (!codec->holds_icc) continue;
+    const io::Encoding encoding{
+        .metadata = io::metadata_for(*codec, tiny_image().shape(), file.metadata, ignore_note),
+        .extras = codec == file.codec ? file.extras : io::Extras{}};
+    codec->encode(tiny_image().view().resolved(), encoding, File(std::fopen("/dev/null", "wbe")).get());
+  }
+}
+
+void stream(std::string_view bytes) {
+  const File file = stream_of(bytes);
+  io::PictureStream pictures(file.get(), {});
+  do {
+    pictures.next(decoding);
+  } while (pictures.has_next());
+}
+
+void xmp(std::string_view packet) {
+  io::xmp::for_picture(io::xmp::made_upright(packet), 70'000, 3, {300, 300});
+}
+
+void photoshop(std::string_view resources) {
+  io::Decoded first, second;
+  io::photoshop::read_resources(resources, first);
+  io::photoshop::read_resources(
+      io::photoshop::resources_of({.metadata = first.metadata, .extras = first.extras}), second);
+  ensure(second.unread.empty() && second.metadata.iptc == first.metadata.iptc &&
+             second.extras.photoshop == first.extras.photoshop,
+         "resources change each time they are written");
+  require(first.unread.empty());
+  io::photoshop::iptc_without_preview(first.metadata.iptc);
 }
 
 template <char first_byte>
@@ -117,13 +157,19 @@ void y4m(std::string_view bytes) {
   cli::Y4mHeader header = cli::read_y4m_header(file.get());
   ensure(header.fps() >= 0, "a frame rate is negative");
   if (header.rate.empty()) header.rate = cli::y4m_rate(25);
-  static_cast<void>(header.has_square_pixels());
+  header.swap_fields();
+  if (const std::optional<io::Ratio> aspect = header.oblong_pixels())
+    header.set_pixel_aspect(io::pixel_aspect_after(scaling(3, 7), *aspect));
   const std::string written = cli::y4m_header(header.shape, header);
   insist([&] {
     const cli::Y4mHeader again = cli::read_y4m_header(stream_of(written).get());
     ensure(cli::y4m_header(again.shape, again) == written, "a header changes each time it is written");
   });
-  require(cli::read_y4m_frame_header(file.get()));
+  const std::optional<std::string> parameters = cli::read_y4m_frame_header(file.get());
+  require(parameters.has_value());
+  const std::string swapped = cli::y4m_frame_header(*parameters, true);
+  ensure(header.is_interlaced(swapped) == header.is_interlaced(*parameters),
+         "a frame's interlacing has changed");
 }
 
 void exif(std::string_view data) {
@@ -166,7 +212,10 @@ std::span<const Target> targets() {
                                   Target{"pnm", picture_starting_with<'P'>},
                                   Target{"bmp", picture_starting_with<'B'>},
                                   Target{"picture", picture},
+                                  Target{"stream", stream},
                                   Target{"y4m", y4m},
+                                  Target{"xmp", xmp},
+                                  Target{"photoshop", photoshop},
                                   Target{"exif", exif},
                                   Target{"cache", cache}};
   return all;

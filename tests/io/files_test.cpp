@@ -15,6 +15,7 @@
 #include <sstream>
 #include <vector>
 
+#include "io/memory_limit.hpp"
 #include "io/transfer.hpp"
 #include "pixfuse/io.hpp"
 #include "pixfuse/pixfuse.hpp"
@@ -142,8 +143,8 @@ TEST_F(Files, PackedPixelsAreUnpacked) {
 }
 
 TEST_F(Files, JpegNotesTheDepthAndTheAlphaThatItLoses) {
-  const Image image = through("a.JPG", row_of(Words{257 * 90, 7}, Format::parse("ya16")));
-  EXPECT_THAT(samples_of(image), ElementsAre(90));
+  const Image image = through("a.JPG", row_of(Words{257 * 90, 257 * 51}, Format::parse("ya16")));
+  EXPECT_THAT(samples_of(image), ElementsAre(90 / 5 + 204));
   EXPECT_THAT(notes, ElementsAre(HasSubstr("depth"), HasSubstr("alpha")));
 }
 
@@ -201,7 +202,8 @@ TEST_F(Files, ContentDecidesWhenReadingAndNamesMayBeUnicode) {
 TEST_F(Files, EveryCutOfAFileIsAnErrorThatNamesIt) {
   for (const std::string name : {"a.png", "a.jpg", "a.bmp", "a.pgm", "a.ppm", "a.pam", "a.pfm", "a.npy"}) {
     write(folder / name, ramp);
-    for (std::uintmax_t size = fs::file_size(folder / name) - 1; size > 0; --size) {
+    const int end_marker = name == "a.jpg" ? 2 : 0;
+    for (std::uintmax_t size = fs::file_size(folder / name) - end_marker - 1; size > 0; --size) {
       fs::resize_file(folder / name, size);
       ASSERT_THAT([&] { read(folder / name); }, AllOf(fails_with(name), fails_with("cut short"))) << size;
     }
@@ -249,17 +251,63 @@ TEST(ForeignKind, IsNoneForADamagedFileOfAKnownKind) {
   for (const std::string_view head :
        {""sv, "\x89P"sv, "\tPNG\r\n\x1a\n"sv, "\x89QNG\r\n\x1a\n\0\0\0\rIHDR"sv, "\0\0\xFF\xE0\0\x10JFIF\0"sv,
         "BM\0\0\0"sv, "P6\n12"sv, "P6\n\xFF\0"sv, "P2 # a comment that is all the head"sv, "P7\nWID"sv}) {
-    EXPECT_EQ(io::foreign_kind(head), "") << head;
+    EXPECT_EQ(io::foreign_kind(head).name, "") << head;
   }
 }
 
 TEST(ForeignKind, NamesTextHoweverItStarts) {
   for (const char* head :
        {"BMW parts", "P1 is urgent", "P2P notes", "P3 2 do", "P7 332\n", "PF rules", "PNG tips", "é 图"}) {
-    EXPECT_EQ(io::foreign_kind(head), "text") << head;
+    EXPECT_EQ(io::foreign_kind(head).name, "text") << head;
   }
-  EXPECT_EQ(io::foreign_kind("GIF89a"), "a GIF file");
-  EXPECT_EQ(io::foreign_kind("\xC3\xC3"), "an unknown kind of file");
+  EXPECT_EQ(io::foreign_kind("GIF89a").name, "a GIF file");
+  EXPECT_EQ(io::foreign_kind("\xC3\xC3").name, "an unknown kind of file");
+}
+
+TEST_F(Files, XmpIptcAndColorChunksAreWrittenAndRead) {
+  using namespace std::string_literals;
+  const Metadata given{.xmp = "<x:xmpmeta xmlns:x='adobe:ns:meta/'/>",
+                       .iptc = "\x1C\2\x78\0\3Ada"s,
+                       .color_chunks = {{"gAMA", "\0\1\x86\xA0"s}}};
+  for (const std::string name : {"a.png", "a.jpg", "a.tif"}) {
+    write(folder / name, ramp, {.metadata = given});
+    Metadata found;
+    read(folder / name, {.metadata = &found});
+    EXPECT_EQ(found.xmp + found.iptc, "") << name;
+    read(folder / name, {.metadata = &found, .all_metadata = true});
+    EXPECT_EQ(found.xmp, given.xmp) << name;
+    EXPECT_EQ(found.iptc, given.iptc) << name;
+    EXPECT_EQ(found.color_chunks, name == "a.png" ? given.color_chunks : ColorChunks()) << name;
+    EXPECT_EQ(found.icc.empty(), name == "a.png") << name;
+  }
+  EXPECT_THAT([&] { write(folder / "a.png", ramp, {.metadata = {.color_chunks = {{"IEND", ""}}}}); },
+              fails_with("'IEND' is no colour chunk"));
+}
+
+TEST_F(Files, AFileWithoutAlphaGetsThePictureOverWhite) {
+  const Bytes pixel{100, 0, 200, 51};
+  write(folder / "a.ppm", {pixel.data(), 1, 1, {}, Format::rgba}, {.on_note = [](const std::string&) {}});
+  EXPECT_THAT(samples_of(read(folder / "a.ppm")), ElementsAre(224, 204, 244));
+}
+
+TEST_F(Files, TheMemoryLimitIsTheLeastFromTheOwnGroupUp) {
+  const auto put = [&](const fs::path& path, const char* text) {
+    fs::create_directories((folder / path).parent_path());
+    std::ofstream(folder / path) << text << "\n";
+  };
+  EXPECT_EQ(io::cgroup_memory_limit(folder), SIZE_MAX);
+  put("proc/self/cgroup", "0::/user/job:1/step");
+  put("sys/fs/cgroup/user/job:1/step/memory.max", "max");
+  put("sys/fs/cgroup/user/job:1/memory.max", "3000");
+  put("sys/fs/cgroup/user/memory.max", "5000");
+  put("sys/fs/cgroup/user/other/memory.max", "10");
+  EXPECT_EQ(io::cgroup_memory_limit(folder), 3000);
+
+  put("proc/self/cgroup", "5:cpu,cpuacct:/user/other\n4:memory:/slurm/job\n0::/");
+  put("sys/fs/cgroup/memory/memory.limit_in_bytes", "9000");
+  EXPECT_EQ(io::cgroup_memory_limit(folder), 9000);  // As in a container, which sees its group as the top.
+  put("sys/fs/cgroup/memory/slurm/job/memory.limit_in_bytes", "2000");
+  EXPECT_EQ(io::cgroup_memory_limit(folder), 2000);
 }
 
 TEST_F(Files, AFailedWriteLeavesTheOldFileAndNothingElse) {
