@@ -29,7 +29,6 @@ unsigned to_half(float value);
 #define __syncthreads shim_block_barrier
 #define __ldg(address) (*(address))
 #define __builtin_assume(condition)
-#define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 

@@ -41,7 +41,7 @@ Program& program_of(Handle handle) { return *static_cast<Program*>(handle); }
 /// Adds, for each kernel, a function that the driver can call without knowing the argument's type, that
 /// type's size, and the lines that the assembler would report.
 void add_entry_points(Program& program) {
-  constexpr std::string_view marker = "(const __grid_constant__ ";
+  constexpr std::string_view marker = "(const GRID_CONSTANT ";
   const std::string source = program.source;
   for (std::size_t at = source.find(marker); at != std::string::npos; at = source.find(marker, at + 1)) {
     const std::size_t name_at = source.rfind(' ', at) + 1;
