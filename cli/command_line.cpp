@@ -162,11 +162,10 @@ void add_writing_options(CLI::App& command, RunArgs& args) {
                 "Write the bare picture, with only its colour profile, even over a file that held more")
       ->excludes(keep)
       ->group(group);
-  CLI::Option* overwrite =
-      command
-          .add_flag("--overwrite", args.overwrite,
-                    "Let an output replace its own input, unless more than pixels would be lost")
-          ->group(group);
+  CLI::Option* overwrite = command
+                               .add_flag("--overwrite", args.overwrite,
+                                         "Let an output replace its own input, if that loses nothing else")
+                               ->group(group);
   command
       .add_flag("--skip-existing", args.skip_existing,
                 "Pass over each input whose outputs exist, to resume a batch")

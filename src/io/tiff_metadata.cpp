@@ -3,6 +3,7 @@
 #include "io/tiff_metadata.hpp"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "io/exif.hpp"
@@ -35,7 +36,8 @@ bool is_among(std::uint16_t tag, const auto&... lists) {
 /// Whether a tag says how the samples are stored, or is read through libtiff. 59932 is padding.
 bool is_of_the_pixels(std::uint16_t tag) {
   constexpr auto ranges = std::to_array<Tags<2>>({{TIFFTAG_SUBFILETYPE, TIFFTAG_FILLORDER},
-                                                  {TIFFTAG_STRIPOFFSETS, TIFFTAG_PLANARCONFIG},
+                                                  {TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPOFFSETS},
+                                                  {TIFFTAG_SAMPLESPERPIXEL, TIFFTAG_PLANARCONFIG},
                                                   {TIFFTAG_FREEOFFSETS, TIFFTAG_GRAYRESPONSEUNIT},
                                                   {TIFFTAG_GROUP3OPTIONS, TIFFTAG_RESOLUTIONUNIT},
                                                   {TIFFTAG_PREDICTOR, TIFFTAG_PREDICTOR},
@@ -220,20 +222,25 @@ void read_metadata(const Session& tiff, std::string_view file, Decoded& decoded,
   ByteSource source(file);
   const Directories directories(source);
   std::vector<Field> lifted;
+  std::set<std::uint16_t> seen;
+  int descriptions = 0;
   for (const Field& field : directories.at(TIFFCurrentDirOffset(tiff)).fields) {
-    if (field.tag == TIFFTAG_IMAGEDESCRIPTION && is_layout(directories.value(field), decoded.unread))
-      continue;
-    if (field.tag == TIFFTAG_XMLPACKET) {
+    // tifffile adds its own description to the user's.
+    const bool is_description = field.tag == TIFFTAG_IMAGEDESCRIPTION && ++descriptions <= 2;
+    if (is_description && is_layout(directories.value(field), decoded.unread)) continue;
+    if (is_of_the_pixels(field.tag)) continue;
+    if (!seen.insert(field.tag).second) {
+      decoded.unread.add(fmt::format("a second TIFF tag {}", field.tag));
+    } else if (field.tag == TIFFTAG_XMLPACKET) {
       decoded.metadata.xmp = directories.value(field);
     } else if (field.tag == TIFFTAG_RICHTIFFIPTC) {
       decoded.metadata.iptc = directories.value(field);
     } else if (field.tag == TIFFTAG_PHOTOSHOP) {
       photoshop::read_resources(directories.value(field), decoded);
     } else if (is_among(field.tag, text_tags, number_tags, windows_number_tags, windows_text_tags,
-                        directory_tags) &&
-               std::ranges::count(lifted, field.tag, &Field::tag) == 0) {
+                        directory_tags)) {
       lifted.push_back(field);
-    } else if (!is_of_the_pixels(field.tag)) {
+    } else {
       decoded.unread.add(name_of(field.tag));
     }
   }

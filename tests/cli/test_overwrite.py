@@ -89,6 +89,7 @@ LOSSES = {
     ),
     "float64 samples": ("a.tif", tiff(PIXELS / 255, photometric="rgb")),
     "tifffile's metadata": ("a.tif", tiff(metadata={"stain": "DAPI"})),
+    "a second TIFF tag 315": ("a.tif", tiff(extratags=[(315, "s", 0, name, True) for name in "AB"])),
     "OME metadata": ("a.tif", by_tifffile((PIXELS, {}), ome=True)),
     "2 further pictures": ("a.tif", by_tifffile((noise(3, 5, 6), {"truncate": True}), imagej=True)),
     "ImageJ's calibration": ("a.tif", by_tifffile((PIXELS, {"metadata": {"unit": "um"}}), imagej=True)),
