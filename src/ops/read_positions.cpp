@@ -11,7 +11,6 @@
 namespace pf::ops {
 namespace {
 
-using ir::Op;
 using Row = std::array<double, 3>;
 
 /// Enough for the sine of an angle, which is a long polynomial.
@@ -33,29 +32,29 @@ std::optional<Row> either(const Row& a, const Row& b) {
 }
 
 /// For operands of which some depend on the position.
-std::optional<Row> apply(Op op, std::uint32_t imm, std::span<const Row> operands) {
+std::optional<Row> apply(ir::Op op, std::uint32_t imm, std::span<const Row> operands) {
   const Row& a = operands.front();
   const Row& last = operands.back();
   switch (op) {
-    case Op::to_float:
-    case Op::floor:
-    case Op::truncate:
-    case Op::round_to_int:
-    case Op::saturate: return a;
-    case Op::add: return added(a, last);
-    case Op::sub: return added(a, scaled(last, -1));
-    case Op::mul: return multiplied(a, last);
-    case Op::div:
-    case Op::quotient: return is_constant(last) ? std::optional(scaled(a, 1 / last[2])) : std::nullopt;
-    case Op::shift_left: return scaled(a, std::exp2(imm));
-    case Op::shift_right: return scaled(a, 1 / std::exp2(imm));
-    case Op::shift_left_by:
+    case ir::Op::to_float:
+    case ir::Op::floor:
+    case ir::Op::truncate:
+    case ir::Op::round_to_int:
+    case ir::Op::saturate: return a;
+    case ir::Op::add: return added(a, last);
+    case ir::Op::sub: return added(a, scaled(last, -1));
+    case ir::Op::mul: return multiplied(a, last);
+    case ir::Op::div:
+    case ir::Op::quotient: return is_constant(last) ? std::optional(scaled(a, 1 / last[2])) : std::nullopt;
+    case ir::Op::shift_left: return scaled(a, std::exp2(imm));
+    case ir::Op::shift_right: return scaled(a, 1 / std::exp2(imm));
+    case ir::Op::shift_left_by:
       return is_constant(last) ? std::optional(scaled(a, std::exp2(last[2]))) : std::nullopt;
-    case Op::shift_right_by:
+    case ir::Op::shift_right_by:
       return is_constant(last) ? std::optional(scaled(a, std::exp2(-last[2]))) : std::nullopt;
-    case Op::min:
-    case Op::max: return either(a, last);
-    case Op::fma: {
+    case ir::Op::min:
+    case ir::Op::max: return either(a, last);
+    case ir::Op::fma: {
       const std::optional<Row> product = multiplied(a, operands[1]);
       return product ? std::optional(added(*product, last)) : std::nullopt;
     }
@@ -101,10 +100,10 @@ ReadPositions::Linear ReadPositions::linear(Value value, int depth) {
 
 ReadPositions::Linear ReadPositions::work_out(Value value, int depth) {
   switch (value.op()) {
-    case Op::x: return Row{1, 0, 0};
-    case Op::y: return Row{0, 1, 0};
-    case Op::constant: return Row{0, 0, as_number(value.kind(), value.imm())};
-    case Op::uniform: return Row{0, 0, value.scalar().peek()};
+    case ir::Op::x: return Row{1, 0, 0};
+    case ir::Op::y: return Row{0, 1, 0};
+    case ir::Op::constant: return Row{0, 0, as_number(value.kind(), value.imm())};
+    case ir::Op::uniform: return Row{0, 0, value.scalar().peek()};
     default: break;
   }
   if (!is_arithmetic(value.op())) return Row{};
@@ -126,7 +125,7 @@ ReadPositions::Linear ReadPositions::work_out(Value value, int depth) {
     return Row{0, 0,
                as_number(value.kind(), ir::evaluate(value.op(), operands[0].kind(), bits, value.imm()))};
   }
-  if (value.op() != Op::select) return is_whole ? apply(value.op(), value.imm(), rows) : std::nullopt;
+  if (value.op() != ir::Op::select) return is_whole ? apply(value.op(), value.imm(), rows) : std::nullopt;
   const Linear condition = linear(operands[0]);
   const Linear if_true = linear(operands[1]);
   const Linear if_false = linear(operands[2]);
