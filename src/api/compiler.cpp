@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
@@ -175,6 +176,7 @@ Bound Compiler::bind(Signature signature, backend::Size input, const std::vector
         append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
   }
 
+  const ForkGuard fork_guard;
   {
     const std::shared_lock reading(mutex_);
     for (const auto& compiled : kept_) {

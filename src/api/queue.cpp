@@ -1,18 +1,22 @@
 // Each frame in flight has a thread, which runs it like any other and then waits its turn to report.
 #include "pixfuse/queue.hpp"
 
+#include <unistd.h>
+
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "api/executor.hpp"
 #include "api/host_shortage.hpp"
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf {
 
@@ -25,7 +29,7 @@ class FrameQueue::State {
     Callback done;
   };
 
-  State(Pipeline pipeline, int depth) : pipeline_(std::move(pipeline)), depth_(depth) {}
+  State(Pipeline pipeline, std::int64_t depth) : pipeline_(std::move(pipeline)), depth_(depth) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
@@ -37,6 +41,20 @@ class FrameQueue::State {
     lock.unlock();
     for (std::thread& worker : workers_) worker.join();
   }
+
+  /// A forked child has none of the parent's threads, so it leaves their frames alone and starts afresh.
+  static State& in_this_process(std::unique_ptr<State>& state) {
+    const ForkGuard fork_guard;
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (state->is_inherited()) {
+      auto fresh = std::make_unique<State>(state->pipeline_, state->depth_);
+      std::ignore = std::exchange(state, std::move(fresh)).release();
+    }
+    return *state;
+  }
+
+  [[nodiscard]] bool is_inherited() const { return process_ != getpid(); }
 
   void submit(Frame frame) {
     std::unique_lock lock(mutex_);
@@ -103,6 +121,7 @@ class FrameQueue::State {
 
   Pipeline pipeline_;
   std::int64_t depth_;
+  pid_t process_ = getpid();
   std::mutex mutex_;
   std::condition_variable frame_waiting_, frame_done_;
   std::deque<Frame> waiting_;  // For a worker.
@@ -119,8 +138,16 @@ FrameQueue::FrameQueue(Pipeline pipeline, int depth)
 }
 
 FrameQueue::FrameQueue(FrameQueue&&) noexcept = default;
-FrameQueue& FrameQueue::operator=(FrameQueue&&) noexcept = default;
-FrameQueue::~FrameQueue() = default;
+
+FrameQueue& FrameQueue::operator=(FrameQueue&& other) noexcept {
+  FrameQueue replaced(std::move(other));
+  std::swap(state_, replaced.state_);
+  return *this;
+}
+
+FrameQueue::~FrameQueue() {
+  if (state_ && state_->is_inherited()) std::ignore = state_.release();
+}
 
 std::future<void> FrameQueue::submit(const ConstView& input, const View& output, RunOptions options) {
   return api::reporting_shortage([&] {
@@ -135,9 +162,12 @@ std::future<void> FrameQueue::submit(const ConstView& input, const View& output,
 
 void FrameQueue::submit(const ConstView& input, const View& output, RunOptions options, Callback done) {
   if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
-  api::reporting_shortage([&] { state_->submit({input, output, std::move(options), std::move(done)}); });
+  api::reporting_shortage(
+      [&] { State::in_this_process(state_).submit({input, output, std::move(options), std::move(done)}); });
 }
 
-void FrameQueue::wait() { state_->wait(); }
+void FrameQueue::wait() {
+  api::reporting_shortage([&] { return &State::in_this_process(state_); })->wait();
+}
 
 }  // namespace pf

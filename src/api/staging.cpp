@@ -3,6 +3,7 @@
 
 #include "backend/cuda/memory.hpp"
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::api {
 namespace {
@@ -14,6 +15,12 @@ View bytes_of(const ConstView& view, int plane) {
   return View{data,        static_cast<int>(row_bytes), rows, pitch, Format::gray8, view.device, view.batch,
               batch_stride}
       .resolved();
+}
+
+const Compiler& empty_pipeline() {
+  const ForkGuard fork_guard;
+  static const Compiler empty;
+  return empty;
 }
 
 }  // namespace
@@ -58,7 +65,7 @@ void Staging::transfer(const ConstView& from, const View& to) const {
 
 /// Within the device, by the empty pipeline.
 void Staging::copy(ConstView from, View to, std::string_view name) const {
-  static const Compiler empty;
+  const Compiler& empty = empty_pipeline();
   from.format.bits = to.format.bits = 0;  // Or codes above full scale would be clamped.
   const Bound bound = empty.bind({from.format, to.format, &launcher_.backend}, {from.width, from.height}, {});
   launcher_.launch({&bound, 1}, {.main = {from}, .further = {}, .batch = from.batch}, {&to, 1}, name);

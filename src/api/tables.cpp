@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "base/fork_guard.hpp"
+
 namespace pf::api {
 
 std::shared_ptr<void> TableMemo::get(const plan::Plan& plan, int index, std::span<const double> values,
@@ -14,6 +16,7 @@ std::shared_ptr<void> TableMemo::get(const plan::Plan& plan, int index, std::spa
   std::ranges::transform(table.argument_slots, key.begin() + 1,
                          [&](int slot) { return std::bit_cast<std::uint64_t>(values[slot]); });
 
+  const ForkGuard fork_guard;
   // Held while building too: threads that want one new table should not all build it.
   const std::scoped_lock lock(mutex_);
   if (const auto kept = entries_.find(key); kept != entries_.end()) {

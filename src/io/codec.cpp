@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
@@ -12,6 +13,7 @@ namespace pf::io {
 namespace {
 
 const std::vector<Codec>& codecs() {
+  const ForkGuard fork_guard;
   static const std::vector<Codec> all{png_codec(), jpeg_codec(), tiff_codec(), webp_codec(),
                                       bmp_codec(), pnm_codec(),  pbm_codec(),  pgm_codec(),
                                       ppm_codec(), pam_codec(),  pfm_codec(),  npy_codec()};

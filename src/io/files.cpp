@@ -14,6 +14,7 @@
 #include <tuple>
 
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/strings.hpp"
 
 namespace pf::io {
@@ -77,6 +78,7 @@ class Draft {
   ~Draft() {
     if (!has_name_) return;
     unlink(path_.c_str());
+    const ForkGuard fork_guard;
     const std::scoped_lock lock(drafts().mutex);
     drafts().paths.erase(path_);
   }
@@ -104,6 +106,7 @@ class Draft {
   static std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
 
   void take_name(const auto& create) {
+    const ForkGuard fork_guard;
     const std::scoped_lock lock(drafts().mutex);
     create();
     has_name_ = true;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
@@ -94,7 +95,8 @@ std::string xmp_made_upright(const std::string& packet) try {
 }
 
 /// Takes an orientation from 2 to 8.
-void turn_upright(Decoded& decoded, const Decoding& decoding) {
+const Pipeline& turn_for(int orientation) {
+  const ForkGuard fork_guard;
   static const std::array<Pipeline, 7> turns{flip("horizontal"),
                                              flip("both"),
                                              flip("vertical"),
@@ -102,6 +104,10 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
                                              transpose() | flip("horizontal"),
                                              transpose() | flip("both"),
                                              transpose() | flip("vertical")};
+  return turns.at(orientation - 2);
+}
+
+void turn_upright(Decoded& decoded, const Decoding& decoding) {
   Metadata& metadata = decoded.metadata;
   Shape shape = decoded.image.shape();
   if (decoded.orientation >= 5) {
@@ -109,7 +115,7 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
     std::swap(metadata.dpi_x, metadata.dpi_y);
   }
   Image upright = decoding.allocate(shape);
-  turns.at(decoded.orientation - 2).run(decoded.image, upright, {.threads = decoding.threads});
+  turn_for(decoded.orientation).run(decoded.image, upright, {.threads = decoding.threads});
   decoded.image = upright;
   decoded.orientation = 1;
   if (!metadata.exif.empty()) metadata.exif = exif::made_upright(metadata.exif);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
 #include "io/files.hpp"
@@ -226,10 +227,15 @@ void go_to(Session& tiff, toff_t directory) {
   tiff.forgive();
 }
 
-/// Makes it the picture's alpha, where that can be.
-void add_mask(const Image& mask, Decoded& decoded, const Decoding& decoding) {
+const Pipeline& appending_mask(int channels) {
+  const ForkGuard fork_guard;
   static const Pipeline to_grey = Pipeline::parse("input mask; map(vec2(p, mask))");
   static const Pipeline to_color = Pipeline::parse("input mask; map(vec4(p, mask))");
+  return channels == 1 ? to_grey : to_color;
+}
+
+/// Makes it the picture's alpha, where that can be.
+void add_mask(const Image& mask, Decoded& decoded, const Decoding& decoding) {
   Shape shape = decoded.image.shape();
   const int channels = shape.format.channels();
   if (channels % 2 == 0 || shape.format.type == SampleType::i32 ||
@@ -240,8 +246,8 @@ void add_mask(const Image& mask, Decoded& decoded, const Decoding& decoding) {
   }
   shape.format.order = standard_order(channels + 1);
   Image masked = decoding.allocate(shape);
-  (channels == 1 ? to_grey : to_color)
-      .run(decoded.image, masked, {.threads = decoding.threads, .inputs = {{"mask", mask}}});
+  appending_mask(channels).run(decoded.image, masked,
+                               {.threads = decoding.threads, .inputs = {{"mask", mask}}});
   decoded.image = masked;
 }
 

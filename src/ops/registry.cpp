@@ -1,12 +1,14 @@
 // The one list of ops that feeds the parser and the manual.
 #include <algorithm>
 
+#include "base/fork_guard.hpp"
 #include "base/strings.hpp"
 #include "ops/op.hpp"
 
 namespace pf::ops {
 
 const std::vector<Op>& registry() {
+  const ForkGuard fork_guard;
   static const std::vector<Op> all = [] {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :

@@ -9,6 +9,7 @@
 
 #include "backend/cpu/executables.hpp"
 #include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -70,6 +71,7 @@ std::string describe(const Tiling& tiling) {
 }
 
 const backend::Backend& backend() {
+  const ForkGuard fork_guard;
   static const Backend instance;
   return instance;
 }

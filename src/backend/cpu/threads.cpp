@@ -17,6 +17,7 @@
 
 #include "backend/interruption.hpp"
 #include "base/float_mode.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -80,6 +81,7 @@ void poll_until_idle(backend::Interruption& interruption, const std::atomic<int>
 }  // namespace
 
 int available_threads() {
+  const ForkGuard fork_guard;
   // A forked child has the pool's locks, in whatever state they were, but none of its threads.
   static const pid_t pool_owner = getpid();
   return getpid() == pool_owner ? tbb::this_task_arena::max_concurrency() : 1;

@@ -8,6 +8,7 @@
 #include "backend/cuda/ferry.hpp"
 #include "backend/cuda/form.hpp"
 #include "backend/cuda/nvrtc.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -49,10 +50,11 @@ class Backend final : public backend::Backend {
 };
 
 const Backend& backend_of(const Gpu* gpu) {
-  static std::mutex mutex;
-  static auto& backends = *new std::map<const Gpu*, Backend>;
   thread_local const Backend* last = nullptr;
   if (last != nullptr && last->gpu() == gpu) return *last;
+  const ForkGuard fork_guard;
+  static std::mutex mutex;
+  static auto& backends = *new std::map<const Gpu*, Backend>;
   const std::lock_guard lock(mutex);
   last = &backends.try_emplace(gpu, gpu).first->second;
   return *last;

@@ -5,8 +5,11 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
+
+#include "base/fork_guard.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -15,8 +18,13 @@ constexpr int oldest_version = 12'000;
 constexpr const char* forking_rule =
     "a forked process cannot use the GPU once its parent has; start workers with spawn";
 
+std::atomic<bool> asked = false, answered = false;  // Around the first try to start the driver.
 std::atomic<bool> started = false;
 std::atomic<bool> forked = false;
+
+// A child would wait for ever for a start that was under way.
+[[maybe_unused]] const int registration =
+    pthread_atfork(nullptr, nullptr, [] { forked = started || (asked && !answered); });
 
 const char* driver_path() {
   const char* const chosen = std::getenv("PIXFUSE_CUDA_DRIVER");
@@ -51,7 +59,6 @@ std::string start() {
                        result == not_initialized ? std::string("; ") + forking_rule : "");
   }
   started = true;
-  pthread_atfork(nullptr, nullptr, [] { forked = true; });
   if (const int version = driver_version(); version < oldest_version) {
     return fmt::format("the driver is for CUDA {}.{}; update it to 525 or later", version / 1000,
                        version % 1000 / 10);
@@ -59,22 +66,40 @@ std::string start() {
   return "";
 }
 
+/// Whether any part of the process has loaded the driver. It looks again only once another library has come.
+bool is_mapped() {
+  thread_local std::uint64_t loads_without_driver = 0;
+  struct Search {
+    std::uint64_t loads = 0;
+    bool found = false;
+  } search;
+  const auto visit = [](dl_phdr_info* library, std::size_t, void* data) {
+    auto& [loads, found] = *static_cast<Search*>(data);
+    loads = library->dlpi_adds;
+    found = std::string_view(library->dlpi_name).find("/libcuda.so") != std::string_view::npos;
+    return found || loads == loads_without_driver ? 1 : 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  if (!search.found) loads_without_driver = search.loads;
+  return search.found;
+}
+
 }  // namespace
 
 const Driver& driver() {
+  if (forked) fail(Error::Kind::device, "{}", forking_rule);
+  if (!asked) asked = true;
   static const std::string problem = start();
+  if (!answered) answered = true;
   if (!problem.empty()) fail(Error::Kind::device, "{}", problem);
-  if (forked) {
-    fail(Error::Kind::device, "{}", forking_rule);
-  }
   return opened();
 }
 
 const Driver* driver_if_loaded() {
-  const auto is_driver = [](dl_phdr_info* info, std::size_t, void*) {
-    return std::string_view(info->dlpi_name).find("/libcuda.so") != std::string_view::npos ? 1 : 0;
-  };
-  if (forked || (!started && dl_iterate_phdr(is_driver, nullptr) == 0)) return nullptr;
+  if (forked) return nullptr;
+  if (started) return &opened();
+  const ForkGuard fork_guard;  // The loader's list of libraries has a lock, too.
+  if (!is_mapped()) return nullptr;
   try {
     return &opened();
   } catch (const Error&) {

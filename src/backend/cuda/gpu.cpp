@@ -82,9 +82,9 @@ Gpu::Gpu(int index) : index_(index), specs_(specs_of(index)) {
 }
 
 const Gpu& Gpu::get(int index) {
+  driver();  // A forked child stops here, before a lock that it may have inherited closed.
   static std::mutex mutex;
   static auto& opened = *new std::map<int, const Gpu*>;
-  driver();  // A forked child stops here, before a lock that it may have inherited closed.
   thread_local const Gpu* last = nullptr;
   if (last != nullptr && last->index() == index) return *last;
   const std::lock_guard lock(mutex);

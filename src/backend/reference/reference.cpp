@@ -11,6 +11,7 @@
 
 #include "backend/reference/interpreter.hpp"
 #include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::reference {
 namespace {
@@ -196,6 +197,7 @@ class Backend final : public backend::Backend {
 }  // namespace
 
 const backend::Backend& backend() {
+  const ForkGuard fork_guard;
   static const Backend instance;
   return instance;
 }

@@ -11,6 +11,7 @@
 
 #include "backend/cpu/x86/ports.hpp"
 #include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::cpu {
 namespace x86 {
@@ -122,6 +123,7 @@ bool may_make_code() {
 }  // namespace x86
 
 bool has_compiler() {
+  const ForkGuard fork_guard;
   static const bool is_allowed = x86::may_make_code();
   return is_allowed && vector_lanes() >= 8 && std::getenv("PIXFUSE_CPU_INTERPRET") == nullptr;
 }
