@@ -102,15 +102,18 @@ class Pipeline {
   Pipeline();
 
   /// Reads pipeline text. `origin`, such as a file's name, appears in errors, and files that the text names
-  /// are first sought beside it.
-  static Pipeline parse(std::string_view text, std::string_view origin = {});
+  /// are first sought beside it, unless `files` has their bytes.
+  static Pipeline parse(std::string_view text, std::string_view origin = {},
+                        const std::vector<Named<std::string_view>>& files = {});
   /// One op by name. An argument with an empty name goes by position.
   static Pipeline op(std::string_view name, const std::vector<NamedArgument>& arguments = {});
 
   friend Pipeline operator|(const Pipeline& first, const Pipeline& second);
 
-  /// Text that `parse` turns into this pipeline.
+  /// Text that `parse` turns into this pipeline, given its `files`.
   [[nodiscard]] std::string text() const;
+  /// The files that the text names, as they were when it was parsed. The bytes last as long as the pipeline.
+  [[nodiscard]] std::vector<Named<std::string_view>> files() const;
   [[nodiscard]] bool takes_input() const;
   /// The further inputs, which `RunOptions::inputs` has to supply.
   [[nodiscard]] std::vector<std::string> input_names() const;

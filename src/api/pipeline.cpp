@@ -84,10 +84,10 @@ Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<St
 
 Pipeline::Pipeline(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-Pipeline Pipeline::parse(std::string_view text, std::string_view origin) {
+Pipeline Pipeline::parse(std::string_view text, std::string_view origin, const text::Files& files) {
   return reporting_shortage([&] {
     const DefaultFloatMode float_mode;
-    return Pipeline(std::make_shared<State>(text::parse(text, origin)));
+    return Pipeline(std::make_shared<State>(text::parse(text, origin, files)));
   });
 }
 
@@ -103,6 +103,10 @@ Pipeline operator|(const Pipeline& first, const Pipeline& second) {
 
 std::string Pipeline::text() const {
   return reporting_shortage([&] { return to_text(state_->script()); });
+}
+
+text::Files Pipeline::files() const {
+  return reporting_shortage([&] { return files_of(state_->script()); });
 }
 
 bool Pipeline::takes_input() const { return text::takes_input(state_->script()); }

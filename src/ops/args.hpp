@@ -1,6 +1,7 @@
 // The arguments of ops: how they are declared, and how `Op::build` reads them.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -103,6 +104,13 @@ class Args {
     names_ = std::move(names);
   }
 
+  /// For `Op::read_code` and `Op::build`: what `Op::file` has read.
+  template <class Content>
+  [[nodiscard]] const Content& file() const {
+    return std::any_cast<const Content&>(*file_);
+  }
+  void set_file(const std::any& content) { file_ = &content; }
+
   /// Exactly `size` numbers, where one may stand for all.
   [[nodiscard]] std::vector<Scalar> broadcast(std::string_view name, int size) const;
   /// The same for sample values of `picture`, which refuses codes given where fractions belong.
@@ -128,6 +136,7 @@ class Args {
   Location stage_;
   const glsl::Unit* code_ = nullptr;
   Names names_;
+  const std::any* file_ = nullptr;
 };
 
 }  // namespace pf::ops

@@ -17,7 +17,6 @@
 #include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
-#include "ops/text_file.hpp"
 
 namespace pf::ops {
 namespace {
@@ -274,9 +273,8 @@ Cube cube_of(Lines lines) {
 
 }  // namespace
 
-Cube read_cube(const std::string& path) {
-  TextFile file(path, "the LUT");
-  return cube_of({path, [&] { return file.next_piece(); }});
+Cube read_cube(TextFile& file) {
+  return cube_of({file.path(), [&] { return file.next_piece(); }});
 }
 
 Cube parse_cube(std::string_view text, std::string_view name) {

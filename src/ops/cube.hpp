@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
-#include <string>
 #include <string_view>
 #include <vector>
+
+#include "ops/text_file.hpp"
 
 namespace pf::ops {
 
@@ -20,7 +21,7 @@ struct Cube {
 };
 
 /// Throws a file error that names the file, the line and the cause.
-Cube read_cube(const std::string& path);
+Cube read_cube(TextFile& file);
 
 /// The same for text in memory, which errors call `name`.
 Cube parse_cube(std::string_view text, std::string_view name);

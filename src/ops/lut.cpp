@@ -1,7 +1,6 @@
 // The op that looks colours up in a .cube file.
 #include <bit>
 #include <memory>
-#include <mutex>
 
 #include "base/arithmetic.hpp"
 #include "ops/cube.hpp"
@@ -13,28 +12,6 @@ namespace {
 
 /// So that a GPU loads an entry as one vector.
 constexpr int entry_floats = 4;
-
-/// The file as it was when the pipeline was parsed. The pipeline's text stands for the pipeline, and an
-/// entry is dropped once that is gone.
-std::shared_ptr<const Cube> cube_of(const Args& args) {
-  struct Kept {
-    std::weak_ptr<const Source> pipeline;
-    std::string path;
-    std::shared_ptr<const Cube> cube;
-  };
-  static std::mutex mutex;
-  static std::vector<Kept> kept;
-
-  const std::shared_ptr<const Source>& pipeline = args.where().source;
-  const std::string& path = args.text("file");
-  const std::scoped_lock lock(mutex);
-  std::erase_if(kept, [](const Kept& entry) { return entry.pipeline.expired(); });
-  for (const Kept& entry : kept) {
-    if (entry.pipeline.lock() == pipeline && entry.path == path) return entry.cube;
-  }
-  kept.push_back({pipeline, path, std::make_shared<const Cube>(read_cube(pipeline->find_file(path)))});
-  return kept.back().cube;
-}
 
 /// The entries in one row. An input at the top of the domain gives a weight of 0 to entries up to `spare`
 /// past the last, so the row goes on that far, and no index needs a clamp.
@@ -179,17 +156,17 @@ Op lut() {
                 .doc = "within a cell of a 3D table",
                 .fallback = "tetrahedral",
                 .words = {"tetrahedral", "trilinear"}}},
-      .check = [](const Args& args) { cube_of(args); },
-      .build =
-          [](const Picture& in, const Args& args) {
-            const std::shared_ptr<const Cube> cube = cube_of(args);
-            Picture out = in.channels() < 3 ? map(in, spread_grey) : in;
-            if (cube->curves.size != 0) out = look_up(out, {cube, &cube->curves}, 1, along_curves);
-            const int n = cube->lattice.size;
-            if (n == 0) return out;
-            return look_up(out, {cube, &cube->lattice}, n * n + n + 1,
-                           args.word("interpolation") == "trilinear" ? trilinear : tetrahedral);
-          }};
+      .file = {"the LUT",
+               [](TextFile& file) -> std::any { return std::make_shared<const Cube>(read_cube(file)); }},
+      .build = [](const Picture& in, const Args& args) {
+        const auto& cube = args.file<std::shared_ptr<const Cube>>();
+        Picture out = in.channels() < 3 ? map(in, spread_grey) : in;
+        if (cube->curves.size != 0) out = look_up(out, {cube, &cube->curves}, 1, along_curves);
+        const int n = cube->lattice.size;
+        if (n == 0) return out;
+        return look_up(out, {cube, &cube->lattice}, n * n + n + 1,
+                       args.word("interpolation") == "trilinear" ? trilinear : tetrahedral);
+      }};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "ops/args.hpp"
 #include "ops/picture.hpp"
+#include "ops/text_file.hpp"
 
 namespace pf::ops {
 
@@ -35,6 +36,7 @@ struct Op {
   bool (*drops_alpha)(const Args& args) = nullptr;
   /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
   void (*check)(const Args& args) = nullptr;
+  FileReader file{};
   /// Parses and checks the op's pixel code, once. `names` are the pipeline's params and images so far.
   std::shared_ptr<const glsl::Unit> (*read_code)(const Args& args, const Names& names) = nullptr;
   Picture (*build)(const Picture& in, const Args& args) = nullptr;

@@ -143,19 +143,22 @@ std::shared_ptr<const glsl::Unit> read_inline(const Args& args, const Names& nam
   return read_checked({start.source, start.offset + 1}, code.size() - 2, Form::block, names, has_pixel);
 }
 
-std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
-  const auto source =
-      std::make_shared<Source>(Source{"", args.where("file").source->find_file(args.text("file"))});
-  auto& [text, path] = *source;
-  TextFile file(path, "the shader");
+std::any read_shader_file(TextFile& file) {
+  Source source{"", file.path()};
+  auto& [text, path] = source;
   for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
     text += piece;
     if (text.size() > max_shader_bytes)
       fail(Error::Kind::file, "{}: a shader is limited to {} bytes", path, with_commas(max_shader_bytes));
   }
-  check_encoding(*source);
-  Budget::spend(Resource::code_steps, text.size() / bytes_a_step);
-  return read_checked({source}, text.size(), Form::shader, {}, false);
+  check_encoding(source);
+  return std::make_shared<const Source>(std::move(source));
+}
+
+std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
+  const auto& source = args.file<std::shared_ptr<const Source>>();
+  Budget::spend(Resource::code_steps, source->text.size() / bytes_a_step);
+  return read_checked({source}, source->text.size(), Form::shader, {}, false);
 }
 
 /// The values of the externals, within one trace.
@@ -302,6 +305,7 @@ Op shader_op() {
                     .declares = "[0, 0, 0, 0]"}},
           .takes = Takes::nothing,
           .check = [](const Args& args) { static_cast<void>(args.broadcast("mouse", 4)); },
+          .file = {"the shader", read_shader_file},
           .read_code = read_shader,
           .build = run_generator<Form::shader>};
 }

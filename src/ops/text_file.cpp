@@ -11,21 +11,31 @@ namespace pf::ops {
 namespace {
 
 constexpr std::size_t piece_bytes = 65'536;
+/// The largest LUT takes half of this, with every digit of a double.
+constexpr std::size_t max_bytes = std::size_t{2} << 30U;
 
 }  // namespace
 
 TextFile::TextFile(std::string path, std::string_view what)
-    : path_(std::move(path)),
-      what_(what),
-      buffer_(piece_bytes, '\0'),
-      file_(std::fopen(path_.c_str(), "rb")) {
+    : path_(std::move(path)), what_(what), file_(std::fopen(path_.c_str(), "rbe")) {
   if (!file_) fail_to_read();
 }
 
+TextFile::TextFile(std::string path, std::string_view what, std::string_view bytes)
+    : path_(std::move(path)), what_(what), given_(bytes) {}
+
 std::string_view TextFile::next_piece() {
-  const std::size_t size = std::fread(buffer_.data(), 1, buffer_.size(), file_.get());
-  if (std::ferror(file_.get()) != 0) fail_to_read();
-  return {buffer_.data(), size};
+  const std::size_t start = bytes_.size();
+  if (start > max_bytes)
+    fail(Error::Kind::file, "{}: {} is over {} bytes", path_, what_, with_commas(max_bytes));
+  if (file_) {
+    bytes_.resize(start + piece_bytes);
+    bytes_.resize(start + std::fread(&bytes_[start], 1, piece_bytes, file_.get()));
+    if (std::ferror(file_.get()) != 0) fail_to_read();
+  } else {
+    bytes_ += given_.substr(start, piece_bytes);
+  }
+  return std::string_view(bytes_).substr(start);
 }
 
 void TextFile::fail_to_read() const {

@@ -204,6 +204,7 @@ ops::Args evaluate(const Stage& stage, const Scope& scope) {
   }
   ops::Args args(stage.op->args, std::move(values), stage.where);
   if (stage.op->check != nullptr) stage.op->check(args);
+  if (stage.file) args.set_file(stage.file->content);
   if (stage.code) {
     Scope used;
     for (const auto& [inner, outer] : stage.uses) {

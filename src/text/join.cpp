@@ -101,6 +101,34 @@ void move_locals_aside(Script& script, const Script& other) {
   rename_everywhere(script, renames);
 }
 
+/// Where the other script has a different file of the same name, "look.cube" becomes "look.cube (2)".
+void move_files_aside(Script& script, const Script& other) {
+  const Files own = files_of(script);
+  if (own.empty()) return;
+  const Files taken = files_of(other);
+  const auto clashes = [](const Files& files, const std::string& name, std::string_view bytes) {
+    return std::ranges::any_of(files,
+                               [&](const auto& file) { return file.name == name && file.value != bytes; });
+  };
+  Renames renames;
+  for (const auto& [name, bytes] : own) {
+    std::string free = name;
+    for (int number = 2; clashes(taken, free, bytes) || clashes(own, free, bytes); ++number)
+      free = fmt::format("{} ({})", name, number);
+    renames[name] = free;
+  }
+  const auto rename_files = [&](Chain& chain) {
+    for (std::shared_ptr<const Stage>& stage : chain.stages) {
+      if (!stage->file || renames.at(stage->file_name) == stage->file_name) continue;
+      const auto changed = std::make_shared<Stage>(*stage);
+      rename(changed->file_name, renames);
+      stage = changed;
+    }
+  };
+  rename_files(script);
+  for (NamedImage& image : script.images) rename_files(image.chain);
+}
+
 [[noreturn]] void refuse_collision(const Location& where, std::string_view name) {
   where.fail("both pipelines declare '{}', and only params or inputs can share a name; rename one", name);
 }
@@ -156,6 +184,7 @@ Script join(const Script& first, const Script& second) {
   Script next = second;
   move_locals_aside(next, both);
   move_locals_aside(both, next);
+  move_files_aside(next, both);
   refuse_shadowing(both, next);
   refuse_shadowing(next, both);
 

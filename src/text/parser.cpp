@@ -10,12 +10,14 @@
 #include <utility>
 
 #include "base/budget.hpp"
+#include "base/fork_guard.hpp"
 #include "base/strings.hpp"
 #include "glsl/glsl.hpp"
 #include "pixfuse/error.hpp"
 #include "text/binding.hpp"
 #include "text/commas.hpp"
 #include "text/evaluate.hpp"
+#include "text/file_cache.hpp"
 #include "text/reader.hpp"
 #include "text/script.hpp"
 
@@ -49,8 +51,10 @@ class Overlay {
 
 class Parser : Reader {
  public:
-  Parser(std::string_view text, std::string_view origin)
-      : Reader(text, origin), scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
+  Parser(std::string_view text, std::string_view origin, FileCache& files)
+      : Reader(text, origin),
+        files_(files),
+        scope_{{std::string(main_input), {.kind = ops::Arg::Kind::image}}} {}
 
   Script script() {
     while (statement()) {
@@ -177,7 +181,7 @@ class Parser : Reader {
     std::optional<Parser> other;
     bool reads = true;
     try {
-      std::swap(scope_, other.emplace(with_points(part), source_->origin).scope_);
+      std::swap(scope_, other.emplace(with_points(part), source_->origin, files_).scope_);
       (*other.*read)();
     } catch (const Error&) {
       reads = false;
@@ -252,7 +256,12 @@ class Parser : Reader {
     stage.text = text_since(first);
     stage.args = match_arguments(*stage.op, std::move(given), scope_);
     fill_defaults(stage);
-    const ops::Args args = evaluate(stage, scope_);  // For its errors, too.
+    ops::Args args = evaluate(stage, scope_);  // For its errors, too.
+    if (stage.op->file.read != nullptr) {
+      stage.file_name = args.text("file");
+      stage.file = files_.get(stage);
+      args.set_file(stage.file->content);
+    }
     if (stage.op->read_code != nullptr) read_code(stage, args);
     return std::make_shared<Stage>(std::move(stage));
   }
@@ -318,7 +327,7 @@ class Parser : Reader {
     }
     const std::string declaration = fmt::format("param {} = {};", parameter.fallback, parameter.declares);
     const Param& param =
-        script_.params.emplace_back(Parser(declaration, stage.op->name).script().params.front());
+        script_.params.emplace_back(Parser(declaration, stage.op->name, files_).script().params.front());
     scope_.emplace(param.name, param.initial);
   }
 
@@ -332,15 +341,18 @@ class Parser : Reader {
     return given;
   }
 
+  FileCache& files_;
   Scope scope_;
   Script script_;
 };
 
 }  // namespace
 
-Script parse(std::string_view text, std::string_view origin) {
+Script parse(std::string_view text, std::string_view origin, const Files& given) {
+  const ForkGuard fork_guard;
   const Budget budget;
-  return Parser(text, origin).script();
+  FileCache files(given);
+  return Parser(text, origin, files).script();
 }
 
 }  // namespace pf::text

@@ -37,21 +37,29 @@ struct ValueText {
   }
 };
 
-/// The stage as it was written, but with the images' present names, and with quotes around each word that
-/// a declaration would shadow.
+/// Of the name, or the string in quotes, that the text starts with.
+std::size_t word_length(std::string_view text) {
+  return text[0] == '"' || text[0] == '\'' ? text.find(text[0], 1) + 1 : name_length(text);
+}
+
+/// The stage as it was written, but with the present names of its images and its file, and with quotes around
+/// each word that a declaration would shadow.
 std::string stage_text(const Stage& stage, const Script& script) {
   std::map<std::size_t, std::string, std::greater<>> changes;  // Last first, so that offsets hold.
   for (std::size_t i = 0; i < stage.args.size(); ++i) {
     const std::optional<Expression>& arg = stage.args[i];
-    if (!arg || arg->kind != Expression::Kind::name || arg->where.source != stage.where.source) continue;
+    if (!arg || arg->where.source != stage.where.source) continue;
     const Type type = stage.op->args[i].type;
     const std::size_t offset = arg->where.offset - stage.where.offset;
+    if (stage.file && stage.op->args[i].name == "file" && arg->name != stage.file_name)
+      changes[offset] = fmt::format("{0}{1}{0}", stage.text[offset] == '\'' ? '\'' : '"', stage.file_name);
+    if (arg->kind != Expression::Kind::name) continue;
     if (type == Type::image) changes[offset] = arg->name;
     if (type == Type::word && declares(script, arg->name)) changes[offset] = ValueText{}(arg->name);
   }
   std::string text(stage.text);
   for (const auto& [offset, name] : changes)
-    text.replace(offset, name_length(stage.text.substr(offset)), name);
+    text.replace(offset, word_length(stage.text.substr(offset)), name);
   std::vector<std::string> aliases;
   for (const auto& [inner, outer] : stage.uses) {
     if (inner != outer) aliases.push_back(fmt::format("{}={}", inner, outer));

@@ -41,6 +41,15 @@ std::vector<const Stage*> all_stages(const Script& script) {
   return stages;
 }
 
+Files files_of(const Script& script) {
+  Files files;
+  for (const Stage* stage : all_stages(script)) {
+    if (stage->file && std::ranges::count(files, stage->file_name, &Files::value_type::name) == 0)
+      files.push_back({stage->file_name, stage->file->bytes});
+  }
+  return files;
+}
+
 Argument to_argument(const ops::Arg& value) {
   std::vector<double> numbers(value.numbers.size());
   std::ranges::transform(value.numbers, numbers.begin(), &ir::Scalar::pin);

@@ -41,6 +41,8 @@ struct Stage {
   std::shared_ptr<const glsl::Unit> code{};
   /// The params and images that the code uses: its own name for each, and the pipeline's.
   std::map<std::string, std::string> uses{};
+  std::shared_ptr<const ops::HeldFile> file{};
+  std::string file_name{};  ///< As it was written, unless `join` has changed it.
 };
 
 struct Param {
@@ -72,14 +74,17 @@ struct Script : Chain {
   std::vector<NamedImage> images{};  ///< Each comes after those that it reads.
 };
 
-/// Checks each stage too, as far as that needs no image.
-Script parse(std::string_view text, std::string_view origin);
+/// The bytes of files, by the names that a text gives them.
+using Files = std::vector<Named<std::string_view>>;
+
+/// Checks each stage too, as far as that needs no image. It reads the files that are not among those given.
+Script parse(std::string_view text, std::string_view origin, const Files& given = {});
 
 /// Reads a constant expression, such as `[1, 2, 1] / 4`, as the value for a param.
 Argument parse_value(std::string_view text, std::string_view origin);
 
 /// Feeds one script's main output to the other's `in`. Params and inputs of one name become one, and
-/// local images are renamed where they collide.
+/// local images and files are renamed where they collide.
 Script join(const Script& first, const Script& second);
 
 /// Text that parses to the same script.
@@ -99,6 +104,9 @@ std::vector<std::string> input_names(const Script& script);
 
 /// Those of the main chain, and then those of the named images.
 std::vector<const Stage*> all_stages(const Script& script);
+
+/// Those that its stages hold. No two have one name.
+Files files_of(const Script& script);
 
 /// A param's value, as the public interface holds it.
 Argument to_argument(const ops::Arg& value);

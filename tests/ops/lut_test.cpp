@@ -154,6 +154,18 @@ TEST(Lut, APipelineKeepsTheFileItWasMadeWith) {
   EXPECT_THAT((before | after)(rgba({10, 20, 30, 40})), PixelsAre(225, 235, 245, 40));
 }
 
+TEST(Lut, TextAndFilesMakeThePipelineAgain) {
+  const auto with = [](std::string_view table) {
+    return Pipeline::parse("lut(look)", "", {{"look", table}});
+  };
+  const Pipeline joined = with(negative) | with(swap_red_and_blue) | with(negative) | with(negative);
+  EXPECT_EQ(joined.text(), "lut(look) | lut(\"look (2)\") | lut(look) | lut(look)");
+  ASSERT_EQ(joined.files().size(), 2);
+  EXPECT_EQ(joined.files()[1].value, swap_red_and_blue);
+  EXPECT_THAT(Pipeline::parse(joined.text(), "", joined.files())(rgb({10, 20, 30})),
+              PixelsAre(225, 235, 245));
+}
+
 TEST(Cube, IsReadHoweverItWasSaved) {
   for (const char* text :
        {"\uFEFFLUT_1D_SIZE 2\r\n1 1 1\r\n0 0 0\r\n", "LUT_1D_SIZE 2\r1 1 1\r0 0 0",
@@ -224,7 +236,8 @@ TEST(Cube, FilesFromOtherProgramsAreApplied) {
   const std::filesystem::path folder = "../shared/images/cube";
   if (!exists(folder)) GTEST_SKIP() << folder << " is missing";
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    const ops::Cube cube = ops::read_cube(file.path());
+    ops::TextFile text(file.path(), "the LUT");
+    const ops::Cube cube = ops::read_cube(text);
     // Full scale is the largest entry, which is far above 1 in a table that decodes a logarithm.
     float largest = 1;
     for (const auto& entry : cube.curves.entries) largest = std::max(largest, std::ranges::max(entry));
