@@ -1,29 +1,14 @@
 // Colours and the orientation always stay, since the picture would look wrong without them.
 #include "heritage.hpp"
 
-#include <algorithm>
-#include <vector>
-
-#include "api/executor.hpp"
+#include "api/internal.hpp"
 #include "io/color_tags.hpp"
 #include "io/exif.hpp"
 
 namespace pf::cli {
-namespace {
-
-/// Whether the samples come to mean something else.
-bool recodes(const Pipeline& pipeline) {
-  const std::vector<const text::Stage*> stages = all_stages(api::compiler_of(pipeline).script());
-  const auto uses = [&](std::string_view name) {
-    return std::ranges::count_if(stages, [&](const auto& stage) { return stage->op->name == name; });
-  };
-  return uses("normalize") > 0 || uses("srgb_to_linear") != uses("linear_to_srgb");
-}
-
-}  // namespace
 
 Heritage::Heritage(const Pipeline& pipeline, const RunArgs& args)
-    : keeps_all_(args.keep_metadata), strips_(args.strip), recodes_(recodes(pipeline)) {}
+    : keeps_all_(args.keep_metadata), strips_(args.strip), recodes_(!api::keeps_color_meaning(pipeline)) {}
 
 Metadata Heritage::of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const {
   Metadata metadata = input.metadata;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/compiler.hpp"
+#include "api/internal.hpp"
 #include "api/launches.hpp"
 #include "api/request.hpp"
 
@@ -22,10 +23,5 @@ void for_each_launch(const Compiler& compiler, MainInput input, const View& outp
                      Purpose purpose, const LaunchVisitor& visit, Manner manner = {});
 
 const Compiler& compiler_of(const Pipeline& pipeline);
-
-/// For each output, in the order of `output_shapes`, where its pixels lie in the main input, if a matrix can
-/// say that. It traces the pipeline afresh.
-std::vector<std::optional<Matrix>> source_matrices(const Pipeline& pipeline, const Shape& input,
-                                                   const RunOptions& options);
 
 }  // namespace pf::api

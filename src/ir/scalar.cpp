@@ -37,6 +37,11 @@ double Scalar::pin() const {
   return value_;
 }
 
+int Scalar::pin_for_size() const {
+  if (program_ != nullptr) program_->pinned_for_sizes_.push_back(slot_);
+  return static_cast<int>(pin());
+}
+
 Scalar Scalar::apply(HostOp op, const Scalar& a, const Scalar& b) {
   const Scalar result = evaluate(op, a.value_, b.value_);
   HostProgram* const program = a.program_ != nullptr ? a.program_ : b.program_;
@@ -69,6 +74,18 @@ std::optional<std::vector<double>> HostProgram::run(std::span<const double> inpu
     if (values[slot] != values_[slot]) return std::nullopt;
   }
   return values;
+}
+
+std::vector<bool> HostProgram::inputs_of_sizes(std::span<const int> slots) const {
+  std::vector<bool> is_used(values_.size());
+  for (const int slot : slots) is_used[slot] = true;
+  for (const int slot : pinned_for_sizes_) is_used[slot] = true;
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (is_used[step->result]) is_used[step->a] = is_used[step->b] = true;
+  }
+  std::vector<bool> of_inputs;
+  for (const int slot : inputs_) of_inputs.push_back(is_used[slot]);
+  return of_inputs;
 }
 
 }  // namespace pf::ir

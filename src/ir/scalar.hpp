@@ -27,6 +27,8 @@ class Scalar {
   [[nodiscard]] double peek() const { return value_; }
   /// Whether it is the same in every run.
   [[nodiscard]] bool is_literal() const { return program_ == nullptr; }
+  /// Pins a number from which the size of an image is then worked out, such as a step.
+  [[nodiscard]] int pin_for_size() const;
   /// Pins a comparison.
   [[nodiscard]] bool holds() const { return pin() != 0; }
 
@@ -79,6 +81,9 @@ class HostProgram {
   /// The value of every slot, or nothing if a pinned value differs from the trace's.
   [[nodiscard]] std::optional<std::vector<double>> run(std::span<const double> inputs) const;
 
+  /// For each input, whether one of these slots, or a number that was pinned for a size, depends on it.
+  [[nodiscard]] std::vector<bool> inputs_of_sizes(std::span<const int> slots) const;
+
  private:
   friend class Scalar;
 
@@ -90,7 +95,7 @@ class HostProgram {
   std::vector<double> values_;  // As traced.
   std::vector<int> inputs_;
   std::vector<Step> steps_;
-  std::vector<int> pinned_;
+  std::vector<int> pinned_, pinned_for_sizes_;
 };
 
 }  // namespace pf::ir

@@ -156,7 +156,7 @@ Op pyramid() {
       .build_outputs =
           [](const Picture& in, const Args& args) {
             std::vector<NamedPicture> levels;
-            for (int level = 1; level <= static_cast<int>(args.number("levels").pin()); ++level) {
+            for (int level = 1; level <= args.number("levels").pin_for_size(); ++level) {
               const Picture half = find_op("pyrdown")->build(level == 1 ? in : levels.back().picture, args);
               levels.push_back({fmt::format("{}{}", args.text("name"), level), half});
             }

@@ -58,9 +58,8 @@ Op separable() {
           .check = check_separable,
           .build = [](const Picture& in, const Args& args) {
             const std::vector<Scalar> step = args.broadcast("step", 2);
-            return filter_axes(in,
-                               {taps_of(args, args.has("x") ? "x" : "taps"), static_cast<int>(step[0].pin())},
-                               {taps_of(args, args.has("y") ? "y" : "taps"), static_cast<int>(step[1].pin())},
+            return filter_axes(in, {taps_of(args, args.has("x") ? "x" : "taps"), step[0].pin_for_size()},
+                               {taps_of(args, args.has("y") ? "y" : "taps"), step[1].pin_for_size()},
                                outside_of(in, args));
           }};
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/cuda/gpu.hpp"
+#include "backend/cuda/stream.hpp"
 #include "base/views.hpp"
 
 namespace pf::cuda {
@@ -135,6 +136,11 @@ void wait(int index, void* stream) {
 bool is_captured(int index, void* stream) {
   const Gpu::Scope scope(Gpu::get(index));
   return Gpu::is_captured(stream);
+}
+
+void order_streams(int index, void* first, void* then) {
+  const Gpu::Scope scope(Gpu::get(index));
+  follow(then, first);
 }
 
 std::shared_ptr<std::uint32_t> mapped_word(int index) {

@@ -30,6 +30,9 @@ void wait(int index, void* stream);
 
 bool is_captured(int index, void* stream);
 
+/// Makes later work on the stream `then` wait for what is on `first` now. The host does not wait.
+void order_streams(int index, void* first, void* then);
+
 /// A word of host memory, set to 0, which kernels on any GPU can write to.
 std::shared_ptr<std::uint32_t> mapped_word(int index);
 

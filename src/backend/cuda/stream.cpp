@@ -18,6 +18,12 @@ Owned new_event(unsigned flags) {
 
 }  // namespace
 
+void follow(Handle stream, Handle other) {
+  const Owned event = new_event(event_untimed);
+  check(driver().event_record(event.get(), other), "recording an event");
+  check(driver().stream_wait(stream, event.get(), 0), "joining two streams");
+}
+
 Stream::Stream() : stream_(new_stream()) {}
 
 void Stream::copy(const void* from, void* to, std::size_t bytes) const {
@@ -31,12 +37,6 @@ void Stream::fill(void* to, std::byte value, std::size_t bytes) const {
 }
 
 void Stream::wait() const { check(driver().synchronize(handle()), "waiting for the stream"); }
-
-void Stream::follow(const Stream& other) const {
-  const Owned event = new_event(event_untimed);
-  check(driver().event_record(event.get(), other.handle()), "recording an event");
-  check(driver().stream_wait(handle(), event.get(), 0), "joining two streams");
-}
 
 Graph Stream::capture(const std::function<void()>& enqueue) const {
   Handle nodes = nullptr;

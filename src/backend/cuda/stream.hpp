@@ -14,6 +14,9 @@ namespace pf::cuda {
 using Owned = std::unique_ptr<void, Result (*)(Handle)>;
 using Graph = Owned;
 
+/// Makes later work on `stream` wait for what is on `other` now.
+void follow(Handle stream, Handle other);
+
 class Stream {
  public:
   Stream();
@@ -24,8 +27,7 @@ class Stream {
   void copy(const void* from, void* to, std::size_t bytes) const;
   void fill(void* to, std::byte value, std::size_t bytes) const;
   void wait() const;
-  /// Makes later work on this stream wait for what is on `other` now.
-  void follow(const Stream& other) const;
+  void follow(const Stream& other) const { cuda::follow(handle(), other.handle()); }
 
   /// What `enqueue` puts on this stream, ready to replay. The stream stays usable if it throws.
   [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;

@@ -1,6 +1,7 @@
 // Threads that run at once, each on a stream of its own.
 #include <array>
 
+#include "api/internal.hpp"
 #include "backend/cuda/gpu.hpp"
 #include "backend/cuda/on_gpu.hpp"
 #include "backend/cuda/stream.hpp"
@@ -10,6 +11,16 @@ namespace pf::test {
 namespace {
 
 using Threads = OnGpu;
+
+TEST_F(Threads, AStreamThatIsOrderedAfterAnotherSeesItsResult) {
+  const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
+  const cuda::Stream first;
+  const cuda::Stream then;
+  Image image = rgb({10, 20, 30}).to(gpu);
+  invert().run(image, image, {.stream = first.handle()});
+  api::order_streams(gpu, first.handle(), then.handle());
+  EXPECT_THAT(image.to(Device::cpu(), then.handle()), PixelsAre(245, 235, 225));
+}
 
 TEST_F(Threads, EightWithDifferentPipelinesAllGetTheirOwnResults) {
   constexpr std::array texts{"invert",
