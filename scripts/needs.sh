@@ -74,3 +74,22 @@ need_python() (
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$wanted" >&2
   cp "$wanted" "$installed"
 )
+
+# Lets the virtual environment import torch and torchvision. PyPI has only their builds for CUDA, which take
+# gigabytes, so these are conda-forge's for the CPU. Without micromamba, the tests that need them skip.
+need_torch() (
+  command -v micromamba >/dev/null || exit 0
+  exec 8>"$venv/pip.lock" && flock 8
+  "$venv/bin/python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' && exit
+  prefix=$root/build/torch
+  version=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_python_version())')
+  say "installing torch in build/torch"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "python=$version" 'pytorch=*=cpu_generic*' 'torchvision=*=cpu*' >&2 ||
+    { say "torch could not be installed, so its tests will skip" && exit; }
+  packages=lib/python$version/site-packages
+  ln -sf "$prefix"/include/{ATen,c10,torch} "$prefix/$packages/torch/include" # Where torch.compile looks.
+  # The environment's own packages come first. torch needs its newer C++ library, whoever would load one first.
+  printf '%s\n' "$prefix/$packages" "import ctypes, glob; [*map(ctypes.CDLL, glob.glob('$prefix/lib/libstdc++.so.6'))]" \
+    >"$venv/$packages/torch.pth"
+)
