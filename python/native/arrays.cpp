@@ -29,9 +29,8 @@ void bind_pictures(nb::module_& module) {
   nb::class_<Description>(module, "Description")
       .def(nb::init<std::string, std::string, std::string, std::string, int>());
   nb::class_<Picture>(module, "Picture")
-      .def_prop_ro(
-          "gpu",
-          [](const Picture& picture) { return on_gpu(picture.view.device) ? picture.view.device.index : -1; })
+      .def_prop_ro("gpu", [](const Picture& picture) { return number_of(picture.view.device); })
+      .def_prop_ro("format", [](const Picture& picture) { return picture.packed.name(); })
       .def_prop_ro("batch", [](const Picture& picture) { return picture.view.batch; });
   nb::class_<Result>(module, "Result")
       .def_ro("name", &Result::name)
@@ -39,6 +38,7 @@ void bind_pictures(nb::module_& module) {
       .def_prop_ro("extents", &Result::extents)
       .def_prop_ro("dtype", [](const Result& result) { return name_of(result.shape.format.type); })
       .def_prop_ro("format", [](const Result& result) { return result.shape.format.name(); })
+      .def_prop_ro("alpha", [](const Result& result) { return alpha_of(result.shape.format); })
       .def("at", &Result::at)
       .def("within",
            [](const Result& result, nb::handle exported) { return result.in(array_of(exported, true)); })
@@ -51,6 +51,9 @@ void bind_pictures(nb::module_& module) {
     std::vector<Array> arrays;
     for (const nb::handle array : exported) arrays.push_back(array_of(array, is_written));
     return picture_of(std::move(arrays), description);
+  });
+  module.def("address", [](nb::handle exported) {
+    return std::bit_cast<std::uintptr_t>(array_of(exported, false).data());
   });
   // For its shape alone.
   module.def("imagined", [](const std::vector<std::size_t>& extents, std::string_view dtype,

@@ -1,4 +1,5 @@
 // Binds one call of a pipeline: its results' shapes, and then running, queueing, tuning or explaining it.
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -6,10 +7,11 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
 #include <bit>
 #include <memory>
 
-#include "backend/cuda/memory.hpp"
+#include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "base/views.hpp"
@@ -19,6 +21,8 @@
 
 namespace pf::python {
 namespace {
+
+constexpr std::uintptr_t per_thread_stream = 2;
 
 template <class Value>
 void assign(Value& option, std::string_view name, nb::handle value) {
@@ -97,6 +101,23 @@ struct Replay {
   }
 };
 
+/// Its threads need the interpreter's lock to finish, so nobody may hold that while waiting for them.
+struct Queue {
+  std::optional<FrameQueue> frames;
+  /// The frames that were submitted since the last interruption share it.
+  std::shared_ptr<std::atomic<bool>> is_interrupted = std::make_shared<std::atomic<bool>>();
+
+  Queue(const Pipeline& pipeline, int depth) : frames(std::in_place, pipeline, depth) {}
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue() {
+    const nb::gil_scoped_release unlocked;
+    frames.reset();
+  }
+
+  void interrupt() { *std::exchange(is_interrupted, std::make_shared<std::atomic<bool>>()) = true; }
+};
+
 /// Whoever makes it keeps its pictures alive.
 class Call {
  public:
@@ -117,9 +138,37 @@ class Call {
   void add_input(std::string name, const Picture& picture) {
     options_.inputs.push_back({std::move(name), picture.view});
   }
-  void set_stream(std::uintptr_t stream) { options_.stream = std::bit_cast<void*>(stream); }
-  [[nodiscard]] int gpu() const {
-    return options_.device && on_gpu(*options_.device) ? options_.device->index : -1;
+  void set_stream(int gpu, std::uintptr_t stream) {
+    if (!options_.device) options_.device = Device::cuda(gpu);
+    options_.stream = std::bit_cast<void*>(stream);
+  }
+
+  /// Makes the run read a copy of its main input, in `buffer`, which grows or moves as needed. A frame that
+  /// has to go to a GPU is copied straight there, which spares a pinned one any pass through the CPU.
+  void copy_input(Image& buffer) {
+    constexpr std::size_t max_bytes_to_upload = std::size_t{256} << 20U;  // Larger ones go in slices.
+    if (is_list_ || views_.empty()) return;
+    ConstView& view = views_[0];
+    const bool uploads = !on_gpu(view.device) && options_.device && on_gpu(*options_.device) &&
+                         options_.max_gpu_bytes == 0 && dense_bytes(view.shape()) <= max_bytes_to_upload;
+    const Device device = uploads ? *options_.device : view.device;
+    const nb::gil_scoped_release unlocked;
+    if (buffer.shape() != view.shape() || buffer.device() != device) buffer = Image(view.shape(), device);
+    api::copy_pixels(view, buffer, options_.stream);
+    view = input_copy_ = buffer;
+  }
+
+  [[nodiscard]] std::vector<std::string> size_params() const {
+    return api::size_params(pipeline_, shape_of(0), options_);
+  }
+
+  /// For each output, where its pixels lie in the first image of a list, if a matrix can say that.
+  [[nodiscard]] std::vector<std::optional<Matrix>> source_matrices() const {
+    RunOptions own{.params = options_.params, .inputs = options_.inputs};
+    if (!options_.item_params.empty())
+      std::ranges::copy(options_.item_params[0], std::back_inserter(own.params));
+    for (auto& [name, view] : own.inputs) view.batch = 1;
+    return api::source_matrices(pipeline_, shape_of(0), own);
   }
 
   /// With the main one last. Nothing if the images do not all come out alike.
@@ -175,19 +224,23 @@ class Call {
   }
 
   /// `done` gets None or an exception.
-  void submit(FrameQueue& queue, const Picture& output, nb::callable done) const {
+  void submit(Queue& queue, const Picture& output, nb::callable done) const {
     if (is_list_) fail(Error::Kind::view, "a queue takes an image or a batch at a time, not a list");
     const auto release = [](nb::callable* callback) {
       const nb::gil_scoped_acquire locked;
       delete callback;
     };
     const std::shared_ptr<nb::callable> callback(new nb::callable(std::move(done)), release);
+    RunOptions own = options_;
+    own.interrupt = [flag = queue.is_interrupted] { return flag->load(); };
+    // Each thread has a stream of this name, and the default stream waits for them all.
+    if (own.stream == std::bit_cast<void*>(per_thread_stream)) own.stream = nullptr;
     const nb::gil_scoped_release unlocked;
-    queue.submit(views_.empty() ? ConstView{} : views_[0], output.view, options_,
-                 [callback](const std::exception_ptr& error) {
-                   const nb::gil_scoped_acquire locked;
-                   (*callback)(error ? exception_of(error) : nb::none());
-                 });
+    queue.frames->submit(views_.empty() ? ConstView{} : views_[0], output.view, std::move(own),
+                         [callback](const std::exception_ptr& error) {
+                           const nb::gil_scoped_acquire locked;
+                           (*callback)(error ? exception_of(error) : nb::none());
+                         });
   }
 
  private:
@@ -230,20 +283,8 @@ class Call {
   std::string axes_;
   std::vector<ConstView> views_;
   std::vector<Format> packed_;
+  Image input_copy_;
   RunOptions options_;
-};
-
-/// Its threads need the interpreter's lock to finish, so nobody may hold that while waiting for them.
-struct Queue {
-  std::optional<FrameQueue> frames;
-
-  Queue(const Pipeline& pipeline, int depth) : frames(std::in_place, pipeline, depth) {}
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
-  ~Queue() {
-    const nb::gil_scoped_release unlocked;
-    frames.reset();
-  }
 };
 
 }  // namespace
@@ -251,7 +292,9 @@ struct Queue {
 void bind_calls(nb::module_& module) {
   nb::class_<Queue>(module, "Queue")
       .def(nb::init<const Pipeline&, int>())
+      .def("interrupt", &Queue::interrupt)
       .def("wait", [](Queue& queue) { queue.frames->wait(); }, nb::call_guard<nb::gil_scoped_release>());
+  nb::class_<Image>(module, "Buffer").def(nb::init());
   nb::class_<Replay>(module, "Replay")
       .def("run", &Replay::run, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<Call>(module, "Call")
@@ -259,19 +302,24 @@ void bind_calls(nb::module_& module) {
       .def("add_input", &Call::add_input)
       .def("add_output", &Call::add_output)
       .def("set_stream", &Call::set_stream)
-      .def_prop_ro("gpu", &Call::gpu)
+      .def("copy_input", &Call::copy_input)
+      .def("size_params", &Call::size_params)
+      .def("source_matrices", &Call::source_matrices)
       .def("results", &Call::results)
       .def("run", &Call::run)
       .def("replay", &Call::replay)
       .def("prepare", &Call::prepare)
       .def("explain", &Call::explain)
       .def("tune", &Call::tune)
-      .def("submit", [](const Call& call, Queue& queue, const Picture& output, nb::callable done) {
-        call.submit(*queue.frames, output, std::move(done));
-      });
+      .def("submit", &Call::submit);
+  module.def("gpu_named",
+             [](std::string_view name) { return number_of(parse_device(name).value_or(Device::cpu())); });
   module.def(
-      "wait", [](int gpu, std::uintptr_t stream) { cuda::wait(gpu, std::bit_cast<void*>(stream)); },
+      "wait", [](int gpu, std::uintptr_t stream) { wait(Device::cuda(gpu), std::bit_cast<void*>(stream)); },
       nb::call_guard<nb::gil_scoped_release>());
+  module.def("order_streams", [](int gpu, std::uintptr_t first, std::uintptr_t then) {
+    api::order_streams(Device::cuda(gpu), std::bit_cast<void*>(first), std::bit_cast<void*>(then));
+  });
 }
 
 }  // namespace pf::python

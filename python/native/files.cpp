@@ -45,13 +45,25 @@ io::Decoded load(const nb::bytes& data, const ReadOptions& options) {
   return io::load_bytes(bytes, {options});
 }
 
+/// Divides premultiplied colours by their alpha, where they lie. Returns the format that they then have.
+Format straighten(Image& image) {
+  View straight = image;
+  if (straight.format.alpha != Alpha::premultiplied || straight.format.type == SampleType::i32)
+    return straight.format;
+  straight.format.alpha = Alpha::straight;
+  const nb::gil_scoped_release unlocked;
+  Pipeline().run(image, straight);
+  return straight.format;
+}
+
 template <class Source>
 auto read_from(const Source& source, const std::string& layout, bool orient, int shrink_to,
                std::uint64_t max_pixels) {
   Notes notes;
-  const io::Decoded file = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels});
+  io::Decoded file = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels});
+  const char* const alpha = alpha_of(straighten(file.image));
   return std::tuple(as_array<nb::numpy>(file.image, Result::of("", file.image.shape(), file.axes).extents()),
-                    fields_of(file.metadata), notes);
+                    file.axes.empty() ? alpha : "", fields_of(file.metadata), notes);
 }
 
 }  // namespace

@@ -36,6 +36,16 @@ constexpr std::array<Type, 6> types{{{Code::UInt, 8, "uint8"},
                                      {Code::Float, 32, "float32"},
                                      {Code::Int, 32, "int32"}}};
 
+/// In the order of Alpha. No word says that nothing is known.
+constexpr std::array alpha_words{"straight", "premultiplied", "none", ""};
+
+Alpha alpha_named(const std::string& word) {
+  const auto* const found = std::ranges::find(alpha_words, word);
+  if (found == alpha_words.end())
+    fail(Error::Kind::view, "unknown alpha '{}'; use straight, premultiplied or none", word);
+  return static_cast<Alpha>(found - alpha_words.begin());
+}
+
 /// Channels come last, unless only the first axis can be them. Three rows could as well be three channels.
 std::string axes_of(const Array& array, const std::string& asked) {
   const std::size_t rank = array.ndim();
@@ -88,10 +98,11 @@ Format format_of(const Array& array, std::string_view axes, const Description& d
   if (count(format.order.letters()) != channels)
     fail(Error::Kind::view, "the order '{}' does not suit the {} channels of {}", format.order.letters(),
          channels, describe(array));
-  if (description.alpha == "premultiplied" || description.alpha == "none") {
-    format.alpha = description.alpha == "none" ? Alpha::none : Alpha::premultiplied;
-  } else if (!description.alpha.empty() && description.alpha != "straight") {
-    fail(Error::Kind::view, "unknown alpha '{}'; use straight, premultiplied or none", description.alpha);
+  if (!description.alpha.empty()) {
+    format.alpha = alpha_named(description.alpha);
+  } else if (holds_floats(format) && format.channels() % 2 == 0 && description.format.empty() &&
+             order.find('a') == std::string::npos) {
+    format.alpha = Alpha::unspecified;
   }
   if (description.bits != 0) format.bits = description.bits;
   format.layout = axes.ends_with("chw") ? Layout::planar : Layout::interleaved;
@@ -196,6 +207,10 @@ SampleType sample_type_of(nb::dlpack::dtype dtype) {
 nb::dlpack::dtype dtype_of(SampleType type) {
   const Type& found = types.at(static_cast<int>(type));
   return {static_cast<std::uint8_t>(found.code), found.bits, 1};
+}
+
+const char* alpha_of(const Format& format) {
+  return format.channels() % 2 == 0 ? alpha_words.at(static_cast<int>(format.alpha)) : "";
 }
 
 const char* name_of(SampleType type) { return types.at(static_cast<int>(type)).name; }

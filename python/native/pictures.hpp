@@ -35,6 +35,7 @@ std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& 
 
 /// A `gpu` below 0 is the host.
 inline Device device_numbered(int gpu) { return gpu < 0 ? Device::cpu() : Device::cuda(gpu); }
+inline int number_of(Device device) { return device.kind == Device::Kind::cuda ? device.index : -1; }
 
 /// One output of a run.
 struct Result {
@@ -57,6 +58,8 @@ struct Result {
 /// Throws, naming the type, if no image has it.
 SampleType sample_type_of(nb::dlpack::dtype dtype);
 nb::dlpack::dtype dtype_of(SampleType type);
+/// As `alpha=` calls what the last of two or four channels is. Empty for others, and if nothing has said.
+const char* alpha_of(const Format& format);
 /// As NumPy and torch call it.
 const char* name_of(SampleType type);
 

@@ -1,5 +1,6 @@
 // Binds pipelines, their arguments, and the registry of ops.
 #include <nanobind/operators.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
@@ -9,7 +10,7 @@
 #include <algorithm>
 #include <array>
 
-#include "api/executor.hpp"
+#include "api/internal.hpp"
 #include "base/fail.hpp"
 #include "bindings.hpp"
 #include "ops/op.hpp"
@@ -20,7 +21,12 @@ namespace {
 
 /// Arrays and tensors become lists or numbers.
 nb::object plain(nb::handle value) {
-  return nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value);
+  if (!nb::hasattr(value, "tolist")) return nb::borrow(value);
+  if (nb::cast<bool>(nb::getattr(value, "requires_grad", nb::bool_(false))))
+    nb::module_::import_("pixfuse._frameworks")
+        .attr("framework_of")(value)
+        .attr("refuse_gradient")(value, "a param");
+  return value.attr("tolist")();
 }
 
 bool is_sequence(nb::handle value) {
@@ -41,10 +47,18 @@ void flatten(nb::handle given, int depth, std::vector<double>& numbers) {
   for (const nb::handle item : value) flatten(item, depth + 1, numbers);
 }
 
-bool has_one_output(const text::Script& script) {
-  const auto makes_several = [](const text::Stage* stage) { return stage->op->build_outputs != nullptr; };
-  return std::ranges::none_of(all_stages(script), makes_several) &&
-         std::ranges::count(script.images, text::NamedImage::Role::output, &text::NamedImage::role) == 0;
+Pipeline parse(std::string_view text, std::string_view origin,
+               const std::map<std::string, nb::bytes>& files) {
+  std::vector<Named<std::string_view>> given;
+  for (const auto& [name, bytes] : files) given.push_back({name, {bytes.c_str(), bytes.size()}});
+  return Pipeline::parse(text, origin, given);
+}
+
+nb::dict files_of(const Pipeline& pipeline) {
+  nb::dict files;
+  for (const auto& [name, bytes] : pipeline.files())
+    files[name.c_str()] = nb::bytes(bytes.data(), bytes.size());
+  return files;
 }
 
 nb::list registry() {
@@ -95,7 +109,7 @@ std::vector<NamedArgument> arguments_of(nb::handle mapping) {
 
 void bind_pipelines(nb::module_& module) {
   nb::class_<Pipeline>(module, "Pipeline")
-      .def_static("parse", Pipeline::parse)
+      .def_static("parse", parse)
       .def_static("op",
                   [](std::string_view name, const nb::tuple& words, const nb::dict& named) {
                     std::vector<NamedArgument> arguments;
@@ -106,8 +120,9 @@ void bind_pipelines(nb::module_& module) {
       .def(nb::self | nb::self)  // NOLINT(misc-redundant-expression)
       .def("text", &Pipeline::text)
       .def("takes_input", &Pipeline::takes_input)
-      .def("has_one_output",
-           [](const Pipeline& pipeline) { return has_one_output(api::compiler_of(pipeline).script()); })
+      .def("files", files_of)
+      .def("has_one_output", api::has_one_output)
+      .def("keeps_color_meaning", api::keeps_color_meaning)
       .def("input_names", &Pipeline::input_names)
       .def("params", [](const Pipeline& pipeline) {
         nb::dict params;
@@ -120,6 +135,7 @@ void bind_pipelines(nb::module_& module) {
            "Raises RunError if a run has failed since the last check. Wait for its stream first.");
 
   module.def("registry", registry);
+  module.def("plain", plain, nb::arg().none());
   module.def("devices", [] {
     std::vector<std::tuple<std::string, bool, std::string>> all;
     for (const auto& [device, usable, description] : devices())

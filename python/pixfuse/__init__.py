@@ -16,6 +16,7 @@ from ._ops import *  # noqa: F403
 from ._pipeline import Options, Param, Pipeline, TuneResult, param
 from ._placement import Placement, letterbox_placement
 from ._queue import FrameQueue
+from ._streams import wait
 
 __version__ = _native.version
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "read",
     "read_with_metadata",
     "release_temporaries",
+    "wait",
     "write",
 ]
 __all__ += _ops.__all__

@@ -1,72 +1,80 @@
-"""One call of a pipeline: its arrays as pictures, its stream, and the arrays that its results go to."""
+"""One call of a pipeline: its arrays as pictures, its streams, and the arrays that its results go to."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _native
 from ._errors import PipelineError, ViewError
-from ._frame import MEANING, PLAIN, Frame, describe, picture_of, picture_to_write
-from ._frameworks import HOST, Framework, framework_named, framework_of
+from ._frame import Frame, meaning_of, planes_of
+from ._frameworks import HOST, framework_named, framework_of
+from ._meaning import PLAIN, Meaning
+from ._params import rows_of
+from ._pictures import packed, picture_of, picture_to_write
+from ._streams import Streams
 
 
 class Call:
-    """It holds all that a run reads and writes. It takes the options for its own."""
+    """Holds all that a run reads and writes. It changes the dict of options that it is given."""
 
     __slots__ = (
-        "_further",
-        "_gpu",
+        "_finish",
         "_out",
         "_outputs",
-        "_stream",
+        "_read",
         "framework",
+        "further",
         "home",
         "main",
         "native",
         "output",
         "result",
+        "streams",
     )
 
     def __init__(self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> None:
-        description, inputs, into, stream, self._out = PLAIN, None, None, None, None
+        meaning, inputs, into, gpu, stream, self._out = PLAIN, None, None, HOST, None, None
         if options:
-            if not options.keys().isdisjoint(MEANING):
-                description = describe({key: options.pop(key, None) for key in MEANING})
+            if not options.keys().isdisjoint(Meaning._fields):
+                meaning = Meaning._make(options.pop(key, None) for key in Meaning._fields)
             inputs, into = options.pop("inputs", None), options.pop("into", None)
             stream, self._out = options.pop("stream", None), options.pop("out", None)
+            if (device := options.get("device")) is not None:
+                gpu = _native.gpu_named(str(device))
+            if (item_params := options.get("item_params")) is not None:
+                options["item_params"] = rows_of(item_params)
+            if self._out is None and options.get("region") is not None:
+                raise ViewError("a region is a part of an image that exists; give out= too")
 
-        self._gpu, self._stream = HOST, stream
+        self.streams = streams = Streams(gpu, stream)
         is_list = isinstance(image, (list, tuple))
-        if is_list:
-            found = [picture_of(item, description) for item in image]
+        if is_list or image is None:
+            images = list(image or ())
+            found = [picture_of(item, meaning, streams) for item in images]
+            self.main = [picture for picture, _ in found]
         else:
-            found = [] if image is None else [picture_of(image, description)]
-        self.main = [picture for picture, _ in found]
+            images, found = [image], [picture_of(image, meaning, streams)]
+            self.main = [found[0][0]]
         self.native = _native.Call(pipeline, self.main, is_list, options)
-        self._further = {name: picture_of(array) for name, array in inputs.items()} if inputs else {}
-        for name, further in self._further.items():
-            self.native.add_input(name, further[0])
-            found.append(further)
-        for picture, framework in found:
-            if picture.gpu != HOST:
-                self._join(framework, picture.gpu)
-                break
+        self._read, self.further = images, {}
+        if inputs:
+            self._read = [*images, *inputs.values()]
+            for name, array in inputs.items():
+                found.append(picture_of(array, PLAIN, streams))
+                self.further[name] = found[-1][0]
+                self.native.add_input(name, found[-1][0])
 
         # Results go beside the input, unless they are asked for in another framework.
-        if into is None and self.main:
-            self.framework, self.home = found[0][1], self.main[0].gpu
-        else:
-            self.framework = (
-                framework_named(into) if into else found[0][1] if found else framework_named("numpy")
-            )
-            self.home = max(self.native.gpu, self._gpu) if self.framework.uses_gpus else HOST
-        if self._out is None and options.get("region") is not None:
-            raise ViewError("a region is a part of an image that exists; give out= too")
+        self.framework = found[0][1] if found else framework_named("numpy")
+        if into and into != self.framework.name:
+            self.framework = framework_named(into)
+        self.home = self.main[0].gpu if self.main and not into else self.framework.home(streams.gpu)
+        self._finish = self.framework.finisher(pipeline, self.native, images, self.main)
 
     def place_outputs(self, results: list[_native.Result]) -> None:
         """Finds each result its array: one of the caller's, or a new one."""
-        given = self._out
+        given, streams = self._out, self.streams
         if given is not None and not isinstance(given, Mapping):
             given = {results[-1].name: given}
         if given and (unknown := given.keys() - {result.name for result in results}):
@@ -76,50 +84,87 @@ class Call:
         self._outputs: list[tuple[_native.Result, Any, Any, _native.Picture]] = []
         for result in results:
             target = given.get(result.name) if given else None
-            if target is None:
-                framework = self.framework
-                array, picture = framework.allocate(result, self.home)
+            if target is not None:
+                array, picture = self._write_to(target, result)
+            elif self.home == HOST:
+                array, picture = self.framework.allocate(result, HOST)
             else:
-                framework, array, picture = self._write_to(target, result)
-            if self._gpu == HOST and picture.gpu != HOST:
-                self._join(framework, picture.gpu)
+                with streams.of(self.framework, self.home):
+                    array, picture = self.framework.allocate(result, self.home)
             if result is not results[-1]:
                 self.native.add_output(result.name, picture)
             self._outputs.append((result, target, array, picture))
         self.result, self.output = result, picture
-        if self._stream:
-            self.native.set_stream(self._stream)
+        if streams.gpu != HOST:
+            self.native.set_stream(streams.gpu, streams.stream)
 
-    def finish(self) -> Any:
-        """Once the run is under way or done: its one result, or all by name."""
-        if self._gpu != HOST and not self.framework.follows_streams:
-            _native.wait(self._gpu, self._stream or 0)
+    def run(self) -> Any:
+        """Returns the one result, or all by name."""
+        self._start()
+        try:
+            self.native.run(self.output)
+        finally:
+            if self.streams.gpu != HOST:
+                self.streams.after_run()
+        return self._deliver()
+
+    def submit(
+        self,
+        queue: _native.Queue,
+        done: Callable[[BaseException | None], None],
+        buffer: _native.Buffer | None,
+    ) -> None:
+        """With a buffer, the main input is copied to that, and is free for other use on return."""
+        self._start()
+        if buffer is not None:
+            self.native.copy_input(buffer)
+        self.native.submit(queue, self.output, done)
+
+    def collect(self) -> Any:
+        """What `run` would return, once a queue's run is complete. Then so are all the caller's arrays."""
+        made = self._deliver()
+        if any(target is not None and array is not None for _, target, array, _ in self._outputs):
+            self.streams.wait()
+        return made
+
+    def _start(self) -> None:
+        for image in self._read:
+            for plane in planes_of(image):
+                framework_of(plane).refuse_gradient(plane, "an input")
+        if self._out is not None:
+            written = [
+                p for _, target, _, _ in self._outputs if target is not None for p in planes_of(target)
+            ]
+            for plane in written:
+                framework_of(plane).refuse_gradient(plane, "out")
+            for plane in written:
+                framework_of(plane).mark_changed(plane)
+        if self.streams.gpu != HOST:
+            self.streams.before_run()
+
+    def _deliver(self) -> Any:
         made = {}
-        for result, target, array, _ in self._outputs:
+        for index, (result, target, array, picture) in enumerate(self._outputs):
             if target is None:
-                target = self.framework.finish(array, result)
+                target = self._finish(array, result, index)
             elif array is not None:
-                target[...] = array
+                framework = framework_of(target)
+                with self.streams.of(framework, picture.gpu):
+                    framework.assign(target, array)
             made[result.name] = target
         return target if len(made) == 1 else made
 
-    def _join(self, framework: Framework, gpu: int) -> None:
-        self._gpu = gpu
-        if self._stream is None:
-            self._stream = framework.stream(gpu)
-
-    @staticmethod
-    def _write_to(target: Any, result: _native.Result) -> tuple[Framework, Any, _native.Picture]:
-        """With an array to write in its place, if no view has its strides."""
+    def _write_to(self, target: Any, result: _native.Result) -> tuple[Any, _native.Picture]:
+        """The picture to write, after an array to write in the target's place if no view has its strides."""
         if isinstance(target, Frame):
-            return framework_of(target.planes[0]), None, picture_to_write(target)
-        framework = framework_of(target)
-        if (picture := result.within(framework.export_to_write(target))) is not None:
-            return framework, None, picture
-        packed = framework.pack(target)
-        picture = result.within(framework.export_to_write(packed))
-        assert picture is not None
-        return framework, packed, picture
+            return None, picture_to_write(target, self.streams)
+        framework, copy = framework_of(target), None
+        if (picture := result.within(framework.export_to_write(target))) is None:
+            copy = packed(target, self.streams)
+            picture = result.within(framework.export_to_write(copy))
+            assert picture is not None
+        self.streams.add(framework, picture.gpu)
+        return copy, picture
 
 
 def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Call:
@@ -133,43 +178,52 @@ def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> 
 
 
 def run(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Any:
-    call = Call(pipeline, image, options.copy())
+    own = options.copy()
+    call = Call(pipeline, image, own)
     results = call.native.results()
     if results is None:
-        return _run_each(pipeline, image, options)
+        batches = [name for name, picture in call.further.items() if picture.batch > 1]
+        return _run_each(pipeline, image, options, own.get("item_params"), batches)
     call.place_outputs(results)
-    call.native.run(call.output)
-    return call.finish()
+    return call.run()
 
 
-def _run_each(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Any:
-    """Images that come out unlike each other: a list of results, or one for each output."""
+def _run_each(
+    pipeline: _native.Pipeline,
+    image: Any,
+    options: dict[str, Any],
+    item_params: list[Mapping[str, Any]] | None,
+    batches: list[str],
+) -> Any:
+    """Images that come out unlike each other: a list of results, or one for each output.
+
+    `batches` names the further inputs that have an image for each.
+    """
     if options.get("out") is not None:
         raise ViewError(
             "the images come out at different sizes or formats, so no one out= holds them; "
             "bring all to one, with resize or letterbox"
         )
-    item_params = options.pop("item_params", None)
-    images = len(item_params or image)
+    options = options | {"item_params": None, "layout": _one_image(options.get("layout"))}
     is_list = isinstance(image, (list, tuple))
-    if layout := options.get("layout"):
-        options["layout"] = layout.removeprefix("n")
 
     def own(whole: Any, index: int) -> Any:
         if isinstance(whole, Frame):
-            layout = whole.meaning["layout"]
-            meaning: Any = whole.meaning | {"layout": layout and str(layout).removeprefix("n")}
+            meaning: Any = whole.meaning | {"layout": _one_image(meaning_of(whole).layout)}
             return Frame(*(plane[index] for plane in whole.planes), **meaning)
         return whole[index]
 
     further = options.get("inputs") or {}
-    batches = {name: array for name, array in further.items() if picture_of(array)[0].batch > 1}
     results = []
-    for index in range(images):
-        inputs = {**further, **{name: own(array, index) for name, array in batches.items()}}
+    for index in range(len(item_params or image)):
+        inputs = {**further, **{name: own(further[name], index) for name in batches}}
         params = {**(options.get("params") or {}), **(item_params[index] if item_params else {})}
         item = None if image is None else image[index] if is_list else own(image, index)
         results.append(run(pipeline, item, options | {"inputs": inputs, "params": params}))
     if isinstance(results[0], dict):
         return {name: [result[name] for result in results] for name in results[0]}
     return results
+
+
+def _one_image(layout: str | None) -> str | None:
+    return layout and layout.lower().removeprefix("n")

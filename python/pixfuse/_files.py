@@ -8,8 +8,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._frame import Alpha, Layout, describe, picture_of
-from ._frameworks import HOST
+from ._frame import planes_of
+from ._frameworks import Pillow
+from ._meaning import Alpha, Layout, Meaning
+from ._pictures import picture_of
+from ._pillow import Tags, mode_to_read
+from ._streams import Streams
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -38,6 +42,9 @@ def read(
 
     `layout` names a .npy's axes. `orient` turns the picture upright. `shrink_to` lets a JPEG's decoder halve
     it, up to three times, while its longer side keeps that many pixels. A file over `max_pixels` is refused.
+
+    Premultiplied colours come out straight. Where a plain array's last channel would be mistaken, as a TIFF's
+    channel of data would be for alpha, the array has an attribute `alpha`, which calls and `write` heed.
     """
     array, _, notes = _decode(source, layout, orient, shrink_to, max_pixels)
     _warn(notes)
@@ -74,17 +81,24 @@ def write(
     """Writes the kind of file that the extension names, whole or not at all.
 
     The first five keywords are a `Frame`'s. `quality`, from 1 to 100, is for lossy files, and `compression`
-    is a word that the kind of file knows, such as "best".
+    is a word that the kind of file knows, such as "best". Without `metadata`, it stores none but a Pillow
+    image's colour profile and orientation.
     """
     if quality is not None and not 1 <= quality <= 100:
         raise ValueError(f"quality is from 1 to 100, not {quality}")
-    meaning = {"layout": layout, "order": order, "format": format, "alpha": alpha, "bits": bits}
-    picture, framework = picture_of(image, describe(meaning))
-    stream = 0 if picture.gpu == HOST else framework.stream(picture.gpu)
-    metadata = metadata or Metadata()
+    streams = Streams()
+    picture, framework = picture_of(image, Meaning(layout, order, format, alpha, bits), streams)
+    streams.before_run()
+    if metadata is None:
+        metadata = _metadata_in(planes_of(image)[0]) if isinstance(framework, Pillow) else Metadata()
     dpi_x, dpi_y = metadata.dpi or (0, 0)
     fields = (metadata.icc, metadata.exif, dpi_x, dpi_y)
-    _warn(_native.write(path, picture, stream, quality or 0, compression or "", fields))
+    _warn(_native.write(path, picture, streams.stream, quality or 0, compression or "", fields))
+
+
+def _metadata_in(image: Any) -> Metadata:
+    tags = Tags.of(image).for_mode(mode_to_read(image))
+    return Metadata(icc=tags.icc, exif=tags.exif())
 
 
 def _decode(
@@ -100,7 +114,11 @@ def _decode(
     decoded = (
         _native.decode(source, *options) if isinstance(source, bytes) else _native.read(source, *options)
     )
-    array, (icc, exif, dpi_x, dpi_y), notes = decoded
+    array, alpha, (icc, exif, dpi_x, dpi_y), notes = decoded
+    if alpha and (alpha != "straight" or array.dtype.kind == "f"):  # A plain array would be mistaken.
+        from ._array import remembering
+
+        array = remembering(array, alpha)
     return array, Metadata(icc, exif, (dpi_x, dpi_y) if dpi_x and dpi_y else None), notes
 
 

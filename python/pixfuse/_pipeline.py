@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsFloat, Type
 
 from . import _call, _native
 from ._errors import FileError
-from ._frame import Alpha, Layout
-from ._replays import Replays
+from ._identity import identify
+from ._meaning import Alpha, Layout
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -47,8 +47,8 @@ class Options(TypedDict, total=False):
     out: Any
     """The array to write to, or for several outputs a mapping of names to arrays. It may be the input."""
     params: Mapping[str, Any] | None
-    item_params: Sequence[Mapping[str, Any]] | None
-    """For each image of a batch or list, values on top of `params`."""
+    item_params: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+    """Values on top of `params`: for each name a column with a row for each image, or a mapping for each."""
     inputs: Mapping[str, Any] | None
     """An image for each further input."""
     layout: Layout | None
@@ -80,24 +80,38 @@ class TuneResult(NamedTuple):
     tuned: float
 
 
+def _is_old_torch_compiling(torch: Any) -> Any:
+    """Before version 2.3, torch has the function elsewhere. While it is being imported, it has none."""
+    return (
+        "torch._dynamo" in sys.modules
+        and hasattr(torch._utils, "is_compiling")
+        and torch._utils.is_compiling()
+    )
+
+
 class Pipeline:
     """A chain or graph of ops. It is immutable, safe to share between threads, and can be pickled.
 
     Args:
         text: Pipeline text, such as "gamma(2.2) | gray". The empty pipeline only converts.
         origin: The name of the text's file, for errors and for the files that it names.
+        files: The bytes of files that the text names, which are then not read.
     """
 
-    __slots__ = ("_has_one_output", "_native", "_origin", "_replays", "_text")
+    __slots__ = ("_digest", "_has_one_output", "_native", "_origin", "_replays", "_text")
 
-    def __init__(self, text: str = "", origin: str | os.PathLike[str] = "") -> None:
-        self._hold(_native.Pipeline.parse(text, os.fspath(origin)), text, os.fspath(origin))
+    def __init__(
+        self, text: str = "", origin: str | os.PathLike[str] = "", files: Mapping[str, bytes] | None = None
+    ) -> None:
+        self._hold(
+            _native.Pipeline.parse(text, os.fspath(origin), dict(files or {})), text, os.fspath(origin)
+        )
 
     def _hold(self, native: _native.Pipeline, text: str, origin: str) -> None:
-        self._native, self._replays = native, Replays(native)
         # These are plain values, which torch.compile can read as it traces.
-        self._text, self._origin = text, origin
-        self._has_one_output = native.has_one_output()
+        self._text, self._origin, self._has_one_output = text, origin, native.has_one_output()
+        self._digest, self._replays = identify(native, text, origin)
+        self._native = native
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Pipeline:
@@ -127,10 +141,15 @@ class Pipeline:
         as a dict. On a GPU, torch's and CuPy's arrays are only queued, on their current stream.
         """
         torch = sys.modules.get("torch")
-        if torch is not None and torch.compiler.is_compiling():
+        if torch is not None and (
+            torch.compiler.is_compiling()
+            if hasattr(torch, "compiler") and hasattr(torch.compiler, "is_compiling")
+            else _is_old_torch_compiling(torch)
+        ):
             from . import _torch
 
-            return _torch.call_in_graph(self, image, dict(options))
+            identity = self._text, self._origin, self._digest
+            return _torch.call(self._replays, identity, self._has_one_output, image, dict(options))
         return self._replays.run(image, options)  # type: ignore[arg-type]
 
     def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
@@ -154,8 +173,13 @@ class Pipeline:
 
     @property
     def text(self) -> str:
-        """Text that makes the same pipeline."""
+        """Text that makes the same pipeline, together with its `files`."""
         return self._text
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The files that the text names, as they were when the pipeline was made."""
+        return self._native.files()
 
     @property
     def params(self) -> dict[str, Any]:
@@ -168,7 +192,14 @@ class Pipeline:
         return self._native.input_names()
 
     def __repr__(self) -> str:
-        return f"Pipeline({self._text!r})"
+        return f"Pipeline({self.text!r})"
 
-    def __reduce__(self) -> tuple[type[Pipeline], tuple[str, str]]:
-        return Pipeline, (self._text, self._origin)
+    def __reduce__(self) -> tuple[type[Pipeline], tuple[str, str, dict[str, bytes]]]:
+        # This is format 2. Format 1 lacks the files, which are then read as it is loaded.
+        return Pipeline, (self.text, self._origin, self.files)
+
+    def __copy__(self) -> Pipeline:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Pipeline:
+        return self

@@ -9,13 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy
 
-from ._errors import DeviceError, Error
+from ._array import remembering
+from ._errors import Error, FileError, ViewError
 from ._files import read
+from ._frame import planes_of
+from ._frameworks import framework_of
 from ._pipeline import Options, Pipeline
 
 if TYPE_CHECKING:
     from ray.data import Dataset
     from typing_extensions import Unpack
+
+_ALPHA_COLUMN = "{}_alpha"
+"""Ray stores plain arrays, so what those of a column remember of their last channel goes beside it."""
 
 
 def _log(message: str) -> None:
@@ -44,41 +50,63 @@ class Stage:
     def __call__(self, batch: dict[str, Any]) -> Iterator[dict[str, Any]]:
         if self._column not in batch:
             raise KeyError(f"the dataset has no column {self._column!r}, only {', '.join(batch)}")
-        kept, outputs = [], []
-        for row, source in enumerate(batch[self._column]):
+        sources, kept, outputs = batch[self._column], [], []
+        if sources.ndim == 1 and sources.dtype.kind in "biufc":
+            raise ViewError(f"the column {self._column!r} holds numbers, not paths, bytes or arrays")
+        alpha_column = _ALPHA_COLUMN.format(self._column)
+        for row, source in enumerate(sources):
+            image = None
             try:
-                outputs.append(self._run(source))
-                kept.append(row)
+                image = _image_in(source, batch[alpha_column][row] if alpha_column in batch else None)
+                made = self._pipeline(image, **self._options)
             except Error as error:
-                named = isinstance(source, str) and str(error).startswith(source)
-                name = (
-                    source
-                    if isinstance(source, str)
-                    else batch["path"][row]
-                    if "path" in batch
-                    else "an image"
-                )
-                message = str(error) if named else f"{name}: {error}"
-                if self._report is None or isinstance(error, DeviceError):  # The next would fare no better.
+                name = source if _is_path(source) else batch["path"][row] if "path" in batch else "an image"
+                message = str(error) if str(error).startswith(str(name)) else f"{name}: {error}"
+                # Any other error lies with the pipeline, its options or the machine, and may strike all.
+                is_bad_row = image is None and isinstance(error, (FileError, ViewError))
+                if self._report is None or not is_bad_row:
                     raise type(error)(message) from None
                 self._report(message)
+            else:
+                outputs.append(made if isinstance(made, dict) else {self._result: made})
+                kept.append(row)
         if not kept:
             return
-        is_path = isinstance(batch[self._column][0], str)
-        columns = {name: values[kept] for name, values in batch.items() if is_path or name != self._column}
+        dropped = () if _is_path(sources[kept[0]]) else (self._column, alpha_column)
+        columns = {name: values[kept] for name, values in batch.items() if name not in dropped}
         for name in outputs[0]:
-            columns[name] = _column_of([output[name] for output in outputs])
+            arrays = [output[name] for output in outputs]
+            columns[name] = _column_of(arrays)
+            columns.pop(_ALPHA_COLUMN.format(name), None)
+            if any(alphas := [getattr(array, "alpha", None) or "" for array in arrays]):
+                columns[_ALPHA_COLUMN.format(name)] = numpy.array(alphas, object)
         yield columns
 
-    def _run(self, source: Any) -> dict[str, Any]:
-        image = read(source) if isinstance(source, (str, bytes, os.PathLike)) else source
-        made = self._pipeline(image, **self._options)
-        return made if isinstance(made, dict) else {self._result: made}
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, (str, os.PathLike))
+
+
+def _image_in(source: Any, alpha: Any) -> Any:
+    """Raises for a file that cannot be read, and for what no options would make an image."""
+    if _is_path(source) or isinstance(source, bytes):
+        return read(source)
+    if not isinstance(source, numpy.ndarray):
+        try:
+            framework_of(planes_of(source[0] if source and isinstance(source, list) else source)[0])
+        except TypeError:
+            raise ViewError(f"the row holds {source!r:.40}, which is no image") from None
+        return source
+    if source.size == 0 or not 1 <= source.ndim <= 4 or source.dtype.kind not in "biufc":
+        raise ViewError(
+            f"the row holds an array of {source.dtype} and shape {source.shape}, which is no image"
+        )
+    return remembering(source, alpha) if isinstance(alpha, str) and alpha else source
 
 
 def _column_of(arrays: list[Any]) -> Any:
     if len({(array.shape, array.dtype) for array in arrays}) == 1:
-        return numpy.stack(arrays)
+        return numpy.asarray(numpy.stack(arrays))
     column = numpy.empty(len(arrays), object)
     for row, array in enumerate(arrays):
         column[row] = array
@@ -106,7 +134,8 @@ def map_images(
         pipeline: With several outputs, each becomes a column under its own name.
         column: The one that holds paths, the bytes of files, or arrays.
         result: The column to make.
-        on_error: Whether a bad file ends the job, or is reported and left out. A failing GPU always ends it.
+        on_error: Whether a bad file, or a row that is no image, ends the job or is reported and left out.
+            Any other error ends it, also that of an image that does not suit the pipeline.
         report: Gets the message for each row that is left out, in the actor. By default it is logged.
         actors: How many. By default, as many as there is work and room for.
         cpus: The cores for each, which are also its threads.

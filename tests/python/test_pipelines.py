@@ -37,6 +37,46 @@ def test_params():
         dim(IMAGE, params={"gian": 1})
 
 
+def test_item_params_as_columns(kind):
+    tint = pf.brightness(pf.param("gain", 1)) | pf.crop(0, 0, pf.param("w", 16), 12)
+    batch, gains = kind.make(np.stack([IMAGE] * 3)), np.float32([0.25, 0.5, 2])
+    colors = np.float32([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 1]])
+    for column in (gains.tolist(), gains, kind.make(gains), kind.make(colors)):
+        expected = [IMAGE * gain for gain in (colors if np.ndim(column) == 2 else gains)]
+        close(kind.fetch(tint(batch, item_params={"gain": column})), expected)
+        with pf.FrameQueue(tint) as queue:
+            close(kind.fetch(next(queue.map([batch], item_params={"gain": column}))), expected)
+    unlike = tint(batch, item_params={"gain": gains, "w": range(5, 8)})
+    for result, gain, w in zip(unlike, gains, range(5, 8), strict=True):
+        close(kind.fetch(result), IMAGE[:, :w] * gain)
+    assert "kernel" in tint.explain(batch, item_params={"gain": gains})
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"gain": [1, 2]}, "2 entries for 3 images"),
+        ({"gain": [1, 2, 3], "w": [4, 5]}, "'gain' has 3, 'w' has 2"),
+        ({"gain": 2}, r"item_params\['gain'\] is 2, but needs a row for each image"),
+        ({"gain": np.float32(2)}, "needs a row"),
+        ({"gain": []}, "needs a row"),
+        ({"gian": [1, 2, 3]}, "did you mean 'gain'"),
+    ],
+)
+def test_wrong_columns_are_named(columns, message):
+    tint = pf.brightness(pf.param("gain", 1)) | pf.crop(0, 0, pf.param("w", 16), 12)
+    with pytest.raises(pf.PipelineError, match=message):
+        tint([IMAGE] * 3, item_params=columns)
+
+
+def test_waiting_for_a_result(kind):
+    results = pf.Pipeline("out a = in | invert; out b = in | flip")([kind.make(IMAGE), kind.make(IMAGE[1:])])
+    pf.wait(results)
+    close(kind.fetch(results["a"][0]), 1 - IMAGE)
+    with pytest.raises(TypeError, match="not a str"):
+        pf.wait("cuda")
+
+
 def test_rows_of_taps_keep_their_shape():
     row = [[0, 0, 0, 1]]  # As a square, it would take the pixel itself.
     for taps in (row, np.array(row), pf.param("taps", row)):
@@ -107,13 +147,3 @@ def test_files(tmp_path):
         pf.read(path.read_bytes()[:100])
     with pytest.raises(pf.FileError, match=r"missing\.png"):
         pf.read(tmp_path / "missing.png")
-
-
-def test_the_queue_keeps_order_and_gives_each_frame_its_error():
-    frames = [noise(20 + i, 30, 3) for i in range(9)]
-    with pf.FrameQueue(pf.invert(), depth=3) as queue:
-        for result, frame in zip(queue.map(frames), frames, strict=True):
-            same(result, 255 - frame)
-        bad, good = queue.submit(frames[0], device="cuda:99"), queue.submit(frames[1])
-    assert isinstance(bad.exception(), pf.DeviceError)
-    same(good.result(), 255 - frames[1])

@@ -66,6 +66,60 @@ def test_a_forked_child_is_told_to_spawn_for_a_gpu():
     assert "spawn" in on_gpu
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "plain(image)",
+        "shrink(image, params=dict(w=1 + next(numbers) % 3000))",
+        "graded(image, params=dict(r=1 + next(numbers) % 300))",
+        "queue.submit(image).result()",
+        "pf.write(f'{folder}/{os.getpid()}-{threading.get_ident()}.png', image)",
+    ],
+    ids=["warm", "tables", "plans", "queue", "files"],
+)
+def test_a_fork_beside_busy_threads_leaves_the_child_no_closed_lock(work, tmp_path):
+    assert (
+        script(f"""
+        import itertools, os, signal, threading, numpy, pixfuse as pf
+        folder, image, numbers = {str(tmp_path)!r}, numpy.zeros((8, 8, 3), "uint8"), itertools.count()
+        plain, shrink = pf.invert(), pf.resize(pf.param("w", 4), 4, like="pillow")
+        table = b"LUT_1D_SIZE 2\\n0 0 0\\n1 1 1"
+        graded = pf.Pipeline("param r = 1; lut(a) | gaussian(1, r)", files=dict(a=table))
+        queue, is_over = pf.FrameQueue(plain), threading.Event()
+
+        def keep_busy():
+            while not is_over.is_set():
+                {work}
+
+        for _ in range(3):
+            threading.Thread(target=keep_busy).start()
+        for forks in range(1, 151):
+            if os.fork() == 0:
+                signal.alarm(20)
+                {work}
+                os._exit(0)
+            if os.wait()[1] != 0:
+                break
+        is_over.set()
+        print(forks)
+    """)
+        == "150"
+    )
+
+
+def test_a_forked_child_leaves_the_frames_in_flight_to_its_parent():
+    assert (
+        script("""
+        import os, numpy, pixfuse as pf
+        queue = pf.FrameQueue(pf.gaussian(20))
+        future = queue.submit(numpy.full((2000, 2000), 55, "uint8"))
+        if os.fork() != 0:
+            print(os.wait()[1], future.result().max())
+    """)
+        == "0 55"
+    )
+
+
 def test_a_queue_left_running_finishes_at_exit():
     assert (
         script("""
