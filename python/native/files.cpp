@@ -1,5 +1,6 @@
 // Binds image files. Notes come back as lists, for Python to warn of.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -20,17 +21,24 @@ NoteHandler gather_in(Notes& notes) {
   return [&notes](const std::string& note) { notes.push_back(note); };
 }
 
-/// The profile, the EXIF data and the two resolutions.
-using MetadataFields = std::tuple<nb::bytes, nb::bytes, double, double>;
+/// Those of a Metadata, in their order.
+using MetadataFields =
+    std::tuple<nb::bytes, nb::bytes, double, double, nb::bytes, nb::bytes, std::map<std::string, nb::bytes>>;
 
 MetadataFields fields_of(const Metadata& metadata) {
   const auto bytes = [](const std::string& text) { return nb::bytes(text.data(), text.size()); };
-  return {bytes(metadata.icc), bytes(metadata.exif), metadata.dpi_x, metadata.dpi_y};
+  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, color_chunks] = metadata;
+  std::map<std::string, nb::bytes> chunks;
+  for (const auto& [name, body] : color_chunks) chunks.emplace(name, bytes(body));
+  return {bytes(icc), bytes(exif), dpi_x, dpi_y, bytes(xmp), bytes(iptc), chunks};
 }
 
 Metadata metadata_of(const MetadataFields& fields) {
-  const auto& [icc, exif, dpi_x, dpi_y] = fields;
-  return {{icc.c_str(), icc.size()}, {exif.c_str(), exif.size()}, dpi_x, dpi_y};
+  const auto text = [](const nb::bytes& bytes) { return std::string(bytes.c_str(), bytes.size()); };
+  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, chunks] = fields;
+  Metadata metadata{text(icc), text(exif), dpi_x, dpi_y, text(xmp), text(iptc)};
+  for (const auto& [name, body] : chunks) metadata.color_chunks.emplace(name, text(body));
+  return metadata;
 }
 
 io::Decoded load(const std::filesystem::path& path, const ReadOptions& options) {

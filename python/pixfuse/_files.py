@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -23,11 +23,18 @@ MAX_PIXELS = 2**30
 
 @dataclass(frozen=True)
 class Metadata:
-    """What a file says besides its pixels: its colour profile, its EXIF data, and its dots per inch."""
+    """What a file says besides its pixels.
+
+    That is its colour profile, its EXIF data, its dots per inch, its XMP packet, its IPTC records, and the
+    bodies of a PNG's chunks gAMA, cHRM, sRGB, cICP, mDCV and cLLI, by name.
+    """
 
     icc: bytes = field(default=b"", repr=False)
     exif: bytes = field(default=b"", repr=False)
     dpi: tuple[float, float] | None = None
+    xmp: bytes = field(default=b"", repr=False)
+    iptc: bytes = field(default=b"", repr=False)
+    color_chunks: dict[str, bytes] = field(default_factory=dict, repr=False, hash=False)
 
 
 def read(
@@ -58,11 +65,15 @@ def read_with_metadata(
     orient: bool = True,
     shrink_to: int | None = None,
     max_pixels: int = MAX_PIXELS,
+    all_metadata: bool = False,
 ) -> tuple[NDArray[Any], Metadata]:
-    """As `read`, with the file's metadata as they hold for the array. `write` takes them."""
+    """As `read`, with the file's metadata as they hold for the array. `write` takes them.
+
+    XMP and IPTC data come only with `all_metadata`. Otherwise only the EXIF data tell of dates and places.
+    """
     array, metadata, notes = _decode(source, layout, orient, shrink_to, max_pixels)
     _warn(notes)
-    return array, metadata
+    return array, metadata if all_metadata else replace(metadata, xmp=b"", iptc=b"")
 
 
 def write(
@@ -92,7 +103,7 @@ def write(
     if metadata is None:
         metadata = _metadata_in(planes_of(image)[0]) if isinstance(framework, Pillow) else Metadata()
     dpi_x, dpi_y = metadata.dpi or (0, 0)
-    fields = (metadata.icc, metadata.exif, dpi_x, dpi_y)
+    fields = (metadata.icc, metadata.exif, dpi_x, dpi_y, metadata.xmp, metadata.iptc, metadata.color_chunks)
     _warn(_native.write(path, picture, streams.stream, quality or 0, compression or "", fields))
 
 
@@ -114,12 +125,13 @@ def _decode(
     decoded = (
         _native.decode(source, *options) if isinstance(source, bytes) else _native.read(source, *options)
     )
-    array, alpha, (icc, exif, dpi_x, dpi_y), notes = decoded
+    array, alpha, (icc, exif, dpi_x, dpi_y, xmp, iptc, color_chunks), notes = decoded
     if alpha and (alpha != "straight" or array.dtype.kind == "f"):  # A plain array would be mistaken.
         from ._array import remembering
 
         array = remembering(array, alpha)
-    return array, Metadata(icc, exif, (dpi_x, dpi_y) if dpi_x and dpi_y else None), notes
+    dpi = (dpi_x, dpi_y) if dpi_x and dpi_y else None
+    return array, Metadata(icc, exif, dpi, xmp, iptc, color_chunks), notes
 
 
 def _warn(notes: list[str]) -> None:

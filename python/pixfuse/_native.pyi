@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 version: str
-_Metadata = tuple[bytes, bytes, float, float]
+_Metadata = tuple[bytes, bytes, float, float, bytes, bytes, dict[str, bytes]]
 
 class Status:
     def check(self) -> None: ...

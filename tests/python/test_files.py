@@ -47,6 +47,16 @@ def test_metadata_go_from_one_file_to_another(tmp_path):
     assert pf.read_with_metadata(tmp_path / "b.png")[1] == pf.Metadata()
 
 
+def test_colour_chunks_are_always_read_and_xmp_and_iptc_on_request(tmp_path):
+    chunks = {"gAMA": (100000).to_bytes(4, "big")}
+    metadata = pf.Metadata(xmp=b"<a/>", iptc=b"\x1c\2\x78\0\3Ada", color_chunks=chunks)
+    pf.write(tmp_path / "a.png", np.zeros((2, 3), "u1"), metadata=metadata)
+    with Image.open(tmp_path / "a.png") as written:
+        assert (written.info["gamma"], written.info["xmp"]) == (1, b"<a/>")
+    assert pf.read_with_metadata(tmp_path / "a.png")[1] == pf.Metadata(color_chunks=chunks)
+    assert pf.read_with_metadata(tmp_path / "a.png", all_metadata=True)[1] == metadata
+
+
 def test_quality_and_compression(tmp_path):
     image, path = noise(16, 16, 3), tmp_path / "a.jpg"
     pf.write(path, image, quality=50, compression="progressive")
