@@ -107,6 +107,41 @@ def test_a_fork_beside_busy_threads_leaves_the_child_no_closed_lock(work, tmp_pa
     )
 
 
+def test_a_fork_during_the_first_use_of_each_part():
+    """Each trial is a process that has used nothing yet, and forks a little later than the one before."""
+    assert (
+        script("""
+        import contextlib, io, os, signal, threading, time, numpy, pixfuse as pf
+        from PIL import Image
+        exif, sideways, image = Image.Exif(), io.BytesIO(), numpy.zeros((600, 600, 3), "uint8")
+        exif[0x112] = 6
+        Image.new("RGB", (16, 8)).save(sideways, "JPEG", exif=exif)
+        uses = [
+            lambda: pf.read(sideways.getvalue()),
+            lambda: pf.Pipeline("gaussian(1) | map { return sin(p); }")(image),
+            lambda: pf.flip()(image, out=image),
+            lambda: pf.invert().explain(device="cuda"),
+        ]
+        for trial in range(1, 7):
+            if os.fork() == 0:
+                for use in uses:
+                    threading.Thread(target=use).start()
+                time.sleep(2**trial / 2000)
+                if os.fork() == 0:
+                    signal.alarm(20)
+                    for use in uses:
+                        with contextlib.suppress(pf.DeviceError):  # Where the parent has started a GPU.
+                            use()
+                    os._exit(0)
+                os._exit(os.wait()[1] != 0)
+            if os.wait()[1] != 0:
+                print("hung in trial", trial)
+                break
+    """)
+        == ""
+    )
+
+
 def test_a_forked_child_leaves_the_frames_in_flight_to_its_parent():
     assert (
         script("""

@@ -12,6 +12,7 @@
 
 #include "backend/cuda/driver.hpp"
 #include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -108,6 +109,7 @@ Nvrtc open(int architecture) {
 }
 
 const Nvrtc& nvrtc_for(int architecture) {
+  const ForkGuard fork_guard;
   static std::mutex mutex;
   static auto& opened = *new std::map<int, Nvrtc>;
   const std::scoped_lock lock(mutex);
@@ -141,6 +143,7 @@ bool spills(std::string_view log) {
 
 /// See ROOM in kernels/basics.cuh.
 Binary compile_with_room(const std::string& source, int architecture, int room) {
+  const ForkGuard fork_guard;  // NVRTC has locks of its own, and `explain` uses it even without a GPU.
   const Nvrtc& api = nvrtc_for(architecture);
   const std::string compiler = api.name();
   Handle program = nullptr;
