@@ -96,8 +96,10 @@ class Tags(NamedTuple):
 
 def has_mode(result: _native.Result, source_format: str) -> bool:
     """Whether Pillow can hold the result, as it is or in the manner in which it held the source."""
-    sample, order, *rest = [*result.format.split(), ""]
-    _, source_order, *source_rest = [*source_format.split(), "", ""]
+    if " " not in result.format:  # YUV
+        return False
+    sample, order, *rest = result.format.split()
+    _, source_order, *source_rest = source_format.split() if " " in source_format else ("u8", "rgb")
     return (
         order.replace("a", "") in ("y", "rgb", source_order.replace("a", ""))
         and (order.find("a") in (-1, len(order) - 1) or order == source_order)

@@ -119,3 +119,11 @@ def test_a_keyword_that_cannot_hold_is_refused(mode, keyword, value):
 def test_a_result_for_which_pillow_has_no_mode_is_an_array():
     for text in ("to(bgr)", "to(f32)", "to(planar)", "to(argb)", "to(nv12)"):
         assert type(pf.Pipeline(text)(photo())) is np.ndarray, text
+
+
+def test_an_array_or_a_generator_gives_a_pillow_image_on_request():
+    for pixels in (PIXELS, PIXELS[..., 0], noise(6, 8, 4), noise(6, 8, dtype="float32")):
+        assert pf.Pipeline()(pixels, into="pillow") == Image.fromarray(pixels)
+    assert pf.Pipeline()(np.stack([PIXELS] * 2), into="pillow") == [Image.fromarray(PIXELS)] * 2
+    assert (pf.testcard(8, 6) | pf.to("u8"))(into="pillow").size == (8, 6)
+    assert pf.to("u8", "rgb")(Image.new("L", (8, 9)), format="nv12").size == (8, 6)
