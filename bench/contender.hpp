@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "backend/cuda/gpu.hpp"
-#include "backend/cuda/stream.hpp"
+#include "cuda/driver/gpu.hpp"
+#include "cuda/driver/stream.hpp"
 #include "frames.hpp"
 
 namespace pf::bench {

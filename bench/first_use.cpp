@@ -1,8 +1,8 @@
 // Times what happens once in a process, with every cache of kernels turned off.
 #include <cstdlib>
 
-#include "backend/cuda/gpu.hpp"
-#include "backend/cuda/nvrtc.hpp"
+#include "cuda/driver/gpu.hpp"
+#include "cuda/driver/nvrtc.hpp"
 #include "host.hpp"
 #include "result.hpp"
 #include "subject.hpp"

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "backend/cuda/modules.hpp"
-#include "backend/cuda/stream.hpp"
+#include "cuda/driver/modules.hpp"
+#include "cuda/driver/stream.hpp"
 #include "host.hpp"
 #include "inputs.hpp"
 #include "pixfuse/queue.hpp"

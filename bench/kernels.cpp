@@ -4,11 +4,11 @@
 #include <map>
 #include <utility>
 
-#include "backend/cuda/nvrtc.hpp"
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "contender.hpp"
 #include "cubic_taps.hpp"
+#include "cuda/driver/nvrtc.hpp"
 #include "scenes.hpp"
 
 namespace pf::bench {

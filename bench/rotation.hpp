@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "backend/cuda/gpu.hpp"
-#include "backend/cuda/stream.hpp"
 #include "contender.hpp"
+#include "cuda/driver/gpu.hpp"
+#include "cuda/driver/stream.hpp"
 #include "frames.hpp"
 
 namespace pf::bench {

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "api/executor.hpp"
-#include "api/tune.hpp"
 #include "inputs.hpp"
+#include "measure/tune.hpp"
+#include "runtime/executor.hpp"
 #include "subject.hpp"
 
 namespace pf::bench {
@@ -31,7 +31,7 @@ void compare_with_tuned(const std::vector<Workload>& rows) {
                          frames.out.view(aligned),
                          {.device = gpu, .fast = row.fast, .params = frames.params}};
     for (const auto& [route, times, choice] :
-         tune_kernels(api::compiler_of(pipeline), call, api::Pixels::callers)) {
+         tune_kernels(api::plans_of(pipeline), call, api::Pixels::callers)) {
       const double ratio = times.untuned / times.tuned;
       fmt::print("{:<24}{:>10.2f}{:>10.2f}{:>8.3f}  {:<8}{}\n", row.name, times.untuned, times.tuned, ratio,
                  ratio <= limit ? "met" : "missed", choice);

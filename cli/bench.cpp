@@ -1,12 +1,12 @@
 // pixfuse bench and pixfuse tune: timing a user's pipeline, and saving the fastest way to run it.
 #include <fmt/core.h>
 
-#include "api/executor.hpp"
-#include "api/tune.hpp"
 #include "base/views.hpp"
 #include "devices.hpp"
 #include "formats.hpp"
+#include "measure/tune.hpp"
 #include "report.hpp"
+#include "runtime/executor.hpp"
 #include "sketch.hpp"
 #include "timings.hpp"
 
@@ -38,7 +38,7 @@ std::string bench(const BenchArgs& args) {
     refuse("--block shapes a GPU's launch, so it does not go with --device {}", device->name());
   if (!device) device = wanted.block ? Device::cuda() : first_usable_gpu_or_cpu();
   require_usable(*device);
-  const api::Profile profile = api::profile(api::compiler_of(sketch.job.pipeline), call_of(sketch), wanted);
+  const api::Profile profile = api::profile(api::plans_of(sketch.job.pipeline), call_of(sketch), wanted);
   return args.json ? to_json(profile, images_of(sketch)) : to_table(profile, images_of(sketch));
 }
 
@@ -48,7 +48,7 @@ std::string tune(const JobArgs& args) {
   if (!on_gpu(device)) refuse("only a GPU is tuned; leave out --device {}", device.name());
   require_usable(device);
   sketch.job.options.device = device;
-  const api::Compiler& compiler = api::compiler_of(sketch.job.pipeline);
+  const api::PlanCache& compiler = api::plans_of(sketch.job.pipeline);
   std::vector<api::Tuned> results = tune_kernels(compiler, call_of(sketch), api::Pixels::callers);
   for (int number = 0; api::Tuned & kernel : results)
     kernel.subject = fmt::format("kernel {}: {}", ++number, kernel.subject);

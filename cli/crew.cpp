@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "backend/cpu/threads.hpp"
+#include "cpu/threads.hpp"
 #include "io/memory_limit.hpp"
 
 namespace pf::cli {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/executor.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "commands.hpp"
 #include "report.hpp"
+#include "runtime/executor.hpp"
 
 namespace pf::cli {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "api/executor.hpp"
-#include "api/traffic.hpp"
-#include "backend/cpu/threads.hpp"
 #include "base/views.hpp"
+#include "cpu/threads.hpp"
+#include "measure/traffic.hpp"
+#include "runtime/executor.hpp"
 
 namespace pf::cli {
 namespace {
@@ -29,18 +29,17 @@ Estimate estimate(const Pipeline& pipeline, const ConstView& input, const View& 
   Estimate seconds{.gpu = gpu_run,
                    .gpu_start = driver_start,
                    .threads = cpu::threads_up_to(cpu::available_threads(), options.threads)};
-  for_each_launch(api::compiler_of(pipeline), input, output, options, api::Purpose::inspect,
-                  [&](const api::Launch& launch) {
-                    const double instructions = instructions_of(launch);
-                    const auto [read, written] = traffic_of(launch);
-                    const auto bytes = static_cast<double>(read + written);
-                    seconds.cpu +=
-                        std::max((instructions * core_instruction + bytes * core_byte) / seconds.threads,
-                                 bytes * host_byte);
-                    seconds.gpu += instructions * gpu_instruction;
-                    seconds.gpu_start += kernel_start;
-                    seconds.bytes_written += written;
-                  });
+  for_each_launch(
+      api::plans_of(pipeline), input, output, options, api::Purpose::inspect, [&](const api::Launch& launch) {
+        const double instructions = instructions_of(launch);
+        const auto [read, written] = traffic_of(launch);
+        const auto bytes = static_cast<double>(read + written);
+        seconds.cpu += std::max((instructions * core_instruction + bytes * core_byte) / seconds.threads,
+                                bytes * host_byte);
+        seconds.gpu += instructions * gpu_instruction;
+        seconds.gpu_start += kernel_start;
+        seconds.bytes_written += written;
+      });
 
   std::size_t bytes = dense_bytes(output.shape()) + dense_bytes(input.shape());
   for (const auto& [name, view] : options.inputs) bytes += dense_bytes(view.shape());

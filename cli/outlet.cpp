@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "api/executor.hpp"
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
@@ -14,6 +13,7 @@
 #include "io/replacement.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
+#include "runtime/executor.hpp"
 
 namespace pf::cli {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "api/profile.hpp"
-#include "api/tune.hpp"
+#include "measure/profile.hpp"
+#include "measure/tune.hpp"
 
 namespace pf::cli {
 

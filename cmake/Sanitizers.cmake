@@ -49,12 +49,12 @@ set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_F
 # To be called once the targets exist.
 function(pixfuse_tune_sanitizers)
   # Only what runs for each pixel repays optimising, and its branches would tell the fuzzers nothing.
-  file(GLOB hot src/backend/cpu/*_loops.cpp src/backend/reference/*.cpp src/ir/evaluate.cpp)
+  file(GLOB hot src/cpu/*_loops.cpp src/reference/*.cpp src/ir/evaluate.cpp)
   set_source_files_properties(${hot} TARGET_DIRECTORY pixfuse PROPERTIES
                               COMPILE_OPTIONS "-O1;-fno-sanitize=fuzzer-no-link")
   if(PIXFUSE_SANITIZE STREQUAL address)
     # The check reads a signature from before the callee, which code compiled at run time has not.
-    set_source_files_properties(src/backend/cpu/fusion.cpp TARGET_DIRECTORY pixfuse PROPERTIES
+    set_source_files_properties(src/cpu/fusion.cpp TARGET_DIRECTORY pixfuse PROPERTIES
                                 COMPILE_OPTIONS -fno-sanitize=function)
     foreach(target IN ITEMS pixfuse pixfuse_io pixfuse_commands)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
@@ -62,7 +62,7 @@ function(pixfuse_tune_sanitizers)
   else()
     target_include_directories(pixfuse BEFORE PRIVATE tests/support/plain_threads)
     # The reference's arithmetic shares nothing, and would take most of the time.
-    set_source_files_properties(src/backend/reference/interpreter.cpp src/ir/evaluate.cpp TARGET_DIRECTORY pixfuse
+    set_source_files_properties(src/reference/interpreter.cpp src/ir/evaluate.cpp TARGET_DIRECTORY pixfuse
                                 PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=thread")
   endif()
 endfunction()

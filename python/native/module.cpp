@@ -4,9 +4,9 @@
 #include <array>
 #include <cstring>
 
-#include "api/host_shortage.hpp"
-#include "backend/cuda/nvrtc.hpp"
+#include "base/host_shortage.hpp"
 #include "bindings.hpp"
+#include "cuda/driver/nvrtc.hpp"
 #include "pixfuse/error.hpp"
 
 namespace pf::python {

@@ -1,7 +1,7 @@
 // Lists what pipelines can run on.
-#include "api/host_shortage.hpp"
-#include "backend/cpu/cpu.hpp"
-#include "backend/cuda/cuda.hpp"
+#include "base/host_shortage.hpp"
+#include "cpu/cpu.hpp"
+#include "cuda/cuda.hpp"
 #include "pixfuse/device.hpp"
 
 namespace pf {

@@ -1,12 +1,12 @@
 // Allocates images, and copies them between devices.
 #include "pixfuse/image.hpp"
 
-#include "api/host_shortage.hpp"
-#include "api/status.hpp"
-#include "backend/cuda/memory.hpp"
 #include "base/host_memory.hpp"
+#include "base/host_shortage.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
+#include "cuda/driver/memory.hpp"
+#include "runtime/status.hpp"
 
 namespace pf {
 namespace {

@@ -4,23 +4,23 @@
 #include <algorithm>
 #include <string_view>
 
-#include "api/executor.hpp"
-#include "backend/cuda/memory.hpp"
 #include "base/float_mode.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
+#include "cuda/driver/memory.hpp"
+#include "runtime/executor.hpp"
 
 namespace pf::api {
 
 bool has_one_output(const Pipeline& pipeline) {
-  const text::Script& script = compiler_of(pipeline).script();
+  const text::Script& script = plans_of(pipeline).script();
   const auto makes_several = [](const text::Stage* stage) { return stage->op->build_outputs != nullptr; };
   return std::ranges::none_of(all_stages(script), makes_several) &&
          std::ranges::count(script.images, text::NamedImage::Role::output, &text::NamedImage::role) == 0;
 }
 
 bool keeps_color_meaning(const Pipeline& pipeline) {
-  const std::vector<const text::Stage*> stages = all_stages(compiler_of(pipeline).script());
+  const std::vector<const text::Stage*> stages = all_stages(plans_of(pipeline).script());
   const auto uses = [&](std::string_view op) {
     return std::ranges::count_if(stages, [&](const text::Stage* stage) { return stage->op->name == op; });
   };
@@ -30,10 +30,10 @@ bool keeps_color_meaning(const Pipeline& pipeline) {
 std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& input,
                                      const RunOptions& options) {
   const DefaultFloatMode float_mode;
-  const Compiler& compiler = compiler_of(pipeline);
+  const PlanCache& compiler = plans_of(pipeline);
   const ConstView view = dense_view(input);
   const Inputs inputs = check_inputs(compiler.script(), view, options, Purpose::inspect);
-  const std::shared_ptr<const Compiled> compiled = bind_part(compiler, {}, inputs, 0, options).compiled;
+  const std::shared_ptr<const CompiledPlan> compiled = bind_part(compiler, {}, inputs, 0, options).compiled;
   std::vector<int> sizes;
   for (const Result& result : compiled->results)
     sizes.insert(sizes.end(), {result.width_slot, result.height_slot});

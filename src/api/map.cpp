@@ -10,10 +10,10 @@
 #include <cstdint>
 
 #include "api/formula.hpp"
-#include "api/host_shortage.hpp"
 #include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
+#include "base/host_shortage.hpp"
 #include "base/param_name.hpp"
 #include "text/script.hpp"
 

@@ -3,16 +3,16 @@
 
 #include <utility>
 
-#include "api/compiler.hpp"
-#include "api/executor.hpp"
-#include "api/explain.hpp"
-#include "api/host_shortage.hpp"
-#include "api/status.hpp"
-#include "api/tune.hpp"
-#include "backend/cuda/memory.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
+#include "base/host_shortage.hpp"
 #include "base/views.hpp"
+#include "cuda/driver/memory.hpp"
+#include "measure/explain.hpp"
+#include "measure/tune.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/plan_cache.hpp"
+#include "runtime/status.hpp"
 
 namespace pf {
 namespace {
@@ -24,11 +24,11 @@ using api::reporting_shortage;
 using api::run_launch;
 
 /// Those of the first image; a run checks that the rest agree.
-std::vector<Named<Shape>> shapes_of(const api::Compiler& compiler, MainInput input,
+std::vector<Named<Shape>> shapes_of(const api::PlanCache& compiler, MainInput input,
                                     const RunOptions& options) {
   const DefaultFloatMode float_mode;
   const api::Inputs inputs = check_inputs(compiler.script(), input, options, Purpose::inspect);
-  const api::Bound bound = bind_part(compiler, {}, inputs, 0, options);
+  const api::BoundPlan bound = bind_part(compiler, {}, inputs, 0, options);
   std::vector<Named<Shape>> shapes;
   for (const api::Result& result : bound.compiled->results) {
     const auto [width, height] = bound.size(result.width_slot, result.height_slot);
@@ -55,25 +55,23 @@ Device home_of(const ConstView& input, const RunOptions& options) {
 
 }  // namespace
 
-struct Pipeline::State : api::Compiler {
-  using Compiler::Compiler;
+struct Pipeline::State : api::PlanCache {
+  using PlanCache::PlanCache;
 };
 
 class PipelineAccess {
  public:
-  static const api::Compiler& compiler_of(const Pipeline& pipeline) { return *pipeline.state_; }
+  static const api::PlanCache& plans_of(const Pipeline& pipeline) { return *pipeline.state_; }
 };
 
-const api::Compiler& api::compiler_of(const Pipeline& pipeline) {
-  return PipelineAccess::compiler_of(pipeline);
-}
+const api::PlanCache& api::plans_of(const Pipeline& pipeline) { return PipelineAccess::plans_of(pipeline); }
 
 std::vector<std::optional<Matrix>> api::source_matrices(const Pipeline& pipeline, const Shape& input,
                                                         const RunOptions& options) {
   const DefaultFloatMode float_mode;
-  const Compiler fresh(compiler_of(pipeline).script());
+  const PlanCache fresh(plans_of(pipeline).script());
   const ConstView view = dense_view(input);
-  const Bound bound =
+  const BoundPlan bound =
       bind_part(fresh, {}, check_inputs(fresh.script(), view, options, Purpose::inspect), 0, options);
   std::vector<std::optional<Matrix>> matrices;
   for (const Result& result : bound.compiled->results) matrices.push_back(result.to_input);

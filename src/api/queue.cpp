@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
-#include "api/executor.hpp"
-#include "api/host_shortage.hpp"
 #include "base/fail.hpp"
 #include "base/fork_guard.hpp"
+#include "base/host_shortage.hpp"
+#include "runtime/executor.hpp"
 
 namespace pf {
 
@@ -102,8 +102,8 @@ class FrameQueue::State {
       waiting_.pop_front();
       lock.unlock();
       const std::exception_ptr error = attempt([&] {
-        for_each_launch(api::compiler_of(pipeline_), frame.input, frame.output, frame.options,
-                        api::Purpose::run, api::run_launch, {.waits = true, .has_company = depth_ > 2});
+        for_each_launch(api::plans_of(pipeline_), frame.input, frame.output, frame.options, api::Purpose::run,
+                        api::run_launch, {.waits = true, .has_company = depth_ > 2});
       });
 
       lock.lock();

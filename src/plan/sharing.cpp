@@ -44,19 +44,19 @@ std::map<NodeId, Use> uses_of(const ir::Graph& graph, NodeId id) {
   return uses;
 }
 
-struct Demand {
+struct Reuse {
   double evaluations = 0;
   bool is_loaded = false;
 };
 
 /// How often each of a node's pixels would be computed if its readers inlined it: once in each kernel
 /// that reads it in place, and once for each position at which it is loaded.
-std::vector<Demand> find_demands(const ir::Graph& graph) {
+std::vector<Reuse> find_reuses(const ir::Graph& graph) {
   std::vector<std::set<NodeId>> kernels(graph.nodes.size());
-  std::vector<Demand> demands(graph.nodes.size());
+  std::vector<Reuse> reuses(graph.nodes.size());
   for (const ir::Output& output : graph.outputs) kernels[output.node].insert(output.node);
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
-    auto& [evaluations, is_loaded] = demands[id];
+    auto& [evaluations, is_loaded] = reuses[id];
     is_loaded = evaluations > 0;
     evaluations += count(kernels[id]);
     if (evaluations == 0) continue;
@@ -68,16 +68,16 @@ std::vector<Demand> find_demands(const ir::Graph& graph) {
     if (is_loaded || kernels[id].size() > max_kernels) kernels[id] = {id};
     for (const auto& [input, use] : uses_of(graph, id)) {
       if (use.in_place) kernels[input].insert(kernels[id].begin(), kernels[id].end());
-      demands[input].evaluations += use.loads / map->sparsity;
+      reuses[input].evaluations += use.loads / map->sparsity;
     }
   }
-  return demands;
+  return reuses;
 }
 
 }  // namespace
 
 std::vector<bool> choose_shared(const ir::Graph& graph) {
-  const std::vector<Demand> demands = find_demands(graph);
+  const std::vector<Reuse> reuses = find_reuses(graph);
   std::vector<bool> shared(graph.nodes.size());
   // Of a Map with all that is inlined into it; 0 for what is in memory.
   std::vector<double> costs(graph.nodes.size());
@@ -97,7 +97,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
       has_loop = has_loop || loops[input];
     }
     total += in_place;
-    const auto [evaluations, is_loaded] = demands[id];
+    const auto [evaluations, is_loaded] = reuses[id];
     const double temporary =
         kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations);
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||

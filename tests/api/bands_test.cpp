@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "api/executor.hpp"
+#include "runtime/executor.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -15,9 +15,8 @@ int launches_of(Case run, const RunOptions& options) {
   std::atomic<int> launches = 0;
   const Pipeline pipeline = Pipeline::parse(run.text);
   const ConstView input = placed(run.input, run.input.bytes.data(), Device::cpu());
-  for_each_launch(api::compiler_of(pipeline), input,
-                  placed(run.output, run.output.bytes.data(), Device::cpu()), options, api::Purpose::run,
-                  [&](const api::Launch& /*launch*/) { ++launches; });
+  for_each_launch(api::plans_of(pipeline), input, placed(run.output, run.output.bytes.data(), Device::cpu()),
+                  options, api::Purpose::run, [&](const api::Launch& /*launch*/) { ++launches; });
   return launches;
 }
 

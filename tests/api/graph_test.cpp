@@ -1,9 +1,9 @@
 // Further inputs and outputs: supplying them, overlapping them, and the tables that plans keep.
 #include <cmath>
 
-#include "api/tables.hpp"
-#include "backend/reference/reference.hpp"
 #include "pixfuse/compose.hpp"
+#include "reference/reference.hpp"
+#include "runtime/tables.hpp"
 #include "support/pixels.hpp"
 
 namespace pf::test {

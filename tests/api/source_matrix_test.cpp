@@ -1,5 +1,5 @@
 // Where a pipeline's pixels lie in its input.
-#include "api/executor.hpp"
+#include "runtime/executor.hpp"
 #include "support/pixels.hpp"
 
 namespace pf::test {

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <string>
 
-#include "backend/cuda/disk_cache.hpp"
-#include "backend/cuda/tuning.hpp"
 #include "base/fail.hpp"
+#include "cuda/driver/disk_cache.hpp"
+#include "cuda/launch/tuning.hpp"
 #include "io/exif.hpp"
 #include "io/metadata.hpp"
 #include "io/photoshop.hpp"

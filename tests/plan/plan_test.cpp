@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "api/compiler.hpp"
-#include "backend/reference/reference.hpp"
 #include "ops/codec.hpp"
+#include "reference/reference.hpp"
+#include "runtime/plan_cache.hpp"
 #include "support/pixels.hpp"
 #include "text/build.hpp"
 
@@ -64,10 +64,10 @@ std::string routes(std::string_view plan) {
 }
 
 /// The reference's kernels, without its wish to cut them.
-class Fusing final : public backend::Backend {
+class Fusing final : public device::Backend {
  public:
   [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return true; }
-  [[nodiscard]] std::unique_ptr<backend::Executable> load(const plan::Kernel& kernel) const override {
+  [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     return reference::backend().load(kernel);
   }
 };
@@ -76,19 +76,19 @@ class Fusing final : public backend::Backend {
 Image run_fused(std::string_view text, Image input) {
   static const Fusing fusing;
   Image output(Pipeline::parse(text).output_shape(input.shape()));
-  const backend::Size size{input.width(), input.height()};
+  const device::Size size{input.width(), input.height()};
   const api::Bound bound =
       api::Compiler(text::parse(text, "")).bind({input.format(), output.format(), &fusing}, size, {});
   EXPECT_EQ(bound.compiled->plan.kernels.size(), 1U);
 
   const auto plane = [](const View& view) {
-    return backend::Plane{static_cast<std::byte*>(view.data), view.pitch};
+    return device::Plane{static_cast<std::byte*>(view.data), view.pitch};
   };
-  backend::Job job{.inputs = {plane(input)},
-                   .outputs = {plane(output)},
-                   .source = size,
-                   .target = {output.width(), output.height()},
-                   .uniforms = {}};
+  device::Job job{.inputs = {plane(input)},
+                  .outputs = {plane(output)},
+                  .source = size,
+                  .target = {output.width(), output.height()},
+                  .uniforms = {}};
   for (const plan::Uniform& uniform : bound.compiled->plan.kernels[0].uniforms) {
     job.uniforms.push_back(std::bit_cast<std::uint32_t>(static_cast<float>(bound.values[uniform.slot])));
   }
@@ -196,7 +196,7 @@ TEST(Plan, ACutChangesNoBit) {
 
 TEST(Plan, ServesNewSizesAndValuesButNotNewFormatsOrTapCounts) {
   const api::Compiler compiler(text::parse("param g = 2; param t = [1, 2, 1]; gamma(g) | pyrdown(t)", ""));
-  const auto plan = [&](const Format& format, backend::Size size, const std::vector<NamedArgument>& params) {
+  const auto plan = [&](const Format& format, device::Size size, const std::vector<NamedArgument>& params) {
     return compiler.bind({format, format, &reference::backend()}, size, params).compiled;
   };
   const auto first = plan(Format::rgb24, {64, 48}, {});

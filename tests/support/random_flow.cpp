@@ -302,9 +302,9 @@ void plan_case(FlowCase& run, const std::vector<Statement>& program, int max_ste
 
 }  // namespace
 
-backend::Job FlowCase::job(const void* from, void* to, std::uint32_t* overrun) const {
+device::Job FlowCase::job(const void* from, void* to, std::uint32_t* overrun) const {
   const std::ptrdiff_t pitch = std::ptrdiff_t{4} * size.width;
-  const backend::Plane source{static_cast<std::byte*>(const_cast<void*>(from)), pitch};
+  const device::Plane source{static_cast<std::byte*>(const_cast<void*>(from)), pitch};
   return {.inputs = std::vector(kernel.inputs.size(), source),
           .outputs = {{static_cast<std::byte*>(to), pitch}},
           .gathered = std::vector(kernel.gathered.size(), source),
@@ -341,7 +341,7 @@ FlowCase random_flow(std::uint32_t seed) {
   return run;
 }
 
-bool gives_expected(const FlowCase& run, const backend::Backend& backend) {
+bool gives_expected(const FlowCase& run, const device::Backend& backend) {
   std::vector<Bits> output(run.expected.size());
   std::uint32_t overrun = 0;
   backend.load(run.kernel)->run(run.job(run.input.data(), output.data(), &overrun));

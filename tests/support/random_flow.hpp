@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "device/device.hpp"
 
 namespace pf::test {
 
@@ -12,18 +12,18 @@ namespace pf::test {
 struct FlowCase {
   plan::Kernel kernel;
   std::vector<std::uint32_t> uniforms;
-  backend::Size size;
+  device::Size size;
   std::vector<std::uint32_t> input, expected;
   bool overruns = false;  ///< If so, the output counts for nothing.
 
   /// Over memory that the back end can reach.
-  [[nodiscard]] backend::Job job(const void* from, void* to, std::uint32_t* overrun) const;
+  [[nodiscard]] device::Job job(const void* from, void* to, std::uint32_t* overrun) const;
 };
 
 /// A third of the cases have a step budget that just suffices, or is one step short.
 FlowCase random_flow(std::uint32_t seed);
 
 /// Whether a back end that works in host memory gives what the case expects.
-bool gives_expected(const FlowCase& run, const backend::Backend& backend);
+bool gives_expected(const FlowCase& run, const device::Backend& backend);
 
 }  // namespace pf::test

@@ -5,11 +5,11 @@
 #include <cstring>
 #include <vector>
 
-#include "api/executor.hpp"
-#include "api/regions.hpp"
 #include "base/formats.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/regions.hpp"
 #include "support/dice.hpp"
 
 namespace pf::test {
@@ -75,9 +75,9 @@ Bytes result_of(const Pipeline& pipeline, const Case& run, const Bytes& input, c
 
 Box box_read(std::string_view text, const ConstView& input, const View& output, const RunOptions& options) {
   plan::Box box{0, 0, input.width, input.height};
-  api::for_each_launch(api::Compiler(text::parse(text, {})), input, output, options, api::Purpose::inspect,
+  api::for_each_launch(api::PlanCache(text::parse(text, {})), input, output, options, api::Purpose::inspect,
                        [&](const api::Launch& launch) {
-                         const api::Bound& bound = *launch.bounds[0];
+                         const api::BoundPlan& bound = *launch.bounds[0];
                          if (!bound.footprint.buffers.empty()) box = api::box_read({&bound, 1}, 0, input);
                        });
   return {box.left, box.top, box.width(), box.height()};

@@ -1,6 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(pixfuse PRIVATE ${sources})
-target_link_libraries(pixfuse PRIVATE ${CMAKE_DL_LIBS})
-
-file(GLOB skeletons CONFIGURE_DEPENDS kernels/*.cuh)
-pixfuse_embed(pixfuse ${skeletons})

@@ -1,0 +1,83 @@
+// The back end's entry points, and its words for `explain`.
+#include "cpu/cpu.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
+#include "cpu/executables.hpp"
+
+namespace pf::cpu {
+namespace {
+
+std::string counted(int n, std::string_view noun) {
+  return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s");
+}
+
+class Backend final : public device::Backend {
+ public:
+  /// Neighbouring tiles repeat the work under their overlap, which wide taps would make most of it.
+  [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
+    return filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
+  }
+
+  [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
+    if (!kernel.filter) return load_pointwise(kernel);
+    const plan::Filter& filter = *kernel.filter;
+    return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
+  }
+};
+
+}  // namespace
+
+/// Most jobs go whole to one thread. One so large that it would hold up the rest gets them all instead.
+void Tiled::run_list(std::span<const device::Job> jobs) const {
+  if (jobs.empty()) return;
+  std::vector<double> costs;
+  double total = 0;
+  for (const device::Job& job : jobs) total += costs.emplace_back(tiling_of(job).cost);
+  const double too_large = total / threads_for(total, jobs[0].threads) / 2;
+
+  std::vector<device::Job> small;
+  double small_cost = 0;
+  for (int i = 0; i < count(jobs); ++i) {
+    if (costs[i] > too_large && threads_for(costs[i], jobs[0].threads) > 1) {
+      run(jobs[i]);
+    } else {
+      small.emplace_back(jobs[i]).threads = 1;
+      small_cost += costs[i];
+    }
+  }
+  std::atomic<std::size_t> taken = 0;
+  run_threads(threads_for(small_cost, jobs[0].threads), [&] {
+    for (std::size_t i = taken++; i < small.size(); i = taken++) run(small[i]);
+  });
+}
+
+std::string describe(const Code& code) {
+  const bool is_compiled =
+      std::ranges::any_of(code.steps, [](const Step& step) { return step.routine != nullptr; });
+  return fmt::format("{}{} over strips of {} pixels, in {}", counted(count(code.steps), "step"),
+                     is_compiled ? ", compiled," : "", code.strip(), counted(code.registers, "register"));
+}
+
+std::string describe(const Tiling& tiling) {
+  return fmt::format("{} vectors, {}, tiles of {}x{} pixels", target_name(),
+                     counted(tiling.threads, "thread"), tiling.tile.width, tiling.tile.height);
+}
+
+const device::Backend& backend() {
+  const ForkGuard fork_guard;
+  static const Backend instance;
+  return instance;
+}
+
+std::string description() {
+  return fmt::format("{} vectors, {}", target_name(), counted(available_threads(), "thread"));
+}
+
+}  // namespace pf::cpu

@@ -1,0 +1,14 @@
+// In place of x86/, for a processor that pixfuse has no compiler for. Every step is then interpreted.
+#include "cpu/routine.hpp"
+
+namespace pf::cpu {
+
+bool has_compiler() { return false; }
+
+bool can_compile(const Step& /*step*/) { return false; }
+
+std::shared_ptr<const Routine> compile(std::span<const Step> /*steps*/, std::span<const ir::Id> /*results*/) {
+  return nullptr;
+}
+
+}  // namespace pf::cpu

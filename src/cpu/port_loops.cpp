@@ -1,0 +1,392 @@
+// Loops that move pixels between a port and a strip's values, touching no byte but those pixels'.
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "cpu/loops.hpp"
+#include "cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/port_loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pf::cpu::HWY_NAMESPACE {
+namespace {
+
+using WordTag = hn::RebindToUnsigned<FloatTag>;
+using U = hn::Vec<WordTag>;
+constexpr WordTag du;
+
+/// The samples of `lanes` pixels.
+template <int samples>
+using Pixels = std::array<U, samples>;
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <class Sample, int samples>
+HWY_INLINE Pixels<samples> read(const std::byte* from) {
+  std::array<Sample, samples> pixel;
+  std::memcpy(pixel.data(), from, sizeof pixel);
+  Pixels<samples> v;
+  for (int s = 0; s < samples; ++s) v[s] = hn::Set(du, pixel[s]);
+  return v;
+}
+
+template <class Sample, int samples>
+HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
+  std::array<Sample, samples> pixel;
+  for (int s = 0; s < samples; ++s) pixel[s] = static_cast<Sample>(hn::GetLane(v[s]));
+  std::memcpy(to, pixel.data(), sizeof pixel);
+}
+
+#else
+
+constexpr hn::Repartition<std::uint8_t, WordTag> bytes;
+constexpr hn::Half<decltype(bytes)> half;
+constexpr hn::Half<decltype(half)> quarter;
+
+// Bytes move only within groups of 16, so pixels of three bytes become words in two moves: each group
+// gets its three words, and then spreads them into four. Storing undoes both.
+alignas(64) constexpr std::int32_t spread_words[16]{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
+alignas(16) constexpr std::uint8_t spread_bytes[16]{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
+alignas(16) constexpr std::uint8_t gather_bytes[16]{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+alignas(64) constexpr std::int32_t gather_words[16]{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+
+HWY_INLINE U move_words(U v, const std::int32_t* order) {
+  return hn::TableLookupLanes(v, hn::IndicesFromVec(du, hn::Load(di, order) & splat(lanes - 1)));
+}
+
+HWY_INLINE U move_bytes(U v, const std::uint8_t* order) {
+  return hn::BitCast(du, hn::TableLookupBytes(hn::BitCast(bytes, v), hn::LoadDup128(bytes, order)));
+}
+
+/// A word for each pixel of `size` bytes, which are its low ones.
+template <int size>
+HWY_INLINE U read_words(const std::uint8_t* from) {
+  if constexpr (size == 1) {
+    return hn::PromoteTo(du, hn::LoadU(quarter, from));
+  } else if constexpr (size == 2) {
+    return hn::PromoteTo(du, hn::BitCast(hn::Rebind<std::uint16_t, WordTag>(), hn::LoadU(half, from)));
+  } else if constexpr (size == 3) {
+    const auto rest = hn::ZeroExtendVector(half, hn::LoadU(quarter, from + hn::Lanes(half)));
+    const U packed = hn::BitCast(du, hn::Combine(bytes, rest, hn::LoadU(half, from)));
+    return move_bytes(move_words(packed, spread_words), spread_bytes);
+  } else {
+    return hn::BitCast(du, hn::LoadU(bytes, from));
+  }
+}
+
+template <int size>
+HWY_INLINE void write_words(U words, std::uint8_t* to) {
+  if constexpr (size == 1) {
+    hn::StoreU(hn::TruncateTo(quarter, words), quarter, to);
+  } else if constexpr (size == 2) {
+    hn::StoreU(hn::BitCast(half, hn::TruncateTo(hn::Rebind<std::uint16_t, WordTag>(), words)), half, to);
+  } else if constexpr (size == 3) {
+    const auto packed = hn::BitCast(bytes, move_words(move_bytes(words, gather_bytes), gather_words));
+    hn::StoreU(hn::LowerHalf(half, packed), half, to);
+    hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, packed)), quarter, to + hn::Lanes(half));
+  } else {
+    hn::StoreU(hn::BitCast(bytes, words), bytes, to);
+  }
+}
+
+template <class Sample>
+HWY_INLINE U low_sample(U words) {
+  return words & hn::Set(du, hwy::LimitsMax<Sample>());
+}
+
+template <class Sample, int samples>
+HWY_INLINE Pixels<samples> read(const std::byte* from) {
+  constexpr int size = sizeof(Sample);
+  Pixels<samples> v;
+  if constexpr (size * samples <= 4) {
+    const U words = read_words<size * samples>(reinterpret_cast<const std::uint8_t*>(from));
+    for (int s = 0; s < samples; ++s) v[s] = low_sample<Sample>(hn::ShiftRightSame(words, 8 * size * s));
+  } else {
+    constexpr hn::Rebind<Sample, WordTag> d;
+    const auto* first = reinterpret_cast<const Sample*>(from);
+    std::array<hn::Vec<decltype(d)>, samples> n;
+    if constexpr (samples == 2) hn::LoadInterleaved2(d, first, n[0], n[1]);
+    if constexpr (samples == 3) hn::LoadInterleaved3(d, first, n[0], n[1], n[2]);
+    if constexpr (samples == 4) hn::LoadInterleaved4(d, first, n[0], n[1], n[2], n[3]);
+    for (int s = 0; s < samples; ++s) {
+      if constexpr (size == 2) v[s] = hn::PromoteTo(du, n[s]);
+      if constexpr (size == 4) v[s] = n[s];
+    }
+  }
+  return v;
+}
+
+template <class Sample, int samples>
+HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
+  constexpr int size = sizeof(Sample);
+  if constexpr (size * samples <= 4) {
+    U words = v[samples - 1];
+    for (int s = samples - 2; s >= 0; --s)
+      words = hn::ShiftLeftSame(words, 8 * size) | low_sample<Sample>(v[s]);
+    write_words<size * samples>(words, reinterpret_cast<std::uint8_t*>(to));
+  } else {
+    constexpr hn::Rebind<Sample, WordTag> d;
+    auto* first = reinterpret_cast<Sample*>(to);
+    std::array<hn::Vec<decltype(d)>, samples> n;
+    for (int s = 0; s < samples; ++s) {
+      if constexpr (size == 2) n[s] = hn::TruncateTo(d, v[s]);
+      if constexpr (size == 4) n[s] = v[s];
+    }
+    if constexpr (samples == 2) hn::StoreInterleaved2(n[0], n[1], d, first);
+    if constexpr (samples == 3) hn::StoreInterleaved3(n[0], n[1], n[2], d, first);
+    if constexpr (samples == 4) hn::StoreInterleaved4(n[0], n[1], n[2], n[3], d, first);
+  }
+}
+
+#endif
+
+/// Into L2. The address may lie outside the image: a prefetch is a hint, which cannot fault.
+template <int size>
+HWY_INLINE void prefetch(const std::byte* pixels, std::ptrdiff_t ahead) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pixels) + ahead;
+  for (int line = 0; line < size; line += 64) {
+    __builtin_prefetch(std::bit_cast<const void*>(address + line), 0, 2);
+  }
+}
+
+/// Pixels `first` to `end`, in whole vectors, of which the first is at `port`.
+template <class Sample, int samples>
+HWY_NOINLINE void load_vectors(const Step& step, Place* places, Place port, int first, int end) {
+  constexpr int vector_bytes = sizeof(Sample) * samples * lanes;
+  const unsigned converted = step.converted;
+  std::array<float*, samples> results;
+  for (int s = 0; s < samples; ++s) {
+    results[s] = step.results[s] == unused ? nullptr : values_at(places[step.results[s]]);
+  }
+  for (int i = first; i < end; i += lanes, port.data += vector_bytes) {
+    prefetch<vector_bytes>(port.data, port.ahead);
+    const Pixels<samples> pixels = read<Sample, samples>(port.data);
+#pragma GCC unroll 4
+    for (int s = 0; s < samples; ++s) {
+      if (results[s] == nullptr) continue;
+      const I sample = hn::BitCast(di, pixels[s]);
+      hn::StoreU((converted >> s & 1U) != 0 ? hn::ConvertTo(df, sample) : as_float(sample), df,
+                 results[s] + i);
+    }
+  }
+}
+
+template <class Sample, int samples>
+HWY_NOINLINE void store_vectors(const Step& step, Place* places, Place port, int first, int end) {
+  constexpr int vector_bytes = sizeof(Sample) * samples * lanes;
+  const F top = scalar_at(places[step.operands[1]]);
+  const F scale = scalar_at(places[step.operands[2]]);
+  const unsigned converted = step.converted;
+  const unsigned scalars = step.scalars >> first_stored_sample;
+  std::array<Place, samples> sources;
+  for (int s = 0; s < samples; ++s) sources[s] = places[step.operands[first_stored_sample + s]];
+  for (int i = first; i < end; i += lanes, port.data += vector_bytes) {
+    prefetch<vector_bytes>(port.data, port.ahead);
+    Pixels<samples> pixels;
+#pragma GCC unroll 4
+    for (int s = 0; s < samples; ++s) {
+      if ((converted >> s & 1U) != 0) {
+        const F v = hn::LoadU(df, values_at(sources[s]) + i);
+        pixels[s] = hn::BitCast(du, sizeof(Sample) == 4 ? float_bits(v) : nearest_code(v, top, scale));
+      } else {
+        const bool scalar = (scalars >> s & 1U) != 0;
+        pixels[s] =
+            hn::BitCast(du, scalar ? scalar_at(sources[s]) : hn::LoadU(df, values_at(sources[s]) + i));
+      }
+    }
+    write<Sample, samples>(pixels, port.data);
+  }
+}
+
+/// The pixels that do not fill a vector pass through a buffer.
+template <class Sample, int samples>
+struct Load {
+  static void loop(const Step& step, Place* places, Lanes& active) {
+    const int pixels = active.pixels;
+    constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
+    const Place& port = places[step.operands[0]];
+    const int whole = pixels - pixels % lanes;
+    load_vectors<Sample, samples>(step, places, port, 0, whole);
+    if (whole == pixels) return;
+    alignas(64) std::array<std::byte, pixel_bytes * lanes> rest{};
+    std::memcpy(rest.data(), port.data + whole * pixel_bytes, (pixels - whole) * pixel_bytes);
+    load_vectors<Sample, samples>(step, places, {rest.data()}, whole, pixels);
+  }
+};
+
+/// A column or a row for each pixel, or one for all.
+struct Coordinates {
+  Coordinates(const Step& step, Place* places, int operand)
+      : place(places[step.operands[operand]]), stride((step.scalars >> operand & 1U) != 0 ? 0 : 4) {}
+
+  std::ptrdiff_t operator[](std::ptrdiff_t i) const {
+    std::int32_t value = 0;
+    std::memcpy(&value, place.data + i * stride, sizeof value);
+    return value;
+  }
+
+  /// From pixel `i` on, less the first of them.
+  [[nodiscard]] HWY_INLINE I offsets(std::ptrdiff_t i) const {
+    if (stride == 0) return splat(0);
+    return as_int(hn::LoadU(df, values_at(place) + i)) - splat(static_cast<std::int32_t>((*this)[i]));
+  }
+
+  Place place;
+  std::ptrdiff_t stride;  ///< In bytes.
+};
+
+/// Copies the pixels of the active lanes side by side. The others hold no coordinates, and get zeros.
+template <std::size_t pixel_bytes>
+HWY_NOINLINE void collect(const Step& step, Place* places, const Lanes& active, std::byte* to) {
+  const std::byte* corner = places[step.operands[0]].data;
+  const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
+  const Coordinates x(step, places, 1);
+  const Coordinates y(step, places, 2);
+  const auto copy = [&](std::ptrdiff_t i, std::size_t run) {
+    std::memcpy(to + i * pixel_bytes, corner + y[i] * pitch + x[i] * std::ptrdiff_t{pixel_bytes},
+                run * pixel_bytes);
+  };
+  constexpr std::uint32_t all = (1U << lanes) - 1;
+  for (unsigned i = 0, pixels = active.pixels; i < pixels; i += lanes) {
+    if (std::uint32_t wanted = active.words[i / chunk] >> i % chunk & all; wanted != all) {
+      std::memset(to + i * pixel_bytes, 0, lanes * pixel_bytes);
+      for (; wanted != 0; wanted &= wanted - 1) copy(i + std::countr_zero(wanted), 1);
+    } else if (hn::AllTrue(di, ((x.offsets(i) - hn::Iota(di, 0)) | y.offsets(i)) == splat(0))) {
+      // Stencils and crops read runs of neighbours.
+      copy(i, lanes);
+    } else {
+#pragma GCC unroll 4
+      for (int lane = 0; lane < lanes; ++lane) copy(i + lane, 1);
+    }
+  }
+}
+
+/// The same for a strip that runs down a column, as in a transposition. The next strips will take the columns
+/// beside it, so the rows take turns to ask for those lines.
+template <std::size_t pixel_bytes>
+HWY_NOINLINE void collect_column(const Step& step, Place* places, int pixels, std::byte* to) {
+  constexpr int turns = 32 / std::bit_ceil(pixel_bytes);
+  const std::ptrdiff_t x = Coordinates(step, places, 1)[0];
+  const std::byte* column = places[step.operands[0]].data + x * std::ptrdiff_t{pixel_bytes};
+  const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
+  const Coordinates y(step, places, 2);
+  for (std::ptrdiff_t i = x % turns; i < pixels; i += turns) {
+    prefetch<1>(column + y[i] * pitch, line_bytes);
+    prefetch<1>(column + y[i] * pitch, -line_bytes);
+  }
+#pragma GCC unroll 4
+  for (std::ptrdiff_t i = 0; i < pixels; ++i)
+    std::memcpy(to + i * pixel_bytes, column + y[i] * pitch, pixel_bytes);
+}
+
+template <class Sample, int samples>
+struct Gather {
+  static void loop(const Step& step, Place* places, Lanes& active) {
+    std::byte* to = places[step.results[0]].data;
+    if (step.is_of_column) return collect_column<sizeof(Sample) * samples>(step, places, active.pixels, to);
+    collect<sizeof(Sample) * samples>(step, places, active, to);
+  }
+};
+
+HWY_INLINE void shuffle(const Picking::Shuffle& how, const std::byte* row, std::byte* buffer) {
+  const auto [order, first, from_step, place, to_step, times] = how;
+  const auto* from = reinterpret_cast<const std::uint8_t*>(row + first);
+  auto* to = reinterpret_cast<std::uint8_t*>(buffer + place);
+#pragma GCC unroll 4
+  for (std::ptrdiff_t n = 0; n < times; ++n) {
+#if HWY_TARGET == HWY_SCALAR
+    for (int i = 0; i < 16; ++i) to[n * to_step + i] = from[n * from_step + order[i]];
+#else
+    constexpr hn::Full128<std::uint8_t> d;
+    hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from + n * from_step), hn::LoadU(d, order.data())), d,
+               to + n * to_step);
+#endif
+  }
+}
+
+void pick(const Step& step, Place* places, Lanes& /*active*/) {
+  const Place& port = places[step.operands[0]];
+  const auto& [shuffles, copies] = *reinterpret_cast<const Picking*>(places[step.operands[1]].data);
+  std::byte* const row = port.data + Coordinates(step, places, 2)[0] * port.ahead;
+  std::byte* const buffer = places[step.operands[3]].data;
+  const bool is_in_place = shuffles.empty() && copies.size() == 1;
+  places[step.results[0]].data = is_in_place ? row + copies[0].from : buffer;
+  if (is_in_place) return;
+  for (const Picking::Shuffle& how : shuffles) shuffle(how, row, buffer);
+  for (const auto& [from, to, size] : copies) std::memcpy(buffer + to, row + from, size);
+}
+
+template <class Sample, int samples>
+struct Store {
+  static void loop(const Step& step, Place* places, Lanes& active) {
+    const int pixels = active.pixels;
+    constexpr std::size_t pixel_bytes = sizeof(Sample) * samples;
+    const Place& port = places[step.operands[0]];
+    const int whole = pixels - pixels % lanes;
+    store_vectors<Sample, samples>(step, places, port, 0, whole);
+    if (whole == pixels) return;
+    alignas(64) std::array<std::byte, pixel_bytes * lanes> rest;
+    store_vectors<Sample, samples>(step, places, {rest.data()}, whole, pixels);
+    std::memcpy(port.data + whole * pixel_bytes, rest.data(), (pixels - whole) * pixel_bytes);
+  }
+};
+
+void stream(const std::byte* from, std::byte* to, std::ptrdiff_t lines) {
+  for (std::ptrdiff_t i = 0; i < lines * line_bytes; i += sizeof(U))
+    hn::Stream(read<std::uint32_t, 1>(from + i)[0], du, reinterpret_cast<std::uint32_t*>(to + i));
+}
+
+template <template <class, int> class Move, class Sample>
+Loop for_samples(int samples) {
+  constexpr std::array<Loop, 4> loops{Move<Sample, 1>::loop, Move<Sample, 2>::loop, Move<Sample, 3>::loop,
+                                      Move<Sample, 4>::loop};
+  return loops.at(samples - 1);
+}
+
+template <template <class, int> class Move>
+Loop for_port(const plan::Port& port) {
+  switch (port.sample_bytes) {
+    case 1: return for_samples<Move, std::uint8_t>(port.samples);
+    case 2: return for_samples<Move, std::uint16_t>(port.samples);
+    default: return for_samples<Move, std::uint32_t>(port.samples);
+  }
+}
+
+Loop load_loop(const plan::Port& port) { return for_port<Load>(port); }
+Loop gather_loop(const plan::Port& port) { return for_port<Gather>(port); }
+Loop pick_loop() { return pick; }
+StreamLoops stream_loops() {
+  return {stream, [] { hwy::FlushStream(); }};
+}
+Loop store_loop(const plan::Port& port) { return for_port<Store>(port); }
+
+}  // namespace
+}  // namespace pf::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pf::cpu {
+
+HWY_EXPORT(load_loop);
+HWY_EXPORT(gather_loop);
+HWY_EXPORT(pick_loop);
+HWY_EXPORT(store_loop);
+HWY_EXPORT(stream_loops);
+
+Loop load_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(load_loop)(port); }
+Loop gather_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(gather_loop)(port); }
+StreamLoops stream_loops() { return HWY_DYNAMIC_DISPATCH(stream_loops)(); }
+Loop pick_loop() { return HWY_DYNAMIC_DISPATCH(pick_loop)(); }
+Loop store_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(store_loop)(port); }
+
+}  // namespace pf::cpu
+#endif

@@ -1,0 +1,81 @@
+// The body of a loop over vectors, recorded without a thought for registers, and then assembled.
+#pragma once
+
+#include <xbyak/xbyak.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "cpu/routine.hpp"
+
+namespace pf::cpu::x86 {
+
+using Machine = Xbyak::CodeGenerator;
+/// Of either width.
+using Register = Xbyak::Ymm;
+
+inline Xbyak::Xmm low_16_bytes(const Register& vector) { return Xbyak::Xmm(vector.getIdx()); }
+inline Register low_32_bytes(const Register& vector) { return Register(vector.getIdx()); }
+
+/// Where an operation is being emitted.
+struct Site {
+  Machine& x;
+  Register d;  ///< For the result. It may be one of the operands.
+  Register a, b, c;
+  Register spare;
+  int pixel;  ///< How far the vector lies from the start of the turn.
+
+  /// Where this vector's pixels are in a place, which may be a port. It holds until the next call.
+  [[nodiscard]] Xbyak::RegExp pixels(ir::Id place, int pixel_bytes) const;
+  /// The same for the pixels that the port wants prefetched.
+  [[nodiscard]] Xbyak::RegExp pixels_ahead(ir::Id place, int pixel_bytes) const;
+  /// The turn's first pixel, counted from the strip's.
+  [[nodiscard]] static Xbyak::Reg32 turn_start();
+};
+
+/// The result of an operation on a tape.
+enum class Vector : int {};
+
+class Tape {
+ public:
+  using Emit = std::function<void(const Site&)>;
+
+  /// A turn is this many vectors, whose operations alternate, so that neither waits for its last result.
+  static constexpr int ways = 2;
+
+  /// 8 for AVX2, or 16 for AVX-512.
+  explicit Tape(int lanes) : lanes_(lanes) {}
+
+  [[nodiscard]] int lanes() const { return lanes_; }
+
+  /// Up to three operands.
+  Vector record(std::vector<Vector> operands, Emit emit);
+  Vector constant(const std::function<std::uint32_t(int lane)>& word);
+  /// The scalar in that place, in every lane.
+  Vector scalar(ir::Id place);
+
+  /// Fills in all but the routine's ports.
+  void assemble(Routine& routine) const;
+
+ private:
+  friend class Assembly;
+
+  /// One that is the same in every turn is a constant or a scalar, and has no `emit`.
+  struct Operation {
+    std::vector<Vector> operands{};
+    Emit emit{};
+    ir::Id scalar = unused;
+  };
+
+  Vector add(Operation operation);
+
+  int lanes_;
+  std::vector<Operation> operations_;
+  std::map<std::vector<std::uint32_t>, Vector> constants_;
+  std::map<ir::Id, Vector> scalars_;
+};
+
+}  // namespace pf::cpu::x86

@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+target_sources(pixfuse PRIVATE ${sources})
+target_link_libraries(pixfuse PRIVATE ${CMAKE_DL_LIBS})
+
+file(GLOB skeletons CONFIGURE_DEPENDS codegen/kernels/*.cuh)
+pixfuse_embed(pixfuse ${skeletons})

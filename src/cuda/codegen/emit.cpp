@@ -1,0 +1,209 @@
+// Joins the skeleton that a kernel needs, its pixel programs and its configs.
+#include "cuda/codegen/emit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/emit_program.hpp"
+
+namespace pf::cuda {
+namespace {
+
+constexpr std::string_view basics_cuh =
+#include "basics.cuh.inc"
+    ;
+constexpr std::string_view ports_cuh =
+#include "ports.cuh.inc"
+    ;
+constexpr std::string_view spans_cuh =
+#include "spans.cuh.inc"
+    ;
+constexpr std::string_view taps_cuh =
+#include "taps.cuh.inc"
+    ;
+constexpr std::string_view lanes_cuh =
+#include "lanes.cuh.inc"
+    ;
+constexpr std::string_view dense_cuh =
+#include "dense.cuh.inc"
+    ;
+constexpr std::string_view pointwise_cuh =
+#include "pointwise.cuh.inc"
+    ;
+constexpr std::string_view patch_cuh =
+#include "patch.cuh.inc"
+    ;
+constexpr std::string_view march_cuh =
+#include "march.cuh.inc"
+    ;
+constexpr std::string_view gather_cuh =
+#include "gather.cuh.inc"
+    ;
+constexpr std::string_view tile_cuh =
+#include "tile.cuh.inc"
+    ;
+constexpr std::string_view strip_cuh =
+#include "strip.cuh.inc"
+    ;
+
+struct SkeletonText {
+  std::string_view type;
+  std::vector<std::string_view> files;
+};
+
+SkeletonText text_of(Skeleton skeleton) {
+  switch (skeleton) {
+    case Skeleton::dense: return {"Dense", {dense_cuh}};
+    case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
+    case Skeleton::patch: return {"Patch", {patch_cuh}};
+    case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
+    case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
+    case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
+    case Skeleton::gather: break;
+  }
+  return {"Gather", {taps_cuh, gather_cuh}};
+}
+
+std::vector<std::string_view> files_for(std::span<const KernelConfig> configs) {
+  std::vector<std::string_view> files{basics_cuh, ports_cuh};
+  for (const KernelConfig& config : configs) {
+    for (const std::string_view file : text_of(config.skeleton).files) {
+      if (std::ranges::count(files, file) == 0) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+std::string port_type(const plan::Port& port, const Access& access) {
+  return fmt::format("Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
+                     access.staged ? ", true" : "");
+}
+
+std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Access>& accesses) {
+  std::vector<std::string> types(ports.size());
+  std::ranges::transform(ports, accesses, types.begin(), port_type);
+  return fmt::format("List<{}>", fmt::join(types, ", "));
+}
+
+std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const KernelConfig& config) {
+  std::vector<Gathered> samples;
+  for (int i = 0; i < count(kernel.gathered); ++i) {
+    const plan::Port& port = kernel.gathered[i];
+    for (int sample = 0; sample < port.samples; ++sample) {
+      samples.push_back(
+          {port_type(port, config.gathered[i]), count(kernel.inputs) + count(kernel.outputs) + i, sample});
+    }
+  }
+  return samples;
+}
+
+/// The members of Program that describe one axis.
+std::string axis_members(char axis, const plan::Taps& taps, const std::vector<Gathered>& gathered) {
+  if (!taps.window) {
+    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
+                       ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill,
+                       taps.skips_zeros);
+  }
+  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}>;\n", axis,
+                     emit_program("taps", taps.window->program, std::vector<bool>(3), gathered),
+                     taps.window->normalize, taps.window->reach);
+}
+
+std::string program_members(const plan::Kernel& kernel, const std::vector<Gathered>& gathered) {
+  std::vector<bool> narrow;
+  for (const plan::Port& port : kernel.outputs)
+    narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
+  if (!kernel.filter) return emit_program("head", kernel.head, narrow, gathered);
+
+  const auto& [channels, y, x, kind] = *kernel.filter;
+  return fmt::format("  static constexpr int channels = {};\n  using Sum = {};\n{}{}\n{}\n{}", channels,
+                     kind == ir::Kind::f32 ? "float" : "u32", axis_members('Y', y, gathered),
+                     axis_members('X', x, gathered),
+                     emit_program("head", kernel.head, std::vector<bool>(channels), gathered, "Sample"),
+                     emit_program("tail", kernel.tail, narrow, gathered));
+}
+
+std::string config_sizes(const KernelConfig& config) {
+  const std::string all = fmt::format("pixels = {}, depth = {}, stage_bytes = {}", config.pixels,
+                                      config.depth, config.stage_bytes);
+  const std::string gather =
+      fmt::format("{}, unroll_x = {}, unroll_y = {}", all, config.unroll_x, config.unroll_y);
+  switch (config.skeleton) {
+    case Skeleton::march:
+      return fmt::format("{}, left_lanes = {}, lanes = {}", gather, config.left_lanes, config.lanes);
+    case Skeleton::tile:
+      return fmt::format("{}, edge_depth = {}, margin = {}, threads = {}", all, config.edge_depth,
+                         config.margin, config.threads);
+    case Skeleton::strip:
+      return fmt::format("{}, threads = {}, finite = {:d}, across_quads = {}, down_quads = {}", all,
+                         config.threads, config.finite, strip_across_quads, strip_down_quads);
+    case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, config.strides);
+    default: return config.skeleton == Skeleton::gather ? gather : all;
+  }
+}
+
+/// The blocks for which a multiprocessor's registers have to last. 0 leaves that to the assembler.
+int resident_blocks(const KernelConfig& config) {
+  constexpr int tile_resident_threads = 512;
+  switch (config.skeleton) {
+    // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
+    case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
+    case Skeleton::strip: return resident_strips;
+    // To save registers, the assembler would start loads late.
+    case Skeleton::march: return config.heavy ? 1 : 0;
+    default: return 0;
+  }
+}
+
+std::string entry_point(const plan::Kernel& kernel, const KernelConfig& config, bool listed) {
+  return fmt::format(R"(
+struct {0}_config {{
+  static constexpr int {1};
+  using Inputs = {2};
+  using Outputs = {3};
+}};
+
+extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_CONSTANT {6}) {{
+  {5}<Program, {0}_config>::run({7});
+}}
+)",
+                     config.name, config_sizes(config), port_list(kernel.inputs, config.inputs),
+                     port_list(kernel.outputs, config.outputs), resident_blocks(config),
+                     text_of(config.skeleton).type, listed ? "ArgsList list" : "Args args",
+                     listed ? "list.mine()" : "args", config.threads);
+}
+
+}  // namespace
+
+std::string emit(const plan::Kernel& kernel, std::span<const KernelConfig> configs, bool listed) {
+  const ArgumentLayout layout(kernel);
+  std::string source =
+      fmt::format(R"(constexpr bool whole_warps = {};  // Whether a block's width is a multiple of 32.
+
+{}
+// ---- The rest is generated for this pipeline. Its numbers arrive at run time, as the uniforms u.
+
+using Uniforms = {};
+using Args = Arguments<{}, Uniforms>;
+static_assert(sizeof(Args) == {});
+{}
+struct Program {{
+{}}};
+)",
+                  configs.front().whole_warps, fmt::join(files_for(configs), "\n"),
+                  layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
+                  layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
+                  program_members(kernel, gathered_samples(kernel, configs.front())));
+  for (const KernelConfig& config : configs) source += entry_point(kernel, config, listed);
+  return source;
+}
+
+std::vector<std::string> emit_modules(const plan::Kernel& kernel, std::span<const KernelConfig> configs,
+                                      bool listed) {
+  if (configs.front().skeleton != Skeleton::strip) return {configs.size(), emit(kernel, configs, listed)};
+  return {emit(kernel, configs.first(1), listed), emit(kernel, configs.subspan(1), listed)};
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,89 @@
+// The config of a kernel: the choices that are compiled in. None of them changes a bit.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "device/device.hpp"
+#include "plan/kernel.hpp"
+
+namespace pf::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr int usual_block_threads = 256;
+inline constexpr int max_block_threads = 1024;
+inline constexpr int max_shared_bytes = 48 << 10;  ///< For a block, without asking the driver for more.
+inline constexpr int patch_width = 8;
+inline constexpr int tile_threads = 128;
+inline constexpr int tile_rows = 4;
+/// The entries of a strip's tables, of four weights each.
+inline constexpr int strip_across_quads = 768, strip_down_quads = 256;
+inline constexpr int strip_most_rows = 64;
+/// As many as an H100's multiprocessor has shared memory for.
+inline constexpr int resident_strips = 5;
+
+/// The loops in kernels/. A strip has nothing to tune, so no ConfigOverride names it.
+enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather, strip };
+
+/// Which ports of a kernel without a filter go through shared memory.
+enum class Staging : std::uint8_t { none, where_needed, all };
+
+/// What tuning may choose of a config, in place of the rules. The rest follows, as does whatever is 0.
+struct ConfigOverride {
+  Skeleton skeleton = Skeleton::pointwise;
+  int pixels = 0, depth = 0, threads = 0;
+  Staging staging = Staging::none;
+  bool strides = false, whole_warps = true;
+
+  friend auto operator<=>(const ConfigOverride&, const ConfigOverride&) = default;
+};
+
+/// The alignment class of a gathered port whose pitch takes more than 32 bits.
+inline constexpr int far_apart = 0;
+
+/// How a kernel reaches one port.
+struct Access {
+  int alignment = 1;  ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans. Or `far_apart`.
+  bool staged = false;  ///< Through shared memory.
+
+  friend bool operator==(const Access&, const Access&) = default;
+};
+
+struct KernelConfig {
+  std::string_view name;  ///< Of the entry point.
+  Skeleton skeleton = Skeleton::pointwise;
+  int pixels = 1;                  ///< Consecutive source pixels that a lane owns.
+  int depth = 1;                   ///< Spans, or steps of a march, whose loads are in flight at once.
+  int left_lanes = 0;              ///< A march's halo on the left.
+  int lanes = warp_size;           ///< The lanes that store.
+  int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
+  int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
+  int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
+  bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
+  bool finite = false;  ///< Whether all the values that a strip sums are.
+  int stage_bytes = 0;  ///< Shared memory for each warp.
+  int threads = usual_block_threads;  ///< The most in a block. A tile or strip has just so many.
+  bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
+  bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.
+  std::vector<Access> inputs{}, outputs{}, gathered{};
+
+  friend bool operator==(const KernelConfig&, const KernelConfig&) = default;
+};
+
+/// The alignment class of each port, in the order of a kernel's arguments. With the kernel, it is all that
+/// configs depend on.
+using Alignments = std::vector<int>;
+
+Alignments alignments_of(const plan::Kernel& kernel, const device::Job& job);
+
+/// The configs that are compiled together, so that no new size compiles anything: first a fast one that may
+/// not suit every job, and last one that does.
+std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments);
+/// Likewise in that overrides. None if the kernel cannot have it.
+std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments,
+                                     const ConfigOverride& overrides);
+
+ConfigOverride style_of(const KernelConfig& config);
+
+}  // namespace pf::cuda

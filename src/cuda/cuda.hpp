@@ -1,0 +1,19 @@
+// The CUDA back end. Nothing here touches the driver until it has to.
+#pragma once
+
+#include <vector>
+
+#include "device/device.hpp"
+#include "pixfuse/device.hpp"
+
+namespace pf::cuda {
+
+/// Throws, with the reason, if that GPU is not usable.
+const device::Backend& backend(int index);
+
+/// That GPU's back end or, if it is not usable, one that can describe kernels for an H100.
+const device::Backend& backend_or_model(int index);
+
+std::vector<DeviceInfo> devices();
+
+}  // namespace pf::cuda

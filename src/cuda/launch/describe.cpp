@@ -1,0 +1,81 @@
+// How a kernel would be launched, as lines for `explain`.
+#include "cuda/launch/describe.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "cuda/codegen/emit.hpp"
+#include "cuda/driver/modules.hpp"
+
+namespace pf::cuda {
+namespace {
+
+std::string plural(int n, std::string_view noun) {
+  return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s");
+}
+
+std::string work_text(const KernelConfig& config, const Launch& launch) {
+  if (config.skeleton == Skeleton::dense || config.skeleton == Skeleton::pointwise)
+    return plural(config.pixels * config.depth, "pixel") + " a thread";
+  if (config.skeleton == Skeleton::patch) return "1 pixel a thread, in patches of 8x4";
+  if (config.skeleton == Skeleton::tile || config.skeleton == Skeleton::strip) {
+    return fmt::format("{} of {}x{} pixels, summed down and then across",
+                       config.skeleton == Skeleton::tile ? "tiles" : "strips", launch.frame.columns,
+                       launch.frame.rows);
+  }
+  if (config.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
+  return fmt::format("{} a thread, {} a warp, filtered in registers", plural(config.pixels, "source column"),
+                     plural(launch.frame.rows, "row"));
+}
+
+std::string access_text(const std::vector<Access>& accesses) {
+  if (accesses.empty()) return "none";
+  const int alignment = std::ranges::min(accesses, {}, &Access::alignment).alignment;
+  return fmt::format("{}, {}",
+                     std::ranges::any_of(accesses, &Access::staged) ? "through shared memory" : "direct",
+                     alignment == 1 ? "unaligned" : fmt::format("{}-byte aligned", alignment));
+}
+
+}  // namespace
+
+std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Tuning& tuning,
+                                  const Gpu* gpu) {
+  const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
+  const std::vector<KernelConfig> configs = configs_of(kernel, alignments_of(kernel, work.job), tuning);
+  const int chosen = choose_config(kernel, configs, work, specs);
+  const KernelConfig& config = configs[chosen];
+  Resources resources;
+  std::string unknown;
+  try {
+    const std::string source = emit_modules(kernel, configs)[chosen];
+    resources = gpu != nullptr ? load_function(*gpu, source, config.name).resources
+                               : resources_of(compile(source, specs.architecture).log, config.name);
+  } catch (const Error& error) {
+    unknown = error.what();
+  }
+  const Launch launch = choose_launch(kernel, config, choose_block(kernel, config, tuning, work, specs),
+                                      tuning.rows, resources, work, specs);
+  const int warps = resident_warps(launch, resources, specs);
+  const int most = specs.resident_threads / warp_size;
+
+  return {fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
+                      gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
+          fmt::format("launch: grid {}x{}x{}, block {}x{}, {}{}{}", launch.grid_x, launch.grid_y,
+                      launch.grid_z, launch.block_x, launch.block_y, work_text(config, launch),
+                      config.strides ? ", in a grid-stride loop" : "", tuning == Tuning{} ? "" : " (tuned)"),
+          fmt::format(
+              "loads: {}; stores: {}",
+              config.inputs.empty() && !config.gathered.empty() ? "by position" : access_text(config.inputs),
+              access_text(config.outputs)),
+          fmt::format("shared memory: {} bytes a block", with_commas(launch.shared_bytes)),
+          unknown.empty() ? fmt::format("registers: {} a thread, {} bytes spilled", resources.registers,
+                                        resources.stack_bytes)
+                          : "registers: unknown, because " + unknown,
+          unknown.empty() ? fmt::format("occupancy: {}% ({} of {} warps a multiprocessor)",
+                                        100 * warps / most, warps, most)
+                          : "occupancy: unknown"};
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,242 @@
+// Finds the variant of a kernel that jobs need, and launches it.
+#include "cuda/launch/executable.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <future>
+#include <mutex>
+#include <utility>
+
+#include "cuda/codegen/emit.hpp"
+#include "cuda/launch/describe.hpp"
+#include "cuda/launch/upload.hpp"
+
+namespace pf::cuda {
+namespace {
+
+using device::Job;
+
+constexpr int max_grid_side = 65'535;
+
+void skip_images(Job& job, int images) {
+  for (auto* planes : {&job.inputs, &job.outputs, &job.gathered}) {
+    for (device::Plane& plane : *planes) plane.data = plane.row(images, 0);
+  }
+}
+
+/// `table` holds the uniforms, if the arguments cannot.
+void write_arguments(std::byte* to, const Frame& frame, const Job& job, const void* table) {
+  const auto put = [&](const auto& items) {
+    to = std::ranges::copy(std::as_bytes(std::span(items)), to).out;
+  };
+  put(std::array{frame});
+  for (const auto* planes : {&job.inputs, &job.outputs, &job.gathered}) put(*planes);
+  std::byte* const uniforms = to;
+  table != nullptr ? put(std::array{table}) : put(job.uniforms);
+  to = uniforms + round_up(std::max<std::ptrdiff_t>(to - uniforms, 1), 8);
+  put(std::array{job.overrun});
+}
+
+/// Launches as many of the rows and layers that are left as one grid can hold.
+void start(const Function& function, const Launch& launch, std::int64_t rows, std::int64_t layers,
+           void* argument, Handle stream) {
+  check(driver().launch(function.handle, launch.grid_x, std::min<std::int64_t>(rows, max_grid_side),
+                        std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
+                        launch.shared_bytes, stream, &argument, nullptr),
+        "launching a kernel");
+}
+
+std::vector<Function> load_functions(const Gpu& gpu, std::span<const KernelConfig> configs,
+                                     std::span<const std::string> sources) {
+  std::vector<std::future<Function>> loading;
+  for (int i = 0; i < count(configs); ++i) {
+    const auto policy =
+        sources[i] == sources[0] ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    loading.push_back(std::async(policy, [&, i] { return load_function(gpu, sources[i], configs[i].name); }));
+  }
+  std::vector<Function> functions(configs.size());
+  std::ranges::transform(loading, functions.begin(), &std::future<Function>::get);
+  return functions;
+}
+
+int bits_in(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
+
+}  // namespace
+
+Executable::Executable(plan::Kernel kernel, const Gpu* gpu)
+    : kernel_(std::move(kernel)), layout_(kernel_), joins_(can_join(kernel_)), gpu_(gpu) {
+  ensure(layout_.bytes <= max_argument_bytes, "a kernel has too many ports");
+}
+
+void Executable::run_as(const Tuning* tuning, Jobs jobs) const {
+  const Gpu::Scope scope(*gpu_);
+  if (first_launch(jobs).size() > 1) {
+    const LaunchInput list = input_of(jobs, tuning);
+    if (launch_list(choose(tuning, list), list)) return;
+  }
+  thread_local LaunchInput input;  // Allocating it would be a tenth of a run's time on the host.
+  for (const Job& job : jobs) {
+    fill(input, {&job, 1}, tuning);
+    launch_one(choose(tuning, input), input);
+  }
+}
+
+void Executable::prepare_as(const Tuning* tuning, Jobs jobs) const {
+  for (; !jobs.empty(); jobs = jobs.subspan(first_launch(jobs).size()))
+    std::ignore = choose(tuning, input_of(first_launch(jobs), tuning));
+}
+
+std::vector<std::string> Executable::describe(const Job& job) const {
+  const LaunchInput input = input_of({&job, 1});
+  return cuda::describe(kernel_, input.works[0], saved(input), gpu_);
+}
+
+std::string Executable::source(const Job& job) const {
+  const LaunchInput input = input_of({&job, 1});
+  return emit(kernel_, configs_of(kernel_, input.kind.alignments, saved(input)));
+}
+
+std::optional<Executable::Outcome> Executable::outcome(const Tuning& tuning, Jobs jobs) const {
+  const LaunchInput input = input_of(first_launch(jobs), &tuning);
+  const std::vector<KernelConfig> configs = configs_of(kernel_, input.kind.alignments, tuning);
+  if (configs.empty()) return std::nullopt;
+  const KernelConfig& config = configs[config_for(configs, input)];
+  const Block block = choose_block(kernel_, config, tuning, input.works[0], gpu_->specs());
+  if (!takes(config, block) || (tuning.block != Block{} && tuning.block != block)) return std::nullopt;
+  return Outcome{config, block, config.skeleton == Skeleton::march ? round_up(tuning.rows, config.depth) : 0};
+}
+
+void Executable::save(const Tuning& tuning, Jobs jobs) const {
+  save_numbers(gpu_->index(), key_of(input_of(first_launch(jobs))), to_numbers(tuning), Keep::on_disk_too);
+}
+
+Tuning Executable::saved(Jobs jobs) const {
+  const Tuning tuning = saved(input_of(first_launch(jobs)));
+  return outcome(tuning, jobs) ? tuning : Tuning{tuning.overrides};
+}
+
+Executable::LaunchInput Executable::input_of(Jobs jobs, const Tuning* tuning) const {
+  LaunchInput input;
+  fill(input, jobs, tuning);
+  return input;
+}
+
+void Executable::fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const {
+  // A block of several rows asks for the image's rows as they are.
+  const bool join = joins_ && (tuning == nullptr || tuning->block.y <= 1);
+  input.works.resize(jobs.size());
+  input.kind.listed = jobs.size() > 1;
+  Alignments& common = input.kind.alignments;
+  common.clear();
+  std::uint64_t source = 0;
+  std::uint64_t target = 0;
+  for (auto next = input.works.begin(); const Job& job : jobs) {
+    Work& work = *next++;
+    arrange(kernel_, job, join, work);
+    Alignments own = alignments_of(kernel_, work.job);
+    if (!common.empty()) std::ranges::transform(common, own, own.begin(), std::ranges::min);
+    common = std::move(own);
+    source += std::uint64_t{1} * job.source.width * job.source.height * job.batch;
+    target += std::uint64_t{1} * work.box.width() * job.box().height() * job.batch;
+  }
+  input.kind.size = {input.kind.listed ? 0 : bits_in(input.works[0].width), bits_in(source), bits_in(target)};
+}
+
+int Executable::config_for(std::span<const KernelConfig> configs, const LaunchInput& input) const {
+  int chosen = 0;
+  for (const Work& work : input.works)
+    chosen = std::max(chosen, choose_config(kernel_, configs, work, gpu_->specs()));
+  return chosen;
+}
+
+/// With the source in it, a tuning outlives no change to the loops.
+std::string Executable::key_of(const LaunchInput& input) const {
+  const auto& [alignments, listed, size] = input.kind;
+  return fmt::format("size class {}\n{}", fmt::join(size, " "),
+                     emit(kernel_, configs_of(kernel_, alignments), listed));
+}
+
+Tuning Executable::saved(const LaunchInput& input) const {
+  if (gpu_ == nullptr) return {};
+  const Tuning tuning = tuning_from(saved_numbers(gpu_->index(), key_of(input)));
+  const std::vector<KernelConfig> configs = configs_of(kernel_, input.kind.alignments, tuning);
+  const auto can_launch = [&](const KernelConfig& config) {
+    return takes(config, choose_block(kernel_, config, tuning, input.works[0], gpu_->specs()));
+  };
+  return !configs.empty() && std::ranges::all_of(configs, can_launch) ? tuning : Tuning{};
+}
+
+Executable::Choice Executable::choose(const Tuning* tuning, const LaunchInput& input) const {
+  const auto with = [&](const Tuning& chosen) { return Choice{&variant_for(chosen, input), chosen}; };
+  return tuning != nullptr ? with(*tuning) : choices_.get(input.kind, [&] { return with(saved(input)); });
+}
+
+const Executable::Variant& Executable::variant_for(const Tuning& tuning, const LaunchInput& input) const {
+  const std::tuple key(input.kind.alignments, input.kind.listed, tuning.overrides);
+  {
+    const std::shared_lock reading(mutex_);
+    if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
+  }
+  Variant variant{configs_of(kernel_, input.kind.alignments, tuning), {}};
+  variant.functions =
+      load_functions(*gpu_, variant.configs, emit_modules(kernel_, variant.configs, input.kind.listed));
+  if (input.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
+  const std::unique_lock writing(mutex_);
+  return variants_.try_emplace(key, std::move(variant)).first->second;
+}
+
+void Executable::launch_one(const Choice& choice, LaunchInput& input) const {
+  const Specs& specs = gpu_->specs();
+  Work& work = input.works[0];
+  const int chosen = config_for(choice.variant->configs, input);
+  const KernelConfig& config = choice.variant->configs[chosen];
+  const Function& function = choice.variant->functions[chosen];
+  const Block block = choose_block(kernel_, config, choice.tuning, work, specs);
+  Launch launch = choose_launch(kernel_, config, block, choice.tuning.rows, function.resources, work, specs);
+  Handle stream = work.job.stream;
+  const std::shared_ptr<void> table =
+      layout_.holds_uniforms ? nullptr : upload(*gpu_, std::as_bytes(std::span(work.job.uniforms)), stream);
+
+  alignas(Frame) std::array<std::byte, max_argument_bytes> bytes;  // NOLINT: all that is read is written.
+  for (std::int64_t z = 0; z < launch.grid_z; z += max_grid_side) {
+    if (z > 0) skip_images(work.job, max_grid_side);
+    for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
+      launch.frame.first_block_row = static_cast<int>(y);
+      write_arguments(bytes.data(), launch.frame, work.job, table.get());
+      start(function, launch, launch.grid_y - y, launch.grid_z - z, bytes.data(), stream);
+    }
+  }
+}
+
+/// Each image gets a layer of a grid that is large enough for the largest. False if no grid is.
+bool Executable::launch_list(const Choice& choice, const LaunchInput& input) const {
+  const Specs& specs = gpu_->specs();
+  const std::vector<Work>& works = input.works;
+  const int chosen = config_for(choice.variant->configs, input);
+  const KernelConfig& config = choice.variant->configs[chosen];
+  const Function& function = choice.variant->functions[chosen];
+  const Block block = choose_block(kernel_, config, choice.tuning, works.front(), specs);
+
+  Launch all;
+  std::vector<std::byte> records(works.size() * layout_.bytes);
+  for (std::size_t i = 0; i < works.size(); ++i) {
+    Launch launch =
+        choose_launch(kernel_, config, block, choice.tuning.rows, function.resources, works[i], specs);
+    write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
+    launch.grid_x = std::max(launch.grid_x, all.grid_x);
+    launch.grid_y = std::max(launch.grid_y, all.grid_y);
+    all = launch;
+  }
+  if (all.grid_y > max_grid_side) return false;
+  Handle stream = works.front().job.stream;
+  const std::shared_ptr<void> table = upload(*gpu_, records, stream);
+  for (std::int64_t z = 0; z < std::ssize(works); z += max_grid_side) {
+    std::byte* first = static_cast<std::byte*>(table.get()) + z * layout_.bytes;
+    start(function, all, all.grid_y, std::ssize(works) - z, static_cast<void*>(&first), stream);
+  }
+  return true;
+}
+
+}  // namespace pf::cuda

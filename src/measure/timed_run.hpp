@@ -1,0 +1,59 @@
+// A run on doubles of its images, which can be timed as a whole or kernel by kernel.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/launch/knobs.hpp"
+#include "measure/bench_buffers.hpp"
+#include "measure/stopwatch.hpp"
+
+namespace pf::api {
+
+/// All its images are where the stopwatch's device works. Times are in microseconds.
+class TimedRun {
+ public:
+  struct Kernel {
+    std::string route;
+    std::uint64_t bytes = 0;
+    const device::Executable* executable = nullptr;
+    std::vector<std::vector<device::Job>> jobs{};  ///< For each set of images.
+
+    /// Of a trial on a GPU.
+    [[nodiscard]] const cuda::Executable& on_gpu() const {
+      return dynamic_cast<const cuda::Executable&>(*executable);
+    }
+  };
+
+  TimedRun(const PlanCache& compiler, const Call& call, Pixels pixels, const Stopwatch& stopwatch);
+
+  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
+
+  [[nodiscard]] double time(const Kernel& kernel) const;
+  [[nodiscard]] double time(const Kernel& kernel, const cuda::Tuning& tuning) const;
+  /// Compiles them all at once.
+  [[nodiscard]] std::vector<double> time(const Kernel& kernel,
+                                         const std::vector<cuda::Setting>& settings) const;
+
+  /// The whole run, on at most that many CPU threads.
+  [[nodiscard]] double time_run(int threads) const;
+  /// The whole run as bands of rows, each on a GPU stream of its own, if its outputs can be made in part.
+  [[nodiscard]] std::optional<double> time_in_bands(int bands) const;
+
+ private:
+  void run(int set, const std::function<void(RunOptions&)>& amend) const;
+
+  const PlanCache& compiler_;
+  const Stopwatch& stopwatch_;
+  Run plan_;  // Keeps the executables.
+  BenchBuffers doubles_;
+  std::vector<std::shared_ptr<void>> kept_;
+  std::vector<Kernel> kernels_;
+};
+
+/// Of a run that waits, with that many slices.
+double time_from_host(const PlanCache& compiler, Call call, int slices);
+
+}  // namespace pf::api

@@ -1,0 +1,122 @@
+// Counts each byte that a kernel needs once, as if caches were perfect.
+#include "measure/traffic.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::api {
+namespace {
+
+using Role = plan::Buffer::Role;
+
+std::uint64_t pixels(device::Size size) { return std::uint64_t{1} * size.width * size.height; }
+
+std::uint64_t pixels(const plan::Box& box) { return pixels(device::Size{box.width(), box.height()}); }
+
+/// What a launch covers of one of its parts.
+plan::Footprint::Work work_of(const Launch& launch, int part) {
+  const plan::Footprint& footprint = launch.bounds[part]->footprint;
+  const device::Job& job = launch.jobs[part];
+  if (!footprint.kernels.empty()) return footprint.kernels[launch.index];
+  return {{0, 0, job.source.width, job.source.height}, job.box()};
+}
+
+std::uint64_t bytes_through(const std::vector<plan::Port>& ports, const plan::Box& box, int batch) {
+  std::uint64_t pixel = 0;
+  for (const plan::Port& port : ports) pixel += port.pixel_bytes();
+  return pixel * pixels(box) * batch;
+}
+
+/// How many loads the program has from `samples` samples that are numbered from `first`.
+std::uint64_t loads(const ir::Program& program, int first, int samples) {
+  return std::ranges::count_if(program.code, [&](const ir::Instruction& instruction) {
+    const auto sample = static_cast<int>(instruction.imm);
+    return instruction.op == ir::Op::load && sample >= first && sample < first + samples;
+  });
+}
+
+/// A gathered port counts as what its loads can reach, but as no more than its whole plane, once.
+std::uint64_t gathered_bytes(const plan::Kernel& kernel, const BoundPlan& bound,
+                             const plan::Footprint::Work& work, int batch) {
+  std::uint64_t bytes = 0;
+  int first = 0;
+  for (const plan::Port& port : kernel.gathered) {
+    const plan::Buffer& buffer = bound.compiled->plan.buffers[port.buffer];
+    const bool is_table = buffer.role == Role::table;
+    const std::uint64_t plane = is_table || bound.footprint.buffers.empty()
+                                    ? pixels(bound.size(buffer.width_slot, buffer.height_slot))
+                                    : pixels(bound.footprint.buffers[port.buffer]);
+    const std::uint64_t whole = plane * port.samples * (is_table ? 1 : batch);
+    const std::uint64_t loaded = batch * (loads(kernel.head, first, port.samples) * pixels(work.source) +
+                                          loads(kernel.tail, first, port.samples) * pixels(work.target));
+    const bool counted = std::ranges::any_of(kernel.inputs, [&](const plan::Port& input) {
+      return input.buffer == port.buffer && input.plane == port.plane;
+    });
+    // Without a load in the head or the tail, it holds the taps of a window.
+    if (!counted) bytes += port.sample_bytes * (loaded == 0 ? whole : std::min(whole, loaded));
+    first += port.samples;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Traffic traffic_of(const Launch& launch) {
+  const plan::Kernel& kernel = launch.kernel();
+  std::uint64_t read = 0;
+  std::uint64_t written = 0;
+  for (int i = 0; i < count(launch.jobs); ++i) {
+    const plan::Footprint::Work work = work_of(launch, i);
+    const int batch = launch.jobs[i].batch;
+    read += bytes_through(kernel.inputs, work.source, batch) +
+            gathered_bytes(kernel, *launch.bounds[i], work, batch);
+    written += bytes_through(kernel.outputs, work.target, batch);
+  }
+  return {read, written};
+}
+
+std::string route_of(const Launch& launch, const std::vector<std::string>& further_inputs) {
+  if (!launch.copy_of.empty()) return fmt::format("a copy of {}, which an output overlaps", launch.copy_of);
+  const auto names_of = [&](const std::vector<plan::Port>& ports, const std::vector<plan::Port>& more) {
+    std::vector<std::string> names;
+    for (const auto* list : {&ports, &more}) {
+      for (const plan::Port& port : *list) {
+        const plan::Buffer& buffer = launch.compiled.plan.buffers[port.buffer];
+        std::string name = plan::name(buffer);
+        if (buffer.role == Role::input && buffer.index > 0) name = further_inputs[buffer.index - 1];
+        if (buffer.role == Role::output && launch.compiled.stored[buffer.index].name != text::main_output) {
+          name = launch.compiled.stored[buffer.index].name;
+        }
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+      }
+    }
+    return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
+  };
+  const plan::Kernel& kernel = launch.kernel();
+  return fmt::format("{} -> {}", names_of(kernel.inputs, kernel.gathered), names_of(kernel.outputs, {}));
+}
+
+double instructions_of(const Launch& launch) {
+  const plan::Kernel& kernel = launch.kernel();
+  const double head = cost(kernel.head);
+  const double tail = cost(kernel.tail);
+  double instructions = 0;
+  for (int i = 0; i < count(launch.jobs); ++i) {
+    const auto [source, target] = work_of(launch, i);
+    const auto taps = [&](const plan::Taps& axis) -> double {
+      return axis.window ? launch.jobs[i].uniforms[axis.window->reach] : axis.count;
+    };
+    double image = head * source.width() * source.height();
+    if (const auto& filter = kernel.filter) {
+      const double sums = taps(filter->y) * source.width() + taps(filter->x) * target.width();
+      image += (sums * filter->channels + tail * target.width()) * target.height();
+    }
+    instructions += image * launch.jobs[i].batch;
+  }
+  return instructions;
+}
+
+}  // namespace pf::api

@@ -1,0 +1,26 @@
+// Searches for the fastest way to launch a run's kernels and to slice its host views, and saves it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/bench_buffers.hpp"
+
+namespace pf::api {
+
+struct Tuned {
+  std::string subject;  ///< A kernel's route, or a kind of memory.
+  TuneResult microseconds;
+  std::string choice;  ///< What differs from the rules, for people to read.
+};
+
+std::vector<Tuned> tune_kernels(const PlanCache& compiler, const Call& call, Pixels pixels);
+
+/// For the call with its views in the memory that `where` gives.
+Tuned tune_slices(const PlanCache& compiler, const Call& call,
+                  const std::function<Memory(const ConstView&)>& where);
+
+/// Both, for views that lie where the call's do.
+TuneResult tune(const PlanCache& compiler, const Call& call);
+
+}  // namespace pf::api

@@ -1,0 +1,205 @@
+// Runs a kernel by its definition, with a whole image between one step and the next.
+#include "reference/reference.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/fork_guard.hpp"
+#include "reference/interpreter.hpp"
+
+namespace pf::reference {
+namespace {
+
+using device::Box;
+using device::Job;
+
+void for_each_pixel(const Box& box, const auto& visit) {
+  for (int y = box.top; y < box.bottom; ++y) {
+    for (int x = box.left; x < box.right; ++x) visit(x, y);
+  }
+}
+
+/// A box of an image.
+struct Picture {
+  Picture(const Box& box, int channels)
+      : box(box),
+        channels(channels),
+        memory(allocate_on_host(sizeof(Bits) * channels * box.width() * box.height())) {}
+
+  [[nodiscard]] std::span<Bits> at(int x, int y) const {
+    const std::ptrdiff_t pixel = std::ptrdiff_t{y - box.top} * box.width() + (x - box.left);
+    return {static_cast<Bits*>(memory.get()) + pixel * channels, static_cast<std::size_t>(channels)};
+  }
+
+  Box box;
+  int channels;
+  std::shared_ptr<void> memory;
+};
+
+/// The source samples of one output along an axis, and their weights. An index of -1 is the border's
+/// constant.
+struct Terms {
+  std::vector<std::pair<int, Bits>> taps;
+  float start = 0;
+  std::optional<float> factor;
+};
+
+Terms fixed_terms(const plan::Taps& taps, int output, int size, const Job& job) {
+  Terms terms{{}, -0.0F, {}};  // Adding to -0 is the same as starting from the first product.
+  for (int k = 0; k < taps.count; ++k) {
+    const int index = border_index(taps.border, std::int64_t{output} * taps.step - taps.anchor() + k, size);
+    const Bits weight = job.uniforms[taps.first_tap + k];
+    if (!taps.skips_zeros || std::bit_cast<float>(weight) != 0) terms.taps.emplace_back(index, weight);
+  }
+  return terms;
+}
+
+Terms window_terms(const plan::Window& window, Interpreter program, int output, int size) {
+  Terms terms;
+  const auto first = static_cast<std::int32_t>(program({}, output, 0)[0]);
+  const auto taps = static_cast<std::int32_t>(program({}, output, 0)[1]);
+  float total = 0;
+  for (int k = 0; k < taps; ++k) {
+    const Bits weight = program({}, output, k)[2];
+    if (ir::as_number(window.kind(), weight) == 0) continue;
+    terms.taps.emplace_back(std::clamp(first + k, 0, size - 1), weight);
+    total += std::bit_cast<float>(weight);
+  }
+  if (window.normalize) terms.factor = 1 / total;
+  return terms;
+}
+
+Bits weigh(const Terms& terms, ir::Kind kind, const auto& sample) {
+  float sum = terms.start;
+  Bits whole = 0;
+  for (const auto& [index, weight] : terms.taps) {
+    sum = std::fma(std::bit_cast<float>(weight), std::bit_cast<float>(sample(index)), sum);
+    whole += weight * sample(index);
+  }
+  return kind == ir::Kind::i32 ? whole : std::bit_cast<Bits>(terms.factor ? sum * *terms.factor : sum);
+}
+
+/// One axis of a job's filter.
+struct Axis {
+  const plan::Taps& taps;
+  int size;  ///< Of the source.
+  const plan::Kernel& kernel;
+  const Job& job;
+  int image;
+
+  [[nodiscard]] Terms terms(int output) const {
+    return taps.window ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, output, size)
+                       : fixed_terms(taps, output, size, job);
+  }
+
+  /// The first source sample that these outputs read, and the one past the last.
+  [[nodiscard]] std::pair<int, int> under(int first_output, int end_output) const {
+    int first = size;
+    int end = 0;
+    for (int i = first_output; i < end_output; ++i) {
+      for (const auto& [index, weight] : terms(i).taps) {
+        if (index < 0) continue;
+        first = std::min(first, index);
+        end = std::max(end, index + 1);
+      }
+    }
+    return {std::min(first, end), end};
+  }
+};
+
+Picture resample(const Picture& in, const Axis& axis, bool along_x, const Box& box, ir::Kind kind) {
+  Picture out(box, in.channels);
+  const Box turned = along_x ? box : Box{box.top, box.left, box.bottom, box.right};
+  for (int i = turned.left; i < turned.right; ++i) {
+    const Terms terms = axis.terms(i);
+    for (int j = turned.top; j < turned.bottom; ++j) {
+      const auto pixel = [&](const Picture& picture, int index) {
+        return along_x ? picture.at(index, j) : picture.at(j, index);
+      };
+      for (int c = 0; c < in.channels; ++c) {
+        pixel(out, i)[c] = weigh(terms, kind, [&](int index) {
+          return index < 0 ? axis.job.uniforms[axis.taps.first_fill + c] : pixel(in, index)[c];
+        });
+      }
+    }
+  }
+  return out;
+}
+
+class Executable final : public device::Executable {
+ public:
+  explicit Executable(plan::Kernel kernel) : kernel_(std::move(kernel)) {}
+
+  void run(const Job& job) const override {
+    for (int image = 0; image < job.batch; ++image) run_one(job, image);
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const Job& /*job*/) const override {
+    return {"runs one sample at a time, on one thread"};
+  }
+
+ private:
+  void run_one(const Job& job, int image) const {
+    Interpreter head(kernel_.head, kernel_, job, image);
+    std::vector<Bits> loaded(kernel_.head.inputs.size());
+    const auto load = [&](int x, int y) {
+      for_each_sample(kernel_.inputs, job.inputs, image, x, y,
+                      [&](int number, const std::byte* sample, int bytes) {
+                        loaded[number] = 0;
+                        std::memcpy(&loaded[number], sample, bytes);
+                      });
+      return head(loaded, x, y);
+    };
+    const auto store = [&](int x, int y, std::span<const Bits> values) {
+      for_each_sample(
+          kernel_.outputs, job.outputs, image, x, y,
+          [&](int number, std::byte* sample, int bytes) { std::memcpy(sample, &values[number], bytes); });
+    };
+    const Box box = job.box();
+    if (!kernel_.filter) {
+      for_each_pixel(box, [&](int x, int y) { store(x, y, load(x, y)); });
+      return;
+    }
+
+    const plan::Filter& filter = *kernel_.filter;
+    const Axis down{filter.y, job.source.height, kernel_, job, image};
+    const Axis across{filter.x, job.source.width, kernel_, job, image};
+    const auto [top, bottom] = down.under(box.top, box.bottom);
+    const auto [left, right] = across.under(box.left, box.right);
+    Picture picture({left, top, right, bottom}, filter.channels);
+    for_each_pixel(picture.box,
+                   [&](int x, int y) { std::ranges::copy(load(x, y), picture.at(x, y).begin()); });
+    picture = resample(picture, down, false, {left, box.top, right, box.bottom}, filter.kind);
+    picture = resample(picture, across, true, box, filter.kind);
+    Interpreter tail(kernel_.tail, kernel_, job, image);
+    for_each_pixel(box, [&](int x, int y) { store(x, y, tail(picture.at(x, y), x, y)); });
+  }
+
+  plan::Kernel kernel_;
+};
+
+class Backend final : public device::Backend {
+ public:
+  /// Cutting at every chance makes each comparison with another back end a test of fusion too.
+  [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return false; }
+
+  [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
+    return std::make_unique<Executable>(kernel);
+  }
+};
+
+}  // namespace
+
+const device::Backend& backend() {
+  const ForkGuard fork_guard;
+  static const Backend instance;
+  return instance;
+}
+
+}  // namespace pf::reference

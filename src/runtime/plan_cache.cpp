@@ -1,0 +1,196 @@
+// Finds, or traces and plans, what a run needs.
+#include "runtime/plan_cache.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <span>
+
+#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
+#include "base/fork_guard.hpp"
+#include "base/formats.hpp"
+#include "base/strings.hpp"
+#include "ops/codec.hpp"
+#include "text/build.hpp"
+
+namespace pf::api {
+namespace {
+
+using ArgKind = ops::Arg::Kind;
+
+constexpr std::size_t max_kept_plans = 256;
+
+void check_names(const text::Script& script, std::span<const NamedArgument> params) {
+  for (const NamedArgument& given : params) {
+    if (std::ranges::count(script.params, given.name, &text::Param::name) != 0) continue;
+    std::vector<std::string_view> names;
+    for (const text::Param& param : script.params) names.push_back(param.name);
+    fail(Error::Kind::pipeline, "the pipeline has no param '{}'{}", given.name,
+         suggestion(given.name, names));
+  }
+}
+
+/// The last value of that name, or null.
+const Argument* find_value(std::span<const NamedArgument> params, const std::string& name) {
+  const auto given = std::ranges::find(params.rbegin(), params.rend(), name, &NamedArgument::name);
+  return given == params.rend() ? nullptr : &given->value;
+}
+
+/// Appends the param's numbers for this run, and returns its entry in Signature::list_sizes.
+int append_param(const text::Param& param, const Argument* given, std::vector<double>& numbers) {
+  if (given == nullptr) {
+    for (const ir::Scalar& number : param.initial.numbers) numbers.push_back(number.pin());
+    return param.initial.kind == ArgKind::list ? count(param.initial.numbers) : -1;
+  }
+  const Argument::Value& value = given->value();
+  const bool is_flag = param.initial.kind == ArgKind::flag;
+  if (const auto* list = std::get_if<std::vector<double>>(&value); list != nullptr && !is_flag) {
+    numbers.insert(numbers.end(), list->begin(), list->end());
+    return count(*list);
+  }
+  if (is_flag ? !std::holds_alternative<bool>(value) : !std::holds_alternative<double>(value)) {
+    fail(Error::Kind::pipeline, "param '{}' takes {}", param.name,
+         is_flag ? "true or false" : "a number or a list");
+  }
+  numbers.push_back(is_flag ? static_cast<double>(std::get<bool>(value)) : std::get<double>(value));
+  return -1;
+}
+
+/// A power need be no better than the finest output can show.
+ir::Precision precision_for(const std::vector<Format>& outputs) {
+  const bool all_u8 = std::ranges::count(outputs, SampleType::u8, &Format::type) == count(outputs);
+  return all_u8 ? ir::Precision::coarse : ir::Precision::full;
+}
+
+/// For each of the plan's outputs, its index among the script's.
+std::vector<int> choose_outputs(const std::vector<Result>& results, const Signature& signature) {
+  std::vector<int> chosen{count(results) - 1};
+  for (const auto& [name, format] : signature.further_outputs) {
+    const auto index = static_cast<int>(std::ranges::find(results, name, &Result::name) - results.begin());
+    if (index == count(results)) {
+      std::vector<std::string_view> names;
+      for (const Result& result : std::span(results).first(results.size() - 1)) names.push_back(result.name);
+      fail(Error::Kind::pipeline, "the pipeline has no further output '{}'{}", name, suggestion(name, names));
+    }
+    if (std::ranges::count(chosen, index) != 0) {
+      fail(Error::Kind::pipeline, "output '{}' is given twice{}", name,
+           index == chosen[0] ? "; it is the main output" : "");
+    }
+    chosen.push_back(index);
+  }
+  return chosen;
+}
+
+/// Video holds colours that RGB does not, such as those above white. They stay unless an op changes colours.
+ops::Gamut gamut_for(const text::Script& script, const Signature& signature) {
+  const auto keeps_colors = [](const text::Stage* stage) { return stage->op->keeps_colors; };
+  const auto is_yuv = [](const auto& output) { return output.second.is_yuv(); };
+  const bool stays = signature.input.is_yuv() && signature.output && signature.output->is_yuv() &&
+                     std::ranges::all_of(signature.further_outputs, is_yuv) &&
+                     std::ranges::all_of(all_stages(script), keeps_colors);
+  return stays ? ops::Gamut::yuv : ops::Gamut::rgb;
+}
+
+/// `numbers` are the width and height of each input, the main one first, and then the params' values.
+std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Signature& signature,
+                                            std::span<const double> numbers) {
+  auto compiled = std::make_shared<CompiledPlan>();
+  compiled->signature = signature;
+  ir::HostProgram& host = compiled->host;
+  auto next = numbers.begin();
+  const auto input = [&] { return host.input(*next++); };
+  ir::Graph graph(host);
+  const ops::Gamut gamut = gamut_for(script, signature);
+  const auto load = [&](int index, const Format& format) {
+    const ir::Scalar width = input();
+    const ir::Scalar height = input();
+    return index > 0 || takes_input(script) ? ops::load(graph, index, format, width, height, gamut)
+                                            : ops::Picture{&graph};
+  };
+  ops::Picture source = load(0, signature.input);
+  source.to_input = identity_matrix;
+  text::Scope scope;
+  for (int index = 0; const std::string& name : input_names(script)) {
+    scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
+    ++index;
+  }
+  for (int i = 0; i < count(script.params); ++i) {
+    const int list_size = signature.list_sizes[i];
+    ops::Arg& value = scope[script.params[i].name];
+    value.kind = script.params[i].initial.kind == ArgKind::flag ? ArgKind::flag : ArgKind::number;
+    if (list_size >= 0) value.kind = ArgKind::list;
+    std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
+  }
+
+  std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source, signature.flattens);
+  for (auto& [name, picture] : pictures) {
+    picture.format = inherit_tags(picture.format, source.format);
+    const ir::Node& node = graph[picture.node];
+    compiled->results.push_back(
+        {name, picture.format, host.slot_of(node.width), host.slot_of(node.height), picture.to_input});
+  }
+  if (!signature.output) return compiled;
+
+  std::vector<Format> formats{*signature.output};
+  for (const auto& [name, format] : signature.further_outputs) formats.push_back(format);
+  const std::vector<int> chosen = choose_outputs(compiled->results, signature);
+  for (int i = 0; i < count(chosen); ++i) {
+    const ops::Picture& picture = pictures[chosen[i]].picture;
+    const bool flattens = signature.flattens && formats[i].channels() % 2 == 1;
+    ops::store(flattens ? flatten(picture) : picture,
+               inherit_tags(inherit_tags(formats[i], picture.format), source.format), i, gamut);
+    compiled->stored.push_back(compiled->results[chosen[i]]);
+  }
+  compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),
+                                                      .hardware_math = signature.hardware_math,
+                                                      .max_steps = signature.max_steps,
+                                                      .fuses = [&](const plan::Filter& filter) {
+                                                        return signature.backend->fuses(filter);
+                                                      }});
+  for (const plan::Kernel& kernel : compiled->plan.kernels) {
+    compiled->executables.push_back(signature.backend->load(kernel));
+    compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
+  }
+  return compiled;
+}
+
+}  // namespace
+
+BoundPlan PlanCache::bind(Signature signature, device::Size input, const std::vector<NamedArgument>& params,
+                          std::span<const NamedArgument> own_params,
+                          std::span<const ConstView> further_inputs) const {
+  check_names(script_, params);
+  check_names(script_, own_params);
+  thread_local std::vector<double> numbers;  // To spare a warm run the allocation.
+  numbers.clear();
+  const auto add_size = [&](double width, double height) { numbers.insert(numbers.end(), {width, height}); };
+  add_size(input.width, input.height);
+  for (const ConstView& view : further_inputs) {
+    signature.further_inputs.push_back(view.format);
+    add_size(view.width, view.height);
+  }
+  signature.list_sizes.reserve(script_.params.size());
+  for (const text::Param& param : script_.params) {
+    const Argument* const own = find_value(own_params, param.name);
+    signature.list_sizes.push_back(
+        append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
+  }
+
+  const ForkGuard fork_guard;
+  {
+    const std::shared_lock reading(mutex_);
+    for (const auto& compiled : kept_) {
+      if (compiled->signature != signature) continue;
+      if (auto values = compiled->host.run(numbers)) return {compiled, std::move(*values)};
+    }
+  }
+  const std::shared_ptr<const CompiledPlan> compiled = compile(script_, signature, numbers);
+  auto values = compiled->host.run(numbers);
+  if (!values) internal_error("a host program disagrees with its own trace");
+  const std::unique_lock writing(mutex_);
+  if (kept_.size() == max_kept_plans) kept_.erase(kept_.begin());
+  kept_.push_back(compiled);
+  return {compiled, std::move(*values)};
+}
+
+}  // namespace pf::api

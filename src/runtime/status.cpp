@@ -1,0 +1,133 @@
+// A run has a word of its own, unless it borrows that of the caller's Status.
+#include "runtime/status.hpp"
+
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/host_shortage.hpp"
+#include "base/strings.hpp"
+#include "base/views.hpp"
+#include "cuda/driver/memory.hpp"
+
+namespace pf {
+namespace {
+
+void check_and_clear(std::uint32_t& word, int max_steps, std::string_view run = "") {
+  if (std::atomic_ref(word).exchange(0) == 0) return;
+  fail(Error::Kind::run,
+       "{}a pixel has used up its budget of {} loop steps, so the output is unfinished; look for a loop that "
+       "never ends, or raise max_steps",
+       run, with_commas(max_steps));
+}
+
+/// The asynchronous runs without a Status that may yet set their words.
+class UnreportedRuns {
+ public:
+  std::shared_ptr<std::uint32_t> add(Device gpu, const RunOptions& options) {
+    // A graph keeps its word for good, so all graphs share one.
+    const bool is_captured = cuda::is_captured(gpu.index, options.stream);
+    const std::scoped_lock lock(mutex_);
+    const auto is_shared = [&](const Entry& entry) {
+      return is_captured && entry.is_captured && entry.gpu == gpu && entry.max_steps == options.max_steps;
+    };
+    if (const auto found = std::ranges::find_if(entries_, is_shared); found != entries_.end())
+      return found->word;
+    entries_.push_back({gpu, cuda::mapped_word(gpu.index), options.max_steps, is_captured});
+    is_empty_ = false;
+    return entries_.back().word;
+  }
+
+  void check(Device gpu) {
+    if (is_empty_) return;
+    const std::scoped_lock lock(mutex_);
+    for (auto entry = entries_.begin(); entry != entries_.end();) {
+      const bool has_ended = entry->word.use_count() == 1;
+      if (std::atomic_ref(*entry->word).load() == 0) {
+        entry = has_ended ? entries_.erase(entry) : std::next(entry);
+      } else if (entry->gpu != gpu) {
+        ++entry;
+      } else {
+        // The rest of that run's pixels would set the word again.
+        const Entry failed = *entry;
+        if (!failed.is_captured) entries_.erase(entry);
+        return check_and_clear(*failed.word, failed.max_steps,
+                               fmt::format("in an earlier run on {}, ", gpu.name()));
+      }
+    }
+    is_empty_ = entries_.empty();
+  }
+
+ private:
+  struct Entry {
+    Device gpu;
+    std::shared_ptr<std::uint32_t> word;
+    int max_steps;
+    bool is_captured;
+  };
+
+  std::mutex mutex_;
+  std::list<Entry> entries_;
+  std::atomic<bool> is_empty_ = true;
+};
+
+UnreportedRuns& unreported_runs() {
+  static auto& runs = *new UnreportedRuns;
+  return runs;
+}
+
+}  // namespace
+
+struct Status::State {
+  std::mutex mutex;
+  std::shared_ptr<std::uint32_t> word;  ///< Null until a run needs it, so that a Status needs no GPU.
+  int max_steps = 0;                    ///< Of the last such run.
+};
+
+class StatusAccess {
+ public:
+  static std::shared_ptr<std::uint32_t> word_for(const Status& status, Device device, int max_steps) {
+    Status::State& state = *status.state_;
+    const std::scoped_lock lock(state.mutex);
+    if (!state.word) state.word = cuda::mapped_word(device.index);
+    state.max_steps = max_steps;
+    return state.word;
+  }
+};
+
+Status::Status() : state_(api::reporting_shortage([] { return std::make_shared<State>(); })) {}
+
+void Status::check() const {
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->word) check_and_clear(*state_->word, state_->max_steps);
+}
+
+namespace api {
+
+OverrunWatch::OverrunWatch(Device device, const RunOptions& options, bool waits)
+    : device_(device), options_(options), waits_(waits) {
+  if (waits) {
+    word_ = on_gpu(device) ? cuda::mapped_word(device.index) : std::make_shared<std::uint32_t>(0);
+  } else {
+    word_ = options.status ? StatusAccess::word_for(*options.status, device, options.max_steps)
+                           : unreported_runs().add(device, options);
+  }
+}
+
+/// Also when a run fails halfway, kernels may be under way that must not write to the word's next owner.
+OverrunWatch::~OverrunWatch() {
+  if (word_ && on_gpu(device_)) cuda::keep_until_done(device_.index, word_, options_.stream);
+}
+
+void OverrunWatch::finish() {
+  if (!waits_) return;
+  if (on_gpu(device_)) cuda::wait(device_.index, options_.stream);
+  check_and_clear(*std::exchange(word_, nullptr), options_.max_steps);
+}
+
+void report_earlier_overrun(Device gpu) { unreported_runs().check(gpu); }
+
+}  // namespace api
+}  // namespace pf

@@ -1,0 +1,145 @@
+// Points the back end at the host shim, and tests what only the shim can count: compilations and memory.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+
+#include "cuda/driver/memory.hpp"
+#include "cuda/driver/modules.hpp"
+#include "cuda/launch/upload.hpp"
+#include "cuda/on_gpu.hpp"
+#include "support/pixels.hpp"
+
+extern "C" int shim_compilations();
+extern "C" std::size_t shim_resize_memory(std::size_t bytes);
+extern "C" std::size_t shim_pinned_bytes();
+
+/// Lanes switch stacks behind the sanitizer's back.
+extern "C" const char* __asan_default_options() {  // NOLINT
+  return "detect_stack_use_after_return=0:allocator_may_return_null=1";
+}
+
+namespace pf::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fs::path& cache_folder() {
+  static const fs::path folder = fs::temp_directory_path() / ("pixfuse-cache-" + std::to_string(getpid()));
+  return folder;
+}
+
+class Shim : public testing::Environment {
+  void SetUp() override {
+    setenv("PIXFUSE_CUDA_DRIVER", SHIM_LIBRARY, 1);
+    setenv("PIXFUSE_NVRTC", SHIM_LIBRARY, 1);
+    setenv("PIXFUSE_REQUIRE_GPU", "1", 1);
+    setenv("PIXFUSE_CACHE_DIR", cache_folder().c_str(), 1);
+  }
+  void TearDown() override { fs::remove_all(cache_folder()); }
+};
+
+[[maybe_unused]] const testing::Environment* const shim = testing::AddGlobalTestEnvironment(new Shim);
+
+using Caches = OnGpu;
+
+int compilations_in(const auto& work) {
+  const int before = shim_compilations();
+  work();
+  return shim_compilations() - before;
+}
+
+TEST_F(Caches, ANewSizeOrNumberCompilesNothing) {
+  const auto run = [](double number, int width) {
+    (invert(number) | gamma(number * 3) | swizzle("gbrg"))(testcard(width, 9)().to(gpu));
+  };
+  EXPECT_EQ(compilations_in([&] { run(0.9, 5); }), 1);
+  EXPECT_EQ(compilations_in([&] { run(0.2, 777); }), 0);
+}
+
+TEST_F(Caches, AfterPrepareTheFirstRunCompilesNothing) {
+  const Pipeline pipeline = swizzle("bb") | pyrdown() | pyrdown();
+  const Image input = testcard(64, 16)().to(gpu);
+  Image output(pipeline.output_shape(input.shape()), gpu);
+  View no_input = Image(input).view();
+  View no_output = output.view();
+  no_input.data = no_output.data = nullptr;
+  EXPECT_EQ(compilations_in([&] { pipeline.prepare(no_input, no_output); }), 2);
+  EXPECT_EQ(compilations_in([&] { pipeline.run(input, output); }), 0);
+}
+
+TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDiskUntilThatIsDamaged) {
+  const std::string source = cuda::upload_source(64) + "// Used by no other test.\n";
+  const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
+  const int architecture = 90;
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
+  for (const fs::path& entry : fs::directory_iterator(cache_folder())) fs::resize_file(entry, 100);
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
+  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
+}
+
+class Limits : public OnGpu {
+ protected:
+  static constexpr std::size_t usual_size = std::size_t{1} << 30U;
+
+  /// The most GPU memory that `work` takes at once, beyond what earlier tests have left.
+  static std::size_t peak_of(const auto& work) {
+    release_temporaries(gpu);
+    shim_resize_memory(usual_size);
+    const std::size_t before = shim_resize_memory(usual_size);
+    work();
+    return shim_resize_memory(usual_size) - before;
+  }
+};
+
+TEST_F(Limits, SlicesAndTheirTemporariesKeepUnderTheCap) {
+  const Image input = noise({256, 128, Format::rgb24});
+  for (const char* text : {"invert", "pyrdown | pyrdown", "transpose"}) {
+    const auto run = [&](std::size_t cap) {
+      return peak_of([&] { Pipeline::parse(text)(input, {.device = gpu, .max_gpu_bytes = cap}); });
+    };
+    EXPECT_GT(run(0), 100'000) << text;
+    EXPECT_LE(run(60'000), 60'000) << text;
+  }
+}
+
+TEST_F(Limits, RunsOfRandomSizesLeaveNoMorePinnedMemoryThanTheFirstFew) {
+  Image frame = noise({64, 64, Format::gray8});
+  std::mt19937 random(1);
+  std::uniform_int_distribution side(1, 64);
+  release_temporaries(gpu);
+  const std::size_t before = shim_pinned_bytes();
+  for (int i = 0; i < 300; ++i)
+    invert()(frame.view().crop(0, 0, side(random), side(random)), {.device = gpu, .slices = 3});
+  EXPECT_EQ(shim_pinned_bytes() - before, 3 * (4 << 20));
+  release_temporaries(gpu);
+  EXPECT_EQ(shim_pinned_bytes(), before);
+}
+
+TEST_F(Limits, ARunIsRefusedWhereverMemoryEndsAndTheNextOneIsRight) {
+  const Pipeline pipeline = Pipeline::parse("resize(40, 20, like=pillow) | pyrdown | pyrdown");
+  const Image input = noise({64, 32, Format::gray8});
+  const std::vector<std::uint8_t> right = bytes_of(pipeline(input));
+  for (const Device home : {Device::cpu(), gpu}) {
+    release_temporaries(gpu);
+    const std::size_t taken = usual_size - cuda::free_bytes(0);
+    int refusals = 0;
+    for (std::size_t room = 0;; room += 128, ++refusals) {
+      shim_resize_memory(taken + room);
+      try {
+        EXPECT_EQ(bytes_of(pipeline(input.to(home), {.device = gpu}).to(Device::cpu())), right);
+        break;
+      } catch (const Error& error) {
+        ASSERT_EQ(error.kind(), Error::Kind::memory) << error.what();
+      }
+    }
+    shim_resize_memory(usual_size);
+    EXPECT_GT(refusals, 16) << home.name();
+  }
+}
+
+}  // namespace
+}  // namespace pf::test
