@@ -41,7 +41,7 @@ class Trace {
       if (!added && in_scope(entry->second)) return entry->second;
       entry->second = id;
     }
-    ranges.push_back(infer_range(instruction, program.inputs, ranges));
+    ranges.push_back(planning_range(instruction, program, ranges));
     program.code.push_back(instruction);
     ended_.push_back(false);
     if (instruction.op == Op::end) {

@@ -1,5 +1,5 @@
 // Walks a plan backwards. Fixed taps give their bounds by geometry, windows by their ends, and loads by
-// the intervals of their addresses.
+// the ranges of their addresses.
 #include "plan/bounds.hpp"
 
 #include <algorithm>
@@ -8,12 +8,13 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
-#include "plan/intervals.hpp"
+#include "ir/range.hpp"
 
 namespace pf::plan {
 namespace {
 
 using ir::Op;
+using ir::Range;
 using Role = Buffer::Role;
 
 /// Pixels along one axis.
@@ -24,12 +25,12 @@ struct Span {
 Box box_of(Span x, Span y) { return {x.first, y.first, x.end, y.end}; }
 
 /// Never empty: what lies wholly outside gives the nearest pixel.
-Span clamped(Interval indices, int size) {
+Span clamped(Range indices, int size) {
   const auto inside = [&](double index) { return static_cast<int>(std::clamp(index, 0.0, size - 1.0)); };
   return {inside(indices.low), inside(indices.high) + 1};
 }
 
-Interval indices_of(int first, int end) { return {static_cast<double>(first), end - 1.0}; }
+Range indices_of(int first, int end) { return {static_cast<double>(first), end - 1.0}; }
 
 Span under_fixed_taps(const Taps& taps, Span outputs, int size) {
   const std::int64_t first = std::int64_t{outputs.first} * taps.step - taps.anchor();
@@ -77,10 +78,10 @@ class KernelBounds {
       addresses.insert(addresses.end(), instruction.operands.begin(), instruction.operands.end());
     }
     if (loads.empty()) return;
-    const std::vector<Interval> intervals = intervals_of(program, addresses, pixels);
+    const std::vector<Range> ranges = ranges_of(program, addresses, pixels);
     for (const ir::Instruction* load : loads) {
       Box& box = buffers[sample_of(*load).port.buffer];
-      box = hull(box, reach_of(*load, intervals));
+      box = hull(box, reach_of(*load, ranges));
     }
   }
 
@@ -103,10 +104,10 @@ class KernelBounds {
     return plan_.buffers[sample_of(load).port.buffer];
   }
 
-  [[nodiscard]] Box reach_of(const ir::Instruction& load, std::span<const Interval> intervals) const {
+  [[nodiscard]] Box reach_of(const ir::Instruction& load, std::span<const Range> ranges) const {
     const Buffer& buffer = buffer_of(load);
-    return box_of(clamped(intervals[load.operands[0]], size(buffer.width_slot)),
-                  clamped(intervals[load.operands[1]], size(buffer.height_slot)));
+    return box_of(clamped(ranges[load.operands[0]], size(buffer.width_slot)),
+                  clamped(ranges[load.operands[1]], size(buffer.height_slot)));
   }
 
   /// A window's first tap never falls, so the outputs at the two ends speak for those between.
@@ -115,61 +116,50 @@ class KernelBounds {
     const ir::Program& program = taps.window->program;
     const ir::Id first_tap = program.outputs[0];
     const auto first_of = [&](int i) {
-      return intervals_of(program, {&first_tap, 1}, {i, 0, i + 1, 1})[first_tap];
+      return ranges_of(program, {&first_tap, 1}, {i, 0, i + 1, 1})[first_tap];
     };
     const int reach = std::max(size(kernel_.uniforms[taps.window->reach].slot), 1);
     return clamped({first_of(outputs.first).low, first_of(outputs.end - 1).high + reach - 1}, source_size);
   }
 
   /// By instruction. Only `wanted`, and what those are made of, are worked out.
-  [[nodiscard]] std::vector<Interval> intervals_of(const ir::Program& program, std::span<const ir::Id> wanted,
-                                                   const Box& pixels) const {
+  [[nodiscard]] std::vector<Range> ranges_of(const ir::Program& program, std::span<const ir::Id> wanted,
+                                             const Box& pixels) const {
     std::vector<bool> needed(program.code.size());
     for (const ir::Id id : wanted) needed[id] = true;
     for (ir::Id id = count(program.code) - 1; id >= 0; --id) {
       if (!needed[id]) continue;
       for (const ir::Id operand : program.code[id].operands) needed[operand] = true;
     }
-    std::vector<Interval> intervals(program.code.size());
+    std::vector<Range> ranges(program.code.size());
     for (ir::Id id = 0; id < count(program.code); ++id) {
-      if (needed[id]) intervals[id] = interval_of(program, program.code[id], intervals, pixels);
+      if (needed[id]) ranges[id] = range_of(program, program.code[id], ranges, pixels);
     }
-    return intervals;
+    return ranges;
   }
 
-  [[nodiscard]] Interval interval_of(const ir::Program& program, const ir::Instruction& instruction,
-                                     std::span<const Interval> earlier, const Box& pixels) const {
+  [[nodiscard]] Range range_of(const ir::Program& program, const ir::Instruction& instruction,
+                               std::span<const Range> earlier, const Box& pixels) const {
     const auto& [op, kind, operands, imm] = instruction;
     switch (op) {
-      case Op::constant: return exactly(kind, imm);
       case Op::uniform: return exactly(kind, bits_of(kernel_.uniforms[imm], values_));
       case Op::x: return indices_of(pixels.left, pixels.right);
       case Op::y: return indices_of(pixels.top, pixels.bottom);
-      case Op::input: return any_sample(kind, program.inputs[imm].bits);
       case Op::load: return loaded(instruction, earlier);
-      case Op::loop: return {0, std::max(earlier[operands[0]].high - 1, 0.0)};
-      default: break;
+      default: return infer_range(instruction, program, earlier);
     }
-    if (!is_arithmetic(op)) return anything(kind);
-    std::array<Interval, 3> values{};
-    for (int i = 0; i < count(operands); ++i) values.at(i) = earlier[operands[i]];
-    return apply(instruction, program.code[operands[0]].kind, std::span(values).first(operands.size()));
   }
 
-  static Interval any_sample(ir::Kind kind, int bits) {
-    return bits < 32 ? Interval{0, std::ldexp(1, bits) - 1} : anything(kind);
-  }
-
-  [[nodiscard]] Interval loaded(const ir::Instruction& load, std::span<const Interval> earlier) const {
+  [[nodiscard]] Range loaded(const ir::Instruction& load, std::span<const Range> earlier) const {
     const auto [port, index] = sample_of(load);
     const Buffer& buffer = plan_.buffers[port.buffer];
-    if (buffer.role != Role::table) return any_sample(load.kind, 8 * port.sample_bytes);
+    if (buffer.role != Role::table) return ir::any_sample({load.kind, 8 * port.sample_bytes});
     const std::uint32_t* const words = tables_(buffer.index);
     const auto at = [&, samples = port.samples, sample = index](std::int64_t x, std::int64_t y) {
       return exactly(load.kind, words[(y * size(buffer.width_slot) + x) * samples + sample]);
     };
     const Box box = reach_of(load, earlier);
-    Interval all = at(box.left, box.top);
+    Range all = at(box.left, box.top);
     for (int y = box.top; y < box.bottom; ++y) {
       for (int x = box.left; x < box.right; ++x) all = hull(all, at(x, y));
     }

@@ -246,7 +246,8 @@ KernelConfig tile(const Kernel& kernel, const Filter& filter, const Alignments& 
 bool yields_finite_numbers(const ir::Program& program) {
   std::vector<ir::Range> ranges;
   for (const ir::Instruction& instruction : program.code)
-    ranges.push_back(infer_range(instruction, program.inputs, ranges));
+    ranges.push_back(instruction.op == ir::Op::load ? ir::anything(instruction.kind)
+                                                    : infer_range(instruction, program, ranges));
   return std::ranges::all_of(program.outputs, [&](ir::Id id) {
     return program.code[id].kind == ir::Kind::i32 || ranges[id].within(-FLT_MAX, FLT_MAX);
   });

@@ -1,5 +1,5 @@
-// Intervals hold every value that the instructions can give.
-#include "plan/intervals.hpp"
+// Ranges hold every value that the instructions can give.
+#include "ir/range.hpp"
 
 #include <gtest/gtest.h>
 
@@ -25,30 +25,32 @@ std::uint32_t awkward(Kind kind, Dice& dice) {
                                           : static_cast<float>(dice.real(-3, 3)));
 }
 
-void expect_sound(const ir::Instruction& instruction, Kind operand_kind, int operands) {
+void expect_sound(ir::Instruction instruction, Kind operand_kind, int operands) {
+  const ir::Program program{{}, std::vector(operands, ir::Instruction{.kind = operand_kind}), {}};
+  for (int i = 0; i < operands; ++i) instruction.operands.push_back(i);
   std::mt19937 random(static_cast<int>(instruction.op));  // NOLINT(cert-msc51-cpp)
   Dice dice(random);
   for (int trial = 0; trial < 5000; ++trial) {
     std::array<std::uint32_t, 3> values{};
-    std::array<plan::Interval, 3> intervals{};
+    std::array<ir::Range, 3> ranges{};
     for (int i = 0; i < operands; ++i) {
       values.at(i) = awkward(operand_kind, dice);
-      intervals.at(i) = plan::exactly(operand_kind, values.at(i));
+      ranges.at(i) = ir::exactly(operand_kind, values.at(i));
       for (int more = dice.between(0, 2); more > 0; --more)
-        intervals.at(i) = hull(intervals.at(i), plan::exactly(operand_kind, awkward(operand_kind, dice)));
+        ranges.at(i) = hull(ranges.at(i), ir::exactly(operand_kind, awkward(operand_kind, dice)));
     }
-    const plan::Interval bounds =
-        plan::apply(instruction, operand_kind, std::span(intervals).first(operands));
+    const ir::Range bounds = infer_range(instruction, program, ranges);
     const std::uint32_t bits = evaluate(instruction.op, operand_kind, values, instruction.imm);
     const double value = instruction.kind == Kind::f32 ? double{std::bit_cast<float>(bits)}
                                                        : std::bit_cast<std::int32_t>(bits);
     ASSERT_TRUE(std::isnan(value) ? bounds.low == -INFINITY && bounds.high == INFINITY
                                   : bounds.low <= value && value <= bounds.high)
         << name(instruction.op) << ", trial " << trial;
+    ASSERT_TRUE(!std::signbit(value) || bounds.low < 0) << name(instruction.op) << ", trial " << trial;
   }
 }
 
-TEST(Intervals, HoldEveryResultThroughWrapsInfinitiesAndNaNs) {
+TEST(Ranges, HoldEveryResultThroughWrapsInfinitiesAndNaNs) {
   for (const Kind kind : {Kind::f32, Kind::i32}) {
     for (const Op op : {Op::add, Op::sub, Op::mul, Op::min, Op::max}) expect_sound({op, kind}, kind, 2);
     for (const Op op : {Op::less, Op::less_equal, Op::equal}) expect_sound({op, Kind::boolean}, kind, 2);
