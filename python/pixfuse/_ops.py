@@ -371,7 +371,7 @@ def letterbox(
     Args:
         w: the output's width.
         h: the output's height.
-        filter: cubic by default.
+        filter: cubic by default; bilinear and bicubic are other names for linear and cubic.
         antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         like: gives that library's result, and takes its defaults.
@@ -647,7 +647,7 @@ def resize(
     Args:
         w: the output's width.
         h: the output's height.
-        filter: cubic by default.
+        filter: cubic by default; bilinear and bicubic are other names for linear and cubic.
         antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         like: gives that library's result, and takes its defaults.

@@ -59,7 +59,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string_vie
   const std::string typed = start_of(wrong);
   const auto distance = [&](std::string_view name) { return edit_distance(typed, start_of(name)); };
   const std::string_view nearest = std::ranges::min(names, {}, distance);
-  if (2 * distance(nearest) <= std::max(typed.size(), start_of(nearest).size()) + 1) {
+  if (5 * distance(nearest) <= 2 * std::max(typed.size(), start_of(nearest).size()) + 1) {
     return fmt::format("; did you mean '{}'?", nearest);
   }
   return fmt::format("; use {}", one_of(names));

@@ -50,6 +50,11 @@ std::string_view describe(Arg::Kind kind) {
   return kinds.at(static_cast<int>(kind));
 }
 
+std::string standard_word(std::string_view word) {
+  const std::string lowered = lowercase(word);
+  return lowered == "bilinear" || lowered == "bicubic" ? lowered.substr(2) : lowered;
+}
+
 void Parameter::check(const Arg& arg) const {
   using Kind = Arg::Kind;
   constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list,  Kind::flag,

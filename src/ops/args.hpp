@@ -36,6 +36,9 @@ using Names = std::map<std::string, Arg, std::less<>>;
 
 std::string_view describe(Arg::Kind kind);
 
+/// In lower case, and in the spelling that parameters list: "linear" for "Bilinear".
+std::string standard_word(std::string_view word);
+
 /// Which numbers an argument accepts. NaN is never one.
 enum class Domain : std::uint8_t { any, finite, nonzero, positive, counting };
 

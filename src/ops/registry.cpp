@@ -4,6 +4,7 @@
 #include "base/fork_guard.hpp"
 #include "base/strings.hpp"
 #include "ops/op.hpp"
+#include "ops/synonyms.hpp"
 
 namespace pf::ops {
 
@@ -33,7 +34,9 @@ const Op* find_op(std::string_view name) {
 std::string unknown_op(std::string_view name) {
   std::vector<std::string_view> names;
   for (const Op& op : registry()) names.push_back(op.name);
-  return fmt::format("unknown op '{}'{}", name, suggestion(name, names));
+  const std::optional<std::string_view> meant = op_meant_by(name);
+  return fmt::format("unknown op '{}'{}", name,
+                     meant ? fmt::format("; did you mean {}?", *meant) : suggestion(name, names));
 }
 
 }  // namespace pf::ops

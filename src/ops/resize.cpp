@@ -143,7 +143,7 @@ std::vector<Parameter> parameters(bool needs_sides, const std::vector<Parameter>
       side_parameter("h", "the output's height"),
       {.name = "filter",
        .type = Type::word,
-       .doc = "cubic by default",
+       .doc = "cubic by default; bilinear and bicubic are other names for linear and cubic",
        .optional = true,
        .words = {"nearest", "linear", "cubic", "lanczos", "area"}},
       {.name = "antialias",

@@ -27,7 +27,7 @@ std::size_t index_by_name(const ops::Op& op, const GivenArgument& argument) {
 std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& value) {
   if (value.kind != Expression::Kind::name && value.kind != Expression::Kind::string) return std::nullopt;
   const auto lists_it = [&](const Parameter& p) {
-    return std::ranges::count(p.words, lowercase(value.name)) != 0;
+    return std::ranges::count(p.words, ops::standard_word(value.name)) != 0;
   };
   const auto takes_any = [](const Parameter& p) {
     return p.type == Parameter::Type::word && p.words.empty();

@@ -149,7 +149,7 @@ Arg make_call(const Expression& call, const Scope& scope) {
 }
 
 Arg as_word(const Expression& expression) {
-  return {.kind = Arg::Kind::word, .word = lowercase(expression.name), .where = expression.where};
+  return {.kind = Arg::Kind::word, .word = ops::standard_word(expression.name), .where = expression.where};
 }
 
 /// A bare name means what the parameter takes.

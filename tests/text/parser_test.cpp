@@ -358,5 +358,23 @@ TEST(Text, ANameFromCodeIsNeverReadAsText) {
   EXPECT_THAT(error("gray", {{"", "bt709\") | invert #"}}), HasSubstr("cannot hold a double quote"));
 }
 
+TEST(Parser, AnUnknownOpIsSoughtAmongSynonymsBeforeSpellings) {
+  const auto error = [](const char* text) {
+    return error_of(Error::Kind::pipeline, [&] { Pipeline::parse(text); });
+  };
+  EXPECT_THAT(error("blur(2)"), HasSubstr("did you mean 'gaussian' or 'box'?"));
+  EXPECT_THAT(error("Gaussian_Blur(2)"), HasSubstr("did you mean 'gaussian'"));
+  EXPECT_THAT(error("denoise"), HasSubstr("did you mean 'median'"));
+  EXPECT_THAT(error("sharpn"), HasSubstr("did you mean 'sharpen'?"));
+  EXPECT_THAT(error("posterize"), HasSubstr("; use "));
+}
+
+TEST(Parser, BilinearAndBicubicAreLinearAndCubic) {
+  const Image input = noise({20, 10, Format::rgb24});
+  for (const auto& [other, usual] : {std::pair{"resize(7, 9, bilinear)", "resize(7, 9, linear)"},
+                                     {"rotate(9, filter=BICUBIC)", "rotate(9, filter=cubic)"}})
+    EXPECT_EQ(bytes_of(Pipeline::parse(other)(input)), bytes_of(Pipeline::parse(usual)(input))) << other;
+}
+
 }  // namespace
 }  // namespace pf::test
