@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pixfuse_bench ${sources})
 set_target_properties(pixfuse_bench PROPERTIES OUTPUT_NAME pixfuse-bench)
 target_link_libraries(pixfuse_bench PRIVATE pixfuse_internal CLI11::CLI11 nlohmann_json::nlohmann_json
-                                            TBB::tbb ${CMAKE_DL_LIBS})
+                                            ${CMAKE_DL_LIBS})
 pixfuse_embed(pixfuse_bench kernels/naive.cu kernels/hand.cu kernels/scenes.cuh
               ../examples/raytracer.pf ../examples/mandelbrot.pf)
 set_source_files_properties(scenes.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize;-fno-tree-slp-vectorize")

@@ -44,8 +44,7 @@ std::vector<double> race(
 class ByHand {
  public:
   explicit ByHand(const Shape& shape)
-      : frame_(shape, gpu),
-        kernel_(cuda::load_function(cuda::Gpu::get(0), hand_source, "matrix_direct").handle) {}
+      : frame_(shape, gpu), kernel_(cuda::load_function(cuda::Gpu::get(0), hand_source, "matrix_direct")) {}
 
   const cuda::Stream stream;
 
@@ -59,8 +58,8 @@ class ByHand {
     void* data = frame_.data();
     int threads = frame_.width() * frame_.height() / 16;
     std::array<void*, 3> arguments{static_cast<void*>(&data), static_cast<void*>(&data), &threads};
-    cuda::check(driver_.launch(kernel_, (threads + block - 1) / block, 1, 1, block, 1, 1, 0, stream.handle(),
-                               arguments.data(), nullptr),
+    cuda::check(driver_.launch(kernel_.handle, (threads + block - 1) / block, 1, 1, block, 1, 1, 0,
+                               stream.handle(), arguments.data(), nullptr),
                 "launching a kernel");
   }
 
@@ -73,7 +72,7 @@ class ByHand {
  private:
   const cuda::Driver& driver_ = cuda::driver();
   Image frame_;
-  cuda::Handle kernel_;
+  cuda::Function kernel_;
 };
 
 class HostFrames {

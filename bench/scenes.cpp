@@ -2,7 +2,6 @@
 #include "scenes.hpp"
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): CUDA has these names outside std.
-#include <tbb/parallel_for.h>
 
 #include <cstring>
 
@@ -17,6 +16,7 @@
 #else
 #define WITH_FMA __attribute__((flatten))
 #endif
+#include "base/worker_pool.hpp"
 
 namespace pf::bench {
 namespace {
@@ -35,7 +35,7 @@ template <class Scene>
 void draw(const std::vector<float>& numbers, const View& out) {
   Scene scene{};
   std::memcpy(&scene, numbers.data(), sizeof scene);
-  tbb::parallel_for(0, out.height, [&](int y) {
+  for_each_index(out.height, available_threads(), [&](int y) {
     draw_row(scene, static_cast<unsigned*>(out.data) + std::ptrdiff_t{y} * out.width, y, out.width,
              out.height);
   });

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "api/internal.hpp"
 #include "inputs.hpp"
 #include "measure/tune.hpp"
-#include "runtime/executor.hpp"
 #include "subject.hpp"
 
 namespace pf::bench {
@@ -27,11 +27,11 @@ void compare_with_tuned(const std::vector<Workload>& rows) {
     const ViewList images(list);
     const ConstView input = frames.in.shape.width == 0 ? ConstView{} : frames.in.view(pixels.data());
     std::byte* const aligned = nullptr;
-    const api::Call call{list.empty() ? api::MainInput(input) : images,
-                         frames.out.view(aligned),
-                         {.device = gpu, .fast = row.fast, .params = frames.params}};
+    const runtime::Call call{list.empty() ? runtime::MainInput(input) : images,
+                             frames.out.view(aligned),
+                             {.device = gpu, .fast = row.fast, .params = frames.params}};
     for (const auto& [route, times, choice] :
-         tune_kernels(api::plans_of(pipeline), call, api::Pixels::callers)) {
+         tune_kernels(api::runner_of(pipeline), call, measure::Pixels::callers)) {
       const double ratio = times.untuned / times.tuned;
       fmt::print("{:<24}{:>10.2f}{:>10.2f}{:>8.3f}  {:<8}{}\n", row.name, times.untuned, times.tuned, ratio,
                  ratio <= limit ? "met" : "missed", choice);

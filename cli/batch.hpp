@@ -29,7 +29,7 @@ class Batch {
   const RunArgs& args;
   Tasks tasks;
   Crew crew{args.job.threads, args.memory};
-  DeviceChooser chooser{job.options.device};
+  measure::DeviceChooser chooser{};
   const Timeline timeline{job};
   const Heritage heritage{job.pipeline, args};
   FurtherImages further;  ///< Those that serve every task, each of which starts with a copy.

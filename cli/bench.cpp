@@ -1,12 +1,12 @@
 // pixfuse bench and pixfuse tune: timing a user's pipeline, and saving the fastest way to run it.
 #include <fmt/core.h>
 
+#include "api/internal.hpp"
 #include "base/views.hpp"
 #include "devices.hpp"
 #include "formats.hpp"
 #include "measure/tune.hpp"
 #include "report.hpp"
-#include "runtime/executor.hpp"
 #include "sketch.hpp"
 #include "timings.hpp"
 
@@ -20,7 +20,7 @@ cuda::Block parse_block(const std::string& given) {
   return {size.width, size.height};
 }
 
-api::Call call_of(const Sketch& sketch) { return {sketch.input, sketch.output, sketch.job.options}; }
+runtime::Call call_of(const Sketch& sketch) { return {sketch.input, sketch.output, sketch.job.options}; }
 
 std::string images_of(const Sketch& sketch) {
   return fmt::format("{} -> {}", sketch.input.width == 0 ? "nothing" : describe(sketch.input.shape()),
@@ -30,15 +30,16 @@ std::string images_of(const Sketch& sketch) {
 }  // namespace
 
 std::string bench(const BenchArgs& args) {
-  api::ProfileOptions wanted{.sweep = args.sweep};
+  measure::ProfileOptions wanted{.sweep = args.sweep};
   if (!args.block.empty()) wanted.block = parse_block(args.block);
   Sketch sketch(args.job);
   std::optional<Device>& device = sketch.job.options.device;
   if (wanted.block && device && !on_gpu(*device))
     refuse("--block shapes a GPU's launch, so it does not go with --device {}", device->name());
-  if (!device) device = wanted.block ? Device::cuda() : first_usable_gpu_or_cpu();
+  if (!device) device = wanted.block ? Device::cuda() : measure::first_usable_gpu_or_cpu();
   require_usable(*device);
-  const api::Profile profile = api::profile(api::plans_of(sketch.job.pipeline), call_of(sketch), wanted);
+  const measure::Profile profile =
+      measure::profile(api::runner_of(sketch.job.pipeline), call_of(sketch), wanted);
   return args.json ? to_json(profile, images_of(sketch)) : to_table(profile, images_of(sketch));
 }
 
@@ -48,12 +49,13 @@ std::string tune(const JobArgs& args) {
   if (!on_gpu(device)) refuse("only a GPU is tuned; leave out --device {}", device.name());
   require_usable(device);
   sketch.job.options.device = device;
-  const api::PlanCache& compiler = api::plans_of(sketch.job.pipeline);
-  std::vector<api::Tuned> results = tune_kernels(compiler, call_of(sketch), api::Pixels::callers);
-  for (int number = 0; api::Tuned & kernel : results)
+  const runtime::Runner& runner = api::runner_of(sketch.job.pipeline);
+  std::vector<measure::Tuned> results = tune_kernels(runner, call_of(sketch), measure::Pixels::callers);
+  for (int number = 0; measure::Tuned & kernel : results)
     kernel.subject = fmt::format("kernel {}: {}", ++number, kernel.subject);
-  for (const api::Memory memory : {api::Memory::pinned, api::Memory::pageable})
-    results.push_back(tune_slices(compiler, call_of(sketch), [&](const ConstView&) { return memory; }));
+  for (const measure::Memory memory : {measure::Memory::pinned, measure::Memory::pageable})
+    results.push_back(
+        measure::tune_slices(runner, call_of(sketch), [&](const ConstView&) { return memory; }));
   return to_table(results, device, images_of(sketch));
 }
 

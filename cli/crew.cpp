@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "cpu/threads.hpp"
+#include "base/worker_pool.hpp"
 #include "io/memory_limit.hpp"
 
 namespace pf::cli {
@@ -23,7 +23,7 @@ std::size_t installed_memory() {
 }  // namespace
 
 Crew::Crew(int threads, std::size_t memory)
-    : threads_(cpu::threads_up_to(INT_MAX, threads)), cap_(memory != 0 ? memory : installed_memory() / 2) {}
+    : threads_(threads_up_to(INT_MAX, threads)), cap_(memory != 0 ? memory : installed_memory() / 2) {}
 
 void Crew::run(std::size_t tasks, const std::function<void(std::size_t)>& work) {
   {

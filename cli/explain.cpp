@@ -1,4 +1,5 @@
 // pixfuse explain: the plan or the source of a run, and the device that `auto` would take.
+#include "api/internal.hpp"
 #include "base/views.hpp"
 #include "devices.hpp"
 #include "report.hpp"
@@ -20,7 +21,8 @@ std::string explain(const ExplainArgs& args) try {
   if (!is_auto) return plan;
   sketch.move_to(Device::cpu());
   return plan + "\n" +
-         explain_choice(estimate(pipeline, sketch.input, sketch.output, options), sketch.frames());
+         explain_choice(measure::estimate(api::runner_of(pipeline), {sketch.input, sketch.output, options}),
+                        sketch.frames());
 } catch (const Error& error) {
   if (error.kind() == Error::Kind::view) refuse("{}", error.what());  // The command described these views.
   throw;

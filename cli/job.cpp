@@ -90,8 +90,11 @@ Source pipeline_source(const JobArgs& args) {
 }
 
 Job make_job(const JobArgs& args, const Source& source) {
+  const Device device = parse_device(args.device);
   Job job{.pipeline = parse_pipeline(source),
-          .options = {.device = parse_device(args.device), .threads = args.threads, .fast = args.fast},
+          .options = {.device = device == Device::automatic() ? std::nullopt : std::optional(device),
+                      .threads = args.threads,
+                      .fast = args.fast},
           .inputs = {},
           .frame = {},
           .further = {}};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
@@ -13,7 +14,6 @@
 #include "io/replacement.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
-#include "runtime/executor.hpp"
 
 namespace pf::cli {
 

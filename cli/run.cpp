@@ -42,6 +42,7 @@ int run(const RunArgs& args) {
               .failed = unreadable_pictures};
   std::size_t total = unreadable_pictures;
   if (!images.empty() || job.inputs.empty()) {
+    if (job.options.device) require_usable(*job.options.device);
     Batch batch(job, args, std::move(images));
     const std::size_t tasks = batch.tasks.all().size();
     total += tasks;

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <set>
 
+#include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "base/views.hpp"
 #include "conveyor.hpp"
@@ -190,19 +191,20 @@ class TaskRun {
     }
   }
 
-  Estimate estimate_frame() {
+  measure::Estimate estimate_frame() {
     RunOptions options = present_options();
     for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
-    return estimate(job_.pipeline, footage_.input().view, output, options);
+    return measure::estimate(api::runner_of(job_.pipeline), {footage_.input().view, output, options});
   }
 
   /// Beside what the input has taken. An encoder may keep a copy of its picture.
   [[nodiscard]] std::size_t working_bytes() const {
-    std::size_t frame = footage_.is_video() ? dense_bytes(footage_.input().view.shape()) : 0;
-    for (const auto& [name, shape] : shapes_) frame += dense_bytes(shape);
-    return estimate_.bytes_written + frame * (footage_.moves() ? frames_conveyed : 1);
+    const std::size_t frame = footage_.is_video() ? dense_bytes(footage_.input().view.shape()) : 0;
+    std::size_t results = 0;
+    for (const auto& [name, shape] : shapes_) results += dense_bytes(shape);
+    return estimate_.workspace_bytes + results + (frame + results) * (footage_.moves() ? frames_conveyed : 1);
   }
 
   void write_rest(const std::function<void(std::span<const Image>, const std::string& parameters)>& write) {
@@ -261,7 +263,10 @@ class TaskRun {
     return false;
   }
 
-  Device choose_device() { return batch_.chooser.choose(estimate_, footage_.frames_left(tasks_left_)); }
+  Device choose_device() {
+    return job_.options.device ? *job_.options.device
+                               : batch_.chooser.choose(estimate_, footage_.frames_left(tasks_left_));
+  }
 
   RunOptions present_options() {
     const std::int64_t number = footage_.number();
@@ -286,7 +291,7 @@ class TaskRun {
   Footage footage_;
   FurtherImages further_;
   std::optional<Progress> progress_;
-  Estimate estimate_;
+  measure::Estimate estimate_;
   std::vector<io::Place> places_;
   std::optional<Outlet> outlet_;
   bool flattens_ = true;

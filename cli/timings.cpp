@@ -9,8 +9,8 @@
 namespace pf::cli {
 namespace {
 
-using api::Sweep;
-using api::Timing;
+using measure::Sweep;
+using measure::Timing;
 using Json = nlohmann::ordered_json;
 
 /// Differences up to this are not to be trusted.
@@ -75,7 +75,7 @@ std::string heading(Device device, const std::string& images) {
 
 }  // namespace
 
-std::string to_table(const api::Profile& profile, const std::string& images) {
+std::string to_table(const measure::Profile& profile, const std::string& images) {
   std::vector<std::pair<std::string, const Timing*>> rows;
   for (const Timing& kernel : profile.kernels)
     rows.emplace_back(fmt::format("kernel {}: {}", rows.size() + 1, kernel.subject), &kernel);
@@ -94,7 +94,7 @@ std::string to_table(const api::Profile& profile, const std::string& images) {
   return table + sweeps;
 }
 
-std::string to_json(const api::Profile& profile, const std::string& images) {
+std::string to_json(const measure::Profile& profile, const std::string& images) {
   Json json{
       {"device", profile.device.name()}, {"description", description_of(profile.device)}, {"images", images}};
   for (const Timing& kernel : profile.kernels) json["kernels"].push_back(json_of(kernel, "route"));
@@ -102,9 +102,9 @@ std::string to_json(const api::Profile& profile, const std::string& images) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string to_table(const std::vector<api::Tuned>& results, Device device, const std::string& images) {
+std::string to_table(const std::vector<measure::Tuned>& results, Device device, const std::string& images) {
   std::size_t width = 0;
-  for (const api::Tuned& result : results) width = std::max(width, result.subject.size());
+  for (const measure::Tuned& result : results) width = std::max(width, result.subject.size());
   std::string table = heading(device, images) +
                       fmt::format("{:<{}}{:>12}{:>12}  saved\n", "", width, "untuned µs", "tuned µs");
   for (const auto& [subject, times, choice] : results) {

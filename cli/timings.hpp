@@ -9,8 +9,8 @@
 
 namespace pf::cli {
 
-std::string to_table(const api::Profile& profile, const std::string& images);
-std::string to_json(const api::Profile& profile, const std::string& images);
-std::string to_table(const std::vector<api::Tuned>& results, Device device, const std::string& images);
+std::string to_table(const measure::Profile& profile, const std::string& images);
+std::string to_json(const measure::Profile& profile, const std::string& images);
+std::string to_table(const std::vector<measure::Tuned>& results, Device device, const std::string& images);
 
 }  // namespace pf::cli

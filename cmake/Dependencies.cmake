@@ -34,13 +34,6 @@ if(NOT hwy_FOUND)
   add_library(hwy::hwy ALIAS hwy)
 endif()
 
-find_package(TBB QUIET)
-if(NOT TBB_FOUND)
-  pixfuse_fetch(TBB https://github.com/oneapi-src/oneTBB/archive/refs/tags/v2022.1.0.tar.gz
-                ed067603ece0dc832d2881ba5c516625ac2522c665d95f767ef6304e34f961b5
-                !TBB_TEST !TBB_STRICT !TBBMALLOC_BUILD !TBB_ENABLE_IPO TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH)
-endif()
-
 # Only its headers are used, so its own build is left out.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_path(PIXFUSE_XBYAK_DIR xbyak/xbyak.h)

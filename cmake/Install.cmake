@@ -44,7 +44,7 @@ function(pixfuse_install_library target component)
 endfunction()
 
 pixfuse_install_library(pixfuse pixfuse
-  DESCRIPTION "${PROJECT_DESCRIPTION}" MODULES "fmt libhwy tbb" LIBS "-pthread -l${CMAKE_DL_LIBS}")
+  DESCRIPTION "${PROJECT_DESCRIPTION}" MODULES "fmt libhwy" LIBS "-pthread -l${CMAKE_DL_LIBS}")
 install(DIRECTORY include/pixfuse TYPE INCLUDE PATTERN io.hpp EXCLUDE)
 
 if(TARGET pixfuse_io)

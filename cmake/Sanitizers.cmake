@@ -60,7 +60,6 @@ function(pixfuse_tune_sanitizers)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
   else()
-    target_include_directories(pixfuse BEFORE PRIVATE tests/support/plain_threads)
     # The reference's arithmetic shares nothing, and would take most of the time.
     set_source_files_properties(src/reference/interpreter.cpp src/ir/evaluate.cpp TARGET_DIRECTORY pixfuse
                                 PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=thread")

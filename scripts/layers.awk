@@ -7,11 +7,16 @@ BEGIN {
   may_include["ops"] = "base ir glsl"
   may_include["text"] = "base ir glsl ops"
   may_include["plan"] = "base ir"
-  may_include["backend"] = "base ir plan"
-  may_include["backend/reference"] = "base ir plan backend"
-  may_include["backend/cpu"] = "base ir plan backend"
-  may_include["backend/cuda"] = "base ir plan backend"
-  may_include["api"] = "base ir ops text plan backend backend/reference backend/cpu backend/cuda"
+  may_include["device"] = "base ir plan"
+  may_include["reference"] = may_include["cpu"] = "base ir plan device"
+  may_include["cuda/driver"] = "base device"
+  may_include["cuda/codegen"] = "base ir plan device"
+  may_include["cuda/launch"] = "base ir plan device cuda/driver cuda/codegen"
+  may_include["cuda"] = "base ir plan device cuda/driver cuda/codegen cuda/launch"
+  may_include["runtime"] = "base ir ops text plan device"
+  may_include["registry"] = "base device runtime reference cpu cuda cuda/driver"
+  may_include["measure"] = "base ir text plan device runtime cuda cuda/driver cuda/codegen cuda/launch"
+  may_include["api"] = "base ops text device runtime measure"
   may_include["io"] = "base api"
 }
 
@@ -21,8 +26,9 @@ function layer_of(path,    part, depth) {
   if (path ~ /^pixfuse\/io\.hpp$/) return "io"
   if (path ~ /^pixfuse\/(compose|geometry|image|map|ops|pipeline|pixfuse|queue)\.hpp$/) return "api"
   if (path ~ /^pixfuse\//) return "base"
+  if (path == "runtime/devices.cpp") return "registry"
   depth = split(path, part, "/")
-  return part[1] == "backend" && depth > 2 ? "backend/" part[2] : part[1]
+  return part[1] == "cuda" && depth > 2 ? "cuda/" part[2] : part[1]
 }
 
 function report(problem) {

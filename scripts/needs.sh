@@ -2,7 +2,7 @@
 # Commands that run side by side take turns at it.
 
 program_packages=(g++ cmake ninja-build ccache pkg-config
-  libhwy-dev libtbb-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
+  libhwy-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
   libcli11-dev nlohmann-json3-dev)
 [[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)
 test_packages=(libgtest-dev libgmock-dev)
@@ -16,7 +16,7 @@ on_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null;
 # Whether this machine has what a Debian package provides, from any source.
 has_package() {
   local -A module=([libsdl2-dev]=sdl2 [libsdl2-ttf-dev]=SDL2_ttf [libfontconfig-dev]=fontconfig
-    [libhwy-dev]=libhwy [libtbb-dev]=tbb [libfmt-dev]=fmt [libpng-dev]=libpng
+    [libhwy-dev]=libhwy [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
     [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [liblcms2-dev]=lcms2 [libpugixml-dev]=pugixml
     [nlohmann-json3-dev]=nlohmann_json)

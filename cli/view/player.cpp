@@ -13,7 +13,7 @@ namespace pf::cli {
 namespace {
 
 Device device_for(const Job& job) {
-  if (!job.options.device) return first_usable_gpu_or_cpu();
+  if (!job.options.device) return measure::first_usable_gpu_or_cpu();
   require_usable(*job.options.device);
   return *job.options.device;
 }

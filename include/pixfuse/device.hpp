@@ -8,7 +8,7 @@
 namespace pf {
 
 struct Device {
-  enum class Kind : std::uint8_t { cpu, cuda, reference };
+  enum class Kind : std::uint8_t { cpu, cuda, reference, automatic };
 
   Kind kind = Kind::cpu;
   int index = 0;
@@ -18,8 +18,11 @@ struct Device {
   static constexpr Device cuda(int index = 0) { return {Kind::cuda, index}; }
   /// Host memory, and the slow scalar back end that the other two must equal.
   static constexpr Device reference() { return {Kind::reference, 0}; }
+  /// For a run alone: the GPU that holds one of its views, or else the CPU until a GPU would have saved the
+  /// pipeline the time that it takes to start.
+  static constexpr Device automatic() { return {Kind::automatic, 0}; }
 
-  /// "cpu", "cuda:0" or "reference".
+  /// "cpu", "cuda:0", "reference" or "auto".
   [[nodiscard]] std::string name() const;
 
   friend constexpr bool operator==(Device, Device) = default;

@@ -14,8 +14,10 @@
 #include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/views.hpp"
 #include "bindings.hpp"
+#include "cuda/driver/memory.hpp"
 #include "pictures.hpp"
 #include "pixfuse/queue.hpp"
 
@@ -70,6 +72,14 @@ void interruptibly(RunOptions& options, const auto& run) {
     if (PyErr_Occurred() != nullptr) throw nb::python_error();
     throw;
   }
+}
+
+/// Gives a thread of the pool a state in the interpreter, for good. Making one takes a lock of Python's
+/// without the GIL, and a child that was forked just then would wait for that lock for ever.
+void attach_thread() {
+  if (PyGILState_GetThisThreadState() != nullptr) return;
+  const ForkGuard fork_guard;
+  PyThreadState_New(PyInterpreterState_Main());
 }
 
 View moved(View view, std::uintptr_t bytes) {
@@ -238,6 +248,7 @@ class Call {
     const nb::gil_scoped_release unlocked;
     queue.frames->submit(views_.empty() ? ConstView{} : views_[0], output.view, std::move(own),
                          [callback](const std::exception_ptr& error) {
+                           attach_thread();
                            const nb::gil_scoped_acquire locked;
                            (*callback)(error ? exception_of(error) : nb::none());
                          });
@@ -312,8 +323,7 @@ void bind_calls(nb::module_& module) {
       .def("explain", &Call::explain)
       .def("tune", &Call::tune)
       .def("submit", &Call::submit);
-  module.def("gpu_named",
-             [](std::string_view name) { return number_of(parse_device(name).value_or(Device::cpu())); });
+  module.def("gpu_named", [](std::string_view name) { return number_of(parse_device(name)); });
   module.def(
       "wait", [](int gpu, std::uintptr_t stream) { wait(Device::cuda(gpu), std::bit_cast<void*>(stream)); },
       nb::call_guard<nb::gil_scoped_release>());

@@ -28,7 +28,7 @@ nb::object exception_of(const std::exception_ptr& error) try {
 } catch (const Error& ours) {
   return exception_of(ours);
 } catch (const std::bad_alloc&) {
-  return exception_of(api::host_shortage);
+  return exception_of(host_shortage);
 } catch (const std::exception& other) {
   return nb::handle(PyExc_RuntimeError)(other.what());
 }

@@ -58,7 +58,7 @@ class Options(TypedDict, total=False):
     bits: int | None
     """These five describe the input, as for a `Frame`."""
     device: Any
-    """Where to compute: "cpu", "cuda", "cuda:N" or "reference". By default, where the arrays are."""
+    """Where to compute: "cpu", "cuda", "cuda:N", "auto" or "reference". By default, where the arrays are."""
     into: str | None
     """The kind of result: "numpy", "torch", "cupy", "jax" or "pillow". It stays where it is computed."""
     stream: int | None

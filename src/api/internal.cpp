@@ -5,22 +5,21 @@
 #include <string_view>
 
 #include "base/float_mode.hpp"
-#include "base/slabs.hpp"
 #include "base/views.hpp"
-#include "cuda/driver/memory.hpp"
-#include "runtime/executor.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/runner.hpp"
 
 namespace pf::api {
 
 bool has_one_output(const Pipeline& pipeline) {
-  const text::Script& script = plans_of(pipeline).script();
+  const text::Script& script = runner_of(pipeline).script();
   const auto makes_several = [](const text::Stage* stage) { return stage->op->build_outputs != nullptr; };
   return std::ranges::none_of(all_stages(script), makes_several) &&
          std::ranges::count(script.images, text::NamedImage::Role::output, &text::NamedImage::role) == 0;
 }
 
 bool keeps_color_meaning(const Pipeline& pipeline) {
-  const std::vector<const text::Stage*> stages = all_stages(plans_of(pipeline).script());
+  const std::vector<const text::Stage*> stages = all_stages(runner_of(pipeline).script());
   const auto uses = [&](std::string_view op) {
     return std::ranges::count_if(stages, [&](const text::Stage* stage) { return stage->op->name == op; });
   };
@@ -30,33 +29,42 @@ bool keeps_color_meaning(const Pipeline& pipeline) {
 std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& input,
                                      const RunOptions& options) {
   const DefaultFloatMode float_mode;
-  const PlanCache& compiler = plans_of(pipeline);
+  const runtime::PlanCache& plans = runner_of(pipeline).plans();
   const ConstView view = dense_view(input);
-  const Inputs inputs = check_inputs(compiler.script(), view, options, Purpose::inspect);
-  const std::shared_ptr<const CompiledPlan> compiled = bind_part(compiler, {}, inputs, 0, options).compiled;
+  const auto compiled = trace(plans, view, options).plan.compiled;
   std::vector<int> sizes;
-  for (const Result& result : compiled->results)
+  for (const runtime::Result& result : compiled->results)
     sizes.insert(sizes.end(), {result.width_slot, result.height_slot});
   const std::vector<bool> is_used = compiled->host.inputs_of_sizes(sizes);
 
   std::vector<std::string> names;
-  auto next = is_used.begin() + 2 * (1 + std::ssize(inputs.further));  // The params follow the inputs' sizes.
+  auto next =
+      is_used.begin() + 2 * (1 + std::ssize(plans.input_names()));  // The params follow the inputs' sizes.
   for (int index = 0; const int list_size : compiled->signature.list_sizes) {
     const auto first = std::exchange(next, next + (list_size >= 0 ? list_size : 1));
-    if (std::count(first, next, true) != 0) names.push_back(compiler.script().params[index].name);
+    if (std::count(first, next, true) != 0) names.push_back(plans.script().params[index].name);
     ++index;
   }
   return names;
 }
 
-void copy_pixels(const ConstView& from, const View& to, void* stream) {
-  if (on_gpu(from.device) || on_gpu(to.device)) {
-    cuda::copy(from.resolved(), to.resolved(), stream);
-  } else {
-    for_each_slab(from.resolved(), to.resolved(), copy_on_host);
-  }
+std::vector<std::optional<Matrix>> source_matrices(const Pipeline& pipeline, const Shape& input,
+                                                   const RunOptions& options) {
+  const DefaultFloatMode float_mode;
+  const runtime::PlanCache fresh(runner_of(pipeline).script());
+  const ConstView view = dense_view(input);
+  const runtime::Traced traced = trace(fresh, view, options);
+  std::vector<std::optional<Matrix>> matrices;
+  for (const runtime::Result& result : traced.plan.compiled->results) matrices.push_back(result.to_input);
+  return matrices;
 }
 
-void order_streams(Device gpu, void* first, void* then) { cuda::order_streams(gpu.index, first, then); }
+void copy_pixels(const ConstView& from, const View& to, void* stream) {
+  runtime::copy_view(from.resolved(), to.resolved(), stream);
+}
+
+void order_streams(Device gpu, void* first, void* then) {
+  runtime::open_device(gpu).queue(then, 0)->follow(first);
+}
 
 }  // namespace pf::api

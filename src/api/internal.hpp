@@ -8,7 +8,17 @@
 #include "base/matrix.hpp"
 #include "pixfuse/pipeline.hpp"
 
+namespace pf::runtime {
+class Runner;
+struct Call;
+}  // namespace pf::runtime
+
 namespace pf::api {
+
+const runtime::Runner& runner_of(const Pipeline& pipeline);
+
+/// Where that call runs, with `auto` decided.
+Device device_for(const Pipeline& pipeline, const runtime::Call& call);
 
 bool has_one_output(const Pipeline& pipeline);
 

@@ -133,7 +133,7 @@ Pixel Pixel::sample(const Pixel& position) const {
 }
 
 Pipeline map(const std::function<Pixel(Pixel)>& function) {
-  return api::reporting_shortage([&] {
+  return reporting_shortage([&] {
     if (!function) fail(Error::Kind::pipeline, "map was given an empty function");
     const Pixel own = Formula::make({.code = "p", .is_image = true});
     return Pipeline::parse(Formula::text(own, function(own)), "pf::map");

@@ -3,43 +3,34 @@
 
 #include <utility>
 
+#include "api/internal.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "base/host_shortage.hpp"
 #include "base/views.hpp"
-#include "cuda/driver/memory.hpp"
+#include "measure/estimate.hpp"
 #include "measure/explain.hpp"
 #include "measure/tune.hpp"
-#include "runtime/executor.hpp"
-#include "runtime/plan_cache.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/runner.hpp"
 #include "runtime/status.hpp"
 
 namespace pf {
 namespace {
 
-using api::Launch;
-using api::MainInput;
-using api::Purpose;
-using api::reporting_shortage;
-using api::run_launch;
+using runtime::Call;
+using runtime::MainInput;
 
-/// Those of the first image; a run checks that the rest agree.
-std::vector<Named<Shape>> shapes_of(const api::PlanCache& compiler, MainInput input,
+std::vector<Named<Shape>> shapes_of(const runtime::Runner& runner, MainInput input,
                                     const RunOptions& options) {
   const DefaultFloatMode float_mode;
-  const api::Inputs inputs = check_inputs(compiler.script(), input, options, Purpose::inspect);
-  const api::BoundPlan bound = bind_part(compiler, {}, inputs, 0, options);
+  const auto [plan, images] = trace(runner.plans(), input, options);
   std::vector<Named<Shape>> shapes;
-  for (const api::Result& result : bound.compiled->results) {
-    const auto [width, height] = bound.size(result.width_slot, result.height_slot);
-    shapes.push_back({result.name, {width, height, result.format, inputs.batch}});
+  for (const runtime::Result& result : plan.compiled->results) {
+    const auto [width, height] = plan.size(result.width_slot, result.height_slot);
+    shapes.push_back({result.name, {width, height, result.format, images}});
   }
   return shapes;
-}
-
-void prepare_launch(const Launch& launch) {
-  launch.is_list ? launch.executable().prepare_list(launch.jobs)
-                 : launch.executable().prepare(launch.jobs[0]);
 }
 
 /// A new image would have nothing outside the region.
@@ -50,32 +41,29 @@ void refuse_region(const RunOptions& options) {
 
 /// Where results are allocated: with the input or, without one, on the device that runs.
 Device home_of(const ConstView& input, const RunOptions& options) {
-  return input.width != 0 ? input.device : api::device_for(input, {}, options);
+  return input.width != 0 ? input.device : device_for(Call{input, {}, options});
 }
 
 }  // namespace
 
-struct Pipeline::State : api::PlanCache {
-  using PlanCache::PlanCache;
+struct Pipeline::State : runtime::Runner {
+  using Runner::Runner;
+
+  mutable measure::DeviceChooser chooser;
 };
 
 class PipelineAccess {
  public:
-  static const api::PlanCache& plans_of(const Pipeline& pipeline) { return *pipeline.state_; }
+  static const Pipeline::State& state_of(const Pipeline& pipeline) { return *pipeline.state_; }
 };
 
-const api::PlanCache& api::plans_of(const Pipeline& pipeline) { return PipelineAccess::plans_of(pipeline); }
+const runtime::Runner& api::runner_of(const Pipeline& pipeline) { return PipelineAccess::state_of(pipeline); }
 
-std::vector<std::optional<Matrix>> api::source_matrices(const Pipeline& pipeline, const Shape& input,
-                                                        const RunOptions& options) {
-  const DefaultFloatMode float_mode;
-  const PlanCache fresh(plans_of(pipeline).script());
-  const ConstView view = dense_view(input);
-  const BoundPlan bound =
-      bind_part(fresh, {}, check_inputs(fresh.script(), view, options, Purpose::inspect), 0, options);
-  std::vector<std::optional<Matrix>> matrices;
-  for (const Result& result : bound.compiled->results) matrices.push_back(result.to_input);
-  return matrices;
+Device api::device_for(const Pipeline& pipeline, const Call& call) {
+  const Device by_views = device_for(call);
+  if (call.options.device != Device::automatic() || on_gpu(by_views)) return by_views;
+  const auto& state = PipelineAccess::state_of(pipeline);
+  return reporting_shortage([&] { return state.chooser.choose(measure::estimate(state, call)); });
 }
 
 Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<State>(); })) {}
@@ -138,11 +126,13 @@ Shape Pipeline::output_shape(const ViewList& list, const RunOptions& options) co
 }
 
 void Pipeline::run(const ConstView& input, const View& output, const RunOptions& options) const {
-  for_each_launch(*state_, input, output, options, Purpose::run, run_launch);
+  const Call call{input, output, options};
+  state_->run(call, api::device_for(*this, call));
 }
 
 void Pipeline::run(const ViewList& list, const View& batch, const RunOptions& options) const {
-  for_each_launch(*state_, list, batch, options, Purpose::run, run_launch);
+  const Call call{list, batch, options};
+  state_->run(call, api::device_for(*this, call));
 }
 
 Image Pipeline::operator()(const ConstView& input, const RunOptions& options) const {
@@ -176,52 +166,51 @@ std::vector<Named<Image>> Pipeline::all_outputs(const ConstView& input, const Ru
 }
 
 void Pipeline::prepare(const ConstView& input, const View& output, const RunOptions& options) const {
-  for_each_launch(*state_, input, output, options, Purpose::prepare, prepare_launch);
+  const Call call{input, output, options};
+  state_->prepare(call, device_for(call));
 }
 
 void Pipeline::prepare(const ViewList& list, const View& batch, const RunOptions& options) const {
-  for_each_launch(*state_, list, batch, options, Purpose::prepare, prepare_launch);
+  const Call call{list, batch, options};
+  state_->prepare(call, device_for(call));
 }
 
 TuneResult Pipeline::tune(const ConstView& input, const View& output, const RunOptions& options) const {
-  return reporting_shortage([&] { return api::tune(*state_, {input, output, options}); });
+  return reporting_shortage([&] { return measure::tune(*state_, {input, output, options}); });
 }
 
 TuneResult Pipeline::tune(const ViewList& list, const View& batch, const RunOptions& options) const {
-  return reporting_shortage([&] { return api::tune(*state_, {list, batch, options}); });
+  return reporting_shortage([&] { return measure::tune(*state_, {list, batch, options}); });
 }
 
 std::string Pipeline::explain(const ConstView& input, const View& output, const RunOptions& options) const {
-  return reporting_shortage([&] { return api::explain(*state_, input, output, options); });
+  const Call call{input, output, options};
+  return reporting_shortage([&] { return measure::explain(*state_, call, device_for(call)); });
 }
 
 std::string Pipeline::explain(const ViewList& list, const View& batch, const RunOptions& options) const {
-  return reporting_shortage([&] { return api::explain(*state_, list, batch, options); });
+  const Call call{list, batch, options};
+  return reporting_shortage([&] { return measure::explain(*state_, call, device_for(call)); });
 }
 
 std::string Pipeline::cuda_source(const ConstView& input, const View& output,
                                   const RunOptions& options) const {
-  return reporting_shortage([&] {
-    RunOptions on_cuda = options;
-    if (!on_gpu(api::device_for(input, output, options))) on_cuda.device = Device::cuda();
-    std::string source;
-    for_each_launch(*state_, input, output, on_cuda, Purpose::inspect, [&](const Launch& launch) {
-      source += (source.empty() ? "" : "\f\n") + launch.executable().source(launch.jobs[0]);
-    });
-    return source;
-  });
+  const Call call{input, output, options};
+  const Device device = device_for(call);
+  return reporting_shortage(
+      [&] { return measure::kernel_sources(*state_, call, on_gpu(device) ? device : Device::cuda()); });
 }
 
 void wait(Device device, void* stream) {
   if (!on_gpu(device)) return;
   reporting_shortage([&] {
-    cuda::wait(device.index, stream);
-    api::report_earlier_overrun(device);
+    runtime::open_device(device).queue(stream, 0)->wait();
+    runtime::report_earlier_overrun(device);
   });
 }
 
 void release_temporaries(Device device) {
-  reporting_shortage([&] { backend_for(device, Purpose::run).release_scratch(); });
+  reporting_shortage([&] { runtime::open_device(device).release_memory(); });
 }
 
 }  // namespace pf

@@ -11,12 +11,13 @@
 #include <thread>
 #include <tuple>
 #include <utility>
-#include <vector>
 
+#include "api/internal.hpp"
 #include "base/fail.hpp"
 #include "base/fork_guard.hpp"
 #include "base/host_shortage.hpp"
-#include "runtime/executor.hpp"
+#include "base/worker_pool.hpp"
+#include "runtime/runner.hpp"
 
 namespace pf {
 
@@ -35,11 +36,7 @@ class FrameQueue::State {
 
   ~State() {
     std::unique_lock lock(mutex_);
-    frame_done_.wait(lock, [&] { return completed_ == submitted_; });
-    closing_ = true;
-    frame_waiting_.notify_all();
-    lock.unlock();
-    for (std::thread& worker : workers_) worker.join();
+    frame_done_.wait(lock, [&] { return workers_ == 0; });
   }
 
   /// A forked child has none of the parent's threads, so it leaves their frames alone and starts afresh.
@@ -59,11 +56,9 @@ class FrameQueue::State {
   void submit(Frame frame) {
     std::unique_lock lock(mutex_);
     frame_done_.wait(lock, [&] { return submitted_ - completed_ < depth_ || is_in_callback(); });
-    if (std::ssize(workers_) < std::min(depth_, submitted_ - completed_ + 1)) add_worker();
+    if (workers_ < depth_) add_worker();
     waiting_.push_back(std::move(frame));
     ++submitted_;
-    lock.unlock();
-    frame_waiting_.notify_one();
   }
 
   void wait() {
@@ -85,7 +80,8 @@ class FrameQueue::State {
   [[nodiscard]] bool is_in_callback() const { return reporter_ == std::this_thread::get_id(); }
 
   void add_worker() try {
-    workers_.emplace_back([this] { work(); });
+    start_task([this] { work(); });
+    ++workers_;
   } catch (const std::system_error& error) {
     fail(Error::Kind::memory,
          "no thread can be started for another frame ({}); wait for those in flight, or free some memory",
@@ -94,16 +90,15 @@ class FrameQueue::State {
 
   void work() {
     std::unique_lock lock(mutex_);
-    while (true) {
-      frame_waiting_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
-      if (closing_) return;
+    while (!waiting_.empty()) {
       const std::int64_t number = submitted_ - std::ssize(waiting_);
       Frame frame = std::move(waiting_.front());
       waiting_.pop_front();
       lock.unlock();
       const std::exception_ptr error = attempt([&] {
-        for_each_launch(api::plans_of(pipeline_), frame.input, frame.output, frame.options, api::Purpose::run,
-                        api::run_launch, {.waits = true, .has_company = depth_ > 2});
+        const runtime::Call call{frame.input, frame.output, frame.options};
+        api::runner_of(pipeline_).run(call, api::device_for(pipeline_, call),
+                                      {.waits = true, .has_company = depth_ > 2});
       });
 
       lock.lock();
@@ -117,23 +112,23 @@ class FrameQueue::State {
       ++completed_;
       frame_done_.notify_all();
     }
+    --workers_;
+    frame_done_.notify_all();
   }
 
   Pipeline pipeline_;
   std::int64_t depth_;
   pid_t process_ = getpid();
   std::mutex mutex_;
-  std::condition_variable frame_waiting_, frame_done_;
+  std::condition_variable frame_done_;
   std::deque<Frame> waiting_;  // For a worker.
-  std::int64_t submitted_ = 0, completed_ = 0;
+  std::int64_t submitted_ = 0, completed_ = 0, workers_ = 0;
   std::thread::id reporter_;  // The worker that is in a callback.
   std::exception_ptr escaped_;
-  bool closing_ = false;
-  std::vector<std::thread> workers_;
 };
 
 FrameQueue::FrameQueue(Pipeline pipeline, int depth)
-    : state_(api::reporting_shortage([&] { return std::make_unique<State>(std::move(pipeline), depth); })) {
+    : state_(reporting_shortage([&] { return std::make_unique<State>(std::move(pipeline), depth); })) {
   if (depth < 1) fail(Error::Kind::pipeline, "a queue's depth is {}; it must be at least 1", depth);
 }
 
@@ -150,7 +145,7 @@ FrameQueue::~FrameQueue() {
 }
 
 std::future<void> FrameQueue::submit(const ConstView& input, const View& output, RunOptions options) {
-  return api::reporting_shortage([&] {
+  return reporting_shortage([&] {
     const auto promise = std::make_shared<std::promise<void>>();
     std::future<void> future = promise->get_future();
     submit(input, output, std::move(options), [promise](const std::exception_ptr& error) {
@@ -162,12 +157,12 @@ std::future<void> FrameQueue::submit(const ConstView& input, const View& output,
 
 void FrameQueue::submit(const ConstView& input, const View& output, RunOptions options, Callback done) {
   if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
-  api::reporting_shortage(
+  reporting_shortage(
       [&] { State::in_this_process(state_).submit({input, output, std::move(options), std::move(done)}); });
 }
 
 void FrameQueue::wait() {
-  api::reporting_shortage([&] { return &State::in_this_process(state_); })->wait();
+  reporting_shortage([&] { return &State::in_this_process(state_); })->wait();
 }
 
 }  // namespace pf

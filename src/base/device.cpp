@@ -9,12 +9,13 @@ namespace pf {
 
 std::string Device::name() const {
   if (kind == Kind::cuda) return fmt::format("cuda:{}", index);
+  if (kind == Kind::automatic) return "auto";
   return kind == Kind::cpu ? "cpu" : "reference";
 }
 
-std::optional<Device> parse_device(std::string_view name) {
+Device parse_device(std::string_view name) {
   const std::string word = lowercase(name);
-  if (word == "auto") return std::nullopt;
+  if (word == "auto") return Device::automatic();
   if (word == "cpu") return Device::cpu();
   if (word == "reference") return Device::reference();
   if (word == "cuda") return Device::cuda();

@@ -5,7 +5,7 @@
 
 #include "pixfuse/error.hpp"
 
-namespace pf::api {
+namespace pf {
 
 /// Made ahead, as there may be no memory for its message later. A copy shares that message.
 inline const Error host_shortage(Error::Kind::memory,
@@ -15,4 +15,4 @@ auto reporting_shortage(const auto& action) try { return action(); } catch (cons
   throw Error(host_shortage);
 }
 
-}  // namespace pf::api
+}  // namespace pf

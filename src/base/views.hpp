@@ -64,9 +64,11 @@ bool same_pixels(const ConstView& a, const ConstView& b);
 /// Whether some byte belongs to two rows, planes or images of the view, which rules out writing to it.
 bool overlaps_itself(const ConstView& view);
 
-/// Nothing for "auto".
-std::optional<Device> parse_device(std::string_view name);
+Device parse_device(std::string_view name);
 
 inline bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
+
+/// Whether what runs on `device` can use memory that lies `where`.
+inline bool reaches(Device device, Device where) { return on_gpu(device) ? where == device : !on_gpu(where); }
 
 }  // namespace pf

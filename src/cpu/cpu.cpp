@@ -18,8 +18,10 @@ std::string counted(int n, std::string_view noun) {
   return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s");
 }
 
-class Backend final : public device::Backend {
+class Backend final : public device::Device {
  public:
+  Backend() : Device(pf::Device::cpu()) {}
+
   /// Neighbouring tiles repeat the work under their overlap, which wide taps would make most of it.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
     return filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
@@ -52,10 +54,7 @@ void Tiled::run_list(std::span<const device::Job> jobs) const {
       small_cost += costs[i];
     }
   }
-  std::atomic<std::size_t> taken = 0;
-  run_threads(threads_for(small_cost, jobs[0].threads), [&] {
-    for (std::size_t i = taken++; i < small.size(); i = taken++) run(small[i]);
-  });
+  for_each_index(count(small), threads_for(small_cost, jobs[0].threads), [&](int i) { run(small[i]); });
 }
 
 std::string describe(const Code& code) {
@@ -70,7 +69,7 @@ std::string describe(const Tiling& tiling) {
                      counted(tiling.threads, "thread"), tiling.tile.width, tiling.tile.height);
 }
 
-const device::Backend& backend() {
+const device::Device& backend() {
   const ForkGuard fork_guard;
   static const Backend instance;
   return instance;

@@ -7,7 +7,7 @@
 
 namespace pf::cpu {
 
-const device::Backend& backend();
+const device::Device& backend();
 
 /// The vector instructions and the number of threads that it uses on this machine.
 std::string description();

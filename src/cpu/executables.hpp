@@ -7,7 +7,7 @@
 
 #include "cpu/code.hpp"
 #include "cpu/tiles.hpp"
-#include "device/device.hpp"
+#include "device/executable.hpp"
 
 namespace pf::cpu {
 

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <utility>
 
+#include "base/interruption.hpp"
 #include "cpu/columns.hpp"
-#include "device/interruption.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::cpu {

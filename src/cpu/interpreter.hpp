@@ -9,7 +9,7 @@
 #include "cpu/code.hpp"
 #include "cpu/float_rows.hpp"
 #include "cpu/streaming_store.hpp"
-#include "device/device.hpp"
+#include "device/executable.hpp"
 
 namespace pf::cpu {
 
@@ -55,7 +55,7 @@ class Interpreter {
   Lanes active_;                // Between strips, all pixels of the last one.
   std::vector<Lanes> waiting_;  // Between strips, empty.
   std::uint32_t* overrun_;      // Null unless the code can set it.
-  device::Interruption* interruption_;
+  Interruption* interruption_;
   int strips_to_poll_ = 0;
 };
 

@@ -6,8 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include "base/worker_pool.hpp"
 #include "cpu/interpreter.hpp"
-#include "cpu/threads.hpp"
 
 namespace pf::cpu {
 

@@ -7,7 +7,7 @@
 
 #include "cpu/band.hpp"
 #include "cpu/code.hpp"
-#include "device/device.hpp"
+#include "device/executable.hpp"
 
 namespace pf::cpu {
 

@@ -6,16 +6,18 @@
 
 #include "base/fork_guard.hpp"
 #include "cuda/codegen/kernel_config.hpp"
+#include "cuda/driver/memory.hpp"
 #include "cuda/driver/nvrtc.hpp"
-#include "cuda/driver/transfer_lane.hpp"
+#include "cuda/driver/queues.hpp"
 #include "cuda/launch/executable.hpp"
 
 namespace pf::cuda {
 namespace {
 
-class Backend final : public device::Backend {
+class Backend final : public device::Device {
  public:
-  explicit Backend(const Gpu* gpu) : gpu_(gpu) {}
+  /// Without a GPU, it can only describe kernels.
+  explicit Backend(const Gpu* gpu) : Device(pf::Device::cuda(gpu != nullptr ? gpu->index() : 0)), gpu_(gpu) {}
 
   [[nodiscard]] const Gpu* gpu() const { return gpu_; }
 
@@ -28,21 +30,43 @@ class Backend final : public device::Backend {
     return std::make_unique<Executable>(kernel, gpu_);
   }
 
-  [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override {
-    return gpu_->allocate_on(stream, bytes);
+  [[nodiscard]] std::unique_ptr<device::Queue> queue(void* stream, int threads) const override {
+    return queue_on(*gpu_, stream, threads);
   }
 
-  void release_scratch() const override {
-    TransferLane::scrap_idle(*gpu_);
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    return gpu_->allocate(bytes);
+  }
+  [[nodiscard]] std::shared_ptr<void> constant(std::span<const std::uint32_t> words) const override {
+    return gpu_->hold(std::as_bytes(words));
+  }
+  [[nodiscard]] std::shared_ptr<std::uint32_t> shared_word() const override {
+    return mapped_word(gpu_->index());
+  }
+  [[nodiscard]] std::size_t free_bytes() const override {
+    return gpu_ != nullptr ? cuda::free_bytes(gpu_->index()) : Specs().memory_bytes;
+  }
+
+  void release_memory() const override {
+    free_idle_lanes(*gpu_);
     gpu_->trim();
   }
 
-  [[nodiscard]] std::shared_ptr<void> constant(std::vector<std::uint32_t> words) const override {
-    return gpu_->hold(std::as_bytes(std::span(words)));
+  [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::size_t bytes) const override {
+    return gpu_->allocate_pinned(bytes);
+  }
+  [[nodiscard]] std::shared_ptr<void> pin(void* data, std::size_t bytes) const override {
+    return gpu_->pin(data, bytes);
+  }
+  [[nodiscard]] bool is_pinned(const ConstView& view) const override {
+    return gpu_ != nullptr && cuda::is_pinned(gpu_->index(), view);
   }
 
-  void retain(const std::shared_ptr<void>& constant, void* stream) const override {
-    gpu_->keep_if_captured(constant, stream);
+  void save_tuning(const std::string& key, const std::vector<int>& numbers, Keep keep) const override {
+    save_numbers(gpu_->index(), key, numbers, keep);
+  }
+  [[nodiscard]] std::vector<int> saved_tuning(const std::string& key) const override {
+    return gpu_ != nullptr ? saved_numbers(gpu_->index(), key) : std::vector<int>();
   }
 
  private:
@@ -74,9 +98,9 @@ DeviceInfo info_of(int index) {
 
 }  // namespace
 
-const device::Backend& backend(int index) { return backend_of(&Gpu::get(index)); }
+const device::Device& backend(int index) { return backend_of(&Gpu::get(index)); }
 
-const device::Backend& backend_or_model(int index) {
+const device::Device& backend_or_model(int index) {
   try {
     gpu_count();
   } catch (const Error&) {

@@ -9,10 +9,10 @@
 namespace pf::cuda {
 
 /// Throws, with the reason, if that GPU is not usable.
-const device::Backend& backend(int index);
+const device::Device& backend(int index);
 
 /// That GPU's back end or, if it is not usable, one that can describe kernels for an H100.
-const device::Backend& backend_or_model(int index);
+const device::Device& backend_or_model(int index);
 
 std::vector<DeviceInfo> devices();
 

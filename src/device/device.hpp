@@ -1,99 +1,60 @@
-// What a back end is: something that runs kernels. It decides only speed.
+// What a back end is: something that loads kernels and has queues to run them on. It decides only speed.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "base/host_memory.hpp"
-#include "plan/box.hpp"
-#include "plan/kernel.hpp"
+#include "base/views.hpp"
+#include "device/queue.hpp"
 
 namespace pf::device {
 
-class Interruption;
+enum class Keep : std::uint8_t { in_this_process, on_disk_too };
 
-/// The memory behind a Port. It has any alignment, and strides may be negative.
-struct Plane {
-  std::byte* data = nullptr;
-  std::ptrdiff_t pitch = 0;
-  std::ptrdiff_t batch_stride = 0;
-
-  [[nodiscard]] std::byte* row(int image, int y) const { return data + image * batch_stride + y * pitch; }
-};
-
-struct Size {
-  int width = 0, height = 0;
-};
-
-using Box = plan::Box;
-
-/// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
-/// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
-/// output's pixels is stored once, and no other.
-struct Job {
-  std::vector<Plane> inputs{}, outputs{};  ///< One for each port.
-  std::vector<Plane> gathered{};           ///< These overlap no output.
-  Size source, target;                     ///< Before and after the filter.
-  /// The target pixels to make, if not all. Planes still start at pixel (0, 0), and positions and borders
-  /// are the whole image's. Of a plane that is read, only the rows that these pixels need may exist.
-  std::optional<Box> region{};
-  int batch = 1;
-  std::vector<std::uint32_t> uniforms;  ///< Their bits.
-  void* stream = nullptr;
-  int threads = 0;  ///< 0 is all.
-  /// Null, or a word that the device can reach, which an `overrun` sets to 1. Once it is set, the job may
-  /// stop with its pixels unfinished.
-  std::uint32_t* overrun = nullptr;
-  Interruption* interruption = nullptr;  ///< For a job on the host to poll, if there is one.
-
-  [[nodiscard]] Box box() const { return region.value_or(Box{0, 0, target.width, target.height}); }
-};
-
-/// A kernel made ready for one back end. Threads may share it.
-class Executable {
+/// It lives as long as the process, and threads share it. What has a default is right for the host.
+class Device {
  public:
-  virtual ~Executable() = default;
+  explicit Device(pf::Device id) : id_(id) {}
+  virtual ~Device() = default;
 
-  virtual void run(const Job& job) const = 0;
-  /// Runs jobs of one image each, which share a stream and nothing else, as one launch where it can.
-  virtual void run_list(std::span<const Job> jobs) const {
-    for (const Job& job : jobs) run(job);
-  }
-  virtual void prepare_list(std::span<const Job> /*jobs*/) const {}
-  /// Does ahead of time whatever `run` would do only once. It reads no pixel.
-  virtual void prepare(const Job& /*job*/) const {}
-  /// How the job would run, as lines for `explain`.
-  [[nodiscard]] virtual std::vector<std::string> describe(const Job& job) const = 0;
-  /// The code generated for the job, if any.
-  [[nodiscard]] virtual std::string source(const Job& /*job*/) const { return {}; }
-};
-
-class Backend {
- public:
-  virtual ~Backend() = default;
+  [[nodiscard]] pf::Device id() const { return id_; }
 
   /// See plan::Options::fuses. A filter along one axis has to run whatever this says.
   [[nodiscard]] virtual bool fuses(const plan::Filter& filter) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
-  /// Memory for a temporary. It may be dropped as soon as the last job that uses it is on `stream`.
-  [[nodiscard]] virtual std::shared_ptr<void> scratch(std::size_t bytes, void* /*stream*/) const {
-    return allocate_on_host(bytes);
-  }
-  /// Gives back the memory that is kept for later temporaries.
-  virtual void release_scratch() const {}
 
-  /// A table's words where jobs can read them, complete on return. It may be dropped at any time.
-  [[nodiscard]] virtual std::shared_ptr<void> constant(std::vector<std::uint32_t> words) const {
-    const auto held = std::make_shared<std::vector<std::uint32_t>>(std::move(words));
-    return {held, held->data()};
-  }
-  /// To be called when a job on `stream` reads a constant, which a CUDA graph may need to keep alive.
-  virtual void retain(const std::shared_ptr<void>& /*constant*/, void* /*stream*/) const {}
+  [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
+
+  /// For the caller's stream, and for at most that many threads of the host, of which 0 is all.
+  [[nodiscard]] virtual std::unique_ptr<Queue> queue(void* stream, int threads) const;
+
+  [[nodiscard]] virtual std::shared_ptr<void> allocate(std::size_t bytes) const;
+
+  /// A copy of a table's words that jobs can read, complete on return. It may be dropped at any time.
+  [[nodiscard]] virtual std::shared_ptr<void> constant(std::span<const std::uint32_t> words) const;
+
+  /// A word, set to 0, that jobs can write and the host can read.
+  [[nodiscard]] virtual std::shared_ptr<std::uint32_t> shared_word() const;
+
+  [[nodiscard]] virtual std::size_t free_bytes() const { return SIZE_MAX; }
+
+  /// Gives back what its queues keep for later runs.
+  virtual void release_memory() const {}
+
+  /// Host memory that it copies by itself, be it new or the caller's. On the host, these two throw.
+  [[nodiscard]] virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) const;
+  [[nodiscard]] virtual std::shared_ptr<void> pin(void* data, std::size_t bytes) const;
+  [[nodiscard]] virtual bool is_pinned(const ConstView& /*view*/) const { return false; }
+
+  /// Numbers that tuning has found. `key` is all that they depend on besides the device.
+  virtual void save_tuning(const std::string& /*key*/, const std::vector<int>& /*numbers*/,
+                           Keep /*keep*/) const {}
+  [[nodiscard]] virtual std::vector<int> saved_tuning(const std::string& /*key*/) const { return {}; }
+
+ private:
+  pf::Device id_;
 };
 
 }  // namespace pf::device

@@ -76,6 +76,7 @@ class HostProgram {
 
   /// Where `run` leaves the scalar. Equal literals get separate slots: no structure depends on a value.
   int slot_of(const Scalar& scalar);
+  [[nodiscard]] std::size_t slots() const { return values_.size(); }
   Scalar at(int slot) { return {this, slot, values_[slot]}; }
 
   /// The value of every slot, or nothing if a pinned value differs from the trace's.

@@ -1,4 +1,4 @@
-// A double has its original's strides and alignment, and so takes the same kernels.
+// Each has its original's strides and alignment, and so takes the same kernels.
 #include "measure/bench_buffers.hpp"
 
 #include <algorithm>
@@ -10,10 +10,9 @@
 #include "base/host_memory.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
-#include "cuda/driver/memory.hpp"
-#include "runtime/launches.hpp"
+#include "runtime/devices.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 namespace {
 
 constexpr std::intptr_t alignment = 256;
@@ -39,7 +38,9 @@ struct Layout {
   }
 
   [[nodiscard]] View place(const ConstView& like, void* block, Device device) const {
-    const auto start = [&](int p) { return p < count(starts) ? offset(block, starts[p]) : nullptr; };
+    const auto start = [&](int p) {
+      return p < count(starts) ? static_cast<std::byte*>(block) + starts[p] : nullptr;
+    };
     return {start(0),
             like.width,
             like.height,
@@ -55,7 +56,7 @@ struct Layout {
 };
 
 /// Floats lie between 1/4 and 1, where no arithmetic is unusually slow or fast.
-Image noise(const Shape& shape) {
+std::vector<std::uint32_t> noise(const Shape& shape) {
   std::uint32_t mask = ~0U;
   std::uint32_t base = 0;
   if (shape.format.type == SampleType::f32) std::tie(mask, base) = std::pair(0x00FFFFFF, 0x3E800000);
@@ -64,19 +65,10 @@ Image noise(const Shape& shape) {
   if (shape.format.type == SampleType::i32) mask = 0xFF;
   if (shape.format.type == SampleType::u16 && !shape.format.high_bits)
     mask = ((1U << bit_depth(shape.format)) - 1) * 0x10001;
-  Image image(shape);
+  std::vector<std::uint32_t> words(ceil_div(dense_bytes(shape), sizeof(std::uint32_t)));
   std::mt19937 random;
-  for (std::size_t at = 0; at < image.bytes(); at += 4) {
-    const std::uint32_t word = base + (static_cast<std::uint32_t>(random()) & mask);
-    std::memcpy(static_cast<std::byte*>(image.data()) + at, &word,
-                std::min<std::size_t>(4, image.bytes() - at));
-  }
-  return image;
-}
-
-void copy(const ConstView& from, const View& to, void* stream) {
-  on_gpu(from.device) || on_gpu(to.device) ? cuda::copy(from, to, stream)
-                                           : for_each_slab(from, to, copy_on_host);
+  for (std::uint32_t& word : words) word = base + (static_cast<std::uint32_t>(random()) & mask);
+  return words;
 }
 
 /// Visits the inputs, and then the outputs, of a call.
@@ -92,43 +84,41 @@ void for_each_view(const Call& call, const auto& visit) {
 }  // namespace
 
 BenchBuffers::BenchBuffers(const Call& original, int sets, Device device, Pixels pixels,
-                           const std::function<Memory(const ConstView&)>& where) {
+                           const std::function<Memory(const ConstView&)>& where)
+    : is_list_(original.input.is_list) {
+  const device::Device& owner = runtime::open_device(device);
   std::vector<std::vector<View>> views(sets);
   for_each_view(original, [&](const ConstView& like, bool is_input) {
     const Layout layout(like);
     const Memory memory = where(like);
     const std::size_t bytes = layout.bytes * sets;
-    void* const block =
-        memory_
-            .emplace_back(memory == Memory::gpu      ? cuda::allocate(device.index, bytes)
-                          : memory == Memory::pinned ? cuda::allocate_pinned(device.index, bytes)
-                                                     : allocate_on_host(bytes))
-            .get();
+    void* const block = memory_
+                            .emplace_back(memory == Memory::gpu      ? owner.allocate(bytes)
+                                          : memory == Memory::pinned ? owner.allocate_pinned(bytes)
+                                                                     : allocate_on_host(bytes))
+                            .get();
     const bool takes_noise = is_input && (pixels == Pixels::noise || like.data == nullptr);
-    const Image made = takes_noise ? noise(like.shape()) : Image();
+    std::vector<std::uint32_t> made = takes_noise ? noise(like.shape()) : std::vector<std::uint32_t>();
+    const ConstView source = takes_noise ? dense_view(like.shape(), {}, made.data()).resolved() : like;
     for (int set = 0; set < sets; ++set) {
-      const View view = layout.place(like, offset(block, static_cast<std::ptrdiff_t>(set * layout.bytes)),
+      const View view = layout.place(like, static_cast<std::byte*>(block) + set * layout.bytes,
                                      memory == Memory::gpu ? device : Device::cpu());
-      if (is_input) copy(set > 0 ? views[0].back() : takes_noise ? made.view() : like, view, nullptr);
+      if (is_input) runtime::copy_view(set > 0 ? views[0].back() : source, view, nullptr);
       views[set].push_back(view);
     }
   });
 
-  main_inputs_.reserve(sets);
   for (const std::vector<View>& set : views) {
     auto next = set.begin();
-    std::vector<ConstView>& main =
-        main_inputs_.emplace_back(original.input.views.begin(), original.input.views.end());
+    auto& [main, output, options] = sets_.emplace_back(
+        Set{{original.input.views.begin(), original.input.views.end()}, {}, original.options});
     for (ConstView& view : main) view = view.width != 0 ? *next++ : view;
-    Call& call = calls_.emplace_back(original);
-    call.input.views = main;
-    for (auto& [name, view] : call.options.inputs) view = *next++;
-    call.output = *next++;
-    for (auto& [name, view] : call.options.outputs) view = *next++;
-    call.options.device = device;
-    call.options.stream = nullptr;
-    call.options.status.reset();
-    call.options.interrupt = nullptr;
+    for (auto& [name, view] : options.inputs) view = *next++;
+    output = *next++;
+    for (auto& [name, view] : options.outputs) view = *next++;
+    options.stream = nullptr;
+    options.status.reset();
+    options.interrupt = nullptr;
   }
 }
 
@@ -138,4 +128,4 @@ std::size_t BenchBuffers::bytes_of(const Call& call) {
   return bytes;
 }
 
-}  // namespace pf::api
+}  // namespace pf::measure

@@ -6,16 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/request.hpp"
+#include "measure/scheduled_run.hpp"
 
-namespace pf::api {
-
-/// The arguments of a run.
-struct Call {
-  MainInput input;
-  View output;
-  RunOptions options;
-};
+namespace pf::measure {
 
 enum class Memory : std::uint8_t { gpu, pinned, pageable };
 
@@ -33,13 +26,23 @@ class BenchBuffers {
   /// The bytes that one set takes.
   static std::size_t bytes_of(const Call& call);
 
-  [[nodiscard]] int sets() const { return count(calls_); }
-  [[nodiscard]] const Call& operator[](int set) const { return calls_[set]; }
+  [[nodiscard]] int sets() const { return count(sets_); }
+  [[nodiscard]] Call operator[](int set) const { return call_with(set, sets_[set].options); }
+  /// With other options, made from that set's own.
+  [[nodiscard]] Call call_with(int set, const RunOptions& options) const {
+    return {{sets_[set].main, is_list_}, sets_[set].output, options};
+  }
 
  private:
+  struct Set {
+    std::vector<ConstView> main;
+    View output;
+    RunOptions options;
+  };
+
   std::vector<std::shared_ptr<void>> memory_;
-  std::vector<std::vector<ConstView>> main_inputs_;
-  std::vector<Call> calls_;
+  std::vector<Set> sets_;
+  bool is_list_;
 };
 
-}  // namespace pf::api
+}  // namespace pf::measure

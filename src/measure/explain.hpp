@@ -1,14 +1,15 @@
-// The text of `explain`.
+// The text of `explain`, and the source of a run's kernels.
 #pragma once
 
 #include <string>
 
-#include "runtime/plan_cache.hpp"
-#include "runtime/request.hpp"
+#include "measure/scheduled_run.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
-std::string explain(const PlanCache& compiler, MainInput input, const View& output,
-                    const RunOptions& options);
+std::string explain(const Runner& runner, const Call& call, Device device);
 
-}  // namespace pf::api
+/// With a form feed between kernels.
+std::string kernel_sources(const Runner& runner, const Call& call, Device device);
+
+}  // namespace pf::measure

@@ -10,7 +10,7 @@
 #include "cuda/launch/tuning.hpp"
 #include "measure/bench_buffers.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
 struct Sweep {
   struct Point {
@@ -45,6 +45,6 @@ struct ProfileOptions {
 };
 
 /// It works on copies of the inputs, or on noise where their `data` is null.
-Profile profile(const PlanCache& compiler, const Call& call, const ProfileOptions& options);
+Profile profile(const Runner& runner, const Call& call, const ProfileOptions& options);
 
-}  // namespace pf::api
+}  // namespace pf::measure

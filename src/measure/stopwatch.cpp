@@ -9,9 +9,10 @@
 #include "base/slabs.hpp"
 #include "base/views.hpp"
 #include "cuda/driver/memory.hpp"
-#include "runtime/launches.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/runner.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 namespace {
 
 constexpr std::size_t max_sets = 512;
@@ -71,19 +72,22 @@ double Stopwatch::time(int sets, const std::function<void(int)>& work) const {
 
 double Stopwatch::time_copy(std::size_t bytes, int threads) const {
   constexpr int row_bytes = 256;
-  static const Pipeline empty;
+  static const runtime::Runner empty;
   const int sets = sets_for(bytes);
-  const Shape shape{row_bytes, static_cast<int>(ceil_div(bytes / 2 + 1, row_bytes)), Format::gray8, sets};
-  Image from(shape, device_);
-  Image to(shape, device_);
-  if (stream_ == nullptr) std::fill_n(static_cast<std::byte*>(from.data()), from.bytes(), std::byte{1});
+  const Shape shape{row_bytes, static_cast<int>(ceil_div(bytes / 2 + 1, row_bytes)), Format::gray8, 2 * sets};
+  const device::Device& device = runtime::open_device(device_);
+  const std::shared_ptr<void> memory = device.allocate(dense_bytes(shape));
+  if (stream_ == nullptr)
+    std::fill_n(static_cast<std::byte*>(memory.get()), dense_bytes(shape), std::byte{1});
+  const View all = dense_view(shape, device_, memory.get());
+
   const RunOptions options{.stream = stream_handle(), .threads = threads};
-  const double by_kernel =
-      time(sets, [&](int set) { empty.run(from.view().item(set), to.view().item(set), options); });
+  const double by_kernel = time(
+      sets, [&](int set) { empty.run({ConstView(all.item(set)), all.item(sets + set), options}, device_); });
+  const std::unique_ptr<device::Queue> queue = device.queue(stream_handle(), 1);
   const double by_library = time(sets, [&](int set) {
-    for_each_slab(from.view().item(set), to.view().item(set), [&](const Slab& slab) {
-      stream_ != nullptr ? cuda::start_copy(slab, stream_->handle()) : copy_on_host(slab);
-    });
+    for_each_slab(all.item(set), all.item(sets + set),
+                  [&](const Slab& slab) { queue->copy(slab, device::Pageable::neither); });
   });
   return std::min(by_kernel, by_library);
 }
@@ -91,14 +95,13 @@ double Stopwatch::time_copy(std::size_t bytes, int threads) const {
 double Stopwatch::time_link(std::size_t up, std::size_t down) const {
   const std::shared_ptr<void> host = cuda::allocate_pinned(device_.index, up + down);
   const std::shared_ptr<void> gpu = cuda::allocate(device_.index, up + down);
-  const auto after_up = static_cast<std::ptrdiff_t>(up);
   const cuda::Stream other;
   return time_on_host([&] {
     stream_->copy(host.get(), gpu.get(), up);
-    other.copy(offset(gpu.get(), after_up), offset(host.get(), after_up), down);
+    other.copy(static_cast<std::byte*>(gpu.get()) + up, static_cast<std::byte*>(host.get()) + up, down);
     stream_->wait();
     other.wait();
   });
 }
 
-}  // namespace pf::api
+}  // namespace pf::measure

@@ -10,7 +10,7 @@
 #include "cuda/driver/stream.hpp"
 #include "pixfuse/device.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
 /// The median microseconds of some calls, after one that warms up.
 double time_on_host(const std::function<void()>& work);
@@ -41,4 +41,4 @@ class Stopwatch {
   const cuda::Stream* stream_ = nullptr;
 };
 
-}  // namespace pf::api
+}  // namespace pf::measure

@@ -4,74 +4,79 @@
 #include <atomic>
 
 #include "base/views.hpp"
-#include "cpu/threads.hpp"
+#include "base/worker_pool.hpp"
 #include "measure/traffic.hpp"
-#include "runtime/executor.hpp"
+#include "runtime/devices.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
-TimedRun::TimedRun(const PlanCache& compiler, const Call& call, Pixels pixels, const Stopwatch& stopwatch)
-    : compiler_(compiler),
+namespace {
+
+/// What one set of images takes, with its temporaries.
+std::size_t bytes_of(const Runner& runner, const Call& call, Device device) {
+  std::size_t bytes = BenchBuffers::bytes_of(call);
+  const ScheduledRun run(runner, call, device);
+  for (const runtime::Tile& tile : run.schedule().phases.back().tiles) bytes += tile.temporary_bytes;
+  return bytes;
+}
+
+}  // namespace
+
+TimedRun::TimedRun(const Runner& runner, const Call& call, Pixels pixels, const Stopwatch& stopwatch)
+    : runner_(runner),
       stopwatch_(stopwatch),
-      plan_(plan_run(compiler, call.input, call.output, call.options, Purpose::prepare)),
-      doubles_(call, stopwatch.sets_for(BenchBuffers::bytes_of(call) + temporary_bytes(plan_)),
-               stopwatch.device(), pixels, [&](const ConstView&) {
-                 return on_gpu(stopwatch.device()) ? Memory::gpu : Memory::pageable;
-               }) {
-  const std::vector<std::string> further_inputs = input_names(compiler.script());
-  for (int set = 0; set < doubles_.sets(); ++set) {
-    auto [input, output, options] = doubles_[set];
-    options.stream = stopwatch.stream_handle();
+      queue_(runtime::open_device(stopwatch.device()).queue(stopwatch.stream_handle(), call.options.threads)),
+      buffers_(
+          call, stopwatch.sets_for(bytes_of(runner, call, stopwatch.device())), stopwatch.device(), pixels,
+          [&](const ConstView&) { return on_gpu(stopwatch.device()) ? Memory::gpu : Memory::pageable; }) {
+  runner.run(buffers_[0], stopwatch.device(), {.waits = true});  // It throws if a loop never ends.
+  for (int set = 0; set < buffers_.sets(); ++set) {
     int next = 0;
-    const auto record = [&](const Launch& launch) {
-      if (set == 0) {
-        const auto [read, written] = traffic_of(launch);
-        kernels_.push_back({route_of(launch, further_inputs), read + written, &launch.executable()});
-      }
-      run_launch(launch);
-      // The word that this run reports to goes when it ends.
-      for (device::Job& job : kernels_[next++].jobs.emplace_back(launch.jobs.begin(), launch.jobs.end()))
-        job.overrun = nullptr;
-    };
-    for_each_launch(compiler, input, output, options, Purpose::run, record, {.waits = true, .kept = &kept_});
+    runs_.emplace_back(runner, buffers_[set], stopwatch.device(), *queue_)
+        .for_each_launch([&](const ScheduledLaunch& launch) {
+          if (set == 0) {
+            const auto [read, written] = traffic_of(launch);
+            kernels_.push_back({route_of(launch), read + written, &launch.executable()});
+          }
+          queue_->launch(launch.executable(), launch.jobs);
+          kernels_[next++].jobs.emplace_back(launch.jobs.begin(), launch.jobs.end());
+        });
   }
+  queue_->wait();
 }
 
 double TimedRun::time(const Kernel& kernel) const {
-  return stopwatch_.time(doubles_.sets(), [&](int set) {
+  return stopwatch_.time(buffers_.sets(), [&](int set) {
     const std::vector<device::Job>& jobs = kernel.jobs[set];
     jobs.size() > 1 ? kernel.executable->run_list(jobs) : kernel.executable->run(jobs[0]);
   });
 }
 
 double TimedRun::time(const Kernel& kernel, const cuda::Tuning& tuning) const {
-  return stopwatch_.time(doubles_.sets(),
+  return stopwatch_.time(buffers_.sets(),
                          [&](int set) { kernel.on_gpu().run_as(&tuning, kernel.jobs[set]); });
 }
 
 std::vector<double> TimedRun::time(const Kernel& kernel, const std::vector<cuda::Setting>& settings) const {
-  std::atomic<int> next = 0;
-  cpu::run_threads(cpu::threads_up_to(count(settings), 0), [&] {
-    for (int i = next++; i < count(settings); i = next++)
-      kernel.on_gpu().prepare_as(&settings[i].tuning, kernel.jobs[0]);
-  });
+  for_each_index(count(settings), available_threads(),
+                 [&](int i) { kernel.on_gpu().prepare_as(&settings[i].tuning, kernel.jobs[0]); });
   std::vector<double> times;
   for (const cuda::Setting& setting : settings) times.push_back(time(kernel, setting.tuning));
   return times;
 }
 
 double TimedRun::time_run(int threads) const {
-  return stopwatch_.time(doubles_.sets(),
+  return stopwatch_.time(buffers_.sets(),
                          [&](int set) { run(set, [&](RunOptions& options) { options.threads = threads; }); });
 }
 
 std::optional<double> TimedRun::time_in_bands(int bands) const {
-  const View& output = doubles_[0].output;
-  const auto is_alike = [&](const View& other) {
-    return other.width == output.width && other.height == output.height;
+  const View& output = buffers_[0].output;
+  const auto is_alike = [&](const Named<View>& other) {
+    return other.value.width == output.width && other.value.height == output.height;
   };
-  if (output.height < 2 * bands || doubles_[0].options.region ||
-      !std::ranges::all_of(plan_.outputs, is_alike))
+  if (output.height < 2 * bands || buffers_[0].options.region ||
+      !std::ranges::all_of(buffers_[0].options.outputs, is_alike))
     return std::nullopt;
   const auto edge = [&](int band) {
     return band == bands ? output.height
@@ -79,7 +84,7 @@ std::optional<double> TimedRun::time_in_bands(int bands) const {
   };
   const cuda::Stream& first = stopwatch_.stream();
   const std::vector<cuda::Stream> others(bands - 1);
-  return stopwatch_.time(doubles_.sets(), [&](int set) {
+  return stopwatch_.time(buffers_.sets(), [&](int set) {
     for (const cuda::Stream& other : others) other.follow(first);
     for (int band = 0; band < bands; ++band) {
       run(set, [&](RunOptions& options) {
@@ -92,16 +97,16 @@ std::optional<double> TimedRun::time_in_bands(int bands) const {
 }
 
 void TimedRun::run(int set, const std::function<void(RunOptions&)>& amend) const {
-  auto [input, output, options] = doubles_[set];
+  RunOptions options = buffers_[set].options;
   options.stream = stopwatch_.stream_handle();
   amend(options);
-  for_each_launch(compiler_, input, output, options, Purpose::run, run_launch);
+  runner_.run(buffers_.call_with(set, options), stopwatch_.device());
 }
 
-double time_from_host(const PlanCache& compiler, Call call, int slices) {
-  call.options.slices = slices;
-  return time_on_host(
-      [&] { for_each_launch(compiler, call.input, call.output, call.options, Purpose::run, run_launch); });
+double time_from_host(const Runner& runner, const BenchBuffers& buffers, Device gpu, int slices) {
+  RunOptions options = buffers[0].options;
+  options.slices = slices;
+  return time_on_host([&] { runner.run(buffers.call_with(0, options), gpu); });
 }
 
-}  // namespace pf::api
+}  // namespace pf::measure

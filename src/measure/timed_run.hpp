@@ -1,7 +1,9 @@
-// A run on doubles of its images, which can be timed as a whole or kernel by kernel.
+// A run on copies of its images, which can be timed as a whole or kernel by kernel.
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,7 +12,7 @@
 #include "measure/bench_buffers.hpp"
 #include "measure/stopwatch.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
 /// All its images are where the stopwatch's device works. Times are in microseconds.
 class TimedRun {
@@ -21,13 +23,13 @@ class TimedRun {
     const device::Executable* executable = nullptr;
     std::vector<std::vector<device::Job>> jobs{};  ///< For each set of images.
 
-    /// Of a trial on a GPU.
+    /// Of a run on a GPU.
     [[nodiscard]] const cuda::Executable& on_gpu() const {
       return dynamic_cast<const cuda::Executable&>(*executable);
     }
   };
 
-  TimedRun(const PlanCache& compiler, const Call& call, Pixels pixels, const Stopwatch& stopwatch);
+  TimedRun(const Runner& runner, const Call& call, Pixels pixels, const Stopwatch& stopwatch);
 
   [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
 
@@ -45,15 +47,15 @@ class TimedRun {
  private:
   void run(int set, const std::function<void(RunOptions&)>& amend) const;
 
-  const PlanCache& compiler_;
+  const Runner& runner_;
   const Stopwatch& stopwatch_;
-  Run plan_;  // Keeps the executables.
-  BenchBuffers doubles_;
-  std::vector<std::shared_ptr<void>> kept_;
+  std::unique_ptr<device::Queue> queue_;
+  BenchBuffers buffers_;
+  std::deque<ScheduledRun> runs_;  // One for each set, with its temporaries.
   std::vector<Kernel> kernels_;
 };
 
 /// Of a run that waits, with that many slices.
-double time_from_host(const PlanCache& compiler, Call call, int slices);
+double time_from_host(const Runner& runner, const BenchBuffers& buffers, Device gpu, int slices);
 
-}  // namespace pf::api
+}  // namespace pf::measure

@@ -7,7 +7,7 @@
 
 #include "base/arithmetic.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 namespace {
 
 using Role = plan::Buffer::Role;
@@ -17,10 +17,10 @@ std::uint64_t pixels(device::Size size) { return std::uint64_t{1} * size.width *
 std::uint64_t pixels(const plan::Box& box) { return pixels(device::Size{box.width(), box.height()}); }
 
 /// What a launch covers of one of its parts.
-plan::Footprint::Work work_of(const Launch& launch, int part) {
-  const plan::Footprint& footprint = launch.bounds[part]->footprint;
+plan::Footprint::Work work_of(const ScheduledLaunch& launch, int part) {
   const device::Job& job = launch.jobs[part];
-  if (!footprint.kernels.empty()) return footprint.kernels[launch.index];
+  if (const plan::Footprint* footprint = launch.tile.footprint_of(launch.launch.parts[part].plan))
+    return footprint->kernels[launch.launch.kernel];
   return {{0, 0, job.source.width, job.source.height}, job.box()};
 }
 
@@ -39,16 +39,19 @@ std::uint64_t loads(const ir::Program& program, int first, int samples) {
 }
 
 /// A gathered port counts as what its loads can reach, but as no more than its whole plane, once.
-std::uint64_t gathered_bytes(const plan::Kernel& kernel, const BoundPlan& bound,
-                             const plan::Footprint::Work& work, int batch) {
+std::uint64_t gathered_bytes(const ScheduledLaunch& launch, int part, const plan::Footprint::Work& work) {
+  const plan::Kernel& kernel = launch.kernel();
+  const int batch = launch.launch.images;
+  const runtime::BoundPlan& bound = launch.request.plans[launch.launch.parts[part].plan];
+  const plan::Footprint* const footprint = launch.tile.footprint_of(launch.launch.parts[part].plan);
   std::uint64_t bytes = 0;
   int first = 0;
   for (const plan::Port& port : kernel.gathered) {
     const plan::Buffer& buffer = bound.compiled->plan.buffers[port.buffer];
     const bool is_table = buffer.role == Role::table;
-    const std::uint64_t plane = is_table || bound.footprint.buffers.empty()
+    const std::uint64_t plane = is_table || footprint == nullptr
                                     ? pixels(bound.size(buffer.width_slot, buffer.height_slot))
-                                    : pixels(bound.footprint.buffers[port.buffer]);
+                                    : pixels(footprint->buffers[port.buffer]);
     const std::uint64_t whole = plane * port.samples * (is_table ? 1 : batch);
     const std::uint64_t loaded = batch * (loads(kernel.head, first, port.samples) * pixels(work.source) +
                                           loads(kernel.tail, first, port.samples) * pixels(work.target));
@@ -64,32 +67,28 @@ std::uint64_t gathered_bytes(const plan::Kernel& kernel, const BoundPlan& bound,
 
 }  // namespace
 
-Traffic traffic_of(const Launch& launch) {
+Traffic traffic_of(const ScheduledLaunch& launch) {
   const plan::Kernel& kernel = launch.kernel();
   std::uint64_t read = 0;
   std::uint64_t written = 0;
   for (int i = 0; i < count(launch.jobs); ++i) {
     const plan::Footprint::Work work = work_of(launch, i);
     const int batch = launch.jobs[i].batch;
-    read += bytes_through(kernel.inputs, work.source, batch) +
-            gathered_bytes(kernel, *launch.bounds[i], work, batch);
+    read += bytes_through(kernel.inputs, work.source, batch) + gathered_bytes(launch, i, work);
     written += bytes_through(kernel.outputs, work.target, batch);
   }
   return {read, written};
 }
 
-std::string route_of(const Launch& launch, const std::vector<std::string>& further_inputs) {
-  if (!launch.copy_of.empty()) return fmt::format("a copy of {}, which an output overlaps", launch.copy_of);
+std::string route_of(const ScheduledLaunch& launch) {
   const auto names_of = [&](const std::vector<plan::Port>& ports, const std::vector<plan::Port>& more) {
     std::vector<std::string> names;
     for (const auto* list : {&ports, &more}) {
       for (const plan::Port& port : *list) {
-        const plan::Buffer& buffer = launch.compiled.plan.buffers[port.buffer];
-        std::string name = plan::name(buffer);
-        if (buffer.role == Role::input && buffer.index > 0) name = further_inputs[buffer.index - 1];
-        if (buffer.role == Role::output && launch.compiled.stored[buffer.index].name != text::main_output) {
-          name = launch.compiled.stored[buffer.index].name;
-        }
+        const plan::Buffer& buffer = launch.plan().plan.buffers[port.buffer];
+        const std::string name = buffer.role == Role::input    ? launch.plan().input_name(buffer.index)
+                                 : buffer.role == Role::output ? launch.plan().output_name(buffer.index)
+                                                               : plan::name(buffer);
         if (std::ranges::count(names, name) == 0) names.push_back(name);
       }
     }
@@ -99,7 +98,7 @@ std::string route_of(const Launch& launch, const std::vector<std::string>& furth
   return fmt::format("{} -> {}", names_of(kernel.inputs, kernel.gathered), names_of(kernel.outputs, {}));
 }
 
-double instructions_of(const Launch& launch) {
+double instructions_of(const ScheduledLaunch& launch) {
   const plan::Kernel& kernel = launch.kernel();
   const double head = cost(kernel.head);
   const double tail = cost(kernel.tail);
@@ -119,4 +118,4 @@ double instructions_of(const Launch& launch) {
   return instructions;
 }
 
-}  // namespace pf::api
+}  // namespace pf::measure

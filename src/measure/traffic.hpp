@@ -5,20 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "runtime/launches.hpp"
+#include "measure/scheduled_run.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
 struct Traffic {
   std::uint64_t read = 0, written = 0;
 };
 
-Traffic traffic_of(const Launch& launch);
+Traffic traffic_of(const ScheduledLaunch& launch);
 
 /// Such as "input, mask -> temporary 0".
-std::string route_of(const Launch& launch, const std::vector<std::string>& further_inputs);
+std::string route_of(const ScheduledLaunch& launch);
 
 /// An estimate of the instructions of its pixel programs and filters, over all pixels.
-double instructions_of(const Launch& launch);
+double instructions_of(const ScheduledLaunch& launch);
 
-}  // namespace pf::api
+}  // namespace pf::measure

@@ -7,13 +7,10 @@
 
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
-#include "cuda/driver/memory.hpp"
 #include "measure/timed_run.hpp"
-#include "runtime/box_buffer.hpp"
-#include "runtime/executor.hpp"
 #include "runtime/transfer_size.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 namespace {
 
 /// A smaller gain than these would not show again.
@@ -23,7 +20,7 @@ constexpr double transfer_margin = 0.97;
 constexpr int max_rounds = 2;
 
 Device gpu_for(const Call& call) {
-  const Device device = device_for(call.input, call.output, call.options);
+  const Device device = device_for(call);
   if (!on_gpu(device))
     fail(Error::Kind::device, "only a GPU is tuned, and this run is on {}; name a GPU as its device",
          device.name());
@@ -34,14 +31,14 @@ int index_of_least(const std::vector<double>& times) {
   return static_cast<int>(std::ranges::min_element(times) - times.begin());
 }
 
-cuda::Tuning search(const TimedRun& trial, const TimedRun::Kernel& kernel) {
+cuda::Tuning search(const TimedRun& timed, const TimedRun::Kernel& kernel) {
   cuda::Tuning best;
   for (int round = 0; round < max_rounds; ++round) {
     const cuda::Tuning before = best;
     for (const cuda::Knob knob : cuda::all_knobs) {
       const std::vector<cuda::Setting> settings = settings_of(knob, kernel.on_gpu(), kernel.jobs[0], best);
       if (settings.size() < 2) continue;
-      const std::vector<double> times = trial.time(kernel, settings);
+      const std::vector<double> times = timed.time(kernel, settings);
       const auto base = std::ranges::find_if(settings, &cuda::Setting::is_base) - settings.begin();
       if (const int fastest = index_of_least(times); times[fastest] < kernel_margin * times[base])
         best = settings[fastest].tuning;
@@ -63,14 +60,14 @@ std::string changes_in(const cuda::Tuning& tuning, const TimedRun::Kernel& kerne
 
 }  // namespace
 
-std::vector<Tuned> tune_kernels(const PlanCache& compiler, const Call& call, Pixels pixels) {
+std::vector<Tuned> tune_kernels(const Runner& runner, const Call& call, Pixels pixels) {
   const DefaultFloatMode float_mode;
   const Stopwatch stopwatch(gpu_for(call));
-  const TimedRun trial(compiler, call, pixels, stopwatch);
+  const TimedRun timed(runner, call, pixels, stopwatch);
   std::vector<Tuned> results;
-  for (const TimedRun::Kernel& kernel : trial.kernels()) {
-    cuda::Tuning best = search(trial, kernel);
-    TuneResult times{trial.time(kernel, cuda::Tuning{}), trial.time(kernel, best)};
+  for (const TimedRun::Kernel& kernel : timed.kernels()) {
+    cuda::Tuning best = search(timed, kernel);
+    TuneResult times{timed.time(kernel, cuda::Tuning{}), timed.time(kernel, best)};
     if (best == cuda::Tuning{} || times.tuned >= kernel_margin * times.untuned) {
       best = {};
       times.tuned = times.untuned;
@@ -81,20 +78,20 @@ std::vector<Tuned> tune_kernels(const PlanCache& compiler, const Call& call, Pix
   return results;
 }
 
-Tuned tune_slices(const PlanCache& compiler, const Call& call,
+Tuned tune_slices(const Runner& runner, const Call& call,
                   const std::function<Memory(const ConstView&)>& where) {
   const DefaultFloatMode float_mode;
   const Stopwatch stopwatch(gpu_for(call));
-  const BenchBuffers doubles(call, 1, stopwatch.device(), Pixels::noise, where);
-  const Call& own = doubles[0];
-  const Run run = plan_run(compiler, own.input, own.output, own.options, Purpose::run);
-  const Box region = own.options.region.value_or(Box{0, 0, own.output.width, own.output.height});
-  const TransferSize cargo = transfer_size_of(run, {0, 0, region.width, region.height}, stopwatch.device());
+  const BenchBuffers buffers(call, 1, stopwatch.device(), Pixels::noise, where);
+  const runtime::Request request =
+      check_request(runner.plans(), buffers[0], stopwatch.device(), runtime::Purpose::run);
+  const runtime::CompiledPlan& plan = *request.plans.front().compiled;
+  const runtime::TransferSize size = transfer_size_of(request.operands, request.region);
 
   // Each count is saved to be tried, since a saved count is only a start for planning, unlike one given.
   const auto time_with = [&](int slices) {
-    save_slices(run, cargo, stopwatch.device(), slices, cuda::Keep::in_this_process);
-    return time_from_host(compiler, own, 0);
+    save_slices(plan, size, slices, device::Keep::in_this_process);
+    return time_from_host(runner, buffers, stopwatch.device(), 0);
   };
   const std::vector counts{1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32};
   std::vector<double> times(counts.size());
@@ -102,31 +99,29 @@ Tuned tune_slices(const PlanCache& compiler, const Call& call,
   const int best = counts[index_of_least(times)];
   const double untuned = time_with(0);
   const double tuned = time_with(best);
-  const std::string subject = cargo.pageable > 0 ? "pageable host memory" : "pinned host memory";
-  const bool wins = tuned < transfer_margin * untuned && best != slices_by_rule(cargo);
-  save_slices(run, cargo, stopwatch.device(), wins ? best : 0, cuda::Keep::on_disk_too);
+  const std::string subject = size.pageable > 0 ? "pageable host memory" : "pinned host memory";
+  const bool wins = tuned < transfer_margin * untuned && best != slices_by_rule(size);
+  save_slices(plan, size, wins ? best : 0, device::Keep::on_disk_too);
   if (wins) return {subject, {untuned, tuned}, fmt::format("slices: {}", best)};
   return {subject, {untuned, untuned}, ""};
 }
 
-TuneResult tune(const PlanCache& compiler, const Call& call) {
+TuneResult tune(const Runner& runner, const Call& call) {
   TuneResult total;
-  for (const Tuned& kernel : tune_kernels(compiler, call, Pixels::noise)) {
+  for (const Tuned& kernel : tune_kernels(runner, call, Pixels::noise)) {
     total.untuned += kernel.microseconds.untuned;
     total.tuned += kernel.microseconds.tuned;
   }
   const Device gpu = gpu_for(call);
-  const Run run = plan_run(compiler, call.input, call.output, call.options, Purpose::prepare);
-  if (const TransferSize cargo = transfer_size_of(run, all_of(call.output.shape()), gpu);
-      cargo.up + cargo.down == 0)
-    return total;
-  return tune_slices(compiler, call,
+  const runtime::Request request = check_request(runner.plans(), call, gpu, runtime::Purpose::prepare);
+  if (std::ranges::all_of(request.views, on_gpu, &ConstView::device)) return total;
+  return tune_slices(runner, call,
                      [&](const ConstView& view) {
                        if (on_gpu(view.device)) return Memory::gpu;
-                       return view.data != nullptr && cuda::is_pinned(gpu.index, view) ? Memory::pinned
-                                                                                       : Memory::pageable;
+                       return view.data != nullptr && request.device->is_pinned(view) ? Memory::pinned
+                                                                                      : Memory::pageable;
                      })
       .microseconds;
 }
 
-}  // namespace pf::api
+}  // namespace pf::measure

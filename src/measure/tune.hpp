@@ -6,7 +6,7 @@
 
 #include "measure/bench_buffers.hpp"
 
-namespace pf::api {
+namespace pf::measure {
 
 struct Tuned {
   std::string subject;  ///< A kernel's route, or a kind of memory.
@@ -14,13 +14,13 @@ struct Tuned {
   std::string choice;  ///< What differs from the rules, for people to read.
 };
 
-std::vector<Tuned> tune_kernels(const PlanCache& compiler, const Call& call, Pixels pixels);
+std::vector<Tuned> tune_kernels(const Runner& runner, const Call& call, Pixels pixels);
 
 /// For the call with its views in the memory that `where` gives.
-Tuned tune_slices(const PlanCache& compiler, const Call& call,
+Tuned tune_slices(const Runner& runner, const Call& call,
                   const std::function<Memory(const ConstView&)>& where);
 
 /// Both, for views that lie where the call's do.
-TuneResult tune(const PlanCache& compiler, const Call& call);
+TuneResult tune(const Runner& runner, const Call& call);
 
-}  // namespace pf::api
+}  // namespace pf::measure

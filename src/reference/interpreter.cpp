@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "device/interruption.hpp"
+#include "base/interruption.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::reference {

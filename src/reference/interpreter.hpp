@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/arithmetic.hpp"
-#include "device/device.hpp"
+#include "device/executable.hpp"
 
 namespace pf::reference {
 

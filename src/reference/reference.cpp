@@ -11,6 +11,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
+#include "base/host_memory.hpp"
 #include "reference/interpreter.hpp"
 
 namespace pf::reference {
@@ -184,8 +185,10 @@ class Executable final : public device::Executable {
   plan::Kernel kernel_;
 };
 
-class Backend final : public device::Backend {
+class Backend final : public device::Device {
  public:
+  Backend() : Device(pf::Device::reference()) {}
+
   /// Cutting at every chance makes each comparison with another back end a test of fusion too.
   [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return false; }
 
@@ -196,7 +199,7 @@ class Backend final : public device::Backend {
 
 }  // namespace
 
-const device::Backend& backend() {
+const device::Device& backend() {
   const ForkGuard fork_guard;
   static const Backend instance;
   return instance;

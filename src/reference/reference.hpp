@@ -5,6 +5,6 @@
 
 namespace pf::reference {
 
-const device::Backend& backend();
+const device::Device& backend();
 
 }  // namespace pf::reference

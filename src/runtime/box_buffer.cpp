@@ -1,64 +1,77 @@
-// A stand-in is a dense image, so that dense rows reach it in one copy.
+// Planes follow each other, and each holds all its images.
 #include "runtime/box_buffer.hpp"
 
-#include <bit>
-#include <cstdint>
-
-#include "base/arithmetic.hpp"
+#include "base/fail.hpp"
 #include "base/formats.hpp"
-#include "base/views.hpp"
-#include "runtime/launches.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 namespace {
 
-constexpr std::size_t alignment = 256;
+constexpr std::ptrdiff_t plane_alignment = 256;
+constexpr int temporary_row_alignment = 64;
 /// So many pixels are whole vectors in every plane, so all narrow boxes share one compiled kernel.
-constexpr int column_group = 32;
-/// Stands for memory in a dry run, where null would mean that a chroma plane has no address.
-constexpr std::uintptr_t nowhere = std::uintptr_t{1} << 60U;
+constexpr int column_group = 64;
+/// More than any memory, and far from overflowing.
+constexpr double max_bytes = 0x1p50;
 
 }  // namespace
 
-BoxBuffer::BoxBuffer(const Shape& image, const plan::Box& box, bool for_filter) : image_(image), held_(box) {
-  held_.left -= box.left % column_group;
-  held_.right = round_up(box.right, column_group);
-  if (held_.width() >= image.width) {
-    held_.left = 0;
-    held_.right = image.width;
-  } else if (for_filter) {
-    margin_ = round_up(dense_bytes({image.width, 1, image.format}), alignment);
+PlaneLayout layout_of(const Format& format, int plane) {
+  if (!format.is_yuv() || (plane == 0 && format.planes() > 1)) return {format.pixel_bytes()};
+  const int samples = format.layout == Layout::interleaved ? 4 : format.layout == Layout::semiplanar ? 2 : 1;
+  return {std::ptrdiff_t{samples} * sample_bytes(format), chroma_step_x(format), chroma_step_y(format)};
+}
+
+BoxBuffer::BoxBuffer(const Operand& like, const Extent& extent, bool for_filter) {
+  const Format& format = like.shape.format;
+  const int apart = format.is_yuv() ? format.planes() : 1;
+  for (int p = 0; p < apart; ++p) {
+    planes_.places.at(p) = add(layout_of(format, p), format.planes() / apart, extent,
+                               {like.shape.width, 1, like.planes[p].pitch < 0, for_filter});
+    if (like.shape.batch == 1) planes_.places.at(p).batch_stride = 0;
   }
-  bytes_ = 2 * margin_ +
-           round_up(dense_bytes({held_.width(), held_.height(), image.format, image.batch}), alignment);
 }
 
-View BoxBuffer::whole(void* memory, Device device) const {
-  const View band = held(memory, device);
-  View view = band;
-  view.width = image_.width;
-  view.height = image_.height;
-  for (int p = 0; p < (band.format.is_yuv() ? band.format.planes() : 1); ++p) {
-    const PlaneRows plane = plane_of(band, p);
-    const int top = p == 0 ? held_.top : held_.top / chroma_step_y(band.format);
-    const std::ptrdiff_t left =
-        held_.left == 0 ? 0 : plane.row_bytes / (band.width / column_group) * (held_.left / column_group);
-    (p == 0 ? view.data : (p == 1 ? view.plane1 : view.plane2).data) =
-        offset(plane.data, -top * plane.pitch - left);
+BoxBuffer::BoxBuffer(const ir::Storage& storage, int width, const Extent& extent, bool for_filter) {
+  const int planes = storage.planar ? storage.samples : 1;
+  planes_.places[0] = add({std::ptrdiff_t{storage.sample_bytes} * storage.samples / planes}, planes, extent,
+                          {width, temporary_row_alignment, false, for_filter});
+}
+
+Planes BoxBuffer::at(Base base, std::size_t offset) const {
+  Planes planes = planes_;
+  for (Place& place : planes.places) {
+    place.base = base;
+    place.offset += static_cast<std::ptrdiff_t>(offset);
   }
-  return view;
+  return planes;
 }
 
-View BoxBuffer::part(void* memory, Device device, const plan::Box& box) const {
-  const View band = held(memory, device);
-  return box == held_ ? band
-                      : band.crop(box.left - held_.left, box.top - held_.top, box.width(), box.height());
+Place BoxBuffer::add(const PlaneLayout& layout, int planes, const Extent& extent, const Rows& rows) {
+  const plan::Box& box = extent.box;
+  const int top = layout.rows_before(box.top);
+  const int height = layout.rows_before(box.bottom) - top;
+  const std::ptrdiff_t whole = round_up(layout.bytes_before(rows.width), rows.alignment);
+  std::ptrdiff_t left = layout.bytes_before(box.left / column_group * column_group);
+  std::ptrdiff_t pitch = layout.bytes_before(round_up(box.right, column_group)) - left;
+  std::ptrdiff_t margin = rows.for_filter ? round_up(whole, plane_alignment) : 0;
+  if (1.0 * static_cast<double>(whole - pitch) * height * extent.images * planes <=
+      2.0 * static_cast<double>(margin)) {
+    pitch = whole;
+    left = margin = 0;
+  }
+  if (static_cast<double>(pitch) * height * extent.images * planes > max_bytes)
+    fail(Error::Kind::memory, "a temporary of {}x{} pixels is larger than any memory", rows.width,
+         box.height());
+
+  const std::ptrdiff_t image = pitch * height;
+  const std::ptrdiff_t plane = round_up(image * extent.images, plane_alignment);
+  const Place first{.offset = static_cast<std::ptrdiff_t>(bytes_) + margin + (rows.go_up ? image - pitch : 0),
+                    .pitch = rows.go_up ? -pitch : pitch,
+                    .batch_stride = image};
+  if (planes > 1) planes_.stride = plane;
+  bytes_ += plane * planes + 2 * margin;
+  return first.at(-extent.first_image, -top, -left);
 }
 
-View BoxBuffer::held(void* memory, Device device) const {
-  void* const start = offset(memory != nullptr ? memory : std::bit_cast<void*>(nowhere),
-                             static_cast<std::ptrdiff_t>(margin_));
-  return View{start, held_.width(), held_.height(), {}, image_.format, device, image_.batch}.resolved();
-}
-
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -1,39 +1,55 @@
 // Memory for one box of an image, which kernels address as if the whole image were there.
 #pragma once
 
-#include <cstddef>
+#include <span>
 
-#include "pixfuse/view.hpp"
-#include "plan/box.hpp"
+#include "ir/graph.hpp"
+#include "runtime/operands.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 
-inline plan::Box all_of(const Shape& shape) { return {0, 0, shape.width, shape.height}; }
+/// A plane has so many bytes for each block of pixels.
+struct PlaneLayout {
+  std::ptrdiff_t bytes = 1;
+  int block_width = 1, block_height = 1;
 
-template <class Void>
-BasicView<Void> part_of(const BasicView<Void>& view, const plan::Box& box) {
-  return view.crop(box.left, box.top, box.width(), box.height());
-}
+  [[nodiscard]] std::ptrdiff_t bytes_before(int x) const { return ceil_div(x, block_width) * bytes; }
+  [[nodiscard]] int rows_before(int y) const { return ceil_div(y, block_height); }
+};
 
+PlaneLayout layout_of(const Format& format, int plane);
+
+/// A box of some images of a batch. It splits no chroma.
+struct Extent {
+  plan::Box box;
+  int first_image = 0, images = 1;
+};
+
+/// `for_filter` allows for a filter, which may load, and then ignore, any column of the rows that it needs.
 class BoxBuffer {
  public:
-  /// The box splits no chroma. A filter may load, and then ignore, any column of the rows that it needs.
-  BoxBuffer(const Shape& image, const plan::Box& box, bool for_filter);
+  /// For a copy of an operand. Whole rows are dense and go in the operand's direction, so that one copy moves
+  /// them.
+  BoxBuffer(const Operand& like, const Extent& extent, bool for_filter);
+  /// For a temporary, whose rows are aligned for the widest loads.
+  BoxBuffer(const ir::Storage& storage, int width, const Extent& extent, bool for_filter);
 
   /// A multiple of any alignment that matters.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-  /// The image, of which only the box exists. In a dry run, `memory` is null.
-  [[nodiscard]] View whole(void* memory, Device device) const;
-  /// A part of the box, given in the image's coordinates.
-  [[nodiscard]] View part(void* memory, Device device, const plan::Box& box) const;
+  [[nodiscard]] Planes at(Base base, std::size_t offset) const;
 
  private:
-  [[nodiscard]] View held(void* memory, Device device) const;
+  struct Rows {
+    int width, alignment;
+    bool go_up, for_filter;
+  };
 
-  Shape image_;
-  plan::Box held_;
-  std::size_t margin_ = 0, bytes_ = 0;
+  /// Adds that many planes alike.
+  Place add(const PlaneLayout& layout, int planes, const Extent& extent, const Rows& rows);
+
+  Planes planes_;
+  std::size_t bytes_ = 0;
 };
 
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -13,12 +13,10 @@
 #include "ops/codec.hpp"
 #include "text/build.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 namespace {
 
 using ArgKind = ops::Arg::Kind;
-
-constexpr std::size_t max_kept_plans = 256;
 
 void check_names(const text::Script& script, std::span<const NamedArgument> params) {
   for (const NamedArgument& given : params) {
@@ -95,7 +93,10 @@ ops::Gamut gamut_for(const text::Script& script, const Signature& signature) {
 std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Signature& signature,
                                             std::span<const double> numbers) {
   auto compiled = std::make_shared<CompiledPlan>();
+  static std::atomic<std::uint64_t> made = 0;
+  compiled->serial = ++made;
   compiled->signature = signature;
+  compiled->input_names = input_names(script);
   ir::HostProgram& host = compiled->host;
   auto next = numbers.begin();
   const auto input = [&] { return host.input(*next++); };
@@ -110,7 +111,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
   ops::Picture source = load(0, signature.input);
   source.to_input = identity_matrix;
   text::Scope scope;
-  for (int index = 0; const std::string& name : input_names(script)) {
+  for (int index = 0; const std::string& name : compiled->input_names) {
     scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
     ++index;
   }
@@ -141,17 +142,50 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
                inherit_tags(inherit_tags(formats[i], picture.format), source.format), i, gamut);
     compiled->stored.push_back(compiled->results[chosen[i]]);
   }
-  compiled->plan = plan::make_plan(std::move(graph), {.precision = precision_for(formats),
-                                                      .hardware_math = signature.hardware_math,
-                                                      .max_steps = signature.max_steps,
-                                                      .fuses = [&](const plan::Filter& filter) {
-                                                        return signature.backend->fuses(filter);
-                                                      }});
+  compiled->plan =
+      plan::make_plan(std::move(graph),
+                      {.precision = precision_for(formats),
+                       .hardware_math = signature.hardware_math,
+                       .max_steps = signature.max_steps,
+                       .fuses = [&](const plan::Filter& filter) { return signature.device->fuses(filter); }});
   for (const plan::Kernel& kernel : compiled->plan.kernels) {
-    compiled->executables.push_back(signature.backend->load(kernel));
+    compiled->executables.push_back(signature.device->load(kernel));
     compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
+    compiled->has_filter |= kernel.filter.has_value();
+    compiled->size_slots.insert(compiled->size_slots.end(), {kernel.width_slot, kernel.height_slot});
   }
+  for (const plan::Buffer& buffer : compiled->plan.buffers)
+    compiled->size_slots.insert(compiled->size_slots.end(), {buffer.width_slot, buffer.height_slot});
   return compiled;
+}
+
+/// About what a plan takes, with its executables but without its tables.
+std::size_t bytes_of(const CompiledPlan& compiled) {
+  constexpr std::size_t slot_bytes = 48, instruction_bytes = 512, kernel_bytes = 16 << 10;
+  std::size_t bytes = compiled.host.slots() * slot_bytes;
+  for (const plan::Kernel& kernel : compiled.plan.kernels)
+    bytes += kernel_bytes + (kernel.head.code.size() + kernel.tail.code.size()) * instruction_bytes;
+  return bytes;
+}
+
+void append_format(std::string& key, const Format& f) {
+  append_key(key, f.type, f.order, f.layout, f.alpha, f.bits, f.masks, f.subsampling, f.high_bits, f.matrix,
+             f.range, f.siting, f.chroma);
+}
+
+std::string_view key_of(const Signature& signature) {
+  thread_local std::string key;
+  key.clear();
+  append_key(key, signature.device, signature.hardware_math, signature.flattens, signature.max_steps);
+  append_format(key, signature.input);
+  if (signature.output) append_format(key, *signature.output);
+  for (const Format& format : signature.further_inputs) append_format(key, format);
+  for (const int size : signature.list_sizes) append_key(key, size);
+  for (const auto& [name, format] : signature.further_outputs) {
+    append_key(key, name.size());
+    append_format(key += name, format);
+  }
+  return key;
 }
 
 }  // namespace
@@ -176,21 +210,15 @@ BoundPlan PlanCache::bind(Signature signature, device::Size input, const std::ve
         append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
   }
 
-  const ForkGuard fork_guard;
-  {
-    const std::shared_lock reading(mutex_);
-    for (const auto& compiled : kept_) {
-      if (compiled->signature != signature) continue;
-      if (auto values = compiled->host.run(numbers)) return {compiled, std::move(*values)};
-    }
-  }
-  const std::shared_ptr<const CompiledPlan> compiled = compile(script_, signature, numbers);
-  auto values = compiled->host.run(numbers);
-  if (!values) internal_error("a host program disagrees with its own trace");
-  const std::unique_lock writing(mutex_);
-  if (kept_.size() == max_kept_plans) kept_.erase(kept_.begin());
-  kept_.push_back(compiled);
-  return {compiled, std::move(*values)};
+  std::optional<std::vector<double>> values;
+  const auto suits = [&](const CompiledPlan& plan) { return (values = plan.host.run(numbers)).has_value(); };
+  std::shared_ptr<const CompiledPlan> compiled = kept_.get(key_of(signature), suits, [&] {
+    const ForkGuard fork_guard;
+    const std::shared_ptr<const CompiledPlan> made = compile(script_, signature, numbers);
+    ensure(suits(*made), "a host program disagrees with its own trace");
+    return LruCache<const CompiledPlan>::Made{made, bytes_of(*made)};
+  });
+  return {std::move(compiled), std::move(values).value_or(std::vector<double>())};
 }
 
-}  // namespace pf::api
+}  // namespace pf::runtime

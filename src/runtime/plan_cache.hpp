@@ -4,37 +4,34 @@
 #include <array>
 #include <memory>
 #include <optional>
-#include <shared_mutex>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/matrix.hpp"
-#include "cuda/launch/tuning.hpp"
 #include "device/device.hpp"
-#include "pixfuse/pipeline.hpp"
+#include "device/tuned_memo.hpp"
+#include "pixfuse/argument.hpp"
 #include "plan/bounds.hpp"
 #include "runtime/tables.hpp"
 #include "text/script.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 
 /// What a plan is made for. Sizes and the values of params are not part of it.
 struct Signature {
   Format input{};
   std::optional<Format> output{};  ///< Without one, the script is traced only for its results' shapes.
-  const device::Backend* backend = nullptr;  ///< Given with `output`.
+  const device::Device* device = nullptr;  ///< Given with `output`.
   bool hardware_math = false;
   bool flattens = false;
   int max_steps = plan::Options().max_steps;
   std::vector<std::pair<std::string, Format>> further_outputs{};
 
-  // The compiler fills these in.
+  // The cache fills these in.
   std::vector<Format> further_inputs{};
   std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list.
-
-  friend bool operator==(const Signature&, const Signature&) = default;
 };
 
 /// An output of the script.
@@ -52,17 +49,27 @@ struct CompiledPlan {
   std::vector<Result> stored;   ///< The plan's outputs: the main one, then the signature's further ones.
   plan::Plan plan;
   std::vector<std::unique_ptr<device::Executable>> executables;  ///< One for each kernel.
+  std::vector<std::string> input_names;                          ///< Of the further inputs.
+  std::vector<int> size_slots;                                   ///< Of all its buffers and kernels.
+  std::uint64_t serial = 0;                                      ///< No other plan ever has the same.
   bool may_overrun = false;                                      ///< Whether a kernel counts its steps.
-  mutable TableMemo tables;
-  mutable TableMemo host_tables;  ///< Those that bounds inference has had to read.
-  cuda::TunedMemo<std::array<int, 3>, int> tuned_slices;
+  bool has_filter = false;
+  TableCache tables;
+  device::TunedMemo<std::array<int, 3>, int> tuned_slices;
+
+  /// For messages: "input" and "output", unless the pipeline has named them.
+  [[nodiscard]] std::string input_name(int index) const {
+    return index == 0 ? "input" : input_names[index - 1];
+  }
+  [[nodiscard]] std::string output_name(int index) const {
+    return stored[index].name == text::main_output ? "output" : stored[index].name;
+  }
 };
 
 /// A plan, with its host program's results for one run.
 struct BoundPlan {
   std::shared_ptr<const CompiledPlan> compiled;
   std::vector<double> values;
-  plan::Footprint footprint{};  ///< Empty unless the run has a region.
 
   [[nodiscard]] device::Size size(int width_slot, int height_slot) const {
     return {static_cast<int>(values[width_slot]), static_cast<int>(values[height_slot])};
@@ -72,9 +79,11 @@ struct BoundPlan {
 /// Threads may share one.
 class PlanCache {
  public:
-  explicit PlanCache(text::Script script = {}) : script_(std::move(script)) {}
+  explicit PlanCache(text::Script script = {})
+      : script_(std::move(script)), input_names_(text::input_names(script_)) {}
 
   [[nodiscard]] const text::Script& script() const { return script_; }
+  [[nodiscard]] const std::vector<std::string>& input_names() const { return input_names_; }
 
   /// Traces and plans only if no kept plan serves. Throws if the script does not suit these values.
   /// `own_params` override `params`. Of the further inputs, it reads the sizes and formats.
@@ -83,9 +92,11 @@ class PlanCache {
                  std::span<const ConstView> further_inputs = {}) const;
 
  private:
+  static constexpr std::size_t max_plans = 256, max_plan_bytes = 16 << 20;
+
   text::Script script_;
-  mutable std::shared_mutex mutex_;
-  mutable std::vector<std::shared_ptr<const CompiledPlan>> kept_;  // Oldest first.
+  std::vector<std::string> input_names_;
+  mutable LruCache<const CompiledPlan> kept_{max_plans, max_plan_bytes};
 };
 
-}  // namespace pf::api
+}  // namespace pf::runtime

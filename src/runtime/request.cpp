@@ -1,4 +1,4 @@
-// Checks the views and options of a run.
+// Checks the views and options of a run, and binds its plans.
 #include "runtime/request.hpp"
 
 #include <algorithm>
@@ -8,11 +8,14 @@
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
+#include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "cuda/driver/memory.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/regions.hpp"
+#include "runtime/transfer_size.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 namespace {
 
 /// Says which view an error is about. `name` is a function, so that a good view costs no string.
@@ -37,18 +40,16 @@ template <class Void>
 BasicView<Void> checked(const BasicView<Void>& view, Purpose purpose, const auto& name) {
   return about(name, [&] {
     const BasicView<Void> resolved = resolve(view, purpose);
-    if (purpose == Purpose::run) cuda::check_residence(resolved);
+    if (purpose == Purpose::run) check_residence(resolved);
     return resolved;
   });
 }
 
-std::vector<ConstView> checked_list(std::span<const ConstView> list, Purpose purpose) {
+void add_list(std::vector<ConstView>& views, std::span<const ConstView> list, Purpose purpose) {
   if (list.empty()) fail(Error::Kind::view, "the list has no images; a run needs at least one");
   const auto name_of = [&](const ConstView& view) {
     return [index = &view - list.data()] { return fmt::format("image {} of the list", index); };
   };
-  std::vector<ConstView> views;
-  views.reserve(list.size());
   for (const ConstView& view : list) {
     views.push_back(about(name_of(view), [&] {
       if (view.batch != 1) fail(Error::Kind::view, "it is a batch of {}; list each item(i)", view.batch);
@@ -64,13 +65,12 @@ std::vector<ConstView> checked_list(std::span<const ConstView> list, Purpose pur
     const auto [lowest, highest] = std::ranges::minmax_element(side, {}, place);
     for (const auto& end : {lowest, highest}) checked(*end, purpose, name_of(*end));
   }
-  return views;
 }
 
-std::vector<ConstView> check_main(const text::Script& script, MainInput input, Purpose purpose) {
+void add_main(std::vector<ConstView>& views, const text::Script& script, MainInput input, Purpose purpose) {
   const bool given = input.is_list || input.views[0].width != 0 || input.views[0].height != 0;
   if (!takes_input(script)) {
-    if (!given) return {};
+    if (!given) return;
     if (const text::Stage* generator = find_generator(script)) {
       generator->where.fail("{} makes an image of its own, so the pipeline takes no input",
                             generator->op->name);
@@ -81,12 +81,12 @@ std::vector<ConstView> check_main(const text::Script& script, MainInput input, P
     fail(Error::Kind::pipeline,
          "the pipeline needs an input image, or a generator such as testcard(640, 480) first");
   }
-  if (input.is_list) return checked_list(input.views, purpose);
-  return {checked(input.views[0], purpose, [] { return "the input view"; })};
+  if (input.is_list) return add_list(views, input.views, purpose);
+  views.push_back(checked(input.views[0], purpose, [] { return "the input view"; }));
 }
 
-std::vector<ConstView> check_further(const std::vector<std::string>& names, const RunOptions& options,
-                                     Purpose purpose) {
+void add_further(std::vector<ConstView>& views, const std::vector<std::string>& names,
+                 const RunOptions& options, Purpose purpose) {
   const auto& given = options.inputs;
   for (const auto& [name, view] : given) {
     if (std::ranges::count(names, name) == 0) {
@@ -97,7 +97,6 @@ std::vector<ConstView> check_further(const std::vector<std::string>& names, cons
       fail(Error::Kind::pipeline, "input '{}' is given twice", name);
     }
   }
-  std::vector<ConstView> views;
   for (const std::string& name : names) {
     const auto found = std::ranges::find(given, name, &Named<ConstView>::name);
     if (found == given.end())
@@ -105,7 +104,6 @@ std::vector<ConstView> check_further(const std::vector<std::string>& names, cons
     views.push_back(
         checked(found->value, purpose, [&] { return fmt::format("the view of input '{}'", name); }));
   }
-  return views;
 }
 
 std::string output_name(const RunOptions& options, int index) {
@@ -113,88 +111,198 @@ std::string output_name(const RunOptions& options, int index) {
                     : fmt::format("the view of output '{}'", options.outputs[index - 1].name);
 }
 
-}  // namespace
+void check_counts(const RunOptions& options) {
+  if (options.threads < 0)
+    fail(Error::Kind::pipeline, "threads is {}; give a count, or 0 for all", options.threads);
+  if (options.slices < 0 || options.slices > max_slices)
+    fail(Error::Kind::pipeline, "slices is {}; give a count up to {}, or 0 to have it chosen", options.slices,
+         max_slices);
+  if (options.max_steps < 1)
+    fail(Error::Kind::pipeline, "max_steps is {}; it must be at least 1", options.max_steps);
+}
 
-Inputs check_inputs(const text::Script& script, MainInput input, const RunOptions& options, Purpose purpose) {
-  const std::vector<std::string> names = input_names(script);
-  Inputs inputs{.main = check_main(script, input, purpose),
-                .further = check_further(names, options, purpose),
-                .image_by_image = input.is_list || !options.item_params.empty()};
-  if (inputs.main.empty()) {
-    inputs.batch = std::max(1, count(options.item_params));
-    for (const ConstView& view : inputs.further) inputs.batch = std::max(inputs.batch, view.batch);
+/// With their views and their counts, but no operands yet.
+Request check_inputs(const PlanCache& plans, MainInput input, const RunOptions& options, Purpose purpose) {
+  const std::vector<std::string>& names = plans.input_names();
+  Request request;
+  auto& [device, views, operands, bound, region] = request;
+  views.reserve(input.views.size() + names.size() + 1 + options.outputs.size());
+  add_main(views, plans.script(), input, purpose);
+  operands.main_inputs = count(views);
+  add_further(views, names, options, purpose);
+  operands.inputs = count(views);
+
+  int& images = operands.images;
+  if (operands.main_inputs == 0) {
+    images = std::max(1, count(options.item_params));
+    for (const ConstView& view : views) images = std::max(images, view.batch);
   } else {
-    inputs.batch = input.is_list ? count(inputs.main) : inputs.main[0].batch;
+    images = input.is_list ? operands.main_inputs : views[0].batch;
   }
   for (int i = 0; i < count(names); ++i) {
-    if (const int batch = inputs.further[i].batch; batch != 1 && batch != inputs.batch) {
+    if (const int batch = views[operands.main_inputs + i].batch; batch != 1 && batch != images) {
       fail(Error::Kind::view, "input '{}' has {} images for a batch of {}; give one for all, or one for each",
-           names[i], batch, inputs.batch);
+           names[i], batch, images);
     }
   }
-  if (!options.item_params.empty() && count(options.item_params) != inputs.batch) {
+  if (!options.item_params.empty() && count(options.item_params) != images) {
     fail(Error::Kind::pipeline,
          "item_params has a size of {} for a batch of {}; give one entry for each image",
-         options.item_params.size(), inputs.batch);
+         options.item_params.size(), images);
   }
-  return inputs;
+  return request;
 }
 
-std::vector<View> check_outputs(const View& output, const RunOptions& options, Purpose purpose) {
-  std::vector<View> views;
-  views.reserve(1 + options.outputs.size());
+void add_outputs(Request& request, const View& output, const RunOptions& options, Purpose purpose) {
   for (int i = 0; i <= count(options.outputs); ++i) {
     const auto name = [&] { return output_name(options, i); };
-    views.push_back(checked(i == 0 ? output : options.outputs[i - 1].value, purpose, name));
-    if (overlaps_itself(views[i]))
+    const ConstView view = checked(i == 0 ? output : options.outputs[i - 1].value, purpose, name);
+    if (overlaps_itself(view))
       fail(Error::Kind::view, "{}'s rows, planes or images overlap each other", name());
-    for (int other = 0; other < i; ++other) {
-      if (views[i].data != nullptr && views[other].data != nullptr && may_overlap(views[i], views[other])) {
+    for (int number = 0; view.data != nullptr && number < count(request.views); ++number) {
+      const ConstView& other = request.views[number];
+      if (other.data == nullptr || !may_overlap(view, other)) continue;
+      if (number >= request.operands.inputs) {
         fail(Error::Kind::view, "{} overlaps {}; give each output memory of its own", name(),
-             output_name(options, other));
+             output_name(options, number - request.operands.inputs));
       }
+      request.operands.overlaps.push_back({number, count(request.views), same_pixels(other, view) ? 1 : 0});
     }
+    request.views.push_back(view);
   }
-  return views;
 }
 
-BoundPlan bind_part(const PlanCache& compiler, Signature signature, const Inputs& inputs, int part,
-                    const RunOptions& options) {
+Operand operand_of(const ConstView& view, int number, const device::Device& device) {
+  Operand operand{view.shape(), view.device,
+                  !on_gpu(view.device) && view.data != nullptr && device.is_pinned(view)};
+  operand.planes.places[0] = {Operands::base_of(number, 0), 0, view.pitch,
+                              view.batch > 1 ? +view.batch_stride : 0};
+  if (!view.format.is_yuv()) operand.planes.stride = view.plane_stride;
+  for (int p = 1; view.format.is_yuv() && p < view.format.planes(); ++p) {
+    const PlaneRows plane = plane_of(view, p);
+    operand.planes.places.at(p) = {Operands::base_of(number, p), 0, plane.pitch,
+                                   view.batch > 1 ? plane.batch_stride : 0};
+  }
+  return operand;
+}
+
+/// `signature` says all but the formats of the inputs. Errors name the image if each has a plan of its own.
+BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& request,
+                    const RunOptions& options, std::optional<int> image) try {
+  const Operands& operands = request.operands;
   device::Size size;
-  if (!inputs.main.empty()) {
-    const ConstView& view = inputs.view(0, part);
+  if (operands.main_inputs > 0) {
+    const ConstView& view = request.views[operands.input(0, image.value_or(0))];
     signature.input = view.format;
     size = {view.width, view.height};
   }
   std::span<const NamedArgument> own_params;
-  if (!options.item_params.empty()) own_params = options.item_params[part];
-  try {
-    return compiler.bind(std::move(signature), size, options.params, own_params, inputs.further);
-  } catch (const Error& error) {
-    if (!inputs.image_by_image) throw;
-    fail(error.kind(), "image {}: {}", part, error.what());
-  }
+  if (image && !options.item_params.empty()) own_params = options.item_params[*image];
+  return plans.bind(std::move(signature), size, options.params, own_params,
+                    std::span(request.views).first(operands.inputs).subspan(operands.main_inputs));
+} catch (const Error& error) {
+  if (!image) throw;
+  fail(error.kind(), "image {}: {}", *image, error.what());
 }
 
-void check_sizes(const BoundPlan& bound, const Inputs& inputs, int part, std::span<const View> outputs) {
+/// Throws unless the outputs have the sizes that the plan of that image makes.
+void check_sizes(const BoundPlan& bound, int image, std::span<const ConstView> outputs, int images) {
   for (int i = 0; i < count(outputs); ++i) {
     const Result& result = bound.compiled->stored[i];
     const auto [width, height] = bound.size(result.width_slot, result.height_slot);
-    const Shape made{width, height, outputs[i].format, inputs.batch};
-    if (outputs[i].shape() == made) continue;
+    if (outputs[i].width == width && outputs[i].height == height && outputs[i].batch == images) continue;
     const std::string name = i == 0 ? "the output view" : fmt::format("the view of output '{}'", result.name);
-    if (part == 0) {
+    if (image == 0) {
       fail(Error::Kind::view, "{} is {}, but the pipeline makes {}", name, describe(outputs[i].shape()),
-           describe(made));
+           describe(Shape{width, height, outputs[i].format, images}));
     }
     fail(Error::Kind::view,
          "{} is {}, but image {} comes out as {}x{}; bring all to one size, with resize or letterbox", name,
-         describe(outputs[i].shape()), part, width, height);
+         describe(outputs[i].shape()), image, width, height);
   }
 }
 
-Device device_for(MainInput input, const ConstView& output, const RunOptions& options) {
-  if (options.device) return *options.device;
+std::string describe(const Box& box) {
+  return fmt::format("the {}x{} region at ({}, {})", box.width, box.height, box.x, box.y);
+}
+
+plan::Box check_region(const RunOptions& options, std::span<const ConstView> outputs) {
+  const ConstView& main = outputs.front();
+  if (!options.region) return {0, 0, main.width, main.height};
+  const Box& asked = *options.region;
+  if (asked.width < 1 || asked.height < 1)
+    fail(Error::Kind::view, "{} has no pixels; width and height must be at least 1", describe(asked));
+  if (asked.x < 0 || asked.y < 0 || asked.width > main.width - asked.x ||
+      asked.height > main.height - asked.y) {
+    fail(Error::Kind::view, "{} does not lie inside the {}x{} output; the output view is the whole image",
+         describe(asked), main.width, main.height);
+  }
+  const plan::Box region{asked.x, asked.y, asked.x + asked.width, asked.y + asked.height};
+  for (int i = 0; i < count(outputs); ++i) {
+    const ConstView& output = outputs[i];
+    if (output.width != main.width || output.height != main.height) {
+      fail(Error::Kind::view,
+           "a region needs outputs of one size, but '{}' is {}x{} and the main one {}x{}; leave out '{}', or "
+           "the region",
+           options.outputs[i - 1].name, output.width, output.height, main.width, main.height,
+           options.outputs[i - 1].name);
+    }
+    if (with_whole_chroma(region, output.shape()) != region) {
+      fail(Error::Kind::view,
+           "{} cuts between pixels of {} that share their chroma; put its edges on even {}", describe(asked),
+           output.format.name(), chroma_step_y(output.format) > 1 ? "columns and rows" : "columns");
+    }
+  }
+  return region;
+}
+
+bool goes_image_by_image(MainInput input, const RunOptions& options) {
+  return input.is_list || !options.item_params.empty();
+}
+
+}  // namespace
+
+Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose) {
+  const auto& [input, output, options] = call;
+  check_counts(options);
+  Signature signature{
+      .output = output.format,
+      .device = &(purpose == Purpose::inspect ? device_or_model(device) : open_device(device)),
+      .hardware_math = options.fast && on_gpu(device),
+      .flattens = options.flatten,
+      .max_steps = options.max_steps};
+  for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
+
+  Request request = check_inputs(plans, input, options, purpose);
+  request.device = signature.device;
+  add_outputs(request, output, options, purpose);
+  Operands& operands = request.operands;
+  const std::span<const ConstView> outputs = std::span(request.views).subspan(operands.inputs);
+
+  const bool is_each = goes_image_by_image(input, options);
+  request.plans.reserve(is_each ? operands.images : 1);
+  for (int image = 0; image < (is_each ? operands.images : 1); ++image) {
+    request.plans.push_back(
+        bind_plan(plans, signature, request, options, is_each ? std::optional(image) : std::nullopt));
+    check_sizes(request.plans.back(), image, outputs, operands.images);
+  }
+  request.region = check_region(options, outputs);
+  operands.all.reserve(request.views.size());
+  for (const ConstView& view : request.views)
+    operands.all.push_back(operand_of(view, count(operands.all), *request.device));
+  return request;
+}
+
+Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options) {
+  const Request request = check_inputs(plans, input, options, Purpose::inspect);
+  return {bind_plan(plans, {}, request, options,
+                    goes_image_by_image(input, options) ? std::optional(0) : std::nullopt),
+          request.operands.images};
+}
+
+Device device_for(const Call& call) {
+  const auto& [input, output, options] = call;
+  if (options.device && *options.device != Device::automatic()) return *options.device;
   for (const ConstView& view : input.views) {
     if (view.width != 0 && on_gpu(view.device)) return view.device;
   }
@@ -208,4 +316,4 @@ Device device_for(MainInput input, const ConstView& output, const RunOptions& op
   return input.views.empty() || input.views[0].width == 0 ? output.device : input.views[0].device;
 }
 
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -1,12 +1,11 @@
-// What a caller brings to a run, checked and put in the order in which plans number it.
+// What a caller brings to a run, checked, planned and put in the order in which plans number it.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "base/arithmetic.hpp"
-#include "pixfuse/pipeline.hpp"
+#include "pixfuse/options.hpp"
+#include "runtime/operands.hpp"
 #include "runtime/plan_cache.hpp"
 
 namespace pf {
@@ -18,11 +17,11 @@ class ViewListAccess {
 
 }  // namespace pf
 
-namespace pf::api {
+namespace pf::runtime {
 
 enum class Purpose : std::uint8_t {
   run,
-  prepare,  ///< No pixel is copied, and memory that would be allocated is null.
+  prepare,  ///< The views need no pixels.
   inspect,  ///< Likewise, and a GPU need not be there.
 };
 
@@ -30,63 +29,39 @@ enum class Purpose : std::uint8_t {
 struct MainInput {
   MainInput(const ConstView& view) : views(&view, 1) {}
   MainInput(const ViewList& list) : views(ViewListAccess::views(list)), is_list(true) {}
+  MainInput(std::span<const ConstView> views, bool is_list) : views(views), is_list(is_list) {}
 
   std::span<const ConstView> views;
   bool is_list = false;
 };
 
-/// Resolved views. A run has one part, which is the whole batch, or else a part for each image.
-struct Inputs {
-  std::vector<ConstView> main;     ///< One for all parts, or one for each. Empty if the script has no `in`.
-  std::vector<ConstView> further;  ///< In the order of their declarations.
-  int batch = 1;
-  bool image_by_image = false;
-
-  [[nodiscard]] int parts() const { return image_by_image ? batch : 1; }
-  /// The view that holds the plan's input number `index` for that part.
-  [[nodiscard]] const ConstView& view(int index, int part) const {
-    return index > 0 ? further[index - 1] : main[main.size() > 1 ? part : 0];
-  }
-
-  /// All the views are numbered too: the main ones, and then the further ones.
-  [[nodiscard]] int size() const { return count(main) + count(further); }
-  ConstView& operator[](int number) {
-    return number < count(main) ? main[number] : further[number - count(main)];
-  }
-  const ConstView& operator[](int number) const {
-    return number < count(main) ? main[number] : further[number - count(main)];
-  }
-  [[nodiscard]] int plan_index(int number) const {
-    return number < count(main) ? 0 : number - count(main) + 1;
-  }
+/// The arguments of a run, which it does not own.
+struct Call {
+  MainInput input;
+  const View& output;
+  const RunOptions& options;
 };
 
-/// A run that has been checked and planned.
-struct Run {
-  Inputs inputs;
-  std::vector<View> outputs;      ///< The main one first.
-  std::vector<BoundPlan> bounds;  ///< One for each part.
-
-  /// The parts that read the input with that number.
-  [[nodiscard]] std::span<const BoundPlan> readers_of(int number) const {
-    const bool is_own = inputs.main.size() > 1 && number < count(inputs.main);
-    return is_own ? std::span(bounds).subspan(number, 1) : bounds;
-  }
+struct Request {
+  const device::Device* device = nullptr;
+  std::vector<ConstView> views;  ///< Resolved, and numbered as the operands are.
+  Operands operands;
+  std::vector<BoundPlan> plans;  ///< One for all images or, for a list or under `item_params`, one for each.
+  plan::Box region;              ///< What to make of the main output.
 };
 
-Inputs check_inputs(const text::Script& script, MainInput input, const RunOptions& options, Purpose purpose);
+/// Throws unless the views and the options suit each other and the pipeline.
+Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose);
 
-/// The main output, then those of `options`.
-std::vector<View> check_outputs(const View& output, const RunOptions& options, Purpose purpose);
+/// The plan of the first image, traced only as far as its results' shapes. A run checks that the others
+/// agree.
+struct Traced {
+  BoundPlan plan;
+  int images;
+};
+Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options);
 
-/// `signature` says all but the formats of the inputs.
-BoundPlan bind_part(const PlanCache& compiler, Signature signature, const Inputs& inputs, int part,
-                    const RunOptions& options);
+/// The device that the options name, or else a GPU that holds a view, or else the input's.
+Device device_for(const Call& call);
 
-/// Throws unless the outputs have the sizes that this part's plan makes.
-void check_sizes(const BoundPlan& bound, const Inputs& inputs, int part, std::span<const View> outputs);
-
-/// The device that `options` asks for, or else a GPU that holds a view, or else the input's.
-Device device_for(MainInput input, const ConstView& output, const RunOptions& options);
-
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -10,7 +10,6 @@
 #include "base/host_shortage.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "cuda/driver/memory.hpp"
 
 namespace pf {
 namespace {
@@ -26,16 +25,17 @@ void check_and_clear(std::uint32_t& word, int max_steps, std::string_view run = 
 /// The asynchronous runs without a Status that may yet set their words.
 class UnreportedRuns {
  public:
-  std::shared_ptr<std::uint32_t> add(Device gpu, const RunOptions& options) {
+  std::shared_ptr<std::uint32_t> add(const device::Device& device, bool is_captured,
+                                     const RunOptions& options) {
+    const Device gpu = device.id();
     // A graph keeps its word for good, so all graphs share one.
-    const bool is_captured = cuda::is_captured(gpu.index, options.stream);
     const std::scoped_lock lock(mutex_);
     const auto is_shared = [&](const Entry& entry) {
       return is_captured && entry.is_captured && entry.gpu == gpu && entry.max_steps == options.max_steps;
     };
     if (const auto found = std::ranges::find_if(entries_, is_shared); found != entries_.end())
       return found->word;
-    entries_.push_back({gpu, cuda::mapped_word(gpu.index), options.max_steps, is_captured});
+    entries_.push_back({gpu, device.shared_word(), options.max_steps, is_captured});
     is_empty_ = false;
     return entries_.back().word;
   }
@@ -88,46 +88,43 @@ struct Status::State {
 
 class StatusAccess {
  public:
-  static std::shared_ptr<std::uint32_t> word_for(const Status& status, Device device, int max_steps) {
+  static std::shared_ptr<std::uint32_t> word_for(const Status& status, const device::Device& device,
+                                                 int max_steps) {
     Status::State& state = *status.state_;
     const std::scoped_lock lock(state.mutex);
-    if (!state.word) state.word = cuda::mapped_word(device.index);
+    if (!state.word) state.word = device.shared_word();
     state.max_steps = max_steps;
     return state.word;
   }
 };
 
-Status::Status() : state_(api::reporting_shortage([] { return std::make_shared<State>(); })) {}
+Status::Status() : state_(reporting_shortage([] { return std::make_shared<State>(); })) {}
 
 void Status::check() const {
   const std::scoped_lock lock(state_->mutex);
   if (state_->word) check_and_clear(*state_->word, state_->max_steps);
 }
 
-namespace api {
+namespace runtime {
 
-OverrunWatch::OverrunWatch(Device device, const RunOptions& options, bool waits)
-    : device_(device), options_(options), waits_(waits) {
-  if (waits) {
-    word_ = on_gpu(device) ? cuda::mapped_word(device.index) : std::make_shared<std::uint32_t>(0);
-  } else {
-    word_ = options.status ? StatusAccess::word_for(*options.status, device, options.max_steps)
-                           : unreported_runs().add(device, options);
-  }
-}
+OverrunWatch::OverrunWatch(const device::Device& device, device::Queue& queue, const RunOptions& options,
+                           bool waits)
+    : queue_(queue),
+      max_steps_(options.max_steps),
+      word_(waits            ? device.shared_word()
+            : options.status ? StatusAccess::word_for(*options.status, device, max_steps_)
+                             : unreported_runs().add(device, queue.is_captured(), options)) {}
 
 /// Also when a run fails halfway, kernels may be under way that must not write to the word's next owner.
 OverrunWatch::~OverrunWatch() {
-  if (word_ && on_gpu(device_)) cuda::keep_until_done(device_.index, word_, options_.stream);
+  if (word_) queue_.retain_until_done(word_);
 }
 
-void OverrunWatch::finish() {
-  if (!waits_) return;
-  if (on_gpu(device_)) cuda::wait(device_.index, options_.stream);
-  check_and_clear(*std::exchange(word_, nullptr), options_.max_steps);
+void OverrunWatch::check() { check_and_clear(*std::exchange(word_, nullptr), max_steps_); }
+
+void report_earlier_overrun(Device device) {
+  if (on_gpu(device)) unreported_runs().check(device);
 }
 
-void report_earlier_overrun(Device gpu) { unreported_runs().check(gpu); }
-
-}  // namespace api
+}  // namespace runtime
 }  // namespace pf

@@ -4,32 +4,32 @@
 #include <cstdint>
 #include <memory>
 
-#include "pixfuse/pipeline.hpp"
+#include "device/device.hpp"
+#include "pixfuse/options.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 
 /// The word that one run's loops report to. It is made only for plans that have such loops.
 class OverrunWatch {
  public:
   /// `waits` says that the run returns only when it is complete.
-  OverrunWatch(Device device, const RunOptions& options, bool waits);
+  OverrunWatch(const device::Device& device, device::Queue& queue, const RunOptions& options, bool waits);
   OverrunWatch(const OverrunWatch&) = delete;
   OverrunWatch& operator=(const OverrunWatch&) = delete;
   ~OverrunWatch();
 
   [[nodiscard]] std::uint32_t* word() const { return word_.get(); }
 
-  /// To be called after the last launch. If the run waits, this waits, and throws if a pixel has overrun.
-  void finish();
+  /// For a run that waits, once it is complete. Throws if a pixel has overrun.
+  void check();
 
  private:
-  Device device_;
-  const RunOptions& options_;
-  bool waits_;
+  device::Queue& queue_;
+  int max_steps_;
   std::shared_ptr<std::uint32_t> word_;  // Null once no kernel can write to it.
 };
 
 /// Throws, once, if an asynchronous run on that GPU has overrun that had no Status to report to.
-void report_earlier_overrun(Device gpu);
+void report_earlier_overrun(Device device);
 
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -1,42 +1,28 @@
-// Builds tables on first need, and forgets old ones.
+// A table's key is its index, where it lies, and the bits of its arguments.
 #include "runtime/tables.hpp"
 
-#include <algorithm>
 #include <bit>
-#include <utility>
 
-#include "base/fork_guard.hpp"
+namespace pf::runtime {
 
-namespace pf::api {
-
-std::shared_ptr<void> TableMemo::get(const plan::Plan& plan, int index, std::span<const double> values,
-                                     const device::Backend& backend) {
+std::shared_ptr<void> TableCache::get(const device::Device* device, const plan::Plan& plan, int index,
+                                      std::span<const double> values) const {
   const plan::Table& table = plan.tables[index];
-  std::vector<std::uint64_t> key(table.argument_slots.size() + 1, index);
-  std::ranges::transform(table.argument_slots, key.begin() + 1,
-                         [&](int slot) { return std::bit_cast<std::uint64_t>(values[slot]); });
+  const bool is_on_gpu = device != nullptr && on_gpu(device->id());
+  thread_local std::string key;
+  key.clear();
+  append_key(key, index, is_on_gpu);
+  for (const int slot : table.argument_slots) append_key(key, std::bit_cast<std::uint64_t>(values[slot]));
 
-  const ForkGuard fork_guard;
-  // Held while building too: threads that want one new table should not all build it.
-  const std::scoped_lock lock(mutex_);
-  if (const auto kept = entries_.find(key); kept != entries_.end()) {
-    kept->second.last_use = ++uses_;
-    return kept->second.memory;
-  }
-  std::vector<double> arguments;
-  for (const int slot : table.argument_slots) arguments.push_back(values[slot]);
-  std::vector<std::uint32_t> words = table.build(arguments);
-  const std::size_t bytes = words.size() * sizeof(std::uint32_t);
-  while (!entries_.empty() && (entries_.size() == max_tables || bytes_ + bytes > max_bytes)) {
-    const auto oldest =
-        std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; });
-    bytes_ -= oldest->second.bytes;
-    entries_.erase(oldest);
-  }
-  std::shared_ptr<void> memory = backend.constant(std::move(words));
-  entries_.emplace(std::move(key), Entry{memory, bytes, ++uses_});
-  bytes_ += bytes;
-  return memory;
+  return *tables_.get(key, [&] {
+    std::vector<double> arguments;
+    for (const int slot : table.argument_slots) arguments.push_back(values[slot]);
+    const auto words = std::make_shared<std::vector<std::uint32_t>>(table.build(arguments));
+    const std::shared_ptr<void> memory =
+        is_on_gpu ? device->constant(*words) : std::shared_ptr<void>(words, words->data());
+    return decltype(tables_)::Made{std::make_shared<std::shared_ptr<void>>(memory),
+                                   words->size() * sizeof(std::uint32_t)};
+  });
 }
 
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -1,39 +1,36 @@
-// Keeps the tables of one plan on its device, so that each is built once.
+// Keeps the tables of one plan, so that each is built once.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <span>
-#include <vector>
 
+#include "base/lru_cache.hpp"
 #include "device/device.hpp"
 #include "plan/plan.hpp"
 
-namespace pf::api {
+namespace pf::runtime {
 
-/// Threads may share one. Beyond its limits, the table that was used longest ago goes.
-class TableMemo {
+/// Threads may share one.
+class TableCache {
  public:
   static constexpr std::size_t max_tables = 1024;
-  static constexpr std::size_t max_bytes = std::size_t{64} << 20U;  ///< A larger table is kept alone.
+  static constexpr std::size_t max_bytes = std::size_t{64} << 20U;
 
-  /// Table number `index` for these values of the host program.
-  std::shared_ptr<void> get(const plan::Plan& plan, int index, std::span<const double> values,
-                            const device::Backend& backend);
+  /// Table number `index` for these values of the host program, on the plan's device.
+  std::shared_ptr<void> on(const device::Device& device, const plan::Plan& plan, int index,
+                           std::span<const double> values) const {
+    return get(&device, plan, index, values);
+  }
+  /// Likewise for bounds inference to read.
+  std::shared_ptr<void> on_host(const plan::Plan& plan, int index, std::span<const double> values) const {
+    return get(nullptr, plan, index, values);
+  }
 
  private:
-  struct Entry {
-    std::shared_ptr<void> memory;
-    std::size_t bytes;
-    std::uint64_t last_use;
-  };
+  std::shared_ptr<void> get(const device::Device* device, const plan::Plan& plan, int index,
+                            std::span<const double> values) const;
 
-  std::mutex mutex_;
-  std::map<std::vector<std::uint64_t>, Entry> entries_;  // By the index, then the bits of the arguments.
-  std::size_t bytes_ = 0;
-  std::uint64_t uses_ = 0;
+  mutable LruCache<std::shared_ptr<void>> tables_{max_tables, max_bytes};
 };
 
-}  // namespace pf::api
+}  // namespace pf::runtime

@@ -100,8 +100,8 @@ TEST(GraphOverlap, AnImageThatServesTheBatchMayBeOneOfItsOutputs) {
   Image batch = image_of({1, 1, Format::gray8, 3}, {10, 20, 30});
   const RunOptions options{.inputs = {{"b", batch.view().item(0)}}};
   const Pipeline pipeline = invert() | mix("b", 0.2);
-  EXPECT_THAT(pipeline.explain(batch, batch, options), HasSubstr("kernel 1: a copy of b,"));
-  EXPECT_THAT(pipeline.explain(batch, batch, options), HasSubstr("kernel 2: input, b -> output"));
+  EXPECT_THAT(pipeline.explain(batch, batch, options), HasSubstr("first, a copy of b,"));
+  EXPECT_THAT(pipeline.explain(batch, batch, options), HasSubstr("kernel 1: input, b -> output"));
   pipeline.run(batch, batch, options);
   EXPECT_THAT(batch, PixelsAre(198, 190, 182));
 }
@@ -117,11 +117,11 @@ TEST(GraphOverlap, GatheredAndYuvInputsMayBeOverwritten) {
   }
 }
 
-class TableMemo : public testing::Test {
+class TableCache : public testing::Test {
  protected:
   /// A table of `words` words that all hold `value`.
   std::shared_ptr<void> get(double value, double words = 1) {
-    return memo_.get(plan_, 0, Numbers{words, 0, value}, reference::backend());
+    return tables_.on(reference::backend(), plan_, 0, Numbers{words, 0, value});
   }
 
   int builds_ = 0;
@@ -135,24 +135,24 @@ class TableMemo : public testing::Test {
                      }}},
                    {},
                    {}};
-  api::TableMemo memo_;
+  runtime::TableCache tables_;
 };
 
-TEST_F(TableMemo, BuildsATableOnceForEachSetOfArguments) {
+TEST_F(TableCache, BuildsATableOnceForEachSetOfArguments) {
   for (const int value : {5, 6, 5, 6}) EXPECT_EQ(*static_cast<int*>(get(value).get()), value);
   EXPECT_EQ(builds_, 2);
 }
 
-TEST_F(TableMemo, DropsWhatWasUsedLongestAgo) {
+TEST_F(TableCache, DropsWhatWasUsedLongestAgo) {
   const std::weak_ptr<void> idle = get(0);
   const std::weak_ptr<void> busy = get(1);
-  for (std::size_t value = 2; value < 2 * api::TableMemo::max_tables; ++value) {
+  for (std::size_t value = 2; value < 2 * runtime::TableCache::max_tables; ++value) {
     get(static_cast<double>(value));
     get(1);
   }
   EXPECT_TRUE(idle.expired());
   EXPECT_FALSE(busy.expired());
-  get(0, static_cast<double>(api::TableMemo::max_bytes) / 4);
+  get(0, static_cast<double>(runtime::TableCache::max_bytes) / 4);
   EXPECT_TRUE(busy.expired());
 }
 

@@ -1,5 +1,5 @@
 // Where a pipeline's pixels lie in its input.
-#include "runtime/executor.hpp"
+#include "api/internal.hpp"
 #include "support/pixels.hpp"
 
 namespace pf::test {

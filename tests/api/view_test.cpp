@@ -185,9 +185,9 @@ TEST(Overlap, PlanesAndImagesMayTradePlaces) {
 TEST(Overlap, CostsACopyOnlyWhereItMust) {
   Image image(64, 8, Format::rgb24);
   const auto box = [&](int x) { return image.view().crop(x, 0, 32, 8); };
-  EXPECT_THAT(invert().explain(box(0), box(0)), HasSubstr("1 kernel,"));
-  EXPECT_THAT(invert().explain(box(0), box(32)), HasSubstr("1 kernel,"));
-  EXPECT_THAT(invert().explain(box(0), box(31)), HasSubstr("2 kernels,"));
+  EXPECT_THAT(invert().explain(box(0), box(0)), testing::Not(HasSubstr("a copy")));
+  EXPECT_THAT(invert().explain(box(0), box(32)), testing::Not(HasSubstr("a copy")));
+  EXPECT_THAT(invert().explain(box(0), box(31)), HasSubstr("first, a copy of input"));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
 
 pixfuse_add_tests(cpu *.cpp)
-target_link_libraries(cpu_tests PRIVATE hwy::hwy TBB::tbb)
+target_link_libraries(cpu_tests PRIVATE hwy::hwy)

@@ -17,7 +17,7 @@ const std::vector<FlowCase>& cases() {
   return all;
 }
 
-void expect_all_right(const device::Backend& backend) {
+void expect_all_right(const device::Device& backend) {
   for (const FlowCase& run : cases())
     ASSERT_TRUE(gives_expected(run, backend)) << "seed " << &run - cases().data() << "\n"
                                               << to_text(run.kernel);

@@ -77,7 +77,7 @@ struct Builder {
   }
 
   /// Rows of the result hold the outputs in turn.
-  Column run(const device::Backend& backend, const std::vector<Id>& outputs, int size, int sample_bytes = 4) {
+  Column run(const device::Device& backend, const std::vector<Id>& outputs, int size, int sample_bytes = 4) {
     kernel.head.outputs = outputs;
     kernel.outputs.assign(outputs.size(), {.sample_bytes = sample_bytes});
     Column result(outputs.size() * size);

@@ -1,6 +1,6 @@
 // Sides past 16 bits and offsets past 32, in each kind of kernel on the host.
 #include "support/large.hpp"
-#include "base/slabs.hpp"
+#include "api/internal.hpp"
 
 #include <array>
 #include <cstdlib>
@@ -46,7 +46,7 @@ TEST(Large, RowsMayLieGibibytesApart) {
         const std::array memory{sparse_memory(span), sparse_memory(span)};
         const View from = spread(probe.input, memory[0].get(), span, Device::cpu());
         const View to = spread(probe.output, memory[1].get(), span, Device::cpu());
-        for_each_slab(as_view(probe.input, input), from, copy_on_host);
+        api::copy_pixels(as_view(probe.input, input), from, nullptr);
         Pipeline::parse(probe.text).run(from, to, {.device = device});
         EXPECT_TRUE(follows_formula(probe, Image::copy_of(to))) << device.name();
       }

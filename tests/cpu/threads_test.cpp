@@ -1,8 +1,5 @@
 // Jobs that are large enough to be shared out, and what the caller's thread may not change.
 #include <gmock/gmock.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
 #include <cfenv>
@@ -13,6 +10,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "base/worker_pool.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -22,8 +20,9 @@ using testing::HasSubstr;
 
 /// As on a machine of eight cores, whatever this one has.
 void with_eight_threads(const auto& test) {
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 8);
-  tbb::task_arena(8).execute(test);
+  const int cores = pretend_cores(8);
+  test();
+  pretend_cores(cores);
 }
 
 std::string explain(const Case& run, int threads = 0) {
@@ -97,7 +96,7 @@ TEST(Threads, TheCallersFloatModeChangesNoBitAndStays) {
 #ifdef __x86_64__
   _mm_setcsr(_mm_getcsr() | 0x8040U);  // Flush to zero, and take denormals for zero.
 #endif
-  // The arena hands this mode on to its threads.
+  // A new thread starts in this mode.
   with_eight_threads([&] { third.run(view, view); });
   const int rounding = std::fegetround();
   std::fesetenv(&saved);
@@ -113,18 +112,6 @@ bool inverts_all() {
   const View view{.data = pixels.data(), .width = 2048, .height = 2048, .format = Format::gray8};
   Pipeline::parse("invert").run(view, view);
   return std::ranges::count(pixels, 255) == std::ssize(pixels);
-}
-
-TEST(Threads, ARunInsideACancelledTaskStillCompletes) {
-  bool complete = false;
-  with_eight_threads([&] {
-    tbb::task_group group;
-    group.run_and_wait([&] {
-      group.cancel();
-      complete = inverts_all();
-    });
-  });
-  EXPECT_TRUE(complete);
 }
 
 TEST(Threads, AForkedChildCanRun) {

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "cuda/driver/gpu.hpp"
 #include "cuda/driver/memory.hpp"
@@ -199,7 +200,7 @@ TEST_F(HugeOnGpu, TwoGibibytesAreInvertedToTheLastByte) {
   EXPECT_EQ(std::ranges::count(pixels, 255), std::ssize(pixels));
   std::ranges::fill(pixels, 0);
   invert().run(resident, resident);
-  cuda::copy(resident, view, nullptr);
+  api::copy_pixels(resident, view, nullptr);
   EXPECT_EQ(std::ranges::count(pixels, 255), std::ssize(pixels));
 }
 

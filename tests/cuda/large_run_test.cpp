@@ -1,8 +1,8 @@
 // Sides past 16 bits and offsets past 32, in each kind of kernel, for images on the GPU and on the host.
 #include <array>
 
+#include "api/internal.hpp"
 #include "base/arithmetic.hpp"
-#include "base/slabs.hpp"
 #include "base/views.hpp"
 #include "cuda/driver/memory.hpp"
 #include "cuda/on_gpu.hpp"
@@ -34,7 +34,7 @@ class LargeOnGpu : public OnGpu {
       for (const Probe& probe : probes_for(width, height)) {
         const View output = as_view(probe.output, images->back());
         Pipeline::parse(probe.text).run(as_view(probe.input, images->front()), output, {.device = gpu});
-        if (images == &device) cuda::copy(output, as_view(probe.output, host[1]), nullptr);
+        if (images == &device) api::copy_pixels(output, as_view(probe.output, host[1]), nullptr);
         EXPECT_TRUE(follows_formula(probe, host[1])) << "with views on " << output.device.name();
       }
     }
@@ -55,7 +55,7 @@ TEST_F(LargeOnGpu, RowsMayLieGibibytesApart) {
       const View from = spread(probe.input, memory[0].get(), span, home);
       const View to = spread(probe.output, memory[1].get(), span, home);
       const View dense = as_view(probe.input, input);
-      on_gpu(home) ? cuda::copy(dense, from, nullptr) : for_each_slab(dense, from, copy_on_host);
+      api::copy_pixels(dense, from, nullptr);
       Pipeline::parse(probe.text).run(from, to, {.device = gpu});
       EXPECT_TRUE(follows_formula(probe, Image::copy_of(to))) << span << " bytes on " << home.name();
     }

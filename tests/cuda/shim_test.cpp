@@ -6,13 +6,16 @@
 #include <filesystem>
 #include <random>
 
+#include "api/internal.hpp"
 #include "cuda/driver/memory.hpp"
 #include "cuda/driver/modules.hpp"
 #include "cuda/launch/upload.hpp"
 #include "cuda/on_gpu.hpp"
+#include "runtime/request.hpp"
 #include "support/pixels.hpp"
 
 extern "C" int shim_compilations();
+extern "C" int shim_modules();
 extern "C" std::size_t shim_resize_memory(std::size_t bytes);
 extern "C" std::size_t shim_pinned_bytes();
 
@@ -26,6 +29,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int max_modules = 4;
+
 const fs::path& cache_folder() {
   static const fs::path folder = fs::temp_directory_path() / ("pixfuse-cache-" + std::to_string(getpid()));
   return folder;
@@ -36,6 +41,7 @@ class Shim : public testing::Environment {
     setenv("PIXFUSE_CUDA_DRIVER", SHIM_LIBRARY, 1);
     setenv("PIXFUSE_NVRTC", SHIM_LIBRARY, 1);
     setenv("PIXFUSE_REQUIRE_GPU", "1", 1);
+    setenv("PIXFUSE_MAX_MODULES", std::to_string(max_modules).c_str(), 1);
     setenv("PIXFUSE_CACHE_DIR", cache_folder().c_str(), 1);
   }
   void TearDown() override { fs::remove_all(cache_folder()); }
@@ -72,13 +78,38 @@ TEST_F(Caches, AfterPrepareTheFirstRunCompilesNothing) {
 
 TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDiskUntilThatIsDamaged) {
   const std::string source = cuda::upload_source(64) + "// Used by no other test.\n";
-  const cuda::Gpu::Scope scope(cuda::Gpu::get(0));
-  const int architecture = 90;
-  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
-  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
+  const auto load = [&] { const cuda::Module module(cuda::Gpu::get(0), source); };
+  EXPECT_EQ(compilations_in(load), 1);
+  EXPECT_EQ(compilations_in(load), 0);
   for (const fs::path& entry : fs::directory_iterator(cache_folder())) fs::resize_file(entry, 100);
-  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 1);
-  EXPECT_EQ(compilations_in([&] { cuda::load_module(source, architecture); }), 0);
+  EXPECT_EQ(compilations_in(load), 1);
+  EXPECT_EQ(compilations_in(load), 0);
+}
+
+TEST_F(Caches, ModulesGoWithTheirPipelinesButForTheLastFew) {
+  const Image input = testcard(16, 4)().to(gpu);
+  const Pipeline kept = swizzle("brb");
+  const auto expected = bytes_of(kept(input).to(Device::cpu()));
+  const int before = shim_modules();
+  for (const char* order : {"rrr", "rrg", "rrb", "rgr", "rgg", "rbr", "rbg", "rbb", "grr", "grg"})
+    std::ignore = swizzle(order)(input);
+  EXPECT_LE(shim_modules(), before + max_modules);
+  EXPECT_EQ(bytes_of(kept(input).to(Device::cpu())), expected);
+}
+
+TEST_F(Caches, AutoLeavesTheGpuAloneUntilItWouldHavePaidForItsStart) {
+  const RunOptions automatic{.device = Device::automatic(), .threads = 1};
+  const Pipeline cheap = swizzle("gbb");
+  Image image = testcard(64, 16)();
+  EXPECT_EQ(compilations_in([&] { cheap.run(image, image, automatic); }), 0);
+  EXPECT_EQ(compilations_in([&] { std::ignore = cheap(image.to(gpu), automatic); }), 1);
+
+  const Pipeline costly = median(5);
+  const View frame{nullptr, 3840, 2160, {}, Format::rgb24};
+  const auto choice = [&] { return api::device_for(costly, {ConstView(frame), frame, automatic}); };
+  EXPECT_EQ(choice(), Device::cpu());
+  for (int run = 0; run < 100; ++run) choice();
+  EXPECT_EQ(choice(), gpu);
 }
 
 class Limits : public OnGpu {

@@ -2,10 +2,12 @@
 #include <array>
 #include <set>
 
+#include "api/internal.hpp"
 #include "cuda/launch/knobs.hpp"
 #include "cuda/on_gpu.hpp"
 #include "measure/profile.hpp"
-#include "runtime/executor.hpp"
+#include "measure/scheduled_run.hpp"
+#include "runtime/devices.hpp"
 #include "support/pixels.hpp"
 
 namespace pf::test {
@@ -31,17 +33,28 @@ int expect_same_bits(const Case& run, const Choose& choose) {
   std::vector<cuda::Tuning> tunings;
   for (int i = 0; i == 0 || i < count(tunings); ++i) {
     Image output = on(run.output, gpu);
-    const auto launch_tuned = [&](const api::Launch& launch) {
+    const auto launch_tuned = [&](const measure::ScheduledLaunch& launch) {
       const auto& kernel = dynamic_cast<const cuda::Executable&>(launch.executable());
       if (i == 0) tunings = choose(kernel, launch.jobs);
       kernel.run_as(&tunings.at(i), launch.jobs);
     };
-    for_each_launch(api::plans_of(pipeline), ConstView(placed(run.input, input.data(), gpu)),
-                    placed(run.output, output.data(), gpu), {}, api::Purpose::run, launch_tuned);
+    const ConstView source = placed(run.input, input.data(), gpu);
+    const std::unique_ptr<device::Queue> queue = runtime::open_device(gpu).queue(nullptr, 0);
+    measure::ScheduledRun(api::runner_of(pipeline), {source, placed(run.output, output.data(), gpu), {}}, gpu,
+                          *queue)
+        .for_each_launch(launch_tuned);
     EXPECT_TRUE(bytes_of(output.to(Device::cpu())) == bytes_of(expected))
         << run.text << ", tuning " << testing::PrintToString(to_numbers(tunings[i]));
   }
   return count(tunings);
+}
+
+void save_for_each_kernel(const cuda::Tuning& tuning, std::string_view text, const ConstView& input,
+                          const View& output) {
+  measure::ScheduledRun(api::runner_of(Pipeline::parse(text)), {input, output, {}}, gpu)
+      .for_each_launch([&](const measure::ScheduledLaunch& launch) {
+        dynamic_cast<const cuda::Executable&>(launch.executable()).save(tuning, launch.jobs);
+      });
 }
 
 std::vector<Case> one_for_each_loop() {
@@ -98,10 +111,7 @@ TEST_F(Tuning, WhatIsSavedServesLaterPipelinesOfThatSizeClassAlone) {
   };
   const auto save = [&](const cuda::Tuning& tuning) {
     const View view{nullptr, 100, 8, 4096, Format::rgba, gpu};
-    for_each_launch(api::plans_of(Pipeline::parse(text)), ConstView(view), view, {}, api::Purpose::prepare,
-                    [&](const api::Launch& launch) {
-                      dynamic_cast<const cuda::Executable&>(launch.executable()).save(tuning, launch.jobs);
-                    });
+    save_for_each_kernel(tuning, text, view, view);
   };
   save({.block = {96, 2}});
   EXPECT_THAT(described(110), testing::ContainsRegex("block 96x2.*tuned"));
@@ -127,14 +137,10 @@ TEST_F(Tuning, ASavedOneThatIsNonsenseChangesNoBit) {
   on_all_cores(count(cases), [&](int i) {
     const Case& run = cases[i];
     const auto save = [&](const cuda::Tuning& tuning) {
-      const auto kernel_by_kernel = [&](const api::Launch& launch) {
-        dynamic_cast<const cuda::Executable&>(launch.executable()).save(tuning, launch.jobs);
-      };
       Image input(count(run.input.bytes) + 1, 1, Format::gray8, gpu);
       Image output(count(run.output.bytes), 1, Format::gray8, gpu);
-      for_each_launch(api::plans_of(Pipeline::parse(run.text)),
-                      ConstView(placed(run.input, input.data(), gpu)), placed(run.output, output.data(), gpu),
-                      {}, api::Purpose::inspect, kernel_by_kernel);
+      save_for_each_kernel(tuning, run.text, placed(run.input, input.data(), gpu),
+                           placed(run.output, output.data(), gpu));
     };
     for (const cuda::Tuning& tuning : nonsense) {
       save(tuning);
@@ -162,19 +168,19 @@ TEST_F(Tuning, TouchesNoImageOfTheCallersAndChangesNoResult) {
 TEST_F(Tuning, AProfileHasEachKernelEachMemoryAndEachKnob) {
   const ConstView input{nullptr, 208, 16, {}, Format::rgb24};
   const View output{nullptr, 208, 16, {}, Format::rgb24};
-  const api::Profile profile =
-      api::profile(api::plans_of(invert()), {input, output, {.device = gpu}}, {.sweep = true});
+  const measure::Profile profile =
+      measure::profile(api::runner_of(invert()), {input, output, {.device = gpu}}, {.sweep = true});
   ASSERT_EQ(profile.kernels.size(), 1);
   EXPECT_EQ(profile.kernels[0].bytes, 2 * 208 * 16 * 3);
   std::vector<std::string_view> knobs;
-  for (const api::Sweep& sweep : profile.kernels[0].sweeps) {
+  for (const measure::Sweep& sweep : profile.kernels[0].sweeps) {
     knobs.push_back(sweep.knob);
-    EXPECT_EQ(std::ranges::count_if(sweep.points, &api::Sweep::Point::is_used), 1) << sweep.knob;
+    EXPECT_EQ(std::ranges::count_if(sweep.points, &measure::Sweep::Point::is_used), 1) << sweep.knob;
   }
   EXPECT_THAT(knobs, testing::ElementsAre("data path", "pixels a vector", "vectors a thread",
                                           "grid-stride loop", "block"));
   ASSERT_EQ(profile.runs.size(), 3);
-  for (const api::Timing& run : profile.runs) EXPECT_EQ(run.sweeps.at(0).points.size(), 8) << run.subject;
+  for (const measure::Timing& run : profile.runs) EXPECT_EQ(run.sweeps.at(0).points.size(), 8) << run.subject;
 }
 
 }  // namespace

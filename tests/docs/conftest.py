@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from pages import BUILD, ROOT, shell
 from PIL import Image
 
@@ -30,6 +31,9 @@ def samples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     for path in (folder / name for name in PICTURES.split()):
         path.parent.mkdir(parents=True, exist_ok=True)
         picture.save(path)
+    scale = (33550, "d", 3, (30, 30, 0))
+    bands = np.zeros((8, 8, 6), "u1")
+    tifffile.imwrite(folder / "map.tif", bands, photometric="rgb", extrasamples=[0] * 3, extratags=[scale])
     for name, text in TEXTS.items():
         (folder / name).write_text(text)
     (folder / "dev").chmod(0o755)

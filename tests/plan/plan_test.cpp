@@ -64,8 +64,10 @@ std::string routes(std::string_view plan) {
 }
 
 /// The reference's kernels, without its wish to cut them.
-class Fusing final : public device::Backend {
+class Fusing final : public device::Device {
  public:
+  Fusing() : Device(pf::Device::reference()) {}
+
   [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return true; }
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     return reference::backend().load(kernel);
@@ -77,8 +79,8 @@ Image run_fused(std::string_view text, Image input) {
   static const Fusing fusing;
   Image output(Pipeline::parse(text).output_shape(input.shape()));
   const device::Size size{input.width(), input.height()};
-  const api::Bound bound =
-      api::Compiler(text::parse(text, "")).bind({input.format(), output.format(), &fusing}, size, {});
+  const runtime::BoundPlan bound =
+      runtime::PlanCache(text::parse(text, "")).bind({input.format(), output.format(), &fusing}, size, {});
   EXPECT_EQ(bound.compiled->plan.kernels.size(), 1U);
 
   const auto plane = [](const View& view) {
@@ -195,7 +197,8 @@ TEST(Plan, ACutChangesNoBit) {
 }
 
 TEST(Plan, ServesNewSizesAndValuesButNotNewFormatsOrTapCounts) {
-  const api::Compiler compiler(text::parse("param g = 2; param t = [1, 2, 1]; gamma(g) | pyrdown(t)", ""));
+  const runtime::PlanCache compiler(
+      text::parse("param g = 2; param t = [1, 2, 1]; gamma(g) | pyrdown(t)", ""));
   const auto plan = [&](const Format& format, device::Size size, const std::vector<NamedArgument>& params) {
     return compiler.bind({format, format, &reference::backend()}, size, params).compiled;
   };
@@ -208,7 +211,7 @@ TEST(Plan, ServesNewSizesAndValuesButNotNewFormatsOrTapCounts) {
 }
 
 TEST(Plan, OldPlansMakeRoomForNewOnes) {
-  const api::Compiler compiler(text::parse("param t = 1; separable(t)", ""));
+  const runtime::PlanCache compiler(text::parse("param t = 1; separable(t)", ""));
   const auto plan = [&](int taps) {
     return compiler
         .bind({Format::gray8, Format::gray8, &reference::backend()}, {8, 8}, {{"t", Numbers(taps, 1)}})

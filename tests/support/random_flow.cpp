@@ -8,6 +8,7 @@
 #include <optional>
 #include <variant>
 
+#include "base/fail.hpp"
 #include "ir/flow.hpp"
 #include "plan/plan.hpp"
 #include "support/dice.hpp"
@@ -341,7 +342,7 @@ FlowCase random_flow(std::uint32_t seed) {
   return run;
 }
 
-bool gives_expected(const FlowCase& run, const device::Backend& backend) {
+bool gives_expected(const FlowCase& run, const device::Device& backend) {
   std::vector<Bits> output(run.expected.size());
   std::uint32_t overrun = 0;
   backend.load(run.kernel)->run(run.job(run.input.data(), output.data(), &overrun));

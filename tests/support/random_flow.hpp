@@ -24,6 +24,6 @@ struct FlowCase {
 FlowCase random_flow(std::uint32_t seed);
 
 /// Whether a back end that works in host memory gives what the case expects.
-bool gives_expected(const FlowCase& run, const device::Backend& backend);
+bool gives_expected(const FlowCase& run, const device::Device& backend);
 
 }  // namespace pf::test

@@ -8,8 +8,7 @@
 #include "base/formats.hpp"
 #include "base/slabs.hpp"
 #include "base/views.hpp"
-#include "runtime/executor.hpp"
-#include "runtime/regions.hpp"
+#include "runtime/runner.hpp"
 #include "support/dice.hpp"
 
 namespace pf::test {
@@ -74,12 +73,12 @@ Bytes result_of(const Pipeline& pipeline, const Case& run, const Bytes& input, c
 }  // namespace
 
 Box box_read(std::string_view text, const ConstView& input, const View& output, const RunOptions& options) {
-  plan::Box box{0, 0, input.width, input.height};
-  api::for_each_launch(api::PlanCache(text::parse(text, {})), input, output, options, api::Purpose::inspect,
-                       [&](const api::Launch& launch) {
-                         const api::BoundPlan& bound = *launch.bounds[0];
-                         if (!bound.footprint.buffers.empty()) box = api::box_read({&bound, 1}, 0, input);
-                       });
+  const runtime::Runner runner(text::parse(text, {}));
+  const runtime::Request request =
+      check_request(runner.plans(), {input, output, options}, Device::reference(), runtime::Purpose::inspect);
+  const auto schedule = runner.schedule_for(request, {.device = Device::reference(), .bounds_inputs = true});
+  const auto& reads = schedule->phases.back().tiles.at(0).reads;
+  const plan::Box box = reads.empty() ? plan::Box{0, 0, input.width, input.height} : reads.front().second;
   return {box.left, box.top, box.width(), box.height()};
 }
 

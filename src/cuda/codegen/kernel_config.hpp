@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/executable.hpp"
 #include "plan/kernel.hpp"
 
 namespace pf::cuda {
@@ -80,7 +80,7 @@ Alignments alignments_of(const plan::Kernel& kernel, const device::Job& job);
 /// The configs that are compiled together, so that no new size compiles anything: first a fast one that may
 /// not suit every job, and last one that does.
 std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments);
-/// Likewise in that overrides. None if the kernel cannot have it.
+/// Likewise with those overrides. None if the kernel cannot have them.
 std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments,
                                      const ConfigOverride& overrides);
 

@@ -85,6 +85,7 @@ struct PoolProperties {
   X(context_get, cuCtxGetCurrent, Handle*)                                                                \
   X(context_set, cuCtxSetCurrent, Handle)                                                                 \
   X(module_load, cuModuleLoadData, Handle*, const void*)                                                  \
+  X(module_unload, cuModuleUnload, Handle)                                                                \
   X(module_function, cuModuleGetFunction, Handle*, Handle, const char*)                                   \
   X(launch, cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     Handle, void**, void**)                                                                               \

@@ -29,14 +29,6 @@ void check_allocation(Result result, std::size_t bytes) {
   if (result != 0) check(result, fmt::format("allocating {} bytes", with_commas(bytes)));
 }
 
-/// A deleter must not throw. Where CUDA has become unusable, the memory goes with the process.
-void release(const Gpu& gpu, const auto& free) noexcept try {
-  const Gpu::Scope scope(gpu);
-  const OutsideCapture outside;
-  free();
-} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-}
-
 }  // namespace
 
 int gpu_count() {
@@ -104,12 +96,19 @@ Gpu::Scope::~Scope() {
   if (switched_) driver_.context_set(previous_);
 }
 
+void Gpu::release(const std::function<void()>& free) const noexcept try {
+  const Scope scope(*this);
+  const OutsideCapture outside;
+  free();
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+}
+
 std::shared_ptr<void> Gpu::allocate(std::size_t bytes) const {
   const Scope scope(*this);
   Address address = 0;
   check_allocation(driver().allocate(&address, bytes), bytes);
   return {std::bit_cast<void*>(address),
-          [this, address](void*) { release(*this, [&] { driver().free(address); }); }};
+          [this, address](void*) { release([&] { driver().free(address); }); }};
 }
 
 std::shared_ptr<void> Gpu::allocate_pinned(std::size_t bytes) const {
@@ -118,7 +117,7 @@ std::shared_ptr<void> Gpu::allocate_pinned(std::size_t bytes) const {
   void* memory = nullptr;
   if (const Result result = driver().host_allocate(&memory, bytes, host_portable); result != 0)
     check(result, fmt::format("allocating {} bytes of pinned memory", with_commas(bytes)));
-  return {memory, [this, memory](void*) { release(*this, [&] { driver().host_free(memory); }); }};
+  return {memory, [this, memory](void*) { release([&] { driver().host_free(memory); }); }};
 }
 
 std::shared_ptr<void> Gpu::pin(void* data, std::size_t bytes) const {
@@ -127,7 +126,7 @@ std::shared_ptr<void> Gpu::pin(void* data, std::size_t bytes) const {
   const Result result = driver().host_register(data, bytes, register_portable);
   if (result == already_registered) fail(Error::Kind::view, "some of that memory is pinned already");
   check(result, fmt::format("pinning {} bytes, which have to be writable host memory", with_commas(bytes)));
-  return {data, [this, data](void*) { release(*this, [&] { driver().host_unregister(data); }); }};
+  return {data, [this, data](void*) { release([&] { driver().host_unregister(data); }); }};
 }
 
 std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {
@@ -136,7 +135,7 @@ std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {
   Address address = 0;
   check_allocation(driver().pool_allocate(&address, bytes, pool_, stream), bytes);
   return {std::bit_cast<void*>(address),
-          [this, address, stream](void*) { release(*this, [&] { driver().pool_free(address, stream); }); }};
+          [this, address, stream](void*) { release([&] { driver().pool_free(address, stream); }); }};
 }
 
 void Gpu::trim() const {
@@ -159,11 +158,6 @@ bool Gpu::is_captured(Handle stream) {
   int capturing = 0;
   check(driver().is_capturing(stream, &capturing), "looking at the stream");
   return capturing != 0;
-}
-
-void Gpu::keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const {
-  const Scope scope(*this);
-  if (is_captured(stream)) keep_for_good(memory);
 }
 
 void Gpu::keep_until_done(const std::shared_ptr<void>& memory, Handle stream) const {

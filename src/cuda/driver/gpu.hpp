@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -32,7 +33,7 @@ Specs specs_of(int index);
 
 int gpu_count();
 
-/// Lives as long as the process, as do its context and its modules, which CUDA graphs may refer to.
+/// Lives as long as the process, as does its context.
 class Gpu {
  public:
   /// Retains the primary context on first use. Throws, with the reason, if the GPU is not usable.
@@ -55,6 +56,9 @@ class Gpu {
   [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] const Specs& specs() const { return specs_; }
 
+  /// For a deleter, which must not throw. Where CUDA has become unusable, a resource goes with the process.
+  void release(const std::function<void()>& free) const noexcept;
+
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const;
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::size_t bytes) const;
   [[nodiscard]] std::shared_ptr<void> pin(void* data, std::size_t bytes) const;
@@ -67,9 +71,7 @@ class Gpu {
   [[nodiscard]] std::shared_ptr<void> hold(std::span<const std::byte> bytes) const;
   /// The context has to be current.
   [[nodiscard]] static bool is_captured(Handle stream);
-  /// If `stream` is being captured, keeps the memory for good, since the graph may be replayed at any time.
-  void keep_if_captured(const std::shared_ptr<void>& memory, Handle stream) const;
-  /// Likewise, and otherwise keeps it at least until the stream has passed this point.
+  /// Keeps the memory at least until the stream has passed this point or, if it is being captured, for good.
   void keep_until_done(const std::shared_ptr<void>& memory, Handle stream) const;
 
  private:

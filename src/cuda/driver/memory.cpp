@@ -10,7 +10,6 @@
 
 #include "base/views.hpp"
 #include "cuda/driver/gpu.hpp"
-#include "cuda/driver/stream.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -122,25 +121,9 @@ void start_copy(const Slab& rows, void* stream) {
   }
 }
 
-void copy(const ConstView& from, const View& to, void* stream) {
-  const Gpu::Scope scope(Gpu::get(on_gpu(from.device) ? from.device.index : to.device.index));
-  for_each_slab(from, to, [&](const Slab& slab) { start_copy(slab, stream); });
-  check(driver().synchronize(stream), "waiting for the GPU");
-}
-
 void wait(int index, void* stream) {
   const Gpu::Scope scope(Gpu::get(index));
   check(driver().synchronize(stream), "waiting for the GPU");
-}
-
-bool is_captured(int index, void* stream) {
-  const Gpu::Scope scope(Gpu::get(index));
-  return Gpu::is_captured(stream);
-}
-
-void order_streams(int index, void* first, void* then) {
-  const Gpu::Scope scope(Gpu::get(index));
-  follow(then, first);
 }
 
 std::shared_ptr<std::uint32_t> mapped_word(int index) {

@@ -22,16 +22,8 @@ bool is_pinned(int index, const ConstView& view);
 
 /// Puts the copy on `stream`. The GPU's context must be current.
 void start_copy(const Slab& rows, void* stream);
-/// Between resolved views of one shape, at least one on a GPU: after `stream`, and complete on return.
-void copy(const ConstView& from, const View& to, void* stream);
-
 /// Returns when all that is on `stream` is complete.
 void wait(int index, void* stream);
-
-bool is_captured(int index, void* stream);
-
-/// Makes later work on the stream `then` wait for what is on `first` now. The host does not wait.
-void order_streams(int index, void* first, void* then);
 
 /// A word of host memory, set to 0, which kernels on any GPU can write to.
 std::shared_ptr<std::uint32_t> mapped_word(int index);

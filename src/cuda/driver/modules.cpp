@@ -3,54 +3,63 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <mutex>
+#include <cstdlib>
 #include <utility>
 
+#include "base/lru_cache.hpp"
 #include "cuda/driver/disk_cache.hpp"
 
 namespace pf::cuda {
 namespace {
 
-struct Entry {
-  std::mutex loading;
-  Module module;
-};
-
-Entry& entry_for(const Gpu& gpu, const std::string& source) {
-  static std::mutex mutex;
-  static auto& entries = *new std::map<std::pair<const Gpu*, std::string>, Entry>;
-  const std::lock_guard lock(mutex);
-  return entries[{&gpu, source}];
+LruCache<Module>& loaded_modules() {
+  constexpr int usual_modules = 256;
+  static auto& modules = *[] {
+    const char* const given = std::getenv("PIXFUSE_MAX_MODULES");
+    return new LruCache<Module>(given != nullptr ? std::strtoul(given, nullptr, 10) : usual_modules,
+                                SIZE_MAX);
+  }();
+  return modules;
 }
 
 }  // namespace
 
-Module load_module(const std::string& source, int architecture) {
+Module::Module(const Gpu& gpu, const std::string& source) : gpu_(gpu) {
+  const Gpu::Scope scope(gpu);
+  const int architecture = gpu.specs().architecture;
   // NVRTC's version is not in the key, because it would have to be loaded to tell.
   const std::string key = fmt::format("CUDA {} {}\n{}", driver_version() / 1000,
                                       fmt::join(compiler_options(architecture), " "), source);
   // An entry is the log, a null, and the cubin.
-  Handle handle = nullptr;
   if (const std::optional<std::string> entry = read_cached(key)) {
-    const std::size_t end = entry->find('\0');
-    if (driver().module_load(&handle, entry->substr(end + 1).data()) == 0)
-      return {handle, entry->substr(0, end)};
+    log_ = entry->substr(0, entry->find('\0'));
+    if (driver().module_load(&handle_, entry->substr(entry->find('\0') + 1).data()) == 0) return;
   }
   Binary binary = compile(source, architecture);
-  check(driver().module_load(&handle, binary.cubin.data()), "loading a kernel");
   write_cached(key, binary.log + '\0' + binary.cubin);
-  return {handle, std::move(binary.log)};
+  log_ = std::move(binary.log);
+  check(driver().module_load(&handle_, binary.cubin.data()), "loading a kernel");
+}
+
+/// The driver waits for kernels that are under way.
+Module::~Module() {
+  gpu_.release([&] { driver().module_unload(handle_); });
+}
+
+void Module::keep_if_captured(Handle stream) {
+  if (stays_ || !Gpu::is_captured(stream)) return;
+  keep_for_good(shared_from_this());
+  stays_ = true;
 }
 
 Function load_function(const Gpu& gpu, const std::string& source, std::string_view name) {
   const Gpu::Scope scope(gpu);
   const OutsideCapture outside;
-  auto& [loading, module] = entry_for(gpu, source);
-  const std::lock_guard lock(loading);
-  if (module.handle == nullptr) module = load_module(source, gpu.specs().architecture);
-  Function function{.resources = resources_of(module.log, name)};
-  check(driver().module_function(&function.handle, module.handle, std::string(name).c_str()),
+  const std::shared_ptr<Module> module =
+      loaded_modules().get(fmt::format("{}\n{}", gpu.index(), source),
+                           [&] { return LruCache<Module>::Made{std::make_shared<Module>(gpu, source)}; });
+  Function function{.module = module, .resources = resources_of(module->log(), name)};
+  check(driver().module_function(&function.handle, module->handle(), std::string(name).c_str()),
         "finding a kernel");
   return function;
 }

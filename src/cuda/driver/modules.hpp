@@ -1,6 +1,8 @@
 // Compiled source on a GPU, found in memory, found on disk, or else compiled.
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,20 +11,35 @@
 
 namespace pf::cuda {
 
-struct Module {
-  Handle handle = nullptr;
-  std::string log;
+/// It is unloaded when the last plan that uses it has gone, and the cache has dropped it too.
+class Module : public std::enable_shared_from_this<Module> {
+ public:
+  /// Loads the source, from the disk cache if it can.
+  Module(const Gpu& gpu, const std::string& source);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  [[nodiscard]] Handle handle() const { return handle_; }
+  [[nodiscard]] const std::string& log() const { return log_; }
+
+  /// To be called for each launch. A CUDA graph may be replayed at any time, so its modules stay for good.
+  void keep_if_captured(Handle stream);
+
+ private:
+  const Gpu& gpu_;
+  Handle handle_ = nullptr;
+  std::string log_;
+  std::atomic<bool> stays_ = false;
 };
 
-/// Loads the source into the current context, from the disk cache if it can.
-Module load_module(const std::string& source, int architecture);
-
 struct Function {
+  std::shared_ptr<Module> module;
   Handle handle = nullptr;
   Resources resources;
 };
 
-/// Threads compile different sources at once, and one source only once. The function stays loaded.
+/// Threads compile different sources at once, and one source only once.
 Function load_function(const Gpu& gpu, const std::string& source, std::string_view name);
 
 }  // namespace pf::cuda

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <future>
 #include <mutex>
 #include <utility>
 
+#include "base/worker_pool.hpp"
 #include "cuda/codegen/emit.hpp"
 #include "cuda/launch/describe.hpp"
 #include "cuda/launch/upload.hpp"
@@ -42,6 +42,7 @@ void write_arguments(std::byte* to, const Frame& frame, const Job& job, const vo
 /// Launches as many of the rows and layers that are left as one grid can hold.
 void start(const Function& function, const Launch& launch, std::int64_t rows, std::int64_t layers,
            void* argument, Handle stream) {
+  function.module->keep_if_captured(stream);
   check(driver().launch(function.handle, launch.grid_x, std::min<std::int64_t>(rows, max_grid_side),
                         std::min<std::int64_t>(layers, max_grid_side), launch.block_x, launch.block_y, 1,
                         launch.shared_bytes, stream, &argument, nullptr),
@@ -50,14 +51,9 @@ void start(const Function& function, const Launch& launch, std::int64_t rows, st
 
 std::vector<Function> load_functions(const Gpu& gpu, std::span<const KernelConfig> configs,
                                      std::span<const std::string> sources) {
-  std::vector<std::future<Function>> loading;
-  for (int i = 0; i < count(configs); ++i) {
-    const auto policy =
-        sources[i] == sources[0] ? std::launch::deferred : std::launch::async | std::launch::deferred;
-    loading.push_back(std::async(policy, [&, i] { return load_function(gpu, sources[i], configs[i].name); }));
-  }
   std::vector<Function> functions(configs.size());
-  std::ranges::transform(loading, functions.begin(), &std::future<Function>::get);
+  for_each_index(count(configs), sources.front() == sources.back() ? 1 : count(configs),
+                 [&](int i) { functions[i] = load_function(gpu, sources[i], configs[i].name); });
   return functions;
 }
 

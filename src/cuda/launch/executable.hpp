@@ -11,7 +11,8 @@
 
 #include "cuda/driver/modules.hpp"
 #include "cuda/launch/launch.hpp"
-#include "device/device.hpp"
+#include "device/executable.hpp"
+#include "device/tuned_memo.hpp"
 
 namespace pf::cuda {
 
@@ -25,8 +26,7 @@ class Executable final : public device::Executable {
 
   void run(const device::Job& job) const override { run_list({&job, 1}); }
   void run_list(Jobs jobs) const override { run_as(nullptr, jobs); }
-  void prepare(const device::Job& job) const override { prepare_list({&job, 1}); }
-  void prepare_list(Jobs jobs) const override { prepare_as(nullptr, jobs); }
+  void prepare(Jobs jobs) const override { prepare_as(nullptr, jobs); }
   [[nodiscard]] std::vector<std::string> describe(const device::Job& job) const override;
   [[nodiscard]] std::string source(const device::Job& job) const override;
 
@@ -91,7 +91,7 @@ class Executable final : public device::Executable {
   ArgumentLayout layout_;
   bool joins_;
   const Gpu* gpu_;
-  TunedMemo<LaunchInput::Class, Choice> choices_;
+  device::TunedMemo<LaunchInput::Class, Choice> choices_;
   mutable std::shared_mutex mutex_;
   mutable std::map<std::tuple<Alignments, bool, std::optional<ConfigOverride>>, Variant> variants_;
 };

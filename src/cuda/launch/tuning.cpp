@@ -10,6 +10,7 @@
 
 #include "cuda/driver/disk_cache.hpp"
 #include "cuda/driver/gpu.hpp"
+#include "device/tuned_memo.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -18,7 +19,6 @@ namespace {
 struct SavedHere {
   std::mutex mutex;
   std::map<std::string, std::vector<int>> numbers;
-  std::atomic<unsigned> saves = 0;
 };
 
 SavedHere& saved_here() {
@@ -91,7 +91,7 @@ void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbe
   SavedHere& here = saved_here();
   const std::scoped_lock lock(here.mutex);
   here.numbers[full] = numbers;
-  ++here.saves;
+  ++device::tunings_saved;
 }
 
 std::vector<int> saved_numbers(int gpu, const std::string& key) {
@@ -103,7 +103,5 @@ std::vector<int> saved_numbers(int gpu, const std::string& key) {
   }
   return parse_numbers(read_cached(full).value_or(""));
 }
-
-unsigned saves() { return saved_here().saves; }
 
 }  // namespace pf::cuda

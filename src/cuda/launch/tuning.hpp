@@ -2,15 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cuda/codegen/kernel_config.hpp"
+#include "device/device.hpp"
 
 namespace pf::cuda {
 
@@ -29,7 +27,7 @@ struct Tuning {
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };
 
-/// In the tuning's overrides, if it has one.
+/// With the tuning's overrides, if it has any.
 std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments,
                                      const Tuning& tuning);
 
@@ -39,38 +37,10 @@ Tuning tuning_from(const std::vector<int>& numbers);
 /// The numbers in a saved record. None if it holds anything else.
 std::vector<int> parse_numbers(std::string_view record);
 
-enum class Keep : std::uint8_t { in_this_process, on_disk_too };
+using device::Keep;
 
 /// For later runs. `key` is all that they depend on besides the GPU.
 void save_numbers(int gpu, const std::string& key, const std::vector<int>& numbers, Keep keep);
 /// None if nothing was saved.
 std::vector<int> saved_numbers(int gpu, const std::string& key);
-/// How often this process has saved any.
-unsigned saves();
-
-/// Remembers what follows from saved numbers, until more are saved. Threads may share it.
-template <class Key, class Value>
-class TunedMemo {
- public:
-  Value get(const Key& key, const auto& work_out) const {
-    const unsigned now = saves();
-    {
-      const std::shared_lock reading(mutex_);
-      if (const auto found = entries_.find(key); found != entries_.end() && saves_ == now)
-        return found->second;
-    }
-    const Value value = work_out();
-    const std::unique_lock writing(mutex_);
-    if (saves_ != now) entries_.clear();
-    saves_ = now;
-    entries_.emplace(key, value);
-    return value;
-  }
-
- private:
-  mutable std::shared_mutex mutex_;
-  mutable std::map<Key, Value> entries_;
-  mutable unsigned saves_ = 0;
-};
-
 }  // namespace pf::cuda

@@ -28,13 +28,13 @@ struct ParcelHeader {
 };
 
 struct Uploader {
-  Handle function = nullptr;
+  Function function;
   std::size_t argument_bytes = 0;
 };
 
 Uploader load_uploader(const Gpu& gpu) {
   const auto of_size = [&](std::size_t bytes) {
-    return Uploader{load_function(gpu, upload_source(bytes), "upload").handle, bytes};
+    return Uploader{load_function(gpu, upload_source(bytes), "upload"), bytes};
   };
   try {
     return of_size(driver_version() >= 12'010 ? large_argument_bytes : max_argument_bytes);
@@ -43,12 +43,12 @@ Uploader load_uploader(const Gpu& gpu) {
   }
 }
 
-Uploader uploader_for(const Gpu& gpu) {
+const Uploader& uploader_for(const Gpu& gpu) {
   static std::mutex mutex;
   static auto& loaded = *new std::map<const Gpu*, Uploader>;
   const std::lock_guard lock(mutex);
   Uploader& uploader = loaded[&gpu];
-  if (uploader.function == nullptr) uploader = load_uploader(gpu);
+  if (uploader.function.handle == nullptr) uploader = load_uploader(gpu);
   return uploader;
 }
 
@@ -63,7 +63,7 @@ void prepare_upload(const Gpu& gpu) { uploader_for(gpu); }
 
 std::shared_ptr<void> upload(const Gpu& gpu, std::span<const std::byte> bytes, Handle stream) {
   std::shared_ptr<void> memory = gpu.allocate_on(stream, bytes.size());
-  const Uploader uploader = uploader_for(gpu);
+  const Uploader& uploader = uploader_for(gpu);
   std::vector<std::byte> parcel(uploader.argument_bytes);
   void* parameter = parcel.data();
   const std::size_t capacity = parcel.size() - sizeof(ParcelHeader);
@@ -72,7 +72,7 @@ std::shared_ptr<void> upload(const Gpu& gpu, std::span<const std::byte> bytes, H
     const ParcelHeader header{static_cast<std::byte*>(memory.get()) + at, part.size() / 4};
     std::memcpy(parcel.data(), &header, sizeof header);
     std::ranges::copy(part, parcel.begin() + sizeof header);
-    check(driver().launch(uploader.function, ceil_div(header.words, usual_block_threads), 1, 1,
+    check(driver().launch(uploader.function.handle, ceil_div(header.words, usual_block_threads), 1, 1,
                           usual_block_threads, 1, 1, 0, stream, &parameter, nullptr),
           "uploading a kernel's numbers");
   }

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +33,7 @@ struct Block {
 struct Kernel {
   void (*call)(const void*);
   unsigned argument_bytes;
+  Handle module;
 };
 
 int primary_context;
@@ -39,6 +41,7 @@ thread_local Handle current_context = nullptr;
 std::mutex mutex, one_grid_at_a_time;
 std::map<Address, Block> blocks;
 std::map<void*, Kernel> kernels;
+std::multiset<Handle> modules;
 std::size_t memory_bytes = std::size_t{1} << 30U;
 std::size_t peak_bytes = 0;
 
@@ -147,7 +150,21 @@ Result cuDeviceGetAttribute(int* value, int attribute, int) {
 Result cuModuleLoadData(Handle* module, const void* image) {
   if (current_context == nullptr) return invalid_context;
   *module = dlopen(static_cast<const char*>(image), RTLD_NOW);
-  return *module != nullptr ? 0 : invalid_image;
+  if (*module == nullptr) return invalid_image;
+  const std::lock_guard lock(mutex);
+  modules.insert(*module);
+  return 0;
+}
+
+/// The library stays for kernels that are under way, but no more can be launched.
+Result cuModuleUnload(Handle module) {
+  const std::lock_guard lock(mutex);
+  return modules.extract(module) ? 0 : invalid_value;
+}
+
+int shim_modules() {
+  const std::lock_guard lock(mutex);
+  return static_cast<int>(modules.size());
 }
 
 Result cuModuleGetFunction(Handle* function, Handle module, const char* name) {
@@ -157,7 +174,7 @@ Result cuModuleGetFunction(Handle* function, Handle module, const char* name) {
   const std::lock_guard lock(mutex);
   return answer(
       function,
-      &kernels.try_emplace(call, reinterpret_cast<void (*)(const void*)>(call), *size).first->second);
+      &kernels.try_emplace(call, reinterpret_cast<void (*)(const void*)>(call), *size, module).first->second);
 }
 
 Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
@@ -169,6 +186,7 @@ Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned grid_y, unsigne
     return invalid_value;
   }
   const Kernel kernel = *static_cast<const Kernel*>(function);
+  if (const std::lock_guard lock(mutex); !modules.contains(kernel.module)) return invalid_value;
   const auto* const bytes = static_cast<const char*>(parameters[0]);
   enqueue(stream, [=, argument = std::vector(bytes, bytes + kernel.argument_bytes)] {
     const std::lock_guard lock(one_grid_at_a_time);

@@ -10,7 +10,7 @@
 
 #include "base/fail.hpp"
 
-namespace pf::device {
+namespace pf {
 
 class Interruption {
  public:
@@ -56,4 +56,4 @@ class Interruption {
   std::atomic<bool> has_ended_ = false;
 };
 
-}  // namespace pf::device
+}  // namespace pf

@@ -1,0 +1,76 @@
+// A kernel that a back end has made ready, and one run of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plan/box.hpp"
+#include "plan/kernel.hpp"
+
+namespace pf {
+class Interruption;
+}
+
+namespace pf::device {
+
+/// The memory behind a Port. It has any alignment, and strides may be negative.
+struct Plane {
+  std::byte* data = nullptr;
+  std::ptrdiff_t pitch = 0;
+  std::ptrdiff_t batch_stride = 0;
+
+  [[nodiscard]] std::byte* row(int image, int y) const { return data + image * batch_stride + y * pitch; }
+};
+
+struct Size {
+  int width = 0, height = 0;
+};
+
+using Box = plan::Box;
+
+/// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
+/// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
+/// output's pixels is stored once, and no other.
+struct Job {
+  std::vector<Plane> inputs{}, outputs{};  ///< One for each port.
+  std::vector<Plane> gathered{};           ///< These overlap no output.
+  Size source, target;                     ///< Before and after the filter.
+  /// The target pixels to make, if not all. Planes still start at pixel (0, 0), and positions and borders
+  /// are the whole image's. Of a plane that is read, only the rows that these pixels need may exist.
+  std::optional<Box> region{};
+  int batch = 1;
+  std::vector<std::uint32_t> uniforms;  ///< Their bits.
+  void* stream = nullptr;
+  int threads = 0;  ///< 0 is all.
+  /// Null, or a word that the device can reach, which an `overrun` sets to 1. Once it is set, the job may
+  /// stop with its pixels unfinished.
+  std::uint32_t* overrun = nullptr;
+  Interruption* interruption = nullptr;  ///< For a job on the host to poll, if there is one.
+
+  [[nodiscard]] Box box() const { return region.value_or(Box{0, 0, target.width, target.height}); }
+};
+
+/// A kernel made ready for one back end. Threads may share it.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  virtual void run(const Job& job) const = 0;
+  /// Runs jobs of one image each, which share a stream and nothing else, as one launch where it can.
+  virtual void run_list(std::span<const Job> jobs) const {
+    for (const Job& job : jobs) run(job);
+  }
+  /// Does ahead of time whatever running them would do only once. It reads no pixel.
+  virtual void prepare(std::span<const Job> /*jobs*/) const {}
+  /// How the job would run, as lines for `explain`.
+  [[nodiscard]] virtual std::vector<std::string> describe(const Job& job) const = 0;
+  /// The code generated for the job, if any.
+  [[nodiscard]] virtual std::string source(const Job& /*job*/) const { return {}; }
+};
+
+}  // namespace pf::device

@@ -1,0 +1,24 @@
+// The registry of devices. Nothing else in the runtime names a back end.
+#pragma once
+
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace pf::runtime {
+
+/// Throws, with the reason, if it is not usable.
+const device::Device& open_device(Device id);
+
+/// Likewise, but where there is no GPU, one that can only describe its kernels, as for an H100.
+const device::Device& device_or_model(Device id);
+
+std::vector<DeviceInfo> list_devices();
+
+/// Throws if a resolved view's memory is plainly not where the view says.
+void check_residence(const ConstView& view);
+
+/// Between resolved views of one shape on any devices: after `stream`, and complete on return.
+void copy_view(const ConstView& from, const View& to, void* stream);
+
+}  // namespace pf::runtime

@@ -1,0 +1,200 @@
+// Takes the steps of each tile, on the caller's queue or on lanes.
+#include "runtime/execution.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "base/interruption.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/status.hpp"
+
+namespace pf::runtime {
+namespace {
+
+using device::Job;
+using device::Pageable;
+using device::Queue;
+
+/// A thread keeps up to this many jobs from run to run, as allocating their vectors is much of a list's cost.
+constexpr std::size_t max_spare_jobs = 4096;
+
+class Execution {
+ public:
+  Execution(const Schedule& schedule, const Request& request, const RunOptions& options, Queue& queue,
+            std::uint32_t* overrun)
+      : request_(request), options_(options), addresses_(request), overrun_(overrun) {
+    if (options.interrupt && !on_gpu(request.device->id())) interruption_.emplace(options.interrupt);
+    addresses_.add_tables(queue);
+    addresses_.add_workspaces(schedule, queue);
+  }
+
+  void run(const Phase& phase, Queue& queue) {
+    const std::size_t bytes = phase.workspace_bytes();
+    if (phase.lanes > 0)
+      return queue.spread(count(phase.tiles), phase.lanes,
+                          [&](int i, Queue& lane) { run(phase.tiles[i], bytes, lane); });
+    for (const Tile& tile : phase.tiles) run(tile, bytes, queue);
+  }
+
+ private:
+  void run(const Tile& tile, std::size_t workspace_bytes, Queue& queue) {
+    const std::shared_ptr<void> workspace = workspace_bytes > 0 ? queue.allocate(workspace_bytes) : nullptr;
+    // Taken out while in use, because a caller's `interrupt` may start another run.
+    thread_local std::vector<Job> spare;
+    std::vector<Job> jobs = std::move(spare);
+    for (const Step& step : tile.steps) {
+      if (const auto* launch = std::get_if<Launch>(&step)) {
+        const std::span<Job> filled = addresses_.fill(jobs, *launch, workspace.get());
+        for (Job& job : filled) {
+          job.overrun = overrun_;
+          job.interruption = interruption_ ? &*interruption_ : nullptr;
+        }
+        queue.launch(executable_of(request_, *launch), filled);
+      } else {
+        copy(std::get<Copy>(step), workspace.get(), queue);
+      }
+    }
+    if (jobs.size() <= max_spare_jobs) spare = std::move(jobs);
+  }
+
+  /// A copy that does not involve the run's device, or involves another GPU, goes by a queue that can make
+  /// it.
+  void copy(const Copy& copy, void* workspace, Queue& queue) const {
+    const Device own = request_.device->id();
+    const Device far = reaches(own, copy.from.device) ? copy.to.device : copy.from.device;
+    const bool is_on_host = !on_gpu(copy.from.device) && !on_gpu(copy.to.device);
+    if (reaches(own, far) || (!on_gpu(far) && !is_on_host)) return copy_on(queue, copy, workspace);
+    const std::unique_ptr<Queue> other =
+        open_device(far).queue(on_gpu(own) ? nullptr : options_.stream, options_.threads);
+    queue.wait();
+    copy_on(*other, copy, workspace);
+    other->wait();
+  }
+
+  void copy_on(Queue& queue, const Copy& copy, void* workspace) const {
+    const auto& [box, first_image, images] = copy.extent;
+    const auto is_pageable = [](const Operand& operand) {
+      return !on_gpu(operand.device) && !operand.is_pinned;
+    };
+    const Pageable pageable = is_pageable(copy.from) ? Pageable::source
+                              : is_pageable(copy.to) ? Pageable::target
+                                                     : Pageable::neither;
+    for (int p = 0; p < copy.from.shape.format.planes(); ++p) {
+      const PlaneLayout layout = layout_of(copy.from.shape.format, p);
+      const std::ptrdiff_t left = layout.bytes_before(box.left);
+      const int top = layout.rows_before(box.top);
+      const device::Plane from = addresses_.at(copy.from.planes[p].at(first_image, top, left), workspace);
+      const device::Plane to = addresses_.at(copy.to.planes[p].at(first_image, top, left), workspace);
+      for_each_slab({from.data, to.data, from.pitch, to.pitch, layout.bytes_before(box.right) - left,
+                     layout.rows_before(box.bottom) - top},
+                    images, from.batch_stride, to.batch_stride,
+                    [&](const Slab& slab) { queue.copy(slab, pageable); });
+    }
+  }
+
+  const Request& request_;
+  const RunOptions& options_;
+  Addresses addresses_;
+  std::uint32_t* overrun_;
+  std::optional<Interruption> interruption_;
+};
+
+}  // namespace
+
+Addresses::Addresses(const Request& request) : request_(request) {
+  std::size_t tables = 0;
+  for (const BoundPlan& bound : request.plans) tables = std::max(tables, bound.compiled->plan.tables.size());
+  bases_.resize(Operands::base_of(count(request.views), 0) + tables * request.plans.size());
+  for (int number = 0; const ConstView& view : request.views) {
+    bases_[Operands::base_of(number, 0)] = view.data;
+    for (int p = 1; view.format.is_yuv() && p < view.format.planes(); ++p)
+      bases_[Operands::base_of(number, p)] = plane_of(view, p).data;
+    ++number;
+  }
+}
+
+void Addresses::add_tables(Queue& queue) {
+  const int plans = count(request_.plans);
+  for (int i = 0; i < plans; ++i) {
+    const auto& [compiled, values] = request_.plans[i];
+    for (int index = 0; index < count(compiled->plan.tables); ++index) {
+      std::shared_ptr<void> table = compiled->tables.on(*request_.device, compiled->plan, index, values);
+      bases_[request_.operands.base_of_table(index, i, plans)] = table.get();
+      queue.retain(held_.emplace_back(std::move(table)));
+    }
+  }
+}
+
+void Addresses::add_workspaces(const Schedule& schedule, Queue& queue) {
+  if (schedule.run_bytes > 0)
+    bases_[run_workspace] = held_.emplace_back(queue.allocate(schedule.run_bytes)).get();
+  if (schedule.host_bytes > 0)
+    bases_[host_workspace] =
+        held_.emplace_back(open_device(Device::cpu()).allocate(schedule.host_bytes)).get();
+}
+
+device::Plane Addresses::at(const Place& place, void* workspace) const {
+  // As numbers, because row 0 of a plane need not exist.
+  const auto base =
+      reinterpret_cast<std::intptr_t>(place.base == tile_workspace ? workspace : bases_[place.base]);
+  return {std::bit_cast<std::byte*>(base + place.offset), place.pitch, place.batch_stride};
+}
+
+std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, void* workspace) const {
+  jobs.resize(std::max(jobs.size(), launch.parts.size()));
+  auto place = launch.places.begin();
+  const auto take = [&](std::vector<device::Plane>& planes, const std::vector<plan::Port>& ports) {
+    planes.resize(ports.size());
+    for (device::Plane& plane : planes) plane = at(*place++, workspace);
+  };
+  for (auto job = jobs.begin(); const Launch::Part& part : launch.parts) {
+    const BoundPlan& bound = request_.plans[part.plan];
+    const plan::Kernel& kernel = bound.compiled->plan.kernels[launch.kernel];
+    take(job->inputs, kernel.inputs);
+    take(job->outputs, kernel.outputs);
+    take(job->gathered, kernel.gathered);
+    job->source = part.source;
+    job->target = part.target;
+    job->region = part.region;
+    job->batch = launch.images;
+    job->uniforms.resize(kernel.uniforms.size());
+    std::ranges::transform(kernel.uniforms, job->uniforms.begin(),
+                           [&](const plan::Uniform& uniform) { return bits_of(uniform, bound.values); });
+    ++job;
+  }
+  return {jobs.data(), launch.parts.size()};
+}
+
+void execute(const Schedule& schedule, const Request& request, const RunOptions& options, bool waits) {
+  const Device id = request.device->id();
+  waits = waits || !on_gpu(id) ||
+          std::ranges::any_of(request.views, [&](const ConstView& view) { return view.device != id; });
+  report_earlier_overrun(id);
+
+  const std::unique_ptr<Queue> queue = request.device->queue(options.stream, options.threads);
+  std::optional<OverrunWatch> watch;
+  if (std::ranges::any_of(request.plans, [](const BoundPlan& bound) { return bound.compiled->may_overrun; }))
+    watch.emplace(*request.device, *queue, options, waits);
+  Execution execution(schedule, request, options, *queue, watch ? watch->word() : nullptr);
+  for (const Phase& phase : schedule.phases) execution.run(phase, *queue);
+  if (!waits) return;
+
+  if (schedule.phases.back().lanes == 0) queue->wait();
+  if (watch) watch->check();
+  report_earlier_overrun(id);
+}
+
+void prepare(const Schedule& schedule, const Request& request) {
+  Addresses addresses(request);
+  addresses.add_tables(*open_device(Device::cpu()).queue(nullptr, 1));
+  std::vector<Job> jobs;
+  for (const Tile& tile : schedule.phases.back().tiles) {
+    for (const Step& step : tile.steps) {
+      if (const auto* launch = std::get_if<Launch>(&step))
+        executable_of(request, *launch).prepare(addresses.fill(jobs, *launch));
+    }
+  }
+}
+
+}  // namespace pf::runtime
