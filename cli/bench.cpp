@@ -3,11 +3,11 @@
 
 #include "api/internal.hpp"
 #include "base/views.hpp"
+#include "batch/dry_run.hpp"
 #include "devices.hpp"
-#include "formats.hpp"
+#include "io/frame_formats.hpp"
 #include "measure/tune.hpp"
 #include "report.hpp"
-#include "sketch.hpp"
 #include "timings.hpp"
 
 namespace pf::cli {

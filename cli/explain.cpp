@@ -1,9 +1,9 @@
 // pixfuse explain: the plan or the source of a run, and the device that `auto` would take.
 #include "api/internal.hpp"
 #include "base/views.hpp"
+#include "batch/dry_run.hpp"
 #include "devices.hpp"
 #include "report.hpp"
-#include "sketch.hpp"
 
 namespace pf::cli {
 

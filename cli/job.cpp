@@ -5,9 +5,9 @@
 
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "formats.hpp"
+#include "batch/patterns.hpp"
+#include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
-#include "patterns.hpp"
 #include "report.hpp"
 #include "text/script.hpp"
 

@@ -3,11 +3,11 @@
 #include <mutex>
 
 #include "base/strings.hpp"
-#include "drafts.hpp"
+#include "batch/task_run.hpp"
+#include "io/atomic_files.hpp"
 #include "progress.hpp"
 #include "report.hpp"
 #include "signals.hpp"
-#include "task_run.hpp"
 
 namespace pf::cli {
 namespace {

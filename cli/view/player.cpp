@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "batch/patterns.hpp"
 #include "devices.hpp"
-#include "formats.hpp"
-#include "patterns.hpp"
+#include "io/frame_formats.hpp"
 #include "report.hpp"
 
 namespace pf::cli {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <string>
 
+#include "batch/timeline.hpp"
 #include "knobs.hpp"
 #include "mouse.hpp"
 #include "scene.hpp"
-#include "timeline.hpp"
 #include "window.hpp"
 
 namespace pf::cli {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "footage.hpp"
+#include "io/frame_reader.hpp"
 #include "job.hpp"
 #include "text/script.hpp"
 #include "watcher.hpp"

@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/axes.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "io/axes.hpp"
 #include "strides.hpp"
 #include "yuv.hpp"
 

@@ -5,8 +5,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "api/formula.hpp"
 #include "bindings.hpp"
+#include "text/formula.hpp"
 
 namespace pf::python {
 

@@ -9,12 +9,12 @@
 #include <cmath>
 #include <cstdint>
 
-#include "api/formula.hpp"
 #include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/float_mode.hpp"
 #include "base/host_shortage.hpp"
 #include "base/param_name.hpp"
+#include "text/formula.hpp"
 #include "text/script.hpp"
 
 namespace pf {

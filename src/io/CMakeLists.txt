@@ -7,6 +7,7 @@ find_package(PkgConfig REQUIRED) # CMake has no modules for these, and not all d
 pkg_check_modules(pixfuse_io_modules REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux lcms2 pugixml)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(y4m|atomic_files|frame_reader|frame_writer|metadata_policy|encodings|frame_formats)\\.cpp$")
 add_library(pixfuse_io ${sources})
 add_library(pixfuse::io ALIAS pixfuse_io)
 set_target_properties(pixfuse_io PROPERTIES EXPORT_NAME io)

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <utility>
 
+#include "base/axes.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
-#include "io/axes.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
 #include "io/npy_header.hpp"

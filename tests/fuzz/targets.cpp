@@ -18,10 +18,10 @@
 #include "io/sequence.hpp"
 #include "io/transfer.hpp"
 #include "io/xmp.hpp"
+#include "io/y4m.hpp"
 #include "ops/cube.hpp"
 #include "pixfuse/pixfuse.hpp"
 #include "support/scratch_file.hpp"
-#include "y4m.hpp"
 
 namespace pf::fuzz {
 namespace {

@@ -1,5 +1,5 @@
 // Cuts a file into frames, and says where one ends inside a frame.
-#include "footage.hpp"
+#include "io/frame_reader.hpp"
 
 #include <poll.h>
 
@@ -10,8 +10,8 @@
 
 #include "base/strings.hpp"
 #include "base/views.hpp"
-#include "formats.hpp"
 #include "io/fields.hpp"
+#include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 

@@ -1,5 +1,5 @@
 // Asks the codec about one option at a time.
-#include "encodings.hpp"
+#include "io/encodings.hpp"
 
 #include <algorithm>
 

@@ -9,10 +9,10 @@
 #include <set>
 #include <string>
 
-#include "inputs.hpp"
+#include "batch/inputs.hpp"
 #include "io/sequence.hpp"
+#include "io/y4m.hpp"
 #include "job.hpp"
-#include "y4m.hpp"
 
 namespace pf::cli {
 

@@ -7,14 +7,14 @@
 #include <set>
 #include <string>
 
+#include "batch/inputs.hpp"
+#include "batch/patterns.hpp"
+#include "batch/task_scheduler.hpp"
+#include "batch/tasks.hpp"
+#include "batch/timeline.hpp"
 #include "console.hpp"
-#include "crew.hpp"
 #include "devices.hpp"
-#include "heritage.hpp"
-#include "inputs.hpp"
-#include "patterns.hpp"
-#include "tasks.hpp"
-#include "timeline.hpp"
+#include "io/metadata_policy.hpp"
 
 namespace pf::cli {
 

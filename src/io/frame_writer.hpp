@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "batch.hpp"
-#include "drafts.hpp"
-#include "footage.hpp"
+#include "batch/batch.hpp"
+#include "io/atomic_files.hpp"
+#include "io/frame_reader.hpp"
 #include "io/mapping.hpp"
 
 namespace pf::cli {

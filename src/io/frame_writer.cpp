@@ -1,5 +1,5 @@
 // Writes pictures, arrays, Y4M and raw frames.
-#include "outlet.hpp"
+#include "io/frame_writer.hpp"
 
 #include <algorithm>
 
@@ -7,9 +7,9 @@
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "base/views.hpp"
-#include "encodings.hpp"
-#include "formats.hpp"
+#include "io/encodings.hpp"
 #include "io/fields.hpp"
+#include "io/frame_formats.hpp"
 #include "io/metadata.hpp"
 #include "io/replacement.hpp"
 #include "io/transfer.hpp"

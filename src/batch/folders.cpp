@@ -1,14 +1,14 @@
 // Lists folders, and looks into files whose names do not promise an image.
-#include "folders.hpp"
+#include "batch/folders.hpp"
 
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "batch/patterns.hpp"
 #include "console.hpp"
 #include "io/codec.hpp"
-#include "patterns.hpp"
+#include "io/y4m.hpp"
 #include "report.hpp"
-#include "y4m.hpp"
 
 namespace pf::cli {
 namespace {

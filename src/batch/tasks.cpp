@@ -1,5 +1,5 @@
 // Expands -o, and refuses what would lose a file.
-#include "tasks.hpp"
+#include "batch/tasks.hpp"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -8,9 +8,9 @@
 #include <set>
 
 #include "base/strings.hpp"
-#include "encodings.hpp"
+#include "batch/patterns.hpp"
+#include "io/encodings.hpp"
 #include "io/transfer.hpp"
-#include "patterns.hpp"
 #include "report.hpp"
 
 namespace pf::cli {

@@ -1,5 +1,5 @@
 // Reads --size, --format, --out-format and the options that amend them.
-#include "formats.hpp"
+#include "io/frame_formats.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,8 +1,8 @@
 // Decodes the main input and those of --in.
-#include "inputs.hpp"
+#include "batch/inputs.hpp"
 
 #include "base/formats.hpp"
-#include "formats.hpp"
+#include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
 #include "report.hpp"
 

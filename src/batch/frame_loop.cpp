@@ -1,5 +1,5 @@
 // This thread reads into a ring of frames, and a frame queue's threads compute and write.
-#include "conveyor.hpp"
+#include "batch/frame_loop.hpp"
 
 #include <array>
 #include <atomic>

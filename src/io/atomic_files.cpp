@@ -1,5 +1,5 @@
 // Nests one io::write_whole in the next, so that all files are open until the innermost is done.
-#include "drafts.hpp"
+#include "io/atomic_files.hpp"
 
 #include <cerrno>
 #include <vector>

@@ -1,5 +1,5 @@
 // A header is one line of fields, each a letter and its value. Colour spaces have ffmpeg's names.
-#include "y4m.hpp"
+#include "io/y4m.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 
 #include "base/fail.hpp"
 #include "base/views.hpp"
-#include "formats.hpp"
 #include "io/binary.hpp"
+#include "io/frame_formats.hpp"
 
 namespace pf::cli {
 namespace {

@@ -1,5 +1,5 @@
 // Fills in {dir}, {stem}, {ext}, {frame} and {out}.
-#include "patterns.hpp"
+#include "batch/patterns.hpp"
 
 #include <algorithm>
 #include <vector>

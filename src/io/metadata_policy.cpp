@@ -1,5 +1,5 @@
 // Colours and the orientation always stay, since the picture would look wrong without them.
-#include "heritage.hpp"
+#include "io/metadata_policy.hpp"
 
 #include "api/internal.hpp"
 #include "io/color_tags.hpp"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "footage.hpp"
+#include "io/frame_reader.hpp"
 
 namespace pf::cli {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "folders.hpp"
+#include "batch/folders.hpp"
 #include "io/codec.hpp"
 
 namespace pf::cli {

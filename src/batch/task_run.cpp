@@ -1,5 +1,5 @@
 // Takes a still, an animation or a video through the pipeline, frame by frame.
-#include "task_run.hpp"
+#include "batch/task_run.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -8,13 +8,13 @@
 #include "api/internal.hpp"
 #include "base/arithmetic.hpp"
 #include "base/views.hpp"
-#include "conveyor.hpp"
-#include "drafts.hpp"
-#include "footage.hpp"
-#include "formats.hpp"
+#include "batch/frame_loop.hpp"
+#include "batch/patterns.hpp"
+#include "io/atomic_files.hpp"
+#include "io/frame_formats.hpp"
+#include "io/frame_reader.hpp"
+#include "io/frame_writer.hpp"
 #include "io/transfer.hpp"
-#include "outlet.hpp"
-#include "patterns.hpp"
 #include "progress.hpp"
 #include "report.hpp"
 

@@ -1,8 +1,8 @@
 // Takes shapes from files, or else from the options.
-#include "sketch.hpp"
+#include "batch/dry_run.hpp"
 
 #include "base/views.hpp"
-#include "formats.hpp"
+#include "io/frame_formats.hpp"
 #include "report.hpp"
 
 namespace pf::cli {

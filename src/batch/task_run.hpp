@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "batch.hpp"
+#include "batch/batch.hpp"
 
 namespace pf::cli {
 

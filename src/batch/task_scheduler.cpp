@@ -1,5 +1,5 @@
 // Each thread takes a task from decoding to encoding, so its pixels stay in that core's cache.
-#include "crew.hpp"
+#include "batch/task_scheduler.hpp"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "footage.hpp"
+#include "io/frame_reader.hpp"
 
 namespace pf::cli {
 

@@ -1,5 +1,5 @@
 // The rules by which arrays become images, and images arrays.
-#include "io/axes.hpp"
+#include "base/axes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,5 +1,5 @@
 // Writes a formula as pixel code. Nothing recurses, since a C++ loop can make a formula of any depth.
-#include "api/formula.hpp"
+#include "text/formula.hpp"
 
 #include <fmt/args.h>
 #include <fmt/format.h>
