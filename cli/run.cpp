@@ -47,7 +47,7 @@ int run(const RunArgs& args) {
     const std::size_t tasks = batch.tasks.all().size();
     total += tasks;
     Progress progress("file", tasks);
-    batch.crew.run(tasks, [&](std::size_t index) {
+    batch.scheduler.run(tasks, [&](std::size_t index) {
       attempt(batch, index, tally);
       progress.count();
     });

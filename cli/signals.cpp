@@ -22,7 +22,7 @@ void handle_signals() {
     std::thread([endings] {
       int signal = 0;
       sigwait(&endings, &signal);
-      io::abandon_drafts();
+      io::abandon_unfinished_files();
       pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
       std::raise(signal);
     }).detach();

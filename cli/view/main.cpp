@@ -29,9 +29,9 @@ class Viewer {
   explicit Viewer(const JobArgs& args)
       : player_(args),
         window_(player_.shape()),
-        frame_period_(1 / (args.fps.empty() && !player_.scene().footage().is_video()
+        frame_period_(1 / (args.fps.empty() && !player_.scene().reader().is_video()
                                ? window_.refresh_rate()
-                               : player_.scene().footage().fps(player_.scene().job()))) {}
+                               : player_.scene().reader().fps(player_.scene().job()))) {}
 
   int run() {
     while (is_open_) {

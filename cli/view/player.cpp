@@ -36,20 +36,20 @@ Player::Player(const JobArgs& args)
     : scene_(args), device_(device_for(scene_.job())), timeline_(scene_.job()) {
   adopt_params();
   const Job& job = scene_.job();
-  if (const std::string note = assumption(scene_.footage().input().view.shape(), "--"); !note.empty()) {
+  if (const std::string note = assumption(scene_.reader().input().view.shape(), "--"); !note.empty()) {
     say_note(fmt::format("{}: {}", job.inputs.front().name, note));
   }
 }
 
 Shape Player::shape() {
-  return scene_.job().pipeline.output_shape(scene_.footage().input().view.shape(), options());
+  return scene_.job().pipeline.output_shape(scene_.reader().input().view.shape(), options());
 }
 
 void Player::render(Window& window) {
   if (!is_loaded_) return;
   attempt([&] {
     const Pipeline& pipeline = scene_.job().pipeline;
-    const ConstView& input = scene_.footage().input().view;
+    const ConstView& input = scene_.reader().input().view;
     const RunOptions now = options();
     const Shape shape = pipeline.output_shape(input.shape(), now);
     window.draw(shape, [&](const View& texture) {
@@ -129,8 +129,8 @@ void Player::adopt_params() {
 
 RunOptions Player::options() {
   if (scene_.is_video()) {
-    frame_ = scene_.footage().number();
-    seconds_ = static_cast<double>(frame_) / scene_.footage().fps(scene_.job());
+    frame_ = scene_.reader().number();
+    seconds_ = static_cast<double>(frame_) / scene_.reader().fps(scene_.job());
   }
   RunOptions options = scene_.options(frame_);
   options.device = device_;

@@ -35,7 +35,7 @@ bool Scene::poll() {
   const std::vector<std::filesystem::path> saved = watcher_.changes();
   for (const std::filesystem::path& path : saved) {
     if (path == args_.file) source_.reset();
-    if (input() && path == input()->path) footage_.reset();
+    if (input() && path == input()->path) reader_.reset();
     further_.forget(path);
   }
   return !saved.empty();
@@ -54,7 +54,7 @@ void Scene::load() {
   job_ = std::move(job);
   for (const auto& [name, place] : further_places(job_, input() ? input()->path : ""))
     watcher_.add(place.path);
-  if (!footage_) open_footage();
+  if (!reader_) open_reader();
 }
 
 std::string Scene::name() const {
@@ -65,14 +65,14 @@ std::string Scene::name() const {
 }
 
 bool Scene::advance() {
-  if (footage_->is_starved()) return false;
-  if (footage_->advance()) return true;
+  if (reader_->is_starved()) return false;
+  if (reader_->advance()) return true;
   rewind();
   return !io::is_stream(*input());
 }
 
 void Scene::rewind() {
-  if (is_video() && !io::is_stream(*input())) open_footage();
+  if (is_video() && !io::is_stream(*input())) open_reader();
 }
 
 RunOptions Scene::options(std::int64_t frame) {
@@ -86,14 +86,14 @@ std::optional<io::Place> Scene::input() const {
   return job_.inputs.empty() ? std::nullopt : std::optional(job_.inputs.front());
 }
 
-void Scene::open_footage() {
+void Scene::open_reader() {
   if (input()) watcher_.add(input()->path);
-  Footage footage(input(), job_.frame, args_);
-  footage.look_ahead();
-  if (const int images = footage.input().view.batch; images > 1) {
+  FrameReader reader(input(), job_.frame, args_);
+  reader.look_ahead();
+  if (const int images = reader.input().view.batch; images > 1) {
     fail(Error::Kind::file, "{}: it is a batch of {} images, and a window shows one", input()->name, images);
   }
-  footage_ = std::move(footage);
+  reader_ = std::move(reader);
 }
 
 }  // namespace pf::cli

@@ -27,8 +27,8 @@ class Scene {
   /// The file that says most about the scene, or nothing.
   [[nodiscard]] std::string name() const;
 
-  [[nodiscard]] bool is_video() const { return footage_ && footage_->is_video(); }
-  [[nodiscard]] const Footage& footage() const { return *footage_; }
+  [[nodiscard]] bool is_video() const { return reader_ && reader_->is_video(); }
+  [[nodiscard]] const FrameReader& reader() const { return *reader_; }
   /// Goes to the next raw frame. A file starts over at its end; a pipe that has none returns false.
   bool advance();
   void rewind();
@@ -38,7 +38,7 @@ class Scene {
 
  private:
   [[nodiscard]] std::optional<io::Place> input() const;
-  void open_footage();
+  void open_reader();
 
   JobArgs args_;
   Watcher watcher_;
@@ -46,7 +46,7 @@ class Scene {
   std::string first_named_;
   text::Script script_;
   Job job_;
-  std::optional<Footage> footage_;
+  std::optional<FrameReader> reader_;
   FurtherImages further_;
 };
 

@@ -28,10 +28,10 @@ class Batch {
   const Job& job;
   const RunArgs& args;
   Tasks tasks;
-  Crew crew{args.job.threads, args.memory};
+  TaskScheduler scheduler{args.job.threads, args.memory};
   measure::DeviceChooser chooser{};
   const Timeline timeline{job};
-  const Heritage heritage{job.pipeline, args};
+  const MetadataPolicy metadata_policy{job.pipeline, args};
   FurtherImages further;  ///< Those that serve every task, each of which starts with a copy.
 
  private:

@@ -7,10 +7,10 @@
 
 namespace pf::cli {
 
-Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args))) {
+DryRun::DryRun(const JobArgs& args) : job(make_job(args, pipeline_source(args))) {
   if (job.inputs.size() > 1) refuse("this command takes one input, not {}", job.inputs.size());
   if (!job.inputs.empty()) {
-    input = footage_.emplace(job.inputs.front(), job.frame, args).input().view;
+    input = reader_.emplace(job.inputs.front(), job.frame, args).input().view;
   } else if (job.pipeline.takes_input() || !args.size.empty() || !args.format.empty()) {
     input = dense_view(frame_shape(args.size.empty() ? "1920x1080" : args.size,
                                    args.format.empty() ? "rgb24" : args.format, args));
@@ -30,7 +30,7 @@ Sketch::Sketch(const JobArgs& args) : job(make_job(args, pipeline_source(args)))
   options.outputs.pop_back();
 }
 
-void Sketch::move_to(Device device) {
+void DryRun::move_to(Device device) {
   job.options.device = device;
   input = dense_view(input.shape(), device);
   output.device = device;

@@ -8,21 +8,21 @@
 
 namespace pf::cli {
 
-class Sketch {
+class DryRun {
  public:
-  explicit Sketch(const JobArgs& args);
+  explicit DryRun(const JobArgs& args);
 
   Job job;  ///< Its options have views for all further inputs and outputs.
   ConstView input;
   View output;
 
   /// How many frames `run` would take.
-  [[nodiscard]] std::size_t frames() const { return footage_ ? footage_->frames_left(1) : 1; }
+  [[nodiscard]] std::size_t frames() const { return reader_ ? reader_->frames_left(1) : 1; }
   /// Runs on that device and, with no pixels, has all views there.
   void move_to(Device device);
 
  private:
-  std::optional<Footage> footage_;
+  std::optional<FrameReader> reader_;
   FurtherImages further_;
 };
 

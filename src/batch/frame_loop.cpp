@@ -15,13 +15,13 @@ struct Slot {
   Image input;
   std::vector<Image> further, results;
 
-  void suit(Device wanted, const Footage& footage, std::span<const Named<Shape>> outputs) {
+  void suit(Device wanted, const FrameReader& reader, std::span<const Named<Shape>> outputs) {
     if (!results.empty() && (on_gpu(device) || !on_gpu(wanted))) return;
     device = wanted;
     const auto allocate = [&](const Shape& shape) {
       return on_gpu(device) ? Image::pinned(shape, device) : Image(shape);
     };
-    if (footage.is_video()) input = allocate(footage.input().view.shape());
+    if (reader.is_video()) input = allocate(reader.input().view.shape());
     results.clear();
     for (const auto& [name, shape] : outputs) results.push_back(allocate(shape));
   }
@@ -29,15 +29,15 @@ struct Slot {
 
 }  // namespace
 
-void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
-            const FrameSteps& steps) {
-  std::array<Slot, frames_conveyed> ring;
+void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
+                const FrameSteps& steps) {
+  std::array<Slot, frames_in_flight> ring;
   std::atomic<bool> has_failed = false;
-  FrameQueue queue(pipeline, frames_conveyed - 1);
+  FrameQueue queue(pipeline, frames_in_flight - 1);
   for (std::size_t turn = 0; !has_failed; ++turn) {
     Slot& slot = ring.at(turn % ring.size());
     const Device device = steps.choose_device();
-    slot.suit(device, footage, outputs);
+    slot.suit(device, reader, outputs);
     if (!steps.advance(slot.input)) break;
     RunOptions options;
     std::tie(options, slot.further) = steps.options();
@@ -45,8 +45,8 @@ void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Na
     for (std::size_t i = 0; i + 1 < outputs.size(); ++i)
       options.outputs.push_back({outputs[i].name, slot.results[i]});
     queue.submit(
-        footage.input().view, slot.results.back(), std::move(options),
-        [&, number = footage.number(), parameters = footage.parameters()](const std::exception_ptr& error) {
+        reader.input().view, slot.results.back(), std::move(options),
+        [&, number = reader.number(), parameters = reader.parameters()](const std::exception_ptr& error) {
           if (has_failed) return;
           try {
             steps.deliver(number, parameters, error, slot.results);

@@ -9,12 +9,12 @@
 namespace pf::cli {
 
 /// One each to read, to compute and to write, and one to wait between them.
-inline constexpr int frames_conveyed = 4;
+inline constexpr int frames_in_flight = 4;
 
 struct FrameSteps {
-  /// For the footage's next frame.
+  /// For the reader's next frame.
   std::function<Device()> choose_device;
-  /// Goes on to that frame, as Footage::advance does.
+  /// Goes on to that frame, as FrameReader::advance does.
   std::function<bool(Image)> advance;
   /// For its present one. It also gives the further inputs, to keep while the frame is under way.
   std::function<std::pair<RunOptions, std::vector<Image>>()> options;
@@ -26,7 +26,7 @@ struct FrameSteps {
 
 /// `outputs` have the main one last. It stops at the first error, and throws it once all earlier frames have
 /// been delivered.
-void convey(const Footage& footage, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
-            const FrameSteps& steps);
+void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
+                const FrameSteps& steps);
 
 }  // namespace pf::cli

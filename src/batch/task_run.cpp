@@ -73,23 +73,23 @@ class TaskRun {
         job_(batch.job),
         task_(batch.tasks.all()[index]),
         tasks_left_(batch.tasks.all().size() - index),
-        reserve_([&batch, index](std::size_t bytes) { batch.crew.reserve(index, bytes); }),
-        footage_(task_.input, job_.frame, batch.args.job, batch.args.frames, reserve_),
+        reserve_([&batch, index](std::size_t bytes) { batch.scheduler.reserve(index, bytes); }),
+        reader_(task_.input, job_.frame, batch.args.job, batch.args.frames, reserve_),
         further_(batch.further) {
-    if (batch.tasks.all().size() == 1) progress_.emplace("frame", footage_.total());
+    if (batch.tasks.all().size() == 1) progress_.emplace("frame", reader_.total());
   }
 
   bool operator()() {
     if (batch_.args.frames == 0 && asks_for_frames(job_, batch_.args)) {
-      footage_.expect_frames();
-      if (!footage_.moves()) refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
+      reader_.expect_frames();
+      if (!reader_.moves()) refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
     }
-    if (!footage_.moves() && batch_.timeline.moves()) footage_.look_ahead();  // A still keeps its params.
-    if (footage_.is_video()) batch_.note_once(*task_.input, assumption(footage_.frame_shape(), "--"));
+    if (!reader_.moves() && batch_.timeline.moves()) reader_.look_ahead();  // A still keeps its params.
+    if (reader_.is_video()) batch_.note_once(*task_.input, assumption(reader_.frame_shape(), "--"));
     bool has_written = false;
     do {
       has_written |= write_files();
-    } while (task_.is_numbered && footage_.advance());
+    } while (task_.is_numbered && reader_.advance());
     if (unreadable_) std::rethrow_exception(unreadable_);
     return has_written;
   }
@@ -99,40 +99,40 @@ class TaskRun {
   bool write_files() {
     settle_shapes();
     const std::vector<io::Place>& places = places_ =
-        batch_.tasks.claim_outputs(task_, footage_.number(), shapes_);
+        batch_.tasks.claim_outputs(task_, reader_.number(), shapes_);
     if (batch_.args.skip_existing && std::ranges::all_of(places, is_written)) {
       count_frame();
       return false;
     }
     const std::vector<Target> targets = targets_for(places);
-    Outlet& outlet = outlet_.emplace(batch_, task_, footage_, targets);
-    const io::Codec* const codec = outlet.codec();
+    FrameWriter& writer = writer_.emplace(batch_, task_, reader_, targets);
+    const io::Codec* const codec = writer.codec();
     flattens_ = !is_array(codec);
     if (codec == nullptr) {
-      footage_.split_fields();
-    } else if (footage_.y4m() && footage_.y4m()->is_interlaced()) {
+      reader_.split_fields();
+    } else if (reader_.y4m() && reader_.y4m()->is_interlaced()) {
       batch_.note_once(*task_.input, "it is interlaced, and each picture holds both fields of a frame");
     }
     plan_results();
     compute();
     const bool stacks = is_array(codec) && !task_.is_numbered;
-    if (stacks) footage_.look_ahead();
-    if (stacks && footage_.moves()) {
+    if (stacks) reader_.look_ahead();
+    if (stacks && reader_.moves()) {
       results_ = stack(results_, [&] {
         count_frame();
         return compute_next();
       });
-    } else if (!task_.is_numbered && holds_one_frame(codec, places.front()) && footage_.advance()) {
+    } else if (!task_.is_numbered && holds_one_frame(codec, places.front()) && reader_.advance()) {
       fail(Error::Kind::file, "{}: it has several frames, and {} holds one; {}", task_.input->name,
            codec->name, ways_to_write_frames);
     }
     if (task_.makes_folders) std::ranges::for_each(places, make_folders);
     write_together(places, [&](std::span<const Draft> drafts) {
       const auto write = [&](std::span<const Image> results, const std::string& parameters) {
-        outlet.append(drafts, results, parameters);
+        writer.append(drafts, results, parameters);
         if (!stacks) count_frame();
       };
-      write(results_, footage_.parameters());
+      write(results_, reader_.parameters());
       if (!task_.is_numbered && !stacks) write_rest(write);
       // The frames that could be read must not take the place of the only copy of the others.
       if (unreadable_ && std::ranges::any_of(targets, &Target::replaced)) std::rethrow_exception(unreadable_);
@@ -142,8 +142,8 @@ class TaskRun {
 
   void settle_shapes() {
     const RunOptions options = present_options();
-    shapes_ = naming_frame(task_, footage_.number(),
-                           [&] { return job_.pipeline.output_shapes(footage_.frame_shape(), options); });
+    shapes_ = naming_frame(task_, reader_.number(),
+                           [&] { return job_.pipeline.output_shapes(reader_.frame_shape(), options); });
   }
 
   std::vector<Target> targets_for(const std::vector<io::Place>& places) {
@@ -162,15 +162,15 @@ class TaskRun {
   const io::Decoded* input_at(const io::Place& output) {
     if (!batch_.args.overwrite) return nullptr;
     if (task_.input && replaces(output, *task_.input)) {
-      footage_.look_ahead();
-      if (footage_.is_video() && batch_.args.frames != 0) {
+      reader_.look_ahead();
+      if (reader_.is_video() && batch_.args.frames != 0) {
         fail(Error::Kind::file,
              "{}: its result would keep only the frames that --frames takes; name another output",
              task_.input->name);
       }
-      return &footage_.input().file;
+      return &reader_.input().file;
     }
-    for (const auto& [name, place] : further_places(job_, task_.input_path(), footage_.number())) {
+    for (const auto& [name, place] : further_places(job_, task_.input_path(), reader_.number())) {
       if (replaces(output, place)) return &further_.file(name);
     }
     return nullptr;
@@ -178,10 +178,10 @@ class TaskRun {
 
   /// Gives the shapes their stored formats, and allocates the results unless they have those shapes already.
   void plan_results() {
-    outlet_->plan(shapes_, present_options());
-    for (auto& [name, shape] : shapes_) shape.batch *= footage_.has_split_fields() ? 2 : 1;
+    writer_->plan(shapes_, present_options());
+    for (auto& [name, shape] : shapes_) shape.batch *= reader_.has_split_fields() ? 2 : 1;
     if (results_.empty()) {
-      estimate_ = naming_frame(task_, footage_.number(), [&] { return estimate_frame(); });
+      estimate_ = naming_frame(task_, reader_.number(), [&] { return estimate_frame(); });
       reserve_(working_bytes());
     }
     results_.resize(shapes_.size());
@@ -196,64 +196,64 @@ class TaskRun {
     for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
-    return measure::estimate(api::runner_of(job_.pipeline), {footage_.input().view, output, options});
+    return measure::estimate(api::runner_of(job_.pipeline), {reader_.input().view, output, options});
   }
 
   /// Beside what the input has taken. An encoder may keep a copy of its picture.
   [[nodiscard]] std::size_t working_bytes() const {
-    const std::size_t frame = footage_.is_video() ? dense_bytes(footage_.input().view.shape()) : 0;
+    const std::size_t frame = reader_.is_video() ? dense_bytes(reader_.input().view.shape()) : 0;
     std::size_t results = 0;
     for (const auto& [name, shape] : shapes_) results += dense_bytes(shape);
-    return estimate_.workspace_bytes + results + (frame + results) * (footage_.moves() ? frames_conveyed : 1);
+    return estimate_.workspace_bytes + results + (frame + results) * (reader_.moves() ? frames_in_flight : 1);
   }
 
   void write_rest(const std::function<void(std::span<const Image>, const std::string& parameters)>& write) {
-    while (footage_.number() + 1 < frames_in_turn || footage_.is_picture_stream()) {
+    while (reader_.number() + 1 < frames_in_turn || reader_.is_picture_stream()) {
       if (!compute_next()) return;
-      write(results_, footage_.parameters());
+      write(results_, reader_.parameters());
     }
-    convey(footage_, job_.pipeline, shapes_,
-           {.choose_device = [&] { return choose_device(); },
-            .advance = [&](Image buffer) { return advance(std::move(buffer)); },
-            .options =
-                [&] {
-                  RunOptions options = present_options();
-                  return std::pair(std::move(options), further_.images());
-                },
-            .deliver =
-                [&](std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
-                    std::span<const Image> results) {
-                  if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
-                  write(results, parameters);
-                }});
+    frame_loop(reader_, job_.pipeline, shapes_,
+               {.choose_device = [&] { return choose_device(); },
+                .advance = [&](Image buffer) { return advance(std::move(buffer)); },
+                .options =
+                    [&] {
+                      RunOptions options = present_options();
+                      return std::pair(std::move(options), further_.images());
+                    },
+                .deliver =
+                    [&](std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
+                        std::span<const Image> results) {
+                      if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
+                      write(results, parameters);
+                    }});
   }
 
   void compute() {
-    const ConstView& input = footage_.input().view;
+    const ConstView& input = reader_.input().view;
     RunOptions options = present_options();
     for (int i = 0; i + 1 < count(shapes_); ++i) options.outputs.push_back({shapes_[i].name, results_[i]});
-    naming_frame(task_, footage_.number(), [&] {
-      options.threads = batch_.crew.threads_each();
+    naming_frame(task_, reader_.number(), [&] {
+      options.threads = batch_.scheduler.threads_each();
       options.device = choose_device();
       const auto start = std::chrono::steady_clock::now();
       job_.pipeline.run(input, results_.back(), options);
       // Under --fast, a clock would decide the bits.
-      if (footage_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())
+      if (reader_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())
         estimate_.cpu = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     });
   }
 
   bool compute_next() {
-    if (!advance(footage_.input().file.image)) return false;
+    if (!advance(reader_.input().file.image)) return false;
     compute();
     return true;
   }
 
-  /// A frame that cannot be read, or does not suit the output, ends the footage. Its error waits until the
+  /// A frame that cannot be read, or does not suit the output, ends the reader. Its error waits until the
   /// whole ones are written.
   bool advance(Image buffer) try {
-    if (!footage_.advance(std::move(buffer))) return false;
-    if (footage_.is_picture_stream()) {
+    if (!reader_.advance(std::move(buffer))) return false;
+    if (reader_.is_picture_stream()) {
       settle_shapes();
       plan_results();
     }
@@ -265,17 +265,17 @@ class TaskRun {
 
   Device choose_device() {
     return job_.options.device ? *job_.options.device
-                               : batch_.chooser.choose(estimate_, footage_.frames_left(tasks_left_));
+                               : batch_.chooser.choose(estimate_, reader_.frames_left(tasks_left_));
   }
 
   RunOptions present_options() {
-    const std::int64_t number = footage_.number();
+    const std::int64_t number = reader_.number();
     RunOptions options = job_.options;
     options.flatten = flattens_;
     options.inputs = further_.load(further_places(job_, task_.input_path(), number),
                                    decoding_for(batch_.args.job, number == 0 ? reserve_ : nullptr));
-    if (footage_.moves())
-      batch_.timeline.set(options, static_cast<double>(number) / footage_.fps(job_), number);
+    if (reader_.moves())
+      batch_.timeline.set(options, static_cast<double>(number) / reader_.fps(job_), number);
     return options;
   }
 
@@ -288,12 +288,12 @@ class TaskRun {
   const Task& task_;
   std::size_t tasks_left_;
   Reserve reserve_;
-  Footage footage_;
+  FrameReader reader_;
   FurtherImages further_;
   std::optional<Progress> progress_;
   measure::Estimate estimate_;
   std::vector<io::Place> places_;
-  std::optional<Outlet> outlet_;
+  std::optional<FrameWriter> writer_;
   bool flattens_ = true;
   std::set<std::pair<std::size_t, std::string>> noted_;
   std::vector<Named<Shape>> shapes_;

@@ -22,10 +22,10 @@ std::size_t installed_memory() {
 
 }  // namespace
 
-Crew::Crew(int threads, std::size_t memory)
+TaskScheduler::TaskScheduler(int threads, std::size_t memory)
     : threads_(threads_up_to(INT_MAX, threads)), cap_(memory != 0 ? memory : installed_memory() / 2) {}
 
-void Crew::run(std::size_t tasks, const std::function<void(std::size_t)>& work) {
+void TaskScheduler::run(std::size_t tasks, const std::function<void(std::size_t)>& work) {
   {
     std::vector<std::jthread> others;
     try {
@@ -38,7 +38,7 @@ void Crew::run(std::size_t tasks, const std::function<void(std::size_t)>& work) 
   if (error_) std::rethrow_exception(error_);
 }
 
-void Crew::serve(std::size_t tasks, const std::function<void(std::size_t)>& work) {
+void TaskScheduler::serve(std::size_t tasks, const std::function<void(std::size_t)>& work) {
   std::unique_lock lock(mutex_);
   while (next_ < tasks && !error_) {
     const std::size_t task = next_++;
@@ -56,7 +56,7 @@ void Crew::serve(std::size_t tasks, const std::function<void(std::size_t)>& work
   }
 }
 
-void Crew::reserve(std::size_t task, std::size_t bytes) {
+void TaskScheduler::reserve(std::size_t task, std::size_t bytes) {
   std::unique_lock lock(mutex_);
   ++waiting_;
   task_ended_.wait(lock, [&] { return bytes_ + bytes <= cap_ || held_.begin()->first == task; });
@@ -65,7 +65,7 @@ void Crew::reserve(std::size_t task, std::size_t bytes) {
   bytes_ += bytes;
 }
 
-int Crew::threads_each() const {
+int TaskScheduler::threads_each() const {
   const std::scoped_lock lock(mutex_);
   return threads_ / (static_cast<int>(held_.size()) - waiting_);
 }

@@ -10,10 +10,10 @@
 
 namespace pf::cli {
 
-class Crew {
+class TaskScheduler {
  public:
   /// 0 is all threads, and half of the machine's or the container's memory.
-  Crew(int threads, std::size_t memory);
+  TaskScheduler(int threads, std::size_t memory);
 
   /// Starts the tasks in order. If one throws, no more start, and the error follows once the others end.
   void run(std::size_t tasks, const std::function<void(std::size_t task)>& work);

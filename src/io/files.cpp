@@ -181,7 +181,7 @@ void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill
   close_checked(std::move(file));
 }
 
-void abandon_drafts() {
+void abandon_unfinished_files() {
   drafts().mutex.lock();
   for (const fs::path& path : drafts().paths) unlink(path.c_str());
 }

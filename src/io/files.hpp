@@ -36,7 +36,7 @@ bool is_stream(const Place& place);
 void write_whole(const Place& place, const std::function<void(std::FILE*)>& fill);
 
 /// Removes the hidden files that are being written, and lets no more appear. The process has to end next.
-void abandon_drafts();
+void abandon_unfinished_files();
 
 /// If the file is a pipe, lets it hold more, so that video takes fewer trips through it.
 void widen_pipe(std::FILE* file);

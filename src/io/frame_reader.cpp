@@ -30,8 +30,8 @@ bool is_at_end(std::FILE* file) {
 
 }  // namespace
 
-Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
-                 int frames, const Reserve& reserve)
+FrameReader::FrameReader(std::optional<io::Place> place, const std::optional<Shape>& frame,
+                         const JobArgs& args, int frames, const Reserve& reserve)
     : place_(std::move(place)), args_(args), limit_(frames), total_(std::max(frames, 1)) {
   if (!place_) return;
   File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
@@ -63,22 +63,22 @@ Footage::Footage(std::optional<io::Place> place, const std::optional<Shape>& fra
   });
 }
 
-double Footage::fps(const Job& job) const {
+double FrameReader::fps(const Job& job) const {
   return args_.fps.empty() && y4m_ && y4m_->fps() > 0 ? y4m_->fps() : job.fps;
 }
 
-std::size_t Footage::frames_left(std::size_t inputs) const {
+std::size_t FrameReader::frames_left(std::size_t inputs) const {
   const std::size_t done = number_;
   return std::max(inputs * total_.value_or(2 * done + 1), done + 1) - done;
 }
 
-bool Footage::is_starved() const {
+bool FrameReader::is_starved() const {
   if (!is_video() || (pictures_ && pictures_->is_ahead())) return false;
   pollfd source{.fd = fileno(file_.get()), .events = POLLIN, .revents = 0};
   return poll(&source, 1, 0) == 0;
 }
 
-bool Footage::advance(Image buffer) {
+bool FrameReader::advance(Image buffer) {
   if (number_ + 1 == limit_) return false;
   look_ahead();
   if (!moves()) return false;
@@ -93,11 +93,11 @@ bool Footage::advance(Image buffer) {
   return true;
 }
 
-void Footage::look_ahead() {
+void FrameReader::look_ahead() {
   if (pictures_ && !has_several_pictures_) has_several_pictures_ = has_next_picture();
 }
 
-bool Footage::has_next_picture() {
+bool FrameReader::has_next_picture() {
   if (has_ended_) return false;
   has_ended_ = !io::naming(*place_, [&] { return pictures_->has_next(); });
   if (const std::uint64_t bytes = pictures_->trailer_bytes(); has_ended_ && bytes > 0) {
@@ -107,7 +107,7 @@ bool Footage::has_next_picture() {
   return !has_ended_;
 }
 
-void Footage::read_picture(std::int64_t number, const Reserve& reserve) {
+void FrameReader::read_picture(std::int64_t number, const Reserve& reserve) {
   const io::Place frame{{}, number == 0 ? place_->name : fmt::format("{}, frame {}", place_->name, number)};
   io::Decoding decoding = main_decoding(args_, reserve);
   decoding.options.on_note = [&](const std::string& text) {
@@ -116,13 +116,13 @@ void Footage::read_picture(std::int64_t number, const Reserve& reserve) {
   input_ = io::naming(frame, [&] { return main_input(pictures_->next(decoding), args_); });
 }
 
-Shape Footage::frame_shape() const {
+Shape FrameReader::frame_shape() const {
   Shape shape = input_.view.shape();
   if (has_split_fields_) shape.batch = 1;
   return shape;
 }
 
-void Footage::split_fields() {
+void FrameReader::split_fields() {
   if (!y4m_ || !y4m_->is_interlaced() || has_split_fields_) return;
   Shape shape = frame_shape();
   shape.batch = 2;
@@ -132,7 +132,7 @@ void Footage::split_fields() {
   take_frame(std::move(pair));
 }
 
-void Footage::open_video(const Shape& frame, const Reserve& reserve) {
+void FrameReader::open_video(const Shape& frame, const Reserve& reserve) {
   input_.view = {.width = frame.width, .height = frame.height, .format = frame.format};
   if (is_at_end(file_.get()))
     fail(Error::Kind::file, "{}", y4m_ ? "it has a Y4M header, but no frame" : "the file is empty");
@@ -149,7 +149,7 @@ void Footage::open_video(const Shape& frame, const Reserve& reserve) {
   read_frame(Image(frame), 0);
 }
 
-void Footage::read_frame(Image buffer, std::int64_t number) {
+void FrameReader::read_frame(Image buffer, std::int64_t number) {
   const std::optional<std::string> parameters = y4m_ ? read_y4m_frame_header(file_.get()) : "";
   const std::size_t whole = dense_bytes(frame_shape());
   const std::size_t bytes = parameters ? std::fread(buffer.data(), 1, whole, file_.get()) : 0;
@@ -159,13 +159,13 @@ void Footage::read_frame(Image buffer, std::int64_t number) {
   take_frame(std::move(buffer));
 }
 
-void Footage::take_frame(Image buffer) {
+void FrameReader::take_frame(Image buffer) {
   if (has_split_fields_) io::split_fields(buffer, y4m_->is_interlaced(parameters_));
   input_.view = buffer.view();
   input_.file.image = std::move(buffer);
 }
 
-void Footage::fail_as_cut(std::int64_t number, std::size_t bytes) const {
+void FrameReader::fail_as_cut(std::int64_t number, std::size_t bytes) const {
   const Shape frame = frame_shape();
   const std::size_t whole = dense_bytes(frame);
   if (y4m_)

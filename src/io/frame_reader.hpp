@@ -17,12 +17,12 @@
 namespace pf::cli {
 
 /// Its errors name the file.
-class Footage {
+class FrameReader {
  public:
   /// Reads the first frame. A generator has no `place`, and only raw frames have a `frame`.
   /// `frames` is how many to take, or 0 for those that the file has.
-  Footage(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
-          int frames = 0, const Reserve& reserve = {});
+  FrameReader(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
+              int frames = 0, const Reserve& reserve = {});
 
   [[nodiscard]] const Input& input() const { return input_; }
   [[nodiscard]] const std::optional<Y4mHeader>& y4m() const { return y4m_; }

@@ -17,36 +17,37 @@
 
 namespace pf::cli {
 
-Outlet::Outlet(Batch& batch, const Task& task, const Footage& footage, std::vector<Target> targets)
+FrameWriter::FrameWriter(Batch& batch, const Task& task, const FrameReader& reader,
+                         std::vector<Target> targets)
     : batch_(batch),
       args_(batch.args),
       task_(task),
-      footage_(footage),
+      reader_(reader),
       targets_(std::move(targets)),
       codec_(task.codec),
       follows_input_(codec_ == nullptr && !task.writes_frames && !task.writes_y4m) {
-  bool writes_y4m = task.writes_y4m || (follows_input_ && footage.y4m());
+  bool writes_y4m = task.writes_y4m || (follows_input_ && reader.y4m());
   for (const Target& target : targets_) {
     if (target.replaced == nullptr || task.writes_frames) continue;
     const bool is_picture = target.replaced->codec != nullptr;
     codec_ = is_picture ? &io::codec_in_place(*target.replaced, task.codec) : nullptr;
-    writes_y4m = !is_picture && (footage.y4m() || task.writes_y4m);
+    writes_y4m = !is_picture && (reader.y4m() || task.writes_y4m);
     follows_input_ = false;
   }
   if (writes_y4m) {
-    y4m_ = footage.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
+    y4m_ = reader.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
     if (y4m_->rate.empty() || !args_.job.fps.empty()) y4m_->rate = y4m_rate(batch.job.fps);
   } else if (follows_input_ && args_.job.out_tags.given()) {
     refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
   }
 }
 
-const io::Codec* Outlet::codec() const {
+const io::Codec* FrameWriter::codec() const {
   if (!follows_input_ || y4m_) return codec_;
-  return task_.input ? footage_.input().file.codec : io::codec_by_extension("generated.png");
+  return task_.input ? reader_.input().file.codec : io::codec_by_extension("generated.png");
 }
 
-void Outlet::plan(std::vector<Named<Shape>>& shapes, const RunOptions& options) {
+void FrameWriter::plan(std::vector<Named<Shape>>& shapes, const RunOptions& options) {
   // Frames that join those before them in one array or one video.
   const bool joins = !outputs_.empty() && (planned_codec_ == nullptr || is_array(planned_codec_));
   if (!joins) planned_codec_ = codec();
@@ -62,16 +63,16 @@ void Outlet::plan(std::vector<Named<Shape>>& shapes, const RunOptions& options) 
            "{}: frame {} comes out as {}, and those before it as {}; resize and convert them all alike, or "
            "put "
            "{{frame:04}} in -o",
-           targets_[i].place.name, footage_.number(), describe(shape), describe(outputs_[i].stored));
+           targets_[i].place.name, reader_.number(), describe(shape), describe(outputs_[i].stored));
     }
   }
   if (!joins) outputs_ = std::move(outputs);
 }
 
-Outlet::Output Outlet::plan_picture(int index, Shape shape, const RunOptions& options) {
+FrameWriter::Output FrameWriter::plan_picture(int index, Shape shape, const RunOptions& options) {
   const auto& [place, replaced, say] = targets_[index];
   const io::Codec& codec = *planned_codec_;
-  const io::Decoded& source = replaced != nullptr ? *replaced : footage_.input().file;
+  const io::Decoded& source = replaced != nullptr ? *replaced : reader_.input().file;
   const bool keeps_all = replaced != nullptr && !args_.strip;
   std::vector<std::string> notes;  // They are not true of a file that is refused.
   const NoteHandler note = [&](const std::string& text) { notes.push_back(text); };
@@ -92,11 +93,11 @@ Outlet::Output Outlet::plan_picture(int index, Shape shape, const RunOptions& op
 
   io::Losses losses = source.unread;
   if (is_array(&codec)) {
-    encoding.source_axes = footage_.input().file.axes;
+    encoding.source_axes = reader_.input().file.axes;
   } else {
-    Metadata metadata = batch_.heritage.of(source, replaced != nullptr, note);
+    Metadata metadata = batch_.metadata_policy.of(source, replaced != nullptr, note);
     io::exif::Resolution resolution{metadata.dpi_x, metadata.dpi_y};
-    if (&source != &footage_.input().file) {  // Nothing tells where a further input's pixels have gone.
+    if (&source != &reader_.input().file) {  // Nothing tells where a further input's pixels have gone.
       if (shape.width != source.image.width() || shape.height != source.image.height()) resolution = {};
     } else if (resolution.dpi_x != 0) {
       resolution = io::resolution_after(mapping_of(index, options), resolution);
@@ -115,7 +116,7 @@ Outlet::Output Outlet::plan_picture(int index, Shape shape, const RunOptions& op
   return output;
 }
 
-void Outlet::check_replaceable(const Target& target, const io::Losses& losses) const {
+void FrameWriter::check_replaceable(const Target& target, const io::Losses& losses) const {
   if (target.replaced->pages > 1) {
     fail(Error::Kind::file,
          "{}: it has {} pages or frames, and its result would keep one; name another output",
@@ -128,16 +129,16 @@ void Outlet::check_replaceable(const Target& target, const io::Losses& losses) c
   }
 }
 
-Outlet::Output Outlet::plan_frames(int index, Shape shape, const RunOptions& options) {
+FrameWriter::Output FrameWriter::plan_frames(int index, Shape shape, const RunOptions& options) {
   const Target& target = targets_[index];
   if (target.replaced != nullptr) check_replaceable(target, target.replaced->unread);
   const auto note = [&](const std::string& text) { batch_.note_once(target.place, text); };
   shape.format = y4m_ ? y4m_stored_format(index, shape, options)
-                      : frame_format(shape.format, settle_tags(footage_.frame_shape()), args_.job);
+                      : frame_format(shape.format, settle_tags(reader_.frame_shape()), args_.job);
   note(assumption(shape, "--out-"));
 
   Output output{.stored = shape};
-  if (footage_.has_split_fields()) {
+  if (reader_.has_split_fields()) {
     output.swaps_fields = io::swaps_fields(mapping_of(index, options));
     output.woven = Image(shape);
   }
@@ -149,7 +150,7 @@ Outlet::Output Outlet::plan_frames(int index, Shape shape, const RunOptions& opt
     output.y4m_header = y4m_header(shape, header);
     if (is_unusual_matrix(shape) && args_.job.out_tags.matrix.empty())
       note("other programs will guess another matrix at this size, so tell them; --out-matrix converts it");
-  } else if (footage_.y4m()) {
+  } else if (reader_.y4m()) {
     if (output.swaps_fields)
       note("its top and bottom fields have changed places, which raw frames cannot say");
     if (target.place.path.empty())
@@ -158,13 +159,13 @@ Outlet::Output Outlet::plan_frames(int index, Shape shape, const RunOptions& opt
   return output;
 }
 
-Format Outlet::y4m_stored_format(int index, const Shape& natural, const RunOptions& options) const {
+Format FrameWriter::y4m_stored_format(int index, const Shape& natural, const RunOptions& options) const {
   const std::string& name = targets_[index].place.name;
   if (natural.batch > 1) fail(Error::Kind::file, "{}: Y4M holds no batch; write raw frames or .npy", name);
-  Format input = settle_tags(footage_.frame_shape());
+  Format input = settle_tags(reader_.frame_shape());
   Format result = natural.format;
   // A reader will guess again, from the new size.
-  if (input.is_yuv() && footage_.frame_shape().format.matrix == YuvMatrix::unspecified) {
+  if (input.is_yuv() && reader_.frame_shape().format.matrix == YuvMatrix::unspecified) {
     input.matrix = settle_tags({natural.width, natural.height, Format::yuv420p}).matrix;
     if (result.is_yuv() && result.matrix != input.matrix && inherits_matrix(index, options))
       result.matrix = input.matrix;
@@ -177,30 +178,30 @@ Format Outlet::y4m_stored_format(int index, const Shape& natural, const RunOptio
 }
 
 /// It does unless the pipeline names a matrix, in which case another one for the input changes nothing.
-bool Outlet::inherits_matrix(int index, const RunOptions& options) const {
+bool FrameWriter::inherits_matrix(int index, const RunOptions& options) const {
   const auto result_from = [&](YuvMatrix matrix) {
-    Shape input = footage_.frame_shape();
+    Shape input = reader_.frame_shape();
     input.format.matrix = matrix;
     return batch_.job.pipeline.output_shapes(input, options)[index].value.format.matrix;
   };
   return result_from(YuvMatrix::bt601) != result_from(YuvMatrix::bt709);
 }
 
-io::Mapping Outlet::mapping_of(int index, const RunOptions& options) {
+io::Mapping FrameWriter::mapping_of(int index, const RunOptions& options) {
   if (mappings_.empty())
-    mappings_ = api::source_matrices(batch_.job.pipeline, footage_.frame_shape(), options);
+    mappings_ = api::source_matrices(batch_.job.pipeline, reader_.frame_shape(), options);
   return mappings_[index];
 }
 
-void Outlet::append(std::span<const Draft> drafts, std::span<const Image> results,
-                    const std::string& parameters) {
+void FrameWriter::append(std::span<const Draft> drafts, std::span<const Image> results,
+                         const std::string& parameters) {
   for (int i = 0; i < count(drafts); ++i)
     drafts[i].write([&](std::FILE* file) { write(outputs_[i], results[i], parameters, file); });
   has_begun_ = true;
 }
 
-void Outlet::write(Output& output, const Image& result, const std::string& parameters,
-                   std::FILE* file) const {
+void FrameWriter::write(Output& output, const Image& result, const std::string& parameters,
+                        std::FILE* file) const {
   if (planned_codec_ != nullptr)
     return planned_codec_->encode(result.view().resolved(), output.encoding, file);
   if (y4m_) {

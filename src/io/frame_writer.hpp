@@ -20,11 +20,11 @@ struct Target {
   NoteHandler note{};                     ///< It adds the place's name.
 };
 
-class Outlet {
+class FrameWriter {
  public:
-  Outlet(Batch& batch, const Task& task, const Footage& footage, std::vector<Target> targets);
+  FrameWriter(Batch& batch, const Task& task, const FrameReader& reader, std::vector<Target> targets);
 
-  /// For the footage's present frame. Null for Y4M and raw frames.
+  /// For the reader's present frame. Null for Y4M and raw frames.
   [[nodiscard]] const io::Codec* codec() const;
 
   /// Settles how the present frame's results are encoded, and gives them their stored formats. The pipeline
@@ -55,7 +55,7 @@ class Outlet {
   Batch& batch_;
   const RunArgs& args_;
   const Task& task_;
-  const Footage& footage_;
+  const FrameReader& reader_;
   std::vector<Target> targets_;
   std::optional<Y4mHeader> y4m_;  ///< What the output takes after, if it is Y4M.
   const io::Codec* codec_;        ///< Null too while each picture keeps its own kind.

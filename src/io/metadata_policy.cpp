@@ -7,10 +7,10 @@
 
 namespace pf::cli {
 
-Heritage::Heritage(const Pipeline& pipeline, const RunArgs& args)
+MetadataPolicy::MetadataPolicy(const Pipeline& pipeline, const RunArgs& args)
     : keeps_all_(args.keep_metadata), strips_(args.strip), recodes_(!api::keeps_color_meaning(pipeline)) {}
 
-Metadata Heritage::of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const {
+Metadata MetadataPolicy::of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const {
   Metadata metadata = input.metadata;
   if (strips_ || !(keeps_all_ || is_in_place)) metadata.exif = metadata.xmp = metadata.iptc = "";
   if (metadata.exif.empty() && input.orientation > 1)

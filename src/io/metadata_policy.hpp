@@ -7,9 +7,9 @@
 
 namespace pf::cli {
 
-class Heritage {
+class MetadataPolicy {
  public:
-  Heritage(const Pipeline& pipeline, const RunArgs& args);
+  MetadataPolicy(const Pipeline& pipeline, const RunArgs& args);
 
   /// What still holds after the pipeline, but for the resolution, which depends on the output. Colours that
   /// no longer do get a note.
