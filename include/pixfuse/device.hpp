@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pf {
@@ -27,6 +28,11 @@ struct Device {
 
   friend constexpr bool operator==(Device, Device) = default;
 };
+
+/// Reads what `name()` gives, or "cuda".
+Device parse_device(std::string_view name);
+
+constexpr bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
 
 struct DeviceInfo {
   Device device;

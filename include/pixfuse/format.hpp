@@ -110,6 +110,12 @@ struct Format {
   static const Format yuv420p, yuv422p, yuv444p, yuv420p10, yuv422p10, yuv444p10;
 };
 
+/// Whether the last channel that ops see is an alpha.
+inline bool has_alpha(const Format& format) {
+  return format.channels() % 2 == 0 &&
+         (format.alpha == Alpha::straight || format.alpha == Alpha::premultiplied);
+}
+
 inline constexpr Format Format::gray8{.order = "y"};
 inline constexpr Format Format::gray16{.type = SampleType::u16, .order = "y"};
 inline constexpr Format Format::grayf32{.type = SampleType::f32, .order = "y"};

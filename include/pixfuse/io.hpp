@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "pixfuse/image.hpp"
 #include "pixfuse/view.hpp"
@@ -47,6 +48,7 @@ struct ReadOptions {
   Metadata* metadata = nullptr;  ///< Receives the file's, as it holds for the image that is returned.
   /// Whether that includes the XMP and IPTC data. Otherwise only the EXIF data tell of dates and places.
   bool all_metadata = false;
+  std::string* axes = nullptr;  ///< Receives those of a .npy array, such as "hwc", or nothing for a picture.
 };
 
 struct WriteOptions {
@@ -62,6 +64,8 @@ struct WriteOptions {
 /// Reads a file of the kind that its content shows into host memory, as y, ya, rgb or rgba. Samples
 /// are as stored: 16 bits stay 16, and no gamma or colour profile is applied.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
+/// Likewise from the bytes of a file.
+Image decode(std::string_view bytes, const ReadOptions& options = {});
 
 /// Writes any view to a file of the kind that the extension names. The file appears whole or not at
 /// all, so a failure leaves an older one as it was. A pipe or a device is written directly.

@@ -34,6 +34,7 @@ class Pixel {
   static Pixel input(std::string_view name);
   /// Any built-in function of pixel code.
   static Pixel call(std::string_view function, std::initializer_list<Pixel> arguments);
+  static Pixel call(std::string_view function, const std::vector<Pixel>& arguments);
 
   Pixel(const Pixel&) = default;
   /// Only variables take assignments: `p.r() = 0` would change nothing.
@@ -59,7 +60,7 @@ class Pixel {
   [[nodiscard]] Pixel sample(const Pixel& position) const;
 
  private:
-  friend class detail::Formula;
+  friend class PixelAccess;
   explicit Pixel(std::shared_ptr<const detail::Formula> formula) : formula_(std::move(formula)) {}
 
   std::shared_ptr<const detail::Formula> formula_;
@@ -72,7 +73,7 @@ class Condition {
   explicit operator bool() const = delete;
 
  private:
-  friend class detail::Formula;
+  friend class PixelAccess;
   explicit Condition(const Pixel& truths) : truths_(truths) {}
 
   Pixel truths_;

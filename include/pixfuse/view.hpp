@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <string>
 
 #include "pixfuse/device.hpp"
 #include "pixfuse/format.hpp"
@@ -29,6 +30,18 @@ struct Shape {
 
   friend constexpr bool operator==(const Shape&, const Shape&) = default;
 };
+
+/// The most pixels along one side. It leaves room in an int for a filter's reach.
+inline constexpr int max_side = 2'146'000'000;
+
+/// Throws unless the shape has pixels, a valid format and a size in bytes that can be counted.
+void validate(const Shape& shape);
+
+/// Of a valid shape, with no gaps between its rows, planes or images.
+std::size_t dense_bytes(const Shape& shape);
+
+/// "1920x1080 u8 bgr", or "32 of 1920x1080 u8 bgr".
+std::string describe(const Shape& shape);
 
 /// Where a chroma plane of a YUV view lies. What is left out follows from the view's first plane.
 template <class Void>
@@ -81,5 +94,10 @@ struct BasicView {
 
 using View = BasicView<void>;
 using ConstView = BasicView<const void>;
+
+/// Over `dense_bytes` at `data`. Without them, it serves for planning.
+inline View dense_view(const Shape& shape, Device device = {}, void* data = nullptr) {
+  return {data, shape.width, shape.height, {}, shape.format, device, shape.batch};
+}
 
 }  // namespace pf

@@ -9,8 +9,6 @@
 
 #include <bit>
 
-#include "base/fail.hpp"
-#include "base/views.hpp"
 #include "bindings.hpp"
 
 namespace pf::python {

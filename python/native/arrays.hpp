@@ -1,7 +1,6 @@
 // An Image as an array that keeps it alive.
 #pragma once
 
-#include "base/views.hpp"
 #include "pictures.hpp"
 #include "pixfuse/image.hpp"
 

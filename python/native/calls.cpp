@@ -12,12 +12,7 @@
 #include <memory>
 
 #include "api/internal.hpp"
-#include "base/arithmetic.hpp"
-#include "base/fail.hpp"
-#include "base/fork_guard.hpp"
-#include "base/views.hpp"
 #include "bindings.hpp"
-#include "cuda/driver/memory.hpp"
 #include "pictures.hpp"
 #include "pixfuse/queue.hpp"
 
@@ -78,8 +73,7 @@ void interruptibly(RunOptions& options, const auto& run) {
 /// without the GIL, and a child that was forked just then would wait for that lock for ever.
 void attach_thread() {
   if (PyGILState_GetThisThreadState() != nullptr) return;
-  const ForkGuard fork_guard;
-  PyThreadState_New(PyInterpreterState_Main());
+  api::without_forks([] { PyThreadState_New(PyInterpreterState_Main()); });
 }
 
 View moved(View view, std::uintptr_t bytes) {
@@ -190,7 +184,7 @@ class Call {
       return std::nullopt;
     }
     std::vector<Result> results;
-    const bool was_grey = !is_list_ && !packed_.empty() && count(packed_[0].order.letters()) == 1;
+    const bool was_grey = !is_list_ && !packed_.empty() && packed_[0].order.letters().size() == 1;
     for (auto& [name, shape] : shapes) results.push_back(Result::of(std::move(name), shape, axes_, was_grey));
     return results;
   }
@@ -261,9 +255,9 @@ class Call {
   }
 
   bool shapes_alike(std::vector<Named<Shape>>& shapes) const {
-    const int images =
-        views_.empty() ? count(options_.item_params) : (is_list_ ? count(views_) : views_[0].batch);
-    if (!options_.item_params.empty() && count(options_.item_params) != images)
+    const auto images = static_cast<int>(views_.empty() ? options_.item_params.size()
+                                                        : (is_list_ ? views_.size() : views_[0].batch));
+    if (!options_.item_params.empty() && std::ssize(options_.item_params) != images)
       fail(Error::Kind::pipeline, "item_params has {} entries for {} images; give one for each",
            options_.item_params.size(), images);
     RunOptions own{.inputs = options_.inputs};

@@ -9,7 +9,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
-#include "io/transfer.hpp"
+#include "pixfuse/io.hpp"
 #include "pixfuse/pipeline.hpp"
 
 namespace pf::python {
@@ -41,16 +41,15 @@ Metadata metadata_of(const MetadataFields& fields) {
   return metadata;
 }
 
-io::Decoded load(const std::filesystem::path& path, const ReadOptions& options) {
-  if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
+Image load(const std::filesystem::path& path, const ReadOptions& options) {
   const nb::gil_scoped_release unlocked;
-  return io::load({path}, {options});
+  return read(path, options);
 }
 
-io::Decoded load(const nb::bytes& data, const ReadOptions& options) {
+Image load(const nb::bytes& data, const ReadOptions& options) {
   const std::string_view bytes(data.c_str(), data.size());
   const nb::gil_scoped_release unlocked;
-  return io::load_bytes(bytes, {options});
+  return decode(bytes, options);
 }
 
 /// Divides premultiplied colours by their alpha, where they lie. Returns the format that they then have.
@@ -68,10 +67,13 @@ template <class Source>
 auto read_from(const Source& source, const std::string& layout, bool orient, int shrink_to,
                std::uint64_t max_pixels) {
   Notes notes;
-  io::Decoded file = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels});
-  const char* const alpha = alpha_of(straighten(file.image));
-  return std::tuple(as_array<nb::numpy>(file.image, Result::of("", file.image.shape(), file.axes).extents()),
-                    file.axes.empty() ? alpha : "", fields_of(file.metadata), notes);
+  Metadata metadata;
+  std::string axes;
+  Image image =
+      load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels, &metadata, true, &axes});
+  const char* const alpha = alpha_of(straighten(image));
+  return std::tuple(as_array<nb::numpy>(image, Result::of("", image.shape(), axes).extents()),
+                    axes.empty() ? alpha : "", fields_of(metadata), notes);
 }
 
 }  // namespace

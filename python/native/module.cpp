@@ -4,9 +4,8 @@
 #include <array>
 #include <cstring>
 
-#include "base/host_shortage.hpp"
+#include "api/internal.hpp"
 #include "bindings.hpp"
-#include "cuda/driver/nvrtc.hpp"
 #include "pixfuse/error.hpp"
 
 namespace pf::python {
@@ -28,7 +27,7 @@ nb::object exception_of(const std::exception_ptr& error) try {
 } catch (const Error& ours) {
   return exception_of(ours);
 } catch (const std::bad_alloc&) {
-  return exception_of(host_shortage);
+  return exception_of(api::out_of_host_memory());
 } catch (const std::exception& other) {
   return nb::handle(PyExc_RuntimeError)(other.what());
 }
@@ -52,7 +51,7 @@ NB_MODULE(_native, module) {  // NOLINT: the macro is nanobind's.
     }
   });
   module.attr("version") = PIXFUSE_VERSION;
-  module.def("seek_nvrtc_in", pf::cuda::seek_nvrtc_in);
+  module.def("seek_nvrtc_in", pf::api::seek_nvrtc_in);
   pf::python::bind_pictures(module);
   pf::python::bind_pipelines(module);
   pf::python::bind_calls(module);

@@ -8,12 +8,7 @@
 #include <bit>
 #include <utility>
 
-#include "base/arithmetic.hpp"
-#include "base/axes.hpp"
-#include "base/fail.hpp"
-#include "base/formats.hpp"
-#include "base/strings.hpp"
-#include "base/views.hpp"
+#include "api/internal.hpp"
 #include "strides.hpp"
 #include "yuv.hpp"
 
@@ -50,10 +45,7 @@ Alpha alpha_named(const std::string& word) {
 std::string axes_of(const Array& array, const std::string& asked) {
   const std::size_t rank = array.ndim();
   if (!asked.empty()) {
-    std::string axes = lowercase(asked);
-    if (std::ranges::count(io::known_axes, axes) == 0)
-      fail(Error::Kind::view, "unknown layout '{}'; use {}", asked,
-           one_of({io::known_axes.begin(), io::known_axes.end()}));
+    std::string axes = api::axes_named(asked);
     if (axes.size() != rank)
       fail(Error::Kind::view, "layout='{}' names {} axes, but this is {}", asked, axes.size(),
            describe(array));
@@ -76,12 +68,17 @@ std::string axes_of(const Array& array, const std::string& asked) {
   return batch + (last <= 4 ? "hwc" : "chw");
 }
 
+bool holds_floats(const Array& array) {
+  const auto code = static_cast<Code>(array.dtype().code);
+  return code == Code::Float || code == Code::Bfloat;
+}
+
 Format format_of(const Array& array, std::string_view axes, const Description& description) {
   const int channels = axis_of(array, axes, 'c').size;
   if (channels < 1 || channels > 4)
     fail(Error::Kind::view, "with layout='{}', {} has {} channels, not 1 to 4", axes, describe(array),
          channels);
-  Format format{.type = sample_type_of(array.dtype()), .order = standard_order(channels)};
+  Format format{.type = sample_type_of(array.dtype())};
   if (!description.format.empty()) {
     const Format named = Format::parse(description.format);
     if (named.type != format.type || named.layout == Layout::packed)
@@ -89,19 +86,15 @@ Format format_of(const Array& array, std::string_view axes, const Description& d
            name_of(format.type));
     format = named;
   }
-  const std::string order = lowercase(description.order);
-  if (order == "rgb" || order == "bgr") {
-    if (channels >= 3) format.order = Order(channels == 4 ? order + "a" : order);
-  } else if (!order.empty()) {
-    format.order = Order(order);
-  }
-  if (count(format.order.letters()) != channels)
+  format.order = api::order_named(description.order, channels,
+                                  description.format.empty() ? std::nullopt : std::optional(format.order));
+  if (std::ssize(format.order.letters()) != channels)
     fail(Error::Kind::view, "the order '{}' does not suit the {} channels of {}", format.order.letters(),
          channels, describe(array));
   if (!description.alpha.empty()) {
     format.alpha = alpha_named(description.alpha);
-  } else if (holds_floats(format) && format.channels() % 2 == 0 && description.format.empty() &&
-             order.find('a') == std::string::npos) {
+  } else if (holds_floats(array) && format.channels() % 2 == 0 && description.format.empty() &&
+             description.order.find_first_of("aA") == std::string::npos) {
     format.alpha = Alpha::unspecified;
   }
   if (description.bits != 0) format.bits = description.bits;
@@ -116,7 +109,7 @@ std::optional<Picture> picture_in(Array array, const Format& packed, const std::
   View view{
       const_cast<void*>(array.data()), w.size, h.size, h.stride, packed, device_of(array), n.size, n.stride};
   validate(view.shape());
-  const std::ptrdiff_t sample = sample_bytes(packed);
+  const auto sample = static_cast<std::ptrdiff_t>(array.itemsize());
   if (w.steps(sample * c.size) && (c.steps(sample) || c.steps(-sample))) {
     view.format.layout = Layout::interleaved;
     if (c.stride < 0) {
@@ -158,14 +151,14 @@ std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& 
 Result Result::of(std::string name, const Shape& shape, const std::string& source_axes, bool was_grey) {
   const bool is_batch = shape.batch > 1 || source_axes.starts_with('n');
   if (shape.format.is_yuv()) return {std::move(name), shape, is_batch ? "nhw" : "hw"};
-  const bool keeps_axes = was_grey && count(shape.format.order.letters()) == 1 &&
+  const bool keeps_axes = was_grey && shape.format.order.letters().size() == 1 &&
                           shape.format.layout != Layout::planar && source_axes == (is_batch ? "nhw" : "hwc");
-  return {std::move(name), shape, keeps_axes ? source_axes : io::output_axes(shape, source_axes)};
+  return {std::move(name), shape, keeps_axes ? source_axes : api::result_axes(shape, source_axes)};
 }
 
 std::vector<std::size_t> Result::extents() const {
   if (shape.format.is_yuv()) return yuv_extents(shape, axes.starts_with('n'));
-  const io::Extents all = io::extents_of(shape, axes);
+  const std::vector<std::uint64_t> all = api::array_extents(shape, axes);
   return {all.begin(), all.end()};
 }
 
@@ -189,7 +182,7 @@ std::optional<Picture> Result::in(Array array) const {
 }
 
 SampleType sample_type_of(nb::dlpack::dtype dtype) {
-  for (int type = 0; type < count(types); ++type) {
+  for (int type = 0; type < std::ssize(types); ++type) {
     if (dtype == dtype_of(static_cast<SampleType>(type))) return static_cast<SampleType>(type);
   }
   const auto code = static_cast<Code>(dtype.code);

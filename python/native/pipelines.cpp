@@ -8,12 +8,9 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 
 #include "api/internal.hpp"
-#include "base/fail.hpp"
 #include "bindings.hpp"
-#include "ops/op.hpp"
 #include "pixfuse/pixfuse.hpp"
 
 namespace pf::python {
@@ -62,17 +59,16 @@ nb::dict files_of(const Pipeline& pipeline) {
 }
 
 nb::list registry() {
-  constexpr std::array types{"number", "numbers", "numbers", "flag", "word", "text", "image", "code"};
   nb::list all;
-  for (const ops::Op& op : ops::registry()) {
+  for (const api::OpEntry& op : api::op_entries()) {
     nb::list args;
-    for (const ops::Parameter& arg : op.args) {
+    for (const api::OpEntry::Parameter& arg : op.parameters) {
       nb::dict entry;
       entry["name"] = arg.name;
-      entry["type"] = types.at(static_cast<int>(arg.type));
+      entry["type"] = arg.type;
       entry["doc"] = arg.doc;
       entry["default"] = arg.fallback;
-      entry["required"] = arg.fallback.empty() && !arg.optional;
+      entry["required"] = arg.is_required;
       entry["words"] = arg.words;
       args.append(entry);
     }

@@ -6,7 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
-#include "text/formula.hpp"
+#include "pixfuse/map.hpp"
 
 namespace pf::python {
 
@@ -28,7 +28,7 @@ void bind_pixels(nb::module_& module) {
       .def_static("image_size", Pixel::image_size)
       .def_static("call",
                   [](std::string_view function, const std::vector<Pixel>& arguments) {
-                    return detail::Formula::call(function, arguments);
+                    return Pixel::call(function, arguments);
                   })
       .def("swizzle", &Pixel::swizzle)
       .def("at", &Pixel::at)

@@ -8,8 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/fail.hpp"
-#include "base/views.hpp"
+#include "bindings.hpp"
 #include "pictures.hpp"
 
 namespace pf::python {

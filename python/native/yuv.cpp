@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include "base/arithmetic.hpp"
-#include "base/formats.hpp"
 #include "strides.hpp"
 
 namespace pf::python {
@@ -32,25 +30,30 @@ struct Rows {
   }
 };
 
+/// The pixels across, and the rows, that share a chroma sample.
+int step_x(const Format& format) { return format.subsampling == Subsampling::s444 ? 1 : 2; }
+int step_y(const Format& format) { return format.subsampling == Subsampling::s420 ? 2 : 1; }
+
 /// The rows of the one array for each two of the image.
 int rows_for_two(const Format& format) {
-  return format.planes() == 1 ? 2 : 2 + 4 / chroma_step_x(format) / chroma_step_y(format);
+  return format.planes() == 1 ? 2 : 2 + 4 / step_x(format) / step_y(format);
 }
 
 bool fits_one_array(const Shape& shape) {
-  return shape.width % chroma_step_x(shape.format) == 0 && shape.height % chroma_step_y(shape.format) == 0;
+  return shape.width % step_x(shape.format) == 0 && shape.height % step_y(shape.format) == 0;
 }
 
 /// Says whether its strides suit a view.
 bool add_chroma(View& view, int index, const Array& array, bool is_batch) {
   const bool has_pairs = view.format.layout == Layout::semiplanar && array.ndim() == (is_batch ? 4 : 3);
   const Rows plane(array, is_batch, has_pairs);
-  const PlaneRows wanted = plane_of(view, index);
-  const std::ptrdiff_t samples = wanted.row_bytes / sample_bytes(view.format);
-  if (plane.samples != samples || plane.rows.size != wanted.rows || plane.images.size != view.batch ||
+  const int rows = (view.height + step_y(view.format) - 1) / step_y(view.format);
+  const std::ptrdiff_t across = (view.width + step_x(view.format) - 1) / step_x(view.format);
+  const std::ptrdiff_t samples = view.format.layout == Layout::semiplanar ? 2 * across : across;
+  if (plane.samples != samples || plane.rows.size != rows || plane.images.size != view.batch ||
       device_of(array) != view.device) {
     fail(Error::Kind::view, "plane {} of {} has {} rows of {} samples, on the luma's device; this is {}",
-         index, pf::describe(view.shape()), wanted.rows, samples, describe(array));
+         index, pf::describe(view.shape()), rows, samples, describe(array));
   }
   (index == 1 ? view.plane1 : view.plane2) = {const_cast<void*>(array.data()), plane.rows.stride,
                                               plane.images.stride};
@@ -61,7 +64,7 @@ bool add_chroma(View& view, int index, const Array& array, bool is_batch) {
 
 std::optional<Picture> yuv_picture(std::vector<Array> arrays, const Format& format) {
   const bool is_apart = arrays.size() > 1;
-  if (is_apart && count(arrays) != format.planes())
+  if (is_apart && std::ssize(arrays) != format.planes())
     fail(Error::Kind::view, "{} has {} planes, not {}", format.name(), format.planes(), arrays.size());
   for (const Array& array : arrays) {
     if (sample_type_of(array.dtype()) != format.type)
@@ -82,7 +85,7 @@ std::optional<Picture> yuv_picture(std::vector<Array> arrays, const Format& form
             first.images.stride};
 
   bool is_viewable = first.is_viewable;
-  for (int index = 1; index < count(arrays); ++index)
+  for (int index = 1; index < std::ssize(arrays); ++index)
     is_viewable &= add_chroma(view, index, arrays[index], is_batch);
   if (!is_apart) {
     if (!fits_one_array(view.shape()) ||
@@ -93,8 +96,8 @@ std::optional<Picture> yuv_picture(std::vector<Array> arrays, const Format& form
            describe(arrays[0]), format.name());
     }
     // Narrower planes share rows of the array.
-    const bool shares_rows = format.layout == Layout::planar && chroma_step_x(format) > 1;
-    is_viewable &= shares_rows ? first.rows.steps(first.samples * sample_bytes(format))
+    const bool shares_rows = format.layout == Layout::planar && step_x(format) > 1;
+    is_viewable &= shares_rows ? first.rows.steps(first.samples * format.pixel_bytes())
                                : has_pairs || first.rows.stride >= 0;
   }
   if (!is_viewable) return std::nullopt;

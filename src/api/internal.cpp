@@ -1,11 +1,18 @@
-// Answers from a pipeline's script and its trace.
+// Answers from a pipeline's script and its trace, and from the layers below.
 #include "api/internal.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
+#include "base/axes.hpp"
 #include "base/float_mode.hpp"
+#include "base/fork_guard.hpp"
+#include "base/formats.hpp"
+#include "base/host_shortage.hpp"
+#include "base/strings.hpp"
 #include "base/views.hpp"
+#include "ops/op.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/runner.hpp"
 
@@ -59,6 +66,34 @@ std::vector<std::optional<Matrix>> source_matrices(const Pipeline& pipeline, con
   return matrices;
 }
 
+std::vector<OpEntry> op_entries() {
+  constexpr std::array types{"number", "numbers", "numbers", "flag", "word", "text", "image", "code"};
+  std::vector<OpEntry> entries;
+  for (const ops::Op& op : ops::registry()) {
+    entries.push_back({op.name, op.alias, op.doc});
+    for (const ops::Parameter& arg : op.args) {
+      entries.back().parameters.push_back({arg.name, types.at(static_cast<int>(arg.type)), arg.doc,
+                                           arg.fallback, arg.fallback.empty() && !arg.optional, arg.words});
+    }
+  }
+  return entries;
+}
+
+std::string axes_named(std::string_view layout) { return parse_axes(layout); }
+
+std::string result_axes(const Shape& result, std::string_view source_axes) {
+  return output_axes(result, source_axes);
+}
+
+Extents array_extents(const Shape& shape, std::string_view axes) { return extents_of(shape, axes); }
+
+Order order_named(std::string_view word, int channels, std::optional<Order> usual) {
+  const std::string letters = lowercase(word);
+  const bool names_colors = letters == "rgb" || letters == "bgr";
+  if (letters.empty() || (names_colors && channels < 3)) return usual.value_or(standard_order(channels));
+  return {names_colors && channels == 4 ? letters + "a" : letters};
+}
+
 void copy_pixels(const ConstView& from, const View& to, void* stream) {
   runtime::copy_view(from.resolved(), to.resolved(), stream);
 }
@@ -66,5 +101,14 @@ void copy_pixels(const ConstView& from, const View& to, void* stream) {
 void order_streams(Device gpu, void* first, void* then) {
   runtime::open_device(gpu).queue(then, 0)->follow(first);
 }
+
+void seek_nvrtc_in(std::string folders) { runtime::seek_nvrtc_in(std::move(folders)); }
+
+void without_forks(const std::function<void()>& action) {
+  const ForkGuard fork_guard;
+  action();
+}
+
+const Error& out_of_host_memory() { return host_shortage; }
 
 }  // namespace pf::api

@@ -1,8 +1,11 @@
-// What the Python module and the program need beyond the public headers.
+// What the layers above need of the core beyond its public headers. The Python module includes no other.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/matrix.hpp"
@@ -33,11 +36,45 @@ std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& inpu
 std::vector<std::optional<Matrix>> source_matrices(const Pipeline& pipeline, const Shape& input,
                                                    const RunOptions& options);
 
+/// An op, as a binding declares it.
+struct OpEntry {
+  struct Parameter {
+    std::string_view name, type, doc, fallback;
+    bool is_required;
+    std::vector<std::string_view> words;
+  };
+
+  std::string_view name, alias, doc;
+  std::vector<Parameter> parameters{};
+};
+
+std::vector<OpEntry> op_entries();
+
+// Between arrays and images. An array's axes are named by the letters n, h, w and c.
+
+/// Those of a layout such as "NHWC". Throws if there is no such layout.
+std::string axes_named(std::string_view layout);
+/// Those of a result, which suit its source's.
+std::string result_axes(const Shape& result, std::string_view source_axes);
+std::vector<std::uint64_t> array_extents(const Shape& shape, std::string_view axes);
+/// Of an array with so many channels. `word` is their letters, or "rgb" or "bgr" for its colours alone, or
+/// empty for the `usual` order, which is by default that in which ops see them.
+Order order_named(std::string_view word, int channels, std::optional<Order> usual);
+
 /// Copies between views of one shape, on any devices. Work on `stream` comes first, and it is complete on
 /// return.
 void copy_pixels(const ConstView& from, const View& to, void* stream);
 
 /// Makes later work on the stream `then` wait for what is on `first` now. The host does not wait.
 void order_streams(Device gpu, void* first, void* then);
+
+/// Folders, with colons between them, in which NVRTC is sought too. Call it before any GPU is used.
+void seek_nvrtc_in(std::string folders);
+
+/// Makes a fork in any other thread wait until `action` returns.
+void without_forks(const std::function<void()>& action);
+
+/// The error that stands for a std::bad_alloc.
+const Error& out_of_host_memory();
 
 }  // namespace pf::api

@@ -18,40 +18,57 @@
 #include "text/script.hpp"
 
 namespace pf {
+
+class PixelAccess {
+ public:
+  using Formula = detail::Formula;
+
+  static Pixel pixel(std::shared_ptr<const Formula> formula) { return Pixel(std::move(formula)); }
+  static const std::shared_ptr<const Formula>& formula(const Pixel& pixel) { return pixel.formula_; }
+  static Condition condition(const Pixel& truths) { return Condition(truths); }
+  static const Pixel& truths(const Condition& condition) { return condition.truths_; }
+};
+
 namespace {
 
 using detail::Formula;
 
 constexpr std::string_view channel_letters = "rgba";
 
+Pixel make(Formula::Piece piece, const std::vector<Pixel>& operands = {}) {
+  std::vector<std::shared_ptr<const Formula>> formulas;
+  for (const Pixel& operand : operands) formulas.push_back(PixelAccess::formula(operand));
+  return PixelAccess::pixel(std::make_shared<const Formula>(std::move(piece), std::move(formulas)));
+}
+
 /// `name(a, b, ...)`.
-Pixel applied(std::string_view name, std::vector<Pixel> arguments) {
+Pixel applied(std::string_view name, const std::vector<Pixel>& arguments) {
   const std::vector<std::string_view> gaps(arguments.size(), "{}");
-  return Formula::make({fmt::format("{}({})", name, fmt::join(gaps, ", "))}, std::move(arguments));
+  return make({fmt::format("{}({})", name, fmt::join(gaps, ", "))}, arguments);
 }
 
 Pixel infix(char symbol, const Pixel& a, const Pixel& b) {
-  return Formula::make({.code = fmt::format("{{}} {} {{}}", symbol), .is_operator = true}, {a, b});
+  return make({.code = fmt::format("{{}} {} {{}}", symbol), .is_operator = true}, {a, b});
 }
 
-Condition test(std::string_view name, std::vector<Pixel> arguments) {
-  return Formula::condition(applied(name, std::move(arguments)));
+Condition test(std::string_view name, const std::vector<Pixel>& arguments) {
+  return PixelAccess::condition(applied(name, arguments));
 }
 
 Pixel constant(double number) {
   const DefaultFloatMode float_mode;
   const auto value = static_cast<float>(number);
   if (!std::isfinite(value))
-    return Formula::make({fmt::format("uintBitsToFloat({:#x}u)", std::bit_cast<std::uint32_t>(value))});
+    return make({fmt::format("uintBitsToFloat({:#x}u)", std::bit_cast<std::uint32_t>(value))});
   std::string digits = fmt::format("{}", value);
   if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
-  return Formula::make({.code = digits, .is_operator = std::signbit(value)});
+  return make({.code = digits, .is_operator = std::signbit(value)});
 }
 
-Pixel joined(std::vector<Pixel> parts) {
+Pixel joined(const std::vector<Pixel>& parts) {
   if (parts.empty() || parts.size() > channel_letters.size())
     fail(Error::Kind::pipeline, "a Pixel has 1 to 4 channels, not {}", parts.size());
-  return parts.size() == 1 ? parts.front() : applied("vec", std::move(parts));
+  return parts.size() == 1 ? parts.front() : applied("vec", parts);
 }
 
 void check_name(std::string_view name, std::string_view of) {
@@ -68,7 +85,7 @@ Pixel pixel_of(const Argument& argument) {
   const auto* const flag = std::get_if<bool>(&argument.value());
   if (const std::string& name = param_name(argument); !name.empty()) {
     check_name(name, "a param");
-    return Formula::make({flag != nullptr ? "float(" + name + ")" : name, text::declaration_text(argument)});
+    return make({flag != nullptr ? "float(" + name + ")" : name, text::declaration_text(argument)});
   }
   if (flag != nullptr) return constant(*flag ? 1 : 0);
   if (const auto* const number = std::get_if<double>(&argument.value())) return constant(*number);
@@ -78,7 +95,7 @@ Pixel pixel_of(const Argument& argument) {
 
 /// The start of a call that reads the image.
 std::string reading(std::string_view function, const Pixel& image) {
-  const Formula::Piece& piece = Formula::piece_of(image);
+  const Formula::Piece& piece = PixelAccess::formula(image)->piece();
   if (!piece.is_image) {
     fail(Error::Kind::pipeline,
          "{0} reads an image, not a value computed from one; call {0} first, then compute", function);
@@ -93,18 +110,18 @@ Pixel::Pixel(std::initializer_list<Pixel> parts) : Pixel(joined(parts)) {}
 
 Pixel Pixel::input(std::string_view name) {
   check_name(name, "an image");
-  return Formula::make({.code = std::string(name),
-                        .declaration = name == text::main_input ? "" : fmt::format("input {}; ", name),
-                        .is_image = true});
+  return make({.code = std::string(name),
+               .declaration = name == text::main_input ? "" : fmt::format("input {}; ", name),
+               .is_image = true});
 }
 
-Pixel detail::Formula::call(std::string_view function, std::vector<Pixel> arguments) {
+Pixel Pixel::call(std::string_view function, const std::vector<Pixel>& arguments) {
   check_name(function, "a function");
-  return applied(function, std::move(arguments));
+  return applied(function, arguments);
 }
 
 Pixel Pixel::call(std::string_view function, std::initializer_list<Pixel> arguments) {
-  return Formula::call(function, arguments);
+  return call(function, std::vector<Pixel>(arguments));
 }
 
 Pixel Pixel::swizzle(std::string_view channels) const {
@@ -112,7 +129,7 @@ Pixel Pixel::swizzle(std::string_view channels) const {
       channels.find_first_not_of(channel_letters) != std::string_view::npos) {
     fail(Error::Kind::pipeline, "a swizzle is 1 to 4 of the letters r, g, b and a, not '{}'", channels);
   }
-  return Formula::make({fmt::format("{{}}.{}", channels)}, {*this});
+  return make({fmt::format("{{}}.{}", channels)}, {*this});
 }
 
 Pixel Pixel::operator[](int channel) const {
@@ -121,26 +138,26 @@ Pixel Pixel::operator[](int channel) const {
   return swizzle(channel_letters.substr(channel, 1));
 }
 
-Pixel Pixel::position() { return Formula::make({"vec2(x, y)"}); }
-Pixel Pixel::image_size() { return Formula::make({"vec2(size)"}); }
+Pixel Pixel::position() { return make({"vec2(x, y)"}); }
+Pixel Pixel::image_size() { return make({"vec2(size)"}); }
 
 Pixel Pixel::at(int dx, int dy) const {
-  return Formula::make({fmt::format("{}, {}, {})", reading("at", *this), dx, dy)}, {*this});
+  return make({fmt::format("{}, {}, {})", reading("at", *this), dx, dy)}, {*this});
 }
 
 Pixel Pixel::sample(const Pixel& position) const {
-  return Formula::make({reading("sample", *this) + ", {})"}, {*this, position});
+  return make({reading("sample", *this) + ", {})"}, {*this, position});
 }
 
 Pipeline map(const std::function<Pixel(Pixel)>& function) {
   return reporting_shortage([&] {
     if (!function) fail(Error::Kind::pipeline, "map was given an empty function");
-    const Pixel own = Formula::make({.code = "p", .is_image = true});
-    return Pipeline::parse(Formula::text(own, function(own)), "pf::map");
+    const Pixel own = make({.code = "p", .is_image = true});
+    return Pipeline::parse(PixelAccess::formula(function(own))->text(*PixelAccess::formula(own)), "pf::map");
   });
 }
 
-Pixel operator-(const Pixel& a) { return Formula::make({.code = "-{}", .is_operator = true}, {a}); }
+Pixel operator-(const Pixel& a) { return make({.code = "-{}", .is_operator = true}, {a}); }
 Pixel operator+(const Pixel& a, const Pixel& b) { return infix('+', a, b); }
 Pixel operator-(const Pixel& a, const Pixel& b) { return infix('-', a, b); }
 Pixel operator*(const Pixel& a, const Pixel& b) { return infix('*', a, b); }
@@ -149,21 +166,21 @@ Pixel operator/(const Pixel& a, const Pixel& b) { return infix('/', a, b); }
 Condition operator<(const Pixel& a, const Pixel& b) { return test("lessThan", {a, b}); }
 Condition operator<=(const Pixel& a, const Pixel& b) { return test("lessThanEqual", {a, b}); }
 Condition operator==(const Pixel& a, const Pixel& b) { return test("equal", {a, b}); }
-Condition operator!(const Condition& a) { return test("not", {Formula::truths(a)}); }
-Condition any(const Condition& a) { return test("any", {Formula::truths(a)}); }
-Condition all(const Condition& a) { return test("all", {Formula::truths(a)}); }
+Condition operator!(const Condition& a) { return test("not", {PixelAccess::truths(a)}); }
+Condition any(const Condition& a) { return test("any", {PixelAccess::truths(a)}); }
+Condition all(const Condition& a) { return test("all", {PixelAccess::truths(a)}); }
 
 // GLSL's && and || take no vectors.
 Condition operator&&(const Condition& a, const Condition& b) {
-  return Formula::condition(select(a, Formula::truths(b), Formula::make({"false"})));
+  return PixelAccess::condition(select(a, PixelAccess::truths(b), make({"false"})));
 }
 
 Condition operator||(const Condition& a, const Condition& b) {
-  return Formula::condition(select(a, Formula::make({"true"}), Formula::truths(b)));
+  return PixelAccess::condition(select(a, make({"true"}), PixelAccess::truths(b)));
 }
 
 Pixel select(const Condition& condition, const Pixel& if_true, const Pixel& if_false) {
-  return applied("mix", {if_false, if_true, Formula::truths(condition)});
+  return applied("mix", {if_false, if_true, PixelAccess::truths(condition)});
 }
 
 }  // namespace pf

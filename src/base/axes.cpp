@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 
 #include "base/arithmetic.hpp"
@@ -13,8 +14,10 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 
-namespace pf::io {
+namespace pf {
 namespace {
+
+constexpr std::array<std::string_view, 7> known_axes{"w", "hw", "hwc", "chw", "nhw", "nhwc", "nchw"};
 
 std::string array_text(const Extents& extents) {
   return fmt::format("an array of shape ({})", fmt::join(extents, ", "));
@@ -24,6 +27,14 @@ int samples_per_pixel(const Format& format) { return count(format.order.letters(
 
 }  // namespace
 
+std::string parse_axes(std::string_view layout) {
+  std::string axes = lowercase(layout);
+  if (std::ranges::count(known_axes, axes) == 0)
+    fail(Error::Kind::view, "unknown layout '{}'; use {}", layout,
+         one_of({known_axes.begin(), known_axes.end()}));
+  return axes;
+}
+
 std::string input_axes(const Extents& extents, std::string_view asked) {
   constexpr std::array<std::string_view, 4> by_rank{"w", "hw", "hwc", "nhwc"};
   if (extents.empty() || extents.size() > by_rank.size()) {
@@ -31,11 +42,7 @@ std::string input_axes(const Extents& extents, std::string_view asked) {
   }
   if (asked.empty()) return std::string(by_rank.at(extents.size() - 1));
 
-  const std::string axes = lowercase(asked);
-  if (std::ranges::count(known_axes, axes) == 0) {
-    fail(Error::Kind::view, "unknown layout '{}'; use {}", asked,
-         one_of({known_axes.begin(), known_axes.end()}));
-  }
+  const std::string axes = parse_axes(asked);
   if (axes.size() != extents.size()) {
     fail(Error::Kind::file, "layout {} names {} axes, but this is {}", axes, axes.size(),
          array_text(extents));
@@ -85,4 +92,4 @@ Extents extents_of(const Shape& shape, std::string_view axes) {
   return extents;
 }
 
-}  // namespace pf::io
+}  // namespace pf

@@ -1,7 +1,6 @@
 // Between the axes of an array, named by the letters n, h, w and c, and the shape of an image.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,11 +8,12 @@
 
 #include "pixfuse/view.hpp"
 
-namespace pf::io {
-
-inline constexpr std::array<std::string_view, 7> known_axes{"w", "hw", "hwc", "chw", "nhw", "nhwc", "nchw"};
+namespace pf {
 
 using Extents = std::vector<std::uint64_t>;
+
+/// Those of a layout such as "NHWC", in lower case. Throws if there is no such layout.
+std::string parse_axes(std::string_view layout);
 
 /// The axes that were asked for, if they suit the array. With none asked for, those that its rank implies.
 std::string input_axes(const Extents& extents, std::string_view asked);
@@ -26,4 +26,4 @@ std::string output_axes(const Shape& shape, std::string_view source_axes);
 
 Extents extents_of(const Shape& shape, std::string_view axes);
 
-}  // namespace pf::io
+}  // namespace pf

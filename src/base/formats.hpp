@@ -42,12 +42,6 @@ inline bool holds_floats(const Format& format) {
   return !holds_codes(format) && format.type != SampleType::i32;
 }
 
-/// Whether the last channel that ops see is an alpha.
-inline bool has_alpha(const Format& format) {
-  return format.channels() % 2 == 0 &&
-         (format.alpha == Alpha::straight || format.alpha == Alpha::premultiplied);
-}
-
 /// The format as something that needs an alpha takes it.
 inline Format assuming_alpha(Format format) {
   if (format.alpha == Alpha::unspecified) format.alpha = Alpha::straight;

@@ -1,4 +1,4 @@
-// What the rest of the library needs to know about views. All but `validate` take resolved ones.
+// What the rest of the library needs to know about views. It all takes resolved ones.
 #pragma once
 
 #include <cstddef>
@@ -10,22 +10,6 @@
 #include "pixfuse/view.hpp"
 
 namespace pf {
-
-/// The most pixels along one side. It leaves room in an int for a filter's reach.
-inline constexpr int max_side = 2'146'000'000;
-
-/// Throws unless the shape has pixels, a valid format and a size in bytes that can be counted.
-void validate(const Shape& shape);
-
-std::size_t dense_bytes(const Shape& shape);
-
-/// Not resolved. Without `data`, it serves for planning.
-inline View dense_view(const Shape& shape, Device device = {}, void* data = nullptr) {
-  return {data, shape.width, shape.height, {}, shape.format, device, shape.batch};
-}
-
-/// "1920x1080 u8 bgr", or "32 of 1920x1080 u8 bgr".
-std::string describe(const Shape& shape);
 
 /// One plane of every image of a view.
 struct PlaneRows {
@@ -63,10 +47,6 @@ bool same_pixels(const ConstView& a, const ConstView& b);
 
 /// Whether some byte belongs to two rows, planes or images of the view, which rules out writing to it.
 bool overlaps_itself(const ConstView& view);
-
-Device parse_device(std::string_view name);
-
-inline bool on_gpu(Device device) { return device.kind == Device::Kind::cuda; }
 
 /// Whether what runs on `device` can use memory that lies `where`.
 inline bool reaches(Device device, Device where) { return on_gpu(device) ? where == device : !on_gpu(where); }

@@ -134,12 +134,12 @@ bool can_seek(std::FILE* file) {
 
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   if (can_seek(file)) return encode_seeking(view, encoding, file);
-  const File draft(fdopen(memfd_create("pixfuse.tif", MFD_CLOEXEC), "w+b"));
-  if (!draft) fail(Error::Kind::file, "cannot encode TIFF: {}", system_cause());
-  encode_seeking(view, encoding, draft.get());
-  if (std::fseek(draft.get(), 0, SEEK_SET) != 0) throw std::bad_alloc();  // It could not be flushed.
-  for (std::string piece; std::feof(draft.get()) == 0; piece.clear()) {
-    read_up_to(draft.get(), strip_bytes, piece);
+  const File in_memory(fdopen(memfd_create("pixfuse.tif", MFD_CLOEXEC), "w+b"));
+  if (!in_memory) fail(Error::Kind::file, "cannot encode TIFF: {}", system_cause());
+  encode_seeking(view, encoding, in_memory.get());
+  if (std::fseek(in_memory.get(), 0, SEEK_SET) != 0) throw std::bad_alloc();  // It could not be flushed.
+  for (std::string piece; std::feof(in_memory.get()) == 0; piece.clear()) {
+    read_up_to(in_memory.get(), strip_bytes, piece);
     put_bytes(file, piece);
   }
 }

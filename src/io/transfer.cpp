@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "base/host_shortage.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/metadata.hpp"
@@ -21,6 +22,8 @@ io::Place place_of(const std::filesystem::path& path) {
   if (path.empty()) fail(Error::Kind::file, "the file's name is empty");
   return {path};
 }
+
+void print_note(const std::string& note) { std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()); }
 
 /// Throws whatever the codec would throw before it allocates, at the cost of the few pages that it looks at.
 /// Pixels are never decoded from a mapping, where a file that shrinks meanwhile would end the process.
@@ -64,7 +67,7 @@ std::string read_whole(std::FILE* file, const io::Decoding& decoding) {
 NoteHandler io::notes_about(const Place& place, const NoteHandler& on_note) {
   return [name = place.name, on_note](const std::string& text) {
     const std::string note = fmt::format("{}: {}", name, text);
-    on_note ? on_note(note) : void(std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()));
+    on_note ? on_note(note) : print_note(note);
   };
 }
 
@@ -84,6 +87,7 @@ io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
     *metadata = decoded.metadata;
     if (!decoding.options.all_metadata) metadata->xmp = metadata->iptc = "";
   }
+  if (decoding.options.axes != nullptr) *decoding.options.axes = decoded.axes;
   return decoded;
 }
 
@@ -107,6 +111,14 @@ void io::save(const Place& place, const Codec& codec, const ConstView& view, con
 
 Image read(const std::filesystem::path& path, const ReadOptions& options) {
   return io::load(place_of(path), {options}).image;
+}
+
+Image decode(std::string_view bytes, const ReadOptions& options) {
+  return reporting_shortage([&] {
+    io::Decoding decoding{options};
+    if (!options.on_note) decoding.options.on_note = print_note;
+    return io::load_bytes(bytes, decoding).image;
+  });
 }
 
 void write(const std::filesystem::path& path, const ConstView& view, const WriteOptions& options) {

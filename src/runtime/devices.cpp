@@ -5,6 +5,7 @@
 #include "cpu/cpu.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/driver/memory.hpp"
+#include "cuda/driver/nvrtc.hpp"
 #include "reference/reference.hpp"
 
 namespace pf::runtime {
@@ -29,6 +30,8 @@ std::vector<DeviceInfo> list_devices() {
   all.push_back({Device::reference(), true, "slow and plain, to check the others against"});
   return all;
 }
+
+void seek_nvrtc_in(std::string folders) { cuda::seek_nvrtc_in(std::move(folders)); }
 
 void check_residence(const ConstView& view) { cuda::check_residence(view); }
 

@@ -1,6 +1,7 @@
 // The registry of devices. Nothing else in the runtime names a back end.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "device/device.hpp"
@@ -14,6 +15,9 @@ const device::Device& open_device(Device id);
 const device::Device& device_or_model(Device id);
 
 std::vector<DeviceInfo> list_devices();
+
+/// Folders, with colons between them, in which NVRTC is sought too.
+void seek_nvrtc_in(std::string folders);
 
 /// Throws if a resolved view's memory is plainly not where the view says.
 void check_residence(const ConstView& view);

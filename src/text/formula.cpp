@@ -21,20 +21,12 @@ constexpr std::size_t longest_operand = 60;
 
 }  // namespace
 
-Formula::Formula(Piece piece, std::vector<Pixel> operands) : piece_(std::move(piece)) {
-  for (Pixel& operand : operands) operands_.push_back(std::move(operand.formula_));
-}
-
 Formula::~Formula() {
   while (!operands_.empty()) {
     const std::shared_ptr<const Formula> last = std::move(operands_.back());
     operands_.pop_back();
     if (last.use_count() == 1) std::ranges::copy(last->operands_, std::back_inserter(operands_));
   }
-}
-
-Pixel Formula::make(Piece piece, std::vector<Pixel> operands) {
-  return Pixel(std::make_shared<const Formula>(std::move(piece), std::move(operands)));
 }
 
 std::vector<const Formula*> Formula::in_order() const {
@@ -53,13 +45,13 @@ std::vector<const Formula*> Formula::in_order() const {
   return order;
 }
 
-std::string Formula::text(const Pixel& own, const Pixel& result) {
-  const std::vector<const Formula*> order = result.formula_->in_order();
+std::string Formula::text(const Formula& own) const {
+  const std::vector<const Formula*> order = in_order();
   std::unordered_map<const Formula*, int> uses;
   std::vector<std::string> declarations;
   for (const Formula* formula : order) {
     const Piece& piece = formula->piece_;
-    if (piece.code == piece_of(own).code && formula != own.formula_.get()) {
+    if (piece.code == own.piece_.code && formula != &own) {
       fail(Error::Kind::pipeline,
            "the result of this map comes from the pixel of another map; join the two with | instead");
     }

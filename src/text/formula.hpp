@@ -3,9 +3,8 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
-
-#include "pixfuse/map.hpp"
 
 namespace pf::detail {
 
@@ -19,20 +18,16 @@ class Formula {
     bool is_operator = false;  ///< Then it needs brackets as the operand of another, or of a swizzle.
   };
 
-  Formula(Piece piece, std::vector<Pixel> operands);
+  Formula(Piece piece, std::vector<std::shared_ptr<const Formula>> operands)
+      : piece_(std::move(piece)), operands_(std::move(operands)) {}
   Formula(const Formula&) = delete;
   Formula& operator=(const Formula&) = delete;
   ~Formula();
 
-  static Pixel make(Piece piece, std::vector<Pixel> operands = {});
-  /// Of any built-in function.
-  static Pixel call(std::string_view function, std::vector<Pixel> arguments);
-  static Condition condition(const Pixel& truths) { return Condition(truths); }
-  static const Pixel& truths(const Condition& condition) { return condition.truths_; }
-  static const Piece& piece_of(const Pixel& pixel) { return pixel.formula_->piece_; }
+  [[nodiscard]] const Piece& piece() const { return piece_; }
 
-  /// The pipeline text of a `map` that makes `result` of `own`.
-  static std::string text(const Pixel& own, const Pixel& result);
+  /// The pipeline text of a `map` that makes this of the pixel `own`.
+  [[nodiscard]] std::string text(const Formula& own) const;
 
  private:
   /// Each once, after its operands.

@@ -15,9 +15,9 @@
 namespace pf::test {
 namespace {
 
-using Outlets = OnEveryTarget;
+using StreamingStores = OnEveryTarget;
 
-TEST_P(Outlets, WriteEachByteOfARunAndNoOther) {
+TEST_P(StreamingStores, WriteEachByteOfARunAndNoOther) {
   constexpr int strip = 128;
   cpu::StreamingStore store(strip);
   for (int first = 0; first < cpu::line_bytes; ++first) {
@@ -36,7 +36,7 @@ TEST_P(Outlets, WriteEachByteOfARunAndNoOther) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, Outlets, OnEveryTarget::targets(), OnEveryTarget::name);
+INSTANTIATE_TEST_SUITE_P(Cpu, StreamingStores, OnEveryTarget::targets(), OnEveryTarget::name);
 
 TEST(StreamingStore, ServesALargeImageWithGapsButNotOneInPlace) {
   constexpr int width = 2051;
