@@ -1,11 +1,10 @@
 # The pixfuse program, and what it shares with the viewer.
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../src/batch/*.cpp ../src/text/manual.cpp
-     ../src/io/y4m.cpp ../src/io/atomic_files.cpp ../src/io/frame_reader.cpp ../src/io/frame_writer.cpp ../src/io/metadata_policy.cpp ../src/io/encodings.cpp ../src/io/frame_formats.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(pixfuse_commands STATIC ${sources})
 target_compile_definitions(pixfuse_commands PRIVATE PIXFUSE_VERSION="${PROJECT_VERSION}")
-target_include_directories(pixfuse_commands PUBLIC .)
+target_include_directories(pixfuse_commands INTERFACE .)
 target_link_libraries(pixfuse_commands PUBLIC pixfuse_io pixfuse_internal PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(pixfuse_cli main.cpp)

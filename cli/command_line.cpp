@@ -4,10 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/strings.hpp"
 #include "commands.hpp"
-#include "pixfuse/io.hpp"
-#include "pixfuse/pipeline.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
@@ -68,8 +65,16 @@ Examples:
   pixfuse view -f grade.pf photo.jpg
   pixfuse view 'param g = 1.2; gamma(g)' clip.yuv --size 1920x1080 --format nv12 --fps 25)";
 
-const std::vector<std::string> matrices{"bt601", "bt709", "bt2020"};
-const std::vector<std::string> ranges{"limited", "full"};
+template <class Value>
+using Choices = std::vector<Named<Value>>;
+
+const Choices<YuvMatrix> matrices{
+    {"bt601", YuvMatrix::bt601}, {"bt709", YuvMatrix::bt709}, {"bt2020", YuvMatrix::bt2020}};
+const Choices<YuvRange> ranges{{"limited", YuvRange::limited}, {"full", YuvRange::full}};
+const Choices<ChromaFilter> chromas{{"linear", ChromaFilter::linear}, {"nearest", ChromaFilter::nearest}};
+const Choices<ColorOrder> orders{{"rgb", ColorOrder::rgb}, {"bgr", ColorOrder::bgr}};
+const Choices<Alpha> alphas{
+    {"straight", Alpha::straight}, {"premultiplied", Alpha::premultiplied}, {"none", Alpha::none}};
 
 /// Help that says what the operands are, which CLI11 cannot know, as -f changes their meaning.
 struct HelpWithOperands : CLI::Formatter {
@@ -84,16 +89,24 @@ struct HelpWithOperands : CLI::Formatter {
   std::string operands;
 };
 
-CLI::Option* add_word(CLI::App& command, const std::string& flag, std::string& word,
-                      const std::vector<std::string>& words, const std::string& help) {
-  const auto check = [words](std::string& given) {
-    const std::string typed = std::exchange(given, lowercase(given));
-    if (std::ranges::count(words, given) != 0) return std::string();
-    return fmt::format("unknown value '{}'; use {}", typed, one_of({words.begin(), words.end()}));
+CLI::Option* one_of(CLI::Option* option, const std::vector<std::string>& names) {
+  const auto check = [names](std::string& given) {
+    const std::string typed = std::exchange(given, words::lowercase(given));
+    if (std::ranges::count(names, given) != 0) return std::string();
+    return fmt::format("unknown value '{}'; use {}", typed, words::one_of({names.begin(), names.end()}));
   };
-  return command.add_option(flag, word, help)
-      ->transform(CLI::Validator(check, ""))
-      ->type_name(CLI::detail::join(words, "|"));
+  return option->transform(CLI::Validator(check, ""))->type_name(CLI::detail::join(names, "|"));
+}
+
+template <class Field, class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Field& field,
+                        const Choices<Value>& choices, const std::string& help) {
+  std::vector<std::string> names;
+  for (const Named<Value>& choice : choices) names.push_back(choice.name);
+  const auto choose = [&](const std::string& name) {
+    field = std::ranges::find(choices, name, &Named<Value>::name)->value;
+  };
+  return one_of(command.add_option_function<std::string>(flag, choose, help), names);
 }
 
 void add_frame_options(CLI::App& command, JobArgs& args) {
@@ -102,72 +115,76 @@ void add_frame_options(CLI::App& command, JobArgs& args) {
   command.add_option("--format", args.format, "The input's format, by ffmpeg's name, such as nv12")
       ->type_name("FMT")
       ->group(group);
-  add_word(command, "--matrix", args.tags.matrix, matrices, "Of a YUV input; by default, by its size")
+  add_choice(command, "--matrix", args.job.read.matrix, matrices, "Of a YUV input; by default, by its size")
       ->group(group);
-  add_word(command, "--range", args.tags.range, ranges, "Of a YUV input; limited by default")->group(group);
-  add_word(command, "--chroma", args.chroma, {"linear", "nearest"},
-           "How its chroma is enlarged; linear by default")
+  add_choice(command, "--range", args.job.read.range, ranges, "Of a YUV input; limited by default")
+      ->group(group);
+  add_choice(command, "--chroma", args.job.read.chroma, chromas,
+             "How its chroma is enlarged; linear by default")
       ->group(group);
 }
 
 void add_out_frame_options(CLI::App& command, JobArgs& args) {
   const std::string group = "Raw frames";
-  command.add_option("--out-format", args.out_format, "The output's format; the pipeline's own by default")
+  command
+      .add_option("--out-format", args.job.write.format, "The output's format; the pipeline's own by default")
       ->type_name("FMT")
       ->group(group);
-  add_word(command, "--out-matrix", args.out_tags.matrix, matrices,
-           "Of a YUV output; by default the input's, or by its size in Y4M")
+  add_choice(command, "--out-matrix", args.job.write.matrix, matrices,
+             "Of a YUV output; by default the input's, or by its size in Y4M")
       ->group(group);
-  add_word(command, "--out-range", args.out_tags.range, ranges, "Of a YUV output; the input's by default")
+  add_choice(command, "--out-range", args.job.write.range, ranges, "Of a YUV output; the input's by default")
       ->group(group);
 }
 
-void add_reading_options(CLI::App& command, JobArgs& args) {
+void add_reading_options(CLI::App& command, InputOptions& read) {
   const std::string group = "Reading files";
   command
-      .add_flag("--no-orient", args.no_orient, "Leave pictures as stored, whatever their EXIF orientation")
+      .add_flag_callback(
+          "--no-orient", [&] { read.orient = false; },
+          "Leave pictures as stored, whatever their EXIF orientation")
       ->group(group);
   command
-      .add_option("--shrink-to", args.shrink_to,
+      .add_option("--shrink-to", read.shrink_to,
                   "Decode a JPEG at 1/2, 1/4 or 1/8 size, if its longer side keeps N pixels")
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""))
       ->group(group);
   command
-      .add_option("--max-pixels", args.max_pixels,
+      .add_option("--max-pixels", read.max_pixels,
                   fmt::format("The most pixels that a file may have; {} by default",
-                              with_commas(ReadOptions{}.max_pixels)))
+                              words::with_commas(ReadOptions{}.max_pixels)))
       ->type_name("N")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{INT64_MAX}).description(""))
       ->group(group);
 }
 
-void add_writing_options(CLI::App& command, RunArgs& args) {
+void add_writing_options(CLI::App& command, BatchJob& job) {
   const std::string group = "Writing files";
-  command.add_option("--quality", args.quality, "Of a lossy file, 1 to 100")
+  command.add_option("--quality", job.write.quality, "Of a lossy file, 1 to 100")
       ->type_name("N")
       ->check(CLI::Range(1, 100).description(""))
       ->group(group);
   command
-      .add_option("--compression", args.compression,
+      .add_option("--compression", job.write.compression,
                   "A word that the kind of file knows, such as best or lzw; a quick one by default")
       ->type_name("WORD")
       ->group(group);
   CLI::Option* keep = command
-                          .add_flag("--keep-metadata", args.keep_metadata,
+                          .add_flag("--keep-metadata", job.write.keep_metadata,
                                     "Carry EXIF, XMP and IPTC data over, with their dates and places")
                           ->group(group);
   command
-      .add_flag("--strip", args.strip,
+      .add_flag("--strip", job.write.strip,
                 "Write the bare picture, with only its colour profile, even over a file that held more")
       ->excludes(keep)
       ->group(group);
   CLI::Option* overwrite = command
-                               .add_flag("--overwrite", args.overwrite,
+                               .add_flag("--overwrite", job.overwrite,
                                          "Let an output replace its own input, if that loses nothing else")
                                ->group(group);
   command
-      .add_flag("--skip-existing", args.skip_existing,
+      .add_flag("--skip-existing", job.skip_existing,
                 "Pass over each input whose outputs exist, to resume a batch")
       ->excludes(overwrite)
       ->group(group);
@@ -194,79 +211,79 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
       ->type_name("NAME=FILE")
       ->allow_extra_args(false);
   command.add_option("--device", args.device, devices)->type_name("auto|cpu|cuda[:N]|reference");
-  command.add_option("--threads", args.threads, "The most CPU threads to use; 0, the default, is all")
+  command.add_option("--threads", args.job.threads, "The most CPU threads to use; 0, the default, is all")
       ->type_name("N")
       ->check(CLI::Range(0, INT_MAX).description(""));
-  command.add_flag("--fast", args.fast, "Let a GPU approximate, so that its bits differ from the CPU's");
+  command.add_flag("--fast", args.job.fast, "Let a GPU approximate, so that its bits differ from the CPU's");
   command
-      .add_option("--max-steps", args.max_steps,
+      .add_option("--max-steps", args.job.max_steps,
                   fmt::format("The most loop rounds that one pixel may take; {} by default",
-                              with_commas(RunOptions{}.max_steps)))
+                              words::with_commas(RunOptions{}.max_steps)))
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""));
 
   const std::string group = "What the input's samples mean";
-  add_word(command, "--layout", args.layout, {"hw", "hwc", "chw", "nhw", "nhwc", "nchw"},
-           "The axes of a .npy; by default W, HxW, HxWxC or NxHxWxC")
+  one_of(command.add_option("--layout", args.job.read.layout,
+                            "The axes of a .npy; by default W, HxW, HxWxC or NxHxWxC"),
+         {"hw", "hwc", "chw", "nhw", "nhwc", "nchw"})
       ->group(group);
-  add_word(command, "--order", args.order, {"rgb", "bgr"}, "The colour order of a .npy; rgb by default")
+  add_choice(command, "--order", args.job.read.order, orders, "The colour order of a .npy; rgb by default")
       ->group(group);
-  add_word(command, "--alpha", args.alpha, {"straight", "premultiplied", "none"},
-           "The last of two or four channels; by default straight, but data in a .npy of floats")
+  add_choice(command, "--alpha", args.job.read.alpha, alphas,
+             "The last of two or four channels; by default straight, but data in a .npy of floats")
       ->group(group);
-  command.add_option("--bits", args.bits, "How many bits of each 16-bit sample are used, 9 to 16")
+  command.add_option("--bits", args.job.read.bits, "How many bits of each 16-bit sample are used, 9 to 16")
       ->type_name("N")
       ->check(CLI::Range(9, 16).description(""))
       ->group(group);
-  add_reading_options(command, args);
+  add_reading_options(command, args.job.read);
   add_frame_options(command, args);
 }
 
-CLI::App* add_run(CLI::App& app, RunArgs& args) {
+CLI::App* add_run(CLI::App& app, JobArgs& args) {
   CLI::App* command = app.add_subcommand("run", "Run a pipeline on image files, folders of them, or video");
   command
-      ->add_option("-o,--output", args.output,
+      ->add_option("-o,--output", args.job.output,
                    "A file's name, which may hold {dir}, {stem}, {ext}, {frame:04} and {out}; DIR/; or -")
       ->type_name("OUTPUT")
       ->required();
-  add_job_options(*command, args.job, "[INPUT...] -o OUTPUT",
+  add_job_options(*command, args, "[INPUT...] -o OUTPUT",
                   "auto takes what should finish first; cuda never falls back");
-  add_out_frame_options(*command, args.job);
-  command->add_option("--frames", args.frames, "Render this many frames, setting the params time and frame")
+  add_out_frame_options(*command, args);
+  command
+      ->add_option("--frames", args.job.frames, "Render this many frames, setting the params time and frame")
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""));
   command
-      ->add_option("--fps", args.job.fps,
-                   "Frames in a second of time, such as 30000/1001; a Y4M input's, or 30")
+      ->add_option("--fps", args.fps, "Frames in a second of time, such as 30000/1001; a Y4M input's, or 30")
       ->type_name("R");
-  command->add_flag("-r,--recursive", args.recursive, "Take the folders inside an INPUT folder too");
+  command->add_flag("-r,--recursive", args.job.recursive, "Take the folders inside an INPUT folder too");
   add_size_option(
-      *command, "--memory", args.memory,
+      *command, "--memory", args.job.memory,
       "The most memory for files that are done side by side, such as 2G; half of the machine's by default");
   add_size_option(*command, "--gpu-memory", args.job.max_gpu_bytes,
                   "The most GPU memory for a frame, such as 512M; what is free by default");
-  add_writing_options(*command, args);
+  add_writing_options(*command, args.job);
   return command->footer(run_footer);
 }
 
-CLI::App* add_explain(CLI::App& app, ExplainArgs& args) {
+CLI::App* add_explain(CLI::App& app, JobArgs& args, std::string& emit) {
   CLI::App* command = app.add_subcommand("explain", "Show the kernels that a pipeline becomes");
-  add_job_options(*command, args.job, "[INPUT]",
-                  "Whose plan to show; auto means cuda, which needs no GPU here");
-  add_out_frame_options(*command, args.job);
-  add_word(*command, "--emit", args.emit, {"cuda"}, "Print the generated source instead");
+  add_job_options(*command, args, "[INPUT]", "Whose plan to show; auto means cuda, which needs no GPU here");
+  add_out_frame_options(*command, args);
+  one_of(command->add_option("--emit", emit, "Print the generated source instead"), {"cuda"});
   return command->footer(explain_footer);
 }
 
-CLI::App* add_bench(CLI::App& app, BenchArgs& args) {
+CLI::App* add_bench(CLI::App& app, JobArgs& args, BenchArgs& bench) {
   CLI::App* command =
       app.add_subcommand("bench", "Time a pipeline's kernels beside a copy, and say what bounds them");
-  add_job_options(*command, args.job, "[INPUT]", "auto takes a GPU if there is one");
-  add_out_frame_options(*command, args.job);
-  command->add_flag("--sweep", args.sweep,
+  add_job_options(*command, args, "[INPUT]", "auto takes a GPU if there is one");
+  add_out_frame_options(*command, args);
+  command->add_flag("--sweep", bench.sweep,
                     "Also time each other block, vector width, data path and count of slices");
-  command->add_option("--block", args.block, "Also time a block of this shape")->type_name("WxH");
-  command->add_flag("--json", args.json, "Print JSON in place of the table");
+  command->add_option("--block", bench.block, "Also time a block of this shape")->type_name("WxH");
+  command->add_flag("--json", bench.json, "Print JSON in place of the table");
   return command->footer(bench_footer);
 }
 
@@ -287,6 +304,11 @@ CLI::App* add_view(CLI::App& app, JobArgs& args) {
   return command->footer(view_footer);
 }
 
+struct OpsArgs {
+  std::string name;
+  bool markdown = false;
+};
+
 CLI::App* add_ops(CLI::App& app, OpsArgs& args) {
   CLI::App* command = app.add_subcommand("ops", "List the ops, or describe one");
   CLI::Option* name = command->add_option("NAME", args.name, "The op to describe")->type_name("");
@@ -298,10 +320,24 @@ CLI::App* add_ops(CLI::App& app, OpsArgs& args) {
 void check_command(CLI::App& app, std::string_view word) {
   std::vector<std::string_view> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  if (word.empty()) refuse("give a command: {}; see 'pixfuse --help'", one_of(names));
+  if (word.empty()) refuse("give a command: {}; see 'pixfuse --help'", words::one_of(names));
   if (!word.starts_with('-') && std::ranges::count(names, word) == 0) {
-    refuse("unknown command '{}'{}", word, suggestion(word, names));
+    refuse("unknown command '{}'{}", word, words::suggestion(word, names));
   }
+}
+
+std::string explain(const JobArgs& args, const std::string& emit) try {
+  return batch::explain(make_dry_job(args), !emit.empty());
+} catch (const Error& error) {
+  if (error.kind() == Error::Kind::view) refuse("{}", error.what());  // The command described these views.
+  throw;
+}
+
+std::string describe_devices() {
+  std::string text;
+  for (const auto& [device, usable, description] : devices())
+    text += fmt::format("{:<11}{}{}\n", device.name(), usable ? "" : "not usable: ", description);
+  return text;
 }
 
 int print(const std::string& text) {
@@ -311,29 +347,27 @@ int print(const std::string& text) {
   return 0;
 }
 
-int dispatch(const std::vector<std::string>& words, const std::function<int(const JobArgs&)>& view) {
+int dispatch(const std::vector<std::string>& arguments, const std::function<int(const JobArgs&)>& view) {
   CLI::App app("Runs image pipelines as fused kernels, with the same bits on GPU and CPU.", "pixfuse");
   app.set_version_flag("--version", "pixfuse " PIXFUSE_VERSION);
   app.footer(main_footer);
-  RunArgs run_args;
-  ExplainArgs explain_args;
+  JobArgs args;
+  std::string emit;
   BenchArgs bench_args;
-  JobArgs tune_args;
-  JobArgs view_args;
   OpsArgs ops_args;
-  const CLI::App* run_command = add_run(app, run_args);
-  const CLI::App* explain_command = add_explain(app, explain_args);
-  const CLI::App* bench_command = add_bench(app, bench_args);
-  const CLI::App* tune_command = add_tune(app, tune_args);
-  const CLI::App* view_command = add_view(app, view_args);
+  const CLI::App* run_command = add_run(app, args);
+  const CLI::App* explain_command = add_explain(app, args, emit);
+  const CLI::App* bench_command = add_bench(app, args, bench_args);
+  const CLI::App* tune_command = add_tune(app, args);
+  const CLI::App* view_command = add_view(app, args);
   const CLI::App* ops_command = add_ops(app, ops_args);
   app.add_subcommand("devices", "List the devices, and why a GPU is unusable")->footer("");
   app.require_subcommand(1);
 
-  check_command(app, words.empty() ? "" : words.front());
+  check_command(app, arguments.empty() ? "" : arguments.front());
   try {
-    app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back.
-  } catch (const CLI::Success& request) {                  // For help or the version.
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
+  } catch (const CLI::Success& request) {                          // For help or the version.
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -341,20 +375,21 @@ int dispatch(const std::vector<std::string>& words, const std::function<int(cons
            chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
 
-  if (run_command->parsed()) return run(run_args);
-  if (view_command->parsed()) return view(view_args);
-  if (explain_command->parsed()) return print(explain(explain_args));
-  if (bench_command->parsed()) return print(bench(bench_args));
-  if (tune_command->parsed()) return print(tune(tune_args));
-  return print(ops_command->parsed() ? describe_ops(ops_args) : describe_devices());
+  if (run_command->parsed()) return run(args);
+  if (view_command->parsed()) return view(args);
+  if (explain_command->parsed()) return print(explain(args, emit));
+  if (bench_command->parsed()) return print(bench(args, bench_args));
+  if (tune_command->parsed()) return print(tune(args));
+  return print(ops_command->parsed() ? batch::describe_ops(ops_args.name, ops_args.markdown)
+                                     : describe_devices());
 }
 
 }  // namespace
 
-int perform(const std::vector<std::string>& words, const std::function<int(const JobArgs&)>& view) {
+int perform(const std::vector<std::string>& arguments, const std::function<int(const JobArgs&)>& view) {
   std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on file size is an error, which cleans up after itself.
   try {
-    return dispatch(words, view);
+    return dispatch(arguments, view);
   } catch (const std::exception& error) {
     return report(error);
   }

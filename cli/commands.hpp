@@ -1,78 +1,46 @@
-// The commands, and what each takes from the command line, as it was typed.
+// The commands, and what they take from the command line.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "batch/internal.hpp"
+
 namespace pf::cli {
 
-/// What YUV codes mean.
-struct TagArgs {
-  std::string matrix, range;
-
-  [[nodiscard]] bool given() const { return !matrix.empty() || !range.empty(); }
-};
-
-/// What the commands that take a pipeline share. An empty string, or 0, is an option that was left out.
+/// What the commands that take a pipeline share.
 struct JobArgs {
+  BatchJob job;  ///< With the options that need no parsing of ours.
+  // The rest are as they were typed, or empty.
   std::vector<std::string> operands;  ///< The pipeline, unless `file` has it, and then the inputs.
   std::string file;
   std::vector<std::string> settings, further;  ///< NAME=VALUE and NAME=FILE.
-  std::string device = "auto";
-  int threads = 0, max_steps = 0;
-  std::size_t max_gpu_bytes = 0;
-  bool fast = false;
-  std::string fps;
-  std::string order, layout, alpha;
-  int bits = 0;
-  bool no_orient = false;
-  int shrink_to = 0;
-  std::uint64_t max_pixels = 0;
-  std::string size, format, out_format, chroma;
-  TagArgs tags, out_tags;
-};
-
-struct RunArgs {
-  JobArgs job;
-  std::string output;
-  int frames = 0;
-  int quality = 0;
-  std::string compression;
-  bool keep_metadata = false, strip = false;
-  bool recursive = false, skip_existing = false, overwrite = false;
-  std::size_t memory = 0;
-};
-
-struct ExplainArgs {
-  JobArgs job;
-  std::string emit;
+  std::string device = "auto", fps, size, format;
 };
 
 struct BenchArgs {
-  JobArgs job;
   bool sweep = false, json = false;
   std::string block;
 };
 
-struct OpsArgs {
-  std::string name;
-  bool markdown = false;
-};
+Shape parse_size(const std::string& size, std::string_view option, std::string_view example);
+
+/// The first operand, or what is in the file of -f.
+batch::PipelineText pipeline_source(const JobArgs& args);
+
+BatchJob make_job(const JobArgs& args, const batch::PipelineText& source);
+/// For a command that can imagine its input, of which --size or --format alone may tell.
+BatchJob make_dry_job(const JobArgs& args);
 
 /// Reports each input that fails, and returns the exit status.
-int run(const RunArgs& args);
+int run(const JobArgs& args);
 
 // These return the text to print.
-std::string explain(const ExplainArgs& args);
-std::string bench(const BenchArgs& args);
+std::string bench(const JobArgs& job_args, const BenchArgs& args);
 std::string tune(const JobArgs& args);
-std::string describe_ops(const OpsArgs& args);
-std::string describe_devices();
 
 /// All of a program's `main`, for the words after its name. Only `view` differs between the two programs.
-int perform(const std::vector<std::string>& words, const std::function<int(const JobArgs&)>& view);
+int perform(const std::vector<std::string>& arguments, const std::function<int(const JobArgs&)>& view);
 
 }  // namespace pf::cli

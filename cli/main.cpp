@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "base/strings.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 

@@ -1,35 +1,33 @@
-// Counts frames or files, for the line of progress.
+// The line that tells of a batch's progress.
 #pragma once
 
 #include <chrono>
-#include <cstddef>
-#include <mutex>
-#include <optional>
-#include <string_view>
+
+#include "pixfuse/batch.hpp"
 
 namespace pf::cli {
 
-/// It shows nothing of a lone frame or file. Threads may share one.
-class Progress {
+/// It shows nothing of a lone frame or file, and leaves its last state standing.
+class ProgressLine {
  public:
-  Progress(std::string_view unit, std::optional<std::size_t> total) : unit_(unit), total_(total) {}
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
 
-  void count();
+  void update(const BatchProgress& progress);
+  [[nodiscard]] bool counts_frames() const { return progress_.unit == BatchProgress::Unit::frame; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] bool is_shown() const { return done_ > 0 && total_.value_or(done_) > 1; }
+  [[nodiscard]] bool is_shown() const {
+    return progress_.done > 0 && progress_.total.value_or(progress_.done) > 1;
+  }
   void show();
 
-  std::string_view unit_;
-  std::optional<std::size_t> total_;
-  std::mutex mutex_;
-  std::size_t done_ = 0;
-  Clock::time_point start_ = Clock::now(), shown_at_ = start_;
+  BatchProgress progress_;
+  Clock::time_point start_, shown_at_;
 };
 
 }  // namespace pf::cli

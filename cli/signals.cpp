@@ -5,7 +5,7 @@
 #include <system_error>
 #include <thread>
 
-#include "io/files.hpp"
+#include "batch/internal.hpp"
 
 namespace pf::cli {
 
@@ -22,7 +22,7 @@ void handle_signals() {
     std::thread([endings] {
       int signal = 0;
       sigwait(&endings, &signal);
-      io::abandon_unfinished_files();
+      batch::abandon_unfinished_files();
       pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
       std::raise(signal);
     }).detach();

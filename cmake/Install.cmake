@@ -45,13 +45,14 @@ endfunction()
 
 pixfuse_install_library(pixfuse pixfuse
   DESCRIPTION "${PROJECT_DESCRIPTION}" MODULES "fmt libhwy" LIBS "-pthread -l${CMAKE_DL_LIBS}")
-install(DIRECTORY include/pixfuse TYPE INCLUDE PATTERN io.hpp EXCLUDE)
+install(DIRECTORY include/pixfuse TYPE INCLUDE REGEX "/(batch|file_options|io)\\.hpp$" EXCLUDE)
 
 if(TARGET pixfuse_io)
   pixfuse_install_library(pixfuse_io io
     DESCRIPTION "Image files for pixfuse" USES "pixfuse = ${PROJECT_VERSION}"
     MODULES "libpng zlib libjpeg libtiff-4 libwebp libwebpdemux libwebpmux lcms2 pugixml")
-  install(FILES include/pixfuse/io.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixfuse)
+  install(FILES include/pixfuse/batch.hpp include/pixfuse/file_options.hpp include/pixfuse/io.hpp
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixfuse)
 endif()
 
 foreach(program pixfuse_cli pixfuse_view)

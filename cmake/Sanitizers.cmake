@@ -56,7 +56,7 @@ function(pixfuse_tune_sanitizers)
     # The check reads a signature from before the callee, which code compiled at run time has not.
     set_source_files_properties(src/cpu/fusion.cpp TARGET_DIRECTORY pixfuse PROPERTIES
                                 COMPILE_OPTIONS -fno-sanitize=function)
-    foreach(target IN ITEMS pixfuse pixfuse_io pixfuse_commands)
+    foreach(target IN ITEMS pixfuse pixfuse_io)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()
   else()

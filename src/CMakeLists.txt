@@ -4,7 +4,6 @@ add_library(pixfuse::pixfuse ALIAS pixfuse)
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.cpp ir/*.cpp glsl/*.cpp ops/*.cpp text/*.cpp plan/*.cpp device/*.cpp reference/*.cpp runtime/*.cpp
      measure/*.cpp api/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/manual\\.cpp$")
 target_sources(pixfuse PRIVATE ${sources})
 target_compile_features(pixfuse PUBLIC cxx_std_20)
 target_include_directories(pixfuse PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)

@@ -7,9 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "base/arithmetic.hpp"
-#include "base/characters.hpp"
 #include "console.hpp"
+#include "count.hpp"
 
 namespace pf::cli {
 namespace {
@@ -30,9 +29,9 @@ TTF_Font* open_monospace() {
   return TTF_OpenFont(reinterpret_cast<const char*>(file), font_size);
 }
 
-/// The bytes of the first `columns` characters.
+/// The bytes of the first `columns` characters. In UTF-8, those that continue one start with the bits 10.
 std::size_t prefix_bytes(std::string_view line, int columns) {
-  const auto is_past = [&](char byte) { return starts_character(byte) && columns-- == 0; };
+  const auto is_past = [&](char byte) { return (byte & 0xC0) != 0x80 && columns-- == 0; };
   return std::ranges::find_if(line, is_past) - line.begin();
 }
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/arithmetic.hpp"
+#include "count.hpp"
 
 namespace pf::cli {
 namespace {

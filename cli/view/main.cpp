@@ -29,9 +29,8 @@ class Viewer {
   explicit Viewer(const JobArgs& args)
       : player_(args),
         window_(player_.shape()),
-        frame_period_(1 / (args.fps.empty() && !player_.scene().reader().is_video()
-                               ? window_.refresh_rate()
-                               : player_.scene().reader().fps(player_.scene().job()))) {}
+        frame_period_(1 / (args.fps.empty() && !player_.scene().is_video() ? window_.refresh_rate()
+                                                                           : player_.scene().fps())) {}
 
   int run() {
     while (is_open_) {

@@ -1,55 +1,22 @@
 // Gathers each frame's params from the clock, the mouse and the keys, and runs the pipeline.
 #include "player.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "batch/patterns.hpp"
-#include "devices.hpp"
-#include "io/frame_formats.hpp"
 #include "report.hpp"
 
 namespace pf::cli {
-namespace {
 
-Device device_for(const Job& job) {
-  if (!job.options.device) return measure::first_usable_gpu_or_cpu();
-  require_usable(*job.options.device);
-  return *job.options.device;
-}
-
-bool has_shader(const text::Script& script) {
-  return std::ranges::any_of(all_stages(script),
-                             [](const text::Stage* stage) { return stage->op->name == "shader"; });
-}
-
-/// `param n = 3;` is, and `param g = 3.0;` is not.
-bool is_whole(const text::Param& param) {
-  return param.text.find('.') == std::string_view::npos &&
-         std::ranges::all_of(param.initial.numbers,
-                             [](const auto& number) { return std::fmod(number.pin(), 1) == 0; });
-}
-
-}  // namespace
-
-Player::Player(const JobArgs& args)
-    : scene_(args), device_(device_for(scene_.job())), timeline_(scene_.job()) {
+Player::Player(const JobArgs& args) : scene_(args), device_(scene_.device()) {
   adopt_params();
-  const Job& job = scene_.job();
-  if (const std::string note = assumption(scene_.reader().input().view.shape(), "--"); !note.empty()) {
-    say_note(fmt::format("{}: {}", job.inputs.front().name, note));
-  }
+  scene_.note_assumptions();
 }
 
-Shape Player::shape() {
-  return scene_.job().pipeline.output_shape(scene_.reader().input().view.shape(), options());
-}
+Shape Player::shape() { return scene_.job().pipeline.output_shape(scene_.frame().shape(), options()); }
 
 void Player::render(Window& window) {
   if (!is_loaded_) return;
   attempt([&] {
     const Pipeline& pipeline = scene_.job().pipeline;
-    const ConstView& input = scene_.reader().input().view;
+    const ConstView& input = scene_.frame();
     const RunOptions now = options();
     const Shape shape = pipeline.output_shape(input.shape(), now);
     window.draw(shape, [&](const View& texture) {
@@ -73,12 +40,7 @@ bool Player::reload_if_saved() {
   return true;
 }
 
-bool Player::moves() const {
-  const Job& job = scene_.job();
-  const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
-  return is_loaded_ &&
-         (timeline_.moves() || scene_.is_video() || std::ranges::any_of(job.further, is_numbered));
-}
+bool Player::moves() const { return is_loaded_ && scene_.moves(); }
 
 bool Player::advance(Seconds elapsed) {
   if (!moves()) return false;
@@ -108,33 +70,29 @@ std::string Player::status() const {
 }
 
 void Player::adopt_params() {
-  const Job& job = scene_.job();
-  timeline_ = Timeline(job);
-  has_shader_ = has_shader(scene_.script());
+  const BatchJob& job = scene_.job();
   has_mouse_ = false;
   std::vector<Knobs::Param> tunable;
   for (NamedArgument& param : job.pipeline.params()) {
     const auto* list = std::get_if<std::vector<double>>(&param.value.value());
     const bool is_mouse = param.name == "mouse" && list != nullptr && list->size() == 4;
     has_mouse_ = has_mouse_ || is_mouse;
-    if (is_mouse || timeline_.sets(param.name)) continue;
-    for (const NamedArgument& given : job.options.params) {
+    if (is_mouse || scene_.sets(param.name)) continue;
+    for (const NamedArgument& given : job.params) {
       if (given.name == param.name) param.value = given.value;
     }
-    tunable.push_back(
-        {param, is_whole(*std::ranges::find(scene_.script().params, param.name, &text::Param::name))});
+    tunable.push_back({param, scene_.is_whole(param.name)});
   }
   knobs_.replace(tunable);
 }
 
 RunOptions Player::options() {
   if (scene_.is_video()) {
-    frame_ = scene_.reader().number();
-    seconds_ = static_cast<double>(frame_) / scene_.reader().fps(scene_.job());
+    frame_ = scene_.number();
+    seconds_ = static_cast<double>(frame_) / scene_.fps();
   }
-  RunOptions options = scene_.options(frame_);
+  RunOptions options = scene_.options(frame_, seconds_);
   options.device = device_;
-  timeline_.set(options, seconds_, frame_);
   knobs_.set(options.params);
   if (const auto mouse = mouse_.value(); mouse && has_mouse_) options.params.push_back({"mouse", *mouse});
   return options;

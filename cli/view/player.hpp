@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 
-#include "batch/timeline.hpp"
 #include "knobs.hpp"
 #include "mouse.hpp"
 #include "scene.hpp"
@@ -38,7 +37,7 @@ class Player {
   Knobs& knobs() { return knobs_; }
   Mouse& mouse() { return mouse_; }
   [[nodiscard]] bool has_mouse() const { return has_mouse_; }
-  [[nodiscard]] bool counts_y_upward() const { return has_shader_; }
+  [[nodiscard]] bool counts_y_upward() const { return scene_.has_shader(); }
 
   /// Of the last frame: its size, device, duration and time.
   [[nodiscard]] std::string status() const;
@@ -51,10 +50,9 @@ class Player {
 
   Scene scene_;
   Device device_;
-  Timeline timeline_;
   Knobs knobs_;
   Mouse mouse_;
-  bool has_mouse_ = false, has_shader_ = false;
+  bool has_mouse_ = false;
   bool is_loaded_ = true;
   double seconds_ = 0;
   std::int64_t frame_ = 0;

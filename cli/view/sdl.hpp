@@ -3,10 +3,19 @@
 
 #include <SDL.h>
 
-#include "base/fail.hpp"
-#include "base/owned.hpp"
+#include <memory>
+
+#include "report.hpp"
 
 namespace pf::cli {
+
+template <auto release>
+struct Release {
+  void operator()(auto* handle) const { release(handle); }
+};
+
+template <class Handle, auto release>
+using Owned = std::unique_ptr<Handle, Release<release>>;
 
 using Texture = Owned<SDL_Texture, SDL_DestroyTexture>;
 

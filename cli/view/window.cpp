@@ -7,8 +7,6 @@
 #include <span>
 #include <utility>
 
-#include "base/formats.hpp"
-
 namespace pf::cli {
 namespace {
 

@@ -1,4 +1,4 @@
-// All of the core library. Image files are in <pixfuse/io.hpp>, which is a library of its own.
+// All of the core library. Image files are in <pixfuse/io.hpp> and <pixfuse/batch.hpp>, of another library.
 #pragma once
 
 #include "pixfuse/argument.hpp"

@@ -1,56 +1,46 @@
-// What the tasks of `pixfuse run` share, on whichever threads they are.
+// What the tasks of a batch share, on whichever threads they are.
 #pragma once
-
-#include <fmt/core.h>
 
 #include <mutex>
 #include <set>
 #include <string>
 
-#include "batch/inputs.hpp"
-#include "batch/patterns.hpp"
+#include "batch/further_inputs.hpp"
 #include "batch/task_scheduler.hpp"
 #include "batch/tasks.hpp"
 #include "batch/timeline.hpp"
-#include "console.hpp"
-#include "devices.hpp"
-#include "io/metadata_policy.hpp"
+#include "measure/estimate.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 
+/// Its locks, and those of its parts, are out of the reach of a forked child, which lacks the batch's
+/// threads.
 class Batch {
  public:
-  Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs);
+  /// The job has handlers for errors and progress, which any thread may call.
+  Batch(const BatchJob& job, std::vector<Found> inputs);
+
+  /// Reports each task that fails.
+  BatchResult run();
 
   /// Once, however many files it holds for.
   void note_once(const io::Place& place, const std::string& text);
 
-  const Job& job;
-  const RunArgs& args;
+  const BatchJob& job;
   Tasks tasks;
-  TaskScheduler scheduler{args.job.threads, args.memory};
+  TaskScheduler scheduler{job.threads, job.memory};
   measure::DeviceChooser chooser{};
   const Timeline timeline{job};
-  const MetadataPolicy metadata_policy{job.pipeline, args};
-  FurtherImages further;  ///< Those that serve every task, each of which starts with a copy.
+  const io::WriterSettings writing{job.pipeline, job.write, job.fps,
+                                   std::bind_front(&Batch::note_once, this)};
+  FurtherInputs further;  ///< Those that serve every task, each of which starts with a copy.
 
  private:
-  std::mutex noted_mutex_;
+  std::mutex mutex_;
   std::set<std::string> noted_;
 };
 
-inline Batch::Batch(const Job& job, const RunArgs& args, std::vector<Found> inputs)
-    : job(job), args(args), tasks(job, args, std::move(inputs)) {
-  std::vector<Named<io::Place>> shared_places = further_places(job, tasks.all().front().input_path());
-  for (std::size_t i = shared_places.size(); i-- > 0;) {
-    if (has_fields(job.further[i].value)) shared_places.erase(shared_places.begin() + static_cast<int>(i));
-  }
-  further.load(shared_places, decoding_for(args.job));
-}
+/// Takes one input from its file to its outputs. False if `skip_existing` has left nothing to write.
+bool run_task(Batch& batch, std::size_t index);
 
-inline void Batch::note_once(const io::Place& place, const std::string& text) {
-  const std::scoped_lock lock(noted_mutex_);
-  if (!text.empty() && noted_.insert(text).second) say_note(fmt::format("{}: {}", place.name, text));
-}
-
-}  // namespace pf::cli
+}  // namespace pf::batch

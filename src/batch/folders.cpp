@@ -5,12 +5,10 @@
 
 #include "base/strings.hpp"
 #include "batch/patterns.hpp"
-#include "console.hpp"
 #include "io/codec.hpp"
 #include "io/y4m.hpp"
-#include "report.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +23,7 @@ io::ForeignKind other_kind(const io::Place& place) try {
   }
   std::string head;
   io::read_up_to(io::open_to_read(place).get(), io::signature_bytes, head);
-  if (head.starts_with(y4m_magic)) return {};
+  if (head.starts_with(io::y4m_magic)) return {};
   const io::ForeignKind kind = head.empty() ? io::ForeignKind{"empty"} : io::foreign_kind(head);
   const std::string_view promised = io::foreign_picture_by_extension(place.path);
   if (promised.empty() || kind.is_picture) return kind;
@@ -39,15 +37,13 @@ io::ForeignKind other_kind(const io::Place& place) try {
 
 class Surveyor {
  public:
-  Surveyor(const Job& job, const RunArgs& args)
-      : sifts_(!job.frame), is_recursive_(args.recursive), output_folder_(fixed_folder(args.output)) {}
+  explicit Surveyor(const BatchJob& job) : job_(job), output_folder_(fixed_folder(job.output)) {}
 
   void add_file(Found file) {
-    const auto [kind, is_picture] = sifts_ ? other_kind(file.place) : io::ForeignKind{};
+    const auto [kind, is_picture] = job_.read.raw ? io::ForeignKind{} : other_kind(file.place);
     if (kind.empty()) return result.images.push_back(std::move(file));
     if (!is_picture) return skip(file.place.path, kind);
-    say(fmt::format("{}: this is {}, which is not read; convert it to PNG, JPEG or TIFF", file.place.name,
-                    kind));
+    report(file.place, fmt::format("this is {}, which is not read; convert it to PNG, JPEG or TIFF", kind));
     ++result.unreadable_pictures;
   }
 
@@ -56,10 +52,7 @@ class Surveyor {
     std::vector<fs::directory_entry> entries;
     for (fs::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error))
       entries.push_back(*entry);
-    if (error) {
-      say(fmt::format("{}: cannot read the folder: {}", folder.string(), error.message()));
-      ++result.unreadable_folders;
-    }
+    if (error) report({folder}, "cannot read the folder: " + error.message());
     std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) add_entry(entry, branch / entry.path().filename());
   }
@@ -67,8 +60,12 @@ class Surveyor {
   Survey result;
 
  private:
-  static void skip(const fs::path& path, std::string_view kind) {
-    say_note(fmt::format("{}: skipped, as it is {}", path.string(), kind));
+  void report(const io::Place& place, std::string_view cause) const {
+    job_.on_error(Error(Error::Kind::file, fmt::format("{}: {}", place.name, cause)));
+  }
+
+  void skip(const fs::path& path, std::string_view kind) const {
+    io::notes_about({path}, job_.on_note)(fmt::format("skipped, as it is {}", kind));
   }
 
   void add_entry(const fs::directory_entry& entry, const fs::path& branch) {
@@ -77,20 +74,21 @@ class Surveyor {
     if (entry.is_other(ignored)) return skip(entry, "a pipe, a socket or a device");
     if (!entry.is_directory(ignored)) return add_file({{entry.path()}, branch});
     if (fs::equivalent(entry, output_folder_, ignored)) return skip(entry, "where the outputs go");
-    if (!is_recursive_) return skip(entry, "a folder; --recursive takes it in");
+    if (!job_.recursive) return skip(entry, "a folder; --recursive takes it in");
     if (entry.is_symlink(ignored)) return skip(entry, "a link to a folder");
     add_folder(entry, branch);
   }
 
-  bool sifts_, is_recursive_;
+  const BatchJob& job_;
   fs::path output_folder_;
 };
 
 }  // namespace
 
-Survey survey(const Job& job, const RunArgs& args) {
-  Surveyor surveyor(job, args);
-  for (const io::Place& input : job.inputs) {
+Survey survey(const BatchJob& job) {
+  Surveyor surveyor(job);
+  for (const fs::path& name : job.inputs) {
+    const io::Place input = input_place(name);
     if (std::error_code ignored; fs::is_directory(input.path, ignored)) {
       surveyor.add_folder(input.path, "");
     } else if (job.inputs.size() == 1) {
@@ -101,9 +99,9 @@ Survey survey(const Job& job, const RunArgs& args) {
   }
   if (surveyor.result.images.empty() && surveyor.result.unreadable_pictures == 0 && !job.inputs.empty()) {
     fail(Error::Kind::file, "there is no image {}",
-         job.inputs.size() == 1 ? "in " + job.inputs.front().name : "among the inputs");
+         job.inputs.size() == 1 ? "in " + first_input(job)->name : "among the inputs");
   }
   return std::move(surveyor.result);
 }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

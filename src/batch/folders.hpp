@@ -1,12 +1,12 @@
-// Turns the inputs of a command, which may be folders and files of any kind, into the images among them.
+// Turns the inputs of a job, which may be folders and files of any kind, into the images among them.
 #pragma once
 
 #include <filesystem>
 #include <vector>
 
-#include "job.hpp"
+#include "batch/job.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 
 struct Found {
   io::Place place;
@@ -16,11 +16,10 @@ struct Found {
 struct Survey {
   std::vector<Found> images;            ///< In the order given, and each folder's by name.
   std::size_t unreadable_pictures = 0;  ///< Those of a kind that is not read.
-  int unreadable_folders = 0;
 };
 
 /// Notes what it passes over, and reports each folder and each kind of picture that it cannot read. Throws if
 /// it finds no picture at all.
-Survey survey(const Job& job, const RunArgs& args);
+Survey survey(const BatchJob& job);
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -7,7 +7,7 @@
 #include "base/views.hpp"
 #include "pixfuse/queue.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 struct Slot {
@@ -15,13 +15,13 @@ struct Slot {
   Image input;
   std::vector<Image> further, results;
 
-  void suit(Device wanted, const FrameReader& reader, std::span<const Named<Shape>> outputs) {
+  void suit(Device wanted, const io::FrameReader& reader, std::span<const Named<Shape>> outputs) {
     if (!results.empty() && (on_gpu(device) || !on_gpu(wanted))) return;
     device = wanted;
     const auto allocate = [&](const Shape& shape) {
       return on_gpu(device) ? Image::pinned(shape, device) : Image(shape);
     };
-    if (reader.is_video()) input = allocate(reader.input().view.shape());
+    if (reader.is_video()) input = allocate(reader.view().shape());
     results.clear();
     for (const auto& [name, shape] : outputs) results.push_back(allocate(shape));
   }
@@ -29,8 +29,8 @@ struct Slot {
 
 }  // namespace
 
-void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
-                const FrameSteps& steps) {
+void frame_loop(const io::FrameReader& reader, const Pipeline& pipeline,
+                std::span<const Named<Shape>> outputs, const FrameSteps& steps) {
   std::array<Slot, frames_in_flight> ring;
   std::atomic<bool> has_failed = false;
   FrameQueue queue(pipeline, frames_in_flight - 1);
@@ -45,7 +45,7 @@ void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<c
     for (std::size_t i = 0; i + 1 < outputs.size(); ++i)
       options.outputs.push_back({outputs[i].name, slot.results[i]});
     queue.submit(
-        reader.input().view, slot.results.back(), std::move(options),
+        reader.view(), slot.results.back(), std::move(options),
         [&, number = reader.number(), parameters = reader.parameters()](const std::exception_ptr& error) {
           if (has_failed) return;
           try {
@@ -59,4 +59,4 @@ void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<c
   queue.wait();
 }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -6,7 +6,7 @@
 
 #include "io/frame_reader.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 
 /// One each to read, to compute and to write, and one to wait between them.
 inline constexpr int frames_in_flight = 4;
@@ -26,7 +26,7 @@ struct FrameSteps {
 
 /// `outputs` have the main one last. It stops at the first error, and throws it once all earlier frames have
 /// been delivered.
-void frame_loop(const FrameReader& reader, const Pipeline& pipeline, std::span<const Named<Shape>> outputs,
-                const FrameSteps& steps);
+void frame_loop(const io::FrameReader& reader, const Pipeline& pipeline,
+                std::span<const Named<Shape>> outputs, const FrameSteps& steps);
 
-}  // namespace pf::cli
+}  // namespace pf::batch

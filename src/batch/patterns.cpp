@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "report.hpp"
+#include "batch/job.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 /// Text, or a field with its braces.
@@ -91,4 +91,4 @@ std::filesystem::path fixed_folder(std::string_view pattern) {
   return is_folder ? std::filesystem::path(start) : std::filesystem::path(start).parent_path();
 }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -1,24 +1,16 @@
 // Takes a still, an animation or a video through the pipeline, frame by frame.
-#include "batch/task_run.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <set>
 
 #include "api/internal.hpp"
 #include "base/arithmetic.hpp"
-#include "base/views.hpp"
+#include "batch/batch.hpp"
 #include "batch/frame_loop.hpp"
 #include "batch/patterns.hpp"
-#include "io/atomic_files.hpp"
 #include "io/frame_formats.hpp"
-#include "io/frame_reader.hpp"
-#include "io/frame_writer.hpp"
-#include "io/transfer.hpp"
-#include "progress.hpp"
-#include "report.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 /// The first frame plans and compiles, and the second shows what a frame takes. The rest overlap.
@@ -52,13 +44,6 @@ std::vector<Image> stack(std::span<const Image> results, const std::function<boo
   return batches;
 }
 
-/// Whether the command makes sense only if time passes.
-bool asks_for_frames(const Job& job, const RunArgs& args) {
-  const auto is_numbered = [](const Named<std::string>& given) { return has_frame_field(given.value); };
-  return !args.job.fps.empty() || has_frame_field(args.output) ||
-         std::ranges::any_of(job.further, is_numbered);
-}
-
 /// Does `work`, and puts the input's name and the number of a later frame before any error's message.
 auto naming_frame(const Task& task, std::int64_t number, const auto& work) {
   std::string name = task.input ? task.input->name : "";
@@ -74,18 +59,18 @@ class TaskRun {
         task_(batch.tasks.all()[index]),
         tasks_left_(batch.tasks.all().size() - index),
         reserve_([&batch, index](std::size_t bytes) { batch.scheduler.reserve(index, bytes); }),
-        reader_(task_.input, job_.frame, batch.args.job, batch.args.frames, reserve_),
+        reader_(task_.input, job_.read, decoding_for(job_, reserve_), job_.frames),
         further_(batch.further) {
-    if (batch.tasks.all().size() == 1) progress_.emplace("frame", reader_.total());
+    report_progress();
   }
 
   bool operator()() {
-    if (batch_.args.frames == 0 && asks_for_frames(job_, batch_.args)) {
+    if (job_.frames == 0 && (job_.fps || has_frame_field(job_.output) || has_numbered_input(job_))) {
       reader_.expect_frames();
       if (!reader_.moves()) refuse("--fps and {{frame}} go with an animation or a video; add --frames N");
     }
     if (!reader_.moves() && batch_.timeline.moves()) reader_.look_ahead();  // A still keeps its params.
-    if (reader_.is_video()) batch_.note_once(*task_.input, assumption(reader_.frame_shape(), "--"));
+    if (reader_.is_video()) batch_.note_once(*task_.input, io::assumption(reader_.frame_shape(), "--"));
     bool has_written = false;
     do {
       has_written |= write_files();
@@ -100,14 +85,14 @@ class TaskRun {
     settle_shapes();
     const std::vector<io::Place>& places = places_ =
         batch_.tasks.claim_outputs(task_, reader_.number(), shapes_);
-    if (batch_.args.skip_existing && std::ranges::all_of(places, is_written)) {
+    if (job_.skip_existing && std::ranges::all_of(places, is_written)) {
       count_frame();
       return false;
     }
-    const std::vector<Target> targets = targets_for(places);
-    FrameWriter& writer = writer_.emplace(batch_, task_, reader_, targets);
+    const std::vector<io::Target> targets = targets_for(places);
+    io::FrameWriter& writer = writer_.emplace(batch_.writing, task_.kind, reader_, targets);
     const io::Codec* const codec = writer.codec();
-    flattens_ = !is_array(codec);
+    flattens_ = !io::is_array(codec);
     if (codec == nullptr) {
       reader_.split_fields();
     } else if (reader_.y4m() && reader_.y4m()->is_interlaced()) {
@@ -115,7 +100,7 @@ class TaskRun {
     }
     plan_results();
     compute();
-    const bool stacks = is_array(codec) && !task_.is_numbered;
+    const bool stacks = io::is_array(codec) && !task_.is_numbered;
     if (stacks) reader_.look_ahead();
     if (stacks && reader_.moves()) {
       results_ = stack(results_, [&] {
@@ -127,16 +112,17 @@ class TaskRun {
            codec->name, ways_to_write_frames);
     }
     if (task_.makes_folders) std::ranges::for_each(places, make_folders);
-    write_together(places, [&](std::span<const Draft> drafts) {
-      const auto write = [&](std::span<const Image> results, const std::string& parameters) {
-        writer.append(drafts, results, parameters);
-        if (!stacks) count_frame();
-      };
-      write(results_, reader_.parameters());
-      if (!task_.is_numbered && !stacks) write_rest(write);
-      // The frames that could be read must not take the place of the only copy of the others.
-      if (unreadable_ && std::ranges::any_of(targets, &Target::replaced)) std::rethrow_exception(unreadable_);
-    });
+    writer.open();
+    const auto write = [&](std::span<const Image> results, const std::string& parameters) {
+      writer.append(results, parameters);
+      if (!stacks) count_frame();
+    };
+    write(results_, reader_.parameters());
+    if (!task_.is_numbered && !stacks) write_rest(write);
+    // The frames that could be read must not take the place of the only copy of the others.
+    if (unreadable_ && std::ranges::any_of(targets, &io::Target::replaced))
+      std::rethrow_exception(unreadable_);
+    writer.commit();
     return true;
   }
 
@@ -146,12 +132,12 @@ class TaskRun {
                            [&] { return job_.pipeline.output_shapes(reader_.frame_shape(), options); });
   }
 
-  std::vector<Target> targets_for(const std::vector<io::Place>& places) {
-    std::vector<Target> targets;
+  std::vector<io::Target> targets_for(const std::vector<io::Place>& places) {
+    std::vector<io::Target> targets;
     for (const io::Place& place : places) {
       // Each note is given once for an output, however many frames it holds for.
       const auto note = [this, place, index = targets.size()](const std::string& text) {
-        if (noted_.emplace(index, text).second) io::notes_about(place, say_note)(text);
+        if (noted_.emplace(index, text).second) io::notes_about(place, job_.on_note)(text);
       };
       targets.push_back({place, input_at(place), note});
     }
@@ -160,17 +146,17 @@ class TaskRun {
 
   /// Null unless the output takes the place of an input.
   const io::Decoded* input_at(const io::Place& output) {
-    if (!batch_.args.overwrite) return nullptr;
+    if (!job_.overwrite) return nullptr;
     if (task_.input && replaces(output, *task_.input)) {
       reader_.look_ahead();
-      if (reader_.is_video() && batch_.args.frames != 0) {
+      if (reader_.is_video() && job_.frames != 0) {
         fail(Error::Kind::file,
              "{}: its result would keep only the frames that --frames takes; name another output",
              task_.input->name);
       }
-      return &reader_.input().file;
+      return &reader_.decoded();
     }
-    for (const auto& [name, place] : further_places(job_, task_.input_path(), reader_.number())) {
+    for (const auto& [name, place] : further_places(job_, task_.input, reader_.number())) {
       if (replaces(output, place)) return &further_.file(name);
     }
     return nullptr;
@@ -196,12 +182,12 @@ class TaskRun {
     for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
-    return measure::estimate(api::runner_of(job_.pipeline), {reader_.input().view, output, options});
+    return measure::estimate(api::runner_of(job_.pipeline), {reader_.view(), output, options});
   }
 
   /// Beside what the input has taken. An encoder may keep a copy of its picture.
   [[nodiscard]] std::size_t working_bytes() const {
-    const std::size_t frame = reader_.is_video() ? dense_bytes(reader_.input().view.shape()) : 0;
+    const std::size_t frame = reader_.is_video() ? dense_bytes(reader_.view().shape()) : 0;
     std::size_t results = 0;
     for (const auto& [name, shape] : shapes_) results += dense_bytes(shape);
     return estimate_.workspace_bytes + results + (frame + results) * (reader_.moves() ? frames_in_flight : 1);
@@ -229,7 +215,7 @@ class TaskRun {
   }
 
   void compute() {
-    const ConstView& input = reader_.input().view;
+    const ConstView& input = reader_.view();
     RunOptions options = present_options();
     for (int i = 0; i + 1 < count(shapes_); ++i) options.outputs.push_back({shapes_[i].name, results_[i]});
     naming_frame(task_, reader_.number(), [&] {
@@ -244,12 +230,12 @@ class TaskRun {
   }
 
   bool compute_next() {
-    if (!advance(reader_.input().file.image)) return false;
+    if (!advance(reader_.decoded().image)) return false;
     compute();
     return true;
   }
 
-  /// A frame that cannot be read, or does not suit the output, ends the reader. Its error waits until the
+  /// A frame that cannot be read, or does not suit the output, ends the input. Its error waits until the
   /// whole ones are written.
   bool advance(Image buffer) try {
     if (!reader_.advance(std::move(buffer))) return false;
@@ -264,36 +250,43 @@ class TaskRun {
   }
 
   Device choose_device() {
-    return job_.options.device ? *job_.options.device
-                               : batch_.chooser.choose(estimate_, reader_.frames_left(tasks_left_));
+    return job_.device != Device::automatic()
+               ? job_.device
+               : batch_.chooser.choose(estimate_, reader_.frames_left(tasks_left_));
   }
 
   RunOptions present_options() {
     const std::int64_t number = reader_.number();
-    RunOptions options = job_.options;
+    RunOptions options = run_options(job_);
     options.flatten = flattens_;
-    options.inputs = further_.load(further_places(job_, task_.input_path(), number),
-                                   decoding_for(batch_.args.job, number == 0 ? reserve_ : nullptr));
+    options.inputs = further_.load(further_places(job_, task_.input, number),
+                                   decoding_for(job_, number == 0 ? reserve_ : nullptr));
     if (reader_.moves())
-      batch_.timeline.set(options, static_cast<double>(number) / reader_.fps(job_), number);
+      batch_.timeline.set(options, static_cast<double>(number) / reader_.fps(job_.fps), number);
     return options;
   }
 
   void count_frame() {
-    if (progress_) progress_->count();
+    ++frames_done_;
+    report_progress();
+  }
+
+  void report_progress() const {
+    if (batch_.tasks.all().size() == 1)
+      job_.on_progress({BatchProgress::Unit::frame, frames_done_, reader_.total()});
   }
 
   Batch& batch_;
-  const Job& job_;
+  const BatchJob& job_;
   const Task& task_;
   std::size_t tasks_left_;
-  Reserve reserve_;
-  FrameReader reader_;
-  FurtherImages further_;
-  std::optional<Progress> progress_;
+  io::Reserve reserve_;
+  io::FrameReader reader_;
+  FurtherInputs further_;
+  std::size_t frames_done_ = 0;
   measure::Estimate estimate_;
   std::vector<io::Place> places_;
-  std::optional<FrameWriter> writer_;
+  std::optional<io::FrameWriter> writer_;
   bool flattens_ = true;
   std::set<std::pair<std::size_t, std::string>> noted_;
   std::vector<Named<Shape>> shapes_;
@@ -305,4 +298,4 @@ class TaskRun {
 
 bool run_task(Batch& batch, std::size_t index) { return TaskRun(batch, index)(); }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -5,14 +5,11 @@
 
 #include <algorithm>
 #include <climits>
-#include <system_error>
-#include <thread>
-#include <vector>
 
 #include "base/worker_pool.hpp"
 #include "io/memory_limit.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 std::size_t installed_memory() {
@@ -26,32 +23,39 @@ TaskScheduler::TaskScheduler(int threads, std::size_t memory)
     : threads_(threads_up_to(INT_MAX, threads)), cap_(memory != 0 ? memory : installed_memory() / 2) {}
 
 void TaskScheduler::run(std::size_t tasks, const std::function<void(std::size_t)>& work) {
-  {
-    std::vector<std::jthread> others;
-    try {
-      while (others.size() + 1 < std::min<std::size_t>(threads_, tasks))
-        others.emplace_back([&] { serve(tasks, work); });
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.
+  std::unique_lock lock(mutex_);
+  std::size_t helpers = 0;
+  try {
+    // A task waits for files and for memory, so it needs a thread of its own.
+    for (; helpers + 1 < std::min<std::size_t>(threads_, tasks); ++helpers) {
+      start_task([&] {
+        std::unique_lock own(mutex_);
+        serve(own, tasks, work);
+        --helpers;
+        task_ended_.notify_all();
+      });
     }
-    serve(tasks, work);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.
   }
+  serve(lock, tasks, work);
+  task_ended_.wait(lock, [&] { return helpers == 0; });
   if (error_) std::rethrow_exception(error_);
 }
 
-void TaskScheduler::serve(std::size_t tasks, const std::function<void(std::size_t)>& work) {
-  std::unique_lock lock(mutex_);
+void TaskScheduler::serve(std::unique_lock<std::mutex>& lock, std::size_t tasks,
+                          const std::function<void(std::size_t)>& work) {
   while (next_ < tasks && !error_) {
     const std::size_t task = next_++;
-    held_[task] = 0;
-    lock.unlock();
     try {
+      held_[task] = 0;
+      lock.unlock();
       work(task);
       lock.lock();
     } catch (...) {
-      lock.lock();
+      if (!lock) lock.lock();
       if (!error_) error_ = std::current_exception();
     }
-    bytes_ -= held_.extract(task).mapped();
+    if (const auto held = held_.extract(task)) bytes_ -= held.mapped();
     task_ended_.notify_all();
   }
 }
@@ -70,4 +74,4 @@ int TaskScheduler::threads_each() const {
   return threads_ / (static_cast<int>(held_.size()) - waiting_);
 }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -1,4 +1,4 @@
-// Works through the tasks of a batch on several threads, which share the cores and a cap on memory.
+// Works through the tasks of a batch on threads of the pool, which share the cores and a cap on memory.
 #pragma once
 
 #include <condition_variable>
@@ -8,7 +8,7 @@
 #include <map>
 #include <mutex>
 
-namespace pf::cli {
+namespace pf::batch {
 
 class TaskScheduler {
  public:
@@ -26,7 +26,8 @@ class TaskScheduler {
   [[nodiscard]] int threads_each() const;
 
  private:
-  void serve(std::size_t tasks, const std::function<void(std::size_t)>& work);
+  void serve(std::unique_lock<std::mutex>& lock, std::size_t tasks,
+             const std::function<void(std::size_t)>& work);
 
   int threads_;
   std::size_t cap_;
@@ -38,4 +39,4 @@ class TaskScheduler {
   std::exception_ptr error_;
 };
 
-}  // namespace pf::cli
+}  // namespace pf::batch

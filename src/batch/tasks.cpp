@@ -1,4 +1,4 @@
-// Expands -o, and refuses what would lose a file.
+// Names the outputs, and refuses what would lose a file.
 #include "batch/tasks.hpp"
 
 #include <fmt/ranges.h>
@@ -8,12 +8,12 @@
 #include <set>
 
 #include "base/strings.hpp"
+#include "batch/further_inputs.hpp"
 #include "batch/patterns.hpp"
 #include "io/encodings.hpp"
-#include "io/transfer.hpp"
-#include "report.hpp"
+#include "io/frame_formats.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,32 +42,29 @@ io::Place output_place(const Task& task, const std::string& pattern, std::int64_
   return {path / task.branch};
 }
 
-/// Settles what kind of file the task writes.
-void choose_kind(Task& task, const io::Place& output, const RunArgs& args) {
-  const bool has_format = !args.job.out_format.empty();
+io::OutputKind output_kind(const Task& task, const io::Place& output, const BatchJob& job) {
+  const bool has_format = !job.write.format.empty();
   const std::string extension = lowercase(output.path.extension().string());
   const bool is_named_raw = extension == ".yuv" || extension == ".raw";
   const bool reads_y4m =
       task.input && (task.input->path.empty() || lowercase(task.input->path.extension().string()) == ".y4m");
-  task.codec = io::codec_by_extension(output.path);
-  task.writes_y4m = extension == ".y4m";
-  if (task.writes_y4m) return;
-  task.writes_frames =
-      task.codec == nullptr && (has_format || !args.job.format.empty() || (reads_y4m && is_named_raw));
-  if (!task.writes_frames &&
-      (has_format || (args.job.out_tags.given() && (task.codec != nullptr || !reads_y4m)))) {
+  io::OutputKind kind{.codec = io::codec_by_extension(output.path), .is_y4m = extension == ".y4m"};
+  if (kind.is_y4m) return kind;
+  kind.is_raw = kind.codec == nullptr && (has_format || job.read.raw || (reads_y4m && is_named_raw));
+  if (!kind.is_raw && (has_format || (io::has_tags(job.write) && (kind.codec != nullptr || !reads_y4m)))) {
     refuse("{}: --out-format, --out-matrix and --out-range describe raw frames; {}", output.name,
-           task.codec == nullptr ? "give --out-format too" : "name a .yuv or .raw file, or end with to(...)");
+           kind.codec == nullptr ? "give --out-format too" : "name a .yuv or .raw file, or end with to(...)");
   }
-  if (task.codec != nullptr || has_format) return;
+  if (kind.codec != nullptr || has_format) return kind;
 
-  const bool follows_input = is_folder(args.output) || args.output.ends_with("{ext}") ||
+  const bool follows_input = is_folder(job.output) || job.output.ends_with("{ext}") ||
                              io::naming(output, [&] { return io::is_stream(output); });
   const bool looks_raw = is_named_raw || output.path.extension() == task.input_path().extension();
-  if (!follows_input && !(task.writes_frames && looks_raw)) {
+  if (!follows_input && !(kind.is_raw && looks_raw)) {
     refuse("{}: {}, or give --out-format for raw frames{}", output.name, io::unknown_extension(output.path),
            extension.empty() ? "; a new folder's name ends with /" : "");
   }
+  return kind;
 }
 
 /// Where the output of a task goes, as far as that is known before its input is read.
@@ -90,15 +87,15 @@ fs::path identity(const io::Place& input) {
 Task task_for(const Found& input) { return {.input = input.place, .branch = input.branch}; }
 
 /// An input that is itself the output of another is left over from the run that is being resumed.
-void drop_outputs(std::vector<Found>& inputs, const std::string& pattern) {
+void drop_outputs(std::vector<Found>& inputs, const BatchJob& job) {
   std::set<fs::path> outputs;
   for (const Found& input : inputs) {
-    const fs::path output = identity(first_output(task_for(input), pattern).path);
+    const fs::path output = identity(first_output(task_for(input), job.output).path);
     if (output != identity(input.place)) outputs.insert(output);
   }
   std::erase_if(inputs, [&](const Found& input) {
     if (!outputs.contains(identity(input.place))) return false;
-    say_note(fmt::format("{}: skipped, as it is the output of another input", input.place.name));
+    io::notes_about(input.place, job.on_note)("skipped, as it is the output of another input");
     return true;
   });
 }
@@ -115,40 +112,38 @@ bool replaces(const io::Place& output, const io::Place& input) {
          !io::naming(output, [&] { return io::is_stream(output); });
 }
 
-bool is_array(const io::Codec* codec) { return codec == io::codec_by_extension("batch.npy"); }
-
 bool holds_one_frame(const io::Codec* codec, const io::Place& place) {
-  return codec != nullptr && !is_array(codec) && !io::naming(place, [&] { return io::is_stream(place); });
+  return codec != nullptr && !io::is_array(codec) && !io::naming(place, [&] { return io::is_stream(place); });
 }
 
-Tasks::Tasks(const Job& job, const RunArgs& args, std::vector<Found> inputs)
-    : pattern_(args.output), overwrites_(args.overwrite) {
+Tasks::Tasks(const BatchJob& job, std::vector<Found> inputs)
+    : pattern_(job.output), overwrites_(job.overwrite) {
   if (pattern_.empty()) refuse("the output's name is empty");
-  if (args.skip_existing) drop_outputs(inputs, pattern_);
+  if (job.skip_existing) drop_outputs(inputs, job);
   std::ranges::transform(inputs, std::back_inserter(tasks_), task_for);
   if (job.inputs.empty()) tasks_.emplace_back();
   for (Task& task : tasks_) {
-    for (const auto& [name, place] : further_places(job, task.input_path()))
+    for (const auto& [name, place] : further_places(job, task.input))
       readers_.emplace(identity(place), &task);
     if (task.input) readers_.emplace(identity(*task.input), &task);
   }
   for (Task& task : tasks_) {
     const io::Place output = first_output(task, pattern_);
-    choose_kind(task, output, args);
+    task.kind = output_kind(task, output, job);
     task.makes_folders = is_folder(pattern_) || has_fields(pattern_);
     task.is_numbered = has_frame_field(pattern_);
-    task.is_done = args.skip_existing && !task.is_numbered && !has_out_field(pattern_) && is_written(output);
-    if (args.frames > 1 && !task.is_numbered && holds_one_frame(task.codec, output)) {
-      refuse("all {} frames would be written to {}; {}", args.frames, output.name, ways_to_write_frames);
+    task.is_done = job.skip_existing && !task.is_numbered && !has_out_field(pattern_) && is_written(output);
+    if (job.frames > 1 && !task.is_numbered && holds_one_frame(task.kind.codec, output)) {
+      refuse("all {} frames would be written to {}; {}", job.frames, output.name, ways_to_write_frames);
     }
     claim(task, 0, output);
   }
   std::set<const io::Codec*> codecs;
   for (const Task& task : tasks_) {
-    if (task.codec == nullptr && !task.writes_frames && !task.writes_y4m) return;  // Its input will tell.
-    codecs.insert(task.codec);
+    if (task.kind.follows_input()) return;  // Its input will tell.
+    codecs.insert(task.kind.codec);
   }
-  if (!codecs.empty()) check_heeded(codecs, args);
+  if (!codecs.empty()) io::check_heeded(codecs, job.write);
 }
 
 std::vector<io::Place> Tasks::claim_outputs(const Task& task, std::int64_t frame,
@@ -189,4 +184,4 @@ void Tasks::claim(const Task& task, std::int64_t frame, const io::Place& output)
     refuse("{} is an input; give --overwrite to replace it, or name another output", output.name);
 }
 
-}  // namespace pf::cli
+}  // namespace pf::batch

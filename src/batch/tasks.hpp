@@ -1,4 +1,4 @@
-// Pairs each input with the files that --in and -o name for it.
+// Pairs each input with its further inputs and its outputs.
 #pragma once
 
 #include <filesystem>
@@ -9,23 +9,20 @@
 #include <vector>
 
 #include "batch/folders.hpp"
-#include "io/codec.hpp"
+#include "io/frame_writer.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 
 struct Task {
-  std::optional<io::Place> input;    ///< None for a generator.
-  std::filesystem::path branch;      ///< Its path inside an output folder.
-  const io::Codec* codec = nullptr;  ///< Null for raw frames, Y4M, or outputs of the input's kind.
-  bool writes_frames = false, writes_y4m = false;
+  std::optional<io::Place> input;  ///< None for a generator.
+  std::filesystem::path branch;    ///< Its path inside an output folder.
+  io::OutputKind kind{};
   bool makes_folders = false;
   bool is_numbered = false;  ///< Whether each frame gets files of its own.
-  bool is_done = false;  ///< Whether --skip-existing can tell, without reading the input, to pass over it.
+  bool is_done = false;  ///< Whether `skip_existing` can tell, without reading the input, to pass over it.
 
   [[nodiscard]] std::filesystem::path input_path() const { return input ? input->path : ""; }
 };
-
-bool is_array(const io::Codec* codec);
 
 /// True of a picture file, but not of a stream, where pictures may follow each other.
 bool holds_one_frame(const io::Codec* codec, const io::Place& place);
@@ -43,7 +40,7 @@ bool replaces(const io::Place& output, const io::Place& input);
 /// Threads may share one.
 class Tasks {
  public:
-  Tasks(const Job& job, const RunArgs& args, std::vector<Found> inputs);
+  Tasks(const BatchJob& job, std::vector<Found> inputs);
 
   [[nodiscard]] const std::vector<Task>& all() const { return tasks_; }
 
@@ -67,4 +64,4 @@ class Tasks {
   std::map<std::filesystem::path, Writer> writers_;
 };
 
-}  // namespace pf::cli
+}  // namespace pf::batch

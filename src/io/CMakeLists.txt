@@ -1,4 +1,4 @@
-# Image files. It is apart from the core so that only those who want codecs link them.
+# Image files, and batches of them. It is apart from the core so that only those who want codecs link them.
 find_package(PNG 1.6 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
@@ -6,8 +6,7 @@ find_package(TIFF 4.3 REQUIRED)
 find_package(PkgConfig REQUIRED) # CMake has no modules for these, and not all distributions ship package files.
 pkg_check_modules(pixfuse_io_modules REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux lcms2 pugixml)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(y4m|atomic_files|frame_reader|frame_writer|metadata_policy|encodings|frame_formats)\\.cpp$")
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../batch/*.cpp)
 add_library(pixfuse_io ${sources})
 add_library(pixfuse::io ALIAS pixfuse_io)
 set_target_properties(pixfuse_io PROPERTIES EXPORT_NAME io)

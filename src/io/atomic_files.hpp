@@ -1,29 +1,39 @@
-// Writes several files so that all of them appear, or none.
+// Writes files so that all of them appear whole, or none.
 #pragma once
 
 #include <cstdio>
 #include <functional>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "io/files.hpp"
+#include "pixfuse/error.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 
-/// Whoever was reading the only output has gone, which ends a run quietly.
-struct PipeClosed : std::exception {};
-
-/// A file that has not yet taken its place's name, or a stream.
-struct Draft {
-  io::Place place;
-  std::FILE* file = nullptr;
-  bool is_alone = true;
-
-  /// Lets `fill` add to the file, and flushes it. Errors name the place.
-  void write(const std::function<void(std::FILE*)>& fill) const;
+/// Whoever was reading the only output has gone.
+struct PipeClosed : Error {
+  using Error::Error;
 };
 
-/// No place changes, streams aside, until `fill` has returned.
-void write_together(std::span<const io::Place> places,
-                    const std::function<void(std::span<const Draft>)>& fill);
+/// No place changes before `commit`, but for streams, which are written directly. Errors name the place.
+class AtomicFiles {
+ public:
+  explicit AtomicFiles(std::span<const Place> places);
+  ~AtomicFiles();
 
-}  // namespace pf::cli
+  /// Lets `fill` add to one file, and flushes it.
+  void write(std::size_t index, const std::function<void(std::FILE*)>& fill);
+  void commit();
+
+ private:
+  class Pending;
+
+  std::vector<std::unique_ptr<Pending>> files_;
+};
+
+/// Removes the hidden files that are being written, and lets no more appear. The process has to end next.
+void abandon_unfinished_files();
+
+}  // namespace pf::io

@@ -127,6 +127,8 @@ ForeignKind foreign_kind(std::string_view head);
 /// Ignores letter case. Null if there is none.
 const Codec* codec_by_extension(const std::filesystem::path& path);
 
+inline bool is_array(const Codec* codec) { return codec != nullptr && codec->name == ".npy"; }
+
 /// "cannot write .gif files; use .png, .jpg, .jpeg or .npy"
 std::string unknown_extension(const std::filesystem::path& path);
 

@@ -1,21 +1,21 @@
-// Applies --quality and --compression. A batch may write several kinds of file, and each takes what it knows.
+// Applies a quality and a compression. A batch may write several kinds of file, and each takes what it knows.
 #pragma once
 
 #include <set>
 #include <string>
 #include <vector>
 
-#include "commands.hpp"
 #include "io/codec.hpp"
+#include "pixfuse/file_options.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 
-io::Encoding heeded(const io::Codec& codec, const RunArgs& args);
+Encoding heeded(const Codec& codec, const OutputOptions& options);
 
 /// Why each of the other options does not apply.
-std::vector<std::string> unheeded(const io::Codec& codec, const RunArgs& args);
+std::vector<std::string> unheeded(const Codec& codec, const OutputOptions& options);
 
 /// Throws for an option that none of the codecs takes. Null stands for Y4M and raw frames.
-void check_heeded(const std::set<const io::Codec*>& codecs, const RunArgs& args);
+void check_heeded(const std::set<const Codec*>& codecs, const OutputOptions& options);
 
-}  // namespace pf::cli
+}  // namespace pf::io

@@ -1,14 +1,11 @@
-// Reads --size, --format, --out-format and the options that amend them.
+// Amends formats, and names the option that is at fault.
 #include "io/frame_formats.hpp"
-
-#include <algorithm>
-#include <charconv>
 
 #include "base/formats.hpp"
 #include "base/views.hpp"
-#include "report.hpp"
+#include "io/transfer.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 namespace {
 
 /// Does `work`, whose errors are the option's fault.
@@ -20,62 +17,43 @@ auto blaming(std::string_view option, const auto& work) {
   }
 }
 
-Format with_tags(Format format, const TagArgs& tags, std::string_view prefix) {
-  if (tags.given() && !format.is_yuv()) {
+Format with_tags(Format format, const auto& tags, std::string_view prefix) {
+  if (has_tags(tags) && !format.is_yuv()) {
     refuse("{0}matrix and {0}range describe YUV frames, and these are {1}; see {0}format", prefix,
            format.name());
   }
-  if (tags.matrix == "bt601") format.matrix = YuvMatrix::bt601;
-  if (tags.matrix == "bt709") format.matrix = YuvMatrix::bt709;
-  if (tags.matrix == "bt2020") format.matrix = YuvMatrix::bt2020;
-  if (!tags.range.empty()) format.range = tags.range == "full" ? YuvRange::full : YuvRange::limited;
+  if (tags.matrix != YuvMatrix::unspecified) format.matrix = tags.matrix;
+  if (tags.range != YuvRange::unspecified) format.range = tags.range;
   return format;
 }
 
 }  // namespace
 
-int whole_number(std::string_view digits) {
-  int number = -1;
-  return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : -1;
-}
-
-Shape parse_size(const std::string& size, std::string_view option, std::string_view example) {
-  const std::size_t x = std::min(size.find_first_of("xX"), size.size());
-  const Shape shape{whole_number(size.substr(0, x)), x < size.size() ? whole_number(size.substr(x + 1)) : 0};
-  if (shape.width < 1 || shape.height < 1)
-    refuse("{} takes WxH, such as {}, not '{}'", option, example, size);
-  return shape;
-}
-
-Format with_meaning(Format format, const JobArgs& args) {
-  if (args.alpha == "straight") format.alpha = Alpha::straight;
-  if (args.alpha == "premultiplied") format.alpha = Alpha::premultiplied;
-  if (args.alpha == "none") format.alpha = Alpha::none;
-  if (args.bits != 0) {
+Format with_meaning(Format format, const InputOptions& options) {
+  format.alpha = options.alpha.value_or(format.alpha);
+  if (options.bits != 0) {
     if (format.type != SampleType::u16)
       refuse("--bits goes with 16-bit samples, and these are {}", format.name());
-    format.bits = args.bits == 16 ? 0 : args.bits;
+    format.bits = options.bits == 16 ? 0 : options.bits;
   }
-  if (!args.chroma.empty()) {
-    if (!format.is_yuv())
-      refuse("--chroma goes with YUV frames, and these are {}; see --format", format.name());
-    format.chroma = args.chroma == "nearest" ? ChromaFilter::nearest : ChromaFilter::linear;
-  }
-  return with_tags(format, args.tags, "--");
+  if (options.chroma && !format.is_yuv())
+    refuse("--chroma goes with YUV frames, and these are {}; see --format", format.name());
+  format.chroma = options.chroma.value_or(format.chroma);
+  return with_tags(format, options, "--");
 }
 
-Shape frame_shape(const std::string& size, const std::string& format, const JobArgs& args) {
-  Shape shape = parse_size(size, "--size", "1920x1080");
-  shape.format = with_meaning(blaming("--format", [&] { return Format::parse(format); }), args);
+Shape raw_shape(const InputOptions& options) {
+  Shape shape = *options.raw;
+  shape.format = with_meaning(shape.format, options);
   blaming("--size and --format", [&] { validate(shape); });
   return shape;
 }
 
-Format frame_format(const Format& natural, const Format& input, const JobArgs& args) {
-  const Format format = args.out_format.empty()
+Format frame_format(const Format& natural, const Format& input, const OutputOptions& options) {
+  const Format format = options.format.empty()
                             ? natural
-                            : blaming("--out-format", [&] { return Format::parse(args.out_format); });
-  return inherit_tags(with_tags(format, args.out_tags, "--out-"), input);
+                            : blaming("--out-format", [&] { return Format::parse(options.format); });
+  return inherit_tags(with_tags(format, options, "--out-"), input);
 }
 
 std::string assumption(const Shape& shape, std::string_view prefix) {
@@ -90,4 +68,4 @@ std::string assumption(const Shape& shape, std::string_view prefix) {
   return lacks_range ? fmt::format("assuming limited range; {}range sets it", prefix) : "";
 }
 
-}  // namespace pf::cli
+}  // namespace pf::io

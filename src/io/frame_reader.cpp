@@ -8,18 +8,17 @@
 #include <system_error>
 #include <utility>
 
+#include "base/formats.hpp"
 #include "base/strings.hpp"
-#include "base/views.hpp"
 #include "io/fields.hpp"
 #include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
-#include "report.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 namespace {
 
 void check_read(std::FILE* file) {
-  if (std::ferror(file) != 0) io::fail_to("read");
+  if (std::ferror(file) != 0) fail_to("read");
 }
 
 bool is_at_end(std::FILE* file) {
@@ -30,41 +29,52 @@ bool is_at_end(std::FILE* file) {
 
 }  // namespace
 
-FrameReader::FrameReader(std::optional<io::Place> place, const std::optional<Shape>& frame,
-                         const JobArgs& args, int frames, const Reserve& reserve)
-    : place_(std::move(place)), args_(args), limit_(frames), total_(std::max(frames, 1)) {
+ConstView view_of(const Decoded& file) {
+  ConstView view = file.image.view();
+  if (!file.axes.empty() && holds_floats(view.format) && has_alpha(view.format))
+    view.format.alpha = Alpha::unspecified;
+  return view;
+}
+
+FrameReader::FrameReader(std::optional<Place> place, InputOptions options, Decoding decoding, int frames)
+    : place_(std::move(place)),
+      options_(std::move(options)),
+      decoding_(std::move(decoding)),
+      limit_(frames),
+      total_(std::max(frames, 1)) {
   if (!place_) return;
-  File file = io::naming(*place_, [&] { return io::open_to_read(*place_); });
-  const bool is_pipe = io::naming(*place_, [&] { return io::is_stream(*place_); });
+  decoding_.options.layout = options_.layout;
+  File file = naming(*place_, [&] { return open_to_read(*place_); });
+  const bool is_pipe = naming(*place_, [&] { return is_stream(*place_); });
   if (is_pipe) std::setvbuf(file.get(), nullptr, _IONBF, 0);
-  const bool has_pictures = !frame && !looks_like_y4m(file.get());
+  const bool has_pictures = !options_.raw && !looks_like_y4m(file.get());
   if (has_pictures && !is_pipe) {
-    const io::Decoded still = io::load(*place_, file.get(), main_decoding(args, reserve));
-    input_ = io::naming(*place_, [&] { return main_input(still, args); });
+    Decoded still = load(*place_, file.get(), decoding_);
+    naming(*place_, [&] { take_picture(std::move(still)); });
     return;
   }
   file_ = std::move(file);
-  io::widen_pipe(file_.get());
+  widen_pipe(file_.get());
   if (has_pictures) {
-    pictures_ = std::make_unique<io::PictureStream>(file_.get(), reserve);
+    pictures_ = std::make_unique<PictureStream>(file_.get(), decoding_.reserve);
     if (limit_ == 0) total_.reset();
-    read_picture(0, reserve);
+    read_picture(0);
     return;
   }
-  io::naming(*place_, [&] {
-    if (frame) return open_video(*frame, reserve);
+  naming(*place_, [&] {
+    if (options_.raw) return open_video(raw_shape(options_));
     y4m_ = read_y4m_header(file_.get());
-    if (!args.layout.empty() || !args.order.empty())
+    if (!options_.layout.empty() || options_.order)
       refuse("--layout and --order describe a .npy input, and this is Y4M");
     Shape shape = y4m_->shape;
-    shape.format = with_meaning(shape.format, args);
-    decoding_for(args).check_size(shape.width, shape.height);
-    open_video(shape, reserve);
+    shape.format = with_meaning(shape.format, options_);
+    decoding_.check_size(shape.width, shape.height);
+    open_video(shape);
   });
 }
 
-double FrameReader::fps(const Job& job) const {
-  return args_.fps.empty() && y4m_ && y4m_->fps() > 0 ? y4m_->fps() : job.fps;
+double FrameReader::fps(std::optional<double> asked) const {
+  return asked.value_or(y4m_ && y4m_->fps() > 0 ? y4m_->fps() : default_fps);
 }
 
 std::size_t FrameReader::frames_left(std::size_t inputs) const {
@@ -84,10 +94,10 @@ bool FrameReader::advance(Image buffer) {
   if (!moves()) return false;
   if (is_picture_stream()) {
     if (!has_next_picture()) return false;
-    read_picture(number_ + 1, {});
+    read_picture(number_ + 1);
   } else if (is_video()) {
-    if (io::naming(*place_, [&] { return is_at_end(file_.get()); })) return false;
-    io::naming(*place_, [&] { read_frame(std::move(buffer), number_ + 1); });
+    if (naming(*place_, [&] { return is_at_end(file_.get()); })) return false;
+    naming(*place_, [&] { read_frame(std::move(buffer), number_ + 1); });
   }
   ++number_;
   return true;
@@ -99,25 +109,39 @@ void FrameReader::look_ahead() {
 
 bool FrameReader::has_next_picture() {
   if (has_ended_) return false;
-  has_ended_ = !io::naming(*place_, [&] { return pictures_->has_next(); });
+  has_ended_ = !naming(*place_, [&] { return pictures_->has_next(); });
   if (const std::uint64_t bytes = pictures_->trailer_bytes(); has_ended_ && bytes > 0) {
-    io::add_trailer(bytes, input_.file);
-    io::notes_about(*place_, say_note)(io::trailer_note(bytes));
+    add_trailer(bytes, decoded_);
+    notes_about(*place_, decoding_.options.on_note)(trailer_note(bytes));
   }
   return !has_ended_;
 }
 
-void FrameReader::read_picture(std::int64_t number, const Reserve& reserve) {
-  const io::Place frame{{}, number == 0 ? place_->name : fmt::format("{}, frame {}", place_->name, number)};
-  io::Decoding decoding = main_decoding(args_, reserve);
+void FrameReader::read_picture(std::int64_t number) {
+  const Place frame{{}, number == 0 ? place_->name : fmt::format("{}, frame {}", place_->name, number)};
+  Decoding decoding = decoding_;
+  if (number > 0) decoding.reserve = nullptr;  // It takes the place of the one before.
   decoding.options.on_note = [&](const std::string& text) {
-    if (noted_.insert(text).second) io::notes_about(frame, say_note)(text);
+    if (noted_.insert(text).second) notes_about(frame, decoding_.options.on_note)(text);
   };
-  input_ = io::naming(frame, [&] { return main_input(pictures_->next(decoding), args_); });
+  naming(frame, [&] { take_picture(pictures_->next(decoding)); });
+}
+
+void FrameReader::take_picture(Decoded picture) {
+  if (picture.axes.empty() && (!options_.layout.empty() || options_.order)) {
+    refuse("--layout and --order describe a .npy input, and this is {}; to(planar, bgr) shapes the output",
+           picture.codec->name);
+  }
+  ConstView view = view_of(picture);
+  if (options_.order == ColorOrder::bgr && view.format.channels() >= 3)
+    view.format.order = view.format.channels() == 3 ? "bgr" : "bgra";
+  view.format = with_meaning(view.format, options_);
+  view_ = view;
+  decoded_ = std::move(picture);
 }
 
 Shape FrameReader::frame_shape() const {
-  Shape shape = input_.view.shape();
+  Shape shape = view_.shape();
   if (has_split_fields_) shape.batch = 1;
   return shape;
 }
@@ -127,13 +151,13 @@ void FrameReader::split_fields() {
   Shape shape = frame_shape();
   shape.batch = 2;
   Image pair(shape);
-  std::memcpy(pair.data(), input_.file.image.data(), input_.file.image.bytes());
+  std::memcpy(pair.data(), decoded_.image.data(), decoded_.image.bytes());
   has_split_fields_ = true;
   take_frame(std::move(pair));
 }
 
-void FrameReader::open_video(const Shape& frame, const Reserve& reserve) {
-  input_.view = {.width = frame.width, .height = frame.height, .format = frame.format};
+void FrameReader::open_video(const Shape& frame) {
+  view_ = dense_view(frame);
   if (is_at_end(file_.get()))
     fail(Error::Kind::file, "{}", y4m_ ? "it has a Y4M header, but no frame" : "the file is empty");
   total_.reset();
@@ -145,7 +169,7 @@ void FrameReader::open_video(const Shape& frame, const Reserve& reserve) {
     if (total_ == 0) fail_as_cut(0, rest - std::min(rest, header));  // Before a wrong size is allocated.
   }
   if (limit_ != 0) total_ = std::min<std::size_t>(total_.value_or(limit_), limit_);
-  if (reserve) reserve(dense_bytes(frame));
+  if (decoding_.reserve) decoding_.reserve(dense_bytes(frame));
   read_frame(Image(frame), 0);
 }
 
@@ -161,8 +185,8 @@ void FrameReader::read_frame(Image buffer, std::int64_t number) {
 
 void FrameReader::take_frame(Image buffer) {
   if (has_split_fields_) io::split_fields(buffer, y4m_->is_interlaced(parameters_));
-  input_.view = buffer.view();
-  input_.file.image = std::move(buffer);
+  view_ = buffer.view();
+  decoded_.image = std::move(buffer);
 }
 
 void FrameReader::fail_as_cut(std::int64_t number, std::size_t bytes) const {
@@ -175,4 +199,4 @@ void FrameReader::fail_as_cut(std::int64_t number, std::size_t bytes) const {
        with_commas(number * whole + bytes), describe(frame), with_commas(whole));
 }
 
-}  // namespace pf::cli
+}  // namespace pf::io

@@ -9,22 +9,31 @@
 #include <set>
 #include <string>
 
-#include "batch/inputs.hpp"
+#include "io/files.hpp"
 #include "io/sequence.hpp"
 #include "io/y4m.hpp"
-#include "job.hpp"
+#include "pixfuse/file_options.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 
-/// Its errors name the file.
+inline constexpr double default_fps = 30;
+
+/// Of a file's pixels. The last channel of an array of floats is data: it may be a flow field, a latent, or
+/// colour and depth.
+ConstView view_of(const Decoded& file);
+
+/// Its errors and notes name the file.
 class FrameReader {
  public:
-  /// Reads the first frame. A generator has no `place`, and only raw frames have a `frame`.
-  /// `frames` is how many to take, or 0 for those that the file has.
-  FrameReader(std::optional<io::Place> place, const std::optional<Shape>& frame, const JobArgs& args,
-              int frames = 0, const Reserve& reserve = {});
+  /// Reads the first frame. A generator has no `place`. `frames` is how many to take, or 0 for those that the
+  /// file has.
+  FrameReader(std::optional<Place> place, InputOptions options, Decoding decoding, int frames = 0);
 
-  [[nodiscard]] const Input& input() const { return input_; }
+  [[nodiscard]] const std::optional<Place>& place() const { return place_; }
+  /// The present frame, as the options describe it.
+  [[nodiscard]] const ConstView& view() const { return view_; }
+  /// Its pixels, and all else that the file has.
+  [[nodiscard]] const Decoded& decoded() const { return decoded_; }
   [[nodiscard]] const std::optional<Y4mHeader>& y4m() const { return y4m_; }
   /// Those of the present frame, in Y4M.
   [[nodiscard]] const std::string& parameters() const { return parameters_; }
@@ -45,8 +54,8 @@ class FrameReader {
 
   /// Whether time passes, as it does not for a lone still.
   [[nodiscard]] bool moves() const { return is_video() || limit_ != 0; }
-  /// That of --fps, or else the file's, or else the job's.
-  [[nodiscard]] double fps(const Job& job) const;
+  /// What was asked for, or else the file's, or else the default.
+  [[nodiscard]] double fps(std::optional<double> asked) const;
 
   /// Of the present frame, from 0.
   [[nodiscard]] std::int64_t number() const { return number_; }
@@ -58,32 +67,35 @@ class FrameReader {
   /// Whether a pipe has nothing yet of the next frame, so that `advance` would wait.
   [[nodiscard]] bool is_starved() const;
   /// Goes on to the next frame, or else keeps the last and returns false.
-  bool advance() { return advance(input_.file.image); }
+  bool advance() { return advance(decoded_.image); }
   /// Likewise, but a frame of Y4M or a raw one goes into `buffer`, which has the input's shape.
   bool advance(Image buffer);
 
  private:
-  void open_video(const Shape& frame, const Reserve& reserve);
+  void open_video(const Shape& frame);
   bool has_next_picture();
-  void read_picture(std::int64_t number, const Reserve& reserve);
+  void read_picture(std::int64_t number);
+  void take_picture(Decoded picture);
   void take_frame(Image buffer);
   void read_frame(Image buffer, std::int64_t number);
   [[noreturn]] void fail_as_cut(std::int64_t number, std::size_t bytes) const;
 
-  std::optional<io::Place> place_;
-  JobArgs args_;
+  std::optional<Place> place_;
+  InputOptions options_;
+  Decoding decoding_;
   std::int64_t limit_;
   std::int64_t number_ = 0;
   std::optional<std::size_t> total_;
-  Input input_;
+  Decoded decoded_;
+  ConstView view_;
   File file_;  ///< Of a video or a pipe.
   std::optional<Y4mHeader> y4m_;
   std::string parameters_;
   bool has_split_fields_ = false;
 
-  std::unique_ptr<io::PictureStream> pictures_;
+  std::unique_ptr<PictureStream> pictures_;
   std::set<std::string> noted_;  ///< Each note about its pictures is given once.
   bool has_ended_ = false, has_several_pictures_ = false;
 };
 
-}  // namespace pf::cli
+}  // namespace pf::io

@@ -1,23 +1,26 @@
 // Colours and the orientation always stay, since the picture would look wrong without them.
 #include "io/metadata_policy.hpp"
 
+#include <fmt/core.h>
+
 #include "api/internal.hpp"
 #include "io/color_tags.hpp"
 #include "io/exif.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 
-MetadataPolicy::MetadataPolicy(const Pipeline& pipeline, const RunArgs& args)
-    : keeps_all_(args.keep_metadata), strips_(args.strip), recodes_(!api::keeps_color_meaning(pipeline)) {}
+MetadataPolicy::MetadataPolicy(const Pipeline& pipeline, const OutputOptions& options)
+    : keeps_all_(options.keep_metadata),
+      strips_(options.strip),
+      recodes_(!api::keeps_color_meaning(pipeline)) {}
 
-Metadata MetadataPolicy::of(const io::Decoded& input, bool is_in_place, const NoteHandler& note) const {
+Metadata MetadataPolicy::of(const Decoded& input, bool is_in_place, const NoteHandler& note) const {
   Metadata metadata = input.metadata;
   if (strips_ || !(keeps_all_ || is_in_place)) metadata.exif = metadata.xmp = metadata.iptc = "";
-  if (metadata.exif.empty() && input.orientation > 1)
-    metadata.exif = io::exif::of_orientation(input.orientation);
+  if (metadata.exif.empty() && input.orientation > 1) metadata.exif = exif::of_orientation(input.orientation);
   if (strips_) metadata.dpi_x = metadata.dpi_y = 0;
   if (recodes_) {
-    if (!metadata.icc.empty() || io::differ_from_srgb(metadata.color_chunks)) {
+    if (!metadata.icc.empty() || differ_from_srgb(metadata.color_chunks)) {
       note(fmt::format("the pipeline changes what the samples mean, so the colour {} dropped",
                        metadata.icc.empty() ? "tags are" : "profile is"));
     }
@@ -27,4 +30,4 @@ Metadata MetadataPolicy::of(const io::Decoded& input, bool is_in_place, const No
   return metadata;
 }
 
-}  // namespace pf::cli
+}  // namespace pf::io

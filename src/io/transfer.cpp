@@ -11,6 +11,7 @@
 #include "base/host_shortage.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "io/atomic_files.hpp"
 #include "io/metadata.hpp"
 #include "io/sequence.hpp"
 #include "pixfuse/pipeline.hpp"
@@ -103,12 +104,6 @@ io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decodi
   });
 }
 
-void io::save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding) {
-  naming(place, [&] {
-    write_whole(place, [&](std::FILE* file) { codec.encode(view.resolved(), encoding, file); });
-  });
-}
-
 Image read(const std::filesystem::path& path, const ReadOptions& options) {
   return io::load(place_of(path), {options}).image;
 }
@@ -145,7 +140,9 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
     Pipeline().run(pixels, converted, {.flatten = true});
     pixels = converted;
   }
-  io::save(place, *codec, pixels, encoding);
+  io::AtomicFiles files({&place, 1});
+  files.write(0, [&](std::FILE* file) { codec->encode(pixels.resolved(), encoding, file); });
+  files.commit();
 }
 
 }  // namespace pf

@@ -3,12 +3,19 @@
 
 #include <new>
 #include <string_view>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "io/codec.hpp"
 #include "io/files.hpp"
 
 namespace pf::io {
+
+/// Throws the error of options that make no sense.
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
+  fail(Error::Kind::pipeline, message, std::forward<Args>(args)...);
+}
 
 /// Does `work`, and puts the place's name before any error's message.
 auto naming(const Place& place, const auto& work) {
@@ -31,8 +38,5 @@ Decoded load_bytes(std::string_view bytes, const Decoding& decoding);
 Decoded load(const Place& place, const Decoding& decoding);
 /// Of a place that is open already.
 Decoded load(const Place& place, std::FILE* file, const Decoding& decoding);
-
-/// Takes a host view in its stored format.
-void save(const Place& place, const Codec& codec, const ConstView& view, const Encoding& encoding = {});
 
 }  // namespace pf::io

@@ -5,15 +5,16 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <sstream>
 
 #include "base/fail.hpp"
+#include "base/fork_guard.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
-#include "io/frame_formats.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 namespace {
 
 constexpr std::string_view range_field = "XCOLORRANGE=";
@@ -30,6 +31,7 @@ struct ColorSpace {
 
 /// Where two have one format, the first is written.
 const std::vector<ColorSpace>& color_spaces() {
+  const ForkGuard fork_guard;
   static const std::vector<ColorSpace> all = [] {
     std::vector<ColorSpace> spaces{{"420mpeg2", Format::parse("yuv420p left")},
                                    {"420jpeg", Format::parse("yuv420p center")},
@@ -81,6 +83,12 @@ std::optional<std::string> read_line(std::FILE* file, std::string_view start, st
   return std::nullopt;
 }
 
+/// -1 unless all of `digits` is a number.
+int whole_number(std::string_view digits) {
+  int number = -1;
+  return std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() ? number : -1;
+}
+
 std::pair<int, int> ratio_of(std::string_view text) {
   const std::size_t colon = std::min(text.find(':'), text.size());
   return {whole_number(text.substr(0, colon)),
@@ -109,14 +117,14 @@ bool Y4mHeader::is_interlaced() const {
 bool Y4mHeader::is_interlaced(std::string_view parameters) const {
   if (std::ranges::count(others, "Im") == 0) return is_interlaced();
   // After the I come letters for how the frame is shown, for when its fields were taken, and for its chroma.
-  const std::string_view tag = io::bytes_at(parameters, parameters.find(" I"), 4);
+  const std::string_view tag = bytes_at(parameters, parameters.find(" I"), 4);
   return tag.size() == 4 && tag.back() == 'i';
 }
 
-std::optional<io::Ratio> Y4mHeader::oblong_pixels() const {
+std::optional<Ratio> Y4mHeader::oblong_pixels() const {
   for (const std::string_view field : others) {
     const auto [across, down] = ratio_of(field.substr(1));
-    if (field[0] == 'A' && across > 0 && down > 0 && across != down) return io::Ratio{across, down};
+    if (field[0] == 'A' && across > 0 && down > 0 && across != down) return Ratio{across, down};
   }
   return std::nullopt;
 }
@@ -127,7 +135,7 @@ void Y4mHeader::swap_fields() {
   }
 }
 
-void Y4mHeader::set_pixel_aspect(io::Ratio aspect) {
+void Y4mHeader::set_pixel_aspect(Ratio aspect) {
   for (std::string& field : others) {
     if (field[0] == 'A') field = fmt::format("A{}:{}", aspect.numerator, aspect.denominator);
   }
@@ -232,4 +240,4 @@ std::string y4m_rate(double fps) {
   return fmt::format("{}:{}", std::lround(fps * seconds), seconds);
 }
 
-}  // namespace pf::cli
+}  // namespace pf::io

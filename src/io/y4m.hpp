@@ -10,7 +10,7 @@
 #include "io/mapping.hpp"
 #include "pixfuse/view.hpp"
 
-namespace pf::cli {
+namespace pf::io {
 
 struct Y4mHeader {
   Shape shape;
@@ -24,11 +24,11 @@ struct Y4mHeader {
   /// Whether the frame with these parameters is.
   [[nodiscard]] bool is_interlaced(std::string_view parameters) const;
   /// The aspect of its pixels, if they are known not to be square.
-  [[nodiscard]] std::optional<io::Ratio> oblong_pixels() const;
+  [[nodiscard]] std::optional<Ratio> oblong_pixels() const;
 
   /// Says that the other field comes first.
   void swap_fields();
-  void set_pixel_aspect(io::Ratio aspect);
+  void set_pixel_aspect(Ratio aspect);
 };
 
 inline constexpr std::string_view y4m_magic = "YUV4MPEG2";
@@ -54,4 +54,4 @@ std::string y4m_header(const Shape& shape, const Y4mHeader& source);
 
 std::string y4m_rate(double fps);
 
-}  // namespace pf::cli
+}  // namespace pf::io

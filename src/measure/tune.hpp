@@ -1,18 +1,12 @@
 // Searches for the fastest way to launch a run's kernels and to slice its host views, and saves it.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "measure/bench_buffers.hpp"
+#include "measure/timings.hpp"
 
 namespace pf::measure {
-
-struct Tuned {
-  std::string subject;  ///< A kernel's route, or a kind of memory.
-  TuneResult microseconds;
-  std::string choice;  ///< What differs from the rules, for people to read.
-};
 
 std::vector<Tuned> tune_kernels(const Runner& runner, const Call& call, Pixels pixels);
 

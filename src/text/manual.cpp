@@ -1,16 +1,17 @@
-// pixfuse ops: the registry as a list, as one op's entry and as the reference page.
+// Lays the registry out as a list, as one op's entry and as the reference page.
+#include "text/manual.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <sstream>
 
+#include "base/fail.hpp"
 #include "base/strings.hpp"
-#include "commands.hpp"
 #include "ops/op.hpp"
-#include "report.hpp"
 
-namespace pf::cli {
+namespace pf::text {
 namespace {
 
 using ops::Op;
@@ -131,12 +132,12 @@ std::string page() {
 
 }  // namespace
 
-std::string describe_ops(const OpsArgs& args) {
-  if (args.markdown) return page();
-  if (args.name.empty()) return list();
-  const Op* op = ops::find_op(args.name);
-  if (op == nullptr) refuse("{}", ops::unknown_op(args.name));
+std::string describe_ops(std::string_view name, bool as_markdown) {
+  if (as_markdown) return page();
+  if (name.empty()) return list();
+  const Op* op = ops::find_op(name);
+  if (op == nullptr) fail(Error::Kind::pipeline, "{}", ops::unknown_op(name));
   return entry(*op);
 }
 
-}  // namespace pf::cli
+}  // namespace pf::text

@@ -1,5 +1,5 @@
 add_library(fuzz_targets OBJECT targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC pixfuse_commands)
+target_link_libraries(fuzz_targets PUBLIC pixfuse_io pixfuse_internal)
 target_include_directories(fuzz_targets PUBLIC ..)
 
 pixfuse_add_tests(fuzz replay_test.cpp)

@@ -154,20 +154,20 @@ void picture_starting_with(std::string_view bytes) {
 
 void y4m(std::string_view bytes) {
   const File file = stream_of(bytes);
-  cli::Y4mHeader header = cli::read_y4m_header(file.get());
+  io::Y4mHeader header = io::read_y4m_header(file.get());
   ensure(header.fps() >= 0, "a frame rate is negative");
-  if (header.rate.empty()) header.rate = cli::y4m_rate(25);
+  if (header.rate.empty()) header.rate = io::y4m_rate(25);
   header.swap_fields();
   if (const std::optional<io::Ratio> aspect = header.oblong_pixels())
     header.set_pixel_aspect(io::pixel_aspect_after(scaling(3, 7), *aspect));
-  const std::string written = cli::y4m_header(header.shape, header);
+  const std::string written = io::y4m_header(header.shape, header);
   insist([&] {
-    const cli::Y4mHeader again = cli::read_y4m_header(stream_of(written).get());
-    ensure(cli::y4m_header(again.shape, again) == written, "a header changes each time it is written");
+    const io::Y4mHeader again = io::read_y4m_header(stream_of(written).get());
+    ensure(io::y4m_header(again.shape, again) == written, "a header changes each time it is written");
   });
-  const std::optional<std::string> parameters = cli::read_y4m_frame_header(file.get());
+  const std::optional<std::string> parameters = io::read_y4m_frame_header(file.get());
   require(parameters.has_value());
-  const std::string swapped = cli::y4m_frame_header(*parameters, true);
+  const std::string swapped = io::y4m_frame_header(*parameters, true);
   ensure(header.is_interlaced(swapped) == header.is_interlaced(*parameters),
          "a frame's interlacing has changed");
 }

@@ -1,33 +1,21 @@
-// Reads the still images of a job, as its options describe them.
+// The images that go with each frame of the main input.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "commands.hpp"
-#include "io/codec.hpp"
-#include "io/files.hpp"
-#include "pixfuse/argument.hpp"
+#include "batch/job.hpp"
 
-namespace pf::cli {
+namespace pf::batch {
 
-/// The file's pixels, and a view of them as the options describe them.
-struct Input {
-  io::Decoded file;
-  ConstView view;
-};
+/// The files that go with one frame of one input.
+std::vector<Named<io::Place>> further_places(const BatchJob& job, const std::optional<io::Place>& input,
+                                             std::int64_t frame = 0);
 
-using io::Reserve;
-
-io::Decoding decoding_for(const JobArgs& args, Reserve reserve = {});
-
-/// Of the main input, which the options describe.
-io::Decoding main_decoding(const JobArgs& args, Reserve reserve);
-Input main_input(const io::Decoded& file, const JobArgs& args);
-
-/// Holds the images of --in, so that one which serves all inputs is read once.
-class FurtherImages {
+/// Holds their images, so that one which serves all frames is read once.
+class FurtherInputs {
  public:
   /// The views last until the next call.
   std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places,
@@ -47,4 +35,4 @@ class FurtherImages {
   std::map<std::string, Held> held_;
 };
 
-}  // namespace pf::cli
+}  // namespace pf::batch

@@ -1,0 +1,41 @@
+// Decodes a further input only when its name has changed.
+#include "batch/further_inputs.hpp"
+
+#include "batch/patterns.hpp"
+#include "io/frame_reader.hpp"
+
+namespace pf::batch {
+
+std::vector<Named<io::Place>> further_places(const BatchJob& job, const std::optional<io::Place>& input,
+                                             std::int64_t frame) {
+  std::vector<Named<io::Place>> places;
+  for (const auto& [name, pattern] : job.further_inputs)
+    places.push_back({name, input_place(expand("--in", pattern, {input ? input->path : "", frame}))});
+  return places;
+}
+
+std::vector<Named<ConstView>> FurtherInputs::load(const std::vector<Named<io::Place>>& places,
+                                                  const io::Decoding& decoding) {
+  std::vector<Named<ConstView>> views;
+  for (const auto& [name, place] : places) {
+    auto& [path, file] = held_[name];
+    if (file.image.data() == nullptr || path != place.path) {
+      file = io::load(place, decoding);
+      path = place.path;
+    }
+    views.push_back({name, io::view_of(file)});
+  }
+  return views;
+}
+
+std::vector<Image> FurtherInputs::images() const {
+  std::vector<Image> all;
+  for (const auto& [name, held] : held_) all.push_back(held.file.image);
+  return all;
+}
+
+void FurtherInputs::forget(const std::filesystem::path& path) {
+  std::erase_if(held_, [&](const auto& entry) { return entry.second.path == path; });
+}
+
+}  // namespace pf::batch
