@@ -23,27 +23,6 @@ void make_folders(const io::Place& output) {
   if (error) fail(Error::Kind::file, "{}: cannot make its folder: {}", output.name, error.message());
 }
 
-/// Gathers what `results` hold now, and after each `compute_next`, into a batch for each.
-std::vector<Image> stack(std::span<const Image> results, const std::function<bool()>& compute_next) {
-  std::vector<std::string> bytes(results.size());
-  int frames = 0;
-  do {
-    for (int i = 0; i < count(results); ++i) {
-      bytes[i].append(static_cast<const char*>(results[i].data()), results[i].bytes());
-    }
-    ++frames;
-  } while (compute_next());
-
-  std::vector<Image> batches;
-  for (int i = 0; i < count(results); ++i) {
-    ConstView batch = results[i].view();
-    batch.data = bytes[i].data();
-    batch.batch *= frames;
-    batches.push_back(Image::copy_of(batch));
-  }
-  return batches;
-}
-
 /// Does `work`, and puts the input's name and the number of a later frame before any error's message.
 auto naming_frame(const Task& task, std::int64_t number, const auto& work) {
   std::string name = task.input ? task.input->name : "";
@@ -100,25 +79,16 @@ class TaskRun {
     }
     plan_results();
     compute();
-    const bool stacks = io::is_array(codec) && !task_.is_numbered;
-    if (stacks) reader_.look_ahead();
-    if (stacks && reader_.moves()) {
-      results_ = stack(results_, [&] {
-        count_frame();
-        return compute_next();
-      });
-    } else if (!task_.is_numbered && holds_one_frame(codec, places.front()) && reader_.advance()) {
+    const bool takes_all = !task_.is_numbered;
+    if (takes_all && io::is_array(codec)) reader_.look_ahead();
+    if (takes_all && holds_one_frame(codec, places.front()) && reader_.advance()) {
       fail(Error::Kind::file, "{}: it has several frames, and {} holds one; {}", task_.input->name,
            codec->name, ways_to_write_frames);
     }
     if (task_.makes_folders) std::ranges::for_each(places, make_folders);
-    writer.open();
-    const auto write = [&](std::span<const Image> results, const std::string& parameters) {
-      writer.append(results, parameters);
-      if (!stacks) count_frame();
-    };
+    writer.open(takes_all && reader_.moves());
     write(results_, reader_.parameters());
-    if (!task_.is_numbered && !stacks) write_rest(write);
+    if (takes_all) write_rest();
     // The frames that could be read must not take the place of the only copy of the others.
     if (unreadable_ && std::ranges::any_of(targets, &io::Target::replaced))
       std::rethrow_exception(unreadable_);
@@ -193,9 +163,15 @@ class TaskRun {
     return estimate_.workspace_bytes + results + (frame + results) * (reader_.moves() ? frames_in_flight : 1);
   }
 
-  void write_rest(const std::function<void(std::span<const Image>, const std::string& parameters)>& write) {
+  void write(std::span<const Image> results, const std::string& parameters) {
+    writer_->append(results, parameters);
+    count_frame();
+  }
+
+  void write_rest() {
     while (reader_.number() + 1 < frames_in_turn || reader_.is_picture_stream()) {
-      if (!compute_next()) return;
+      if (!advance(reader_.decoded().image)) return;
+      compute();
       write(results_, reader_.parameters());
     }
     frame_loop(reader_, job_.pipeline, shapes_,
@@ -227,12 +203,6 @@ class TaskRun {
       if (reader_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())
         estimate_.cpu = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     });
-  }
-
-  bool compute_next() {
-    if (!advance(reader_.decoded().image)) return false;
-    compute();
-    return true;
   }
 
   /// A frame that cannot be read, or does not suit the output, ends the input. Its error waits until the

@@ -188,13 +188,21 @@ Mapping FrameWriter::mapping_of(int index, const RunOptions& options) {
   return mappings_[index];
 }
 
-void FrameWriter::open() {
+void FrameWriter::open(bool joins_frames) {
   std::vector<Place> places;
   for (const Target& target : targets_) places.push_back(target.place);
   files_.emplace(places);
+  if (!joins_frames || !is_array(planned_codec_)) return;
+  for (int i = 0; i < count(outputs_); ++i)
+    outputs_[i].batch.emplace(outputs_[i].stored, outputs_[i].encoding.source_axes, is_stream(places[i]));
 }
 
-void FrameWriter::commit() { files_->commit(); }
+void FrameWriter::commit() {
+  for (int i = 0; i < count(outputs_); ++i) {
+    if (outputs_[i].batch) files_->write(i, [&](std::FILE* file) { outputs_[i].batch->finish(file); });
+  }
+  files_->commit();
+}
 
 void FrameWriter::append(std::span<const Image> results, const std::string& parameters) {
   for (int i = 0; i < count(outputs_); ++i)
@@ -204,6 +212,7 @@ void FrameWriter::append(std::span<const Image> results, const std::string& para
 
 void FrameWriter::write(Output& output, const Image& result, const std::string& parameters,
                         std::FILE* file) const {
+  if (output.batch) return output.batch->append(result, file);
   if (planned_codec_ != nullptr)
     return planned_codec_->encode(result.view().resolved(), output.encoding, file);
   if (y4m_) {

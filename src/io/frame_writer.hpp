@@ -11,6 +11,7 @@
 #include "io/frame_reader.hpp"
 #include "io/mapping.hpp"
 #include "io/metadata_policy.hpp"
+#include "io/npy.hpp"
 
 namespace pf::io {
 
@@ -53,7 +54,8 @@ class FrameWriter {
   /// something, or if the results do not go with those of earlier frames.
   void plan(std::vector<Named<Shape>>& shapes, const RunOptions& options);
 
-  void open();
+  /// `joins_frames` says whether several may follow, which in an array become one batch.
+  void open(bool joins_frames);
   /// A frame to each file. `parameters` are those of the input's Y4M frame.
   void append(std::span<const Image> results, const std::string& parameters);
   void commit();
@@ -65,6 +67,7 @@ class FrameWriter {
     std::string y4m_header{};
     bool swaps_fields = false;
     Image woven{};
+    std::optional<NpyBatchWriter> batch{};
   };
 
   Output plan_picture(int index, Shape shape, const RunOptions& options);

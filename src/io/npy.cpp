@@ -1,4 +1,6 @@
 // NumPy's .npy arrays.
+#include "io/npy.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,6 +14,7 @@
 #include "base/views.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
+#include "io/files.hpp"
 #include "io/npy_header.hpp"
 
 namespace pf::io {
@@ -142,12 +145,16 @@ Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
   return format.layout == Layout::packed || format.is_yuv() ? with_type(format, format.type) : format;
 }
 
+/// For so many frames of that shape.
+std::string header_of(const Shape& shape, std::string_view source_axes, std::uint64_t frames = 1) {
+  const Dtype& dtype = *std::ranges::find(dtypes, shape.format.type, &Dtype::type);
+  Extents extents = extents_of(shape, output_axes(shape, frames > 1 ? "n" : source_axes));
+  extents.front() *= frames;
+  return to_bytes({.descr = fmt::format("{}{}", dtype.bytes == 1 ? '|' : '<', dtype.code), .shape = extents});
+}
+
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
-  const Dtype& dtype = *std::ranges::find(dtypes, view.format.type, &Dtype::type);
-  const std::string header =
-      to_bytes({.descr = fmt::format("{}{}", dtype.bytes == 1 ? '|' : '<', dtype.code),
-                .shape = extents_of(view.shape(), output_axes(view.shape(), encoding.source_axes))});
-  put_bytes(file, header);
+  put_bytes(file, header_of(view.shape(), encoding.source_axes));
   for (int n = 0; n < view.batch; ++n) {
     for (int p = 0; p < view.format.planes(); ++p) {
       const char* plane = static_cast<const char*>(view.data) + n * view.batch_stride + p * view.plane_stride;
@@ -159,6 +166,23 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
 }
 
 }  // namespace
+
+void NpyBatchWriter::append(const Image& frame, std::FILE* file) {
+  const std::string_view samples(static_cast<const char*>(frame.data()), frame.bytes());
+  ++frames_;
+  if (is_stream_) return void(held_.emplace_back(samples));
+  if (frames_ == 1) put_bytes(file, header_of(frame_, source_axes_));
+  put_bytes(file, samples);
+}
+
+void NpyBatchWriter::finish(std::FILE* file) const {
+  const std::string header = header_of(frame_, source_axes_, frames_);
+  // Padding makes all headers of up to four axes equally long.
+  ensure(header.size() == header_of(frame_, source_axes_).size(), "a .npy header has outgrown its room");
+  if (!is_stream_ && std::fseek(file, 0, SEEK_SET) != 0) fail_to("write");
+  put_bytes(file, header);
+  for (const std::string& samples : held_) put_bytes(file, samples);
+}
 
 Codec npy_codec() {
   return {.name = ".npy",

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,18 @@ def refused(status: int, *args: str | Path, **env: str) -> str:
     assert result.stdout == b""
     assert sorted(Path().rglob("*")) == before
     return message
+
+
+def peak_kilobytes(*args: str | Path) -> int:
+    """The most memory that a command holds. It inherits the peak of its parent, so that has to be small."""
+    script = (
+        "import os, sys; _, status, usage = os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0);"
+        "print(usage.ru_maxrss, file=sys.stderr); sys.exit(status != 0)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-S", "-c", script, PROGRAM, *args], capture_output=True, check=True
+    )
+    return int(result.stderr.split()[-1])
 
 
 def run_on_file(pipeline: str, path: str | Path, *options: str) -> Array:

@@ -1,12 +1,13 @@
 """--frames, and the params `time` and `frame`."""
 
 import io
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from program import assert_same, call, load, noise, pixfuse, refused, save
+from program import assert_same, call, load, noise, peak_kilobytes, pixfuse, refused, save
 
 # Red is time / 10, and green is the frame's number in codes.
 CLOCK = "param time = 7; param frame = 7; matrix(0,0,0,time/10, 0,0,0,frame/255, 0,0,1,0)"
@@ -57,6 +58,30 @@ def test_frames_go_to_an_array_raw_frames_and_a_pipe(still):
     assert call(*command, "-", "--out-format", "bgr24").stdout == expected[..., ::-1].tobytes()
     pictures = call(*command, "-").stdout.split(b"\x89PNG")[1:]
     assert_same(np.array([Image.open(io.BytesIO(b"\x89PNG" + rest)) for rest in pictures]), expected)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3, 11])
+@pytest.mark.parametrize(("layout", "shape"), [("hw", (2, 5)), ("chw", (3, 2, 5)), ("nhwc", (4, 2, 5, 3))])
+def test_frames_make_the_same_array_in_a_file_and_on_a_pipe(frames, layout, shape):
+    array = noise(*shape, dtype="u2")
+    np.save("in.npy", array)
+    each = 65535 - {"hw": array[None, ..., None], "chw": array[None], "nhwc": array}[layout]
+    command = ("run", "invert", "in.npy", "--layout", layout, "--frames", str(frames), "-o")
+    pixfuse(*command, "out.npy")
+    assert_same(np.load("out.npy"), 65535 - array if frames == 1 else np.concatenate([each] * frames))
+    assert call(*command, "-").stdout == Path("out.npy").read_bytes()
+
+
+@pytest.mark.skipif("PIXFUSE_SANITIZED" in os.environ, reason="sanitizers keep freed memory")
+@pytest.mark.parametrize(("output", "copies"), [("out.npy", 0), ("-", 1)])
+def test_frames_for_an_array_are_held_only_for_a_pipe(output, copies):
+    np.save("in.npy", noise(500, 1000))
+
+    def peak(frames):
+        return peak_kilobytes("run", "invert", "in.npy", "--frames", str(frames), "-o", output)
+
+    further_kilobytes = 200 * 500
+    assert peak(210) - peak(10) < (copies + 0.2) * further_kilobytes
 
 
 def test_raw_frames_set_time_and_frame():

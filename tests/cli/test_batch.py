@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import PROGRAM, assert_same, call, load, noise, pixfuse, refused, save
+from program import peak_kilobytes, PROGRAM, assert_same, call, load, noise, pixfuse, refused, save
 
 PIXELS = noise(5, 7, 3)
 
@@ -190,10 +190,8 @@ def test_files_are_done_side_by_side():
 @two_cores
 @pytest.mark.skipif("PIXFUSE_SANITIZED" in os.environ, reason="sanitizers keep freed memory")
 def test_the_memory_cap_holds_files_back():
-    def peak(*args):  # A process inherits the peak of the one that starts it, so that has to be small.
-        script = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-        command = [sys.executable, "-S", "-c", script, PROGRAM, "run", "flip", *args, "-o", "out/"]
-        return int(subprocess.run(command, capture_output=True, check=True).stdout)
+    def peak(*args):
+        return peak_kilobytes("run", "flip", *args, "-o", "out/")
 
     for name in "abcd":
         save(f"in/{name}.jpg", np.zeros((6000, 6000), "u1"))
