@@ -118,6 +118,15 @@ inline Pipeline sharpen(const Argument& amount = {}, const BorderOptions& option
   return Pipeline::op("sharpen", {{"amount", amount}, {"border", options.border}, {"fill", options.fill}});
 }
 
+inline Pipeline bilateral(const Argument& diameter = {}, const Argument& sigma_color = {},
+                          const Argument& sigma_space = {}, const BorderOptions& options = {}) {
+  return Pipeline::op("bilateral", {{"diameter", diameter},
+                                    {"sigma_color", sigma_color},
+                                    {"sigma_space", sigma_space},
+                                    {"border", options.border},
+                                    {"fill", options.fill}});
+}
+
 inline Pipeline median(const Argument& size = {}, const BorderOptions& options = {}) {
   return Pipeline::op("median", {{"size", size}, {"border", options.border}, {"fill", options.fill}});
 }

@@ -38,9 +38,16 @@ NodeId Graph::table(Table table, const std::vector<Channel>& channels, const Sca
 
 NodeId Graph::map(const std::vector<NodeId>& inputs, const Scalar& width, const Scalar& height,
                   const PixelFunction& function, int sparsity) {
-  Program program = trace(*host_, channels_of(inputs), function);
+  int bits = 8;
+  Program program = trace(*host_, channels_of(inputs), [&](const Pixel& pixel) {
+    Pixel outputs = function(pixel);
+    for (const Value& v : outputs) {
+      while (bits < 32 && (v.kind() != Kind::i32 || !v.range().within(0, (1 << bits) - 1))) bits *= 2;
+    }
+    return outputs;
+  });
   std::vector<Channel> made;
-  for (const Id id : program.outputs) made.push_back({program.code[id].kind});
+  for (const Id id : program.outputs) made.push_back({program.code[id].kind, bits});
   return add({Map{std::move(program), sparsity}, inputs, width, height, made});
 }
 
@@ -55,7 +62,11 @@ NodeId Graph::resample(NodeId input, Resample resample) {
   Scalar& side = resample.axis == Axis::x ? width : height;
   if (resample.step > 1) side = ceil(side / resample.step);
   if (resample.window) side = resample.window->size;
-  return add({std::move(resample), {input}, width, height, source.channels});
+  return add({std::move(resample),
+              {input},
+              width,
+              height,
+              std::vector<Channel>(source.channels.size(), {source.channels.front().kind})});
 }
 
 NodeId Graph::resample(NodeId input, Axis axis, Window window, const std::vector<NodeId>& tables,
@@ -64,6 +75,40 @@ NodeId Graph::resample(NodeId input, Axis axis, Window window, const std::vector
   const NodeId id = resample(input, {.axis = axis, .window = std::move(window)});
   nodes[id].inputs.insert(nodes[id].inputs.end(), tables.begin(), tables.end());
   return id;
+}
+
+NodeId Graph::round(NodeId across, const Rounding& rounding, bool is_one_filter) {
+  if (is_one_filter) std::get<Resample>(nodes[across].work).rounding = rounding;
+  return map(across, [&](Pixel sums) {
+    const Value bias(rounding.bias, Kind::i32);
+    const Value shift(rounding.shift, Kind::i32);
+    for (Value& sum : sums) {
+      sum = shift_right_by(sum + bias, shift);
+      if (rounding.clamps) sum = min(max(sum, 0), 255);
+    }
+    return sums;
+  });
+}
+
+std::vector<int> Graph::reader_counts() const {
+  std::vector<int> readers(nodes.size());
+  for (const Node& node : nodes) {
+    for (const NodeId input : node.inputs) ++readers[input];
+  }
+  for (const Output& output : outputs) ++readers[output.node];
+  return readers;
+}
+
+Graph Graph::rebuilt(const std::function<NodeId(Graph&, Node, NodeId)>& add) const {
+  Graph graph(*host_);
+  std::vector<NodeId> moved;
+  for (Node node : nodes) {
+    for (NodeId& input : node.inputs) input = moved[input];
+    moved.push_back(add(graph, std::move(node), count(moved)));
+  }
+  graph.outputs = outputs;
+  for (Output& output : graph.outputs) output.node = moved[output.node];
+  return graph;
 }
 
 }  // namespace pf::ir

@@ -47,6 +47,12 @@ struct Map {
 
 enum class Axis : std::uint8_t { x, y };
 
+/// What holds for every output of a filter along one axis.
+struct WeightBounds {
+  Scalar largest;    ///< No weight is further from 0.
+  Scalar magnitude;  ///< The weights' absolute values add up to no more.
+};
+
 /// Taps that differ from one output to the next. With the output's index i as its x, and a tap's number k
 /// as its y, the program yields the first source index, the number of taps, and the weight of tap k. The
 /// first two are i32 and do not depend on k; the number may be 0, and `first` never falls as i rises.
@@ -58,12 +64,30 @@ struct Window {
   /// Whether the sum is then multiplied by 1 / total, where total adds the weights to 0 in turn.
   bool normalize = false;
   Scalar size;    ///< Of the output, along the axis.
-  Scalar stride;  ///< About how far `first` moves from one output to the next. It affects only speed.
+  Scalar stride;  ///< Over n outputs, `first` moves no further than n * stride + 2.
   Scalar reach;   ///< No output has more taps.
+  /// Given only if the weights average, so that the planner may make them whole.
+  std::optional<WeightBounds> bounds{};
+  /// On i32 channels, turns f32 weights into whole ones that add up to this. With r the sum of the weights up
+  /// to and with tap k, added to 0 in turn, the whole ones up to there add up to round_to_int(r *
+  /// (whole_total / total)).
+  std::optional<Scalar> whole_total{};
 };
 
-/// A weighted sum of each channel along one axis. With n fixed taps, the channels are f32, and output i
-/// is taps[0] * in[i * step - n / 2], to which each further tap's product is added by an fma, in order.
+/// Between the two axes of a filter of bytes in fixed point, a sum becomes (sum + bias) >> shift.
+struct Rounding {
+  Scalar bias, shift;
+  /// Either that is then clamped to a byte, and weights fit 24 bits, or it fits 16 bits with its sign, as
+  /// weights do. A weight stays 129 below the greatest such number, or 32,897 with 24 bits.
+  bool clamps = false;
+};
+
+/// The most taps times channels of a window with a Rounding. Any GPU has the shared memory for those.
+inline constexpr int max_rounded_window = 600;
+
+/// A weighted sum of each channel along one axis. With n fixed taps, output i is taps[0] * in[i * step - n /
+/// 2], to which each further tap's product is added by an fma, in order. On i32 channels the taps are i32
+/// too.
 struct Resample {
   Axis axis = Axis::x;
   std::vector<Scalar> taps{};
@@ -72,6 +96,8 @@ struct Resample {
   std::vector<Scalar> fill{};      ///< A value a channel under Border::constant, else empty.
   bool skips_zeros = false;        ///< Whether the sum starts at -0 and leaves out taps of weight 0.
   std::optional<Window> window{};  ///< In place of all but the axis.
+  /// Says that the Map after this filter is that rounding, and that a filter down the columns follows it.
+  std::optional<Rounding> rounding{};
 };
 
 using NodeId = int;
@@ -115,6 +141,8 @@ class Graph {
   /// Traces the window's program from `taps`, which is given the channels of `tables`.
   NodeId resample(NodeId input, Axis axis, Window window, const std::vector<NodeId>& tables,
                   const PixelFunction& taps);
+  /// The Map that rounds a filter along rows. With `is_one_filter`, the back end may run both axes as one.
+  NodeId round(NodeId across, const Rounding& rounding, bool is_one_filter = true);
   /// For passes, which copy nodes from one graph to the next.
   NodeId add(Node node);
 
@@ -124,6 +152,13 @@ class Graph {
   /// The channels of all these nodes in turn, as a program that reads them numbers them.
   [[nodiscard]] std::vector<Channel> channels_of(const std::vector<NodeId>& ids) const;
   [[nodiscard]] std::vector<Origin> origins(const std::vector<NodeId>& ids) const;
+
+  /// For each node, the nodes and outputs that read it.
+  [[nodiscard]] std::vector<int> reader_counts() const;
+
+  /// A new graph. `add` is given each node in turn, with its inputs renumbered and its old id, and says what
+  /// stands for it.
+  [[nodiscard]] Graph rebuilt(const std::function<NodeId(Graph&, Node, NodeId)>& add) const;
 
   /// The node's work if it is of that kind, or null.
   template <class Work>

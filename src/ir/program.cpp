@@ -25,6 +25,7 @@ int cost(const Instruction& instruction) {
     case Op::as_float:
     case Op::as_int:
     case Op::read:
+    case Op::bordered:
     case Op::saturate: return 0;
     case Op::load: return 3;
     case Op::div:
@@ -67,6 +68,7 @@ std::string_view name(Op op) {
                                                           "x",
                                                           "y",
                                                           "load",
+                                                          "neighbor",
                                                           "add",
                                                           "sub",
                                                           "mul",
@@ -116,6 +118,7 @@ std::string_view name(Op op) {
                                                           "end",
                                                           "overrun",
                                                           "affine",
+                                                          "bordered",
                                                           "unorm",
                                                           "pow"});
   static_assert(names.size() == static_cast<std::size_t>(Op::pow) + 1);
@@ -123,8 +126,8 @@ std::string_view name(Op op) {
 }
 
 bool takes_immediate(Op op) {
-  return op == Op::load || op == Op::shift_left || op == Op::shift_right || op == Op::quantize ||
-         op == Op::round_code || op == Op::unorm;
+  return op == Op::load || op == Op::neighbor || op == Op::shift_left || op == Op::shift_right ||
+         op == Op::quantize || op == Op::round_code || op == Op::unorm;
 }
 
 bool contains(const Program& program, Op op) {

@@ -36,6 +36,9 @@ enum class Op : std::uint8_t {
   /// Input number `imm` at column a and row b, which the program must keep inside that image. In a
   /// kernel, `imm` numbers the samples of its gathered ports instead.
   load,
+  /// Only in the tail of a stencil: input number `imm`, a columns to the right of this pixel and b rows below
+  /// it.
+  neighbor,
 
   // On f32 or on i32, which wraps.
   add,
@@ -101,8 +104,10 @@ enum class Op : std::uint8_t {
 
   // What ops mean, for the planner to rewrite and lower. No back end sees these.
   affine,  ///< Operands v0, w0, v1, w1, ... and perhaps a bias; the weights and the bias are uniforms.
-  unorm,   ///< a / imm: a code as a fraction of full scale.
-  pow,     ///< For a >= +0 and 0 < b < inf.
+  /// b, which is the index that the border `imm` puts in place of index a, in an image whose side is c.
+  bordered,
+  unorm,  ///< a / imm: a code as a fraction of full scale.
+  pow,    ///< For a >= +0 and 0 < b < inf.
 };
 
 /// The one NaN that is ever stored.
@@ -135,7 +140,7 @@ struct Program {
 std::string_view name(Op op);
 
 /// Whether the result follows from the operands' bits and `imm` alone, by `evaluate`.
-constexpr bool is_arithmetic(Op op) { return op > Op::load && op < Op::lookup; }
+constexpr bool is_arithmetic(Op op) { return op > Op::neighbor && op < Op::lookup; }
 
 constexpr bool is_control(Op op) { return op >= Op::variable && op <= Op::overrun; }
 

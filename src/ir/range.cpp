@@ -146,7 +146,9 @@ Range infer_range(const Instruction& instruction, const Program& program, std::s
   const auto& [op, kind, operands, imm] = instruction;
   switch (op) {
     case Op::constant: return exactly(kind, imm);
+    case Op::bordered: return earlier[operands[1]];
     case Op::load:
+    case Op::neighbor:
     case Op::input: return any_sample(program.inputs[imm]);
     case Op::loop: return {0, std::max(earlier[operands[0]].high - 1, 0.0)};
     case Op::unorm: return earlier[operands[0]].within(0, imm) ? Range{0, 1} : Range{};

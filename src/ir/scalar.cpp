@@ -26,6 +26,7 @@ double evaluate(HostOp op, double a, double b) {
     case HostOp::exp: return std::exp(a);
     case HostOp::sin: return std::sin(a);
     case HostOp::cos: return std::cos(a);
+    case HostOp::exponent: return std::logb(a);
   }
   internal_error("unknown host op");
 }

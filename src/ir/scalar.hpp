@@ -13,7 +13,22 @@ namespace pf::ir {
 
 class HostProgram;
 
-enum class HostOp : std::uint8_t { add, sub, mul, div, min, max, pow, less, floor, round, exp, sin, cos };
+enum class HostOp : std::uint8_t {
+  add,
+  sub,
+  mul,
+  div,
+  min,
+  max,
+  pow,
+  less,
+  floor,
+  round,
+  exp,
+  sin,
+  cos,
+  exponent
+};
 
 /// A number in a host program, or a literal that is not yet in one.
 class Scalar {
@@ -57,6 +72,8 @@ inline Scalar min(const Scalar& a, const Scalar& b) { return Scalar::apply(HostO
 inline Scalar max(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::max, a, b); }
 inline Scalar abs(const Scalar& a) { return max(a, -a); }
 inline Scalar floor(const Scalar& a) { return Scalar::apply(HostOp::floor, a); }
+/// The power of two at or below a, as its exponent.
+inline Scalar exponent(const Scalar& a) { return Scalar::apply(HostOp::exponent, a); }
 inline Scalar ceil(const Scalar& a) { return -floor(-a); }
 /// 1 or 0; 0 if either is NaN.
 inline Scalar operator<(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::less, a, b); }

@@ -26,7 +26,12 @@ plan::Footprint::Work work_of(const ScheduledLaunch& launch, int part) {
 
 std::uint64_t bytes_through(const std::vector<plan::Port>& ports, const plan::Box& box, int batch) {
   std::uint64_t pixel = 0;
-  for (const plan::Port& port : ports) pixel += port.pixel_bytes();
+  for (const plan::Port& port : ports) {
+    const auto is_same = [&](const plan::Port& other) {
+      return other.buffer == port.buffer && other.plane == port.plane;
+    };
+    if (!port.origin || &*std::ranges::find_if(ports, is_same) == &port) pixel += port.pixel_bytes();
+  }
   return pixel * pixels(box) * batch;
 }
 
@@ -110,7 +115,8 @@ double instructions_of(const ScheduledLaunch& launch) {
     };
     double image = head * source.width() * source.height();
     if (const auto& filter = kernel.filter) {
-      const double sums = taps(filter->y) * source.width() + taps(filter->x) * target.width();
+      const double products = taps(filter->y) * source.width() + taps(filter->x) * target.width();
+      const double sums = filter->is_stencil ? 0 : products / (filter->rounding ? 2 : 1);
       image += (sums * filter->channels + tail * target.width()) * target.height();
     }
     instructions += image * launch.jobs[i].batch;

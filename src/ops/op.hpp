@@ -54,6 +54,7 @@ const Op* find_op(std::string_view name);
 std::string unknown_op(std::string_view name);
 
 // One list for each file of ops.
+std::vector<Op> bilateral_ops();
 std::vector<Op> color_ops();
 std::vector<Op> compose_ops();
 std::vector<Op> filter_ops();

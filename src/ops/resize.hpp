@@ -27,6 +27,12 @@ struct Span {
 
   [[nodiscard]] Scalar step() const { return given_step.value_or(source / scaled); }
 
+  /// No weight of a filter that is widened by the step is more. At an edge, a window may have lost some of
+  /// its taps.
+  [[nodiscard]] Scalar largest_weight() const {
+    return ir::min((given_step ? 2.5 : 1.5) / ir::min(step(), source), 1.5);
+  }
+
   // Inside a trace, for the output's index i.
 
   /// The nearest index of the scaled image.

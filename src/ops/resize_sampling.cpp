@@ -85,6 +85,12 @@ int radius_of(const Method& method) {
   return method.filter == Filter::cubic ? 2 : 1;
 }
 
+/// See ir::WeightBounds.
+Scalar magnitude_of(const Method& method) {
+  if (method.filter == Filter::lanczos) return 1.8;
+  return method.filter == Filter::cubic ? 1.05 - 0.6 * method.a : 1;
+}
+
 Value weight_at(Value t, const Method& method) {
   if (method.filter == Filter::lanczos) return lanczos_weight(t, radius_of(method));
   return method.filter == Filter::cubic ? cubic_weight(abs(t), method.a) : 1.0F - abs(t);
@@ -97,7 +103,8 @@ ir::NodeId interpolate(ir::Graph& graph, ir::NodeId node, Axis axis, const Span&
                           .normalize = method.filter == Filter::lanczos,
                           .size = span.size,
                           .stride = span.step(),
-                          .reach = 2 * radius};
+                          .reach = 2 * radius,
+                          .bounds = {{1.5, magnitude_of(method)}}};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = ir::pixel_x();
     const auto [index, fraction] = locate(span, method, span.scaled_index(i));
@@ -118,8 +125,12 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
   const Scalar widening = ir::max(span.step(), 1);
   const Scalar radius = radius_of(method) * widening;
   const Scalar reach = ir::min(ceil(2 * radius), span.source);
-  const ir::Window window{
-      .program = {}, .normalize = true, .size = span.size, .stride = span.step(), .reach = reach};
+  const ir::Window window{.program = {},
+                          .normalize = true,
+                          .size = span.size,
+                          .stride = span.step(),
+                          .reach = reach,
+                          .bounds = {{span.largest_weight(), magnitude_of(method)}}};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = ir::pixel_x();
     const Position center = locate(span, method, span.scaled_index(i));
@@ -142,8 +153,12 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
 ir::NodeId by_area(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
   const bool evenly = method.like == Peer::torch;
   const Scalar stride = span.source / span.scaled;
-  const ir::Window window{
-      .program = {}, .normalize = evenly, .size = span.size, .stride = stride, .reach = ceil(stride) + 1};
+  const ir::Window window{.program = {},
+                          .normalize = evenly,
+                          .size = span.size,
+                          .stride = stride,
+                          .reach = ceil(stride) + 1,
+                          .bounds = {{ir::min(1 / stride, 1), 1}}};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = span.scaled_index(ir::pixel_x());
     const auto [first, skipped] = divide(i, span.source, 0, span.scaled);

@@ -70,6 +70,7 @@ struct Tabulation {
   Scalar option;  ///< Passed to `taps`.
   Scalar reach;
   Kind kind;  ///< Of the stored weights.
+  std::optional<ir::WeightBounds> bounds{};
 };
 
 std::uint32_t bits_of(double weight, Kind kind) {
@@ -101,7 +102,8 @@ ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
   };
   const std::vector arguments{span.source, span.scaled, step_of(span, method.like), how.option, columns};
   const ir::NodeId table = graph.table({arguments, build}, {{Kind::i32}}, columns, span.scaled);
-  const ir::Window window{.program = {}, .size = span.size, .stride = span.step(), .reach = how.reach};
+  const ir::Window window{
+      .program = {}, .size = span.size, .stride = span.step(), .reach = how.reach, .bounds = how.bounds};
   return graph.resample(node, axis, window, {table}, [&](const Pixel& tables) {
     const Value row = span.scaled_index(ir::pixel_x());
     const auto entry = [&](Value column) { return load(tables[0], column, row); };
@@ -191,8 +193,6 @@ ir::PixelFunction for_each_channel(Value (*function)(Value)) {
   };
 }
 
-Value sum_to_code(Value sum) { return min(max((sum + (1 << (tap_bits - 1))) >> tap_bits, 0), 255); }
-
 /// Pillow's 8-bit resize, which rounds after each axis.
 Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method) {
   ir::Graph& graph = *in.graph;
@@ -203,11 +203,15 @@ Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method
 
   ir::NodeId node = graph.map(in.node, for_each_channel([](Value v) { return quantize(v, 255); }));
   if (premultiplies) node = graph.map(node, premultiply_codes);
-  for (const Axis axis : rows_first ? std::array{Axis::y, Axis::x} : std::array{Axis::x, Axis::y}) {
-    const Span& span = spans.along(axis);
-    node = tabulated(graph, node, axis, span, method, pillow_tabulation(span, method, Kind::i32));
-    node = graph.map(node, for_each_channel(sum_to_code));
-  }
+  const auto tabulation = [&](Axis axis) { return pillow_tabulation(spans.along(axis), method, Kind::i32); };
+  const auto along = [&](Axis axis) {
+    return tabulated(graph, node, axis, spans.along(axis), method, tabulation(axis));
+  };
+  const Scalar taps = ir::max(tabulation(Axis::x).reach, tabulation(Axis::y).reach);
+  const bool is_one_filter = !rows_first && (taps * in.channels() < ir::max_rounded_window + 1).holds();
+  const ir::Rounding to_code{.bias = 1 << (tap_bits - 1), .shift = tap_bits, .clamps = true};
+  node = graph.round(along(rows_first ? Axis::y : Axis::x), to_code, is_one_filter);
+  node = graph.round(along(rows_first ? Axis::x : Axis::y), to_code, false);
   if (premultiplies) node = graph.map(node, unpremultiply_codes);
   return in.with_node(graph.map(node, for_each_channel([](Value v) { return unorm(v, 255); })));
 }
@@ -222,7 +226,11 @@ std::optional<Picture> resample_by_tables(const Picture& in, const Spans& spans,
   const Scalar enlarges = ir::min(spans.x.step(), spans.y.step()) < 1;
   return tabulated_floats(in, spans, method, [&](const Span& span) {
     if (method.like == Peer::pillow) return pillow_tabulation(span, method, Kind::f32);
-    return Tabulation{opencv_area_taps, enlarges, ceil(span.step()) + 2, Kind::f32};
+    return Tabulation{opencv_area_taps,
+                      enlarges,
+                      ceil(span.step()) + 2,
+                      Kind::f32,
+                      {{ir::max(span.largest_weight(), enlarges), 1}}};
   });
 }
 

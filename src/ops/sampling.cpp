@@ -1,6 +1,8 @@
 // Borders, written in the IR.
 #include "ops/sampling.hpp"
 
+#include <array>
+
 #include "base/arithmetic.hpp"
 
 namespace pf::ops {
@@ -60,6 +62,7 @@ Outside outside_of(const Picture& in, const Args& args) {
 }
 
 Value fold(Border border, Value index, const Scalar& size, const Scalar& reach) {
+  const Value wanted = index;
   const Value last = whole(size - 1);
   if (border == Border::wrap) {
     const Value n = whole(size);
@@ -71,7 +74,8 @@ Value fold(Border border, Value index, const Scalar& size, const Scalar& reach) 
     const Value mirrored = select(index > last, last - (index - last - repeats_edge), index);
     index = max(mirrored, Value(-repeats_edge) - index);
   }
-  return min(max(index, 0), last);
+  const std::array operands{wanted, min(max(index, 0), last), whole(size)};
+  return Value::emit(ir::Op::bordered, ir::Kind::i32, operands, static_cast<std::uint32_t>(border));
 }
 
 Pixel pixel_at(const Pixel& channels, Value x, Value y, const Scalar& width, const Scalar& height,

@@ -196,7 +196,11 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
 
     const KernelBounds bounds(plan, kernel, values, tables);
     source = bounds.source_under(target);
-    for (const Port& port : kernel.inputs) buffers[port.buffer] = hull(buffers[port.buffer], source);
+    for (const Port& port : kernel.inputs) {
+      const auto [x, y] = origin_of(port, values);
+      buffers[port.buffer] =
+          hull(buffers[port.buffer], {source.left + x, source.top + y, source.right + x, source.bottom + y});
+    }
     bounds.add_loads(kernel.head, bounds.with_spare_columns(source), buffers);
     bounds.add_loads(kernel.tail, target, buffers);
     for (const Port& port :

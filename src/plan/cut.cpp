@@ -6,6 +6,7 @@
 #include "base/arithmetic.hpp"
 #include "plan/groups.hpp"
 #include "plan/passes.hpp"
+#include "plan/positions.hpp"
 
 namespace pf::plan {
 namespace {
@@ -13,28 +14,43 @@ namespace {
 using ir::NodeId;
 using ir::Op;
 
-void append_ports(const Plan& plan, int buffer, std::vector<Port>& ports) {
+/// Each takes registers of a GPU's thread for all its pixels.
+constexpr int max_shifted_samples = 64;
+
+void append_ports(const Plan& plan, int buffer, std::vector<Port>& ports,
+                  const std::optional<Port::Origin>& origin = {}) {
   const auto [sample_bytes, samples, planar] = plan.buffers[buffer].storage;
   for (int plane = 0; plane < (planar ? samples : 1); ++plane) {
-    ports.push_back({buffer, plane, sample_bytes, planar ? 1 : samples});
+    ports.push_back({buffer, plane, sample_bytes, planar ? 1 : samples, origin});
   }
 }
 
 /// The number of a buffer's first sample in a list of ports, to which it is added if need be.
-int first_sample(Plan& plan, int buffer, std::vector<Port>& ports) {
+int first_sample(Plan& plan, int buffer, std::vector<Port>& ports,
+                 const std::optional<Port::Origin>& origin = {}) {
   plan.buffers[buffer].last_reader = count(plan.kernels);
   int sample = 0;
   for (const Port& port : ports) {
-    if (port.buffer == buffer) return sample;
+    if (port.buffer == buffer && port.origin == origin) return sample;
     sample += port.samples;
   }
-  append_ports(plan, buffer, ports);
+  append_ports(plan, buffer, ports, origin);
   return sample;
+}
+
+/// Back ends see only the arithmetic of a border.
+ir::Program without_border_marks(ir::Program program) {
+  const auto unmark = [&](ir::Id& id) {
+    if (program.code[id].op == Op::bordered) id = program.code[id].operands[1];
+  };
+  for (ir::Instruction& instruction : program.code) std::ranges::for_each(instruction.operands, unmark);
+  return without_dead_code(program);
 }
 
 class Cutter {
  public:
-  explicit Cutter(const ir::Graph& graph) : graph_(graph), host_(graph.host()) {}
+  Cutter(const ir::Graph& graph, const Options& options)
+      : graph_(graph), options_(options), host_(graph.host()) {}
 
   Plan run(const std::vector<Group>& groups) && {
     for (const Group& group : groups) {
@@ -72,6 +88,7 @@ class Cutter {
     } else {
       buffer.index = temporaries_++;
       buffer.storage.planar = true;
+      buffer.storage.sample_bytes = graph_[id].channels.front().bits / 8;
     }
     return buffers_[id] = add_buffer(id, buffer);
   }
@@ -103,26 +120,31 @@ class Cutter {
   }
 
   /// The program as the kernel runs it, given the nodes that it reads in the graph. The channels of
-  /// `streamed` become its inputs, in that order, and all others are loaded.
+  /// `streamed` become its inputs, in that order, and all others are loaded. Any further inputs that it has
+  /// follow.
   ir::Program link(ir::Program program, const std::vector<NodeId>& reads,
                    const std::vector<NodeId>& streamed) {
     const std::vector<ir::Origin> origins = graph_.origins(reads);
     const std::vector<ir::Origin> inputs = graph_.origins(streamed);
-    program = link_lookups(std::move(program));
+    program = link_lookups(without_border_marks(std::move(program)));
     constexpr ir::Id position = 2;  // Instructions for x and y go first.
     ir::Program linked{
         graph_.channels_of(streamed), {{Op::x, ir::Kind::i32}, {Op::y, ir::Kind::i32}}, program.outputs};
+    linked.inputs.insert(linked.inputs.end(), program.inputs.begin() + count(origins), program.inputs.end());
     for (ir::Instruction instruction : program.code) {
       for (ir::Id& operand : instruction.operands) operand += position;
       if (instruction.op == Op::uniform) {
         instruction.imm = add_uniforms({host_.at(static_cast<int>(instruction.imm))}, instruction.kind);
-      } else if (instruction.op == Op::input || instruction.op == Op::load) {
+      } else if (instruction.op == Op::input && instruction.imm >= origins.size()) {
+        instruction.imm += count(inputs) - count(origins);
+      } else if (instruction.op == Op::input || instruction.op == Op::load ||
+                 instruction.op == Op::neighbor) {
         const ir::Origin origin = origins[instruction.imm];
         const auto input = std::ranges::find(inputs, origin);
         if (instruction.op == Op::input && input == inputs.end())
           instruction = {Op::load, instruction.kind, {0, 1}};
         instruction.imm =
-            instruction.op == Op::input
+            instruction.op != Op::load
                 ? static_cast<int>(input - inputs.begin())
                 : first_sample(plan_, buffer_of(origin.node), kernel_.gathered) + origin.channel;
       }
@@ -150,6 +172,28 @@ class Cutter {
     return link(graph_.as<ir::Map>(*map)->program, graph_[*map].inputs, streamed);
   }
 
+  /// What a head loads at a fixed distance, as under a crop, becomes an input that starts there.
+  ir::Program link_head(NodeId map, const std::vector<NodeId>& streamed) {
+    ir::Program program = graph_.as<ir::Map>(map)->program;
+    const std::vector<ir::Origin> origins = graph_.origins(graph_[map].inputs);
+    std::map<std::pair<NodeId, std::vector<ir::Id>>, int> first_channels;  // By the node and the position.
+    for (ir::Instruction& load : program.code) {
+      const std::optional<Shift> shift = load.op == Op::load ? shift_of(host_, program, load) : std::nullopt;
+      if (!shift) continue;
+      const auto [node, channel] = origins[load.imm];
+      const std::pair place(node, load.operands);
+      if (!first_channels.contains(place)) {
+        if (count(program.inputs) - count(origins) >= max_shifted_samples) continue;
+        first_channels[place] = count(program.inputs);
+        std::ranges::copy(graph_[node].channels, std::back_inserter(program.inputs));
+        first_sample(plan_, buffer_of(node), kernel_.inputs,
+                     Port::Origin{host_.slot_of(shift->x), host_.slot_of(shift->y), shift->is_fixed});
+      }
+      load = {Op::input, load.kind, {}, static_cast<std::uint32_t>(first_channels[place] + channel)};
+    }
+    return link(std::move(program), graph_[map].inputs, streamed);
+  }
+
   void link_taps(std::optional<NodeId> id, ir::Kind kind, Taps& taps) {
     const ir::Resample nothing{.taps = {1}};
     const ir::Resample& resample = id ? *graph_.as<ir::Resample>(*id) : nothing;
@@ -160,6 +204,8 @@ class Cutter {
     taps.window->program = link(resample.window->program, {inputs.begin() + 1, inputs.end()}, {});
     taps.window->stride = add_uniforms({resample.window->stride}, ir::Kind::f32);
     taps.window->reach = add_uniforms({resample.window->reach}, ir::Kind::i32);
+    if (const auto& total = resample.window->whole_total)
+      taps.window->whole_total = add_uniforms({*total}, ir::Kind::i32);
   }
 
   /// Gives the kernel its output ports, and puts the last program's outputs in their order.
@@ -184,16 +230,37 @@ class Cutter {
     }
   }
 
+  /// Gives the kernel its inputs, and the size of `source`.
+  void stream(const std::vector<NodeId>& nodes, NodeId source) {
+    for (const NodeId node : nodes) first_sample(plan_, buffer_of(node), kernel_.inputs);
+    kernel_.width_slot = host_.slot_of(graph_[source].width);
+    kernel_.height_slot = host_.slot_of(graph_[source].height);
+  }
+
+  void build_stencil(NodeId map, const Stencil& stencil) {
+    stream(stencil.sources, stencil.sources.front());
+    kernel_.head = link_map({}, stencil.sources);
+    kernel_.filter = stencil.filter;
+    kernel_.tail = link(stencil.program, graph_[map].inputs, stencil.sources);
+    add_outputs(map, kernel_.tail);
+  }
+
   void build_kernel(const Group& group) {
+    const std::optional<NodeId> last = group.last_filter();
+    const std::optional<Stencil> stencil = last ? std::nullopt : stencil_of(graph_, group.result);
+    if (stencil && options_.fuses(stencil->filter)) return build_stencil(group.result, *stencil);
+
     const std::vector<NodeId> streamed = group.head ? read_in_place(*group.head) : std::vector{group.source};
-    for (const NodeId node : streamed) first_sample(plan_, buffer_of(node), kernel_.inputs);
-    kernel_.width_slot = host_.slot_of(graph_[group.source].width);
-    kernel_.height_slot = host_.slot_of(graph_[group.source].height);
-    kernel_.head = link_map(group.head, streamed);
-    if (const std::optional<NodeId> last = group.last_filter()) {
+    stream(streamed, group.source);
+    kernel_.head = group.head ? link_head(*group.head, streamed) : link_map({}, streamed);
+    if (last) {
       Filter filter = filter_of(graph_, group);
       link_taps(group.y, filter.kind, filter.y);
       link_taps(group.x, filter.kind, filter.x);
+      if (filter.rounding) {
+        filter.rounding->bias = add_uniforms({rounding_of(graph_, group).bias}, ir::Kind::i32);
+        filter.rounding->shift = add_uniforms({rounding_of(graph_, group).shift}, ir::Kind::i32);
+      }
       kernel_.filter = std::move(filter);
       kernel_.tail = link_map(group.tail, {*last});
     }
@@ -201,6 +268,7 @@ class Cutter {
   }
 
   const ir::Graph& graph_;
+  const Options& options_;
   ir::HostProgram& host_;
   std::map<NodeId, int> buffers_;
   int temporaries_ = 0;
@@ -212,7 +280,7 @@ class Cutter {
 }  // namespace
 
 Plan cut(const ir::Graph& graph, const Options& options) {
-  return Cutter(graph).run(find_groups(graph, options));
+  return Cutter(graph, options).run(find_groups(graph, options));
 }
 
 }  // namespace pf::plan

@@ -19,7 +19,7 @@ using ir::Pixel;
 using ir::Value;
 
 /// A Map with all the Maps that are inlined into it, and the other nodes that feed those.
-struct Group {
+struct Fusion {
   /// Each has only the code for the channels that the group needs, and 0 in the others.
   std::map<NodeId, ir::Program> maps;
   std::set<NodeId> sources;
@@ -35,10 +35,10 @@ ir::Program only_outputs(ir::Program program, const std::set<int>& wanted) {
 }
 
 /// Follows channels, not nodes: an alpha that passes by a filter must not keep that filter's colour in use.
-Group group_of(const ir::Graph& graph, const std::vector<bool>& shared, NodeId root) {
+Fusion fusion_of(const ir::Graph& graph, const std::vector<bool>& shared, NodeId root) {
   std::map<NodeId, std::set<int>, std::greater<>> wanted;  // Readers first.
   for (int c = 0; c < count(graph[root].channels); ++c) wanted[root].insert(c);
-  Group group;
+  Fusion group;
   for (const auto& [id, channels] : wanted) {
     const auto* map = graph.as<ir::Map>(id);
     if (map == nullptr || (shared[id] && id != root)) {
@@ -57,7 +57,7 @@ Group group_of(const ir::Graph& graph, const std::vector<bool>& shared, NodeId r
 /// Traces a group. A Map that is loaded from is traced again at each position that is asked for.
 class Inliner {
  public:
-  Inliner(const ir::Graph& graph, const Group& group, const Pixel& channels) : graph_(graph), group_(group) {
+  Inliner(const ir::Graph& graph, const Fusion& group, const Pixel& channels) : graph_(graph), group_(group) {
     auto next = channels.begin();
     for (const NodeId id : group.sources) {
       sources_[id].assign(next, next + count(graph[id].channels));
@@ -120,7 +120,7 @@ class Inliner {
   }
 
   const ir::Graph& graph_;
-  const Group& group_;
+  const Fusion& group_;
   std::map<NodeId, Pixel> sources_;
   std::map<Key, Pixel> traced_;
 };
@@ -131,12 +131,12 @@ ir::Graph fuse_maps(const ir::Graph& graph) {
   // The nodes that remain: the outputs, and whatever a remaining node reads once it is fused.
   const std::vector<bool> shared = choose_shared(graph);
   std::vector<bool> kept(graph.nodes.size());
-  std::map<NodeId, Group> groups;
+  std::map<NodeId, Fusion> groups;
   for (const ir::Output& output : graph.outputs) kept[output.node] = true;
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
     if (!kept[id]) continue;
     if (graph.as<ir::Map>(id) != nullptr) {
-      for (const NodeId source : (groups[id] = group_of(graph, shared, id)).sources) kept[source] = true;
+      for (const NodeId source : (groups[id] = fusion_of(graph, shared, id)).sources) kept[source] = true;
     } else {
       for (const NodeId input : graph[id].inputs) kept[input] = true;
     }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "plan/positions.hpp"
 
 namespace pf::plan {
 namespace {
@@ -48,7 +49,7 @@ class Grouper {
       const bool is_computed = graph_.as<ir::Map>(id) != nullptr || graph_.as<ir::Resample>(id) != nullptr;
       if (!stored_[id] || !is_computed) continue;
       const Group& group = groups.emplace_back(group_ending_at(id));
-      const std::array members{group.head, group.y, group.x, group.tail};
+      const std::array members{group.head, group.y, group.x, group.rounding, group.tail};
       for (const std::optional<NodeId> member : members) {
         if (!member) continue;
         for (const NodeId input : graph_[*member].inputs) {
@@ -92,15 +93,32 @@ class Grouper {
     return filter.x.window.has_value() == filter.y.window.has_value() && options_.fuses(filter);
   }
 
+  /// Takes in the first axis of a filter in fixed point, if the group has its second and the back end wants
+  /// both.
+  void join_rounded(Group& group) const {
+    if (!group.y || graph_.as<ir::Map>(group.source) == nullptr || graph_[group.source].inputs.empty())
+      return;
+    Group both = group;
+    both.rounding = group.source;
+    const NodeId across = both.x.emplace(graph_[group.source].inputs[0]);
+    if (graph_.as<ir::Resample>(across) == nullptr || !graph_.as<ir::Resample>(across)->rounding) return;
+    both.source = graph_[across].inputs[0];
+    if (options_.fuses(filter_of(graph_, both))) group = both;
+  }
+
   [[nodiscard]] bool can_be_head(NodeId id, const Filter& filter) const {
     // A Map between two filters goes with the first, where it runs once a pixel and needs no halo.
     const auto* map = graph_.as<ir::Map>(id);
     if (map == nullptr || !suits_filter(*map) || filter_before(id)) return false;
     const int instructions = cost(map->program);
     if (instructions <= cheap_head) return true;
+    const std::optional<Stencil> stencil =
+        graph_[id].channels.front().bits < 32 ? stencil_of(graph_, id) : std::nullopt;
+    if (stencil && options_.fuses(stencil->filter))
+      return false;  // It is quicker alone, and its temporary is small.
     if (readers_[id] > 1 || !options_.fuses(filter)) return false;
-    return filter.y.window ? instructions <= moderate_head
-                           : filter.y.count <= small_filter * std::int64_t{filter.y.step};
+    return filter.y.window || filter.rounding ? instructions <= moderate_head
+                                              : filter.y.count <= small_filter * std::int64_t{filter.y.step};
   }
 
   [[nodiscard]] Group group_ending_at(NodeId result) const {
@@ -114,7 +132,9 @@ class Grouper {
     const NodeId last = before.value_or(result);
     (graph_.as<ir::Resample>(last)->axis == ir::Axis::x ? group.x : group.y) = last;
     group.source = graph_[last].inputs[0];
-    if (can_pair(group, group.source)) group.y = std::exchange(group.source, graph_[group.source].inputs[0]);
+    join_rounded(group);
+    if (!group.rounding && can_pair(group, group.source))
+      group.y = std::exchange(group.source, graph_[group.source].inputs[0]);
     if (can_be_head(group.source, filter_of(graph_, group))) group.head = group.source;
     return group;
   }
@@ -133,7 +153,13 @@ std::vector<Group> find_groups(const ir::Graph& graph, const Options& options) {
 
 Filter filter_of(const ir::Graph& graph, const Group& group) {
   const std::vector<ir::Channel>& channels = graph[group.last_filter().value_or(group.result)].channels;
-  return {count(channels), taps_of(graph, group.y), taps_of(graph, group.x), channels.front().kind};
+  Filter filter{count(channels), taps_of(graph, group.y), taps_of(graph, group.x), channels.front().kind};
+  if (group.rounding) filter.rounding = {.clamps = rounding_of(graph, group).clamps};
+  return filter;
+}
+
+const ir::Rounding& rounding_of(const ir::Graph& graph, const Group& group) {
+  return graph.as<ir::Resample>(group.x.value())->rounding.value();
 }
 
 }  // namespace pf::plan

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/border.hpp"
@@ -17,17 +19,33 @@ struct Port {
   int plane = 0;
   int sample_bytes = 4;
   int samples = 1;
+  /// Of an input, in the host program: the column and the row of its buffer that are the kernel's pixel (0,
+  /// 0).
+  struct Origin {
+    int x_slot = 0, y_slot = 0;
+    bool is_fixed = false;  ///< Whether the column is the same in every run.
+
+    friend bool operator==(const Origin&, const Origin&) = default;
+  };
+  std::optional<Origin> origin{};
 
   [[nodiscard]] int pixel_bytes() const { return sample_bytes * samples; }
 };
+
+/// For those results of the host program.
+inline std::pair<int, int> origin_of(const Port& port, std::span<const double> values) {
+  if (!port.origin) return {};
+  return {static_cast<int>(values[port.origin->x_slot]), static_cast<int>(values[port.origin->y_slot])};
+}
 
 /// What an ir::Window is to a kernel.
 struct Window {
   ir::Program program;  ///< Its loads read the kernel's gathered ports.
   bool normalize = false;
-  int stride = 0, reach = 0;  ///< Indices of the kernel's uniforms: an f32 and an i32.
+  int stride = 0, reach = 0;         ///< Indices of the kernel's uniforms: an f32 and an i32.
+  std::optional<int> whole_total{};  ///< Likewise, an i32.
 
-  /// Of its weights.
+  /// Of the weights that its program yields.
   [[nodiscard]] ir::Kind kind() const { return program.code[program.outputs[2]].kind; }
 };
 
@@ -40,9 +58,16 @@ struct Taps {
   int first_tap = 0;               ///< An index of the kernel's uniforms. The other taps follow it.
   int first_fill = 0;              ///< Likewise, a value for each channel, under a constant border.
   std::optional<Window> window{};  ///< In place of all the above.
+  int off_center = 0;              ///< Only a stencil's taps can be.
 
   /// How far before `index * step` the first tap lies.
-  [[nodiscard]] int anchor() const { return count / 2; }
+  [[nodiscard]] int anchor() const { return count / 2 + off_center; }
+};
+
+/// What an ir::Rounding is to a kernel.
+struct Rounding {
+  int bias = 0, shift = 0;  ///< Indices of the kernel's uniforms.
+  bool clamps = false;
 };
 
 /// Down the columns, then along the rows. An axis with nothing to do has the one tap 1. Beside an
@@ -50,7 +75,13 @@ struct Taps {
 struct Filter {
   int channels = 1;
   Taps y, x;
-  ir::Kind kind = ir::Kind::f32;  ///< Of the channels and the taps. Only windows are ever i32.
+  ir::Kind kind = ir::Kind::f32;  ///< Of the channels and the taps.
+  /// With this, the channels are bytes, and it goes along the rows first. The axes have one border, and a
+  /// constant one is of bytes that are 0.
+  std::optional<Rounding> rounding{};
+  /// Then nothing is summed, and the head is the identity. The tail reads its `neighbor`s, which lie under
+  /// the taps.
+  bool is_stencil = false;
 };
 
 /// A number that the host program computes for a kernel.

@@ -1,4 +1,5 @@
-// The planner's passes, in the order in which they run. None may look at a uniform's value.
+// The planner's passes, in the order in which they run. None may look at a uniform's value, but for pinning
+// a comparison.
 #pragma once
 
 #include "ir/graph.hpp"
@@ -22,8 +23,28 @@ ir::Graph fuse_maps(const ir::Graph& graph);
 /// Removes conversions that undo each other, and clamps that ranges show to be idle.
 ir::Program simplify(ir::HostProgram& host, const ir::Program& program);
 
+/// Inside a trace: the code of up to 16 bits that a value is the `unorm` of, if any.
+std::optional<ir::Value> code_under(const ir::Value& fraction);
+
+/// Keeps a temporary whose values are codes as those codes. It simplifies every Map.
+ir::Graph narrow_temporaries(const ir::Graph& graph);
+
 /// Filters integer codes as they are, and divides by full scale afterwards.
 ir::Graph sink_scales(const ir::Graph& graph);
+
+/// Gives wide filters of bytes whole weights, if the outputs could not show the difference. Nothing if none
+/// changes.
+std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph);
+
+/// Whether every output is coarse enough to hide a small error in the results of these nodes, which are
+/// codes.
+bool outputs_hide_errors(const ir::Graph& graph, const std::vector<bool>& is_inexact);
+
+/// Lets a resize make only the part of its result that a crop keeps.
+void crop_windows(ir::Graph& graph);
+
+/// Lets a stencil or a warp weigh codes, and not fractions. It rounds otherwise, so it is for 8-bit outputs.
+ir::Program defer_scales(ir::HostProgram& host, const ir::Program& program);
 
 /// Merges chains of scales, offsets and matrices, with weights that the host multiplies in double.
 ir::Program fold_affine(ir::HostProgram& host, const ir::Program& program);

@@ -14,9 +14,11 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   };
   on_each_map(limit_steps, options.max_steps);
   merge_outputs(graph);
-  graph = fuse_maps(graph);
-  on_each_map(simplify);
+  graph = narrow_temporaries(fuse_maps(graph));
   graph = fuse_maps(sink_scales(graph));
+  if (const std::optional<ir::Graph> fixed = use_fixed_point(graph)) graph = fuse_maps(*fixed);
+  crop_windows(graph);
+  if (options.precision == ir::Precision::coarse) on_each_map(defer_scales);
   on_each_map(simplify);
   on_each_map(fold_affine);
   on_each_map(lower, options);

@@ -42,8 +42,8 @@ struct Options {
   /// The rounds that a pixel may take, through all the loops of one Map.
   int max_steps = 1 << 22;
   /// Whether the back end wants this filter in one kernel with the Maps around it. Otherwise each axis
-  /// gets a kernel of its own. Temporaries are f32, so the answer changes no bit.
-  std::function<bool(const Filter&)> fuses = [](const Filter&) { return true; };
+  /// gets a kernel of its own, and a stencil loads. Temporaries round nothing, so the answer changes no bit.
+  std::function<bool(const Filter&)> fuses = [](const Filter& filter) { return !filter.is_stencil; };
 };
 
 Plan make_plan(ir::Graph graph, const Options& options);

@@ -41,6 +41,15 @@ std::optional<Value> simplify_complement(const Value& one, const Value& fraction
   return unorm(full_scale - code, full_scale);
 }
 
+/// The least of two fractions is that of the lesser code, so rank filters work on codes.
+std::optional<Value> simplify_extreme(const Value& v) {
+  const std::optional<Value> a = code_under(v.operand(0));
+  const std::optional<Value> b = code_under(v.operand(1));
+  const std::uint32_t full_scale = v.operand(0).imm();
+  if (!a || !b || v.operand(1).imm() != full_scale) return std::nullopt;
+  return unorm(v.op() == Op::min ? min(*a, *b) : max(*a, *b), static_cast<int>(full_scale));
+}
+
 std::optional<int> small_constant(const Value& v) {
   const auto number = std::bit_cast<std::int32_t>(v.imm());
   const bool is_small = v.op() == Op::constant && v.kind() == ir::Kind::i32 && number >= -16 && number <= 16;
@@ -90,7 +99,8 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   switch (v.op()) {
     case Op::sub: return simplify_complement(a, v.operand(1));
     case Op::saturate: return a_if(a.range().within(0, 1));
-    case Op::max: return a_if(is_zero(v.operand(1)) && a.range().low >= 0);
+    case Op::min: return simplify_extreme(v);
+    case Op::max: return is_zero(v.operand(1)) ? a_if(a.range().low >= 0) : simplify_extreme(v);
     case Op::shift_left: return a_if(v.imm() == 0);
     case Op::shift_right: return v.imm() == 1 ? simplify_half(a, 0) : a_if(v.imm() == 0);
     case Op::bit_and: return small_constant(v.operand(1)) == 1 ? simplify_parity(a) : std::nullopt;
@@ -105,6 +115,12 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
 }
 
 }  // namespace
+
+std::optional<Value> code_under(const Value& fraction) {
+  if (fraction.op() != Op::unorm || fraction.operand(0).op() != Op::to_float) return std::nullopt;
+  const Value code = fraction.operand(0).operand(0);
+  return code.range().within(0, UINT16_MAX) ? std::optional(code) : std::nullopt;
+}
 
 ir::Program simplify(ir::HostProgram& host, const ir::Program& program) {
   return rewrite(host, program, simplify_value);

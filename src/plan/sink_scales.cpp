@@ -47,17 +47,11 @@ NodeId resample_codes(ir::Graph& graph, ir::Node node, const std::vector<int>& s
 }  // namespace
 
 ir::Graph sink_scales(const ir::Graph& graph) {
-  ir::Graph sunk(graph.host());
-  std::vector<NodeId> moved;
-  for (ir::Node node : graph.nodes) {
-    for (NodeId& input : node.inputs) input = moved[input];
+  return graph.rebuilt([](ir::Graph& sunk, const ir::Node& node, NodeId /*old*/) {
     const bool is_filter = std::holds_alternative<ir::Resample>(node.work);
     const auto scales = is_filter ? scales_of(sunk, node.inputs[0]) : std::nullopt;
-    moved.push_back(scales ? resample_codes(sunk, node, *scales) : sunk.add(node));
-  }
-  sunk.outputs = graph.outputs;
-  for (ir::Output& output : sunk.outputs) output.node = moved[output.node];
-  return sunk;
+    return scales ? resample_codes(sunk, node, *scales) : sunk.add(node);
+  });
 }
 
 }  // namespace pf::plan

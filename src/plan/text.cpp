@@ -11,7 +11,10 @@ namespace {
 std::string taps_text(char axis, const Taps& taps, std::string_view indent) {
   if (taps.window) {
     return fmt::format("filter {}: a window{}, whose first tap, count and weight are\n{}", axis,
-                       taps.window->normalize ? " that is normalised" : "",
+                       taps.window->whole_total
+                           ? fmt::format(" of whole weights that add up to u{}", *taps.window->whole_total)
+                       : taps.window->normalize ? " that is normalised"
+                                                : "",
                        to_text(taps.window->program, fmt::format("{}  ", indent)));
   }
   const std::string fill =
@@ -34,8 +37,18 @@ std::string name(const Buffer& buffer) {
 std::string to_text(const Kernel& kernel, std::string_view indent) {
   std::string text = to_text(kernel.head, indent);
   if (!kernel.filter) return text;
-  return fmt::format("{0}{1}{2}{1}{3}{4}", text, indent, taps_text('y', kernel.filter->y, indent),
-                     taps_text('x', kernel.filter->x, indent), to_text(kernel.tail, indent));
+  const Filter& filter = *kernel.filter;
+  const std::string tail = to_text(kernel.tail, indent);
+  if (filter.is_stencil) {
+    return fmt::format("{}stencil: {}x{} pixels, {}\n{}", indent, filter.x.count, filter.y.count,
+                       ir::border_names.at(static_cast<int>(filter.x.border)), tail);
+  }
+  const std::string across = fmt::format("{}{}", indent, taps_text('x', filter.x, indent));
+  const std::string down = fmt::format("{}{}", indent, taps_text('y', filter.y, indent));
+  if (!filter.rounding) return text + down + across + tail;
+  return fmt::format("{}{}{}round: add u{}, shift right by u{}, keep {}\n{}{}", text, across, indent,
+                     filter.rounding->bias, filter.rounding->shift,
+                     filter.rounding->clamps ? "a byte" : "16 bits", down, tail);
 }
 
 }  // namespace pf::plan

@@ -12,6 +12,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "base/host_memory.hpp"
+#include "ir/evaluate.hpp"
 #include "reference/interpreter.hpp"
 
 namespace pf::reference {
@@ -61,7 +62,19 @@ Terms fixed_terms(const plan::Taps& taps, int output, int size, const Job& job) 
   return terms;
 }
 
-Terms window_terms(const plan::Window& window, Interpreter program, int output, int size) {
+/// See ir::Window::whole_total.
+void make_whole(Terms& terms, float unit) {
+  float running = 0;
+  Bits before = 0;
+  for (auto& [index, weight] : terms.taps) {
+    running += std::bit_cast<float>(weight);
+    const Bits total =
+        ir::evaluate(ir::Op::round_to_int, ir::Kind::f32, {std::bit_cast<Bits>(running * unit)}, 0);
+    weight = total - std::exchange(before, total);
+  }
+}
+
+Terms window_terms(const plan::Window& window, Interpreter program, int output, int size, const Job& job) {
   Terms terms;
   const auto first = static_cast<std::int32_t>(program({}, output, 0)[0]);
   const auto taps = static_cast<std::int32_t>(program({}, output, 0)[1]);
@@ -72,6 +85,7 @@ Terms window_terms(const plan::Window& window, Interpreter program, int output, 
     terms.taps.emplace_back(std::clamp(first + k, 0, size - 1), weight);
     total += std::bit_cast<float>(weight);
   }
+  if (window.whole_total) make_whole(terms, static_cast<float>(job.uniforms[*window.whole_total]) / total);
   if (window.normalize) terms.factor = 1 / total;
   return terms;
 }
@@ -95,8 +109,9 @@ struct Axis {
   int image;
 
   [[nodiscard]] Terms terms(int output) const {
-    return taps.window ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, output, size)
-                       : fixed_terms(taps, output, size, job);
+    return taps.window
+               ? window_terms(*taps.window, {taps.window->program, kernel, job, image}, output, size, job)
+               : fixed_terms(taps, output, size, job);
   }
 
   /// The first source sample that these outputs read, and the one past the last.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/interruption.hpp"
+#include "base/worker_pool.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/status.hpp"
 
@@ -152,6 +153,12 @@ std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, voi
     const BoundPlan& bound = request_.plans[part.plan];
     const plan::Kernel& kernel = bound.compiled->plan.kernels[launch.kernel];
     take(job->inputs, kernel.inputs);
+    for (auto plane = job->inputs.begin(); const plan::Port& port : kernel.inputs) {
+      const auto [x, y] = origin_of(port, bound.values);
+      const std::ptrdiff_t offset = y * plane->pitch + std::ptrdiff_t{x} * port.pixel_bytes();
+      plane->data = std::bit_cast<std::byte*>(reinterpret_cast<std::intptr_t>(plane->data) + offset);
+      ++plane;
+    }
     take(job->outputs, kernel.outputs);
     take(job->gathered, kernel.gathered);
     job->source = part.source;
@@ -171,6 +178,9 @@ void execute(const Schedule& schedule, const Request& request, const RunOptions&
   waits = waits || !on_gpu(id) ||
           std::ranges::any_of(request.views, [&](const ConstView& view) { return view.device != id; });
   report_earlier_overrun(id);
+  // Otherwise its kernels would be compiled one after another.
+  const CompiledPlan& first = *request.plans.front().compiled;
+  if (on_gpu(id) && first.executables.size() > 1 && !first.has_run.test_and_set()) prepare(schedule, request);
 
   const std::unique_ptr<Queue> queue = request.device->queue(options.stream, options.threads);
   std::optional<OverrunWatch> watch;
@@ -188,12 +198,12 @@ void execute(const Schedule& schedule, const Request& request, const RunOptions&
 void prepare(const Schedule& schedule, const Request& request) {
   Addresses addresses(request);
   addresses.add_tables(*open_device(Device::cpu()).queue(nullptr, 1));
-  std::vector<Job> jobs;
   for (const Tile& tile : schedule.phases.back().tiles) {
-    for (const Step& step : tile.steps) {
-      if (const auto* launch = std::get_if<Launch>(&step))
+    for_each_index(count(tile.steps), available_threads(), [&](int step) {
+      std::vector<Job> jobs;
+      if (const auto* launch = std::get_if<Launch>(&tile.steps[step]))
         executable_of(request, *launch).prepare(addresses.fill(jobs, *launch));
-    }
+    });
   }
 }
 

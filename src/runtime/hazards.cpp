@@ -19,12 +19,14 @@ bool uses(const plan::Plan& plan, const std::vector<plan::Port>& ports, Role rol
 /// `in_place` says that each pixel of the output has the bytes of that pixel of the input.
 bool reads_after_writing(const plan::Plan& plan, int input, int output, bool in_place) {
   const auto skips_rows = [&](const plan::Port& port) { return plan.buffers[port.buffer].row_step != 1; };
+  const auto is_shifted = [](const plan::Port& port) { return port.origin.has_value(); };
   bool written = false;
   for (const plan::Kernel& kernel : plan.kernels) {
     const bool writes = uses(plan, kernel.outputs, Role::output, output);
     if (uses(plan, kernel.gathered, Role::input, input) && (written || writes)) return true;
     if (uses(plan, kernel.inputs, Role::input, input)) {
-      const bool keeps_pace = in_place && !kernel.filter && std::ranges::none_of(kernel.outputs, skips_rows);
+      const bool keeps_pace = in_place && !kernel.filter && std::ranges::none_of(kernel.inputs, is_shifted) &&
+                              std::ranges::none_of(kernel.outputs, skips_rows);
       if (written || (writes && !keeps_pace)) return true;
     }
     written = written || writes;

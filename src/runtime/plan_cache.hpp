@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <span>
@@ -54,6 +55,7 @@ struct CompiledPlan {
   std::uint64_t serial = 0;                                      ///< No other plan ever has the same.
   bool may_overrun = false;                                      ///< Whether a kernel counts its steps.
   bool has_filter = false;
+  mutable std::atomic_flag has_run;
   TableCache tables;
   device::TunedMemo<std::array<int, 3>, int> tuned_slices;
 

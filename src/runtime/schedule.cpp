@@ -86,12 +86,27 @@ class Scheduler {
          wanted >= least_bands_per_thread * policy().threads; wanted /= 2) {
       const std::vector<Extent> extents = partition(whole_, wanted);
       // One from the middle shows how large the halos are.
-      const std::size_t sample = make_tile(work_, extents[extents.size() / 2]).temporary_bytes;
-      if (static_cast<double>(sample * extents.size()) <=
-          (1 + most_repeated) * static_cast<double>(temporary_bytes))
+      const Tile sample = make_tile(work_, extents[extents.size() / 2]);
+      if (!repeats_sums_across(sample) && static_cast<double>(sample.temporary_bytes * extents.size()) <=
+                                              (1 + most_repeated) * static_cast<double>(temporary_bytes))
         return Phase{make_tiles(extents), policy().threads};
     }
     return std::nullopt;
+  }
+
+  /// A filter in fixed point sums its halo across too, which no temporary shows.
+  [[nodiscard]] bool repeats_sums_across(const Tile& band) const {
+    return std::ranges::any_of(band.steps, [&](const Step& step) {
+      const auto* launch = std::get_if<Launch>(&step);
+      if (launch == nullptr) return false;
+      const auto& [plan, source, target, region] = launch->parts.front();
+      const BoundPlan& bound = work_.plans[plan];
+      const plan::Kernel& kernel = bound.compiled->plan.kernels[launch->kernel];
+      if (!region || !kernel.filter || !kernel.filter->rounding) return false;
+      const plan::Taps& y = kernel.filter->y;
+      const double halo = y.window ? bound.values[kernel.uniforms[y.window->reach].slot] : y.count;
+      return halo * target.height > 2 * most_repeated * region->height() * source.height;
+    });
   }
 
   /// Slices go through the GPU side by side, so that uploads, kernels and downloads overlap.

@@ -1,0 +1,42 @@
+// Sums, differences and blends of codes are divided by full scale once, at the end, where that often cancels.
+#include "plan/passes.hpp"
+
+namespace pf::plan {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+/// The value times that full scale, if that takes no arithmetic for each pixel.
+std::optional<Value> in_codes(const Value& v, std::uint32_t full_scale) {
+  if (v.op() == Op::unorm && v.imm() == full_scale) return v.operand(0);
+  if (v.op() == Op::uniform) return Value(v.scalar() * full_scale);
+  if (v.op() == Op::constant) return v * static_cast<float>(full_scale);
+  return std::nullopt;
+}
+
+std::optional<Value> defer_scale(const Value& v, ir::Id /*old*/) {
+  const std::vector<Value> operands = v.operands();
+  const bool is_linear = v.op() == Op::add || v.op() == Op::sub || v.op() == Op::abs || v.op() == Op::mul || v.op() == Op::fma || v.op() == Op::select;
+  if (!is_linear || v.kind() != ir::Kind::f32) return std::nullopt;
+  const Value& first = operands[v.op() == Op::select ? 1 : 0];
+  if (first.op() != Op::unorm) return std::nullopt;
+
+  const std::uint32_t full_scale = first.imm();
+  std::vector<Value> codes = operands;
+  for (int i = v.op() == Op::select ? 1 : 0; i < std::ssize(operands); ++i) {
+    const bool is_factor = i == 1 && (v.op() == Op::mul || v.op() == Op::fma);
+    const std::optional<Value> code = in_codes(operands[i], full_scale);
+    if (is_factor ? operands[i].op() == Op::unorm : !code) return std::nullopt;
+    if (!is_factor) codes[i] = *code;
+  }
+  return unorm(Value::emit(v.op(), v.kind(), codes), static_cast<int>(full_scale));
+}
+
+}  // namespace
+
+ir::Program defer_scales(ir::HostProgram& host, const ir::Program& program) {
+  return contains(program, Op::bordered) ? rewrite(host, program, defer_scale) : program;
+}
+
+}  // namespace pf::plan
