@@ -24,12 +24,14 @@ class Backend final : public device::Device {
 
   /// Neighbouring tiles repeat the work under their overlap, which wide taps would make most of it.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
-    return filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
+    if (filter.rounding) return true;
+    return !filter.is_stencil && filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     if (!kernel.filter) return load_pointwise(kernel);
     const plan::Filter& filter = *kernel.filter;
+    if (filter.rounding) return load_fixed_point(kernel);
     return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
   }
 };

@@ -1,4 +1,4 @@
-// The three ways in which the CPU runs a kernel.
+// The ways in which the CPU runs a kernel.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,7 @@ class Tiled : public device::Executable {
 std::unique_ptr<device::Executable> load_pointwise(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_filtered(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);
+std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel);
 
 /// A filter keeps up to this many rows of its head's results. With more taps, the head runs once a tap.
 inline constexpr int max_ring_rows = 256;

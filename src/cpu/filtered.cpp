@@ -223,7 +223,7 @@ class Filtered final : public Tiled {
 
  private:
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {
-    const auto& [channels, y, x, kind] = stages_.filter;
+    const auto [channels, y, x] = std::tie(stages_.filter.channels, stages_.filter.y, stages_.filter.x);
     const int columns = std::max(ring_bytes / (4 * channels * (stages_.ring_rows() + 2)), min_band);
     const int outputs = ceil_div(columns, x.step);
     const Extent largest{outputs > block ? outputs - outputs % block : outputs, rows_per_tap * y.count};

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 
@@ -35,6 +38,31 @@ Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cos
   const std::int64_t width =
       std::min({round_up(ceil_div(image.width, across), block), largest.width, image.width});
   return {area, batch, {width, ceil_div(image.height, down)}, threads, cost};
+}
+
+Tiling make_tiling(const Tile& area, int batch, Extent largest, Extent overlap, double pixel_cost,
+                   int thread_limit) {
+  Tiling tiling = make_tiling(area, batch, largest, pixel_cost, 1);
+  tiling.threads = threads_for(tiling.cost, thread_limit);
+  const Extent& image = area.size;
+  const std::int64_t widest = tiling.tile.width;
+  const std::int64_t fewest_down = ceil_div(image.height, tiling.tile.height);
+
+  // The time of a thread that has as many tiles as any. A late one adds some of a tile.
+  double least = INFINITY;
+  for (std::int64_t width = widest; tiling.threads > 1; width = round_up(width / 2, block)) {
+    const std::int64_t side_by_side = ceil_div(image.width, width) * batch;
+    for (int rounds = 1; rounds <= tiles_per_thread; rounds *= 2) {
+      const std::int64_t down = std::max(std::int64_t{rounds} * tiling.threads / side_by_side, fewest_down);
+      const auto height = static_cast<int>(ceil_div<std::int64_t>(image.height, down));
+      const auto tiles = static_cast<double>(ceil_div(side_by_side * down, tiling.threads));
+      const double time =
+          (tiles + 0.5) * static_cast<double>(width + overlap.width) * (height + overlap.height);
+      if (time < least) std::tie(least, tiling.tile) = std::pair(time, Extent{width, height});
+    }
+    if (width <= block) break;
+  }
+  return tiling;
 }
 
 std::optional<Tile> TileQueue::next() {

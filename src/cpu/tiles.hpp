@@ -38,6 +38,10 @@ int threads_for(double cost, int limit);
 /// units of Code::cost, and a `thread_limit` of 0 is none.
 Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cost, int thread_limit);
 
+/// The same for tiles that each cost as much as if they were larger by `overlap`.
+Tiling make_tiling(const Tile& area, int batch, Extent largest, Extent overlap, double pixel_cost,
+                   int thread_limit);
+
 /// Hands out each tile once, in reading order, to whichever thread asks.
 class TileQueue {
  public:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "base/arithmetic.hpp"
 #include "base/float_mode.hpp"
 #include "cpu/interpreter.hpp"
+#include "ir/evaluate.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -90,12 +92,35 @@ void weigh_taps(WindowTable& table, Questions weights) {
   collect();
 }
 
+float total_of(std::span<const Tap> taps) {
+  float total = 0;
+  for (const Tap& tap : taps) total += std::bit_cast<float>(tap.weight);
+  return total;
+}
+
+/// See ir::Window::whole_total.
+void make_whole(std::span<Tap> taps, float whole_total) {
+  const float unit = whole_total / total_of(taps);
+  float running = 0;
+  std::uint32_t before = 0;
+  for (Tap& tap : taps) {
+    running += std::bit_cast<float>(tap.weight);
+    const float scaled = running * unit;
+    const std::uint32_t total =
+        std::abs(scaled) < 0x1p31F
+            ? std::lrint(scaled)
+            : ir::evaluate(ir::Op::round_to_int, ir::Kind::f32, {std::bit_cast<std::uint32_t>(scaled)}, 0);
+    tap.weight = static_cast<std::int32_t>(total - std::exchange(before, total));
+  }
+}
+
 }  // namespace
 
 WindowCode::WindowCode(const plan::Window& window, std::span<const plan::Port> gathered)
     : extent(assemble_part(window.program, {window.program.outputs[0], window.program.outputs[1]}, gathered)),
       weight(assemble_part(window.program, {window.program.outputs[2]}, gathered)),
-      normalize(window.normalize) {}
+      normalize(window.normalize),
+      whole_total(window.whole_total) {}
 
 WindowTable tabulate(const WindowCode& code, const device::Job& job, int source_size, int first, int end) {
   const DefaultFloatMode float_mode;
@@ -105,10 +130,10 @@ WindowTable tabulate(const WindowCode& code, const device::Job& job, int source_
   table.scales.assign(end - first, 1.0F);
   place_taps(table, {code.extent, job}, source_size);
   weigh_taps(table, {code.weight, job});
-  for (int i = first; code.normalize && i < end; ++i) {
-    float total = 0;
-    for (const Tap& tap : table[i].taps) total += std::bit_cast<float>(tap.weight);
-    table.scales[i - first] = 1 / total;
+  for (int i = 0; i < end - first; ++i) {
+    const std::span taps(table.taps.data() + table.starts[i], table.taps.data() + table.starts[i + 1]);
+    if (code.normalize) table.scales[i] = 1 / total_of(taps);
+    if (code.whole_total) make_whole(taps, static_cast<float>(job.uniforms[*code.whole_total]));
   }
   return table;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct WindowCode {
 
   Code extent, weight;
   bool normalize;
+  std::optional<int> whole_total;
 };
 
 struct WindowTable {

@@ -78,7 +78,7 @@ class Lowering {
 
   void store(const Step& step) {
     open_port(step);
-    const auto [buffer, plane, sample_bytes, samples] = step.meaning.port;
+    const auto [sample_bytes, samples] = std::pair(step.meaning.port.sample_bytes, step.meaning.port.samples);
     Store store{step.operands[0], sample_bytes * samples};
     for (int s = 0; s < samples; ++s) {
       Vector sample = operand(step, first_stored_sample + s);

@@ -1,0 +1,392 @@
+// Runs a kernel whose filter has a Rounding. Down each tile, some source rows at a time are turned into
+// columns, summed across, and turned back into a ring of rows. Sums down the ring then make each output row
+// that has all its sources.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+
+#include "base/arithmetic.hpp"
+#include "base/interruption.hpp"
+#include "cpu/byte_ports.hpp"
+#include "cpu/executables.hpp"
+#include "cpu/pair_table.hpp"
+
+namespace pf::cpu {
+namespace {
+
+using device::Job;
+
+/// A tile's ring stays in L2. Its rows are taken across in pieces, whose columns stay in L1.
+constexpr int ring_bytes = 192 << 10, piece_bytes = 24 << 10;
+/// No piece is narrower than this many windows, since its neighbour turns one of them into columns again.
+constexpr int windows_per_piece = 3;
+/// Pieces are multiples of this many outputs, and so of any vector.
+constexpr int piece_unit = 16;
+
+/// What jobs share.
+struct Stages {
+  Stages(const plan::Kernel& kernel, const plan::Filter& filter, const plan::Rounding& rounding)
+      : filter(filter),
+        rounding(rounding),
+        inputs(kernel.inputs),
+        head(assemble(kernel.head, kernel.inputs, {{{.sample_bytes = 1, .samples = filter.channels}}},
+                      kernel.gathered)),
+        tail(assemble(kernel.tail, {}, kernel.outputs, kernel.gathered)),
+        picks(picks_of(kernel)),
+        byte_tail(ByteTail::of(kernel)) {
+    if (filter.x.window) x.emplace(*filter.x.window, kernel.gathered);
+    if (filter.y.window) y.emplace(*filter.y.window, kernel.gathered);
+  }
+
+  /// The source rows that are summed across at once.
+  [[nodiscard]] int rows_at_once() const { return stack * 2 * lanes; }
+
+  plan::Filter filter;
+  plan::Rounding rounding;
+  std::vector<plan::Port> inputs;
+  Code head, tail;
+  std::optional<std::vector<Pick>> picks;
+  std::optional<ByteTail> byte_tail;
+  std::optional<WindowCode> x, y;
+  FixedPointLoops loops = fixed_point_loops();
+  int lanes = vector_lanes();
+  /// The layers of each channel. One layer alone would load a weight for every two products.
+  int stack = filter.channels == 1 ? 3 : 1;
+  int layers = stack * filter.channels;
+};
+
+/// About how an axis reads its source.
+struct Spacing {
+  Spacing(const plan::Taps& taps, const Job& job, int source_size, int min_gap)
+      : reach(taps.count), step(taps.step), runs(suits_running_sums(taps, job)) {
+    if (taps.window) {
+      reach = std::max(static_cast<std::int32_t>(job.uniforms[taps.window->reach]), 1);
+      step = std::max<double>(std::bit_cast<float>(job.uniforms[taps.window->stride]), 1e-3);
+    }
+    reach = std::min<double>(reach, source_size);
+    step = std::min(step, reach + min_gap);
+  }
+
+  /// For each sample, in the units of Code::cost.
+  [[nodiscard]] double cost() const { return 2 + (runs ? 2 : reach / 2); }
+
+  double reach;
+  double step;  ///< The places for each output.
+  bool runs;
+};
+
+/// The sizes that a job's work is cut to.
+struct Cuts {
+  Cuts(const Stages& stages, const Job& job) {
+    const Spacing x(stages.filter.x, job, job.source.width, min_skipped_columns);
+    const Spacing y(stages.filter.y, job, job.source.height, 0);
+    const int channels = stages.filter.channels;
+    const double places = piece_bytes / (4.0 * stages.lanes * stages.layers);
+    const double outputs =
+        std::max(std::min(places / x.step, 2 * places), windows_per_piece * x.reach / x.step);
+    piece = round_up(static_cast<int>(std::clamp(outputs, 1.0, 1e6)), piece_unit);
+
+    const double fitting = ring_bytes / (2 * channels * (y.reach + stages.rows_at_once()));
+    const double widest = std::min(fitting, 4096 / x.step);
+    const Extent largest{round_up(std::max(static_cast<int>(widest), piece), block), job.target.height};
+    const double rows_shared = y.reach + stages.rows_at_once() / 2.0;
+    const Extent overlap{static_cast<int>((block + (x.runs ? x.reach : 0)) / x.step),
+                         static_cast<int>(rows_shared / y.step)};
+    const double head_cost = stages.picks ? channels : stages.head.cost();
+    const double cost = y.step * (x.step * head_cost + channels * x.cost()) + channels * y.cost() +
+                        (stages.byte_tail ? channels : stages.tail.cost());
+    tiling = make_tiling(tile_of(job.box()), job.batch, largest, overlap, cost, job.threads);
+    const auto width = static_cast<int>(tiling.tile.width);
+    piece = round_up(ceil_div(width, ceil_div(width, piece)), piece_unit);
+  }
+
+  Tiling tiling;
+  int piece = 0;  ///< Its outputs.
+};
+
+/// Takes layers from an input or, unless the head only picks, from what that makes.
+struct Reader {
+  int port = 0;
+  int pixel_bytes = 1;
+  Unpacking how;
+};
+
+/// What a job's threads share.
+struct Layout {
+  Layout(const Stages& stages, const Job& job) : cuts(stages, job), box(job.box()) {
+    const auto tabulate = [&](const plan::Taps& taps, const auto& window, const Outputs& outputs) {
+      return window ? pair_window(*window, job, outputs) : pair_fixed_taps(taps, job, outputs);
+    };
+    const auto [width, height] = cuts.tiling.tile;
+    const auto bias = static_cast<std::int32_t>(job.uniforms[stages.rounding.bias]);
+    x = tabulate(stages.filter.x, stages.x,
+                 {box.left,
+                  box.right,
+                  job.source.width,
+                  min_skipped_columns,
+                  {static_cast<int>(width), cuts.piece},
+                  bias});
+    y = tabulate(stages.filter.y, stages.y, {box.top, box.bottom, job.source.height, 1, {height, height}});
+
+    std::vector<int> order(stages.filter.channels);
+    std::iota(order.begin(), order.end(), 0);
+    if (const auto rounds = stages.byte_tail ? stages.byte_tail->finish_for(job) : std::nullopt) {
+      finish = *rounds;
+      order = stages.byte_tail->channels();
+    }
+    planes = finish.kind == Finish::Kind::words ? stages.filter.channels : count(job.outputs);
+    if (stages.picks) {
+      read_in_place(stages, *stages.picks, order);
+    } else {
+      readers = {{0, count(order), unpacking_of(count(order), order, stages.layers)}};
+    }
+
+    int reach = 0;
+    for (const auto [first, end] : y.under) reach = std::max(reach, end - first);
+    slots = (stages.rows_at_once() + round_up(reach, stages.rows_at_once())) / 2;
+  }
+
+  void read_in_place(const Stages& stages, const std::vector<Pick>& picks, const std::vector<int>& order) {
+    const bool is_one_port = std::ranges::count(picks, picks[0].port, &Pick::port) == count(picks);
+    std::vector<int> samples;
+    for (const int channel : order) {
+      samples.push_back(picks[channel].sample);
+      if (is_one_port && samples.size() < order.size()) continue;
+      const int pixel_bytes = stages.inputs[picks[channel].port].pixel_bytes();
+      readers.push_back(
+          {picks[channel].port, pixel_bytes, unpacking_of(pixel_bytes, samples, stages.layers)});
+      samples.clear();
+    }
+  }
+
+  Cuts cuts;
+  device::Box box;
+  PairTable x, y;
+  Finish finish;
+  int planes = 1;  ///< Of the ring. With one, the channels lie side by side.
+  int slots = 0;   ///< Likewise.
+  std::vector<Reader> readers;  ///< One for all channels, or one for each.
+};
+
+/// Unset, and aligned for any vector.
+class Words {
+ public:
+  Pair* reserve(std::ptrdiff_t words) {
+    if (words > size_) memory_ = allocate_on_host(sizeof(Pair) * (size_ = words));
+    return data();
+  }
+  [[nodiscard]] Pair* data() const { return static_cast<Pair*>(memory_.get()); }
+
+ private:
+  std::shared_ptr<void> memory_;
+  std::ptrdiff_t size_ = 0;
+};
+
+class Worker {
+ public:
+  Worker(const Stages& stages, const Layout& layout, const Job& job)
+      : stages_(stages),
+        layout_(layout),
+        job_(job),
+        per_plane_(stages.filter.channels / layout.planes),
+        plane_length_(round_up(static_cast<int>(layout.cuts.tiling.tile.width) * per_plane_,
+                               std::max(ring_vectors * stages.lanes, block))),
+        rows_(layout.readers.size() * stages.rows_at_once()),
+        bytes_(layout.readers.size()) {
+    const std::ptrdiff_t row = std::ptrdiff_t{plane_length_} * layout.planes;
+    ring_.reserve(row * layout.slots);
+    results_.reserve(std::ptrdiff_t{layout.cuts.piece} * stages.layers * stages.lanes);
+    if (suits_running_sums(stages.filter.y, job)) latest_.reserve(row);
+    if (!stages.picks) head_.emplace(stages.head, job);
+    if (layout.finish.kind != Finish::Kind::words) return;
+    tail_.emplace(stages.tail, job);
+    totals_.reserve(row * max_rows_down);
+  }
+
+  void run(const Tile& tile) {
+    turn_to(tile);
+    const int top = tile.corner.y - layout_.box.top;
+    const std::span under = std::span(layout_.y.under).subspan(top, tile.size.height);
+    first_pair_ = under.front().first / 2;
+    for (int done = 0, held = 2 * first_pair_; done < tile.size.height;) {
+      if (job_.interruption != nullptr) job_.interruption->poll();
+      for (; held < under[done].end; held += stages_.rows_at_once())
+        fill_ring(tile.corner.image, held, under.back().end);
+      int rows = 1;
+      while (rows < max_rows_down && done + rows < tile.size.height && under[done + rows].end <= held) ++rows;
+      make_rows({tile.corner.x, tile.corner.y + done, tile.corner.image}, static_cast<int>(tile.size.width),
+                rows);
+      done += rows;
+    }
+  }
+
+ private:
+  /// Finds the runs of source columns under the tile.
+  void turn_to(const Tile& tile) {
+    const std::size_t left = tile.corner.x - layout_.box.left;
+    sums_ = std::span(layout_.x.sums).subspan(left, tile.size.width);
+    under_ = std::span(layout_.x.under).subspan(left, tile.size.width);
+    first_place_ = under_.front().first & ~1;
+    runs_.clear();
+    for (int place = first_place_; place < under_.back().end; ++place) {
+      const int source = layout_.x.sources[place];
+      if (runs_.empty() || source != runs_.back().source_x + runs_.back().width)
+        runs_.push_back({place - first_place_, source, 0});
+      ++runs_.back().width;
+    }
+  }
+
+  /// Room for a reader's rows. They lie on different sets of the cache.
+  device::Plane rows_for(int reader) {
+    const int row_bytes = (under_.back().end - first_place_) * layout_.readers[reader].pixel_bytes;
+    const std::ptrdiff_t pitch = round_up(row_bytes, line_bytes) | line_bytes;
+    return {reinterpret_cast<std::byte*>(bytes_[reader].reserve(pitch / 4 * stages_.rows_at_once())), pitch};
+  }
+
+  /// Where a reader finds the tile's places of a source row, side by side. It may be row `r` of its own.
+  const std::byte* bytes_of(int reader, int image, int source_y, int r) {
+    const auto [port, pixel_bytes, how] = layout_.readers[reader];
+    const std::ptrdiff_t size = pixel_bytes;
+    const std::byte* const row = head_ ? nullptr : job_.inputs[port].row(image, source_y);
+    if (!head_ && runs_.size() == 1) return row + runs_[0].source_x * size;
+    const device::Plane own = rows_for(reader);
+    for (const auto [column, source_x, width] : runs_) {
+      if (head_) {
+        const Position at{source_x, source_y, image};
+        head_->aim(stages_.head.inputs, job_.inputs, at, 1);
+        head_->aim(stages_.head.outputs, {&own, 1}, {column, r}, 1);
+        head_->run(at, width);
+      } else {
+        std::memcpy(own.row(0, r) + column * size, row + source_x * size, width * size);
+      }
+    }
+    return own.row(0, r);
+  }
+
+  /// Of these places, of which the first is even.
+  const Pair* columns_of(int first, int end) {
+    const std::ptrdiff_t rows = 2 * std::ptrdiff_t{stages_.lanes};
+    Pair* const columns = columns_.reserve(((end - first) / 2 + spare_pairs) * rows * stages_.layers);
+    for (int layer = 0; layer < count(layout_.readers) * stages_.stack; ++layer) {
+      const auto [port, pixel_bytes, how] = layout_.readers[layer / stages_.stack];
+      stages_.loops.to_columns(&rows_[layer * rows], std::ptrdiff_t{first - first_place_} * pixel_bytes,
+                               (end - first) * pixel_bytes, how, columns + layer * rows);
+    }
+    return columns;
+  }
+
+  [[nodiscard]] Ring ring_of(int plane) const {
+    return {ring_.data() + std::ptrdiff_t{plane} * plane_length_ * layout_.slots, layout_.slots};
+  }
+
+  /// With the rows from place `first` on. From `end` on, it repeats the last.
+  void fill_ring(int image, int first, int end) {
+    for (int i = 0; i < count(rows_); ++i) {
+      const int r = i % stages_.rows_at_once();
+      rows_[i] = first + r < end ? bytes_of(i / stages_.rows_at_once(), image, layout_.y.sources[first + r], r)
+                                 : rows_[i - 1];
+    }
+    const int slot = (first / 2 - first_pair_) % layout_.slots;
+    const int piece = layout_.cuts.piece;
+    const int layer_pitch = per_plane_ > 1 ? 1 : piece;
+    for (int left = 0; left < count(sums_); left += piece) {
+      const int outputs = std::min(piece, count(sums_) - left);
+      const int origin = under_[left].first / 2;
+      stages_.loops.sum_across.at(stages_.layers - 1)(
+          {sums_.subspan(left, outputs), layout_.x.weights.data(),
+           columns_of(2 * origin, under_[left + outputs - 1].end), origin,
+           static_cast<int>(job_.uniforms[stages_.rounding.shift] % 32), stages_.rounding.clamps,
+           results_.data(), per_plane_, layer_pitch});
+      for (int layer = 0; layer < stages_.layers; layer += per_plane_) {
+        stages_.loops.to_rows(results_.data() + std::ptrdiff_t{layer} * layer_pitch * stages_.lanes,
+                              outputs * per_plane_, ring_of(layer / stages_.stack),
+                              slot + layer % stages_.stack * stages_.lanes, left * per_plane_);
+      }
+    }
+  }
+
+  void make_rows(Position at, int width, int rows) {
+    const int first = at.y - layout_.box.top;
+    const int oldest = layout_.y.under[first].first / 2;
+    const auto totals_of = [&](int plane, int row) {
+      return totals_.data() + (std::ptrdiff_t{row} * layout_.planes + plane) * plane_length_;
+    };
+    for (int plane = 0; plane < layout_.planes; ++plane) {
+      stages_.loops.sum_down(
+          {std::span(layout_.y.sums).subspan(first, rows), layout_.y.weights.data(), ring_of(plane),
+           oldest - (oldest - first_pair_) % layout_.slots,
+           latest_.data() != nullptr ? latest_.data() + std::ptrdiff_t{plane} * plane_length_ : nullptr,
+           width * per_plane_, layout_.finish,
+           tail_ ? reinterpret_cast<std::byte*>(totals_of(plane, 0))
+                 : job_.outputs[plane].row(at.image, at.y) + at.x * per_plane_,
+           tail_ ? std::ptrdiff_t{4} * layout_.planes * plane_length_ : job_.outputs[plane].pitch});
+    }
+    for (int row = 0; tail_ && row < rows; ++row, ++at.y) {
+      for (int c = 0; c < layout_.planes; ++c)
+        tail_->aim(stages_.tail.inputs[c], reinterpret_cast<const float*>(totals_of(c, row)));
+      tail_->aim(stages_.tail.outputs, job_.outputs, at, 1);
+      tail_->run(at, width);
+    }
+  }
+
+  const Stages& stages_;
+  const Layout& layout_;
+  const Job& job_;
+  int per_plane_;                           // The channels in a plane of the ring.
+  int plane_length_;                        // The samples in each of its rows.
+  std::optional<Interpreter> head_, tail_;  // Only where the loops cannot do their work.
+
+  // Of the tile.
+  std::span<const PairSum> sums_;  // Across, as are the next three.
+  std::span<const PairTable::Places> under_;
+  int first_place_ = 0;
+  std::vector<Band::Run> runs_;
+  int first_pair_ = 0;  // Of its rows. That is the first in slot 0.
+
+  std::vector<const std::byte*> rows_;  // Those that are being summed across, for each reader in turn.
+  std::vector<Words> bytes_;            // For each reader.
+  Words columns_, results_, ring_, latest_, totals_;
+};
+
+class FixedPoint final : public Tiled {
+ public:
+  explicit FixedPoint(const plan::Kernel& kernel)
+      : stages_(kernel, kernel.filter.value(), kernel.filter.value().rounding.value()) {}
+
+  void run(const Job& job) const override {
+    const Layout layout(stages_, job);
+    run_workers(layout.cuts.tiling, [&](TileQueue& queue) {
+      Worker worker(stages_, layout, job);
+      while (const std::optional<Tile> tile = queue.next()) worker.run(*tile);
+    });
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
+    const auto sums = [&](const plan::Taps& taps) {
+      return suits_running_sums(taps, job) ? "running sums" : "sums of pairs";
+    };
+    const bool rounds = stages_.byte_tail && stages_.byte_tail->finish_for(job);
+    return {
+        cpu::describe(tiling_of(job)),
+        stages_.picks ? "reads the bytes in place" : "before the filter: " + cpu::describe(stages_.head),
+        fmt::format("{} across {} rows at once, and {} down", sums(stages_.filter.x), stages_.rows_at_once(),
+                    sums(stages_.filter.y)),
+        rounds ? "rounds the sums to bytes as it goes" : "after the filter: " + cpu::describe(stages_.tail)};
+  }
+
+ private:
+  [[nodiscard]] Tiling tiling_of(const Job& job) const override { return Cuts(stages_, job).tiling; }
+
+  Stages stages_;
+};
+
+}  // namespace
+
+std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel) {
+  return std::make_unique<FixedPoint>(kernel);
+}
+
+}  // namespace pf::cpu
