@@ -9,6 +9,7 @@
 #include "cuda/driver/memory.hpp"
 #include "cuda/driver/nvrtc.hpp"
 #include "cuda/driver/queues.hpp"
+#include "cuda/launch/banded.hpp"
 #include "cuda/launch/executable.hpp"
 
 namespace pf::cuda {
@@ -23,7 +24,8 @@ class Backend final : public device::Device {
 
   /// Neighbouring tiles each sum the columns that they share, which the widest taps would make most of them.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
-    return filter.x.count <= 2 * tile_threads;
+    if (filter.rounding) return suits_banded(filter, gpu_ != nullptr ? gpu_->specs() : Specs());
+    return filter.is_stencil || filter.x.count <= 2 * tile_threads;
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {

@@ -43,8 +43,8 @@ TEST_F(Strips, TakeAnyRatioEachWay) {
 TEST_F(Strips, TakeWindowsThatAreEmptyTabulatedOrPastTheEdge) {
   expect_equal(
       {{"letterbox(24, 61, fill=0.5)", {100, 166, Format::rgb24, 170}, Format::rgbf32},
-       {"letterbox(33, 40, fill=0.5)", {100, 166, Format::gray8, 170}, Format::gray8},
-       {"resize(33, 45, filter=lanczos, like=opencv)", {100, 99, Format::gray8, 170}, Format::gray8},
+       {"letterbox(33, 40, fill=0.5)", {100, 166, Format::gray8, 170}, Format::gray16},
+       {"resize(33, 45, filter=lanczos, like=opencv)", {100, 99, Format::gray8, 170}, Format::gray16},
        {"resize(33, 45, filter=lanczos, like=opencv)", {100, 99, Format::grayf32, 170}, Format::grayf32}});
 }
 

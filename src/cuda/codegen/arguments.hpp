@@ -16,10 +16,11 @@ inline constexpr std::size_t max_argument_bytes = 4096;
 
 struct alignas(8) Frame {
   std::int32_t width = 0, height = 0;
-  std::uint32_t whole_shares = 0;
+  std::uint32_t whole_shares = 0;  ///< For a banded filter, its steps.
   std::int32_t first_block_row = 0, left = 0, top = 0, right = 0, bottom = 0;
-  std::int32_t rows = 1, inner_begin = 0, inner_end = 0;
-  std::int32_t columns = 0;  ///< For a march, its edge_blocks.
+  std::int32_t rows = 1, inner_begin = 0,
+               inner_end = 0;  ///< For a banded filter, chunks and slots.
+  std::int32_t columns = 0;    ///< For a march, its edge_blocks.
 };
 
 /// The frame, then a device::Plane for each port, then the uniforms or else a pointer to them, and the

@@ -4,9 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>  // DEVHOOK
+#include <fstream>  // DEVHOOK
+#include <sstream>  // DEVHOOK
 
 #include "cuda/codegen/arguments.hpp"
 #include "cuda/codegen/emit_program.hpp"
+#include "cuda/codegen/unroll.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -47,6 +51,27 @@ constexpr std::string_view tile_cuh =
 constexpr std::string_view strip_cuh =
 #include "strip.cuh.inc"
     ;
+constexpr std::string_view clipped_cuh =
+#include "clipped.cuh.inc"
+    ;
+constexpr std::string_view matrix_cuh =
+#include "matrix.cuh.inc"
+    ;
+constexpr std::string_view weights_cuh =
+#include "weights.cuh.inc"
+    ;
+constexpr std::string_view planes_cuh =
+#include "planes.cuh.inc"
+    ;
+constexpr std::string_view banded_cuh =
+#include "banded.cuh.inc"
+    ;
+constexpr std::string_view stencil_cuh =
+#include "stencil.cuh.inc"
+    ;
+constexpr std::string_view square_cuh =
+#include "square.cuh.inc"
+    ;
 
 struct SkeletonText {
   std::string_view type;
@@ -61,6 +86,9 @@ SkeletonText text_of(Skeleton skeleton) {
     case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
     case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
     case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
+    case Skeleton::banded: return {"Banded", {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh}};
+    case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}};
+    case Skeleton::square: return {"Square", {square_cuh}};
     case Skeleton::gather: break;
   }
   return {"Gather", {taps_cuh, gather_cuh}};
@@ -73,12 +101,18 @@ std::vector<std::string_view> files_for(std::span<const KernelConfig> configs) {
       if (std::ranges::count(files, file) == 0) files.push_back(file);
     }
   }
+  if (const char* dir = std::getenv("PF_KERNELS")) {  // DEVHOOK
+    for (auto& file : files) for (const auto& e : std::filesystem::directory_iterator(dir)) {  // DEVHOOK
+      std::ifstream in(e.path()); std::stringstream all; all << in.rdbuf();  // DEVHOOK
+      if (all.str().substr(0, 50) == file.substr(file.find("//"), 50)) { file = *new std::string(all.str()); break; }  // DEVHOOK
+    }  // DEVHOOK
+  }  // DEVHOOK
   return files;
 }
 
 std::string port_type(const plan::Port& port, const Access& access) {
   return fmt::format("Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
-                     access.staged ? ", true" : "");
+                     access.staged || access.saturates ? fmt::format(", {}, {}", access.staged, access.saturates) : "");
 }
 
 std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Access>& accesses) {
@@ -87,8 +121,8 @@ std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Ac
   return fmt::format("List<{}>", fmt::join(types, ", "));
 }
 
-std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const KernelConfig& config) {
-  std::vector<Gathered> samples;
+std::vector<PortSample> gathered_samples(const plan::Kernel& kernel, const KernelConfig& config) {
+  std::vector<PortSample> samples;
   for (int i = 0; i < count(kernel.gathered); ++i) {
     const plan::Port& port = kernel.gathered[i];
     for (int sample = 0; sample < port.samples; ++sample) {
@@ -100,29 +134,55 @@ std::vector<Gathered> gathered_samples(const plan::Kernel& kernel, const KernelC
 }
 
 /// The members of Program that describe one axis.
-std::string axis_members(char axis, const plan::Taps& taps, const std::vector<Gathered>& gathered) {
+std::string axis_members(char axis, const plan::Taps& taps, const std::vector<PortSample>& gathered) {
   if (!taps.window) {
-    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
+    return fmt::format("  using {} = Taps<{}, {}, {}, {}, {}, {}, {}>;\n", axis, taps.count, taps.step,
                        ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill,
-                       taps.skips_zeros);
+                       taps.skips_zeros, taps.anchor());
   }
-  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}>;\n", axis,
-                     emit_program("taps", taps.window->program, std::vector<bool>(3), gathered),
-                     taps.window->normalize, taps.window->reach);
+  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}, {4}>;\n", axis,
+                     emit_program("taps", taps.window->program, {gathered}), taps.window->normalize,
+                     taps.window->reach, taps.window->whole_total.value_or(-1));
 }
 
-std::string program_members(const plan::Kernel& kernel, const std::vector<Gathered>& gathered) {
-  std::vector<bool> narrow;
-  for (const plan::Port& port : kernel.outputs)
-    narrow.insert(narrow.end(), port.samples, port.sample_bytes < 4);
-  if (!kernel.filter) return emit_program("head", kernel.head, narrow, gathered);
+std::string stencil_members(const plan::Kernel& kernel, const KernelConfig& config, Context context) {
+  std::string copies;
+  for (int i = 0; i < count(kernel.inputs); ++i) {
+    copies += fmt::format("  using Copy{} = Copy<{}, {}, {}, X, Y>;\n", i, port_type(kernel.inputs[i], config.inputs[i]), config.columns, config.rows);
+    for (int sample = 0; sample < kernel.inputs[i].samples; ++sample) context.neighbors.push_back({fmt::format("Copy{}", i), i, sample});
+  }
+  context.input = "const Neighbors& near";
+  context.pair_rows = config.pairs ? config.patch_rows / 2 : 0;
+  return fmt::format("{}  using Neighbors = Neighborhood<{}, {}>;\n\n{}", copies, config.pixels, kernel.inputs.size(),
+                     emit_program("tail", unrolled(kernel.tail, config.pixels, config.patch_rows - context.pair_rows), context));
+}
 
-  const auto& [channels, y, x, kind] = *kernel.filter;
-  return fmt::format("  static constexpr int channels = {};\n  using Sum = {};\n{}{}\n{}\n{}", channels,
-                     kind == ir::Kind::f32 ? "float" : "u32", axis_members('Y', y, gathered),
-                     axis_members('X', x, gathered),
-                     emit_program("head", kernel.head, std::vector<bool>(channels), gathered, "Sample"),
-                     emit_program("tail", kernel.tail, narrow, gathered));
+/// If each output is an input of one byte, their numbers as hexadecimal digits, the first lowest. Otherwise -1.
+int picks_of(const ir::Program& head) {
+  int picks = 0;
+  for (int c = 0; c < count(head.outputs); ++c) {
+    const auto& [op, kind, operands, imm] = head.code[head.outputs[c]];
+    if (op != ir::Op::input || head.inputs[imm].bits != 8 || imm > 15 || c > 6) return -1;
+    picks |= static_cast<int>(imm) << 4 * c;
+  }
+  return picks;
+}
+
+std::string program_members(const plan::Kernel& kernel, const KernelConfig& config) {
+  Context last{gathered_samples(kernel, config)};
+  for (const plan::Port& port : kernel.outputs) last.narrow.insert(last.narrow.end(), port.samples, port.sample_bytes < 4);
+  last.leaves_clamps = config.outputs.front().saturates;
+  if (!kernel.filter) return emit_program("head", kernel.head, last);
+  const plan::Filter& filter = *kernel.filter;
+  const std::string axes = axis_members('Y', filter.y, last.gathered) + axis_members('X', filter.x, last.gathered);
+  if (filter.is_stencil) return axes + stencil_members(kernel, config, last);
+
+  const std::string sums = filter.rounding ? fmt::format("static constexpr int picks = {}, bias = {}, shift = {}, clamps_between = {:d}",
+                                                         picks_of(kernel.head), filter.rounding->bias, filter.rounding->shift, filter.rounding->clamps)
+                                           : fmt::format("using Sum = {}", filter.kind == ir::Kind::f32 ? "float" : "u32");
+  return fmt::format("  static constexpr int channels = {};\n  {};\n{}\n{}\n{}", filter.channels, sums, axes,
+                     emit_program("head", kernel.head, {last.gathered, "const Sample* in", {filter.rounding.has_value()}}),
+                     emit_program("tail", kernel.tail, last));
 }
 
 std::string config_sizes(const KernelConfig& config) {
@@ -139,6 +199,9 @@ std::string config_sizes(const KernelConfig& config) {
     case Skeleton::strip:
       return fmt::format("{}, threads = {}, finite = {:d}, across_quads = {}, down_quads = {}", all,
                          config.threads, config.finite, strip_across_quads, strip_down_quads);
+    case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, ahead = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.ahead, config.tiles, config.together);
+    case Skeleton::stencil: return fmt::format("{}, threads = {}, patch_rows = {}", all, config.threads, config.patch_rows);
+    case Skeleton::square: return fmt::format("{}, threads = {}, columns = {}, rows = {}, lanes = {}", all, config.threads, config.columns, config.rows, config.lanes);
     case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, config.strides);
     default: return config.skeleton == Skeleton::gather ? gather : all;
   }
@@ -151,6 +214,7 @@ int resident_blocks(const KernelConfig& config) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
+    case Skeleton::banded: return config.resident;
     // To save registers, the assembler would start loads late.
     case Skeleton::march: return config.heavy ? 1 : 0;
     default: return 0;
@@ -195,7 +259,8 @@ struct Program {{
                   configs.front().whole_warps, fmt::join(files_for(configs), "\n"),
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
-                  program_members(kernel, gathered_samples(kernel, configs.front())));
+                  program_members(kernel, configs.front()));
+  source = fmt::format("#define GATHER {}\n", knob("G_MODE", 0)) + source;  // DEVHOOK
   for (const KernelConfig& config : configs) source += entry_point(kernel, config, listed);
   return source;
 }

@@ -84,10 +84,22 @@ bool rounds_to_byte(const ir::Instruction& instruction) {
   return instruction.op == Op::round_code && instruction.imm == UINT8_MAX;
 }
 
+/// What a value is the clamping to a byte of: an i32, or an f32 that is rounded too.
+std::optional<Id> unclamped(const ir::Program& program, Id id) {
+  const auto is = [&](Id at, Op op, std::uint32_t bound) {
+    const ir::Instruction& instruction = program.code[at];
+    return instruction.op == op && instruction.kind == Kind::i32 && program.code[instruction.operands[1]].op == Op::constant && program.code[instruction.operands[1]].imm == bound;
+  };
+  const ir::Instruction& last = program.code[id];
+  if (last.op == Op::constant && last.imm <= UINT8_MAX) return id;
+  if (rounds_to_byte(last)) return last.operands[0];
+  if (is(id, Op::min, UINT8_MAX) && is(last.operands[0], Op::max, 0)) return program.code[last.operands[0]].operands[0];
+  return std::nullopt;
+}
+
 class Emitter {
  public:
-  Emitter(const ir::Program& program, const std::vector<Gathered>& gathered)
-      : program_(program), gathered_(gathered) {
+  Emitter(const ir::Program& program, const Context& context) : program_(program), context_(context) {
     int computed = 0;
     for (const ir::Instruction& instruction : program.code) {
       const bool has_name = !is_control(instruction.op) || instruction.op == Op::variable ||
@@ -97,7 +109,7 @@ class Emitter {
     }
   }
 
-  [[nodiscard]] std::string body(const std::vector<bool>& narrow) && {
+  [[nodiscard]] std::string body() && {
     const std::multimap<Id, Branch> branches = find_branches(program_);
     std::set<Id> deferred;
     for (const auto& [select, branch] : branches) deferred.insert(branch.body.begin(), branch.body.end());
@@ -107,7 +119,16 @@ class Emitter {
     }
     for (int i = 0; i < count(program_.outputs); ++i) {
       const Id id = program_.outputs[i];
-      const std::string bits = narrow[i] ? names_[id] : value(id);
+      if (const std::optional<Id> raw = context_.leaves_clamps ? unclamped(program_, id) : std::nullopt) {
+        line("out[{}] = {}({});", i, program_.code[*raw].kind == Kind::f32 ? "__float2int_rn" : "u32", value(*raw));
+        continue;
+      }
+      if (context_.pair_rows != 0) {
+        write_pair(i, id);
+        continue;
+      }
+      const std::string bits =
+          !context_.narrow.empty() && context_.narrow[i % context_.narrow.size()] ? names_[id] : value(id);
       line("out[{}] = {};", i, program_.code[id].kind == Kind::f32 ? "as_int(" + bits + ")" : bits);
     }
     return std::move(text_);
@@ -147,6 +168,13 @@ class Emitter {
     }
   }
 
+  void write_pair(int output, Id id) {
+    const int below = output + count(program_.outputs);
+    if (program_.code[id].op == Op::constant)
+      return line("out[{}] = out[{}] = {};", output, below, names_[id]);
+    line("out[{0}] = {2}, out[{1}] = {2} >> 16;", output, below, names_[id]);
+  }
+
   void write(const Branch& branch) {
     for (const Id id : branch.results) line("{} {} = 0;", type_of(id), names_[id]);
     line("if ({}{}) {{", branch.side ? "" : "!", names_[branch.condition]);
@@ -171,10 +199,13 @@ class Emitter {
     return fmt::format("goto past_{}", block);
   }
 
-  static std::string leaf(const ir::Instruction& instruction) {
+  [[nodiscard]] std::string leaf(const ir::Instruction& instruction) const {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::constant) return literal(kind, imm);
-    if (op == Op::x || op == Op::y) return std::string(name(op));
+    if (op == Op::x || op == Op::y) {
+      if (context_.neighbors.empty()) return std::string(name(op));
+      return fmt::format("{}_in(args.frame, {} + {})", op == Op::x ? "column" : "row", name(op), imm);
+    }
     return word_as(kind, fmt::format("{}[{}]", op == Op::input ? "in" : "u", imm));
   }
 
@@ -183,11 +214,17 @@ class Emitter {
     const ir::Instruction& instruction = program_.code[id];
     return instruction.op == Op::quantize ||
            (instruction.op == Op::round_code && !rounds_to_byte(instruction)) ||
-           (instruction.op == Op::input && program_.inputs[instruction.imm].bits < 32);
+           ((instruction.op == Op::input || instruction.op == Op::neighbor) &&
+            program_.inputs[instruction.imm].bits < 32);
   }
 
   [[nodiscard]] std::string value(Id id) const {
     return is_code(id) ? "code_to_int(" + names_[id] + ")" : names_[id];
+  }
+
+  [[nodiscard]] std::string offset(Id id) const {
+    return program_.code[id].op == Op::constant ? std::to_string(std::bit_cast<int>(program_.code[id].imm))
+                                                : value(id);
   }
 
   /// fminf and fmaxf take one instruction, and agree with the IR unless the bound is NaN or the wrong zero.
@@ -201,6 +238,15 @@ class Emitter {
 
   [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
     const auto& [op, kind, operands, imm] = instruction;
+    if (op == Op::neighbor) {
+      const auto& [port, plane, sample] = context_.neighbors[imm];
+      const std::string place =
+          fmt::format("<{}>({}, {}, {}, {}", port, plane, offset(operands[0]), offset(operands[1]), sample);
+      return context_.pair_rows != 0 ? fmt::format("near.pair{}, {})", place, context_.pair_rows)
+                                     : word_as(kind, "near.sample" + place + ")");
+    }
+    if (context_.pair_rows != 0)
+      return fmt::format("__v{}u2({}, {})", name(op), names_[operands[0]], names_[operands[1]]);
     if (op == Op::to_float && is_code(operands[0]))
       return fmt::format(fmt::runtime(approximates_ ? "code_to_float(u32({}))" : "code_to_float({})"),
                          names_[operands[0]]);
@@ -209,7 +255,7 @@ class Emitter {
     std::array<std::string, 3> values;
     for (int i = 0; i < count(operands); ++i) values.at(i) = value(operands[i]);
     if (op == Op::load) {
-      const Gathered& from = gathered_[imm];
+      const PortSample& from = context_.gathered[imm];
       const std::string bits = fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane,
                                            values[0], values[1], from.sample);
       return word_as(kind, bits);
@@ -223,7 +269,7 @@ class Emitter {
   }
 
   const ir::Program& program_;
-  const std::vector<Gathered>& gathered_;
+  const Context& context_;
   /// Approximations keep the unit busy that would give a Sample its number.
   bool approximates_ = contains(program_, Op::approx_log2) || contains(program_, Op::approx_exp2);
   std::vector<std::string> names_;
@@ -234,13 +280,16 @@ class Emitter {
 
 }  // namespace
 
-std::string emit_program(std::string_view name, const ir::Program& program, const std::vector<bool>& narrow,
-                         const std::vector<Gathered>& gathered, std::string_view input_type) {
+bool clamps_to_bytes(const ir::Program& program) {
+  return std::ranges::all_of(program.outputs, [&](Id id) { return unclamped(program, id).has_value(); });
+}
+
+std::string emit_program(std::string_view name, const ir::Program& program, const Context& context) {
   // It must be no template: in one, NVRTC follows each value's operands back along every path.
   return fmt::format(
-      "  INLINE static void {}(const Args& args, const {}* in, u32 x, u32 y, u32* out) {{\n"
+      "  INLINE static void {}(const Args& args, {}, u32 x, u32 y, u32* out) {{\n"
       "    [[maybe_unused]] const Uniforms& u = args.u;\n{}  }}\n",
-      name, input_type, Emitter(program, gathered).body(narrow));
+      name, context.input, Emitter(program, context).body());
 }
 
 }  // namespace pf::cuda

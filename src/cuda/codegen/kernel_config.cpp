@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/arithmetic.hpp"
+#include "cuda/codegen/block_configs.hpp"
 #include "ir/range.hpp"
 
 namespace pf::cuda {
@@ -34,11 +35,6 @@ int alignment_class(const Port& port, std::uintptr_t bits) {
   return bits % 2 == 0 && port.sample_bytes == 2 ? 2 : 1;
 }
 
-int pixel_bytes(const std::vector<Port>& ports) {
-  return std::accumulate(ports.begin(), ports.end(), 0,
-                         [](int sum, const Port& p) { return sum + p.pixel_bytes(); });
-}
-
 int widest_pixel(const Kernel& kernel) {
   int bytes = 1;
   for (const auto* ports : {&kernel.inputs, &kernel.outputs}) {
@@ -49,17 +45,6 @@ int widest_pixel(const Kernel& kernel) {
 
 /// The greatest power of two that is at most `n`, and at least 1.
 int fit(int n) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(n, 1)))); }
-
-KernelConfig direct_config(std::string_view name, Skeleton skeleton, const Kernel& kernel,
-                           const Alignments& alignments) {
-  KernelConfig config{.name = name, .skeleton = skeleton};
-  for (int i = 0; i < count(alignments); ++i) {
-    const bool is_gathered = i >= count(kernel.inputs) + count(kernel.outputs);
-    (i < count(kernel.inputs) ? config.inputs : (is_gathered ? config.gathered : config.outputs))
-        .push_back({alignments[i]});
-  }
-  return config;
-}
 
 /// Whether a lane's `pixels` could go in wider accesses if the port were aligned.
 bool is_ragged(const Port& port, const Access& access, int pixels) {
@@ -96,8 +81,8 @@ void stage_scattered_stores(KernelConfig& config, const Kernel& kernel) {
 
 std::vector<KernelConfig> pointwise(const Kernel& kernel, const Alignments& alignments) {
   const int widest = widest_pixel(kernel);
-  const int most = fit(unroll_budget / cost(kernel.head));
   const int moved = std::max(pixel_bytes(kernel.inputs), pixel_bytes(kernel.outputs));
+  const int most = fit(std::min(unroll_budget / cost(kernel.head), 8 * load_registers / moved));
 
   // Where alignment allows, a lane moves its own pixels: one vector, or three words or vectors.
   KernelConfig config = direct_config("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
@@ -122,25 +107,6 @@ std::vector<KernelConfig> pointwise(const Kernel& kernel, const Alignments& alig
   return {config, small};
 }
 
-/// Whether pixels side by side may load from one column: under a transpose, or under a warp that takes one
-/// pixel for each, as a quarter turn does.
-bool reads_down_columns(const ir::Program& program) {
-  constexpr unsigned on_x = 1, on_y = 2, on_both = on_x | on_y;
-  std::vector<unsigned> depends;
-  std::set<std::pair<ir::Id, ir::Id>> warped;
-  for (const auto& [op, kind, operands, imm] : program.code) {
-    if (op == ir::Op::load) {
-      const auto [column, row] = std::pair(operands[0], operands[1]);
-      if (depends[column] == on_y && depends[row] == on_x) return true;
-      if (depends[column] == on_both && depends[row] == on_both) warped.emplace(column, row);
-    }
-    unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : 0);
-    for (const ir::Id operand : operands) own |= depends[operand];
-    depends.push_back(own);
-  }
-  return warped.size() == 1;
-}
-
 /// Lanes that load by position share cache lines best if their pixels are close, so each takes several only
 /// where that makes its stores whole words, or where they have much work in common.
 KernelConfig gathering(const Kernel& kernel, const Alignments& alignments) {
@@ -148,10 +114,8 @@ KernelConfig gathering(const Kernel& kernel, const Alignments& alignments) {
   const int work = cost(kernel.head);
   const int widest = widest_pixel(kernel);
   KernelConfig config = direct_config("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
-  config.whole_warps = !reads_down_columns(kernel.head);
   if (widest < 4 || work > much_work)
-    config.pixels =
-        std::min({config.whole_warps ? 4 : 2, fit(chunk_bytes / widest), fit(3 * unroll_budget / 2 / work)});
+    config.pixels = std::min({4, fit(chunk_bytes / widest), fit(3 * unroll_budget / 2 / work)});
   config.depth = std::min(fit(4 / config.pixels), fit(unroll_budget / 2 / config.pixels / work));
   return config;
 }
@@ -176,7 +140,9 @@ std::pair<int, int> halo_lanes(const plan::Taps& x, int pixels) {
 bool can_march(const Filter& filter, int pixels, int registers) {
   constexpr int max_step = 4;
   constexpr int max_halo_lanes = 8;
-  if (filter.x.window || filter.y.window || std::max(filter.x.step, filter.y.step) > max_step) return false;
+  if (filter.kind != ir::Kind::f32 || filter.x.window || filter.y.window ||
+      std::max(filter.x.step, filter.y.step) > max_step)
+    return false;
   const auto [left, right] = halo_lanes(filter.x, pixels);
   const int live = pixels * (open_rows(filter) + filter.y.step - 1) + filter.x.count - 1;
   return pixels % filter.x.step == 0 && left + right <= max_halo_lanes &&
@@ -294,7 +260,9 @@ std::vector<KernelConfig> filter_in_style(const Kernel& kernel, const Alignments
     if (!has_usual_lanes || overrides.threads % warp_size != 0) return {};
     return {tile(kernel, filter, alignments, overrides)};
   }
-  if (filter.x.window || filter.y.window || filter.x.count > max_gathered_taps / filter.y.count) return {};
+  if (filter.kind != ir::Kind::f32 || filter.x.window || filter.y.window ||
+      filter.x.count > max_gathered_taps / filter.y.count)
+    return {};
   unroll_gather(gather, kernel, filter);
   return {gather};
 }
@@ -329,6 +297,27 @@ std::vector<KernelConfig> pointwise_in_style(const Kernel& kernel, const Alignme
 
 }  // namespace
 
+int knob(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v != nullptr ? std::atoi(v) : usual;
+}
+
+int pixel_bytes(const std::vector<Port>& ports) {
+  return std::accumulate(ports.begin(), ports.end(), 0,
+                         [](int sum, const Port& p) { return sum + p.pixel_bytes(); });
+}
+
+KernelConfig direct_config(std::string_view name, Skeleton skeleton, const Kernel& kernel,
+                           const Alignments& alignments) {
+  KernelConfig config{.name = name, .skeleton = skeleton};
+  for (int i = 0; i < count(alignments); ++i) {
+    const bool is_gathered = i >= count(kernel.inputs) + count(kernel.outputs);
+    (i < count(kernel.inputs) ? config.inputs : (is_gathered ? config.gathered : config.outputs))
+        .push_back({alignments[i]});
+  }
+  return config;
+}
+
 Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
   Alignments alignments;
   alignments.reserve(job.inputs.size() + job.outputs.size() + job.gathered.size());
@@ -336,9 +325,11 @@ Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
     for (int i = 0; i < count(ports); ++i) {
       const auto& [data, pitch, batch_stride] = planes[i];
       const bool is_far = &ports == &kernel.gathered && std::abs(pitch) > INT32_MAX;
-      alignments.push_back(
-          is_far ? far_apart
-                 : alignment_class(ports[i], reinterpret_cast<std::uintptr_t>(data) | pitch | batch_stride));
+      // Or a crop at another column would compile again.
+      const int moves_by = ports[i].origin && !ports[i].origin->is_fixed ? ports[i].pixel_bytes() : 0;
+      alignments.push_back(is_far ? far_apart
+                                  : alignment_class(ports[i], reinterpret_cast<std::uintptr_t>(data) | pitch |
+                                                                  batch_stride | moves_by));
     }
   };
   add(kernel.inputs, job.inputs);
@@ -348,6 +339,7 @@ Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {
+  if (const std::optional<KernelConfig> config = block_config(kernel, alignments)) return {*config};
   if (contains(kernel.head, ir::Op::loop))
     return {direct_config("pixfuse_patch", Skeleton::patch, kernel, alignments)};
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
@@ -362,6 +354,7 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments,
                                      const ConfigOverride& overrides) {
+  if (kernel.filter && (kernel.filter->rounding || kernel.filter->is_stencil)) return {};
   std::vector<KernelConfig> configs = contains(kernel.head, ir::Op::loop) ? configs_of(kernel, alignments)
                                       : kernel.filter ? filter_in_style(kernel, alignments, overrides)
                                                       : pointwise_in_style(kernel, alignments, overrides);
@@ -374,6 +367,7 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
 
 ConfigOverride style_of(const KernelConfig& config) {
   if (config.skeleton == Skeleton::strip) return {Skeleton::tile};
+  if (config.skeleton == Skeleton::square) return {Skeleton::pointwise};
   const auto staged = std::ranges::count(config.inputs, true, &Access::staged) +
                       std::ranges::count(config.outputs, true, &Access::staged);
   const bool all = staged == count(config.inputs) + count(config.outputs);

@@ -23,8 +23,19 @@ inline constexpr int strip_most_rows = 64;
 /// As many as an H100's multiprocessor has shared memory for.
 inline constexpr int resident_strips = 5;
 
-/// The loops in kernels/. A strip has nothing to tune, so no ConfigOverride names it.
-enum class Skeleton : std::uint8_t { dense, pointwise, patch, march, tile, gather, strip };
+/// The loops in kernels/. Those from `strip` on have nothing to tune, so no ConfigOverride names them.
+enum class Skeleton : std::uint8_t {
+  dense,
+  pointwise,
+  patch,
+  march,
+  tile,
+  gather,
+  strip,
+  banded,
+  stencil,
+  square
+};
 
 /// Which ports of a kernel without a filter go through shared memory.
 enum class Staging : std::uint8_t { none, where_needed, all };
@@ -46,6 +57,7 @@ inline constexpr int far_apart = 0;
 struct Access {
   int alignment = 1;  ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans. Or `far_apart`.
   bool staged = false;  ///< Through shared memory.
+  bool saturates = false;  ///< Whether storing clamps the values to bytes, in place of the program.
 
   friend bool operator==(const Access&, const Access&) = default;
 };
@@ -58,11 +70,18 @@ struct KernelConfig {
   int left_lanes = 0;              ///< A march's halo on the left.
   int lanes = warp_size;           ///< The lanes that store.
   int unroll_x = 1, unroll_y = 1;  ///< Of a gather's taps.
-  int edge_depth = 1;   ///< A tile's depth along the image's edge, where loads take more registers.
-  int margin = 0;       ///< The pixels that a tile's wide loads may read beside their own.
-  bool heavy = false;   ///< Whether arithmetic bounds a march, and not memory.
-  bool finite = false;  ///< Whether all the values that a strip sums are.
-  int stage_bytes = 0;  ///< Shared memory for each warp.
+  int edge_depth = 1;         ///< A tile's depth along the image's edge, where loads take more registers.
+  int margin = 0;             ///< The pixels that a tile's wide loads may read beside their own.
+  bool heavy = false;         ///< Whether arithmetic bounds a march, and not memory.
+  bool finite = false;        ///< Whether all the values that a strip sums are.
+  int patch_rows = 1;         ///< The rows over which a stencil's program is unrolled.
+  bool pairs = false;         ///< Whether that works on two rows at once, in the halves of a register.
+  int columns = 0, rows = 0;  ///< The target pixels of a stencil's block, or a square's.
+  int stage_bytes = 0;        ///< Shared memory for each warp.
+  int block_bytes = 0;        ///< And for a block besides.
+  int tiles = 1;  ///< Side by side, for each warp of a banded filter.
+  int together = 1;  ///< The channels whose sums its registers hold at once.
+  int ahead = 0, resident = 0;
   int threads = usual_block_threads;  ///< The most in a block. A tile or strip has just so many.
   bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
   bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.
@@ -83,6 +102,13 @@ std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignment
 /// Likewise with those overrides. None if the kernel cannot have them.
 std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments,
                                      const ConfigOverride& overrides);
+
+/// One in which every lane reaches its own pixels directly.
+KernelConfig direct_config(std::string_view name, Skeleton skeleton, const plan::Kernel& kernel,
+                           const Alignments& alignments);
+
+int pixel_bytes(const std::vector<plan::Port>& ports);
+int knob(const char* name, int usual);
 
 ConfigOverride style_of(const KernelConfig& config);
 

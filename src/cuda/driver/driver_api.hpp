@@ -13,34 +13,36 @@ using Handle = void*;  ///< A context, module, function, pool, stream, event or 
 using Address = std::uint64_t;
 
 // X(our name, the driver's, the value)
-#define PIXFUSE_CUDA_CONSTANTS(X)                                                         \
-  X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                           \
-  X(not_initialized, CUDA_ERROR_NOT_INITIALIZED, 3)                                       \
-  X(already_registered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)                   \
-  X(attribute_multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)              \
-  X(attribute_l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                            \
-  X(attribute_resident_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)   \
-  X(attribute_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                    \
-  X(attribute_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                    \
-  X(attribute_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
-  X(attribute_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 82)        \
-  X(attribute_resident_blocks, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106)    \
-  X(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                             \
-  X(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                               \
-  X(pointer_device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                               \
-  X(pointer_buffer, CU_POINTER_ATTRIBUTE_BUFFER_ID, 7)                                    \
-  X(memory_host, CU_MEMORYTYPE_HOST, 1)                                                   \
-  X(memory_device, CU_MEMORYTYPE_DEVICE, 2)                                               \
-  X(memory_unified, CU_MEMORYTYPE_UNIFIED, 4)                                             \
-  X(allocation_pinned, CU_MEM_ALLOCATION_TYPE_PINNED, 1)                                  \
-  X(location_device, CU_MEM_LOCATION_TYPE_DEVICE, 1)                                      \
-  X(pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                         \
-  X(host_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                           \
-  X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                            \
-  X(register_portable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                    \
-  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                            \
-  X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                       \
-  X(capture_global, CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                     \
+#define PIXFUSE_CUDA_CONSTANTS(X)                                                            \
+  X(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                              \
+  X(not_initialized, CUDA_ERROR_NOT_INITIALIZED, 3)                                          \
+  X(already_registered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)                      \
+  X(attribute_multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                 \
+  X(attribute_l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                               \
+  X(attribute_resident_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)      \
+  X(attribute_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                       \
+  X(attribute_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                       \
+  X(attribute_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81)    \
+  X(attribute_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 82)           \
+  X(attribute_block_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+  X(attribute_resident_blocks, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106)       \
+  X(function_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)               \
+  X(pointer_memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                \
+  X(pointer_is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                  \
+  X(pointer_device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                  \
+  X(pointer_buffer, CU_POINTER_ATTRIBUTE_BUFFER_ID, 7)                                       \
+  X(memory_host, CU_MEMORYTYPE_HOST, 1)                                                      \
+  X(memory_device, CU_MEMORYTYPE_DEVICE, 2)                                                  \
+  X(memory_unified, CU_MEMORYTYPE_UNIFIED, 4)                                                \
+  X(allocation_pinned, CU_MEM_ALLOCATION_TYPE_PINNED, 1)                                     \
+  X(location_device, CU_MEM_LOCATION_TYPE_DEVICE, 1)                                         \
+  X(pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                            \
+  X(host_portable, CU_MEMHOSTALLOC_PORTABLE, 1)                                              \
+  X(host_mapped, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                               \
+  X(register_portable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                       \
+  X(event_untimed, CU_EVENT_DISABLE_TIMING, 2)                                               \
+  X(stream_non_blocking, CU_STREAM_NON_BLOCKING, 1)                                          \
+  X(capture_global, CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                        \
   X(capture_relaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
 #define PIXFUSE_DEFINE(name, theirs, value) inline constexpr int name = value;
@@ -87,6 +89,7 @@ struct PoolProperties {
   X(module_load, cuModuleLoadData, Handle*, const void*)                                                  \
   X(module_unload, cuModuleUnload, Handle)                                                                \
   X(module_function, cuModuleGetFunction, Handle*, Handle, const char*)                                   \
+  X(function_set, cuFuncSetAttribute, Handle, int, int)                                                   \
   X(launch, cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     Handle, void**, void**)                                                                               \
   X(allocate, cuMemAlloc_v2, Address*, std::size_t)                                                       \

@@ -56,6 +56,7 @@ Specs specs_of(int index) {
           .resident_blocks = attribute(attribute_resident_blocks),
           .registers = attribute(attribute_registers),
           .shared_bytes = attribute(attribute_shared_bytes),
+          .block_shared_bytes = attribute(attribute_block_shared_bytes),
           .l2_bytes = attribute(attribute_l2_bytes),
           .memory_bytes = memory};
 }

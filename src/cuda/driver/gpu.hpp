@@ -24,6 +24,7 @@ struct Specs {
   int registers = 65'536;
   int shared_bytes = 233'472;
 
+  int block_shared_bytes = 232'448;  ///< The most that a kernel can ask for.
   int l2_bytes = 50 << 20;
   std::size_t memory_bytes = std::size_t{80} << 30U;
 };

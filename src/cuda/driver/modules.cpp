@@ -64,4 +64,10 @@ Function load_function(const Gpu& gpu, const std::string& source, std::string_vi
   return function;
 }
 
+void allow_shared_bytes(const Gpu& gpu, const Function& function, int bytes) {
+  const Gpu::Scope scope(gpu);
+  check(driver().function_set(function.handle, function_shared_bytes, bytes),
+        "giving a kernel shared memory");
+}
+
 }  // namespace pf::cuda

@@ -42,4 +42,7 @@ struct Function {
 /// Threads compile different sources at once, and one source only once.
 Function load_function(const Gpu& gpu, const std::string& source, std::string_view name);
 
+/// Lets its launches ask for more than 48 KiB.
+void allow_shared_bytes(const Gpu& gpu, const Function& function, int bytes);
+
 }  // namespace pf::cuda

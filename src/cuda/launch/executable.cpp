@@ -10,6 +10,7 @@
 
 #include "base/worker_pool.hpp"
 #include "cuda/codegen/emit.hpp"
+#include "cuda/launch/banded.hpp"
 #include "cuda/launch/describe.hpp"
 #include "cuda/launch/upload.hpp"
 
@@ -131,6 +132,7 @@ void Executable::fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const
   for (auto next = input.works.begin(); const Job& job : jobs) {
     Work& work = *next++;
     arrange(kernel_, job, join, work);
+    work.list_size = count(jobs);
     Alignments own = alignments_of(kernel_, work.job);
     if (!common.empty()) std::ranges::transform(common, own, own.begin(), std::ranges::min);
     common = std::move(own);
@@ -178,6 +180,8 @@ const Executable::Variant& Executable::variant_for(const Tuning& tuning, const L
   Variant variant{configs_of(kernel_, input.kind.alignments, tuning), {}};
   variant.functions =
       load_functions(*gpu_, variant.configs, emit_modules(kernel_, variant.configs, input.kind.listed));
+  if (variant.configs.front().skeleton == Skeleton::banded)
+    allow_shared_bytes(*gpu_, variant.functions.front(), banded_shared_bytes(gpu_->specs()));
   if (input.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
   const std::unique_lock writing(mutex_);
   return variants_.try_emplace(key, std::move(variant)).first->second;
@@ -223,6 +227,7 @@ bool Executable::launch_list(const Choice& choice, const LaunchInput& input) con
     write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
     launch.grid_x = std::max(launch.grid_x, all.grid_x);
     launch.grid_y = std::max(launch.grid_y, all.grid_y);
+    launch.shared_bytes = std::max(launch.shared_bytes, all.shared_bytes);
     all = launch;
   }
   if (all.grid_y > max_grid_side) return false;

@@ -43,6 +43,7 @@ std::vector<Tuning> proposals(Knob knob, const Tuning& base, const Outcome& now,
     for (const Value value : values)
       (*tunings.emplace_back(Tuning{overrides, base.block, base.rows}).overrides).*member = value;
   };
+  if (now.config.skeleton > Skeleton::strip) return {};
   if (knob == Knob::path && is_filter(overrides.skeleton)) {
     for (const Skeleton skeleton : {Skeleton::gather, Skeleton::march, Skeleton::tile})
       tunings.push_back({ConfigOverride{skeleton}});
@@ -78,6 +79,8 @@ std::string label_of(Knob knob, const Outcome& outcome) {
     case Knob::path: break;
   }
   if (outcome.config.skeleton == Skeleton::strip) return "strips";
+  if (outcome.config.skeleton == Skeleton::banded) return "tensor cores";
+  if (outcome.config.skeleton > Skeleton::banded) return "shared memory";
   if (overrides.skeleton == Skeleton::march) return "registers";
   if (overrides.skeleton == Skeleton::tile || overrides.staging == Staging::all) return "shared memory";
   return overrides.staging == Staging::none ? "direct" : "partly shared";
@@ -115,6 +118,7 @@ std::vector<Setting> settings_of(Knob knob, const Executable& kernel, Executable
 std::optional<Tuning> with_block(Block block, const Executable& kernel, Executable::Jobs jobs,
                                  const Tuning& base) {
   const KernelConfig config = kernel.outcome(base, jobs)->config;
+  if (config.skeleton == Skeleton::banded || config.skeleton == Skeleton::stencil) return std::nullopt;
   if (style_of(config).skeleton != Skeleton::tile || block.x % warp_size == 0) {
     if (const Tuning tuning = holding(block, base, config); kernel.outcome(tuning, jobs)) return tuning;
   }

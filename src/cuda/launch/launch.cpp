@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "cuda/launch/banded.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -25,7 +26,7 @@ bool all_ports(const plan::Kernel& kernel, const device::Job& job, const auto& h
 }
 
 bool has_fixed_block(const KernelConfig& config) {
-  return config.skeleton == Skeleton::tile || config.skeleton == Skeleton::strip;
+  return config.skeleton == Skeleton::tile || config.skeleton >= Skeleton::strip;
 }
 
 void start_at_region(const plan::Kernel& kernel, Work& work) {
@@ -104,16 +105,6 @@ void shape_march(Launch& launch, const plan::Filter& filter, const KernelConfig&
   frame.columns = static_cast<int>(ceil_div(edge_pixels, launch.block_x));
   launch.grid_x = frame.columns + ceil_div(bands, launch.block_x / warp_size);
 }
-
-/// How far an axis's taps move from one target to the next, and how many they are at most.
-struct Spacing {
-  double stride, reach;
-
-  Spacing(const plan::Taps& taps, const device::Job& job)
-      : stride(taps.window ? std::bit_cast<float>(job.uniforms[taps.window->stride])
-                           : static_cast<double>(taps.step)),
-        reach(taps.window ? job.uniforms[taps.window->reach] : taps.count) {}
-};
 
 /// Chooses the tiles' width that sums the fewest chunks of source columns, and so the fewest twice.
 void shape_tiles(Launch& launch, const plan::Taps& x, const KernelConfig& config, const Work& work) {
@@ -263,12 +254,17 @@ Launch choose_launch(const plan::Kernel& kernel, const KernelConfig& config, Blo
                           .top = box.top,
                           .right = box.right,
                           .bottom = box.bottom},
-                .shared_bytes = block.x * block.y / warp_size * config.stage_bytes};
+                .shared_bytes = block.x * block.y / warp_size * config.stage_bytes + config.block_bytes};
   if (config.skeleton == Skeleton::dense) {
     shape_dense(launch, config, work);
   } else if (config.skeleton == Skeleton::patch) {
     launch.frame.rows = warp_size / patch_width;
     launch.grid_x = ceil_div(int64_t{ceil_div(box.width(), patch_width)} * warp_size, block.x);
+  } else if (config.skeleton == Skeleton::stencil || config.skeleton == Skeleton::square) {
+    launch.frame.rows = config.rows;
+    launch.grid_x = ceil_div(box.width() + (kernel.filter ? box.left % config.columns : 0), config.columns);
+  } else if (config.skeleton == Skeleton::banded) {
+    shape_banded(launch, *kernel.filter, config, resources, work, gpu);
   } else if (!kernel.filter) {
     shape_pointwise(launch, config, work);
   } else if (config.skeleton == Skeleton::march) {

@@ -1,6 +1,7 @@
 // The launch of a kernel: the choices that are made for each run, from the GPU and the size.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -17,6 +18,7 @@ struct Work {
   device::Job job;
   device::Box box;         ///< The target pixels to make.
   std::int64_t width = 0;  ///< Of the source. It replaces the job's, because a joined row can be longer.
+  int list_size = 1;       ///< The jobs that share its launch.
 };
 
 /// Without a filter, starts the planes at the region, and joins dense rows and dense images into one row
@@ -25,6 +27,16 @@ void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work
 
 /// Whether the kernel cannot tell one long row from many.
 bool can_join(const plan::Kernel& kernel);
+
+/// How far an axis's taps move from one target to the next, and how many they are at most.
+struct Spacing {
+  double stride, reach;
+
+  Spacing(const plan::Taps& taps, const device::Job& job)
+      : stride(taps.window ? std::bit_cast<float>(job.uniforms[taps.window->stride])
+                           : static_cast<double>(taps.step)),
+        reach(taps.window ? job.uniforms[taps.window->reach] : taps.count) {}
+};
 
 struct Launch {
   int block_x = warp_size, block_y = 1;

@@ -19,6 +19,9 @@ unsigned char* shared_memory();
 /// Waits for the rest of the warp, and returns what `lane` passed.
 unsigned shim_exchange(unsigned value, int lane);
 void shim_block_barrier();
+/// Waits for the rest of the warp, and does what a tensor core does with all their words.
+void shim_multiply_add(const unsigned* left, unsigned right0, unsigned right1, bool is_signed,
+                       unsigned* sums);
 float from_half(unsigned half);
 unsigned to_half(float value);
 }
@@ -80,13 +83,27 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
 
 inline long long wide_product(int a, int b) { return static_cast<long long>(a) * b; }
 
-inline const unsigned char* step_on(const unsigned char* from, int steps, int bytes) {
+template <class Byte>
+Byte* step_on(Byte* from, int steps, int bytes) {
   return from + wide_product(steps, bytes);
 }
+inline unsigned opaque(unsigned value) { return value; }
 inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
 
 inline float low_byte_to_float(unsigned word) { return static_cast<float>(word & 0xFF); }
 inline unsigned round_byte(float value) { return min(max(__float2int_rn(value), 0), 255); }
+
+inline unsigned __vminu2(unsigned a, unsigned b) {
+  return min(a >> 16, b >> 16) << 16 | min(a & 0xFFFF, b & 0xFFFF);
+}
+inline unsigned __vmaxu2(unsigned a, unsigned b) {
+  return max(a >> 16, b >> 16) << 16 | max(a & 0xFFFF, b & 0xFFFF);
+}
+
+template <bool Signed>
+void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsigned* sums) {
+  shim_multiply_add(left, right0, right1, Signed, sums);
+}
 
 // A fiber runs until it waits.
 inline void atomicMin(int* to, int value) { *to = min(*to, value); }

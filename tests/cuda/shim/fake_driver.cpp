@@ -24,6 +24,8 @@ using namespace pf::shim;  // NOLINT(google-build-using-namespace)
 namespace {
 
 constexpr Result invalid_image = 200;
+/// For a block, as on the smallest GPUs.
+constexpr int max_shared_bytes = 48 << 10;
 
 struct Block {
   std::size_t bytes;
@@ -140,6 +142,7 @@ Result cuDeviceGetAttribute(int* value, int attribute, int) {
                                   {attribute_resident_blocks, 8},
                                   {attribute_registers, 65'536},
                                   {attribute_shared_bytes, 65'536},
+                                  {attribute_block_shared_bytes, max_shared_bytes},
                                   {attribute_l2_bytes, 4096},
                                   {attribute_major, 9},
                                   {attribute_minor, 0}};
@@ -177,12 +180,16 @@ Result cuModuleGetFunction(Handle* function, Handle module, const char* name) {
       &kernels.try_emplace(call, reinterpret_cast<void (*)(const void*)>(call), *size, module).first->second);
 }
 
+Result cuFuncSetAttribute(Handle, int attribute, int value) {
+  return attribute == function_shared_bytes && value <= max_shared_bytes ? 0 : invalid_value;
+}
+
 Result cuLaunchKernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                       unsigned block_y, unsigned block_z, unsigned shared_bytes, Handle stream,
                       void** parameters, void**) {
   if (current_context == nullptr) return invalid_context;
   if (grid_x == 0 || grid_y - 1 >= 65'535 || grid_z - 1 >= 65'535 ||
-      block_x * block_y * block_z - 1 >= 1024 || shared_bytes > 48 * 1024) {
+      block_x * block_y * block_z - 1 >= 1024 || shared_bytes > max_shared_bytes) {
     return invalid_value;
   }
   const Kernel kernel = *static_cast<const Kernel*>(function);

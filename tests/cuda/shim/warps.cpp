@@ -26,7 +26,7 @@ struct Lane {
   Index index{};
   enum class State : std::uint8_t { running, at_barrier, done } state = State::running;
   /// A lane can be one meeting ahead of another, so each keeps its last two values.
-  std::array<unsigned, 2> offered{};
+  std::array<std::array<unsigned, 6>, 2> offered{};
   unsigned meetings = 0;
 };
 
@@ -97,6 +97,15 @@ void run_warp(std::span<Lane> warp) {
   }
 }
 
+/// Waits for the rest of the warp, and returns a function that gives what a lane has offered.
+auto meet(const std::array<unsigned, 6>& words) {
+  Lane& self = *machine().running;
+  const unsigned slot = self.meetings++ % 2;
+  self.offered.at(slot) = words;
+  switch_to(self.context, machine().scheduler);
+  return [warp = machine().warp, slot](unsigned lane) -> const auto& { return warp[lane].offered.at(slot); };
+}
+
 void run_block(std::span<Lane> threads) {
   for (unsigned i = 0; i < threads.size(); ++i) start(threads[i], i);
   machine().backwards = !machine().backwards;
@@ -136,10 +145,20 @@ void shim_block_barrier() {
 }
 
 unsigned shim_exchange(unsigned value, int lane) {
-  auto& machine = pf::shim::machine();
-  auto& self = *machine.running;
-  const unsigned slot = self.meetings++ % 2;
-  self.offered.at(slot) = value;
-  pf::shim::switch_to(self.context, machine.scheduler);
-  return machine.warp[static_cast<unsigned>(lane) % pf::shim::lanes].offered.at(slot);
+  return pf::shim::meet({value})(static_cast<unsigned>(lane) % pf::shim::lanes)[0];
+}
+
+void shim_multiply_add(const unsigned* left, unsigned right0, unsigned right1, bool is_signed,
+                       unsigned* sums) {
+  const auto words_of = pf::shim::meet({left[0], left[1], left[2], left[3], right0, right1});
+  const unsigned own = threadIdx.x % pf::shim::lanes;
+  for (unsigned i = 0; i < 4; ++i) {
+    const unsigned column = own % 4 * 2 + i % 2;
+    for (unsigned k = 0; k < 32; ++k) {
+      const unsigned a = words_of(own / 4 * 4 + k % 16 / 4).at(k / 16 * 2 + i / 2) >> (k % 4 * 8);
+      const unsigned b = words_of(column * 4 + k % 16 / 4).at(4 + k / 16) >> (k % 4 * 8);
+      sums[i] += static_cast<std::int8_t>(a) *
+                 (is_signed ? static_cast<std::int8_t>(b) : static_cast<std::uint8_t>(b));
+    }
+  }
 }

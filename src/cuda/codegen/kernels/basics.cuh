@@ -18,11 +18,21 @@ struct Frame {
   // Of the source. Without a filter, a row may be a whole batch and too long for an int, so it is
   // counted in whole shares (a warp's or a thread's), and the width is what is left after those.
   int width, height;
-  u32 whole_shares;
+  union {
+    u32 whole_shares;
+    int steps;  // The most in a band across, of a banded filter.
+  };
   int first_block_row;           // Where this launch starts: a grid's y stops at 65,535.
   int left, top, right, bottom;  // The target pixels to make.
   int rows;                      // How many target rows a march's warp makes, or a strip.
-  int inner_begin, inner_end;    // The target columns that a march's bands cover.
+  union {
+    int inner_begin;  // The first target column that a march's bands cover.
+    int chunks;  // Of 32 source columns, in a banded filter's shared memory.
+  };
+  union {
+    int inner_end;
+    int slots;  // How many times 16 rows a banded filter keeps of its sums across.
+  };
   union {
     int columns;      // The target columns in a tile or strip.
     u32 edge_blocks;  // The blocks of each row that make a march's other columns.
@@ -77,6 +87,11 @@ INLINE u32 warp_row(const Frame& frame) {
   return (frame.first_block_row + blockIdx.y) * blockDim.y + threadIdx.y;
 }
 
+// The nearest column and row that a launch makes. A program may load by its position, which has to be some
+// pixel's.
+INLINE u32 column_in(const Frame& frame, int x) { return max(frame.left, min(x, frame.right - 1)); }
+INLINE u32 row_in(const Frame& frame, int y) { return min(y, frame.bottom - 1); }
+
 INLINE void report_overrun(const auto& args) {
   if (args.overrun != nullptr) *args.overrun = 1;
 }
@@ -104,7 +119,8 @@ INLINE i64 wide_product(int a, int b) {
   return product;
 }
 // Likewise with the addition, which the compiler would regroup into more.
-INLINE const u8* step_on(const u8* from, int steps, int bytes) {
+template <class Byte>
+INLINE Byte* step_on(Byte* from, int steps, int bytes) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(from) : "r"(steps), "r"(bytes));
   __builtin_assume(__isGlobal(from));
   return from;
@@ -131,6 +147,12 @@ INLINE u32 round_byte(float v) {
   return __float_as_uint(fminf(fmaxf(v, 0.f), 255.f) + 0x1p23f) & 0xFF;
 #endif
 }
+// Keeps the compiler from working the value out again wherever it is used.
+INLINE u32 opaque(u32 value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 INLINE void prefetch(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 INLINE float from_half(u32 half) {
   float v;

@@ -20,10 +20,12 @@ struct LaneReader<P, Pixels, true> : P {
     for (int i = 0; i <= words; ++i) load<4>(from - skew + 4 * i, run + i);
   }
 
+  INLINE u32 word(int i) const { return __funnelshift_r(run[i], run[i + 1], 8 * skew); }
+
   INLINE Sample sample(int i) const {
     constexpr int each = 4 / P::sample_bytes;
-    const u32 word = __funnelshift_r(run[i / each], run[i / each + 1], 8 * skew);
-    return sample_of<P::sample_bytes, 4>(&word, i % each);
+    const u32 own = word(i / each);
+    return sample_of<P::sample_bytes, 4>(&own, i % each);
   }
 };
 
@@ -68,7 +70,7 @@ struct LaneWriter<P, Pixels, true> : DirectWriter<P, Pixels> {
   INLINE void finish(u8* to, int share, int shares) const {
     u32 run[1 + words];
 #pragma unroll
-    for (int i = 0; i < words; ++i) run[1 + i] = piece<4, P::sample_bytes>(this->values, i);
+    for (int i = 0; i < words; ++i) run[1 + i] = this->template packed<4>(i);
     run[0] = as_int(__shfl_up_sync(~0u, as_float(run[words]), 1));
     if (u32(share) >= u32(shares)) return;
     const int skew = int(reinterpret_cast<i64>(to)) & 3;

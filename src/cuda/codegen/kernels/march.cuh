@@ -95,9 +95,7 @@ struct Band {
         for (int k = 0; k < X::count; ++k) sum = X::add(args.u, k, line[t * X::step + k][c], sum);
         in[c] = as_int(sum);
       }
-      // A program may load by its position, which in the halo has to be some pixel's.
-      Program::tail(args, in, max(args.frame.left, min(target_x + t, args.frame.right - 1)),
-                    min(y, args.frame.bottom - 1), out);
+      Program::tail(args, in, column_in(args.frame, target_x + t), row_in(args.frame, y), out);
       repack(writers, t, out);
     }
     writers.each([&](auto& writer, int plane, int) {

@@ -1,12 +1,12 @@
 // Ports, and how one lane moves its own pixels between a port and its registers.
 
 // A plane of memory as one kernel sees it. Alignment divides the address of every row.
-// A staged port goes through shared memory.
-template <int SampleBytes, int Samples, int Alignment, bool Staged = false>
+// A staged port goes through shared memory. One that saturates is given integers, and clamps them to bytes itself.
+template <int SampleBytes, int Samples, int Alignment, bool Staged = false, bool Saturates = false>
 struct Port {
   static constexpr int sample_bytes = SampleBytes, samples = Samples, pixel_bytes = SampleBytes * Samples;
   static constexpr int alignment = Alignment;
-  static constexpr bool staged = Staged;
+  static constexpr bool staged = Staged, saturates = Saturates;
 };
 
 // A Mover for each port of a list. `each` visits them with the number of their plane and first sample.
@@ -102,6 +102,20 @@ INLINE Sample sample_of(const u32* run, int i) {
   return {bits, i % 4 < 3 ? low_byte_to_float(shifted) : code_to_float(shifted + code_bias)};
 }
 
+// Four numbers, each clamped to a byte.
+INLINE u32 saturated_bytes(const u32* numbers) {
+  u32 word = 0;
+#if __CUDA_ARCH__ >= 720
+#pragma unroll
+  for (int i = 2; i >= 0; i -= 2)
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(numbers[i + 1]), "r"(numbers[i]));
+#else
+#pragma unroll
+  for (int i = 0; i < 4; ++i) word |= min(max(int(numbers[i]), 0), 255) << 8 * i;
+#endif
+  return word;
+}
+
 // A lane's pixels, straight from global memory. `fetch` only starts the loads: nothing waits for them
 // until `sample` is called.
 template <class P, int Pixels>
@@ -129,12 +143,20 @@ struct DirectReader : P {
     }
   }
 
+  INLINE u32 word(int i) const { return piece<4, held>(run, i); }
   INLINE Sample sample(int i) const { return sample_of<P::sample_bytes, held>(run, i); }
 };
 
 template <class P, int Pixels>
 struct DirectWriter : P {
   u32 values[Pixels * P::samples];
+
+  // Piece i of what they come to in memory.
+  template <int Bytes>
+  INLINE u32 packed(int i) const {
+    if constexpr (P::saturates) return saturated_bytes(values + i * Bytes / 4 * 4) >> 8 * (i * Bytes % 4);
+    return piece<Bytes, P::sample_bytes>(values, i);
+  }
 
   // Stores the first `pixels` of them.
   INLINE void put(u8* to, int pixels) const {
@@ -157,7 +179,7 @@ struct DirectWriter : P {
     constexpr int held = least(Access, 4);
     u32 words[Access / held];
 #pragma unroll
-    for (int i = 0; i < Access / held; ++i) words[i] = piece<held, P::sample_bytes>(values, at / held + i);
+    for (int i = 0; i < Access / held; ++i) words[i] = packed<held>(at / held + i);
     store<Access>(to + at, words);
   }
 };
@@ -187,6 +209,24 @@ INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
   const u8* const row =
       far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
   const u8* const pixel = step_on(row, x, P::pixel_bytes);
+#if GATHER == 1
+  if constexpr (P::pixel_bytes == 3 && P::alignment >= 4) {
+    const u32 at = 3 * x;
+    const u8* const word = row + (at & ~3u);
+    u32 low, high = 0;
+    load<4, true>(word, &low);
+    if (at & 2) load<4, true>(word + 4, &high);
+    return __byte_perm(__funnelshift_r(low, high, 8 * at), 0, 0x4440 + sample);
+  }
+#elif GATHER == 2
+  if constexpr (P::pixel_bytes == 3 && P::alignment >= 4) {
+    const u32 odd = x & 1;
+    u32 pair, lone;
+    load<2, true>(row + (3 * x + odd), &pair);
+    load<1, true>(row + (3 * x + 2 - 2 * odd), &lone);
+    return __byte_perm(pair, lone, sample == 0 ? 0x7770 + 4 * odd : sample == 1 ? 0x7771 - odd : 0x7774 - 3 * odd);
+  }
+#endif
   u32 run[P::pixel_bytes / held];
 #pragma unroll
   for (int at = 0; at < P::pixel_bytes; at += access) load<access, true>(pixel + at, run + at / held);

@@ -30,9 +30,11 @@ struct Reach {
 };
 
 // The taps are uniforms from FirstTap on, and a constant border's values from FirstFill on.
-template <int Count, int Step, Border Edge, int FirstTap, int FirstFill, bool SkipsZeros>
+template <int Count, int Step, Border Edge, int FirstTap, int FirstFill, bool SkipsZeros,
+          int Anchor = Count / 2>
 struct Taps {
-  static constexpr int count = Count, step = Step, anchor = Count / 2;
+  static constexpr int count = Count, step = Step, anchor = Anchor;
+  static constexpr bool is_window = false;
 
   // Whether a tap of that weight is left out, so that a NaN under it does not spread.
   INLINE static bool skips(float weight) { return SkipsZeros && weight == 0; }
@@ -64,10 +66,12 @@ struct Taps {
     return max(0, min(i, size - 1));
   }
 
+  INLINE static bool is_fill(int i, int size) { return Edge == constant && u32(i) >= u32(size); }
+
   // The value of that sample, or the constant that takes its place.
   template <class Sum>
   INLINE static Sum or_fill(const auto& u, int i, int size, int channel, Sum value) {
-    return Edge == constant && u32(i) >= u32(size) ? from_bits<Sum>(u[FirstFill + channel]) : value;
+    return is_fill(i, size) ? from_bits<Sum>(u[FirstFill + channel]) : value;
   }
 
   // The rest is what a tile asks of these and of a Window alike.
@@ -80,9 +84,11 @@ struct Taps {
   INLINE static int column(int i, int) { return i; }
 };
 
-// Taps that Program::taps computes for each output. The uniform MostTaps bounds their number.
-template <class Program, bool Normalize, int MostTaps>
+// Taps that Program::taps computes for each output. The uniform MostTaps bounds their number. Unless
+// WholeTotal is -1, the weights are made whole numbers that add up to that uniform.
+template <class Program, bool Normalize, int MostTaps, int WholeTotal>
 struct Window : Taps<1, 1, replicate, 0, 0, true> {
+  static constexpr bool is_window = true;
   static constexpr float start = 0.f;
 
   INLINE static Reach reach(const auto& args, int i) {
@@ -96,6 +102,27 @@ struct Window : Taps<1, 1, replicate, 0, 0, true> {
     Program::taps(args, nullptr, i, k, out);
     return out[2];
   }
+  // Visits the number and the whole weight of each of output i's taps.
+  INLINE static void each_whole_weight(const auto& args, int i, int taps, auto visit) {
+    if constexpr (WholeTotal < 0) {
+#pragma unroll 4
+      for (int k = 0; k < taps; ++k) visit(k, weight(args, i, k));
+    } else {
+      float total = 0, running = 0;
+#pragma unroll 2
+      for (int k = 0; k < taps; ++k) total += as_float(weight(args, i, k));
+      const float unit = float(int(args.u[WholeTotal])) / total;
+      u32 before = 0;
+#pragma unroll 2
+      for (int k = 0; k < taps; ++k) {
+        running += as_float(weight(args, i, k));
+        const u32 so_far = __float2int_rn(running * unit);
+        visit(k, so_far - before);
+        before = so_far;
+      }
+    }
+  }
+
   INLINE static auto finish(auto sum, auto total) {
     if constexpr (Normalize) return sum * (1.f / total);
     return sum;

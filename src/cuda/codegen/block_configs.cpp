@@ -1,0 +1,157 @@
+// The figures behind these rules are in docs/architecture.md.
+#include "cuda/codegen/block_configs.hpp"
+
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+#include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/emit_program.hpp"
+#include "cuda/codegen/unroll.hpp"
+
+namespace pf::cuda {
+namespace {
+
+using plan::Kernel;
+
+/// A list's arguments take the rest.
+constexpr int free_shared_bytes = max_shared_bytes - static_cast<int>(max_argument_bytes);
+
+/// Where a lane's pixels take several stores, each would write a part of every sector.
+void stage_stores(KernelConfig& config, const Kernel& kernel) {
+  for (int i = 0; i < count(kernel.outputs); ++i) {
+    const int bytes = config.pixels * kernel.outputs[i].pixel_bytes();
+    if (config.outputs[i].alignment < 16 || 16 % bytes == 0) continue;
+    config.outputs[i].staged = true;
+    config.stage_bytes = std::max(config.stage_bytes, warp_size * bytes);
+  }
+}
+
+/// One instruction rounds, clamps and packs two values.
+void saturate_in_stores(KernelConfig& config, const Kernel& kernel) {
+  const auto has_bytes = [](const plan::Port& port) { return port.sample_bytes == 1; };
+  if (knob("G_SAT", 1) == 0 || config.pixels % 4 != 0 || !std::ranges::all_of(kernel.outputs, has_bytes) || !clamps_to_bytes(kernel.tail)) return;
+  for (Access& access : config.outputs) access.saturates = true;
+}
+
+KernelConfig banded(const Kernel& kernel, const Alignments& alignments) {
+  KernelConfig config = direct_config("pixfuse_banded", Skeleton::banded, kernel, alignments);
+  config.threads = knob("B_THREADS", banded_threads);
+  config.pixels = 4;
+  if (knob("B_STAGE", 1) != 0) stage_stores(config, kernel);
+  saturate_in_stores(config, kernel);
+  const plan::Filter& filter = *kernel.filter;
+  config.tiles = knob("B_TILES", filter.channels == 1 ? 2 : 1);
+  config.together = knob("B_TOGETHER", filter.channels == 4 ? 2 : filter.channels);
+
+  const bool is_light = cost(kernel.head) <= 2 * filter.channels;
+  const int least_alignment = kernel.inputs.empty() ? 4 : std::ranges::min(config.inputs, {}, &Access::alignment).alignment;
+  config.pixels = knob("B_PIXELS", is_light && least_alignment == 16 ? 16 : 4);
+  const int span = filter.x.window ? 1 << 16 : 16 * config.tiles * config.threads / warp_size * filter.x.step + filter.x.count + config.pixels;
+  const int fitting = (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2));
+  config.depth = knob("B_DEPTH", is_light ? std::clamp(ceil_div(span, config.threads / 16 * config.pixels), 1, std::max(fitting, 1)) : 1);
+  config.margin = least_alignment < 4 ? config.pixels : 0;
+  config.ahead = knob("B_AHEAD", 32);
+  config.resident = knob("B_RESIDENT", 512 / config.threads);
+  return config;
+}
+
+/// What Copy in kernels/stencil.cuh takes.
+int copied_bytes(const Kernel& kernel, int columns, int rows) {
+  const plan::Taps& x = kernel.filter->x;
+  int pitches = 0;
+  for (const plan::Port& port : kernel.inputs) {
+    const int bytes = port.pixel_bytes();
+    pitches += round_up(round_up(x.anchor() * bytes, 16) + (columns + x.count - 1 - x.anchor()) * bytes, 16);
+  }
+  return pitches * (rows + kernel.filter->y.count - 1);
+}
+
+/// A lane's patch is as large as the instruction cache and shared memory allow, up to where more would share
+/// little.
+KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
+  const int most_instructions = knob("S_BUDGET", 2500);
+  const plan::Filter& filter = *kernel.filter;
+  KernelConfig config = direct_config("pixfuse_stencil", Skeleton::stencil, kernel, alignments);
+  config.threads = knob("S_THREADS", 128);
+  const int warps = config.threads / warp_size;
+  const auto fits = [&](int pixels, int rows) {
+    return copied_bytes(kernel, warp_size * pixels, warps * rows) <= free_shared_bytes;
+  };
+  const auto can_unroll = [&](int pixels, int rows) {
+    return fits(pixels, config.pairs ? 2 * rows : rows) &&
+           cost(unrolled(kernel.tail, pixels, rows)) <= most_instructions;
+  };
+
+  const auto is_as_wide = [&](const plan::Port& port) {
+    return port.sample_bytes == kernel.inputs[0].sample_bytes;
+  };
+
+  int rows = 1;
+  if (!std::ranges::any_of(kernel.tail.code, ir::is_control, &ir::Instruction::op)) {
+    config.pairs = only_ranks_codes(kernel.tail) && std::ranges::all_of(kernel.outputs, is_as_wide) &&
+                   fits(4, 2) && knob("S_PAIRS", 1) != 0;
+    config.pixels = config.pairs ? 4 : 1;
+    const int widest =
+        knob("S_PIXELS", filter.y.count == 1 || pixel_bytes(kernel.inputs) == 1
+                             ? std::max(16 / pixel_bytes(kernel.outputs), 4) / (filter.y.count == 1 ? 1 : 2)
+                             : 4);
+    const int tallest = knob("S_ROWS", filter.x.count == 1 ? 8 : (filter.y.count == 1 ? 1 : 2));
+    while (2 * config.pixels <= (filter.x.count == 1 ? 4 : widest) && can_unroll(2 * config.pixels, 1))
+      config.pixels *= 2;
+    while (2 * rows <= tallest && can_unroll(config.pixels, 2 * rows)) rows *= 2;
+  }
+  config.patch_rows = config.pairs ? 2 * rows : rows;
+  const int wanted_rows = knob("S_LANE_ROWS", std::max(4, filter.y.count / 2));
+  while (config.patch_rows * config.depth < wanted_rows &&
+         fits(config.pixels, 2 * config.patch_rows * config.depth))
+    config.depth *= 2;
+  config.columns = warp_size * config.pixels;
+  config.rows = warps * config.patch_rows * config.depth;
+  config.block_bytes = copied_bytes(kernel, config.columns, config.rows);
+  saturate_in_stores(config, kernel);
+  return config;
+}
+
+/// How many pixels side by side load from few cache lines: one under a transpose, a few under a warp, and a
+/// whole warp's if rows stay rows.
+int pixels_that_load_together(const ir::Program& program) {
+  constexpr unsigned on_x = 1, on_y = 2;
+  int pixels = warp_size;
+  std::vector<unsigned> depends;
+  for (const auto& [op, kind, operands, imm] : program.code) {
+    if (op == ir::Op::load && (depends[operands[1]] & on_x) != 0)
+      pixels = std::min(pixels, depends[operands[1]] == on_x ? 1 : 8);
+    unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : 0);
+    for (const ir::Id operand : operands) own |= depends[operand];
+    depends.push_back(own);
+  }
+  return pixels;
+}
+
+std::optional<KernelConfig> square(const Kernel& kernel, const Alignments& alignments) {
+  KernelConfig config = direct_config("pixfuse_square", Skeleton::square, kernel, alignments);
+  config.lanes = knob("Q_LANES", pixels_that_load_together(kernel.head));
+  config.columns = knob("Q_COLUMNS", pixel_bytes(kernel.outputs) <= 8 ? 64 : 32);
+  config.rows = knob("Q_ROWS", 32);
+  config.threads = knob("Q_THREADS", 256);
+  config.depth = std::min(knob("Q_DEPTH", cost(kernel.head) <= 40 ? 4 : (cost(kernel.head) <= 400 ? 2 : 1)),
+                          config.columns / config.lanes);
+  for (const plan::Port& port : kernel.outputs)
+    config.block_bytes += (config.columns * port.pixel_bytes() + 4) * config.rows + 4;
+  config.block_bytes = round_up(config.block_bytes + 4, 16);
+  if (knob("Q_OFF", 0) != 0) return std::nullopt;
+  return (config.lanes < warp_size || knob("Q_ON", 0) != 0) && config.block_bytes <= free_shared_bytes
+             ? std::optional(config)
+             : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<KernelConfig> block_config(const Kernel& kernel, const Alignments& alignments) {
+  if (kernel.filter && kernel.filter->rounding) return banded(kernel, alignments);
+  if (kernel.filter && kernel.filter->is_stencil) return stencil(kernel, alignments);
+  if (kernel.filter || !kernel.inputs.empty() || contains(kernel.head, ir::Op::loop)) return std::nullopt;
+  return square(kernel, alignments);
+}
+
+}  // namespace pf::cuda

@@ -1,0 +1,195 @@
+// A filter of bytes in fixed point, as two products of banded matrices on the tensor cores.
+//
+// A block marches down its columns, 16 source rows at a time. All its threads take those through the head, into
+// shared memory. A warp then sums its tiles of 16 target columns across, and keeps the rounded sums in a ring. When
+// the ring has all that 16 target rows read, it sums down. Rows and columns are numbered so that a lane's sums across
+// are its own part of the next product, and it ends with four pixels side by side in two rows.
+template <class Program, class Config>
+struct Banded {
+  using Source = Planes<Program, Config>;
+  static constexpr int channels = Program::channels, threads = Config::threads, warps = threads / 32;
+  // The bytes of a weight and of a sum across.
+  static constexpr int limbs = Program::clamps_between ? 3 : 2, parts = Program::clamps_between ? 1 : 2;
+  // The channels whose sums the registers hold at once.
+  static constexpr int together = Config::together;
+
+  using Across = Weights<typename Program::X, limbs, true>;
+  using Down = Weights<typename Program::Y, limbs, false>;
+
+  // A slot of a ring has 16 rows of sums across: for each channel, and each half of the columns, a block of each part.
+  static constexpr int channel_bytes = 2 * parts * 128, slot_bytes = channels * channel_bytes;
+
+  Across across;
+  Down down;
+  const u8* planes;
+  u8* rings;
+  int slots;
+  u32 bias[4];
+
+  INLINE static int g() { return lane() / 4; }
+  INLINE static int t() { return lane() % 4; }
+
+  INLINE u8* ring(int tile) const { return rings + tile * slots * slot_bytes; }
+
+  INLINE void sum_across(const auto& args, int tile, int slot) const {
+    const auto band = across.band(tile);
+    const u8* const sources = planes + Source::place(g(), band.start + 8 * t());
+#pragma unroll
+    for (int base = 0; base < channels; base += together) {
+      u32 sums[together][2][limbs][4];
+      across.each_step(tile, band, [&](bool is_first, int step, const auto& weights) {
+#pragma unroll
+        for (int i = 0; i < 2 * together; ++i) {
+          u32 bytes[2];
+          load<8>(sources + step * Source::chunk_bytes + (2 * base + i) * 256, bytes);
+#pragma unroll
+          for (int l = 0; l < limbs; ++l) {
+#pragma unroll
+            for (int j = 0; j < 4 && is_first; ++j) sums[i / 2][i % 2][l][j] = l == 0 ? bias[j] : 0;
+            multiply_add<false>(weights[l], bytes[0], bytes[1], sums[i / 2][i % 2][l]);
+          }
+        }
+      });
+#pragma unroll
+      for (int c = 0; c < together; ++c) keep(sums[c], args.u[Program::shift], ring(tile) + slot * slot_bytes + (base + c) * channel_bytes);
+    }
+  }
+
+  INLINE static void keep(const u32 (*sums)[limbs][4], int shift, u8* to) {
+    u32 words[2][parts];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      u32 rows[4] = {};
+#pragma unroll
+      for (int r = 0; r < 4; ++r) {
+#pragma unroll
+        for (int l = limbs - 1; l >= 0; --l) rows[r] = rows[r] * 256 + sums[r / 2][l][2 * half + r % 2];
+        rows[r] = int(rows[r]) >> shift;
+      }
+      if constexpr (parts == 1) {
+        words[half][0] = saturated_bytes(rows);
+      } else {
+        const u32 upper = __byte_perm(rows[0], rows[1], 0x5140), lower = __byte_perm(rows[2], rows[3], 0x5140);
+        words[half][0] = __byte_perm(upper, lower, 0x5410);
+        words[half][1] = __byte_perm(upper, lower, 0x7632);
+      }
+    }
+    store_blocks<2 * parts>(to, words[0]);
+  }
+
+  // Makes the pixels where a tile across meets one down, whose band starts in that slot.
+  INLINE void sum_down(const auto& args, int tile, int row_tile, typename Down::Band band, int first_slot) const {
+    u32 totals[2][4][channels];
+#pragma unroll
+    for (int base = 0; base < channels; base += together) {
+      u32 sums[together][2][limbs + parts - 1][4] = {};
+      int slot = first_slot + lane() / 8 % 2;
+      down.each_step(row_tile, band, [&](bool, int, const auto& weights) {
+        slot = min(u32(slot), u32(slot - slots));
+#pragma unroll
+        for (int c = 0; c < together; ++c) {
+          u32 words[4 * parts];  // For each half and each part, the upper rows' and the lower rows'.
+#pragma unroll
+          for (int i = 0; i < parts; ++i) load_blocks(ring(tile) + (base + c) * channel_bytes + 256 * i, slot * slot_bytes, words + 4 * i);
+#pragma unroll
+          for (int i = 0; i < 2 * limbs; ++i) {
+            const int half = i / limbs, l = i % limbs;
+            const u32* const own = words + 2 * parts * half;
+            multiply_add<false>(weights[l], own[0], own[1], sums[c][half][l]);
+            if constexpr (parts == 2) multiply_add<true>(weights[l], own[2], own[3], sums[c][half][l + 1]);
+          }
+        }
+        slot += 2;
+      });
+#pragma unroll
+      for (int i = 0; i < 8 * together; ++i) {
+        const int c = i / 8, row = i / 4 % 2, p = i % 4;
+        u32& total = totals[row][p][base + c] = 0;
+#pragma unroll
+        for (int l = limbs + parts - 2; l >= 0; --l) total = total * 256 + sums[c][p / 2][l][2 * row + p % 2];
+      }
+    }
+#pragma unroll
+    for (int row = 0; row < 2; ++row) finish_rows(args, across.corner + 16 * tile, down.corner + 16 * row_tile + 8 * row, totals[row]);
+  }
+
+  template <class P>
+  using Writer = ClippedWriter<P, 4, 4>;
+
+  // Takes 16x8 pixels through the tail, and stores those that are the block's.
+  INLINE void finish_rows(const auto& args, int x, int y, const u32 (*totals)[channels]) const {
+    typename Config::Outputs::template With<Writer> writers;
+#pragma unroll
+    for (int p = 0; p < 4; ++p) {
+      u32 out[Config::Outputs::samples];
+      Program::tail(args, totals[p], column_in(args.frame, x + 4 * t() + p), row_in(args.frame, y + g()), out);
+      repack(writers, p, out);
+    }
+    writers.each([&](auto& writer, int plane, int) {
+      plane += Config::Inputs::planes;
+      writer.finish(step_on(args.row(plane, y), x, writer.pixel_bytes), args.planes[plane].pitch, across.begin - x,
+                    across.end - x, down.end - y, shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
+    });
+  }
+
+  INLINE void march(const auto& args, Source& source, int bottom) const {
+    // What is shuffled from one lane is known to be the same in all, which makes branches on it cheaper.
+    const int warp = __shfl_sync(~0u, int(threadIdx.x / 32), 0);
+    const auto each_tile = [&](auto make) {
+#pragma unroll
+      for (int i = 0; i < Config::tiles; ++i) {
+        if (warp + i * warps < across.tiles()) make(warp + i * warps);
+      }
+    };
+    int row_tile = 0;
+    auto band = typename Down::Band{};
+#pragma unroll 1
+    for (int latest = 0, slot = 0;; latest += 16, slot = slot + 1 == slots ? 0 : slot + 1) {
+      const int top = down.origin + latest;
+      source.finish(args, top);
+      __syncthreads();
+      if (latest == 0) band = down.band(0);
+      if (top + 16 < bottom) source.start(args, top + 16, bottom);
+      if (Config::ahead > 0) source.prefetch(args, top + 16 + Config::ahead, bottom);
+      each_tile([&](int tile) { sum_across(args, tile, slot); });
+      __syncthreads();
+#pragma unroll 1
+      for (; band.end <= latest + 16; band = down.band(row_tile)) {
+        const int first = slot - u32(latest - band.start) / 16;
+        each_tile([&](int tile) { sum_down(args, tile, row_tile, band, first < 0 ? first + slots : first); });
+        if (++row_tile == down.tiles()) return;
+      }
+    }
+  }
+
+  INLINE static void run(const auto& args) {
+    const Frame& frame = args.frame;
+    const int left = (frame.left & -min(frame.columns, 16)) + blockIdx.x * frame.columns;
+    const int top = frame.top + (frame.first_block_row + blockIdx.y) * frame.rows;
+    const int begin = max(left, frame.left), right = min(left + frame.columns, frame.right);
+    const int bottom = min(top + frame.rows, frame.bottom);
+    if (begin >= right || top >= bottom) return;
+
+    u8* const planes = shared_memory() + warps * Config::stage_bytes;
+    u8* const weights = planes + frame.chunks * Source::chunk_bytes;
+    u8* memory = weights;
+    const Across across(args, memory, left, begin, right, Config::pixels, frame.steps);
+    const Down down(args, memory, top, top, bottom, 1, (frame.slots + 1) / 2);
+
+    const int source_bottom = Down::end_source(args, bottom - 1);
+    Source source(args, planes, across.origin, Across::first_source(args, begin), Across::end_source(args, right - 1));
+    source.start(args, down.origin, source_bottom);
+#pragma unroll 1
+    for (int at = 16; at <= Config::ahead; at += 16) source.prefetch(args, down.origin + at, source_bottom);
+
+#pragma unroll 1
+    for (u8* at = weights + 16 * threadIdx.x; at < memory; at += 16 * threads) *reinterpret_cast<uint4*>(at) = {};
+    __syncthreads();
+    across.fill(args, threadIdx.x, threads);
+    down.fill(args, threads - 1 - threadIdx.x, threads);
+    Banded banded{across, down, planes, memory, frame.slots};
+#pragma unroll
+    for (u32& bias : banded.bias) bias = opaque(args.u[Program::bias]);
+    banded.march(args, source, source_bottom);
+  }
+};

@@ -1,0 +1,73 @@
+// Copies a program for each pixel, and numbers equal values alike.
+#include "cuda/codegen/unroll.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::cuda {
+namespace {
+
+using ir::Id;
+using ir::Op;
+
+class Unroller {
+ public:
+  explicit Unroller(const ir::Program& program) : program_(program), patch_{program.inputs, {}, {}} {}
+
+  void add_pixel(std::uint32_t column, std::uint32_t row) {
+    std::vector<Id> ids;
+    for (ir::Instruction instruction : program_.code) {
+      auto& [op, kind, operands, imm] = instruction;
+      for (Id& operand : operands) operand = ids[operand];
+      if (op == Op::x || op == Op::y) imm = op == Op::x ? column : row;
+      if (op == Op::neighbor) operands = {moved(operands[0], column), moved(operands[1], row)};
+      if ((op == Op::min || op == Op::max) && kind == ir::Kind::i32) std::ranges::sort(operands);
+      ids.push_back(add(instruction));
+    }
+    for (const Id output : program_.outputs) patch_.outputs.push_back(ids[output]);
+  }
+
+  [[nodiscard]] ir::Program patch() const { return without_dead_code(patch_); }
+
+ private:
+  Id add(const ir::Instruction& instruction) {
+    const auto [entry, is_new] = known_.try_emplace(instruction, count(patch_.code));
+    if (is_new) patch_.code.push_back(instruction);
+    return entry->second;
+  }
+
+  Id moved(Id offset, std::uint32_t by) {
+    if (patch_.code[offset].op == Op::constant)
+      return add({Op::constant, ir::Kind::i32, {}, patch_.code[offset].imm + by});
+    return add({Op::add, ir::Kind::i32, {offset, add({Op::constant, ir::Kind::i32, {}, by})}});
+  }
+
+  const ir::Program& program_;
+  ir::Program patch_;
+  std::map<ir::Instruction, Id> known_;
+};
+
+}  // namespace
+
+ir::Program unrolled(const ir::Program& program, int columns, int rows) {
+  if (columns * rows == 1) return program;
+  Unroller unroller(program);
+  for (int i = 0; i < columns * rows; ++i) unroller.add_pixel(i % columns, i / columns);
+  return unroller.patch();
+}
+
+bool only_ranks_codes(const ir::Program& program) {
+  const auto is_constant = [&](Id id) { return program.code[id].op == Op::constant; };
+  const auto ranks = [&](const ir::Instruction& instruction) {
+    const auto& [op, kind, operands, imm] = instruction;
+    if (op == Op::neighbor)
+      return program.inputs[imm].bits == program.inputs[0].bits && std::ranges::all_of(operands, is_constant);
+    return op == Op::constant ||
+           ((op == Op::min || op == Op::max) && std::ranges::none_of(operands, is_constant));
+  };
+  return program.inputs[0].bits < 32 && std::ranges::all_of(program.code, ranks);
+}
+
+}  // namespace pf::cuda
