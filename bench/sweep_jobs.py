@@ -1,0 +1,60 @@
+"""A usual and a large use of every op. One that is not listed here is swept with its defaults."""
+
+import itertools
+from pathlib import Path
+
+from pixfuse import _native
+
+BOX = ", ".join(["1/49"] * 49)
+USES = {
+    "bilateral": ["bilateral(5)", "bilateral(15)"],
+    "box": ["box(5)", "box(101)"],
+    "brightness": ["brightness(1.2)"],
+    "center_crop": ["center_crop(3001, 2001)"],
+    "contrast": ["contrast(1.2)"],
+    "correlate": ["correlate(0, 1, 0, 1, -4, 1, 0, 1, 0)", f"correlate({BOX})"],
+    "crop": ["crop(101, 53, 3200, 1800)"],
+    "demosaic": ["demosaic(rggb)"],
+    "dilate": ["dilate(3)", "dilate(101)"],
+    "erode": ["erode(5)", "erode(31)"],
+    "flip": ["flip", "flip(vertical)"],
+    "gamma": ["gamma(2.2)"],
+    "gaussian": ["gaussian(1)", "gaussian(10)"],
+    "generate": ["generate(3840, 2160) { return vec3(uv, 0.5); }"],
+    "hue": ["hue(30)"],
+    "letterbox": ["letterbox(640, 640)"],
+    "lut": ['lut("look.cube")'],
+    "map": ["map(p * p)", "map(at(-1, 0) + at(1, 0) - at(0, -1))"],
+    "matrix": ["matrix(0.9, 0.1, 0, 0.1, 0.8, 0.1, 0, 0.1, 0.9)"],
+    "median": ["median(3)", "median(7)"],
+    "mix": ["input other; mix(other)"],
+    "normalize": ["normalize(0.45, 0.22)"],
+    "over": ["input other; over(other)"],
+    "pad": ["pad(16)"],
+    "pyramid": ["pyramid(4)"],
+    "remap": ["places = in | map(vec2(x + 0.1 * y, y - 0.1 * x)); remap(places)"],
+    "resize": ["resize(1920, 1080)", "resize(224, 224, lanczos)", "resize(scale=1.5)"],
+    "rotate": ["rotate(90, expand=true)", "rotate(30, filter=cubic)"],
+    "saturation": ["saturation(1.2)"],
+    "separable": ["separable([1, 2, 1] / 4)", f"separable([{BOX}])"],
+    "shader": ['shader("plain.glsl", 3840, 2160)'],
+    "swizzle": ['swizzle("bgr")'],
+    "testcard": ["testcard(3840, 2160)"],
+    "to": ["to(f16, planar)"],
+    "warp_affine": ["warp_affine([0.9, 0.2, 10, -0.2, 0.9, 300])"],
+    "warp_perspective": ["warp_perspective([0.9, 0.2, 10, -0.2, 0.9, 300, 0.00002, 0, 1])"],
+}
+
+
+def pipelines(folder: Path) -> list[str]:
+    """Writes the files that they name into `folder`."""
+    steps = [i / 32 for i in range(33)]
+    look = (
+        f"{r**0.8:.6f} {(3 * g + r) / 4:.6f} {b * (1 + g) / 2:.6f}"
+        for b, g, r in itertools.product(steps, repeat=3)
+    )
+    (folder / "look.cube").write_text("\n".join(["LUT_3D_SIZE 33", *look]))
+    (folder / "plain.glsl").write_text(
+        "void mainImage(out vec4 c, vec2 at) { c = vec4(at / iResolution.xy, 0, 1); }"
+    )
+    return [text for name, *_ in _native.registry() for text in USES.get(name, [name])]
