@@ -14,6 +14,9 @@ namespace pf::cuda {
 /// The most that every driver accepts.
 inline constexpr std::size_t max_argument_bytes = 4096;
 
+/// For a block, without asking the driver for more. A list's arguments take the rest of 48 KiB.
+inline constexpr int free_shared_bytes = (48 << 10) - static_cast<int>(max_argument_bytes);
+
 struct alignas(8) Frame {
   std::int32_t width = 0, height = 0;
   std::uint32_t whole_shares = 0;  ///< For a banded filter, its steps.

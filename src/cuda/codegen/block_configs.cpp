@@ -13,9 +13,6 @@ namespace {
 
 using plan::Kernel;
 
-/// A list's arguments take the rest.
-constexpr int free_shared_bytes = max_shared_bytes - static_cast<int>(max_argument_bytes);
-
 /// Where a lane's pixels take several stores, each would write a part of every sector.
 void stage_stores(KernelConfig& config, const Kernel& kernel) {
   for (int i = 0; i < count(kernel.outputs); ++i) {
@@ -52,6 +49,32 @@ KernelConfig banded(const Kernel& kernel, const Alignments& alignments) {
   config.margin = least_alignment < 4 ? config.pixels : 0;
   config.ahead = knob("B_AHEAD", 32);
   config.resident = knob("B_RESIDENT", 512 / config.threads);
+  return config;
+}
+
+KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
+  KernelConfig config = direct_config("pixfuse_enlarge", Skeleton::enlarge, kernel, alignments);
+  config.threads = knob("E_THREADS", 128);
+  config.pixels = knob("E_PIXELS", kernel.filter->channels == 1 ? 8 : 4);
+  config.depth = knob("E_DEPTH", cost(kernel.head) <= 40 ? 8 : 2);
+  config.columns = warp_size * config.pixels;
+  config.resident = knob("E_RESIDENT", 4);
+  if (knob("E_STAGE", 1) != 0) stage_stores(config, kernel);
+  saturate_in_stores(config, kernel);
+  return config;
+}
+
+/// Its lines are as long as the registers and shared memory allow.
+KernelConfig wide(const Kernel& kernel, const Alignments& alignments) {
+  const plan::Filter& filter = *kernel.filter;
+  KernelConfig config = direct_config("pixfuse_wide", Skeleton::wide, kernel, alignments);
+  config.threads = knob("W_THREADS", usual_block_threads);
+  config.rows = knob("W_ROWS", std::min(40 / filter.channels, 16));
+  config.columns = (config.threads + 1 - filter.x.count) / config.rows * config.rows;
+  config.depth = knob("W_DEPTH", 4);
+  config.resident = knob("W_RESIDENT", 2);
+  const int sources = config.rows + filter.y.count - 1 + config.depth;
+  config.block_bytes = 4 * (filter.channels * config.rows * (config.threads + 1) + sources);
   return config;
 }
 
@@ -147,11 +170,28 @@ std::optional<KernelConfig> square(const Kernel& kernel, const Alignments& align
 
 }  // namespace
 
-std::optional<KernelConfig> block_config(const Kernel& kernel, const Alignments& alignments) {
-  if (kernel.filter && kernel.filter->rounding) return banded(kernel, alignments);
-  if (kernel.filter && kernel.filter->is_stencil) return stencil(kernel, alignments);
-  if (kernel.filter || !kernel.inputs.empty() || contains(kernel.head, ir::Op::loop)) return std::nullopt;
-  return square(kernel, alignments);
+std::vector<KernelConfig> block_configs(const Kernel& kernel, const Alignments& alignments) {
+  if (!kernel.filter) {
+    const bool may_suit = kernel.inputs.empty() && !contains(kernel.head, ir::Op::loop);
+    const std::optional<KernelConfig> config = may_suit ? square(kernel, alignments) : std::nullopt;
+    if (config) return {*config};
+    return {};
+  }
+  const plan::Filter& filter = *kernel.filter;
+  if (filter.is_stencil) return {stencil(kernel, alignments)};
+  if (!filter.rounding) return {};
+  if (!filter.x.window || filter.rounding->clamps || filter.channels > 4 || knob("E_OFF", 0) != 0) return {banded(kernel, alignments)};
+  return {enlarge(kernel, alignments), banded(kernel, alignments)};
+}
+
+std::optional<KernelConfig> wide_config(const Kernel& kernel, const Alignments& alignments) {
+  constexpr int most_taps_down = 500, most_instructions = 60;  // Its loops hold the head about 30 times.
+  const plan::Filter& filter = *kernel.filter;
+  const auto is_plain = [](const plan::Taps& taps) { return !taps.window && taps.step == 1; };
+  if (filter.kind != ir::Kind::f32 || !is_plain(filter.x) || !is_plain(filter.y) || filter.channels > 4 ||
+      filter.x.count > 3 * usual_block_threads / 4 || filter.y.count > most_taps_down || cost(kernel.head) > most_instructions || knob("W_OFF", 0) != 0)
+    return std::nullopt;
+  return wide(kernel, alignments);
 }
 
 }  // namespace pf::cuda

@@ -1,4 +1,4 @@
-// The configs of the loops whose blocks have one shape: banded filters, stencils and squares.
+// The configs of the loops whose blocks have one shape.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,10 @@ namespace pf::cuda {
 
 inline constexpr int banded_threads = 128;
 
-/// Nothing if the kernel is for none of them.
-std::optional<KernelConfig> block_config(const plan::Kernel& kernel, const Alignments& alignments);
+/// As `configs_of` gives them. None if the kernel is for other loops.
+std::vector<KernelConfig> block_configs(const plan::Kernel& kernel, const Alignments& alignments);
+
+/// For a filter that has too many taps for a march. Nothing if it needs a tile.
+std::optional<KernelConfig> wide_config(const plan::Kernel& kernel, const Alignments& alignments);
 
 }  // namespace pf::cuda

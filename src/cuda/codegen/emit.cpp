@@ -4,111 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>  // DEVHOOK
-#include <fstream>  // DEVHOOK
-#include <sstream>  // DEVHOOK
 
 #include "cuda/codegen/arguments.hpp"
 #include "cuda/codegen/emit_program.hpp"
+#include "cuda/codegen/skeletons.hpp"
 #include "cuda/codegen/unroll.hpp"
 
 namespace pf::cuda {
 namespace {
-
-constexpr std::string_view basics_cuh =
-#include "basics.cuh.inc"
-    ;
-constexpr std::string_view ports_cuh =
-#include "ports.cuh.inc"
-    ;
-constexpr std::string_view spans_cuh =
-#include "spans.cuh.inc"
-    ;
-constexpr std::string_view taps_cuh =
-#include "taps.cuh.inc"
-    ;
-constexpr std::string_view lanes_cuh =
-#include "lanes.cuh.inc"
-    ;
-constexpr std::string_view dense_cuh =
-#include "dense.cuh.inc"
-    ;
-constexpr std::string_view pointwise_cuh =
-#include "pointwise.cuh.inc"
-    ;
-constexpr std::string_view patch_cuh =
-#include "patch.cuh.inc"
-    ;
-constexpr std::string_view march_cuh =
-#include "march.cuh.inc"
-    ;
-constexpr std::string_view gather_cuh =
-#include "gather.cuh.inc"
-    ;
-constexpr std::string_view tile_cuh =
-#include "tile.cuh.inc"
-    ;
-constexpr std::string_view strip_cuh =
-#include "strip.cuh.inc"
-    ;
-constexpr std::string_view clipped_cuh =
-#include "clipped.cuh.inc"
-    ;
-constexpr std::string_view matrix_cuh =
-#include "matrix.cuh.inc"
-    ;
-constexpr std::string_view weights_cuh =
-#include "weights.cuh.inc"
-    ;
-constexpr std::string_view planes_cuh =
-#include "planes.cuh.inc"
-    ;
-constexpr std::string_view banded_cuh =
-#include "banded.cuh.inc"
-    ;
-constexpr std::string_view stencil_cuh =
-#include "stencil.cuh.inc"
-    ;
-constexpr std::string_view square_cuh =
-#include "square.cuh.inc"
-    ;
-
-struct SkeletonText {
-  std::string_view type;
-  std::vector<std::string_view> files;
-};
-
-SkeletonText text_of(Skeleton skeleton) {
-  switch (skeleton) {
-    case Skeleton::dense: return {"Dense", {dense_cuh}};
-    case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
-    case Skeleton::patch: return {"Patch", {patch_cuh}};
-    case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
-    case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
-    case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
-    case Skeleton::banded: return {"Banded", {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh}};
-    case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}};
-    case Skeleton::square: return {"Square", {square_cuh}};
-    case Skeleton::gather: break;
-  }
-  return {"Gather", {taps_cuh, gather_cuh}};
-}
-
-std::vector<std::string_view> files_for(std::span<const KernelConfig> configs) {
-  std::vector<std::string_view> files{basics_cuh, ports_cuh};
-  for (const KernelConfig& config : configs) {
-    for (const std::string_view file : text_of(config.skeleton).files) {
-      if (std::ranges::count(files, file) == 0) files.push_back(file);
-    }
-  }
-  if (const char* dir = std::getenv("PF_KERNELS")) {  // DEVHOOK
-    for (auto& file : files) for (const auto& e : std::filesystem::directory_iterator(dir)) {  // DEVHOOK
-      std::ifstream in(e.path()); std::stringstream all; all << in.rdbuf();  // DEVHOOK
-      if (all.str().substr(0, 50) == file.substr(file.find("//"), 50)) { file = *new std::string(all.str()); break; }  // DEVHOOK
-    }  // DEVHOOK
-  }  // DEVHOOK
-  return files;
-}
 
 std::string port_type(const plan::Port& port, const Access& access) {
   return fmt::format("Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
@@ -201,6 +104,8 @@ std::string config_sizes(const KernelConfig& config) {
                          config.threads, config.finite, strip_across_quads, strip_down_quads);
     case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, ahead = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.ahead, config.tiles, config.together);
     case Skeleton::stencil: return fmt::format("{}, threads = {}, patch_rows = {}", all, config.threads, config.patch_rows);
+    case Skeleton::enlarge: return fmt::format("{}, threads = {}", all, config.threads);
+    case Skeleton::wide:
     case Skeleton::square: return fmt::format("{}, threads = {}, columns = {}, rows = {}, lanes = {}", all, config.threads, config.columns, config.rows, config.lanes);
     case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, config.strides);
     default: return config.skeleton == Skeleton::gather ? gather : all;
@@ -214,7 +119,9 @@ int resident_blocks(const KernelConfig& config) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
-    case Skeleton::banded: return config.resident;
+    case Skeleton::banded:
+    case Skeleton::enlarge:
+    case Skeleton::wide: return config.resident;
     // To save registers, the assembler would start loads late.
     case Skeleton::march: return config.heavy ? 1 : 0;
     default: return 0;
@@ -235,7 +142,7 @@ extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_
 )",
                      config.name, config_sizes(config), port_list(kernel.inputs, config.inputs),
                      port_list(kernel.outputs, config.outputs), resident_blocks(config),
-                     text_of(config.skeleton).type, listed ? "ArgsList list" : "Args args",
+                     type_name(config.skeleton), listed ? "ArgsList list" : "Args args",
                      listed ? "list.mine()" : "args", config.threads);
 }
 
@@ -260,15 +167,17 @@ struct Program {{
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
                   program_members(kernel, configs.front()));
-  source = fmt::format("#define GATHER {}\n", knob("G_MODE", 0)) + source;  // DEVHOOK
+  if (const char* defs = std::getenv("PF_DEFS")) source = defs + source;  // DEVHOOK
   for (const KernelConfig& config : configs) source += entry_point(kernel, config, listed);
   return source;
 }
 
 std::vector<std::string> emit_modules(const plan::Kernel& kernel, std::span<const KernelConfig> configs,
                                       bool listed) {
-  if (configs.front().skeleton != Skeleton::strip) return {configs.size(), emit(kernel, configs, listed)};
-  return {emit(kernel, configs.first(1), listed), emit(kernel, configs.subspan(1), listed)};
+  if (configs.front().skeleton < Skeleton::strip) return {configs.size(), emit(kernel, configs, listed)};
+  std::vector<std::string> sources;
+  for (const KernelConfig& config : configs) sources.push_back(emit(kernel, {&config, 1}, listed));
+  return sources;
 }
 
 }  // namespace pf::cuda

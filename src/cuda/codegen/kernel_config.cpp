@@ -339,7 +339,7 @@ Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {
-  if (const std::optional<KernelConfig> config = block_config(kernel, alignments)) return {*config};
+  if (std::vector<KernelConfig> configs = block_configs(kernel, alignments); !configs.empty()) return configs;
   if (contains(kernel.head, ir::Op::loop))
     return {direct_config("pixfuse_patch", Skeleton::patch, kernel, alignments)};
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
@@ -347,7 +347,8 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
   if (!kernel.filter) return pointwise(kernel, alignments);
   if (can_strip(kernel, *kernel.filter, alignments))
     return {strip(kernel, *kernel.filter, alignments), tile(kernel, *kernel.filter, alignments)};
-  if (march_pixels(*kernel.filter) == 0) return {tile(kernel, *kernel.filter, alignments)};
+  if (march_pixels(*kernel.filter) == 0 || knob("W_ON", 0) != 0)
+    return {wide_config(kernel, alignments).value_or(tile(kernel, *kernel.filter, alignments))};
   return {march(kernel, *kernel.filter, alignments),
           direct_config("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
@@ -366,7 +367,7 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
 }
 
 ConfigOverride style_of(const KernelConfig& config) {
-  if (config.skeleton == Skeleton::strip) return {Skeleton::tile};
+  if (config.skeleton == Skeleton::strip || config.skeleton == Skeleton::wide) return {Skeleton::tile};
   if (config.skeleton == Skeleton::square) return {Skeleton::pointwise};
   const auto staged = std::ranges::count(config.inputs, true, &Access::staged) +
                       std::ranges::count(config.outputs, true, &Access::staged);

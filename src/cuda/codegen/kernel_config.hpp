@@ -13,7 +13,6 @@ namespace pf::cuda {
 inline constexpr int warp_size = 32;
 inline constexpr int usual_block_threads = 256;
 inline constexpr int max_block_threads = 1024;
-inline constexpr int max_shared_bytes = 48 << 10;  ///< For a block, without asking the driver for more.
 inline constexpr int patch_width = 8;
 inline constexpr int tile_threads = 128;
 inline constexpr int tile_rows = 4;
@@ -33,6 +32,8 @@ enum class Skeleton : std::uint8_t {
   gather,
   strip,
   banded,
+  enlarge,
+  wide,
   stencil,
   square
 };

@@ -28,6 +28,10 @@ std::string work_text(const KernelConfig& config, const Launch& launch) {
   if (config.skeleton == Skeleton::banded)
     return fmt::format("{}x{} pixels a block, summed across and then down as banded matrices",
                        launch.frame.columns, launch.frame.rows);
+  if (config.skeleton == Skeleton::enlarge)
+    return fmt::format("{}x{} pixels a block, summed across and then down in registers", config.columns, launch.frame.rows);
+  if (config.skeleton == Skeleton::wide)
+    return fmt::format("{}x{} pixels a block, in lines of {} sums a thread", config.columns, config.rows, config.rows);
   if (config.skeleton == Skeleton::stencil)
     return fmt::format("patches of {}x{} pixels a thread{}, from shared memory", config.pixels,
                        config.patch_rows, config.pairs ? ", two to a register" : "");

@@ -180,8 +180,8 @@ const Executable::Variant& Executable::variant_for(const Tuning& tuning, const L
   Variant variant{configs_of(kernel_, input.kind.alignments, tuning), {}};
   variant.functions =
       load_functions(*gpu_, variant.configs, emit_modules(kernel_, variant.configs, input.kind.listed));
-  if (variant.configs.front().skeleton == Skeleton::banded)
-    allow_shared_bytes(*gpu_, variant.functions.front(), banded_shared_bytes(gpu_->specs()));
+  if (variant.configs.back().skeleton == Skeleton::banded)
+    allow_shared_bytes(*gpu_, variant.functions.back(), banded_shared_bytes(gpu_->specs()));
   if (input.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
   const std::unique_lock writing(mutex_);
   return variants_.try_emplace(key, std::move(variant)).first->second;

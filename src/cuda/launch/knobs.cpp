@@ -118,7 +118,7 @@ std::vector<Setting> settings_of(Knob knob, const Executable& kernel, Executable
 std::optional<Tuning> with_block(Block block, const Executable& kernel, Executable::Jobs jobs,
                                  const Tuning& base) {
   const KernelConfig config = kernel.outcome(base, jobs)->config;
-  if (config.skeleton == Skeleton::banded || config.skeleton == Skeleton::stencil) return std::nullopt;
+  if (style_of(config).skeleton > Skeleton::strip) return std::nullopt;
   if (style_of(config).skeleton != Skeleton::tile || block.x % warp_size == 0) {
     if (const Tuning tuning = holding(block, base, config); kernel.outcome(tuning, jobs)) return tuning;
   }

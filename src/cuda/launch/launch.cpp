@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.hpp"
 #include "cuda/launch/banded.hpp"
+#include "cuda/launch/enlarge.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -199,6 +200,8 @@ int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> conf
     suits = height == 1 && work.job.batch == 1 && work.width / configs.front().pixels <= INT32_MAX;
   } else if (configs.front().skeleton == Skeleton::strip) {
     suits = suits_strips(*kernel.filter, configs.front(), work, gpu);
+  } else if (configs.front().skeleton == Skeleton::enlarge) {
+    suits = suits_enlarge(*kernel.filter, work);
   } else if (kernel.filter) {
     suits = width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
             all_ports(kernel, work.job, has_narrow_pitch);
@@ -210,9 +213,7 @@ int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> conf
 
 bool takes(const KernelConfig& config, Block block) {
   if (block.x < 1 || block.y < 1 || block.x > config.threads / block.y) return false;
-  if (block.x * block.y / warp_size * config.stage_bytes >
-      max_shared_bytes - static_cast<int>(max_argument_bytes))
-    return false;
+  if (block.x * block.y / warp_size * config.stage_bytes > free_shared_bytes) return false;
   if (has_fixed_block(config)) return block == Block{config.threads, 1};
   if (block.y > 1 && (config.skeleton == Skeleton::dense || config.skeleton == Skeleton::march)) return false;
   const bool lanes_meet = config.skeleton == Skeleton::march || config.stage_bytes > 0 || config.strides;
@@ -260,9 +261,11 @@ Launch choose_launch(const plan::Kernel& kernel, const KernelConfig& config, Blo
   } else if (config.skeleton == Skeleton::patch) {
     launch.frame.rows = warp_size / patch_width;
     launch.grid_x = ceil_div(int64_t{ceil_div(box.width(), patch_width)} * warp_size, block.x);
-  } else if (config.skeleton == Skeleton::stencil || config.skeleton == Skeleton::square) {
+  } else if (config.columns > 0) {
+    const bool is_on_grid = config.skeleton == Skeleton::stencil || config.skeleton == Skeleton::enlarge;
+    launch.grid_x = ceil_div(box.width() + (is_on_grid ? box.left % config.columns : 0), config.columns);
     launch.frame.rows = config.rows;
-    launch.grid_x = ceil_div(box.width() + (kernel.filter ? box.left % config.columns : 0), config.columns);
+    if (config.skeleton == Skeleton::enlarge) shape_enlarge(launch, *kernel.filter, config, resources, work, gpu);
   } else if (config.skeleton == Skeleton::banded) {
     shape_banded(launch, *kernel.filter, config, resources, work, gpu);
   } else if (!kernel.filter) {

@@ -87,6 +87,10 @@ template <class Byte>
 Byte* step_on(Byte* from, int steps, int bytes) {
   return from + wide_product(steps, bytes);
 }
+inline int add_two_products(unsigned weights, unsigned bytes, bool high, int sum) {
+  const int pair = static_cast<int>(high ? bytes >> 16 : bytes & 0xFFFF);
+  return sum + static_cast<short>(weights) * (pair & 0xFF) + (static_cast<int>(weights) >> 16) * (pair >> 8);
+}
 inline unsigned opaque(unsigned value) { return value; }
 inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
 

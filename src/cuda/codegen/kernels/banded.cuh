@@ -127,6 +127,9 @@ struct Banded {
     }
     writers.each([&](auto& writer, int plane, int) {
       plane += Config::Inputs::planes;
+#if NOSTORE
+      if (writer.template packed<4>(0) + writer.template packed<4>(1) * 77 + writer.template packed<4>(writer.samples - 1) * 99 != 0x12345678) return;
+#endif
       writer.finish(step_on(args.row(plane, y), x, writer.pixel_bytes), args.planes[plane].pitch, across.begin - x,
                     across.end - x, down.end - y, shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
     });

@@ -147,6 +147,16 @@ INLINE u32 round_byte(float v) {
   return __float_as_uint(fminf(fmaxf(v, 0.f), 255.f) + 0x1p23f) & 0xFF;
 #endif
 }
+// Adds the products of the two signed halves of `weights` with the low two of `bytes`, or with the high two.
+INLINE int add_two_products(u32 weights, u32 bytes, bool high, int sum) {
+#if __CUDA_ARCH__ >= 610
+  if (!high) asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  if (high) asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  return sum;
+#else
+  return sum + short(weights) * u8(bytes >> 16 * high) + (int(weights) >> 16) * u8(bytes >> (16 * high + 8));
+#endif
+}
 // Keeps the compiler from working the value out again wherever it is used.
 INLINE u32 opaque(u32 value) {
   asm volatile("" : "+r"(value));

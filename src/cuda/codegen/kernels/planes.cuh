@@ -102,6 +102,9 @@ struct Planes {
   // Starts the first loads of the rows from `top` on. Those from `bottom` on need not exist, and repeat the last.
   INLINE void start(const auto& args, int top, int bottom) {
     y = min(top + row(), bottom - 1);
+#if NOLOAD
+    y = row();
+#endif
     if (!Y::is_window && (top < 0 || top + 16 > args.frame.height)) y = Y::source(y, args.frame.height);
     fetch(args, inner_left + share() * pixels);
     if (share() < edges()) fetch_edge(args, share(), edge);

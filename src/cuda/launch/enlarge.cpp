@@ -1,0 +1,54 @@
+// It mirrors how kernels/enlarge.cuh lays out shared memory.
+#include "cuda/launch/enlarge.hpp"
+
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::cuda {
+namespace {
+
+constexpr int most_short_taps = 4;
+
+/// See ir::Window::stride, which has been rounded to an f32 too.
+int sources_under(const Spacing& axis, int outputs) {
+  return static_cast<int>(axis.stride * (outputs - 1)) + 3 + most_short_taps;
+}
+
+}  // namespace
+
+bool suits_enlarge(const plan::Filter& filter, const Work& work) {
+  const auto suits = [&](const plan::Taps& taps, int size) {
+    const Spacing axis(taps, work.job);
+    return axis.reach <= most_short_taps && axis.stride <= knob("E_STRIDE", 1) && size >= most_short_taps;
+  };
+  const auto is_near = [](const device::Plane& plane) { return std::abs(plane.pitch) <= INT32_MAX; };
+  return suits(filter.x, work.job.source.width) && suits(filter.y, work.job.source.height) && std::ranges::all_of(work.job.inputs, is_near);
+}
+
+void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfig& config,
+                   const Resources& resources, const Work& work, const Specs& gpu) {
+  constexpr int window_bytes = 20, start_in_rows = 12;
+  const int warps = config.threads / warp_size;
+  const int staged = launch.shared_bytes;
+  const int pitch = 4 * sources_under({filter.x, work.job}, config.columns);
+  const auto bytes = [&](int rows) {
+    return staged + window_bytes * (config.columns + rows) + pitch * sources_under({filter.y, work.job}, rows);
+  };
+
+  // Each warp sums a few rows across that its neighbour does too, which favours tall blocks. Within that, fill whole waves.
+  const std::int64_t side_by_side = launch.grid_x * work.job.batch * work.list_size;
+  int best = warps;
+  std::int64_t least = INT64_MAX;
+  for (int rows = 4 * warps; rows <= 64 * warps && bytes(rows) <= free_shared_bytes; rows += 2 * warps) {
+    launch.shared_bytes = bytes(rows);
+    const int resident = std::max(resident_warps(launch, resources, gpu) / warps, 1);
+    const std::int64_t each = ceil_div<std::int64_t>(side_by_side * ceil_div(work.box.height(), rows), gpu.multiprocessors);
+    const std::int64_t time = round_up<std::int64_t>(std::max<std::int64_t>(each, 4), std::min(resident, 4)) * (rows / warps + start_in_rows) * 12 / std::min(resident, 4);
+    if (time < least) std::tie(least, best) = std::pair(time, rows);
+  }
+  launch.frame.rows = knob("E_ROWS", best);
+  launch.shared_bytes = bytes(launch.frame.rows);
+}
+
+}  // namespace pf::cuda
