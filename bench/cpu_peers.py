@@ -136,18 +136,17 @@ def main() -> None:
 
     machine = describe_machine(args.threads)
     print("Milliseconds;", ", ".join(f"{key} {value}" for key, value in machine.items()))
-    print(f"\n| Row | {' | '.join(CONTENDERS)} | Over the peer | Target |")
-    print(f"|---|{'--:|' * (len(CONTENDERS) + 2)}")
+    print(f"\n| Row | {' | '.join(CONTENDERS)} | Over the quickest peer |")
+    print(f"|---|{'--:|' * (len(CONTENDERS) + 1)}")
     results = []
     for row in rows:
         contenders = contenders_for(row, args.threads)
         check(row, contenders)
         times = milliseconds(contenders, args.rounds)
-        ratio = times["pixfuse"] / times[row.peer]
+        ratio = times["pixfuse"] / min(times[name] for name in times.keys() - {"pixfuse", "copy"})
         cells = [three_digits(times[name]) if name in times else "" for name in CONTENDERS]
-        verdict = "" if row.target is None else f"{row.target}{', missed' if ratio > row.target else ''}"
-        print(f"| {row.name} | {' | '.join(cells)} | {ratio:.2f} | {verdict} |", flush=True)
-        results.append({"name": row.name, "milliseconds": times, "peer": row.peer, "target": row.target})
+        print(f"| {row.name} | {' | '.join(cells)} | {ratio:.2f} |", flush=True)
+        results.append({"name": row.name, "milliseconds": times})
     if args.json:
         args.json.write_text(json.dumps({"machine": machine, "rows": results}, indent=1) + "\n")
 

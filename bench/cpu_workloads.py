@@ -17,6 +17,7 @@ M = np.array(
 )
 MEAN, STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 LUMA = np.array([0.299, 0.587, 0.114])
+GAMMA = np.rint(255 * (np.arange(256) / 255) ** (1 / 2.2)).astype(np.uint8)
 BINOMIAL = np.array([1, 4, 6, 4, 1])
 SHARPEN = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
 # For each channel, the bits of the f16 that each code is normalized to.
@@ -48,8 +49,6 @@ class Workload:
     in_opencv: Callable[[Calls, Array], Array]
     in_libvips: Callable[[Any], Any] | None = None
     in_pillow: Callable[[Image.Image], Image.Image | Array] | None = None
-    target: float | None = None  # The most time that pixfuse may take, as a share of `peer`'s.
-    peer: str = "OpenCV"
     dtype: type = np.uint8
     options: pf.Options = field(default_factory=pf.Options)
     spare_columns: int = 0  # After each row of pixfuse's output.
@@ -64,11 +63,9 @@ def planes_of(call: Calls, image: Array) -> Array:
 
 
 def opencv_grade(call: Calls, image: Array) -> Array:
-    graded = call(cv2.transform, call(cv2.multiply, image, (1 / 255,) * 4, dtype=cv2.CV_32F), M)
-    cv2.threshold(graded, 0, 0, cv2.THRESH_TOZERO, graded)
-    cv2.threshold(graded, 1, 0, cv2.THRESH_TRUNC, graded)
-    gray = call(cv2.cvtColor, call(cv2.pow, graded, 1 / 2.2), cv2.COLOR_RGB2GRAY)
-    return call(cv2.convertScaleAbs, call(cv2.pyrDown, gray), alpha=255)
+    """Each call rounds to 8 bits, and the first clamps as it does so."""
+    graded = call(cv2.LUT, call(cv2.transform, image, M), GAMMA)
+    return call(cv2.pyrDown, call(cv2.cvtColor, graded, cv2.COLOR_RGB2GRAY))
 
 
 def opencv_detect(call: Calls, frame: Array) -> Array:
@@ -97,8 +94,8 @@ def binomial(image: Any, precision: str) -> Any:
 
 
 def vips_grade(image: Any) -> Any:
-    graded = image.recomb((M / 255).tolist()).clamp() ** (1 / 2.2)
-    return binomial(graded.recomb([(255 * LUMA).tolist()]), "float").subsample(2, 2).cast("uchar")
+    graded = image.recomb(M.tolist()).cast("uchar").maplut(pyvips.Image.new_from_array(GAMMA[None]))
+    return binomial(graded.recomb([LUMA.tolist()]).cast("uchar"), "integer").subsample(2, 2)
 
 
 def vips_classify(image: Any) -> Any:
@@ -124,7 +121,7 @@ def pillow_sharpen(image: Image.Image) -> Image.Image:
     return ImageEnhance.Color(sharp).enhance(1.2).point([round(1.1 * v - 12.75) for v in range(256)] * 4)
 
 
-def matrix(name: str, height: int, width: int, target: float | None = None) -> Workload:
+def matrix(name: str, height: int, width: int) -> Workload:
     of_bgr = M[::-1, ::-1].copy()
     return Workload(
         name,
@@ -133,12 +130,11 @@ def matrix(name: str, height: int, width: int, target: float | None = None) -> W
         lambda call, x: call(cv2.transform, x, of_bgr),
         lambda x: x.recomb(of_bgr.tolist()).cast("uchar"),
         lambda x: x.convert("RGB", tuple(np.pad(of_bgr, ((0, 0), (0, 1))).ravel())),
-        target,
         options={"order": "bgr"},
     )
 
 
-def gray(name: str, height: int, width: int, target: float | None = None) -> Workload:
+def gray(name: str, height: int, width: int) -> Workload:
     return Workload(
         name,
         "gray",
@@ -146,18 +142,16 @@ def gray(name: str, height: int, width: int, target: float | None = None) -> Wor
         lambda call, x: call(cv2.cvtColor, x, cv2.COLOR_RGBA2GRAY),
         lambda x: x.recomb([[*LUMA.tolist(), 0]]).cast("uchar"),
         lambda x: x.convert("L"),
-        target,
     )
 
 
-def pyrdown(side: int, target: float | None = None) -> Workload:
+def pyrdown(side: int) -> Workload:
     return Workload(
         f"pyrdown-{side}",
         "pyrdown",
         (side, side),
         lambda call, x: call(cv2.pyrDown, x),
         lambda x: binomial(x, "float").subsample(2, 2),
-        target=target,
         dtype=np.float32,
     )
 
@@ -165,7 +159,7 @@ def pyrdown(side: int, target: float | None = None) -> Workload:
 def workloads() -> list[Workload]:
     norm = f"normalize(mean={MEAN.tolist()}, std={STD.tolist()}) | to(f16, planar)"
     return [
-        matrix("matrix-1080p", 1080, 1920, 0.7),
+        matrix("matrix-1080p", 1080, 1920),
         matrix("matrix-8k", 4320, 7680),
         Workload(
             "negate",
@@ -174,23 +168,21 @@ def workloads() -> list[Workload]:
             lambda call, x: call(cv2.subtract, 255, x),
             lambda x: x.linear(-1, 255).cast("int"),
             lambda x: x.point(lambda v: v * -1 + 255),
-            0.7,
             dtype=np.int32,
         ),
         gray("gray-557x313", 313, 557),
-        gray("gray-4k", 2160, 3840, 1.0),
+        gray("gray-4k", 2160, 3840),
         Workload(
             "pack",
             "to(u8, bgra)",
             (1080, 1920, 3),
             lambda call, x: call(cv2.cvtColor, call(cv2.convertScaleAbs, x, alpha=255), cv2.COLOR_RGB2BGRA),
             lambda x: x.recomb((255 * np.eye(3)[::-1]).tolist()).cast("uchar").bandjoin(255),
-            target=0.5,
             dtype=np.float32,
             spare_columns=64,
         ),
         pyrdown(1024),
-        pyrdown(8192, 1.0),
+        pyrdown(8192),
         Workload(
             "blur",
             "separable([1, 4, 6, 4, 1] / 16)",
@@ -198,7 +190,6 @@ def workloads() -> list[Workload]:
             lambda call, x: call(cv2.GaussianBlur, x, (5, 5), 0),
             lambda x: binomial(x, "integer"),
             lambda x: x.filter(ImageFilter.Kernel((5, 5), np.outer(BINOMIAL, BINOMIAL).ravel().tolist())),
-            1.0,
         ),
         Workload(
             "grade",
@@ -206,14 +197,12 @@ def workloads() -> list[Workload]:
             (2160, 3840, 3),
             opencv_grade,
             vips_grade,
-            target=0.17,
         ),
         Workload(
             "detect",
             f"letterbox(640, 640, filter=linear, antialias=false, fill=114/255) | {norm}",
             (1620, 1920),
             opencv_detect,
-            target=1.0,
             options={"format": "nv12 bt601 nearest"},
         ),
         Workload(
@@ -223,16 +212,15 @@ def workloads() -> list[Workload]:
             lambda call, x: planes_of(call, call(cv2.resize, x, (224, 224), interpolation=cv2.INTER_AREA)),
             vips_classify,
             pillow_classify,
-            1.0,
-            "libvips",
         ),
         *everyday_workloads(),
+        *single_calls(),
     ]
 
 
 def everyday_workloads() -> list[Workload]:
     """Unlike the others and each other, to show that nothing is tuned to one job."""
-    rows = [
+    return [
         Workload(
             "sharpen",
             "sharpen | saturation(1.2) | contrast(1.1)",
@@ -274,6 +262,21 @@ def everyday_workloads() -> list[Workload]:
             options={"format": "nv12 bt601 nearest"},
         ),
     ]
-    for row in rows:
-        row.target = 1.0
-    return rows
+
+
+def single_calls() -> list[Workload]:
+    """One 8-bit call of OpenCV's on a 4K frame, which leaves pixfuse nothing to fuse."""
+
+    def row(name: str, text: str, function: Any, *args: object) -> Workload:
+        return Workload(name, text, (2160, 3840, 3), lambda call, x: call(function, x, *args))
+
+    return [
+        row("flip", "flip", cv2.flip, 1),
+        row("halve", "resize(1920, 1080, like=opencv)", cv2.resize, (1920, 1080)),
+        row("gaussian-1.5", "gaussian(1.5, 5)", cv2.GaussianBlur, (11, 11), 1.5),
+        row("gaussian-3", "gaussian(3, 9)", cv2.GaussianBlur, (19, 19), 3),
+        row("erode-3", "erode(3)", cv2.erode, np.ones((3, 3), np.uint8)),
+        row("erode-31", "erode(31)", cv2.erode, np.ones((31, 31), np.uint8)),
+        row("median-5", "median(5, border=replicate)", cv2.medianBlur, 5),
+        row("bilateral", "bilateral(5, 50/255, 3)", cv2.bilateralFilter, 5, 50, 3),
+    ]
