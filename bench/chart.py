@@ -1,70 +1,125 @@
-"""Draws the README's chart from the benchmarks' results.
+"""Draws the README's chart as SVG: each everyday job and each row of the sweep, as times a copy.
 
-    python bench/chart.py bench/results/gpu.json bench/results/cpu.json docs/images/speed.svg
-
-It needs matplotlib.
+bench/tables.py calls it. It needs no package, so that a test can draw the very same bytes.
 """
 
-import json
-import sys
-from pathlib import Path
-from typing import Any, TypeAlias
+import math
+import statistics
+from dataclasses import dataclass
+from html import escape
+from typing import Any
 
-import matplotlib
-from matplotlib.figure import Figure
+Row = dict[str, Any]
 
-Times: TypeAlias = dict[str, dict[str, float]]  # By row, and then by contender.
-
-LABELS = {
-    "matrix-1080p": "Colour matrix, 1080p",
-    "negate": "Negate, 19M integers",
-    "gray-4k": "Grey, 4K",
-    "pack": "Floats to BGRA, 1080p",
-    "pyrdown-8192": "pyrdown, 8192² floats",
-    "blur": "5x5 blur, 4K",
-    "grade": "Matrix, gamma, grey, pyrdown",
-    "detect": "NV12 to a detector's tensor",
-    "classify": "RGB to a classifier's tensor",
-}
-INK, BAR, FAINT = "#24292f", "#2f6fde", "#8c959f"
+WIDTH, TOP, BOTTOM, LINE = 920, 66, 34, 17
+INK, FAINT, GRID, OURS, THEIRS = "#24292f", "#57606a", "#d8dee4", "#2f6fde", "#c4570a"
+TIMES = "\N{MULTIPLICATION SIGN}"
 
 
-def draw_panel(axes: Any, title: str, times: Times, peers: list[str]) -> None:
-    """A bar is the time of the quickest of the peers, over pixfuse's, on a logarithmic scale."""
-    gains, notes = [], []
-    for row in LABELS:
-        peer = min((name for name in peers if name in times[row]), key=times[row].__getitem__)
-        gains.append(times[row][peer] / times[row]["pixfuse"])
-        notes.append(f"{gains[-1]:.1f}\N{MULTIPLICATION SIGN}" + (f" {peer}" if peer != peers[0] else ""))
-    bars = axes.barh(list(LABELS.values()), [gain - 1 for gain in gains], left=1, color=BAR, height=0.62)
-    axes.bar_label(bars, notes, padding=3)
-    axes.axvline(1, color=FAINT, linewidth=1)
-    axes.set_title(title, loc="left", fontsize="medium", fontweight="bold")
-    axes.set(xscale="log", xlim=(min(1, *gains) / 1.05, 150))
-    axes.set_xticks([1, 10, 100], ["1", "10", "100"])
-    axes.tick_params(which="both", length=0)
-    axes.spines[:].set_visible(False)
+def over_copy(row: Row, contender: str = "pixfuse") -> float:
+    return float(row[contender] / row["copy"])
 
 
-def main(gpu_file: str, cpu_file: str, picture: str) -> None:
-    gpu, cpu = (json.loads(Path(file).read_text()) for file in (gpu_file, cpu_file))
-    gpu_times = {
-        row["name"]: {name: score["microseconds"] for name, score in row["contenders"].items()}
-        for row in gpu["rows"]
+def by_format(sweep: list[Row]) -> dict[str, list[Row]]:
+    """The rows of each format, worst first."""
+    rows = sorted(sweep, key=over_copy, reverse=True)
+    return {
+        name: [it for it in rows if it["format"] == name] for name in sorted({it["format"] for it in rows})
     }
-    cpu_times = {row["name"]: row["milliseconds"] for row in cpu["rows"]}
-
-    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "text.color": INK})
-    figure = Figure(figsize=(9.5, 3.4), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    draw_panel(left, "On an H100, times as fast as NPP", gpu_times, ["npp"])
-    title = f"On {cpu['machine']['threads']} cores, times as fast as OpenCV"
-    draw_panel(right, title, cpu_times, ["OpenCV", "libvips", "Pillow"])
-    left.invert_yaxis()
-    figure.savefig(picture, metadata={"Date": None})
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+def shorten(pipeline: str, most: int) -> str:
+    words = " ".join(pipeline.split())
+    return words if len(words) <= most else words[: most - 1].rstrip() + "…"
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", color: str = INK, more: str = "") -> str:
+    place = f'x="{x:.1f}" y="{y + 4:.1f}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{color}"{more}>{escape(words)}</text>'
+
+
+def line(x1: float, y1: float, x2: float, y2: float, color: str, width: int = 1) -> str:
+    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{color}" stroke-width="{width}"/>'
+
+
+def dot(x: float, y: float, radius: float = 4, paint: str = f'fill="{OURS}"') -> str:
+    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" {paint}/>'
+
+
+def ring(x: float, y: float) -> str:
+    return dot(x, y, paint=f'fill="none" stroke="{THEIRS}" stroke-width="1.5"')
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Its axis is logarithmic, and reaches a little past the ratios on either side."""
+
+    left: int
+    right: int
+    bottom: int
+    least: float
+    most: float
+
+    def x(self, ratio: float) -> float:
+        low, high = min(self.least, 1) / 1.15, self.most * 1.15
+        return self.left + (self.right - self.left) * math.log(ratio / low) / math.log(high / low)
+
+    def axis(self) -> list[str]:
+        shapes = []
+        for tick in (digit * 10.0**power for power in range(-1, 5) for digit in (1, 2, 5)):
+            if self.left <= (x := self.x(tick)) <= self.right:
+                shapes.append(line(x, TOP, x, self.bottom, FAINT if tick == 1 else GRID))
+                shapes.append(text(x, self.bottom + 12, f"{tick:g}{TIMES}", "middle", FAINT))
+        return shapes
+
+
+def draw_everyday(rows: list[Row], bottom: int) -> list[str]:
+    ratios = [over_copy(row, name) for row in rows for name in ("pixfuse", "CV-CUDA") if name in row]
+    panel = Panel(150, 450, bottom, min(ratios), max(ratios))
+    shapes = [text(12, 48, "Everyday 8-bit jobs", more=' font-weight="bold"'), *panel.axis()]
+    shapes += [dot(290, 48), text(299, 48, "pixfuse"), ring(370, 48), text(379, 48, "CV-CUDA")]
+    for number, row in enumerate(sorted(rows, key=over_copy, reverse=True)):
+        y, x = TOP + (number + 0.5) * (bottom - TOP) / len(rows), panel.x(over_copy(row))
+        shapes += [text(12, y, row["name"]), text(144, y, f"{over_copy(row):.1f}", "end", OURS)]
+        if "CV-CUDA" in row:
+            theirs = panel.x(over_copy(row, "CV-CUDA"))
+            shapes += [line(x, y, theirs, y, GRID), ring(theirs, y)]
+        shapes.append(dot(x, y))
+    return shapes
+
+
+def draw_sweep(sweep: list[Row], bottom: int) -> list[str]:
+    ratios = [over_copy(row) for row in sweep]
+    panel = Panel(490, WIDTH - 16, bottom, min(ratios), max(ratios))
+    shapes = [text(panel.left, 48, "Every op on 4K images", more=' font-weight="bold"'), *panel.axis()]
+    shapes += [dot(720, 48, 2.5), text(727, 48, "one use of an op")]
+    shapes += [line(845, 42, 845, 54, INK, 2), text(852, 48, "median")]
+    formats = by_format(sweep)
+    height = (bottom - TOP) / len(formats)
+    for number, (name, rows) in enumerate(formats.items()):
+        top = TOP + number * height
+        worst = f"worst: {shorten(rows[0]['pipeline'], 32)}, {over_copy(rows[0]):.1f}{TIMES}"
+        shapes += [text(panel.left, top + 9, name), text(panel.right, top + 9, worst, "end", FAINT)]
+        for rank, row in enumerate(rows):
+            y = top + 24 + (height - 36) * (rank * 0.618 % 1)  # The golden ratio keeps neighbours apart.
+            shapes.append(dot(panel.x(over_copy(row)), y, 2.5, f'fill="{OURS}" opacity="0.6"'))
+        median = panel.x(statistics.median(map(over_copy, rows)))
+        shapes.append(line(median, top + 20, median, top + height - 8, INK, 2))
+    return shapes
+
+
+def draw(gpu: str, everyday: list[Row], sweep: list[Row]) -> str:
+    bottom = TOP + LINE * max(len(everyday), 20)
+    size = f'width="{WIDTH}" height="{bottom + BOTTOM}"'
+    title = f"Time on an {gpu}, over that of a copy of as many bytes. Less is better."
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {WIDTH} {bottom + BOTTOM}"'
+            ' font-family="sans-serif" font-size="12">',
+            f'<rect {size} fill="white"/>',
+            text(12, 18, title, more=' font-size="14"'),
+            *draw_everyday(everyday, bottom),
+            *draw_sweep(sweep, bottom),
+            "</svg>\n",
+        ]
+    )

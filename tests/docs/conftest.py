@@ -19,6 +19,7 @@ PICTURES = """card.png logo.png paper.jpg photo.jpg photo.png new/a.png old/a.pn
               photos/a.jpg photos/trip/b.jpg scans/a.tif"""
 TEXTS = {
     "dev": '#!/bin/sh\nexec pixfuse "$@"\n',  # The program is built already.
+    "look.cube": "LUT_1D_SIZE 2\n0.1 0 0\n1 1 0.9\n",
     "sea.glsl": "void mainImage(out vec4 color, in vec2 at) { color = vec4(at / iResolution.xy, iTime, 1); }",
 }
 

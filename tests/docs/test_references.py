@@ -79,3 +79,18 @@ def test_a_recipe_names_each_source_file_that_knows_its_example(heading: str, wo
     }
     assert knowing
     assert {name for name in knowing if f"`{name}`" not in recipe} == set()
+
+
+def test_the_architecture_names_only_source_files_that_exist() -> None:
+    names = {path.name for top in ("cli", "python", "src") for path in (ROOT / top).rglob("*.*")}
+    named = {span.content for span in spans(ROOT / "docs/architecture.md", "code_inline")}
+    assert {name for name in named if re.fullmatch(r"\w+\.(cpp|hpp|cuh|py)", name)} - names == set()
+
+
+def test_the_architecture_has_a_row_for_each_folder_and_each_cuda_loop() -> None:
+    page = (ROOT / "docs/architecture.md").read_text()
+    folders = [path.name for path in (ROOT / "src").iterdir() if path.is_dir()]
+    assert [name for name in folders if f"\n| `src/{name}" not in page] == []
+    config = (ROOT / "src/cuda/codegen/kernel_config.hpp").read_text()
+    loops = re.findall(r"\w+", config.split("enum class Skeleton")[1].split("{")[1].split("}")[0])
+    assert [name for name in loops if f"\n| `{name}` |" not in page] == []

@@ -1,0 +1,294 @@
+"""Writes the manual's tables of figures and the README's chart, from the files in bench/results.
+
+    python bench/tables.py [--check]
+
+It fills in what lies between `<!-- figures: NAME -->` and `<!-- end of figures -->` on each page. NAME is
+one of the functions in BLOCKS, or an entry of recorded.json.
+"""
+
+import argparse
+import json
+import math
+import re
+import statistics
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import chart
+from chart import TIMES, Row, over_copy
+
+ROOT = Path(__file__).absolute().parents[1]
+RESULTS = ROOT / "bench/results"
+MARKED = re.compile(r"(<!-- figures: (\S+) -->\n).*?(<!-- end of figures -->)", re.DOTALL)
+
+HEADLINES = {
+    "matrix-1080p": "Colour matrix, 1080p",
+    "pyrdown-8192": "`pyrdown`, 8192x8192 f32",
+    "blur": "5x5 blur, 4K",
+    "grade": "Matrix, gamma, grey and `pyrdown`, 4K",
+    "detect": "NV12 1080p to a detector's tensor",
+    "classify": "RGB 1080p to a classifier's tensor",
+}
+PIXEL_CODE = ("invert", "map-invert", "raytracer", "mandelbrot")
+WORST_ROWS = 20
+
+
+def load(name: str) -> Any:
+    return json.loads((RESULTS / f"{name}.json").read_text())
+
+
+def figure(number: float | None) -> str:
+    """Three digits, and nothing for a contender that did not run."""
+    if number is None:
+        return ""
+    return f"{number:,.{max(2 - math.floor(math.log10(float(f'{number:.3g}'))), 0)}f}"
+
+
+def ours(number: float) -> str:
+    return f"**{figure(number)}**"
+
+
+def ratio(time: float | None, other: float | None) -> str:
+    if time is None or other is None:
+        return ""
+    return figure(time / other) if time > other else f"{time / other:.2f}"
+
+
+def code(pipeline: str) -> str:
+    return f"`{chart.shorten(pipeline, 48)}`"
+
+
+def table(caption: str, columns: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> str:
+    """The first `words` columns hold words, and the others numbers."""
+    head, *body = ("| " + " | ".join(it.replace("|", r"\|") for it in row) + " |" for row in (columns, *rows))
+    rule = "|" + "---|" * words + "--:|" * (len(columns) - words)
+    return "\n".join([caption, "", head, rule, *body]).lstrip()
+
+
+def gpu_name(results: str) -> str:
+    return str(load(results)["description"].split(",")[0])
+
+
+def gpu_times() -> dict[str, dict[str, float]]:
+    """By row and contender, without those whose result was wrong."""
+    return {
+        row["name"]: {
+            name: it["microseconds"] for name, it in row["contenders"].items() if "problem" not in it
+        }
+        for row in load("gpu")["rows"]
+    }
+
+
+def cpu_times() -> dict[str, dict[str, float]]:
+    return {row["name"]: row["milliseconds"] for row in load("cpu")["rows"]}
+
+
+def headlines() -> str:
+    on_gpu, on_cpu, machine = gpu_times(), cpu_times(), load("cpu")["machine"]
+    model = gpu_name("gpu").split()[1]
+    columns = [
+        "Job",
+        f"{model}, µs",
+        "A copy",
+        "NPP",
+        f"{machine['threads']} cores, ms",
+        f"OpenCV {machine['OpenCV']}",
+    ]
+    rows = []
+    for name, words in HEADLINES.items():
+        cells = [ours(on_gpu[name]["pixfuse"]), *(figure(on_gpu[name].get(it)) for it in ("copy", "npp"))]
+        rows.append([words, *cells, ours(on_cpu[name]["pixfuse"]), figure(on_cpu[name].get("OpenCV"))])
+    return table("", columns, rows)
+
+
+def behind_opencv() -> str:
+    ratios = {name: it["pixfuse"] / it["OpenCV"] for name, it in cpu_times().items() if "OpenCV" in it}
+    worst = max(ratios, key=ratios.__getitem__)
+    return (
+        f"On a CPU, OpenCV is faster on {sum(it > 1 for it in ratios.values())} of "
+        f"[the {len(ratios)} jobs](docs/performance.md#on-a-cpu) that we time.\n"
+        f"On the worst, `{worst}`, pixfuse takes {ratios[worst]:.1f} times as long."
+    )
+
+
+def gpu() -> str:
+    description = load("gpu")["description"]
+    rows = [
+        [
+            name,
+            ours(times["pixfuse"]),
+            *(figure(times.get(it)) for it in ("copy", "naive", "hand", "npp")),
+            ratio(times["pixfuse"], times["copy"]),
+        ]
+        for name, times in gpu_times().items()
+        if name not in PIXEL_CODE and not re.search("-odd-|-stray-", name)
+    ]
+    caption = f"These are microseconds on an {gpu_name('gpu')}, with {description.split(', ')[-1]}."
+    return table(caption, ["Row", "pixfuse", "Copy", "Naive", "Hand", "NPP", f"{TIMES} copy"], rows)
+
+
+def misaligned() -> str:
+    ratios = {row["name"]: row["over_baseline"] for row in load("gpu")["rows"]}
+    names = [name.removesuffix("-odd-pitch") for name in ratios if name.endswith("-odd-pitch")]
+    rows = [[name, *(f"{ratios[f'{name}-odd-{it}']:.2f}" for it in ("pitch", "crop"))] for name in names]
+    return table("", ["Row", "Odd pitch", "Odd crop"], rows)
+
+
+def pixel_code() -> str:
+    times = gpu_times()
+    beside = {"map-invert": ("The op `invert`", times["invert"]["pixfuse"])}
+    beside |= {name: ("The same arithmetic in CUDA", times[name]["hand"]) for name in PIXEL_CODE[2:]}
+    rows = [
+        [name, words, ours(times[name]["pixfuse"]), figure(other), ratio(times[name]["pixfuse"], other)]
+        for name, (words, other) in beside.items()
+    ]
+    return table("", ["Row", "Beside", "pixfuse, µs", "The other", "Ratio"], rows, words=2)
+
+
+def stray_double() -> str:
+    times = gpu_times()
+    names = [name for name in times if f"{name}-stray-double" in times]
+    rows = [[name, ratio(times[f"{name}-stray-double"]["hand"], times[name]["hand"])] for name in names]
+    columns = ["Hand-written kernel", f"Time with doubles over time with floats, on an {gpu_name('gpu')}"]
+    return table("", columns, rows)
+
+
+def first_use() -> str:
+    rows = [row for row in load("host") if re.match("starting|loading|first use", row["name"])]
+    cells = [[row["name"][0].upper() + row["name"][1:], figure(row["pixfuse"] / 1000)] for row in rows]
+    return table("", ["Step", "Milliseconds"], cells)
+
+
+def host_frames() -> str:
+    rows = [row for row in load("host") if not re.match("starting|loading|first use", row["name"])]
+    cells = [[row["name"].capitalize(), figure(row["pixfuse"]), figure(row["by_hand"])] for row in rows]
+    return table("", ["Microseconds", "pixfuse", "By hand"], cells)
+
+
+def everyday() -> str:
+    rows = load("everyday")["rows"]
+    cells = [
+        [
+            *(row["name"], row["input"], code(row["pipeline"]), ours(row["pixfuse"])),
+            *(figure(it) for it in (row["copy"], over_copy(row), row.get("CV-CUDA"), row["host"])),
+            f"{row['first_use_ms']:,.0f}",
+        ]
+        for row in rows
+    ]
+    shared = [row for row in rows if "CV-CUDA" in row]
+    slower = [row["name"] for row in shared if row["pixfuse"] > row["CV-CUDA"]]
+    caption = (
+        f"These are microseconds on an {gpu_name('everyday')}. The geometric mean is "
+        f"{statistics.geometric_mean(map(over_copy, rows)):.2f} times a copy.\n"
+        f"Of the {len(shared)} jobs that CV-CUDA ran too, it is faster on {', '.join(slower) or 'none'}."
+    )
+    columns = [
+        "Job",
+        "Input",
+        "Pipeline",
+        "pixfuse",
+        "Copy",
+        f"{TIMES} copy",
+        "CV-CUDA",
+        "Host",
+        "First use, ms",
+    ]
+    return table(caption, columns, cells, words=3)
+
+
+def sweep_spread() -> str:
+    cells = []
+    for name, rows in chart.by_format(load("sweep")["rows"]).items():
+        ratios = sorted(map(over_copy, rows))
+        ranked = [ratios[max(math.ceil(share * len(ratios)) - 1, 0)] for share in (0, 0.75, 0.9, 1)]
+        ranked.insert(1, statistics.median(ratios))
+        cells.append([name, str(len(rows)), *(ratio(it, 1) for it in ranked)])
+    caption = f"These are times over a copy's, on an {gpu_name('sweep')}."
+    columns = ["Format", "Rows", "Best", "Median", "75th percentile", "90th percentile", "Worst"]
+    return table(caption, columns, cells)
+
+
+def sweep_worst() -> str:
+    rows: list[Row] = sorted(load("sweep")["rows"], key=over_copy, reverse=True)[:WORST_ROWS]
+    cells = [
+        [code(row["pipeline"]), row["format"], *map(figure, (row["pixfuse"], row["copy"], over_copy(row)))]
+        for row in rows
+    ]
+    return table("", ["Pipeline", "Format", "pixfuse, µs", "Copy", f"{TIMES} copy"], cells, words=2)
+
+
+def cpu() -> str:
+    machine, peers = load("cpu")["machine"], ("OpenCV", "libvips", "Pillow")
+    rows = [
+        [
+            name,
+            ours(times["pixfuse"]),
+            *(figure(times.get(it)) for it in ("copy", *peers)),
+            ratio(times["pixfuse"], min((times[it] for it in peers if it in times), default=None)),
+        ]
+        for name, times in cpu_times().items()
+    ]
+    vectors = "AVX-512" if machine["vectors"].startswith("AVX3") else machine["vectors"]
+    caption = (
+        f"These are milliseconds on {machine['threads']} cores of an {machine['cpu']} with {vectors}, beside "
+        f"OpenCV {machine['OpenCV']}, libvips {machine['libvips']} and Pillow {machine['Pillow']}."
+    )
+    return table(caption, ["Row", "pixfuse", "Copy", *peers, "Over the quickest peer"], rows)
+
+
+BLOCKS: list[Callable[[], str]] = [
+    *(headlines, behind_opencv, gpu, misaligned, pixel_code, stray_double, first_use, host_frames),
+    *(everyday, sweep_spread, sweep_worst, cpu),
+]
+
+
+def block(name: str) -> str:
+    for function in BLOCKS:
+        if function.__name__ == name:
+            return function()
+    entry = load("recorded")[name]
+    return table(
+        f"{entry['method']}\n{entry['hardware']}", entry["columns"], entry["rows"], entry.get("words", 1)
+    )
+
+
+def fill(marked: re.Match[str]) -> str:
+    opening, name, closing = marked.groups()
+    if name.startswith(("everyday", "sweep")) and not MEASURED:
+        return marked[0]
+    return f"{opening}\n{block(name)}\n\n{closing}"
+
+
+MEASURED = all((RESULTS / name).exists() for name in ("everyday.json", "sweep.json"))
+
+
+def files() -> dict[Path, str]:
+    """What each should hold."""
+    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    texts = {page: MARKED.sub(fill, page.read_text("utf-8")) for page in pages}
+    if not MEASURED:
+        return texts
+    gpus = " and an ".join(dict.fromkeys(map(gpu_name, ("everyday", "sweep"))))
+    picture = chart.draw(gpus, load("everyday")["rows"], load("sweep")["rows"])
+    return texts | {ROOT / "docs/images/speed.svg": picture}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and fail if a file is out of date"
+    )
+    checks = parser.parse_args().check
+    stale = {path: text for path, text in files().items() if path.read_text("utf-8") != text}
+    if checks and stale:
+        names = ", ".join(str(path.relative_to(ROOT)) for path in stale)
+        sys.exit(f"{names}: the figures are not those in bench/results; run python3 bench/tables.py")
+    for path, text in stale.items():
+        path.write_text(text, "utf-8")
+        print(f"wrote {path.relative_to(ROOT)}")
+
+
+if __name__ == "__main__":
+    main()
