@@ -47,7 +47,6 @@ KernelConfig banded(const Kernel& kernel, const Alignments& alignments) {
   const int fitting = (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2));
   config.depth = knob("B_DEPTH", is_light ? std::clamp(ceil_div(span, config.threads / 16 * config.pixels), 1, std::max(fitting, 1)) : 1);
   config.margin = least_alignment < 4 ? config.pixels : 0;
-  config.ahead = knob("B_AHEAD", 32);
   config.resident = knob("B_RESIDENT", 512 / config.threads);
   return config;
 }
@@ -56,7 +55,7 @@ KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
   KernelConfig config = direct_config("pixfuse_enlarge", Skeleton::enlarge, kernel, alignments);
   config.threads = knob("E_THREADS", 128);
   config.pixels = knob("E_PIXELS", kernel.filter->channels == 1 ? 8 : 4);
-  config.depth = knob("E_DEPTH", cost(kernel.head) <= 40 ? 8 : 2);
+  config.depth = knob("E_DEPTH", cost(kernel.head) <= 20 ? 4 : 1);
   config.columns = warp_size * config.pixels;
   config.resident = knob("E_RESIDENT", 4);
   if (knob("E_STAGE", 1) != 0) stage_stores(config, kernel);
@@ -143,7 +142,7 @@ int pixels_that_load_together(const ir::Program& program) {
   std::vector<unsigned> depends;
   for (const auto& [op, kind, operands, imm] : program.code) {
     if (op == ir::Op::load && (depends[operands[1]] & on_x) != 0)
-      pixels = std::min(pixels, depends[operands[1]] == on_x ? 1 : 8);
+      pixels = std::min(pixels, depends[operands[1]] == on_x ? 1 : 16);
     unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : 0);
     for (const ir::Id operand : operands) own |= depends[operand];
     depends.push_back(own);

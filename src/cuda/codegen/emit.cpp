@@ -80,8 +80,8 @@ std::string program_members(const plan::Kernel& kernel, const KernelConfig& conf
   const std::string axes = axis_members('Y', filter.y, last.gathered) + axis_members('X', filter.x, last.gathered);
   if (filter.is_stencil) return axes + stencil_members(kernel, config, last);
 
-  const std::string sums = filter.rounding ? fmt::format("static constexpr int picks = {}, bias = {}, shift = {}, clamps_between = {:d}",
-                                                         picks_of(kernel.head), filter.rounding->bias, filter.rounding->shift, filter.rounding->clamps)
+  const std::string sums = filter.rounding ? fmt::format("static constexpr int picks = {}, bias = {}, shift = {}, clamps_between = {:d}, weight_bytes = {}",
+                                                         picks_of(kernel.head), filter.rounding->bias, filter.rounding->shift, filter.rounding->clamps, filter.rounding->weight_bytes)
                                            : fmt::format("using Sum = {}", filter.kind == ir::Kind::f32 ? "float" : "u32");
   return fmt::format("  static constexpr int channels = {};\n  {};\n{}\n{}\n{}", filter.channels, sums, axes,
                      emit_program("head", kernel.head, {last.gathered, "const Sample* in", {filter.rounding.has_value()}}),
@@ -102,7 +102,7 @@ std::string config_sizes(const KernelConfig& config) {
     case Skeleton::strip:
       return fmt::format("{}, threads = {}, finite = {:d}, across_quads = {}, down_quads = {}", all,
                          config.threads, config.finite, strip_across_quads, strip_down_quads);
-    case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, ahead = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.ahead, config.tiles, config.together);
+    case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.tiles, config.together);
     case Skeleton::stencil: return fmt::format("{}, threads = {}, patch_rows = {}", all, config.threads, config.patch_rows);
     case Skeleton::enlarge: return fmt::format("{}, threads = {}", all, config.threads);
     case Skeleton::wide:

@@ -261,6 +261,7 @@ class Emitter {
       return word_as(kind, bits);
     }
     if (op == Op::read) return values[0];
+    if (op == Op::sqrt && ranges_[operands[0]].high <= 0x1p60) return "bounded_sqrt(" + values[0] + ")";
     if (rounds_to_byte(instruction)) return "round_byte(" + values[0] + ")";
     if (op == Op::lookup) return word_as(kind, fmt::format("u[{} + {}]", imm, values[0]));
     if (is_plain_bound(instruction)) return fmt::format("f{}f({}, {})", name(op), values[0], values[1]);
@@ -273,12 +274,20 @@ class Emitter {
   /// Approximations keep the unit busy that would give a Sample its number.
   bool approximates_ = contains(program_, Op::approx_log2) || contains(program_, Op::approx_exp2);
   std::vector<std::string> names_;
+  std::vector<ir::Range> ranges_ = ranges_in(program_);
   std::vector<Id> open_;   // Blocks, the innermost last.
   std::set<Id> labelled_;  // Those whose end a goto names.
   std::string text_;
 };
 
 }  // namespace
+
+std::vector<ir::Range> ranges_in(const ir::Program& program) {
+  std::vector<ir::Range> ranges;
+  for (const ir::Instruction& instruction : program.code)
+    ranges.push_back(instruction.op == Op::load ? ir::anything(instruction.kind) : infer_range(instruction, program, ranges));
+  return ranges;
+}
 
 bool clamps_to_bytes(const ir::Program& program) {
   return std::ranges::all_of(program.outputs, [&](Id id) { return unclamped(program, id).has_value(); });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/program.hpp"
+#include "ir/range.hpp"
 
 namespace pf::cuda {
 
@@ -32,5 +33,8 @@ bool clamps_to_bytes(const ir::Program& program);
 
 /// A static member function called `name`.
 std::string emit_program(std::string_view name, const ir::Program& program, const Context& context);
+
+/// Of each instruction of a kernel's program, whose loads may give anything.
+std::vector<ir::Range> ranges_in(const ir::Program& program);
 
 }  // namespace pf::cuda

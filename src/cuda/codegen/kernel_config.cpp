@@ -10,7 +10,7 @@
 
 #include "base/arithmetic.hpp"
 #include "cuda/codegen/block_configs.hpp"
-#include "ir/range.hpp"
+#include "cuda/codegen/emit_program.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -210,10 +210,7 @@ KernelConfig tile(const Kernel& kernel, const Filter& filter, const Alignments& 
 }
 
 bool yields_finite_numbers(const ir::Program& program) {
-  std::vector<ir::Range> ranges;
-  for (const ir::Instruction& instruction : program.code)
-    ranges.push_back(instruction.op == ir::Op::load ? ir::anything(instruction.kind)
-                                                    : infer_range(instruction, program, ranges));
+  const std::vector<ir::Range> ranges = ranges_in(program);
   return std::ranges::all_of(program.outputs, [&](ir::Id id) {
     return program.code[id].kind == ir::Kind::i32 || ranges[id].within(-FLT_MAX, FLT_MAX);
   });

@@ -82,7 +82,7 @@ struct KernelConfig {
   int block_bytes = 0;        ///< And for a block besides.
   int tiles = 1;  ///< Side by side, for each warp of a banded filter.
   int together = 1;  ///< The channels whose sums its registers hold at once.
-  int ahead = 0, resident = 0;
+  int resident = 0;
   int threads = usual_block_threads;  ///< The most in a block. A tile or strip has just so many.
   bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
   bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.

@@ -18,7 +18,7 @@ class Layout {
   Layout(const plan::Filter& filter, Spacing x, Spacing y, int alignment)
       : filter_(filter), x_(x), y_(y), alignment_(alignment) {}
 
-  [[nodiscard]] int64_t chunks(int columns) const { return ceil_div(alignment_ - 1 + sources(x_, columns), step); }
+  [[nodiscard]] int64_t chunks(int columns) const { return ceil_div(alignment_ + sources(x_, columns), step); }
 
   /// Under a window, a band may start anywhere in 8 columns, or in a slot's rows.
   [[nodiscard]] int64_t steps_across(int columns) const {
@@ -51,7 +51,7 @@ class Layout {
   }
 
   [[nodiscard]] int64_t weight_bytes(int64_t steps, int outputs) const {
-    const int64_t band = steps * step * tile_side * (clamps() ? 3 : 2);
+    const int64_t band = steps * step * tile_side * filter_.rounding.value().weight_bytes;
     return is_window() ? round_up(ceil_div(outputs, tile_side) * (band + 8), 16) : band;
   }
 

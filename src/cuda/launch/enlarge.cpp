@@ -22,8 +22,7 @@ bool suits_enlarge(const plan::Filter& filter, const Work& work) {
     const Spacing axis(taps, work.job);
     return axis.reach <= most_short_taps && axis.stride <= knob("E_STRIDE", 1) && size >= most_short_taps;
   };
-  const auto is_near = [](const device::Plane& plane) { return std::abs(plane.pitch) <= INT32_MAX; };
-  return suits(filter.x, work.job.source.width) && suits(filter.y, work.job.source.height) && std::ranges::all_of(work.job.inputs, is_near);
+  return suits(filter.x, work.job.source.width) && suits(filter.y, work.job.source.height);
 }
 
 void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfig& config,
@@ -31,7 +30,7 @@ void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfi
   constexpr int window_bytes = 20, start_in_rows = 12;
   const int warps = config.threads / warp_size;
   const int staged = launch.shared_bytes;
-  const int pitch = 4 * sources_under({filter.x, work.job}, config.columns);
+  const int pitch = 4 * round_up(3 + sources_under({filter.x, work.job}, config.columns), 4);
   const auto bytes = [&](int rows) {
     return staged + window_bytes * (config.columns + rows) + pitch * sources_under({filter.y, work.job}, rows);
   };

@@ -92,6 +92,11 @@ inline int add_two_products(unsigned weights, unsigned bytes, bool high, int sum
   return sum + static_cast<short>(weights) * (pair & 0xFF) + (static_cast<int>(weights) >> 16) * (pair >> 8);
 }
 inline unsigned opaque(unsigned value) { return value; }
+template <class Byte>
+Byte* opaque(Byte* global) {
+  return global;
+}
+inline float bounded_sqrt(float value) { return sqrtf(value); }
 inline float int_to_float(unsigned number) { return static_cast<float>(static_cast<int>(number)); }
 
 inline float low_byte_to_float(unsigned word) { return static_cast<float>(word & 0xFF); }
@@ -105,7 +110,8 @@ inline unsigned __vmaxu2(unsigned a, unsigned b) {
 }
 
 template <bool Signed>
-void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsigned* sums) {
+void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsigned* sums, const unsigned* before) {
+  for (int i = 0; i < 4; ++i) sums[i] = before[i];
   shim_multiply_add(left, right0, right1, Signed, sums);
 }
 

@@ -157,10 +157,17 @@ INLINE int add_two_products(u32 weights, u32 bytes, bool high, int sum) {
   return sum + short(weights) * u8(bytes >> 16 * high) + (int(weights) >> 16) * u8(bytes >> (16 * high + 8));
 #endif
 }
-// Keeps the compiler from working the value out again wherever it is used.
+// Keeps the assembler from working the value out again wherever it is used. All lanes have to call it.
 INLINE u32 opaque(u32 value) {
-  asm volatile("" : "+r"(value));
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(threadIdx.x));
   return value;
+}
+template <class Byte>
+INLINE Byte* opaque(Byte* global) {
+  const i64 bits = reinterpret_cast<i64>(global);
+  global = reinterpret_cast<Byte*>(i64(opaque(u32(bits >> 32))) << 32 | opaque(u32(bits)));
+  __builtin_assume(__isGlobal(global));
+  return global;
 }
 
 INLINE void prefetch(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
@@ -180,6 +187,14 @@ INLINE u32 to_half(float v) {
   asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; mov.b32 %0, {h, h}; }" : "=r"(pair) : "f"(v));
   return pair >> 16;
 #endif
+}
+// Correctly rounded, up to 2^60. These are the steps of sqrtf without its branch, scaled past the small numbers that need it.
+INLINE float bounded_sqrt(float v) {
+  const float scaled = v * 0x1p64f;
+  float inverse = scaled + 0x1p-120f;
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+  const float root = scaled * inverse;
+  return fmaf(fmaf(-root, root, scaled), inverse * 0.5f, root) * 0x1p-32f;
 }
 INLINE float approx_log2(float v) {
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(v));

@@ -4,7 +4,7 @@
 // share of the rows. A lane sums its columns across each source row, and keeps the latest sums in registers.
 
 // The whole weights of one output. They cover `taps` sources that all exist, as those beyond the edge join
-// the one at the edge. Down the columns, source s has place s % taps, as its sums do in the registers.
+// the one at the edge.
 struct alignas(16) ShortWindow {
   int weights[4];
 };
@@ -17,7 +17,7 @@ struct Enlarge {
   static constexpr int warps = threads / 32, columns = 32 * pixels;
 
   template <class P>
-  using Reader = DirectReader<P, 1>;
+  using Reader = DirectReader<P, 4>;
   template <class P>
   using Writer = ClippedWriter<P, pixels, 32>;
 
@@ -33,38 +33,45 @@ struct Enlarge {
   }
 
   template <class Axis>
-  INLINE void weigh(const auto& args, int entry, int output, int size, bool rotates) const {
+  INLINE void weigh(const auto& args, int entry, int output, int size) const {
     const Reach reach = Axis::reach(args, output);
     const int first = firsts[entry] = first_source<Axis>(args, output, size);
     windows[entry] = {};
     Axis::each_whole_weight(args, output, reach.count, [&](int k, u32 weight) {
-      windows[entry].weights[(Axis::source(reach.first + k, size) - (rotates ? 0 : first)) & (taps - 1)] += weight;
+      windows[entry].weights[Axis::source(reach.first + k, size) - first] += weight;
     });
   }
 
+  // Four pixels at a time.
   INLINE void load_sources(const auto& args, int rows) const {
-    const int all = rows * pitch, rows_on = threads / pitch, columns_on = threads % pitch;
-    int row = threadIdx.x / pitch, column = threadIdx.x % pitch;
+    const u32 quads = pitch / 4, rows_on = threads / quads, quads_on = threads % quads;
+    u32 row = threadIdx.x / quads, quad = threadIdx.x % quads;
 #pragma unroll 1
-    for (int first = threadIdx.x; first < all; first += Config::depth * threads) {
+    for (u32* to = sources + 4 * threadIdx.x; row < rows; to += 4 * Config::depth * threads) {
       typename Config::Inputs::template With<Reader> readers[Config::depth];
       int x[Config::depth], y[Config::depth];
 #pragma unroll
       for (int d = 0; d < Config::depth; ++d) {
-        x[d] = source_left + column, y[d] = source_top + min(row, rows - 1);
+        x[d] = source_left + 4 * quad, y[d] = source_top + row;
         readers[d].each([&](auto& reader, int plane, int) {
-          reader.fetch(step_on(step_on(args.row(plane, 0), y[d], args.planes[plane].pitch), x[d], reader.pixel_bytes));
+          if (row < rows) reader.fetch(step_on(args.row(plane, y[d]), x[d], reader.pixel_bytes), args.frame.width - x[d]);
         });
-        row += rows_on, column += columns_on;
-        if (column >= pitch) ++row, column -= pitch;
+        row += rows_on, quad += quads_on;
+        if (quad >= quads) ++row, quad -= quads;
       }
 #pragma unroll
       for (int d = 0; d < Config::depth; ++d) {
-        Sample in[Config::Inputs::samples];
-        u32 out[4] = {};
-        unpack(readers[d], 0, in);
-        Program::head(args, in, x[d], y[d], out);
-        if (first + d * threads < all) sources[first + d * threads] = piece<(channels > 2 ? 4 : channels), 1>(out, 0);
+        if (y[d] >= source_top + rows) break;
+        u32 words[4];
+#pragma unroll
+        for (int p = 0; p < 4; ++p) {
+          Sample in[Config::Inputs::samples];
+          u32 out[4] = {};
+          unpack(readers[d], p, in);
+          Program::head(args, in, min(x[d] + p, args.frame.width - 1), y[d], out);
+          words[p] = piece<(channels > 2 ? 4 : channels), 1>(out, 0);
+        }
+        store<16>(reinterpret_cast<u8*>(to + 4 * d * threads), words);
       }
     }
   }
@@ -85,7 +92,7 @@ struct Enlarge {
       for (int k = 0; k < Taps; k += 2) pairs[p][k / 2] = __byte_perm(window.weights[k], window.weights[k + 1], 0x5410);
     }
 
-    int across[Taps][pixels][channels];
+    int across[Taps][pixels][channels] = {};
 #pragma unroll 1
     for (int row = begin; row < end; ++row) {
       const ShortWindow down = windows[columns + row];
@@ -104,11 +111,9 @@ struct Enlarge {
           }
         }
 #pragma unroll
-        for (int place = 0; place < Taps; ++place) {
-          if ((next & (Taps - 1)) != place) continue;
-#pragma unroll
-          for (int i = 0; i < pixels * channels; ++i)
-            across[place][i / channels][i % channels] = opaque(sums[i / channels][i % channels] >> args.u[Program::shift]);
+        for (int i = 0; i < Taps * pixels * channels; ++i) {
+          const int k = i / channels / pixels, p = i / channels % pixels, c = i % channels;
+          across[k][p][c] = k < Taps - 1 ? across[k + 1][p][c] : sums[p][c] >> args.u[Program::shift];
         }
       }
 
@@ -140,15 +145,15 @@ struct Enlarge {
     block.windows = reinterpret_cast<ShortWindow*>(shared_memory() + warps * Config::stage_bytes);
     block.firsts = reinterpret_cast<int*>(block.windows + columns + frame.rows);
     block.sources = reinterpret_cast<u32*>(block.firsts + columns + frame.rows);
-    block.source_left = block.first_source<X>(args, column_in(frame, left), frame.width);
+    block.source_left = block.first_source<X>(args, column_in(frame, left), frame.width) & -4;
     block.source_top = block.first_source<Y>(args, top, frame.height);
-    block.pitch = block.first_source<X>(args, column_in(frame, left + columns - 1), frame.width) + block.taps - block.source_left;
+    block.pitch = (block.first_source<X>(args, column_in(frame, left + columns - 1), frame.width) + block.taps - block.source_left + 3) & -4;
     block.load_sources(args, block.first_source<Y>(args, bottom - 1, frame.height) + block.taps - block.source_top);
 #pragma unroll 1
     for (int i = threadIdx.x; i < columns; i += threads)
-      block.weigh<X>(args, i, column_in(frame, left + i % 32 * pixels + i / 32), frame.width, false);
+      block.weigh<X>(args, i, column_in(frame, left + i % 32 * pixels + i / 32), frame.width);
 #pragma unroll 1
-    for (int i = threads - 1 - threadIdx.x; i < bottom - top; i += threads) block.weigh<Y>(args, columns + i, top + i, frame.height, true);
+    for (int i = threads - 1 - threadIdx.x; i < bottom - top; i += threads) block.weigh<Y>(args, columns + i, top + i, frame.height);
     __syncthreads();
     block.taps == 2 ? block.march<2>(args) : block.march<4>(args);
   }

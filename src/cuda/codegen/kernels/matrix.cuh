@@ -10,12 +10,12 @@
 #if __CUDA_ARCH__ >= 800
 
 template <bool Signed>
-INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums) {
+INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums, const u32* before) {
 #define MMA(types)                                                           \
   asm("mma.sync.aligned.m16n8k32.row.col.s32." types                         \
-      ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])           \
-      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right0), "r"(right1))
+      ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};" \
+      : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])           \
+      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right0), "r"(right1), "r"(before[0]), "r"(before[1]), "r"(before[2]), "r"(before[3]))
   if constexpr (Signed) MMA("s8.s8");
   if constexpr (!Signed) MMA("s8.u8");
 }
@@ -23,11 +23,13 @@ INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums) {
 #elif __CUDA_ARCH__ >= 750
 
 template <bool Signed>
-INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums) {
+INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums, const u32* before) {
 #define MMA(types)                                                                         \
   asm("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};" \
       : "+r"(sums[i % 2 * 2]), "+r"(sums[i % 2 * 2 + 1])                                   \
       : "r"(left[i]), "r"(i < 2 ? right0 : right1))
+#pragma unroll
+  for (int i = 0; i < 4; ++i) sums[i] = before[i];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
     if constexpr (Signed) MMA("s8.s8");
@@ -52,7 +54,9 @@ INLINE u32 dot(u32 left, u32 right, u32 sum) {
 }
 
 template <bool Signed>
-INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums) {
+INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums, const u32* before) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i) sums[i] = before[i];
 #pragma unroll 1
   for (int t = 0; t < 4; ++t) {
 #pragma unroll
@@ -73,31 +77,47 @@ INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums) {
 
 // Shared memory in blocks of 128 bytes, which have a word for each lane.
 //
-// `store_blocks` fills `Count` in a row. `load_blocks` takes two from `upper` and two from `lower` by turns, straight
-// into the registers that a product needs. Lanes 8 to 15 and 24 to 31 give `lower` as `own`, and the others `upper`.
-template <int Count>
-INLINE void store_blocks(u8* to, const u32* words) {
+// `store_blocks` fills `Count` in a row. `load_blocks` takes two from an upper place and two from a lower one by turns,
+// straight into the registers that a product needs. Lanes 8 to 15 and 24 to 31 name the lower place. Each lane adds its
+// own `_offset` to the place.
 #if __CUDA_ARCH__ >= 900
-  const u32 at = __cvta_generic_to_shared(to + lane() % (8 * Count) * 16);
+
+template <int Count>
+INLINE int store_blocks_offset() { return lane() % (8 * Count) * 16; }
+
+template <int Count>
+INLINE void store_blocks(u32 place, const u32* words) {
+  const u32 at = u32(__cvta_generic_to_shared(shared_memory())) + place;
   if constexpr (Count == 2) {
     asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};" ::"r"(at), "r"(words[0]), "r"(words[1]) : "memory");
   } else {
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(at), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]) : "memory");
   }
-#else
-#pragma unroll
-  for (int i = 0; i < Count; ++i) store<4>(to + 128 * i + 4 * lane(), words + i);
-#endif
 }
 
-INLINE void load_blocks(const u8* shared, int own, u32* words) {
+#else
+
+template <int Count>
+INLINE int store_blocks_offset() { return 4 * lane(); }
+
+template <int Count>
+INLINE void store_blocks(u32 place, const u32* words) {
+#pragma unroll
+  for (int i = 0; i < Count; ++i) store<4>(shared_memory() + place + 128 * i, words + i);
+}
+
+#endif
+
+INLINE int load_blocks_offset() { return lane() / 16 * 128 + lane() % 8 * 16; }
+
+INLINE void load_blocks(u32 place, u32* words) {
 #if __CUDA_ARCH__ >= 750
-  const u32 at = __cvta_generic_to_shared(shared + own + lane() / 16 * 128 + lane() % 8 * 16);
+  const u32 at = u32(__cvta_generic_to_shared(shared_memory())) + place;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) : "r"(at) : "memory");
 #else
-  const int starts[2] = {__shfl_sync(~0u, own, 0), __shfl_sync(~0u, own, 8)};
+  const int starts[2] = {__shfl_sync(~0u, int(place), 0), __shfl_sync(~0u, int(place), 8)};
 #pragma unroll
-  for (int i = 0; i < 4; ++i) load<4>(shared + starts[i % 2] + i / 2 * 128 + 4 * lane(), words + i);
+  for (int i = 0; i < 4; ++i) load<4>(shared_memory() + starts[i % 2] + i / 2 * 128 + 4 * lane(), words + i);
 #endif
 }

@@ -16,31 +16,50 @@ struct Planes {
   using PixelReader = DirectReader<P, 1>;
   using Readers = typename Config::Inputs::template With<Reader>;
 
-  INLINE static int place(int line, u32 column) { return column / 32 * chunk_bytes + line * 32 + column % 32; }
-
   using EdgeReaders = typename Config::Inputs::template With<PixelReader>;
 
+  // The most columns that a block loads, if that is known.
+  static constexpr int widest_span = X::is_window ? 1 << 30 : Config::threads / 2 * Config::tiles * X::step + X::count + pixels - 1;
+  // Columns beyond the image's edge are copied within shared memory, unless their sources lie far away.
+  static constexpr bool mirrors = !X::is_window && X::edge != wrap;
+
+  INLINE static int place(int line, u32 column) { return column / 32 * chunk_bytes + line * 32 + column % 32; }
+
   u8* memory;
-  int origin, left, right;      // The column that comes first in memory, and those to load.
+  int origin, left, right;      // The column that comes first in memory, and those that are needed.
+  int begin, end;               // Those of them to load.
   int inner_left, inner_right;  // Between these, a lane loads its pixels as whole words.
+  bool has_edges;
+  int runs;                     // Of this lane, in a row.
+  u32 own;                      // Where its first run goes.
+  const u8* origins[most(Config::Inputs::planes, 1)];  // Where that is in row 0.
+  int row = opaque(line() % 8 / 2 * 4 + line() / 8 * 2 + line() % 2);
   int y;                        // The row that this thread has under way.
   Readers readers[depth];
   EdgeReaders edge;
 
   INLINE Planes(const auto& args, u8* memory, int origin, int left, int right) : memory(memory), origin(origin), left(left), right(right) {
-    const int end = (right + pixels - 1) & -pixels;
-    inner_left = min(max(left & -pixels, Config::margin), end);
-    inner_right = max(min(end, (args.frame.width - Config::margin) & -pixels), inner_left);
+    const int width = args.frame.width;
+    begin = mirrors ? max(left, 0) : left;
+    end = mirrors ? min(right + (left < 0 && X::count % 2 == 0), width) : right;
+    const int last = (end + pixels - 1) & -pixels;
+    inner_left = min(max(begin & -pixels, Config::margin), last);
+    inner_right = max(min(last, (width - Config::margin) & -pixels), inner_left);
+    has_edges = left < inner_left || max(right, end) > inner_right;
+    runs = opaque(u32(inner_right - first_column() + stride - 1) / stride);
+    own = opaque(memory - shared_memory() + place(line(), first_column() - origin));
+    Config::Inputs::each_size([&](int plane, int bytes) { origins[plane] = opaque(step_on(args.row(plane, 0), first_column(), bytes)); });
   }
 
   INLINE static int line() { return threadIdx.x / lanes; }
-  INLINE static int row() { return line() % 8 / 2 * 4 + line() / 8 * 2 + line() % 2; }
   INLINE static int share() { return threadIdx.x % lanes; }
+  INLINE int first_column() const { return inner_left + share() * pixels; }
 
   // The columns before and after the inner ones go one a lane.
-  INLINE int edges_before() const { return max(inner_left - left, 0); }
-  INLINE int edges() const { return edges_before() + max(right - inner_right, 0); }
-  INLINE int edge_column(int i) const { return i < edges_before() ? left + i : right - (edges() - i); }
+  INLINE int edges_before() const { return max(inner_left - begin, 0); }
+  INLINE int edges() const { return edges_before() + max(end - inner_right, 0); }
+  INLINE int edge_column(int i) const { return i < edges_before() ? begin + i : end - (edges() - i); }
+  INLINE int source_of(const auto& args, int column) const { return X::edge == wrap ? X::source(column, args.frame.width) : column; }
 
   // Sample `first` of each of four pixels, from the words of a reader that start at `word`.
   INLINE static u32 four_of(const auto& reader, int word, int first) {
@@ -84,90 +103,97 @@ struct Planes {
     }
   }
 
-  INLINE void fetch(const auto& args, int x) {
+  INLINE void fetch(const auto& args, int first) {
 #pragma unroll
     for (int d = 0; d < depth; ++d) {
       readers[d].each([&](auto& reader, int plane, int) {
-        const u8* const from = step_on(args.row(plane, y), x, reader.pixel_bytes);
-        if (x + d * stride < inner_right) reader.fetch(from + d * stride * reader.pixel_bytes);
+        const u8* const from = origins[plane] + u32(y) * args.planes[plane].pitch + u32(first * stride * reader.pixel_bytes);
+        if (first + d < runs) reader.fetch(from + d * stride * reader.pixel_bytes);
       });
     }
   }
 
-  INLINE void fetch_edge(const auto& args, int i, EdgeReaders& to) const {
-    const int x = X::source(edge_column(i), args.frame.width);
-    to.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, y), x, reader.pixel_bytes)); });
+  INLINE void fetch_edge(const auto& args, int i) {
+    const int x = source_of(args, edge_column(i));
+    edge.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, y), x, reader.pixel_bytes)); });
   }
 
   // Starts the first loads of the rows from `top` on. Those from `bottom` on need not exist, and repeat the last.
   INLINE void start(const auto& args, int top, int bottom) {
-    y = min(top + row(), bottom - 1);
-#if NOLOAD
-    y = row();
-#endif
-    if (!Y::is_window && (top < 0 || top + 16 > args.frame.height)) y = Y::source(y, args.frame.height);
-    fetch(args, inner_left + share() * pixels);
-    if (share() < edges()) fetch_edge(args, share(), edge);
+    y = min(top + row, bottom - 1);
+    if (!Y::is_window && u32(y) >= args.frame.height) y = Y::source(y, args.frame.height);
+    fetch(args, 0);
+    if (!has_edges) return;
+    __syncwarp();  // Or the assembler would run the rest under a predicate, at full cost to every block.
+    if (share() < edges()) fetch_edge(args, share());
   }
 
-  // Starts such rows on their way to the L2 cache.
+  // Starts such rows on their way to the L2 cache, a line of it for each lane.
   INLINE void prefetch(const auto& args, int top, int bottom) const {
     Config::Inputs::each_size([&](int plane, int bytes) {
-      const u8* const start = step_on(args.row(plane, top + row()), inner_left, bytes) + 128 * share();
-      if (u32(top + row()) < min(max(bottom, 0), args.frame.height) && 128 * share() < (inner_right - inner_left) * bytes) ::prefetch(start);
+      const u8* const start = origins[plane] + u32(top + row) * args.planes[plane].pitch + share() * (128 - pixels * bytes);
+      if (u32(top + row) < min(bottom, args.frame.height) && 128 * share() < (inner_right - inner_left) * bytes) ::prefetch(start);
     });
   }
 
-  INLINE void put(const auto& args, int x, u32 mask) {
+  INLINE void put(const auto& args, int first, u32 mask) {
+    u8* const to = shared_memory() + own + first * (stride / 32 * chunk_bytes);
 #pragma unroll
     for (int d = 0; d < depth; ++d) {
-      if (x - share() * pixels + d * stride >= inner_right) return;
+      if (first + d >= runs) return;
       u32 words[pixels / 4][channels];
-      const bool exists = x + d * stride < inner_right;
-      if (Program::picks < 0 && !exists) return;
 #pragma unroll
-      for (int i = 0; i < pixels / 4; ++i) convert(args, readers[d], 4 * i, x + d * stride, words[i]);
+      for (int i = 0; i < pixels / 4; ++i) convert(args, readers[d], 4 * i, first_column() + (first + d) * stride, words[i]);
 #pragma unroll
       for (int c = 0; c < channels; ++c) {
         u32 run[pixels / 4];
 #pragma unroll
         for (int i = 0; i < pixels / 4; ++i) run[i] = words[i][c] & mask;
-        if (exists) store<pixels>(memory + place(line(), x - origin) + d * stride / 32 * chunk_bytes + 512 * c, run);
+        store<pixels>(to + d * stride / 32 * chunk_bytes + 512 * c, run);
       }
     }
   }
 
-  INLINE void put_edge(const auto& args, int i, EdgeReaders& from, u32 mask) const {
-    const int column = edge_column(i);
-    Sample in[Config::Inputs::samples];
-    u32 out[channels];
-    unpack(from, 0, in);
-    Program::head(args, in, X::source(column, args.frame.width), y, out);
+  INLINE void put_edges(const auto& args, u32 mask) {
+#pragma unroll 1
+    for (int i = share(); i < edges(); i += lanes) {
+      if (i >= lanes) fetch_edge(args, i);
+      Sample in[Config::Inputs::samples];
+      u32 out[channels];
+      unpack(edge, 0, in);
+      Program::head(args, in, source_of(args, edge_column(i)), y, out);
 #pragma unroll
-    for (int c = 0; c < channels; ++c)
-      memory[place(line(), column - origin) + 512 * c] = u8(X::is_fill(column, args.frame.width) ? 0 : out[c] & mask);
+      for (int c = 0; c < channels; ++c) memory[place(line(), edge_column(i) - origin) + 512 * c] = u8(out[c] & mask);
+    }
+  }
+
+  // A warp does that for the lines that it has loaded.
+  INLINE void mirror(int width) const {
+    constexpr int lines = 32 / lanes;
+    const int before = max(-left, 0), outside = before + max(right - width, 0), first = threadIdx.x / 32 * lines;
+    __syncwarp();
+#pragma unroll 1
+    for (int i = lane(); i < outside; i += 32) {
+      const int column = i < before ? left + i : right - (outside - i);
+      const u8* const from = memory + place(first, X::source(column, width) - origin);
+      u8 bytes[lines * channels];
+#pragma unroll
+      for (int j = 0; j < lines * channels; ++j) bytes[j] = X::edge == constant ? 0 : from[j % lines * 32 + j / lines * 512];
+#pragma unroll
+      for (int j = 0; j < lines * channels; ++j) memory[place(first, column - origin) + j % lines * 32 + j / lines * 512] = bytes[j];
+    }
   }
 
   INLINE void finish(const auto& args, int top) {
-    const u32 mask = Y::is_fill(top + row(), args.frame.height) ? 0 : ~0u;
+    const u32 mask = Y::is_fill(top + row, args.frame.height) ? 0 : ~0u;
 #pragma unroll 1
-    for (int x = inner_left;; fetch(args, x + share() * pixels)) {
-      put(args, x + share() * pixels, mask);
-      x += depth * stride;
-      if (x >= inner_right) break;
+    for (int first = 0;; fetch(args, first)) {
+      put(args, first, mask);
+      first += depth;
+      if (depth * stride >= widest_span || first >= runs) break;
     }
-    if (edges() == 0) return;
-    if (share() < edges()) put_edge(args, share(), edge, mask);
-    constexpr int at_once = X::is_window ? 1 : most(least(X::anchor / lanes, 4), 1);
-#pragma unroll 1
-    for (int first = lanes + share(); first < edges(); first += at_once * lanes) {
-      EdgeReaders more[at_once];
-#pragma unroll
-      for (int i = 0; i < at_once; ++i) fetch_edge(args, min(first + i * lanes, edges() - 1), more[i]);
-#pragma unroll
-      for (int i = 0; i < at_once; ++i) {
-        if (first + i * lanes < edges()) put_edge(args, first + i * lanes, more[i], mask);
-      }
-    }
+    if (!has_edges) return;
+    put_edges(args, mask);
+    if constexpr (mirrors) mirror(args.frame.width);
   }
 };

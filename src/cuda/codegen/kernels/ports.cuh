@@ -200,6 +200,9 @@ INLINE void repack(auto& writers, int p, const u32* out) {
   });
 }
 
+#ifndef NOPAIR  // DEVHOOK
+#define NOPAIR 0  // DEVHOOK
+#endif  // DEVHOOK
 // Sample number `sample` of the pixel at (x, y), as a plain number. The compiler merges the loads for one
 // pixel's samples.
 template <class P>
@@ -209,24 +212,16 @@ INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
   const u8* const row =
       far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
   const u8* const pixel = step_on(row, x, P::pixel_bytes);
-#if GATHER == 1
-  if constexpr (P::pixel_bytes == 3 && P::alignment >= 4) {
-    const u32 at = 3 * x;
-    const u8* const word = row + (at & ~3u);
-    u32 low, high = 0;
-    load<4, true>(word, &low);
-    if (at & 2) load<4, true>(word + 4, &high);
-    return __byte_perm(__funnelshift_r(low, high, 8 * at), 0, 0x4440 + sample);
-  }
-#elif GATHER == 2
-  if constexpr (P::pixel_bytes == 3 && P::alignment >= 4) {
+  if constexpr (P::samples == 3 && P::sample_bytes < 4 && P::alignment >= 4 && !NOPAIR) {
+    // Two of three samples are aligned together. Loads cost more here than choosing among them does.
+    constexpr int bytes = P::sample_bytes;
     const u32 odd = x & 1;
     u32 pair, lone;
-    load<2, true>(row + (3 * x + odd), &pair);
-    load<1, true>(row + (3 * x + 2 - 2 * odd), &lone);
-    return __byte_perm(pair, lone, sample == 0 ? 0x7770 + 4 * odd : sample == 1 ? 0x7771 - odd : 0x7774 - 3 * odd);
+    load<2 * bytes, true>(step_on(pixel, odd, bytes), &pair);
+    load<bytes, true>(step_on(pixel + 2 * bytes, odd, -2 * bytes), &lone);
+    if constexpr (bytes == 2) return __byte_perm(pair, lone, 0x7600 + (odd ? 0x321054 : 0x543210) / (1 << 8 * sample) % 256);
+    return __byte_perm(__byte_perm(pair, lone, odd ? 0x7104 : 0x7410), 0, 0x4440 + sample);
   }
-#endif
   u32 run[P::pixel_bytes / held];
 #pragma unroll
   for (int at = 0; at < P::pixel_bytes; at += access) load<access, true>(pixel + at, run + at / held);

@@ -34,6 +34,7 @@ template <int Count, int Step, Border Edge, int FirstTap, int FirstFill, bool Sk
           int Anchor = Count / 2>
 struct Taps {
   static constexpr int count = Count, step = Step, anchor = Anchor;
+  static constexpr Border edge = Edge;
   static constexpr bool is_window = false;
 
   // Whether a tap of that weight is left out, so that a NaN under it does not spread.
@@ -109,11 +110,11 @@ struct Window : Taps<1, 1, replicate, 0, 0, true> {
       for (int k = 0; k < taps; ++k) visit(k, weight(args, i, k));
     } else {
       float total = 0, running = 0;
-#pragma unroll 2
+#pragma unroll 1
       for (int k = 0; k < taps; ++k) total += as_float(weight(args, i, k));
       const float unit = float(int(args.u[WholeTotal])) / total;
       u32 before = 0;
-#pragma unroll 2
+#pragma unroll 1
       for (int k = 0; k < taps; ++k) {
         running += as_float(weight(args, i, k));
         const u32 so_far = __float2int_rn(running * unit);

@@ -49,7 +49,7 @@ struct Weights {
     const u32 g = Across ? output / 4 * 2 + output % 2 : output % 8, lower = Across ? output / 2 % 2 : output / 8;
     const u32 t = source / (Across ? 8 : 4) % 4, later = source / (Across ? 4 : 16) % 2;
     u8* const to = band + source / 32 * step_bytes + (4 * g + t) * 16 + (2 * later + lower) * 4 + source % 4;
-    constexpr u32 halves = Limbs == 2 ? 0x80 : 0x8080;
+    constexpr u32 halves = 0x808080 >> 8 * (4 - Limbs);
 #pragma unroll
     for (int l = 0; l < Limbs; ++l) to[512 * l] = u8(((weight + halves) ^ halves) >> 8 * l);
   }
@@ -79,17 +79,21 @@ struct Weights {
     }
   }
 
-  // Gives `multiply` each step of a tile: whether it is the first, its number, and this lane's words of each limb.
-  INLINE void each_step(int tile, Band band, auto multiply) const {
-    const u8* const own = matrices + (Axis::is_window ? tile * steps * step_bytes : 0) + 16 * lane();
+  // Where in shared memory this lane has its words of a tile's matrices.
+  INLINE u32 place(int tile) const { return matrices - shared_memory() + offset(tile) + 16 * lane(); }
+  INLINE u32 offset(int tile) const { return Axis::is_window ? tile * steps * step_bytes : 0; }
+  INLINE int steps_in(Band band) const { return Axis::is_window ? u32(band.end - band.start + 31) / 32 : steps; }
+
+  // Gives `multiply` each step at such a place: whether it is the first, its number, and this lane's words of each limb.
+  INLINE static void each_step(u32 place, int steps, auto multiply) {
     const auto take = [&](bool is_first, int step) {
       u32 words[Limbs][4];
 #pragma unroll
-      for (int l = 0; l < Limbs; ++l) load<16>(own + step * step_bytes + 512 * l, words[l]);
+      for (int l = 0; l < Limbs; ++l) load<16>(shared_memory() + place + step * step_bytes + 512 * l, words[l]);
       multiply(is_first, step, words);
     };
     take(true, 0);
 #pragma unroll 1
-    for (int step = 1; Axis::is_window ? 32 * step < band.end - band.start : step < steps; ++step) take(false, step);
+    for (int step = 1; step < steps; ++step) take(false, step);
   }
 };
