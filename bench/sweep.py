@@ -11,6 +11,7 @@ import contextlib
 import fnmatch
 import functools
 import json
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -73,6 +74,7 @@ def measure(patterns: list[str], folder: Path) -> list[dict[str, Any]]:
                 [lambda i=i, call=call, kept=kept: kept.update({i: call()}) for i, call in enumerate(calls)]
             )
             rows.append({"pipeline": text, "format": name, "pixfuse": time, "copy": copy(moved)})
+        print(f"{name}: done", file=sys.stderr)
     return sorted(rows, key=lambda row: row["copy"] / row["pixfuse"])
 
 

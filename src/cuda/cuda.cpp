@@ -11,6 +11,7 @@
 #include "cuda/driver/queues.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/executable.hpp"
+#include "cuda/launch/table_builder.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -30,6 +31,10 @@ class Backend final : public device::Device {
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     return std::make_unique<Executable>(kernel, gpu_);
+  }
+
+  [[nodiscard]] std::unique_ptr<device::Executable> load_builder(const ir::TapTable& table) const override {
+    return gpu_ != nullptr ? table_builder(*gpu_, table) : nullptr;
   }
 
   [[nodiscard]] std::unique_ptr<device::Queue> queue(void* stream, int threads) const override {

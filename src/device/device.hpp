@@ -10,6 +10,10 @@
 #include "base/views.hpp"
 #include "device/queue.hpp"
 
+namespace pf::ir {
+class TapTable;
+}
+
 namespace pf::device {
 
 enum class Keep : std::uint8_t { in_this_process, on_disk_too };
@@ -26,6 +30,10 @@ class Device {
   [[nodiscard]] virtual bool fuses(const plan::Filter& filter) const = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
+
+  /// What builds that table here, or null to leave it to the host. A job has the table as its one output, and as
+  /// its uniforms the words of the table's arguments.
+  [[nodiscard]] virtual std::unique_ptr<Executable> load_builder(const ir::TapTable& /*table*/) const { return nullptr; }
 
   /// For the caller's stream, and for at most that many threads of the host, of which 0 is all.
   [[nodiscard]] virtual std::unique_ptr<Queue> queue(void* stream, int threads) const;

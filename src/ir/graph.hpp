@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
@@ -29,11 +30,14 @@ struct Input {
   int first_plane = 0;
 };
 
+class TapTable;
+
 /// An image that the host computes, such as a LUT: 32-bit samples, interleaved, with dense rows. It is
 /// built once for each set of values of `arguments`, and kept on the device.
 struct Table {
   std::vector<Scalar> arguments;
   std::function<std::vector<std::uint32_t>(std::span<const double>)> build;
+  std::shared_ptr<const TapTable> taps{};  ///< If `build` is that of this, which a GPU can do too.
 };
 
 /// A pixel program over the channels of all the node's inputs. Without inputs it is a generator. An input

@@ -102,13 +102,17 @@ class HostProgram {
   /// For each input, whether one of these slots, or a number that was pinned for a size, depends on it.
   [[nodiscard]] std::vector<bool> inputs_of_sizes(std::span<const int> slots) const;
 
- private:
-  friend class Scalar;
-
   struct Step {
     HostOp op;
     int result, a, b;
   };
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  [[nodiscard]] std::span<const int> input_slots() const { return inputs_; }
+  /// Of every slot. One that is neither an input nor a step's result holds a literal.
+  [[nodiscard]] std::span<const double> traced_values() const { return values_; }
+
+ private:
+  friend class Scalar;
 
   std::vector<double> values_;  // As traced.
   std::vector<int> inputs_;

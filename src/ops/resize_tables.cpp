@@ -1,11 +1,9 @@
-// Resizes by taps that the host computes, where a peer's result depends on how its doubles round.
+// Resizes by tables that are worked out in double, where a peer's result depends on how its doubles round.
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "base/arithmetic.hpp"
+#include "ir/tap_table.hpp"
 #include "ops/filtering.hpp"
 #include "ops/resize.hpp"
 
@@ -18,15 +16,6 @@ using ir::Kind;
 /// Pillow's integer taps have this many bits after the point.
 constexpr int tap_bits = 22;
 
-/// A Span's numbers in one run.
-struct Ruler {
-  int source, scaled;
-  double step;
-
-  explicit Ruler(std::span<const double> values)
-      : source(static_cast<int>(values[0])), scaled(static_cast<int>(values[1])), step(values[2]) {}
-};
-
 /// OpenCV divides the other way, and inverts.
 Scalar step_of(const Span& span, Peer like) {
   return like == Peer::opencv && !span.given_step ? 1 / (span.scaled / span.source) : span.step();
@@ -34,13 +23,12 @@ Scalar step_of(const Span& span, Peer like) {
 
 ir::NodeId nearest_indices(ir::Graph& graph, const Span& span, Peer like) {
   const auto build = [like](std::span<const double> values) {
-    const Ruler ruler(values);
-    std::vector<std::uint32_t> indices(ruler.scaled);
-    double running = ruler.step / 2;
-    for (int i = 0; i < ruler.scaled; ++i) {
-      const double place = like == Peer::pillow ? running : i * ruler.step;
-      indices[i] = std::min(static_cast<int>(place), ruler.source - 1);
-      running += ruler.step;
+    const double step = values[2];
+    std::vector<std::uint32_t> indices(static_cast<std::size_t>(values[1]));
+    double running = step / 2;
+    for (int i = 0; i < count(indices); ++i) {
+      indices[i] = static_cast<int>(std::min(like == Peer::pillow ? running : i * step, values[0] - 1));
+      running += step;
     }
     return indices;
   };
@@ -59,58 +47,44 @@ Picture nearest(const Picture& in, const Spans& spans, Peer like) {
   return in.with_node(in.graph->map({columns, rows, in.node}, spans.x.size, spans.y.size, pick));
 }
 
-/// Those of one output. The weights may have any sum.
-struct Taps {
-  int first;
-  std::vector<double> weights;
+using Taps = ir::TapTable::Taps;
+
+/// What a formula of taps is given.
+struct Ruler {
+  Scalar size, step;  ///< Of the source.
+  Scalar option;
+  Scalar output, source;
 };
 
 struct Tabulation {
-  Taps (*taps)(const Ruler& ruler, Filter filter, double option, int i);
+  Taps (*taps)(const Ruler& ruler, Filter filter);
   Scalar option;  ///< Passed to `taps`.
   Scalar reach;
   Kind kind;  ///< Of the stored weights.
   std::optional<ir::WeightBounds> bounds{};
 };
 
-std::uint32_t bits_of(double weight, Kind kind) {
-  if (kind == Kind::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(weight));
-  return static_cast<std::uint32_t>(
-      static_cast<int>(std::ldexp(weight, tap_bits) + (weight < 0 ? -0.5 : 0.5)));
-}
-
-/// The table has a row for each output: the first index, the number of taps, and the weights.
 ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method,
                      const Tabulation& how) {
-  constexpr int header = 2;
+  constexpr int header = ir::TapTable::header_columns;
   // Rows of whole 16-byte vectors have one alignment at any size, so a new size compiles nothing.
   const Scalar columns = 4 * ceil((how.reach + header) / 4);
-  const auto build = [taps = how.taps, kind = how.kind,
-                      filter = method.filter](std::span<const double> values) {
-    const Ruler ruler(values);
-    const auto width = static_cast<std::size_t>(values[4]);
-    std::vector<std::uint32_t> table;
-    for (int i = 0; i < ruler.scaled; ++i) {
-      const auto [first, weights] = taps(ruler, filter, values[3], i);
-      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-      table.push_back(first);
-      table.push_back(count(weights));
-      for (const double weight : weights) table.push_back(bits_of(total == 0 ? 0 : weight / total, kind));
-      table.resize(width * (i + 1));
-    }
-    return table;
+  const std::vector arguments{columns, span.scaled, span.source, step_of(span, method.like), how.option};
+  const auto formula = [&](std::span<const Scalar> given, const Scalar& output, const Scalar& source) {
+    return how.taps({given[0], given[1], given[2], output, source}, method.filter);
   };
-  const std::vector arguments{span.source, span.scaled, step_of(span, method.like), how.option, columns};
-  const ir::NodeId table = graph.table({arguments, build}, {{Kind::i32}}, columns, span.scaled);
+  const auto taps = std::make_shared<const ir::TapTable>(count(arguments) - ir::TapTable::size_arguments, formula,
+                                                         how.kind == Kind::i32 ? std::optional(tap_bits) : std::nullopt);
+  const ir::NodeId table = graph.table({arguments, std::bind_front(&ir::TapTable::build, taps), taps}, {{Kind::i32}}, columns, span.scaled);
   const ir::Window window{
       .program = {}, .size = span.size, .stride = span.step(), .reach = how.reach, .bounds = how.bounds};
   return graph.resample(node, axis, window, {table}, [&](const Pixel& tables) {
     const Value row = span.scaled_index(ir::pixel_x());
     const auto entry = [&](Value column) { return load(tables[0], column, row); };
-    const Value taps = entry(1);
+    const Value number = entry(1);
     const Value column = ir::pixel_y() + header;
     const Value weight = entry(min(column, whole(how.reach + (header - 1))));
-    return Pixel{entry(0), span.taps_at(ir::pixel_x(), taps),
+    return Pixel{entry(0), span.taps_at(ir::pixel_x(), number),
                  how.kind == Kind::f32 ? as_float(weight) : weight};
   });
 }
@@ -121,20 +95,27 @@ Picture tabulated_floats(const Picture& in, const Spans& spans, const Method& me
   return in.with_node(tabulated(*in.graph, rows, Axis::x, spans.x, method, how(spans.x)));
 }
 
+/// Exact for finite numbers.
+Scalar choose(const Scalar& condition, const Scalar& if_so, const Scalar& if_not) {
+  return condition * if_so + (1 - condition) * if_not;
+}
+
+/// By Veltkamp's split.
+Scalar rounded_to_f32(const Scalar& number) {
+  const Scalar larger = number * (0x1p29 + 1);
+  return larger - (larger - number);
+}
+
 /// Unless both axes shrink, OpenCV gives the first pixel its share, and the second all the rest.
-Taps opencv_area_taps(const Ruler& ruler, Filter /*filter*/, double enlarges, int i) {
-  const double begin = i * ruler.step;
-  const int first = std::min(static_cast<int>(begin), ruler.source - 1);
-  if (enlarges != 0) {
-    const double rest = std::max(i + 1 - (first + 1) / ruler.step, 0.0);
-    const double second = static_cast<float>(rest) - std::floor(static_cast<float>(rest));
-    return {first, {1 - second, second}};
-  }
-  const double end = std::min<double>(begin + ruler.step, ruler.source);
-  Taps taps{first, {}};
-  for (int k = first; k < end; ++k)
-    taps.weights.push_back(std::min(k + 1.0, end) - std::max<double>(k, begin));
-  return taps;
+Taps opencv_area_taps(const Ruler& ruler, Filter /*filter*/) {
+  const auto& [size, step, enlarges, output, source] = ruler;
+  const Scalar begin = output * step;
+  const Scalar first = min(floor(begin), size - 1);
+  const Scalar rest = rounded_to_f32(max(output + 1 - (first + 1) / step, 0));
+  const Scalar second = rest - floor(rest);
+  const Scalar end = min(begin + step, size);
+  return {first, choose(enlarges, first + 2, max(ceil(end), first)),
+          choose(enlarges, choose(first < source, second, 1 - second), min(source + 1, end) - max(source, begin))};
 }
 
 double pillow_radius(Filter filter) {
@@ -143,28 +124,35 @@ double pillow_radius(Filter filter) {
   return filter == Filter::cubic ? 2 : 3;
 }
 
-double sinc(double t) { return t == 0 ? 1 : std::sin(t * std::numbers::pi) / (t * std::numbers::pi); }
-
-double pillow_weight(Filter filter, double a, double t) {
-  if (filter == Filter::area) return t > -0.5 && t <= 0.5 ? 1 : 0;
-  const double d = std::abs(t);
-  if (d >= pillow_radius(filter)) return 0;
-  if (filter == Filter::linear) return 1 - d;
-  if (filter == Filter::lanczos) return sinc(t) * sinc(t / 3);
-  return d < 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : (((d - 5) * d + 8) * d - 4) * a;
+/// Within a few last places of the C library's, which no GPU has.
+Scalar sinc(const Scalar& t) {
+  constexpr int terms = 11;
+  const Scalar turns = floor(t + 0.5);
+  const Scalar angle = (t - turns) * std::numbers::pi;
+  const Scalar squared = angle * angle;
+  Scalar series = 1;
+  for (int n = terms - 1; n > 0; --n) series = 1 - series * squared * (1.0 / (2 * n * (2 * n + 1)));
+  const Scalar sign = 1 - 2 * (turns - 2 * floor(turns * 0.5));
+  const Scalar is_zero = 1 - (abs(t) > 0);
+  return (sign * angle * series + is_zero) / (t * std::numbers::pi + is_zero);
 }
 
-Taps pillow_taps(const Ruler& ruler, Filter filter, double a, int i) {
-  const double widening = std::max(ruler.step, 1.0);
-  const double radius = pillow_radius(filter) * widening;
-  const double center = (i + 0.5) * ruler.step;
-  // NOLINTNEXTLINE(bugprone-incorrect-roundings): Pillow rounds so.
-  const auto edge = [&](double place) { return std::clamp(static_cast<int>(place + 0.5), 0, ruler.source); };
-  Taps taps{edge(center - radius), {}};
-  for (int k = taps.first; k < edge(center + radius); ++k) {
-    taps.weights.push_back(pillow_weight(filter, a, (k - center + 0.5) * (1 / widening)));
-  }
-  return taps;
+Scalar pillow_weight(Filter filter, const Scalar& a, const Scalar& t) {
+  if (filter == Filter::area) return (t > -0.5) - (t > 0.5);
+  const Scalar d = abs(t);
+  if (filter == Filter::linear) return max(1 - d, 0);
+  const Scalar is_near = d < pillow_radius(filter);
+  if (filter == Filter::lanczos) return is_near * sinc(t) * sinc(t / 3);
+  return choose(d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, is_near * (((d - 5) * d + 8) * d - 4) * a);
+}
+
+Taps pillow_taps(const Ruler& ruler, Filter filter) {
+  const Scalar widening = max(ruler.step, 1);
+  const Scalar radius = pillow_radius(filter) * widening;
+  const Scalar center = (ruler.output + 0.5) * ruler.step;
+  const auto edge = [&](const Scalar& place) { return min(max(floor(place + 0.5), 0), ruler.size); };
+  return {edge(center - radius), edge(center + radius),
+          pillow_weight(filter, ruler.option, (ruler.source - center + 0.5) * (1 / widening))};
 }
 
 Tabulation pillow_tabulation(const Span& span, const Method& method, Kind kind) {

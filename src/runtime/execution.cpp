@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "base/interruption.hpp"
 #include "base/worker_pool.hpp"
@@ -19,6 +21,26 @@ using device::Queue;
 
 /// A thread keeps up to this many jobs from run to run, as allocating their vectors is much of a list's cost.
 constexpr std::size_t max_spare_jobs = 4096;
+
+/// Null if the table is to come from the cache. A list of many sizes, such as random crops, would seldom find its
+/// tables there, and would wait for the host to build and send each.
+const device::Executable* builder_of(const Request& request, int plan, int table) {
+  constexpr int few_plans = 4;
+  return count(request.plans) > few_plans ? request.plans[plan].compiled->builders[table].get() : nullptr;
+}
+
+/// Its output counts from null.
+Job job_for(const plan::Table& table, std::span<const double> values, std::ptrdiff_t offset) {
+  Job job;
+  job.uniforms.reserve(2 * table.argument_slots.size());
+  for (const int slot : table.argument_slots) {
+    const auto words = std::bit_cast<std::array<std::uint32_t, 2>>(values[slot]);
+    job.uniforms.insert(job.uniforms.end(), words.begin(), words.end());
+  }
+  job.target = {static_cast<int>(values[table.argument_slots[0]]), static_cast<int>(values[table.argument_slots[1]])};
+  job.outputs = {{std::bit_cast<std::byte*>(offset), std::ptrdiff_t{4} * job.target.width}};
+  return job;
+}
 
 class Execution {
  public:
@@ -117,13 +139,29 @@ Addresses::Addresses(const Request& request) : request_(request) {
 
 void Addresses::add_tables(Queue& queue) {
   const int plans = count(request_.plans);
+  std::map<const device::Executable*, std::vector<Job>> builds;
+  std::vector<std::pair<int, std::ptrdiff_t>> offsets;  // Of the tables that those make, by their bases.
+  std::ptrdiff_t bytes = 0;
   for (int i = 0; i < plans; ++i) {
     const auto& [compiled, values] = request_.plans[i];
     for (int index = 0; index < count(compiled->plan.tables); ++index) {
+      const int base = request_.operands.base_of_table(index, i, plans);
+      if (const device::Executable* builder = builder_of(request_, i, index)) {
+        const Job& job = builds[builder].emplace_back(job_for(compiled->plan.tables[index], values, bytes));
+        offsets.emplace_back(base, std::exchange(bytes, bytes + job.outputs[0].pitch * job.target.height));
+        continue;
+      }
       std::shared_ptr<void> table = compiled->tables.on(*request_.device, compiled->plan, index, values);
-      bases_[request_.operands.base_of_table(index, i, plans)] = table.get();
+      bases_[base] = table.get();
       queue.retain(held_.emplace_back(std::move(table)));
     }
+  }
+  if (builds.empty()) return;
+  auto* const memory = static_cast<std::byte*>(held_.emplace_back(queue.allocate(bytes)).get());
+  for (const auto& [base, offset] : offsets) bases_[base] = memory + offset;
+  for (auto& [builder, jobs] : builds) {
+    for (Job& job : jobs) job.outputs[0].data = memory + std::bit_cast<std::ptrdiff_t>(job.outputs[0].data);
+    queue.launch(*builder, jobs);
   }
 }
 
@@ -196,8 +234,14 @@ void execute(const Schedule& schedule, const Request& request, const RunOptions&
 }
 
 void prepare(const Schedule& schedule, const Request& request) {
-  Addresses addresses(request);
-  addresses.add_tables(*open_device(Device::cpu()).queue(nullptr, 1));
+  const Addresses addresses(request);
+  for (int i = 0; i < count(request.plans); ++i) {
+    const auto& [compiled, values] = request.plans[i];
+    for (int index = 0; index < count(compiled->plan.tables); ++index) {
+      const device::Executable* const builder = builder_of(request, i, index);
+      builder != nullptr ? builder->prepare({}) : void(compiled->tables.on(*request.device, compiled->plan, index, values));
+    }
+  }
   for (const Tile& tile : schedule.phases.back().tiles) {
     for_each_index(count(tile.steps), available_threads(), [&](int step) {
       std::vector<Job> jobs;

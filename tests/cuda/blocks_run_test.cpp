@@ -1,4 +1,4 @@
-// Banded filters, stencils and squares give the reference's bits, at any size and alignment, whole and in regions.
+// The loops whose blocks have one shape give the reference's bits, at any size and alignment, whole and in regions.
 #include <gmock/gmock.h>
 
 #include <bit>
@@ -58,12 +58,28 @@ TEST_F(Blocks, BandedFixedTaps) {
 
 TEST_F(Blocks, BandedWindows) {
   expect_equal("banded matrices", {{"resize(scale=0.45)", Format::rgb24},
-                                   {"resize(scale=[2.1, 1.7], filter=linear)", Format::rgb24, Format::rgb24, 4},
+                                   {"resize(scale=[2.1, 1.7], filter=lanczos)", Format::rgb24, Format::rgb24, 4},
                                    {"resize(scale=0.07, filter=lanczos)", Format::gray8},
                                    {"resize(scale=0.3, filter=area)", Format::bgr24, halves_, 1},
                                    {"resize(3, 2, filter=cubic, like=opencv)", Format::rgba},
-                                   {"letterbox(50, 50, fill=0.5) | normalize(0.4, 0.2)", Format::rgb24, halves_},
-                                   {"crop(3, 1, 5, 7) | resize(40, 33)", Format::rgb24}});
+                                   {"letterbox(50, 50, lanczos, fill=0.5) | normalize(0.4, 0.2)", Format::rgb24, halves_},
+                                   {"crop(3, 1, 3, 7) | resize(40, 33)", Format::rgb24}});
+}
+
+TEST_F(Blocks, Enlarging) {
+  expect_equal("down in registers", {{"resize(scale=2, filter=linear)", Format::rgb24},
+                                     {"resize(scale=[1.01, 3.3], filter=cubic, like=opencv)", Format::rgba, Format::rgba, 4},
+                                     {"resize(scale=[2.6, 1], filter=area)", Format::gray8, Format::gray8, 1},
+                                     {"invert | resize(scale=1.3, filter=cubic) | normalize(0.4, 0.2)", Format::bgr24, halves_, 1},
+                                     {"crop(3, 1, 5, 7) | resize(140, 133)", Format::rgb24}});
+}
+
+TEST_F(Blocks, LongFiltersOfFloats) {
+  expect_equal("sums a thread", {{"gaussian(3)", Format::rgba},
+                                 {"gaussian([9, 2], border=wrap)", Format::rgb48, Format::rgb48, 2},
+                                 {"gaussian([0, 12], border=constant, fill=0.3)", Format::grayf32},
+                                 {"gaussian([25, 0], border=replicate)", Format::rgb24, Format::rgbf32, 4},
+                                 {"separable([1, 0, 0, 2, 0, 3, 0, 0, 4, 0, 0, 0, 5, 0, 0, 0, 1, 2] / 18)", Format::rgbf32}});
 }
 
 TEST_F(Blocks, BandedAsPillowRoundsIt) {
@@ -86,6 +102,25 @@ TEST_F(Blocks, BandedListsOfMixedSizesAndCrops) {
   const Image actual = pipeline(ViewList(on_device), options).to(Device::cpu());
   options.device = Device::reference();
   EXPECT_EQ(bytes_of(actual), bytes_of(pipeline(ViewList(on_host), options)));
+}
+
+TEST_F(Blocks, ListsWhoseTablesOfTapsAreBuiltOnTheGpu) {
+  const std::vector<std::pair<std::string, Format>> uses{
+      {"linear, like=pillow", Format::rgb24}, {"cubic, like=pillow", Format::gray8}, {"lanczos, like=pillow", Format::gray8},
+      {"area, like=pillow", Format::gray8},   {"lanczos, like=pillow", Format::grayf32}, {"area, like=opencv", Format::grayf32}};
+  on_all_cores(count(uses), [&](int i) {
+    std::mt19937 random(i);
+    Dice dice(random);
+    const Pipeline pipeline = Pipeline::parse("resize(131, 11, " + uses[i].first + ")");
+    std::vector<Image> images;
+    std::vector<ConstView> on_host, on_device;
+    for (int n = 0; n < (is_shim() ? 6 : 200); ++n) {
+      on_host.push_back(images.emplace_back(noise({dice.between(1, 400), dice.between(5, 40), uses[i].second})));
+      on_device.push_back(images.emplace_back(images.back().to(gpu)));
+    }
+    EXPECT_EQ(bytes_of(pipeline(ViewList(on_device)).to(Device::cpu())), bytes_of(pipeline(ViewList(on_host), {.device = Device::reference()})))
+        << uses[i].first;
+  });
 }
 
 TEST_F(Blocks, StencilsThatRankPairsOfPixels) {
@@ -113,6 +148,10 @@ TEST_F(Blocks, Squares) {
                                               {"rotate(90, expand=true)", Format::gray8, Format::gray8, 1},
                                               {"rotate(30)", Format::rgb24, Format::rgb24, 1},
                                               {"rotate(-70, filter=nearest)", Format::rgba, halves_, 2},
+                                              {"rotate(10, filter=cubic)", Format::gray8, Format::gray8, 1},
+                                              {"rotate(100, filter=cubic, border=reflect)", Format::rgb24},
+                                              {"rotate(5, border=replicate)", Format::rgb48, Format::rgb48, 2},
+                                              {"map(at(int(4 * p.r) * x / 4, 0))", Format::rgb24, Format::rgb24, 4},
                                               {"transpose", Format::nv12, Format::rgbf32, 4}});
 }
 

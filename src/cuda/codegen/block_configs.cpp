@@ -2,6 +2,7 @@
 #include "cuda/codegen/block_configs.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/arithmetic.hpp"
 #include "cuda/codegen/arguments.hpp"
@@ -12,6 +13,8 @@ namespace pf::cuda {
 namespace {
 
 using plan::Kernel;
+
+constexpr int square_rows = 32;
 
 /// Where a lane's pixels take several stores, each would write a part of every sector.
 void stage_stores(KernelConfig& config, const Kernel& kernel) {
@@ -58,7 +61,7 @@ KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
   config.depth = knob("E_DEPTH", cost(kernel.head) <= 20 ? 4 : 1);
   config.columns = warp_size * config.pixels;
   config.resident = knob("E_RESIDENT", 4);
-  if (knob("E_STAGE", 1) != 0) stage_stores(config, kernel);
+  if (knob("E_STAGE", 0) != 0) stage_stores(config, kernel);
   saturate_in_stores(config, kernel);
   return config;
 }
@@ -73,7 +76,7 @@ KernelConfig wide(const Kernel& kernel, const Alignments& alignments) {
   config.depth = knob("W_DEPTH", 4);
   config.resident = knob("W_RESIDENT", 2);
   const int sources = config.rows + filter.y.count - 1 + config.depth;
-  config.block_bytes = 4 * (filter.channels * config.rows * (config.threads + 1) + sources);
+  config.block_bytes = round_up(4 * (filter.channels * config.rows * (config.threads + 1) + sources), 16);
   return config;
 }
 
@@ -91,7 +94,7 @@ int copied_bytes(const Kernel& kernel, int columns, int rows) {
 /// A lane's patch is as large as the instruction cache and shared memory allow, up to where more would share
 /// little.
 KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
-  const int most_instructions = knob("S_BUDGET", 2500);
+  const int most_instructions = knob("S_BUDGET", 2500), most_results = 48;
   const plan::Filter& filter = *kernel.filter;
   KernelConfig config = direct_config("pixfuse_stencil", Skeleton::stencil, kernel, alignments);
   config.threads = knob("S_THREADS", 128);
@@ -100,7 +103,7 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
     return copied_bytes(kernel, warp_size * pixels, warps * rows) <= free_shared_bytes;
   };
   const auto can_unroll = [&](int pixels, int rows) {
-    return fits(pixels, config.pairs ? 2 * rows : rows) &&
+    return pixels * rows * count(kernel.tail.outputs) <= most_results && fits(pixels, config.pairs ? 2 * rows : rows) &&
            cost(unrolled(kernel.tail, pixels, rows)) <= most_instructions;
   };
 
@@ -110,17 +113,15 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
 
   int rows = 1;
   if (!std::ranges::any_of(kernel.tail.code, ir::is_control, &ir::Instruction::op)) {
-    config.pairs = only_ranks_codes(kernel.tail) && std::ranges::all_of(kernel.outputs, is_as_wide) &&
-                   fits(4, 2) && knob("S_PAIRS", 1) != 0;
-    config.pixels = config.pairs ? 4 : 1;
-    const int widest =
-        knob("S_PIXELS", filter.y.count == 1 || pixel_bytes(kernel.inputs) == 1
-                             ? std::max(16 / pixel_bytes(kernel.outputs), 4) / (filter.y.count == 1 ? 1 : 2)
-                             : 4);
-    const int tallest = knob("S_ROWS", filter.x.count == 1 ? 8 : (filter.y.count == 1 ? 1 : 2));
-    while (2 * config.pixels <= (filter.x.count == 1 ? 4 : widest) && can_unroll(2 * config.pixels, 1))
-      config.pixels *= 2;
-    while (2 * rows <= tallest && can_unroll(config.pixels, 2 * rows)) rows *= 2;
+    const auto in_words = [](int pixels, const plan::Port& port) { return std::max(pixels, 4 / std::gcd(port.pixel_bytes(), 4)); };
+    const int word_pixels = std::accumulate(kernel.inputs.begin(), kernel.inputs.end(), 1, in_words);
+    config.pairs = only_ranks_codes(kernel.tail) && std::ranges::all_of(kernel.outputs, is_as_wide) && fits(word_pixels, 2);
+    config.pixels = config.pairs ? word_pixels : 1;
+    const int whole_vector = std::max(16 / pixel_bytes(kernel.outputs), 4);
+    const int widest = filter.x.count == 1 ? word_pixels : (filter.y.count == 1 ? whole_vector : std::max(whole_vector / 2, 4));
+    const int tallest = filter.x.count == 1 ? 8 : (filter.y.count == 1 ? 1 : 2);
+    while (2 * config.pixels <= knob("S_PIXELS", widest) && can_unroll(2 * config.pixels, 1)) config.pixels *= 2;
+    while (2 * rows <= knob("S_ROWS", tallest) && can_unroll(config.pixels, 2 * rows)) rows *= 2;
   }
   config.patch_rows = config.pairs ? 2 * rows : rows;
   const int wanted_rows = knob("S_LANE_ROWS", std::max(4, filter.y.count / 2));
@@ -134,48 +135,57 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
   return config;
 }
 
-/// How many pixels side by side load from few cache lines: one under a transpose, a few under a warp, and a
-/// whole warp's if rows stay rows.
+/// How many pixels side by side load from few cache lines: one under a transpose, a few where pixels choose what they load,
+/// more under a warp, and a whole warp's if rows stay rows.
 int pixels_that_load_together(const ir::Program& program) {
-  constexpr unsigned on_x = 1, on_y = 2;
+  constexpr unsigned on_x = 1, on_y = 2, on_pixels = 4;
   int pixels = warp_size;
   std::vector<unsigned> depends;
   for (const auto& [op, kind, operands, imm] : program.code) {
-    if (op == ir::Op::load && (depends[operands[1]] & on_x) != 0)
-      pixels = std::min(pixels, depends[operands[1]] == on_x ? 1 : 16);
-    unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : 0);
+    unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : (op == ir::Op::input ? on_pixels : 0));
     for (const ir::Id operand : operands) own |= depends[operand];
+    if (op == ir::Op::load) {
+      const unsigned row = depends[operands[1]];
+      if ((own & on_pixels) != 0) pixels = std::min(pixels, 8);
+      if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : 16);
+      if ((own & on_x) != 0 && (own & on_y) != 0) own |= on_pixels;
+    }
     depends.push_back(own);
   }
   return pixels;
 }
 
-std::optional<KernelConfig> square(const Kernel& kernel, const Alignments& alignments) {
+int square_columns(const Kernel& kernel) { return pixel_bytes(kernel.outputs) <= 8 ? 64 : 32; }
+
+/// What Stage in kernels/square.cuh takes.
+int staged_bytes(const Kernel& kernel) {
+  int bytes = 4;
+  for (const plan::Port& port : kernel.outputs) bytes += (square_columns(kernel) * port.pixel_bytes() + 4) * square_rows + 4;
+  return round_up(bytes, 16);
+}
+
+KernelConfig square(const Kernel& kernel, const Alignments& alignments) {
   KernelConfig config = direct_config("pixfuse_square", Skeleton::square, kernel, alignments);
   config.lanes = knob("Q_LANES", pixels_that_load_together(kernel.head));
-  config.columns = knob("Q_COLUMNS", pixel_bytes(kernel.outputs) <= 8 ? 64 : 32);
-  config.rows = knob("Q_ROWS", 32);
+  config.columns = square_columns(kernel);
+  config.rows = square_rows;
   config.threads = knob("Q_THREADS", 256);
-  config.depth = std::min(knob("Q_DEPTH", cost(kernel.head) <= 40 ? 4 : (cost(kernel.head) <= 400 ? 2 : 1)),
-                          config.columns / config.lanes);
-  for (const plan::Port& port : kernel.outputs)
-    config.block_bytes += (config.columns * port.pixel_bytes() + 4) * config.rows + 4;
-  config.block_bytes = round_up(config.block_bytes + 4, 16);
-  if (knob("Q_OFF", 0) != 0) return std::nullopt;
-  return (config.lanes < warp_size || knob("Q_ON", 0) != 0) && config.block_bytes <= free_shared_bytes
-             ? std::optional(config)
-             : std::nullopt;
+  const int work = cost(kernel.head);
+  config.depth = std::min(knob("Q_DEPTH", work <= 160 ? 4 : (work <= 400 ? 2 : 1)), config.columns / config.lanes);
+  config.block_bytes = staged_bytes(kernel);
+  return config;
 }
 
 }  // namespace
 
+bool suits_squares(const Kernel& kernel) {
+  return !kernel.filter && !contains(kernel.head, ir::Op::loop) && pixels_that_load_together(kernel.head) < warp_size &&
+         staged_bytes(kernel) <= free_shared_bytes && knob("Q_OFF", 0) == 0;
+}
+
 std::vector<KernelConfig> block_configs(const Kernel& kernel, const Alignments& alignments) {
-  if (!kernel.filter) {
-    const bool may_suit = kernel.inputs.empty() && !contains(kernel.head, ir::Op::loop);
-    const std::optional<KernelConfig> config = may_suit ? square(kernel, alignments) : std::nullopt;
-    if (config) return {*config};
-    return {};
-  }
+  if (suits_squares(kernel)) return {square(kernel, alignments)};
+  if (!kernel.filter) return {};
   const plan::Filter& filter = *kernel.filter;
   if (filter.is_stencil) return {stencil(kernel, alignments)};
   if (!filter.rounding) return {};

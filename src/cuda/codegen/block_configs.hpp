@@ -9,6 +9,9 @@ namespace pf::cuda {
 
 inline constexpr int banded_threads = 128;
 
+/// Whether pixels one above the other load from the same cache lines as much as those side by side do.
+bool suits_squares(const plan::Kernel& kernel);
+
 /// As `configs_of` gives them. None if the kernel is for other loops.
 std::vector<KernelConfig> block_configs(const plan::Kernel& kernel, const Alignments& alignments);
 

@@ -7,6 +7,7 @@
 
 #include "cuda/codegen/arguments.hpp"
 #include "cuda/codegen/emit_program.hpp"
+#include "cuda/codegen/interior.hpp"
 #include "cuda/codegen/skeletons.hpp"
 #include "cuda/codegen/unroll.hpp"
 
@@ -60,6 +61,13 @@ std::string stencil_members(const plan::Kernel& kernel, const KernelConfig& conf
                      emit_program("tail", unrolled(kernel.tail, config.pixels, config.patch_rows - context.pair_rows), context));
 }
 
+std::string square_members(const plan::Kernel& kernel, Context context) {
+  const auto [test, body, has_margins] = interior_of(kernel.head);
+  const std::string anywhere = emit_program("head", kernel.head, context);
+  context.loads_runs = has_margins;
+  return fmt::format("{}\n{}\n{}", anywhere, emit_program("is_interior", test, {}), emit_program("interior", body, context));
+}
+
 /// If each output is an input of one byte, their numbers as hexadecimal digits, the first lowest. Otherwise -1.
 int picks_of(const ir::Program& head) {
   int picks = 0;
@@ -75,6 +83,7 @@ std::string program_members(const plan::Kernel& kernel, const KernelConfig& conf
   Context last{gathered_samples(kernel, config)};
   for (const plan::Port& port : kernel.outputs) last.narrow.insert(last.narrow.end(), port.samples, port.sample_bytes < 4);
   last.leaves_clamps = config.outputs.front().saturates;
+  if (config.skeleton == Skeleton::square) return square_members(kernel, last);
   if (!kernel.filter) return emit_program("head", kernel.head, last);
   const plan::Filter& filter = *kernel.filter;
   const std::string axes = axis_members('Y', filter.y, last.gathered) + axis_members('X', filter.x, last.gathered);

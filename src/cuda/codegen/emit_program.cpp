@@ -236,6 +236,30 @@ class Emitter {
            (std::isnormal(std::bit_cast<float>(bound.imm)) || (instruction.op == Op::max && bound.imm == 0));
   }
 
+  /// A load's column, as a value and a constant that is added to it.
+  [[nodiscard]] std::pair<Id, int> column_of(const ir::Instruction& load) const {
+    const ir::Instruction& column = program_.code[load.operands[0]];
+    if (column.op != Op::add || program_.code[column.operands[1]].op != Op::constant) return {load.operands[0], 0};
+    return {column.operands[0], std::bit_cast<int>(program_.code[column.operands[1]].imm)};
+  }
+
+  /// With the loads of the pixels beside it.
+  [[nodiscard]] std::string load_in_run(const ir::Instruction& load) const {
+    const PortSample& from = context_.gathered[load.imm];
+    const auto [base, own] = column_of(load);
+    std::set<int> columns;
+    for (const ir::Instruction& other : program_.code) {
+      if (other.op == Op::load && other.imm == load.imm && other.operands[1] == load.operands[1] && column_of(other).first == base)
+        columns.insert(column_of(other).second);
+    }
+    int first = own;
+    int last = own;
+    while (columns.contains(first - 1)) --first;
+    while (columns.contains(last + 1)) ++last;
+    return fmt::format("gather_in_run<{0}, {1}>(args, {2}, {3} + {4}, {5}, {6} * {0}::samples + {7})", from.port, last - first + 1, from.plane,
+                       value(base), first, value(load.operands[1]), own - first, from.sample);
+  }
+
   [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::neighbor) {
@@ -256,9 +280,8 @@ class Emitter {
     for (int i = 0; i < count(operands); ++i) values.at(i) = value(operands[i]);
     if (op == Op::load) {
       const PortSample& from = context_.gathered[imm];
-      const std::string bits = fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane,
-                                           values[0], values[1], from.sample);
-      return word_as(kind, bits);
+      if (context_.loads_runs) return word_as(kind, load_in_run(instruction));
+      return word_as(kind, fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane, values[0], values[1], from.sample));
     }
     if (op == Op::read) return values[0];
     if (op == Op::sqrt && ranges_[operands[0]].high <= 0x1p60) return "bounded_sqrt(" + values[0] + ")";

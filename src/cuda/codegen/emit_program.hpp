@@ -25,6 +25,8 @@ struct Context {
   /// Unless it is 0, each value is two: that of its pixel and, in the high half, that of the one so many rows
   /// below.
   int pair_rows = 0;
+  /// Whether loads may read a few bytes beside their own, so that those of neighbours can join.
+  bool loads_runs = false;
   bool leaves_clamps = false;  ///< To the stores, for a program that `clamps_to_bytes`.
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "base/arithmetic.hpp"
 
@@ -27,6 +28,30 @@ class Unroller {
       ids.push_back(add(instruction));
     }
     for (const Id output : program_.outputs) patch_.outputs.push_back(ids[output]);
+  }
+
+  /// Only what the outputs need, for one of them after another in that order.
+  [[nodiscard]] ir::Program patch(std::span<const int> order) const {
+    ir::Program sorted{patch_.inputs, {}, patch_.outputs};
+    std::vector<Id> places(patch_.code.size(), -1);
+    for (const int output : order) {
+      for (std::vector<Id> wanted{patch_.outputs[output]}; !wanted.empty();) {
+        const Id id = wanted.back();
+        ir::Instruction instruction = patch_.code[id];
+        const auto missing = std::ranges::find(instruction.operands, -1, [&](Id operand) { return places[operand]; });
+        if (missing != instruction.operands.end()) {
+          wanted.push_back(*missing);
+          continue;
+        }
+        wanted.pop_back();
+        if (places[id] >= 0) continue;
+        for (Id& operand : instruction.operands) operand = places[operand];
+        places[id] = count(sorted.code);
+        sorted.code.push_back(std::move(instruction));
+      }
+      sorted.outputs[output] = places[patch_.outputs[output]];
+    }
+    return sorted;
   }
 
   [[nodiscard]] ir::Program patch() const { return without_dead_code(patch_); }
@@ -55,7 +80,17 @@ ir::Program unrolled(const ir::Program& program, int columns, int rows) {
   if (columns * rows == 1) return program;
   Unroller unroller(program);
   for (int i = 0; i < columns * rows; ++i) unroller.add_pixel(i % columns, i / columns);
-  return unroller.patch();
+  if (!only_ranks_codes(program)) return unroller.patch();
+
+  // Channels share no work, nor do columns if the program reads only its own. One at a time, they need fewer registers.
+  const int channels = count(program.outputs);
+  const bool reads_own_column = std::ranges::all_of(program.code, [&](const ir::Instruction& instruction) {
+    return instruction.op != Op::neighbor || program.code[instruction.operands[0]].imm == 0;
+  });
+  std::vector<int> order(static_cast<std::size_t>(channels) * columns * rows);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int output) { return output % (reads_own_column ? channels * columns : channels); });
+  return unroller.patch(order);
 }
 
 bool only_ranks_codes(const ir::Program& program) {

@@ -155,6 +155,7 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
   std::vector<std::string> options = compiler_options(architecture);
   options.push_back(fmt::format("-DROOM={}", room));
   if (api.release() >= std::pair(12, 4)) options.emplace_back("--minimal");
+  if (const char* fast = std::getenv("G_FAST")) options.push_back(fast[0] == '1' ? "-Ofc=min" : "-Ofc=mid");  // DEVHOOK
   // What comes from NVRTC's own cache lacks the assembler's report.
   if (api.release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
   std::vector<const char*> pointers(options.size());
@@ -188,7 +189,8 @@ std::string compiler_for(int architecture) { return nvrtc_for(architecture).name
 Binary compile(const std::string& source, int architecture) {
   Binary binary = compile_with_room(source, architecture, 0);
   for (const int room : {1, 4}) {
-    if (spills(binary.log)) binary = compile_with_room(source, architecture, room);
+    const bool has_all_registers = binary.log.find("Used 255 registers") != std::string::npos;
+    if (spills(binary.log) && !has_all_registers) binary = compile_with_room(source, architecture, room);
   }
   return binary;
 }

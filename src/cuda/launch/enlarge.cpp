@@ -20,7 +20,7 @@ int sources_under(const Spacing& axis, int outputs) {
 bool suits_enlarge(const plan::Filter& filter, const Work& work) {
   const auto suits = [&](const plan::Taps& taps, int size) {
     const Spacing axis(taps, work.job);
-    return axis.reach <= most_short_taps && axis.stride <= knob("E_STRIDE", 1) && size >= most_short_taps;
+    return axis.reach <= most_short_taps && axis.stride <= 1 && size >= most_short_taps;
   };
   return suits(filter.x, work.job.source.width) && suits(filter.y, work.job.source.height);
 }

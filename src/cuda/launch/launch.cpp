@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "cuda/codegen/block_configs.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/enlarge.hpp"
 
@@ -161,7 +162,7 @@ bool suits_strips(const plan::Filter& filter, const KernelConfig& config, const 
 }  // namespace
 
 bool can_join(const plan::Kernel& kernel) {
-  return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop);
+  return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop) && !suits_squares(kernel);
 }
 
 void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work& work) {

@@ -39,6 +39,7 @@ unsigned to_half(float value);
 #define fmaf __builtin_fmaf
 #define fabsf __builtin_fabsf
 #define sqrtf __builtin_sqrtf
+#define floor __builtin_floor
 #define floorf __builtin_floorf
 #define approx_log2 __builtin_log2f
 #define approx_exp2 __builtin_exp2f

@@ -175,7 +175,7 @@ struct Planes {
 #pragma unroll 1
     for (int i = lane(); i < outside; i += 32) {
       const int column = i < before ? left + i : right - (outside - i);
-      const u8* const from = memory + place(first, X::source(column, width) - origin);
+      const u8* const from = memory + place(first, (width > X::count ? X::nearby_source(column, width) : X::source(column, width)) - origin);
       u8 bytes[lines * channels];
 #pragma unroll
       for (int j = 0; j < lines * channels; ++j) bytes[j] = X::edge == constant ? 0 : from[j % lines * 32 + j / lines * 512];

@@ -200,28 +200,26 @@ INLINE void repack(auto& writers, int p, const u32* out) {
   });
 }
 
-#ifndef NOPAIR  // DEVHOOK
-#define NOPAIR 0  // DEVHOOK
+#ifndef DOWN  // DEVHOOK
+#define DOWN 0  // DEVHOOK
 #endif  // DEVHOOK
-// Sample number `sample` of the pixel at (x, y), as a plain number. The compiler merges the loads for one
+#ifndef CHAIN  // DEVHOOK
+#define CHAIN 0  // DEVHOOK
+#endif  // DEVHOOK
+template <class P>
+INLINE const u8* pixel_at(const auto& args, int plane, u32 x, u32 y) {
+  constexpr bool far_apart = P::alignment == 0;
+  const u8* const row = far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
+  return step_on(row, x, P::pixel_bytes);
+}
+
+// Sample number `sample` from the pixel at (x, y) on, as a plain number. The compiler merges the loads for one
 // pixel's samples.
 template <class P>
 INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
-  constexpr bool far_apart = P::alignment == 0;
   constexpr int access = widest(P::pixel_bytes, most(P::alignment, 1)), held = least(access, 4);
-  const u8* const row =
-      far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
-  const u8* const pixel = step_on(row, x, P::pixel_bytes);
-  if constexpr (P::samples == 3 && P::sample_bytes < 4 && P::alignment >= 4 && !NOPAIR) {
-    // Two of three samples are aligned together. Loads cost more here than choosing among them does.
-    constexpr int bytes = P::sample_bytes;
-    const u32 odd = x & 1;
-    u32 pair, lone;
-    load<2 * bytes, true>(step_on(pixel, odd, bytes), &pair);
-    load<bytes, true>(step_on(pixel + 2 * bytes, odd, -2 * bytes), &lone);
-    if constexpr (bytes == 2) return __byte_perm(pair, lone, 0x7600 + (odd ? 0x321054 : 0x543210) / (1 << 8 * sample) % 256);
-    return __byte_perm(__byte_perm(pair, lone, odd ? 0x7104 : 0x7410), 0, 0x4440 + sample);
-  }
+  const u8* const pixel = pixel_at<P>(args, plane, x, y) + sample / P::samples * P::pixel_bytes;
+  sample %= P::samples;
   u32 run[P::pixel_bytes / held];
 #pragma unroll
   for (int at = 0; at < P::pixel_bytes; at += access) load<access, true>(pixel + at, run + at / held);

@@ -1,5 +1,27 @@
-// A kernel whose loads do not follow its rows, as under a turn or a warp. A warp makes a patch of pixels that
-// load from few cache lines: a column under a quarter turn, and 8x4 at any other angle. The block gathers its
+// Like `gather`, in a run of `Pixels` that the program loads. Where that takes fewer loads, it reads the aligned words
+// that hold them, and so up to 3 bytes on either side.
+template <class P, int Pixels>
+INLINE u32 gather_in_run(const auto& args, int plane, u32 x, u32 y, int sample) {
+  constexpr int bytes = Pixels * P::pixel_bytes, last = (bytes + 2) / 4;
+  if constexpr (last + 1 >= bytes / widest(P::pixel_bytes, most(P::alignment, 1))) {
+    return gather<P>(args, plane, x, y, sample);
+  } else {
+    const u8* const start = pixel_at<P>(args, plane, x, y);
+    const u32 skew = u32(reinterpret_cast<i64>(start)) & 3;
+    const auto word = [&](int i) {
+      u32 bits = 0;
+      if (i <= last) load<4, true>(start - skew + (i < last ? 4 * i : (skew + bytes - 1) & -4), &bits);
+      return bits;
+    };
+    const int at = sample * P::sample_bytes;
+    const u32 own = __funnelshift_r(word(at / 4), word(at / 4 + 1), 8 * skew);
+    if constexpr (P::sample_bytes == 4) return own;
+    return __byte_perm(own, 0, P::sample_bytes == 1 ? 0x4440 + at % 4 : 0x4410 + 0x11 * (at % 4));
+  }
+}
+
+// A kernel whose loads do not follow its rows, as under a turn, a warp or a table of colours. A warp makes a patch of pixels that
+// load from few cache lines, such as a column under a quarter turn. The block gathers its
 // pixels in shared memory, and then stores them row by row. Its planes start at the first pixel that it
 // makes.
 template <class Program, class Config>
@@ -15,32 +37,71 @@ struct Square {
   };
   using Stages = typename Config::Outputs::template With<Stage>;
 
-  INLINE static void make(const auto& args, int left, int top) {
-    const Frame& frame = args.frame;
+  template <class P>
+  using Reader = DirectReader<P, 1>;
+
+  // One of the block's pixels, or the nearest that exists.
+  struct Pixel {
+    u32 x, y, in[Config::Inputs::samples];
+
+    INLINE Pixel() = default;
+    INLINE Pixel(const auto& args, int column, int row) {
+      const Frame& frame = args.frame;
+      column = min(int(blockIdx.x) * columns + column, frame.width - 1);
+      row = min(int(frame.first_block_row + blockIdx.y) * rows + row, frame.height - 1);
+      typename Config::Inputs::template With<Reader> readers;
+      readers.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, row), column, reader.pixel_bytes)); });
+      unpack(readers, 0, in);
+      x = frame.left + column, y = frame.top + row;
+    }
+  };
+
+  INLINE static void keep(int column, int row, const u32* out) {
+    u8* stage = shared_memory() + 4;
+    Stages().each([&]<class S>(S, int, int first_sample) {
+      constexpr int access = widest(S::pixel_bytes, 4);
+#pragma unroll
+      for (int at = 0; at < S::pixel_bytes; at += access) {
+        const u32 bits = piece<access, S::sample_bytes>(out + first_sample, at / access);
+        store<access>(stage + row * S::pitch + column * S::pixel_bytes + at, &bits);
+      }
+      stage += S::size;
+    });
+  }
+
+  // Makes `depth` pixels at once, if `Program::interior` serves them all.
+  INLINE static bool make_interior(const auto& args, int column, int row) {
+    Pixel pixels[Config::depth];
+    u32 are_inside = 1, out[Config::depth][Config::Outputs::samples];
+#pragma unroll
+    for (int d = 0; d < Config::depth; ++d) {
+      pixels[d] = {args, column + d * patch_columns, row};
+      Program::is_interior(args, pixels[d].in, pixels[d].x, pixels[d].y, out[d]);
+      are_inside &= out[d][0];
+    }
+    if (!are_inside) return false;
+#pragma unroll
+    for (int d = 0; d < Config::depth; ++d) Program::interior(args, pixels[d].in, pixels[d].x, pixels[d].y, out[d]);
+#pragma unroll
+    for (int d = 0; d < Config::depth; ++d) keep(column + d * patch_columns, row, out[d]);
+    return true;
+  }
+
+  INLINE static void make(const auto& args) {
     constexpr int across = columns / patch_columns, each = columns * rows / threads;
     const int first = threadIdx.x / 32 * each;
 #pragma unroll 1
     for (int base = first; base < first + each; base += Config::depth) {
       const int column = base % across * patch_columns + lane() % patch_columns,
                 row = base / across * patch_rows + lane() / patch_columns;
-      u32 out[Config::depth][Config::Outputs::samples];
-#pragma unroll
-      for (int d = 0; d < Config::depth; ++d) {
-        const int x = min(left + column + d * patch_columns, frame.width - 1),
-                  y = min(top + row, frame.height - 1);
-        Program::head(args, nullptr, frame.left + x, frame.top + y, out[d]);
+      if (make_interior(args, column, row)) continue;
+#pragma unroll 1
+      for (int at = column; at < column + Config::depth * patch_columns; at += patch_columns) {
+        const Pixel pixel(args, at, row);
+        u32 out[Config::Outputs::samples];
+        Program::head(args, pixel.in, pixel.x, pixel.y, out);
+        keep(at, row, out);
       }
-      u8* stage = shared_memory() + 4;
-      Stages().each([&]<class S>(S, int, int first_sample) {
-        constexpr int access = widest(S::pixel_bytes, 4);
-#pragma unroll
-        for (int i = 0; i < Config::depth * S::pixel_bytes; i += access) {
-          const int d = i / S::pixel_bytes, at = i % S::pixel_bytes;
-          const u32 bits = piece<access, S::sample_bytes>(out[d] + first_sample, at / access);
-          store<access>(stage + row * S::pitch + (column + d * patch_columns) * S::pixel_bytes + at, &bits);
-        }
-        stage += S::size;
-      });
     }
   }
 
@@ -67,10 +128,11 @@ struct Square {
     const Frame& frame = args.frame;
     const int left = blockIdx.x * columns, top = (frame.first_block_row + blockIdx.y) * rows;
     if (left >= frame.width || top >= frame.height) return;
-    make(args, left, top);
+    make(args);
     __syncthreads();
     const u8* stage = shared_memory() + 4;
     Stages().each([&]<class S>(S, int plane, int) {
+      plane += Config::Inputs::planes;
       store_rows<S>(stage, step_on(args.row(plane, top), left, S::pixel_bytes), args.planes[plane].pitch,
                     min(frame.width - left, columns) * S::pixel_bytes, min(frame.height - top, rows));
       stage += S::size;

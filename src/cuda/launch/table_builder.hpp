@@ -1,0 +1,15 @@
+// Builds the tables of taps for a whole list, in one launch.
+#pragma once
+
+#include <memory>
+
+#include "cuda/driver/gpu.hpp"
+#include "device/executable.hpp"
+#include "ir/tap_table.hpp"
+
+namespace pf::cuda {
+
+/// See device::Device::load_builder. Its kernel is compiled when it is first needed.
+std::unique_ptr<device::Executable> table_builder(const Gpu& gpu, const ir::TapTable& table);
+
+}  // namespace pf::cuda
