@@ -11,6 +11,7 @@ from ._pipeline import Flag, Number, Numbers, Pipeline
 from .glsl import Pixel, Value
 
 __all__ = [
+    "bilateral",
     "box",
     "brightness",
     "center_crop",
@@ -63,6 +64,36 @@ __all__ = [
     "warp_affine",
     "warp_perspective",
 ]
+
+
+def bilateral(
+    diameter: Number | None = None,
+    sigma_color: Number | None = None,
+    sigma_space: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | None = None,
+) -> Pipeline:
+    """Smooths, but keeps edges.
+
+    Each pixel within diameter / 2, rounded down and at least 1, weighs exp(-d^2 / (2 sigma_color^2) - r^2
+    / (2 sigma_space^2)), where r is its distance and d is the sum of the absolute differences of its
+    colours, as in OpenCV's bilateralFilter. Colour is weighed by alpha, which passes through.
+
+    Args:
+        diameter: in pixels, up to 101; 5 by default.
+        sigma_color: a fraction of full scale: OpenCV's 50 is 50/255; 0.2 by default.
+        sigma_space: in pixels; 3 by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op(
+        "bilateral",
+        diameter=diameter,
+        sigma_color=sigma_color,
+        sigma_space=sigma_space,
+        border=border,
+        fill=fill,
+    )
 
 
 def box(
@@ -460,7 +491,7 @@ def median(
     Each channel, alpha too, is ranked alone. OpenCV's medianBlur is border=replicate.
 
     Args:
-        size: 3 or 5; 3 by default.
+        size: 3, 5 or 7; 3 by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
     """

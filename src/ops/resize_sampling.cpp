@@ -85,10 +85,13 @@ int radius_of(const Method& method) {
   return method.filter == Filter::cubic ? 2 : 1;
 }
 
-/// See ir::WeightBounds.
-Scalar magnitude_of(const Method& method) {
-  if (method.filter == Filter::lanczos) return 1.8;
-  return method.filter == Filter::cubic ? 1.05 - 0.6 * method.a : 1;
+/// Nothing for the filters that ring so much that weights of 16 bits would leave them too far from their
+/// formulas.
+std::optional<ir::WeightBounds> bounds_of(const Method& method, const Scalar& largest) {
+  if (radius_of(method) > 3 || (method.filter == Filter::cubic && (method.a < -0.75).holds()))
+    return std::nullopt;
+  if (method.filter == Filter::lanczos) return {{largest, 1.8}};
+  return {{largest, method.filter == Filter::cubic ? 1.05 - 0.6 * method.a : 1}};
 }
 
 Value weight_at(Value t, const Method& method) {
@@ -104,7 +107,7 @@ ir::NodeId interpolate(ir::Graph& graph, ir::NodeId node, Axis axis, const Span&
                           .size = span.size,
                           .stride = span.step(),
                           .reach = 2 * radius,
-                          .bounds = {{1.5, magnitude_of(method)}}};
+                          .bounds = bounds_of(method, 1.5)};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = ir::pixel_x();
     const auto [index, fraction] = locate(span, method, span.scaled_index(i));
@@ -125,12 +128,15 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
   const Scalar widening = ir::max(span.step(), 1);
   const Scalar radius = radius_of(method) * widening;
   const Scalar reach = ir::min(ceil(2 * radius), span.source);
+  // Under a given step the largest weight has a looser bound, which costs a bit that only a linear filter can
+  // spare.
+  const bool is_loose = span.given_step && method.filter != Filter::linear;
   const ir::Window window{.program = {},
                           .normalize = true,
                           .size = span.size,
                           .stride = span.step(),
                           .reach = reach,
-                          .bounds = {{span.largest_weight(), magnitude_of(method)}}};
+                          .bounds = is_loose ? std::nullopt : bounds_of(method, span.largest_weight())};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = ir::pixel_x();
     const Position center = locate(span, method, span.scaled_index(i));

@@ -1,24 +1,11 @@
-// Borders, written in the IR.
+// Reads the arguments that choose a border, and pixels under it.
 #include "ops/sampling.hpp"
-
-#include <array>
 
 #include "base/arithmetic.hpp"
 
 namespace pf::ops {
-namespace {
 
 using ir::Border;
-
-/// In [0, period). The IR has no integer division: f32 finds the quotient to within one.
-Value modulo(Value index, const Scalar& period) {
-  const Value n = whole(period);
-  const Value rest = index - round_to_int(floor(index * Value(1 / period))) * n;
-  const Value raised = select(rest < 0, rest + n, rest);
-  return select(raised < n, raised, raised - n);
-}
-
-}  // namespace
 
 Parameter border_parameter(std::string_view fallback) {
   return {.name = "border",
@@ -59,23 +46,6 @@ std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
 Outside outside_of(const Picture& in, const Args& args) {
   check_fill(args);
   return {static_cast<Border>(args.choice("border")), fill_of(in, args)};
-}
-
-Value fold(Border border, Value index, const Scalar& size, const Scalar& reach) {
-  const Value wanted = index;
-  const Value last = whole(size - 1);
-  if (border == Border::wrap) {
-    const Value n = whole(size);
-    index = (reach < size).holds() ? select(index < 0, index + n, select(index > last, index - n, index))
-                                   : modulo(index, size);
-  } else if (border == Border::reflect || border == Border::reflect101) {
-    const int repeats_edge = border == Border::reflect ? 1 : 0;
-    if (!(reach < size).holds()) index = modulo(index, ir::max(2 * (size - 1 + repeats_edge), 1));
-    const Value mirrored = select(index > last, last - (index - last - repeats_edge), index);
-    index = max(mirrored, Value(-repeats_edge) - index);
-  }
-  const std::array operands{wanted, min(max(index, 0), last), whole(size)};
-  return Value::emit(ir::Op::bordered, ir::Kind::i32, operands, static_cast<std::uint32_t>(border));
 }
 
 Pixel pixel_at(const Pixel& channels, Value x, Value y, const Scalar& width, const Scalar& height,

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ir/fold.hpp"
 #include "ops/args.hpp"
 #include "ops/picture.hpp"
 
@@ -29,10 +30,6 @@ Outside outside_of(const Picture& in, const Args& args);
 
 /// An i32 uniform.
 inline Value whole(const Scalar& number) { return {number, ir::Kind::i32}; }
-
-/// The index of `size` that stands at `index`, which is at most `reach` outside; under a constant border,
-/// the nearest. A `reach` of infinity is right to 2^22 pixels out, and safe beyond.
-Value fold(ir::Border border, Value index, const Scalar& size, const Scalar& reach);
 
 /// The pixel at (x, y) of an image of that size, from the `channels` that a traced function was given.
 Pixel pixel_at(const Pixel& channels, Value x, Value y, const Scalar& width, const Scalar& height,

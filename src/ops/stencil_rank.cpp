@@ -1,4 +1,6 @@
 // Ops that pick one sample from each neighbourhood by its rank.
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "base/arithmetic.hpp"
@@ -105,8 +107,14 @@ Picture extreme(const Picture& in, const Args& args, Pick pick) {
   const auto [width, height] = neighbourhood_of(args, "size", max_rectangle_side);
   if (width * height <= max_area_at_once)
     return extreme_around(in, {width, height}, {width / 2, height / 2}, {0, 0}, outside, pick);
-  const Picture columns = height == 1 ? in : extreme_along(in, ir::Axis::y, height, outside, pick);
-  return width == 1 ? columns : extreme_along(columns, ir::Axis::x, width, outside, pick);
+  // A side of one pass goes first, where it cannot be inlined into the later passes of the other.
+  std::array sides{std::pair(ir::Axis::y, height), std::pair(ir::Axis::x, width)};
+  if (width <= max_side_at_once && height > max_side_at_once) std::ranges::reverse(sides);
+  Picture out = in;
+  for (const auto& [axis, length] : sides) {
+    if (length > 1) out = extreme_along(out, axis, length, outside, pick);
+  }
+  return out;
 }
 
 std::vector<Parameter> rectangle_parameters() {

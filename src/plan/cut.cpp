@@ -82,13 +82,14 @@ class Cutter {
     } else if (const auto* table = graph_.as<ir::Table>(id)) {
       buffer.role = Buffer::Role::table;
       buffer.index = count(plan_.tables);
-      Table& entry = plan_.tables.emplace_back(Table{{}, table->build});
+      Table& entry = plan_.tables.emplace_back(Table{{}, table->build, table->taps});
       for (const ir::Scalar& argument : table->arguments)
         entry.argument_slots.push_back(host_.slot_of(argument));
     } else {
       buffer.index = temporaries_++;
-      buffer.storage.planar = true;
       buffer.storage.sample_bytes = graph_[id].channels.front().bits / 8;
+      buffer.storage.planar =
+          !options_.interleaves_bytes || buffer.storage.sample_bytes > 1 || buffer.storage.samples > 4;
     }
     return buffers_[id] = add_buffer(id, buffer);
   }

@@ -1,4 +1,6 @@
 // Sums, differences and blends of codes are divided by full scale once, at the end, where that often cancels.
+#include <array>
+
 #include "plan/passes.hpp"
 
 namespace pf::plan {
@@ -15,9 +17,26 @@ std::optional<Value> in_codes(const Value& v, std::uint32_t full_scale) {
   return std::nullopt;
 }
 
+/// A product of two scaled values, or a sum of such, as in a squared distance.
+std::optional<Value> defer_squared_scale(const Value& v) {
+  if (v.op() != Op::mul && v.op() != Op::fma) return std::nullopt;
+  const Value a = v.operand(0);
+  const Value b = v.operand(1);
+  if (a.op() != Op::unorm || b.op() != Op::unorm) return std::nullopt;
+  const Value scale = static_cast<float>(1.0 / a.imm() / b.imm());
+  if (v.op() == Op::mul)
+    return Value::emit(Op::mul, v.kind(), std::array{a.operand(0), b.operand(0)}) * scale;
+  const Value rest = v.operand(2);
+  if (rest.op() != Op::mul || rest.operand(1).op() != Op::constant || rest.operand(1).imm() != scale.imm())
+    return std::nullopt;
+  return fma(a.operand(0), b.operand(0), rest.operand(0)) * scale;
+}
+
 std::optional<Value> defer_scale(const Value& v, ir::Id /*old*/) {
+  if (const std::optional<Value> product = defer_squared_scale(v)) return product;
   const std::vector<Value> operands = v.operands();
-  const bool is_linear = v.op() == Op::add || v.op() == Op::sub || v.op() == Op::abs || v.op() == Op::mul || v.op() == Op::fma || v.op() == Op::select;
+  const bool is_linear = v.op() == Op::add || v.op() == Op::sub || v.op() == Op::abs || v.op() == Op::mul ||
+                         v.op() == Op::fma || v.op() == Op::select;
   if (!is_linear || v.kind() != ir::Kind::f32) return std::nullopt;
   const Value& first = operands[v.op() == Op::select ? 1 : 0];
   if (first.op() != Op::unorm) return std::nullopt;

@@ -83,7 +83,8 @@ NodeId add_axis(ir::Graph& graph, NodeId input, const Resample& axis, const std:
   return id;
 }
 
-NodeId add_in_fixed_point(ir::Graph& graph, const Separable& filter, const WholeFilter& whole) {
+NodeId add_in_fixed_point(ir::Graph& graph, const Separable& filter, const WholeFilter& whole,
+                          ir::Precision precision) {
   const ir::Node source = graph[filter.source];
   const auto& [program, sparsity] = std::get<ir::Map>(source.work);
   const auto bytes = [&, &program = program](const Pixel&) {
@@ -95,15 +96,19 @@ NodeId add_in_fixed_point(ir::Graph& graph, const Separable& filter, const Whole
   node = graph.round(add_axis(graph, node, whole.x, filter.x_tables), whole.rounding);
   node = add_axis(graph, node, whole.y, filter.y_tables);
   return graph.map(node, [&](Pixel sums) {
-    const Value offset = whole.offset;  // By itself, so that black comes to exactly 0.
-    for (Value& sum : sums) sum = ir::affine({{to_float(sum) + offset, whole.unit}});
+    // Added by itself, the offset brings black to exactly 0, which an output of bytes would not show.
+    for (Value& sum : sums) {
+      sum = precision == ir::Precision::coarse
+                ? ir::affine({{to_float(sum), whole.unit}}, whole.offset * whole.unit)
+                : ir::affine({{to_float(sum) + Value(whole.offset), whole.unit}});
+    }
     return sums;
   });
 }
 
 }  // namespace
 
-std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph) {
+std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph, ir::Precision precision) {
   std::map<NodeId, Separable> filters = find_filters(graph);
   std::vector<bool> is_inexact(graph.nodes.size());
   for (const auto& [id, filter] : filters) is_inexact[id] = true;
@@ -124,7 +129,7 @@ std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph) {
     for (auto* tables : {&filter.x_tables, &filter.y_tables}) {
       for (NodeId& table : *tables) table = moved[table];
     }
-    return moved.emplace_back(add_in_fixed_point(fixed, filter, wholes.at(old)));
+    return moved.emplace_back(add_in_fixed_point(fixed, filter, wholes.at(old), precision));
   });
 }
 

@@ -154,7 +154,16 @@ std::vector<Group> find_groups(const ir::Graph& graph, const Options& options) {
 Filter filter_of(const ir::Graph& graph, const Group& group) {
   const std::vector<ir::Channel>& channels = graph[group.last_filter().value_or(group.result)].channels;
   Filter filter{count(channels), taps_of(graph, group.y), taps_of(graph, group.x), channels.front().kind};
-  if (group.rounding) filter.rounding = {.clamps = rounding_of(graph, group).clamps};
+  if (group.rounding) {
+    const auto is_flat = [&](ir::NodeId axis) {
+      const ir::Resample& resample = *graph.as<ir::Resample>(axis);
+      return !resample.window &&
+             std::ranges::all_of(resample.taps, [](const ir::Scalar& tap) { return tap.is(1); });
+    };
+    const bool clamps = rounding_of(graph, group).clamps;
+    const bool only_adds = is_flat(group.x.value()) && is_flat(group.y.value());
+    filter.rounding = {.clamps = clamps, .weight_bytes = clamps ? 3 : (only_adds ? 1 : 2)};
+  }
   return filter;
 }
 

@@ -68,6 +68,7 @@ struct Taps {
 struct Rounding {
   int bias = 0, shift = 0;  ///< Indices of the kernel's uniforms.
   bool clamps = false;
+  int weight_bytes = 2;  ///< That hold any weight, with its sign.
 };
 
 /// Down the columns, then along the rows. An axis with nothing to do has the one tap 1. Beside an
@@ -82,6 +83,8 @@ struct Filter {
   /// Then nothing is summed, and the head is the identity. The tail reads its `neighbor`s, which lie under
   /// the taps.
   bool is_stencil = false;
+  /// Of a stencil: whether its tail has no branch or loop, and constants for the offsets of all neighbours.
+  bool is_unrolled = false;
 };
 
 /// A number that the host program computes for a kernel.

@@ -1,4 +1,6 @@
 // Fixes how each high-level instruction rounds: where the fmas go, and which polynomial serves.
+#include <cmath>
+
 #include "base/arithmetic.hpp"
 #include "plan/passes.hpp"
 
@@ -16,9 +18,11 @@ Value lower_affine(const std::vector<Value>& operands) {
 }
 
 /// With the reciprocal in two parts, every code of up to 16 bits gives the correctly rounded quotient.
+/// Neither part is negative, so that an infinite sum of codes does not become NaN.
 Value lower_unorm(const Value& code, std::uint32_t full_scale) {
   const double reciprocal = 1.0 / full_scale;
-  const auto high = static_cast<float>(reciprocal);
+  const auto nearest = static_cast<float>(reciprocal);
+  const float high = nearest > reciprocal ? std::nextafter(nearest, 0.0F) : nearest;
   const Value correction = code * static_cast<float>(reciprocal - high);
   return fma(code, high, correction);
 }

@@ -34,11 +34,14 @@ ir::Graph sink_scales(const ir::Graph& graph);
 
 /// Gives wide filters of bytes whole weights, if the outputs could not show the difference. Nothing if none
 /// changes.
-std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph);
+std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph, ir::Precision precision);
 
 /// Whether every output is coarse enough to hide a small error in the results of these nodes, which are
 /// codes.
 bool outputs_hide_errors(const ir::Graph& graph, const std::vector<bool>& is_inexact);
+
+/// Sums long runs of equal f32 taps in a few short passes. Nothing if there are none.
+std::optional<ir::Graph> sum_by_trees(const ir::Graph& graph);
 
 /// Lets a resize make only the part of its result that a crop keeps.
 void crop_windows(ir::Graph& graph);

@@ -16,7 +16,9 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   merge_outputs(graph);
   graph = narrow_temporaries(fuse_maps(graph));
   graph = fuse_maps(sink_scales(graph));
-  if (const std::optional<ir::Graph> fixed = use_fixed_point(graph)) graph = fuse_maps(*fixed);
+  if (const std::optional<ir::Graph> fixed = use_fixed_point(graph, options.precision))
+    graph = fuse_maps(*fixed);
+  if (const std::optional<ir::Graph> summed = sum_by_trees(graph)) graph = fuse_maps(*summed);
   crop_windows(graph);
   if (options.precision == ir::Precision::coarse) on_each_map(defer_scales);
   on_each_map(simplify);

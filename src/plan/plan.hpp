@@ -27,6 +27,7 @@ struct Buffer {
 struct Table {
   std::vector<int> argument_slots;  ///< In the host program.
   decltype(ir::Table::build) build;
+  std::shared_ptr<const ir::TapTable> taps;
 };
 
 struct Plan {
@@ -44,6 +45,8 @@ struct Options {
   /// Whether the back end wants this filter in one kernel with the Maps around it. Otherwise each axis
   /// gets a kernel of its own, and a stencil loads. Temporaries round nothing, so the answer changes no bit.
   std::function<bool(const Filter&)> fuses = [](const Filter& filter) { return !filter.is_stencil; };
+  /// Whether a temporary of up to four bytes a pixel has those side by side. Others are always planar.
+  bool interleaves_bytes = false;
 };
 
 Plan make_plan(ir::Graph graph, const Options& options);

@@ -62,6 +62,11 @@ class StencilFinder {
     }
     if (stencil.sources.empty() || !measure(stencil)) return std::nullopt;
     stencil.program = with_neighbors(stencil.sources);
+    const std::vector<ir::Instruction>& code = stencil.program.code;
+    const auto is_constant = [&](Id id) { return code[id].op == Op::constant; };
+    stencil.filter.is_unrolled = std::ranges::all_of(code, [&](const ir::Instruction& step) {
+      return step.op == Op::neighbor ? std::ranges::all_of(step.operands, is_constant) : !is_control(step.op);
+    });
     return stencil;
   }
 

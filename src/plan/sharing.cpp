@@ -20,6 +20,9 @@ constexpr double channel_cost = 60;
 constexpr double load_cost = 4;
 /// Inlining recurses through loads.
 constexpr int max_load_depth = 32;
+/// For one pixel of a reader. Back ends run a few loads around a pixel far quicker than a product of two
+/// such.
+constexpr double max_inlined_loads = 32;
 /// More kernels than this that read one node need not be told apart.
 constexpr std::size_t max_kernels = 8;
 
@@ -88,10 +91,12 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     if (map == nullptr) continue;
     double total = cost(map->program);
     double in_place = 0;  // Inputs that are read in place mostly share their own inputs.
+    double loads = 0;
     int depth = 0;
     bool has_loop = contains(map->program, ir::Op::loop);
     for (const auto& [input, use] : uses_of(graph, id)) {
       total += use.loads * costs[input];
+      loads = std::max(loads, use.loads);
       if (use.in_place) in_place = std::max(in_place, costs[input]);
       depth = std::max(depth, depths[input] + (use.loads > 0 ? 1 : 0));
       has_loop = has_loop || loops[input];
@@ -101,6 +106,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     const double temporary =
         kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations);
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
+                 (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
                  (has_loop && (is_loaded || evaluations > 1));
     loops[id] = has_loop && !shared[id];
     costs[id] = shared[id] ? 0 : total;

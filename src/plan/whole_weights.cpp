@@ -1,6 +1,6 @@
 // Shares out the bits of a filter in fixed point, and rounds its weights.
 //
-// Weights are scaled by powers of two, so taps such as 1 6 15 20 15 6 1 stay exact. They are rounded as
+// Fixed taps are scaled by powers of two, so taps such as 1 6 15 20 15 6 1 stay exact. They are rounded as
 // running sums, so they add up to their gain and a flat image stays flat. Equal taps all become 1 instead,
 // which is exact too, and lets a back end keep a running sum.
 #include "plan/whole_weights.hpp"
@@ -21,8 +21,12 @@ using ir::Scalar;
 constexpr double mid_grey = 127.5;
 /// Filters may overshoot, but 16 bits hold no more.
 constexpr double max_magnitude = 2;
+/// It leaves room for rounding, and for what ir::Rounding promises.
+constexpr double max_weight = 32'600;
 /// With more unequal taps along an axis, 32 bits are too few for any but a lucky filter.
 constexpr int max_taps = 2000;
+/// The weights of a window are not known here, and past this many their errors could add up to too much.
+constexpr int max_window_taps = 128;
 /// In codes. They leave room for the f32 arithmetic that follows.
 constexpr double usual_error = 0.049, long_error = 0.099;
 constexpr int usual_taps = 64;
@@ -56,7 +60,7 @@ struct Axis {
   }
 
   /// The most bits after the point with which its weights fit 16.
-  [[nodiscard]] Scalar bits() const { return min(exponent(32'600 / bounds.largest), 22); }
+  [[nodiscard]] Scalar bits() const { return min(exponent(max_weight / bounds.largest), 22); }
 
   Resample resample;
   bool is_flat;
@@ -103,19 +107,27 @@ std::pair<Scalar, Scalar> share_bits(const Axis& y, const Scalar& magnitude_acro
   const Scalar balanced =
       floor((shared + exponent(max(y.bounds.magnitude, 1) * magnitude_across / (85 * y.taps)) + 1) / 2);
   const Scalar down = min(shared - min(balanced, most), y.bits());
-  return {min(shared - down, most), two_to(down)};
+  const Scalar between = min(shared - down, most);
+  if (!y.resample.window) return {between, two_to(down)};
+  // A window that rings has no exact weights to keep, and needs the part of a bit that a power of two leaves.
+  const Scalar room = 0.99 * 0x1p24 / (magnitude_across * y.bounds.magnitude * two_to(between));
+  const Scalar fullest = floor(min(min(room, max_weight / y.bounds.largest), two_to(down + 1)));
+  return {between, max(two_to(down), (y.bounds.magnitude > 1) * fullest)};
 }
 
 }  // namespace
 
 std::optional<WholeFilter> with_whole_weights(const Resample& across, const Resample& down, int channels) {
-  const auto is_too_long = [](const Resample& axis) { return count(axis.taps) > max_taps && !has_equal_taps(axis); };
+  const auto is_too_long = [](const Resample& axis) {
+    return count(axis.taps) > max_taps && !has_equal_taps(axis);
+  };
   if (is_too_long(across) || is_too_long(down)) return std::nullopt;
   Axis x(across);
   Axis y(down);
   const Scalar taps = max(x.taps, y.taps);
   if (!(max(x.bounds.magnitude, y.bounds.magnitude) < max_magnitude).holds()) return std::nullopt;
-  if (across.window && !(taps * channels < ir::max_rounded_window + 1).holds()) return std::nullopt;
+  if (across.window && (taps > std::min(max_window_taps, ir::max_rounded_window / channels)).holds())
+    return std::nullopt;
 
   // A sum across is `code * scale`, and after its rounding `code * scale / last_place`.
   const Scalar scale = x.is_flat ? 1 / x.bounds.largest : two_to(x.bits());

@@ -14,9 +14,9 @@ struct WholeFilter {
   ir::Scalar offset, unit;
 };
 
-/// Both axes have windows or neither has, and they have one border, whose fill is 0. Nothing if 16-bit weights
-/// and 32-bit totals would leave a result further than stated from its formula: 0.05 of a code, or 0.1 for
-/// Lanczos and past 64 taps.
+/// Both axes have windows or neither has, and they have one border, whose fill is 0. Nothing if 16-bit
+/// weights and 32-bit totals would leave a result further than stated from its formula: 0.05 of a code, or
+/// 0.1 for Lanczos and past 64 taps.
 std::optional<WholeFilter> with_whole_weights(const ir::Resample& x, const ir::Resample& y, int channels);
 
 }  // namespace pf::plan

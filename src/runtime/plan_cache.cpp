@@ -142,18 +142,20 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
                inherit_tags(inherit_tags(formats[i], picture.format), source.format), i, gamut);
     compiled->stored.push_back(compiled->results[chosen[i]]);
   }
-  compiled->plan =
-      plan::make_plan(std::move(graph),
-                      {.precision = precision_for(formats),
-                       .hardware_math = signature.hardware_math,
-                       .max_steps = signature.max_steps,
-                       .fuses = [&](const plan::Filter& filter) { return signature.device->fuses(filter); }});
+  compiled->plan = plan::make_plan(
+      std::move(graph), {.precision = precision_for(formats),
+                         .hardware_math = signature.hardware_math,
+                         .max_steps = signature.max_steps,
+                         .fuses = [&](const plan::Filter& filter) { return signature.device->fuses(filter); },
+                         .interleaves_bytes = signature.device->id() == Device::cpu()});
   for (const plan::Kernel& kernel : compiled->plan.kernels) {
     compiled->executables.push_back(signature.device->load(kernel));
     compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
     compiled->has_filter |= kernel.filter.has_value();
     compiled->size_slots.insert(compiled->size_slots.end(), {kernel.width_slot, kernel.height_slot});
   }
+  for (const plan::Table& table : compiled->plan.tables)
+    compiled->builders.push_back(table.taps ? signature.device->load_builder(*table.taps) : nullptr);
   for (const plan::Buffer& buffer : compiled->plan.buffers)
     compiled->size_slots.insert(compiled->size_slots.end(), {buffer.width_slot, buffer.height_slot});
   return compiled;

@@ -50,6 +50,7 @@ struct CompiledPlan {
   std::vector<Result> stored;   ///< The plan's outputs: the main one, then the signature's further ones.
   plan::Plan plan;
   std::vector<std::unique_ptr<device::Executable>> executables;  ///< One for each kernel.
+  std::vector<std::unique_ptr<device::Executable>> builders;     ///< For each table, or null.
   std::vector<std::string> input_names;                          ///< Of the further inputs.
   std::vector<int> size_slots;                                   ///< Of all its buffers and kernels.
   std::uint64_t serial = 0;                                      ///< No other plan ever has the same.

@@ -132,7 +132,8 @@ class TableCache : public testing::Test {
                        ++builds_;
                        return std::vector(static_cast<std::size_t>(arguments[1]),
                                           static_cast<std::uint32_t>(arguments[0]));
-                     }}},
+                     },
+                     nullptr}},
                    {},
                    {}};
   runtime::TableCache tables_;

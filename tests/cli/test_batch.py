@@ -3,12 +3,11 @@
 import os
 import pty
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import peak_kilobytes, PROGRAM, assert_same, call, load, noise, pixfuse, refused, save
+from program import PROGRAM, assert_same, call, load, noise, peak_kilobytes, pixfuse, refused, save
 
 PIXELS = noise(5, 7, 3)
 

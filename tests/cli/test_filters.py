@@ -44,17 +44,25 @@ def test_linear_filters_match_opencv(border: str) -> None:
         assert_near(f"{call}, border={border})", image, expected, 4e-6)
 
 
-@pytest.mark.parametrize("size", [3, 5])
+@pytest.mark.parametrize("size", [3, 5, 7])
 def test_median_equals_opencv(size: int) -> None:
     image = codes(61, 83, 4)
     assert_near(f"median({size}, replicate)", image, cv2.medianBlur(image, size), 0)
 
 
-@pytest.mark.parametrize(("width", "height"), [(3, 3), (4, 2), (15, 9)])
+@pytest.mark.parametrize(("width", "height"), [(3, 3), (4, 2), (15, 9), (34, 5), (2, 66), (101, 48)])
 def test_erode_and_dilate_equal_opencv(width: int, height: int) -> None:
-    image, rectangle = codes(23, 37, 4), np.ones((height, width), np.uint8)
+    image, rectangle = codes(83, 137, 4), np.ones((height, width), np.uint8)
     assert_near(f"erode([{width}, {height}], replicate)", image, cv2.erode(image, rectangle), 0)
     assert_near(f"dilate([{width}, {height}], replicate)", image, cv2.dilate(image, rectangle), 0)
+
+
+@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("diameter", [1, 4, 5, 9, 15])
+def test_bilateral_is_within_a_code_of_opencv(diameter: int, border: str) -> None:
+    for image in (codes(23, 37) // 2, codes(23, 37, 3) // 4):
+        expected = cv2.bilateralFilter(image, diameter, 50, 3, borderType=BORDERS[border])
+        assert_near(f"bilateral({diameter}, 50/255, 3, border={border})", image, expected, 1)
 
 
 def test_pyrup_matches_opencv_up_to_the_edges() -> None:

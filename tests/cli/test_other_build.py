@@ -25,6 +25,8 @@ FILTERS = [
     "premultiply | gaussian(1.7) | unpremultiply | over(in)",
     "box(4) | sharpen(0.7) | correlate([1, -2, 3, 4, 0.5, -6], width=3) | separable([1, 2, 1] / 4)",
     "median(3) | erode(3) | dilate(5) | sobel",
+    "median(7) | dilate([40, 9]) | bilateral | box(70)",
+    "swizzle(rgb) | to(u8) | gaussian(2) | to(u8) | resize(40, 31) | to(u8)",
     "gray | demosaic(rggb) | swizzle(bgr) | threshold(0.4) | gray | rgb",
     "crop(3, 2, 61, 40) | pad(5, border=wrap) | flip | transpose | center_crop(30) | pyrup",
     "pyramid(1)",

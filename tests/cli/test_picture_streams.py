@@ -194,5 +194,5 @@ def test_memory_does_not_grow_with_the_stream():
             assert process.stdout.read(frames) == bytes(frames)
             return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
-        early = peak_kilobytes_after(10)
-        assert peak_kilobytes_after(100) < early + 8000
+        early = peak_kilobytes_after(100)  # Until then, malloc may still leave gaps between the frames.
+        assert peak_kilobytes_after(300) < early + 8000

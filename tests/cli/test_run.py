@@ -98,7 +98,7 @@ def test_a_small_job_does_not_look_for_cuda() -> None:
 def test_a_large_job_looks_for_cuda_and_does_without() -> None:
     save("0.png", noise(1000, 1000))
     missing = [f"{i}.png" for i in range(1, 300)]  # They count towards the estimate, and take no time.
-    pipeline = "soft = gaussian(20); in | map(p + 0 * soft)"
+    pipeline = "soft = gaussian(50); in | map(p + 0 * soft)"
     result = call(
         "run",
         pipeline,

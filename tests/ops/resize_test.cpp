@@ -293,5 +293,20 @@ TEST(Resize, TheFunctionsPassOnTheirOptions) {
   EXPECT_THAT(letterbox(3, 1, {.enlarge = false, .fill = 1})(grey({7})), PixelsAre(255, 7, 255));
 }
 
+TEST(Resize, GivesTheSamePixelsWhenOnlyACropOfThemIsMade) {
+  for (const char* method :
+       {"linear", "lanczos", "area", "cubic, like=pillow", "area, like=opencv", "cubic, like=torch"}) {
+    for (const Format& format : {Format::rgb24, Format::grayf32}) {
+      const Image input = noise({83, 47, format});
+      const std::string text = fmt::format("resize(31, 60, {})", method);
+      const Image whole = run(text, input);
+      for (const char* crop :
+           {"crop(5, 17, 20, 9)", "crop(30, 0, 1, 60)", "center_crop(9) | crop(1, 2, 3, 4)"})
+        EXPECT_EQ(bytes_of(run(text + " | " + crop, input)), bytes_of(run(crop, whole)))
+            << text << " | " << crop;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace pf::test

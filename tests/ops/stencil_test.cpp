@@ -71,7 +71,7 @@ Formula average(const Numbers& taps, int width) {
 Formula ranked(int width, int height, int rank) {
   return [=](const Plane& in, int x, int y, int c) {
     Numbers samples = in.around(x, y, c, width, height);
-    std::ranges::sort(samples);
+    std::ranges::nth_element(samples, samples.begin() + rank);
     return samples[rank];
   };
 }
@@ -101,8 +101,38 @@ Numbers evaluate(const Formula& formula, const Plane& in, const Shape& out) {
   return result;
 }
 
+/// OpenCV's definition, with each neighbour weighed by its alpha too.
+Formula bilateral_mean(int radius, double sigma_color, double sigma_space) {
+  return [=](const Plane& in, int x, int y, int c) {
+    if (in.is_alpha(c)) return in.at(x, y, c);
+    const int last = in.channels() - 1;
+    double sum = 0;
+    double total = 0;
+    for (int dy = -radius; dy <= radius; ++dy) {
+      for (int dx = -radius; dx <= radius; ++dx) {
+        if (std::hypot(dx, dy) > radius) continue;
+        double difference = 0;
+        for (int k = 0; k <= last && !in.is_alpha(k); ++k)
+          difference += std::abs(in.at(x + dx, y + dy, k) - in.at(x, y, k));
+        const double weight = (in.is_alpha(last) ? in.at(x + dx, y + dy, last) : 1) *
+                              std::exp(-std::pow(difference / sigma_color, 2) / 2 -
+                                       (dx * dx + dy * dy) / (2 * sigma_space * sigma_space));
+        sum += weight * in.at(x + dx, y + dy, c);
+        total += weight;
+      }
+    }
+    return total == 0 ? 0 : sum / total;
+  };
+}
+
+struct Trial {
+  int growth = 1;
+  double of_bytes = 0;  ///< The further error that is stated for fixed point, in codes.
+  std::vector<std::pair<int, int>> sizes{{19, 11}, {1, 1}, {2, 1}, {1, 4}, {3, 2}};
+};
+
 /// `call` lacks its border and its closing bracket.
-void expect_formula(std::string_view call, const Formula& formula, int growth = 1) {
+void expect_formula(std::string_view call, const Formula& formula, const Trial& trial = {}) {
   for (int b = 0; b < count(ir::border_names); ++b) {
     const auto border = static_cast<Border>(b);
     const std::string text =
@@ -111,12 +141,13 @@ void expect_formula(std::string_view call, const Formula& formula, int growth = 
     const Pipeline pipeline = Pipeline::parse(text);
     for (const Format& format :
          {Format::grayf32, Format::rgb24, Format{.type = SampleType::u16, .order = "ya"}}) {
-      for (const auto& [width, height] : {std::pair{19, 11}, {1, 1}, {2, 1}, {1, 4}, {3, 2}}) {
+      for (const auto& [width, height] : trial.sizes) {
         const Image input = noise({width, height, format});
         const Image output = pipeline(input);
-        ASSERT_EQ(output.shape(), (Shape{growth * width, growth * height, format}));
+        ASSERT_EQ(output.shape(), (Shape{trial.growth * width, trial.growth * height, format}));
         ASSERT_TRUE(is_accurate(
-            output, evaluate(formula, {input.shape(), fractions_of(input), border}, output.shape())))
+            output, evaluate(formula, {input.shape(), fractions_of(input), border}, output.shape()),
+            format == Format::rgb24 ? trial.of_bytes / 255 : 0))
             << text << " on " << describe(input.shape());
       }
     }
@@ -124,7 +155,7 @@ void expect_formula(std::string_view call, const Formula& formula, int growth = 
 }
 
 TEST(Gaussian, ReachesThreeSigmas) {
-  expect_formula("gaussian(1.1, ", average(outer(bell(1.1, 4), bell(1.1, 4)), 9));
+  expect_formula("gaussian(1.1, ", average(outer(bell(1.1, 4), bell(1.1, 4)), 9), {.of_bytes = 0.05});
 }
 
 TEST(Gaussian, TakesASigmaAndARadiusForEachAxis) {
@@ -151,6 +182,49 @@ TEST(Gaussian, SigmaMayChangeFromRunToRun) {
 TEST(Box, AveragesARectangleOfOddOrEvenSides) {
   expect_formula("box(3, ", average(Numbers(9, 1.0 / 9), 3));
   expect_formula("box([4, 1], ", average(Numbers(4, 0.25), 4));
+}
+
+TEST(Box, AveragesLongSides) {
+  for (const int size : {12, 64, 65, 72, 127, 128, 129}) {
+    const Numbers taps(size, 1.0 / size);
+    const double of_bytes = size > 64 ? 0.1 : 0.05;
+    const int side = size / 3;
+    expect_formula(fmt::format("box([{}, 1], ", size), average(taps, size),
+                   {.of_bytes = of_bytes, .sizes = {{side, 1}, {size < 100 ? 5 : size + 9, 2}}});
+    expect_formula(fmt::format("box([1, {}], ", size), average(taps, 1),
+                   {.of_bytes = of_bytes, .sizes = {{1, side}}});
+  }
+  expect_formula("box([1031, 1], ", average(Numbers(1031, 1.0 / 1031), 1031),
+                 {.of_bytes = 0.1, .sizes = {{260, 1}}});
+  expect_formula("box([66, 70], ", average(Numbers(4620, 1.0 / 4620), 66),
+                 {.of_bytes = 0.1, .sizes = {{17, 18}}});
+}
+
+TEST(Box, KeepsANanAndAHugeValueWithinItsReach) {
+  for (const double odd : {double{NAN}, 1e30}) {
+    Numbers samples(400, 1);
+    samples[200] = odd;
+    const Numbers means = samples_of(box({101, 1})(floats(samples)));
+    for (int x = 0; x < count(means); ++x)
+      EXPECT_EQ(std::abs(means[x] - 1) < 4e-6, std::abs(x - 200) > 50) << x;
+  }
+}
+
+TEST(Bilateral, WeighsADiscByDistanceAndColour) {
+  expect_formula("bilateral(", bilateral_mean(2, 0.2, 3));
+  expect_formula("bilateral(1, 0.5, 0.8, ", bilateral_mean(1, 0.5, 0.8));
+  expect_formula("bilateral(6, 0.3, 2, ", bilateral_mean(3, 0.3, 2));
+  expect_formula("bilateral(11, 0.4, 4, ", bilateral_mean(5, 0.4, 4));
+}
+
+TEST(Bilateral, ChangesNothingUnderATinySigma) {
+  const Image input = noise({20, 9, Format::rgb24});
+  EXPECT_EQ(bytes_of(bilateral(5, 1e-30)(input)), bytes_of(input));
+  EXPECT_EQ(bytes_of(bilateral(9, 0.2, 1e-30)(input)), bytes_of(input));
+}
+
+TEST(Stencils, KeepAnInfiniteMultipleOfACodeInfinite) {
+  EXPECT_THAT(run("map(sqrt(at(1, 0) * (1.0 / float(y))))", grey({1, 2, 3})), PixelsAre(255, 255, 255));
 }
 
 TEST(Box, ReadsNothingBeyondItsView) {
@@ -209,6 +283,7 @@ TEST(Sharpen, SubtractsTheLaplacian) {
 TEST(Median, PicksTheMiddleSample) {
   expect_formula("median(", ranked(3, 3, 4));
   expect_formula("median(5, ", ranked(5, 5, 12));
+  expect_formula("median(7, ", ranked(7, 7, 24));
 }
 
 TEST(Morphology, PicksTheExtremeOfARectangle) {
@@ -216,6 +291,33 @@ TEST(Morphology, PicksTheExtremeOfARectangle) {
     expect_formula(fmt::format("erode([{}, {}], ", width, height), ranked(width, height, 0));
     expect_formula(fmt::format("dilate([{}, {}], ", width, height),
                    ranked(width, height, width * height - 1));
+  }
+}
+
+TEST(Morphology, TakesLongSidesInSeveralPasses) {
+  for (const auto& [width, height] :
+       {std::pair{32, 1}, {33, 2}, {1, 48}, {64, 1}, {3, 65}, {100, 1}, {1, 254}, {255, 1}}) {
+    // Under a window that spans the image, every pixel would have the same extreme.
+    const Trial trial{.sizes = {{width > height ? width + 40 : 2, width > height ? 2 : height + 40}, {3, 2}}};
+    expect_formula(fmt::format("erode([{}, {}], ", width, height), ranked(width, height, 0), trial);
+    expect_formula(fmt::format("dilate([{}, {}], ", width, height), ranked(width, height, width * height - 1),
+                   trial);
+  }
+}
+
+TEST(Morphology, GrowsOnePixelIntoTheRectangle) {
+  constexpr int side = 300;
+  Numbers dot(std::size_t{side} * side);
+  dot[140 * side + 150] = 255;
+  const Image input = image_of({side, side, Format::gray8}, dot);
+  for (const auto& [width, height] : {std::pair{34, 47}, {101, 64}, {254, 255}}) {
+    for (int i = 0; i < count(dot); ++i) {
+      const int column = 150 - i % side + width / 2;
+      const int row = 140 - i / side + height / 2;
+      dot[i] = column >= 0 && column < width && row >= 0 && row < height ? 255 : 0;
+    }
+    EXPECT_TRUE(samples_of(run(fmt::format("dilate([{}, {}], replicate)", width, height), input)) == dot)
+        << width;
   }
 }
 
@@ -237,7 +339,7 @@ TEST(Pyrup, InterpolatesBetweenSamples) {
     const Numbers all = outer(taps(x, in.shape.width, in.border), taps(y, in.shape.height, in.border));
     return average(all, 3)(in, x / 2, y / 2, c);
   };
-  expect_formula("pyrup(", formula, 2);
+  expect_formula("pyrup(", formula, {.growth = 2});
 }
 
 TEST(Demosaic, AveragesTheNearestSamplesOfEachColour) {
@@ -271,7 +373,9 @@ TEST(Stencils, RefuseBadArgumentsWithTheWayOut) {
            {"correlate(1, 2, 3)", "width="},
            {"correlate([1, 2, 3], width=2)", "no whole rows of 2"},
            {too_many, "separable"},
-           {"median(7)", "3 or 5"},
+           {"median(9)", "3, 5 or 7"},
+           {"bilateral(103)", "the limit is 101"},
+           {"bilateral(5, 50)", "50/255"},
            {"erode(257)", "the limit is 255"},
            {"sobel(fill=0.5)", "border=constant"},
            {"demosaic(rggb)", "one channel"}}) {

@@ -417,10 +417,12 @@ TEST(Yuv, APointwiseChainBetweenEvenFramesIsOneKernel) {
   }
 }
 
-TEST(Yuv, ThePixelsOfABlockShareTheirChromaLoads) {
+TEST(Yuv, ThePixelsOfABlockShareTheirChroma) {
   const View frame{.width = 64, .height = 48, .format = Format::parse("nv12 center nearest")};
   const std::string text = Pipeline::parse("invert").explain(frame, frame);
-  EXPECT_EQ(std::ranges::distance(std::views::split(text, std::string_view("load("))) - 1, 4 + 2) << text;
+  EXPECT_EQ(std::ranges::distance(std::views::split(text, std::string_view("load("))) - 1, 4) << text;
+  // The block's chroma lies at its own position, so both samples are plain inputs.
+  EXPECT_EQ(std::ranges::distance(std::views::split(text, std::string_view("to_float(in"))) - 1, 2) << text;
 }
 
 TEST(Yuv, ToRefusesWhatDoesNotGoTogether) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/codec.hpp"
 #include "reference/reference.hpp"
@@ -25,20 +26,28 @@ bool never(const plan::Filter& /*filter*/) { return false; }
 std::string buffers_of(const plan::Plan& plan, const std::vector<plan::Port>& ports) {
   std::vector<std::string> names;
   for (const plan::Port& port : ports) {
-    const std::string buffer = name(plan.buffers[port.buffer]);
+    std::string buffer = name(plan.buffers[port.buffer]);
+    if (buffer.starts_with("temporary") && port.sample_bytes < 4)
+      buffer += fmt::format(" of {} bits", 8 * port.sample_bytes);
     if (std::ranges::count(names, buffer) == 0) names.push_back(buffer);
   }
   return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
 }
 
-/// Each kernel's route in brackets, and then its program.
-std::string plan_of(std::string_view text, const Format& input, const plan::Options& options = {}) {
+plan::Plan plan_for(std::string_view text, const Format& input, const plan::Options& options,
+                    int width = 64) {
   ir::HostProgram host;
   ir::Graph graph(host);
   const ops::Picture result =
-      build_outputs(text::parse(text, ""), {}, ops::load(graph, 0, input, 64, 48), false).back().picture;
+      build_outputs(text::parse(text, ""), {}, ops::load(graph, 0, input, width, 48), false).back().picture;
   ops::store(result, result.format);
-  const plan::Plan plan = make_plan(std::move(graph), options);
+  return make_plan(std::move(graph), options);
+}
+
+/// Each kernel's route in brackets, and then its program.
+std::string plan_of(std::string_view text, const Format& input, const plan::Options& options = {},
+                    int width = 64) {
+  const plan::Plan plan = plan_for(text, input, options, width);
   std::string printed;
   for (const plan::Kernel& kernel : plan.kernels) {
     std::vector<plan::Port> read = kernel.inputs;
@@ -183,6 +192,101 @@ TEST(Plan, AKernelReadsOnlyTheImagesThatItUses) {
   EXPECT_EQ(routes(plan_of("separable([-1, 1]) | separable([-1, 1])", Format::rgbaf32)),
             "[input -> temporary 0][temporary 0, input -> output]");
   EXPECT_EQ(routes(plan_of("pyrdown([-1, 1]) | gray", Format::rgbaf32)), "[input -> output]");
+}
+
+TEST(Plan, AWideFilterOfBytesRunsInFixedPoint) {
+  EXPECT_EQ(plan_of("gaussian(1)", Format::gray8),
+            "[input -> output]\n"
+            "yield in0\n"
+            "filter x: 7 taps from u7, step 1, reflect101\n"
+            "round: add u14, shift right by u15, keep 16 bits\n"
+            "filter y: 7 taps from u0, step 1, reflect101\n"
+            "v0 = to_float(in0)\n"
+            "v1 = add(v0, u16)\n"
+            "v2 = mul(v1, u17)\n"
+            "v3 = round_code(v2, 255)\n"
+            "yield v3\n");
+}
+
+TEST(Plan, FixedPointIsOnlyForBytesWhoseOutputsHideItsError) {
+  for (const char* text :
+       {"gaussian(2)", "box(101)", "resize(20, 20)", "gaussian(2) | gray | invert",
+        "resize(20, 20, lanczos) | flip", "resize(20, 20) | normalize(0.45, 0.225) | to(f16, planar)",
+        "gaussian(2) | to(bf16)"})
+    EXPECT_THAT(plan_of(text, Format::rgb24), HasSubstr("keep 16 bits")) << text;
+  for (const char* text :
+       {"gaussian(2) | to(f32)", "gaussian(2) | to(u16)", "gaussian(2) | gamma(2.2)",
+        "gaussian(2) | threshold(0.5)", "gaussian(2) | contrast(100)", "gamma(2.2) | gaussian(2)",
+        "to(u16) | gaussian(2) | to(u8)", "gaussian(2, border=constant, fill=0.3)", "box(3)"})
+    EXPECT_THAT(plan_of(text, Format::rgb24), Not(HasSubstr("round:"))) << text;
+}
+
+TEST(Plan, ALongWindowKeepsF32UnlessItIsPillows) {
+  const auto shrunk = [](std::string_view text, int width) {
+    return plan_of(text, Format::rgb24, {}, width);
+  };
+  EXPECT_THAT(shrunk("resize(10, 48, linear)", 640), HasSubstr("keep 16 bits"));  // 128 taps.
+  EXPECT_THAT(shrunk("resize(10, 48, linear)", 650), Not(HasSubstr("round:")));
+  EXPECT_THAT(shrunk("resize(10, 48, linear, like=pillow)", 950), HasSubstr("keep a byte"));
+  EXPECT_EQ(routes(shrunk("resize(10, 48, linear, like=pillow)", 950)),
+            "[input, table 0, table 1 -> output]");
+}
+
+TEST(Plan, ACropMovesIntoTheResizeBeforeIt) {
+  for (const Format& format : {Format::rgb24, Format::rgbf32})
+    EXPECT_EQ(routes(plan_of("resize(40, 30) | center_crop(20) | invert", format)), "[input -> output]");
+}
+
+TEST(Plan, ATemporaryOfCodesIsAsNarrowAsThey) {
+  const auto between_medians = [](const Format& format) {
+    return routes(plan_of("median(5) | median(5)", format));
+  };
+  EXPECT_EQ(between_medians(Format::rgb24),
+            "[input -> temporary 0 of 8 bits][temporary 0 of 8 bits -> output]");
+  EXPECT_EQ(between_medians(Format::gray16),
+            "[input -> temporary 0 of 16 bits][temporary 0 of 16 bits -> output]");
+  EXPECT_EQ(between_medians(Format::grayf32), "[input -> temporary 0][temporary 0 -> output]");
+  EXPECT_THAT(plan_of("median(5) | erode(41)", Format::rgb24), Not(HasSubstr("to_float")));
+}
+
+TEST(Plan, ATemporaryOfBytesIsInterleavedWhereTheBackEndWantsThat) {
+  const auto ports = [](const Format& format, bool interleaves) {
+    return plan_for("median(5) | median(5)", format, {.interleaves_bytes = interleaves})
+        .kernels[0]
+        .outputs.size();
+  };
+  EXPECT_EQ(ports(Format::rgb24, true), 1);
+  EXPECT_EQ(ports(Format::rgb24, false), 3);
+  EXPECT_EQ(ports(Format::rgb48, true), 3);
+}
+
+TEST(Plan, AStencilReadsNeighboursWhereTheBackEndWantsThat) {
+  const plan::Options always{.fuses = [](const plan::Filter&) { return true; }};
+  EXPECT_EQ(plan_of("erode([2, 1], wrap)", Format::gray8, always),
+            "[input -> output]\n"
+            "stencil: 2x1 pixels, wrap\n"
+            "v0 = neighbor(-1, 0, 0)\n"
+            "v1 = neighbor(0, 0, 0)\n"
+            "v2 = min(v0, v1)\n"
+            "yield v2\n");
+  for (const char* text : {"erode(33)", "erode(48)", "dilate([3, 101])", "dilate([101, 3])", "erode(255)"}) {
+    for (const Format& format : {Format::gray8, Format::rgb24})
+      EXPECT_THAT(plan_of(text, format, always), Not(HasSubstr("load"))) << text;
+  }
+}
+
+TEST(Plan, LargeBoxesAndErosionsCostTheLogarithmOfTheirSize) {
+  const auto sums = [](int size) {
+    const std::string plan = plan_of(fmt::format("box([{}, 1])", size), Format::grayf32, {}, 20'000);
+    EXPECT_THAT(plan, HasSubstr("filter x: 8 taps")) << size;
+    return occurrences("in", plan.substr(plan.find("filter x"))) + occurrences("load", plan);
+  };
+  for (const int size : {101, 1001, 4095, 65'535}) EXPECT_LT(sums(size), 10 * std::log2(size)) << size;
+  for (const int size : {33, 101, 255}) {
+    // The border takes one minimum for each load.
+    const std::string plan = plan_of(fmt::format("erode([{}, 1], replicate)", size), Format::gray8);
+    EXPECT_LT(occurrences("min(", plan) - occurrences("load(", plan), 4 * std::log2(size)) << size;
+  }
 }
 
 TEST(Plan, ACutChangesNoBit) {

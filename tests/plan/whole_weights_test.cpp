@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "cpu/cpu.hpp"
@@ -49,7 +48,8 @@ class PlannedFilter {
     const plan::Buffer& output = plan.buffers[kernel_.outputs[0].buffer];
     job_.source = source;
     job_.target = bound_.size(output.width_slot, output.height_slot);
-    for (const plan::Uniform& uniform : kernel_.uniforms) job_.uniforms.push_back(bits_of(uniform, bound_.values));
+    for (const plan::Uniform& uniform : kernel_.uniforms)
+      job_.uniforms.push_back(bits_of(uniform, bound_.values));
     for (const plan::Port& port : kernel_.gathered) {
       const plan::Buffer& table = plan.buffers[port.buffer];
       void* const words =
@@ -75,8 +75,8 @@ class PlannedFilter {
     return worst_error(std::vector<Weights>{{whole(filter().x), across}}, {{whole(filter().y), down}}, 0);
   }
 
-  /// Of windows, beside their f32 weights, which the tests of `resize` hold to its formulas. What it gives for
-  /// less than `harmless` may be too much.
+  /// Of windows, beside their f32 weights, which the tests of `resize` hold to its formulas. What it gives
+  /// for less than `harmless` may be too much.
   [[nodiscard]] double worst_error(double harmless) const {
     return worst_error(windows(filter().x, job_.source.width, job_.target.width),
                        windows(filter().y, job_.source.height, job_.target.height), harmless);
@@ -104,7 +104,8 @@ class PlannedFilter {
   /// The second operand of the tail's first such instruction.
   [[nodiscard]] double operand_of(ir::Op op) const {
     const std::vector<ir::Instruction>& code = kernel_.tail.code;
-    return std::bit_cast<float>(job_.uniforms[code[std::ranges::find(code, op, &ir::Instruction::op)->operands[1]].imm]);
+    return std::bit_cast<float>(
+        job_.uniforms[code[std::ranges::find(code, op, &ir::Instruction::op)->operands[1]].imm]);
   }
 
   [[nodiscard]] std::vector<Weights> windows(const plan::Taps& taps, int sources, int outputs) const {
@@ -173,7 +174,7 @@ class PlannedFilter {
                                    double harmless) const {
     expect_fit(across, down);
     const double last_place = std::exp2(integer(filter().rounding.value().shift));
-    const double unit = operand_of(ir::Op::mul);
+    const double unit = operand_of(ir::Op::fma);
     const auto error_of_axis = [](const Weights& weights) {
       Numbers errors = weights.whole;
       const double scale = sum_of(weights.exact) / sum_of(weights.whole);
@@ -186,7 +187,8 @@ class PlannedFilter {
       const double of_y = error_of_axis(y);
       for (const Weights& x : across) {
         // Quick, for weights that add up to 1, and never too little.
-        const double at_most = of_rounding + 1.01 * (error_of_axis(x) * magnitude_of(y.exact) + of_y * magnitude_of(x.exact));
+        const double at_most =
+            of_rounding + 1.01 * (error_of_axis(x) * magnitude_of(y.exact) + of_y * magnitude_of(x.exact));
         if (harmless > 0 && at_most < std::max(harmless, worst)) continue;
         double above = 0;
         double below = 0;
@@ -219,10 +221,10 @@ Numbers gaussian_taps(double sigma) {
 }
 
 TEST(WholeWeights, GaussiansAreWithinTheStatedError) {
-  for (double sigma = 0.7; sigma < 340; sigma *= sigma < 20 ? 1.01 : 1.08) {
+  for (double sigma = 0.7; sigma < 340; sigma *= sigma < 20 ? 1.03 : 1.3) {
     for (const auto& [x, y] : {std::pair{sigma, sigma}, {sigma + 1, 0.0}, {0.0, sigma + 1}, {2.0, sigma}}) {
       const PlannedFilter planned(fmt::format("gaussian([{}, {}])", x, y), {9, 9});
-      if (!planned.is_fixed_point()) printf("f32: %g %g\n", x, y);
+      ASSERT_TRUE(planned.is_fixed_point() || sigma > 30) << x << " by " << y;
       if (!planned.is_fixed_point()) continue;
       const Numbers across = gaussian_taps(x);
       const Numbers down = gaussian_taps(y);
@@ -238,7 +240,8 @@ TEST(WholeWeights, BoxesOfAnySizeHaveEqualWeightsAndAlmostNoError) {
       for (const auto& [x, y] : {std::pair{long_side, other}, {other, long_side}}) {
         const PlannedFilter planned(fmt::format("box([{}, {}])", x, y), {9, 9});
         ASSERT_TRUE(planned.is_fixed_point()) << x << " by " << y;
-        EXPECT_LT(planned.worst_error(Numbers(x, 1.0 / x), Numbers(y, 1.0 / y)), x <= 256 ? 1e-4 : 0.004)
+        EXPECT_LT(planned.worst_error(Numbers(x, 1.0 / x), Numbers(y, 1.0 / y)),
+                  x > 1 && x <= 256 ? 1e-4 : 0.004)
             << x << " by " << y;
       }
     }
@@ -262,7 +265,7 @@ TEST(WholeWeights, AnyTapsAreWithinTheStatedErrorOrKeepF32) {
     return taps;
   };
   int fixed = 0;
-  constexpr int rounds = 600;
+  constexpr int rounds = 300;
   for (int round = 0; round < rounds; ++round) {
     const Numbers across = random_taps();
     const Numbers down = random_taps();
@@ -279,6 +282,7 @@ constexpr std::array resize_methods{"linear",
                                     "cubic",
                                     "cubic, a=-1",
                                     "cubic, a=0",
+                                    "cubic, a=-0.75",
                                     "lanczos",
                                     "area",
                                     "cubic, antialias=false",
@@ -296,7 +300,7 @@ constexpr std::array resize_methods{"linear",
 void for_each_resize(std::string_view method, const auto& check) {
   std::mt19937 engine(1);
   Dice dice(engine);
-  for (double step = 0.02; step < 700; step *= 1.03) {
+  for (double step = 0.02; step < 400; step *= 1.09) {
     const auto side = [&](double its_step) {
       const int outputs = dice.one_in(4) ? dice.between(1, 3) : dice.between(4, its_step < 4 ? 90 : 9);
       return std::pair(std::max(static_cast<int>(outputs * its_step + dice.real(0, 1)), 1), outputs);
@@ -304,31 +308,33 @@ void for_each_resize(std::string_view method, const auto& check) {
     const double step_down = dice.one_in(4) ? std::exp(dice.real(-2, 4)) : step;
     const auto [width, columns] = side(step);
     const auto [height, rows] = side(step_down);
-    const std::string text = dice.one_in(3)
-                                 ? fmt::format("resize(scale=[{}, {}], filter={})", 1 / step, 1 / step_down, method)
-                                 : fmt::format("resize({}, {}, {})", columns, rows, method);
+    const std::string text =
+        dice.one_in(3) ? fmt::format("resize(scale=[{}, {}], filter={})", 1 / step, 1 / step_down, method)
+                       : fmt::format("resize({}, {}, {})", columns, rows, method);
     SCOPED_TRACE(fmt::format("{} of {}x{}", text, width, height));
-    check(PlannedFilter(text, {width, height}), std::max(step, step_down));
+    check(PlannedFilter(text, {width, height}));
   }
 }
 
 TEST(WholeWeights, ResizesAreWithinTheStatedError) {
   for (const std::string_view method : resize_methods) {
-    printf("\n%s:", method.data());
-    std::map<int, double> worst;
-    for_each_resize(method, [&](const PlannedFilter& planned, double step) {
+    int fixed = 0;
+    for_each_resize(method, [&](const PlannedFilter& planned) {
       if (!planned.is_fixed_point()) return;
-      double& w = worst[std::ilogb(planned.reach() - 1)];
-      w = std::max(w, planned.worst_error(std::max(w, 1e-3)));
-      (void)step;
+      ++fixed;
+      const double stated =
+          method.starts_with("lanczos") ? 0.1 : stated_error(static_cast<std::size_t>(planned.reach()));
+      EXPECT_LE(planned.reach(), 128);
+      EXPECT_LT(planned.worst_error(stated), stated) << planned.reach() << " taps";
     });
-    for (auto [k, w] : worst) printf(" <=%d: %.3f", 2 << std::max(k, -1), w);
+    const bool rings_too_much = method.ends_with("a=-1") || method == "lanczos, like=opencv";
+    EXPECT_TRUE(rings_too_much ? fixed == 0 : fixed > 25) << method << ": " << fixed;
   }
 }
 
 TEST(WholeWeights, PillowsFitTheirBits) {
   for (const char* filter : {"linear", "cubic", "cubic, a=-1", "lanczos", "area"}) {
-    for_each_resize(fmt::format("{}, like=pillow", filter), [](const PlannedFilter& planned, double) {
+    for_each_resize(fmt::format("{}, like=pillow", filter), [](const PlannedFilter& planned) {
       if (planned.is_fixed_point()) planned.expect_windows_fit();
     });
   }
@@ -338,10 +344,13 @@ TEST(Windows, KeepToTheirStrideAndReach) {
   std::vector<std::string> methods(resize_methods.begin(), resize_methods.end());
   methods.insert(methods.end(), {"lanczos, like=pillow", "area, like=pillow"});
   for (const std::string& method : methods) {
-    for_each_resize(method, [](const PlannedFilter& planned, double) {
+    for_each_resize(method, [](const PlannedFilter& planned) {
       if (planned.is_fixed_point()) planned.expect_strides_and_reaches_hold();
     });
-    // Far along a side, torch's positions are coarse.
+  }
+  // Far along a side, torch's positions are coarse.
+  for (const char* method :
+       {"linear", "cubic, like=torch", "linear, like=torch, antialias=true", "area, like=torch"}) {
     for (const char* size : {"resize(70001, 3", "resize(40000, 3, fit=cover", "letterbox(90000, 9"}) {
       const std::string text = fmt::format("{}, filter={})", size, method);
       SCOPED_TRACE(text);

@@ -105,14 +105,14 @@ phase on 2 lanes
 
 TEST(Schedule, BandsAreTilesOnALaneForEachThread) {
   const std::string text =
-      scheduled("median(3) | median(3)", at(1, 2048, 1024), at(9, 2048, 1024), {.threads = 2});
+      scheduled("median(3) | median(3)", at(1, 8192, 1024), at(9, 8192, 1024), {.threads = 2});
   EXPECT_THAT(text, testing::StartsWith(R"(
 phase on 2 lanes
-  tile 2048x128 at (0, 0)
-    launch kernel 1: 2048x129 at (0, 0)
-    launch kernel 2: 2048x128 at (0, 0)
-  tile 2048x128 at (0, 128)
-    launch kernel 1: 2048x130 at (0, 127)
+  tile 8192x128 at (0, 0)
+    launch kernel 1: 8192x129 at (0, 0)
+    launch kernel 2: 8192x128 at (0, 0)
+  tile 8192x128 at (0, 128)
+    launch kernel 1: 8192x130 at (0, 127)
 )"));
 }
 
