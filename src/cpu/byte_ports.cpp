@@ -2,6 +2,7 @@
 #include "cpu/byte_ports.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -17,25 +18,25 @@ class Chain {
  public:
   Chain(const ir::Program& program, ir::Id output) : program_(program), at_(&program.code[output]) {}
 
-  /// Steps over that op, if it is next and any second operand is a constant or a uniform.
+  /// Steps over that op, if it is next and any further operands are constants or uniforms.
   bool take(Op op) {
     if (at_->op != op) return false;
     imm = at_->imm;
-    if (at_->operands.size() > 1) {
-      number = program_.code[at_->operands[1]];
-      if (number.op != Op::constant && number.op != Op::uniform) return false;
+    for (int i = 1; i < count(at_->operands); ++i) {
+      const Op leaf = (numbers.at(i - 1) = program_.code[at_->operands[i]]).op;
+      if (leaf != Op::constant && leaf != Op::uniform) return false;
     }
     if (!at_->operands.empty()) at_ = &program_.code[at_->operands[0]];
     return true;
   }
 
   bool take(Op op, std::uint32_t constant) {
-    return take(op) && number.op == Op::constant && number.imm == constant;
+    return take(op) && numbers[0].op == Op::constant && numbers[0].imm == constant;
   }
 
   // Of the last instruction that was taken.
   std::uint32_t imm = 0;
-  ir::Instruction number;
+  std::array<ir::Instruction, 2> numbers;
 
  private:
   const ir::Program& program_;
@@ -46,12 +47,12 @@ std::optional<ByteTail::Sample> byte_of(Chain chain) {
   const bool is_scaled = chain.take(Op::round_code);
   if (is_scaled ? chain.imm != UINT8_MAX : !(chain.take(Op::min, UINT8_MAX) && chain.take(Op::max, 0)))
     return std::nullopt;
-  if (!chain.take(is_scaled ? Op::mul : Op::shift_right_by)) return std::nullopt;
-  const ir::Instruction factor = chain.number;
-  if (!chain.take(Op::add)) return std::nullopt;
-  if ((is_scaled && !chain.take(Op::to_float)) || !chain.take(Op::input)) return std::nullopt;
+  if (!chain.take(is_scaled ? Op::fma : Op::shift_right_by)) return std::nullopt;
+  const auto [factor, offset] = chain.numbers;
+  if (!chain.take(is_scaled ? Op::to_float : Op::add) || !chain.take(Op::input)) return std::nullopt;
   return ByteTail::Sample{static_cast<int>(chain.imm),
-                          is_scaled ? Finish::Kind::scaled : Finish::Kind::shifted, chain.number, factor};
+                          is_scaled ? Finish::Kind::scaled : Finish::Kind::shifted,
+                          is_scaled ? offset : chain.numbers[0], factor};
 }
 
 }  // namespace
@@ -114,7 +115,7 @@ std::optional<Finish> ByteTail::finish_for(const device::Job& job) const {
   if (kind == Finish::Kind::shifted)
     return Finish{.kind = kind, .bias = static_cast<int>(addend), .shift = static_cast<int>(factor % 32)};
   const Finish finish{kind, std::bit_cast<float>(addend), std::bit_cast<float>(factor)};
-  const bool fits = (0x1p31 + std::abs(finish.offset)) * std::abs(finish.scale) < 0x1p30;
+  const bool fits = 0x1p31 * std::abs(finish.scale) + std::abs(finish.offset) < 0x1p30;
   return fits ? std::optional(finish) : std::nullopt;
 }
 

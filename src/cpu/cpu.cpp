@@ -10,6 +10,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/rank_passes.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -25,13 +26,16 @@ class Backend final : public device::Device {
   /// Neighbouring tiles repeat the work under their overlap, which wide taps would make most of it.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
     if (filter.rounding) return true;
-    return !filter.is_stencil && filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
+    if (filter.is_stencil) return filter.is_unrolled;
+    return filter.y.count <= max_ring_rows && filter.x.count <= max_ring_rows;
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
-    if (!kernel.filter) return load_pointwise(kernel);
+    if (!kernel.filter) return only_ranks_bytes(kernel) ? load_stencil(kernel) : load_pointwise(kernel);
     const plan::Filter& filter = *kernel.filter;
+    if (filter.is_stencil) return load_stencil(kernel);
     if (filter.rounding) return load_fixed_point(kernel);
+    if (is_byte_filter(kernel)) return load_byte_filter(kernel);
     return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
   }
 };
@@ -57,6 +61,19 @@ void Tiled::run_list(std::span<const device::Job> jobs) const {
     }
   }
   for_each_index(count(small), threads_for(small_cost, jobs[0].threads), [&](int i) { run(small[i]); });
+}
+
+bool has_like_ports_of_bytes(const plan::Kernel& kernel) {
+  return std::ranges::equal(kernel.inputs, kernel.outputs, [](const plan::Port& a, const plan::Port& b) {
+    return a.sample_bytes == 1 && b.sample_bytes == 1 && a.samples == b.samples;
+  });
+}
+
+bool works_in_place(const device::Job& job) {
+  const auto data = &device::Plane::data;
+  // Views that are only explained need no data.
+  return job.outputs[0].data != nullptr &&
+         std::ranges::find_first_of(job.inputs, job.outputs, {}, data, data) != job.inputs.end();
 }
 
 std::string describe(const Code& code) {

@@ -23,6 +23,17 @@ std::unique_ptr<device::Executable> load_pointwise(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_filtered(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);
 std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_stencil(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_byte_filter(const plan::Kernel& kernel);
+
+/// For a kernel with a filter of floats: whether it has few taps, and only converts and rounds around them.
+bool is_byte_filter(const plan::Kernel& kernel);
+
+/// Whether all its samples are bytes, and each output has as many as the input with its index.
+bool has_like_ports_of_bytes(const plan::Kernel& kernel);
+
+/// Whether an output is the very pixels of an input.
+bool works_in_place(const device::Job& job);
 
 /// A filter keeps up to this many rows of its head's results. With more taps, the head runs once a tap.
 inline constexpr int max_ring_rows = 256;

@@ -166,8 +166,8 @@ struct Layout {
   device::Box box;
   PairTable x, y;
   Finish finish;
-  int planes = 1;  ///< Of the ring. With one, the channels lie side by side.
-  int slots = 0;   ///< Likewise.
+  int planes = 1;               ///< Of the ring. With one, the channels lie side by side.
+  int slots = 0;                ///< Likewise.
   std::vector<Reader> readers;  ///< One for all channels, or one for each.
 };
 
@@ -286,8 +286,9 @@ class Worker {
   void fill_ring(int image, int first, int end) {
     for (int i = 0; i < count(rows_); ++i) {
       const int r = i % stages_.rows_at_once();
-      rows_[i] = first + r < end ? bytes_of(i / stages_.rows_at_once(), image, layout_.y.sources[first + r], r)
-                                 : rows_[i - 1];
+      rows_[i] = first + r < end
+                     ? bytes_of(i / stages_.rows_at_once(), image, layout_.y.sources[first + r], r)
+                     : rows_[i - 1];
     }
     const int slot = (first / 2 - first_pair_) % layout_.slots;
     const int piece = layout_.cuts.piece;
@@ -295,11 +296,11 @@ class Worker {
     for (int left = 0; left < count(sums_); left += piece) {
       const int outputs = std::min(piece, count(sums_) - left);
       const int origin = under_[left].first / 2;
-      stages_.loops.sum_across.at(stages_.layers - 1)(
-          {sums_.subspan(left, outputs), layout_.x.weights.data(),
-           columns_of(2 * origin, under_[left + outputs - 1].end), origin,
-           static_cast<int>(job_.uniforms[stages_.rounding.shift] % 32), stages_.rounding.clamps,
-           results_.data(), per_plane_, layer_pitch});
+      stages_.loops.sum_across.at(stages_.layers -
+                                  1)({sums_.subspan(left, outputs), layout_.x.weights.data(),
+                                      columns_of(2 * origin, under_[left + outputs - 1].end), origin,
+                                      static_cast<int>(job_.uniforms[stages_.rounding.shift] % 32),
+                                      stages_.rounding.clamps, results_.data(), per_plane_, layer_pitch});
       for (int layer = 0; layer < stages_.layers; layer += per_plane_) {
         stages_.loops.to_rows(results_.data() + std::ptrdiff_t{layer} * layer_pitch * stages_.lanes,
                               outputs * per_plane_, ring_of(layer / stages_.stack),

@@ -27,7 +27,8 @@ HWY_INLINE Pair* ring_at(Ring ring, int slot, int sample) {
 
 #if HWY_TARGET == HWY_SCALAR
 
-void to_columns(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how, Pair* columns) {
+void to_columns(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how,
+                Pair* columns) {
   for (int at = 0; at < bytes; at += how.bytes) {
     for (int p = 0; p < how.pairs; ++p, columns += how.pitch * column_words) {
       const auto sample = [&](int row, int second) {
@@ -75,7 +76,8 @@ HWY_INLINE Pair* unpack(const HalfRows rows, int steps, const Unpacking& how, Pa
 }
 
 /// The last bytes of the rows pass through a buffer.
-void to_columns(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how, Pair* columns) {
+void to_columns(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how,
+                Pair* columns) {
   const int steps = bytes < 16 ? 0 : (bytes - 16) / how.bytes + 1;
   const int rest = bytes - steps * how.bytes;
   for (int half = 0; half < 2; ++half, columns += lanes) {
@@ -197,7 +199,7 @@ struct RingRows {
 template <Finish::Kind kind>
 HWY_INLINE I code_of(I sum, const Finish& finish) {
   if constexpr (kind == Finish::Kind::scaled) {
-    return nearest((hn::ConvertTo(df, sum) + splat(finish.offset)) * splat(finish.scale));
+    return nearest(fma(hn::ConvertTo(df, sum), splat(finish.scale), splat(finish.offset)));
   } else {
     return hn::ShiftRightSame(sum + splat(finish.bias), finish.shift);
   }

@@ -62,7 +62,7 @@ inline constexpr int ring_vectors = 8;
 struct Finish {
   enum class Kind : std::uint8_t {
     words,   ///< It stays as it is.
-    scaled,  ///< A byte: round_code((to_float(sum) + offset) * scale), where that fits an i32.
+    scaled,  ///< A byte: round_code(fma(to_float(sum), scale, offset)), where that fits an i32.
     shifted  ///< A byte: (sum + bias) >> shift, clamped.
   };
 
@@ -88,7 +88,8 @@ struct SumsDown {
 
 struct FixedPointLoops {
   /// From those bytes of each of a layer's rows, and no others. It may write `spare_pairs` too many.
-  void (*to_columns)(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how, Pair* columns);
+  void (*to_columns)(const std::byte* const* rows, std::ptrdiff_t first, int bytes, const Unpacking& how,
+                     Pair* columns);
   std::array<void (*)(const SumsAcross&), 4> sum_across;  ///< For 1 layer, 2, 3 and 4.
   /// Turns results into samples of the rows from `slot` on. It runs on to a multiple of `lanes` of them.
   void (*to_rows)(const Pair* results, int samples, Ring ring, int slot, int first_sample);

@@ -11,4 +11,6 @@ std::shared_ptr<const Routine> compile(std::span<const Step> /*steps*/, std::spa
   return nullptr;
 }
 
+std::shared_ptr<const Routine> compile_ranks(std::span<const RankStep> /*steps*/) { return nullptr; }
+
 }  // namespace pf::cpu

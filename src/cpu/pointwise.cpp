@@ -1,8 +1,12 @@
 // Runs a kernel that has no filter: its one program, from port to port.
 #include <algorithm>
+#include <functional>
 #include <utility>
 
+#include "base/arithmetic.hpp"
+#include "cpu/curves.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/moves.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -12,6 +16,10 @@ using device::Plane;
 
 /// Pixels that gather from anywhere go in squares, under which the source stays in the cache at any angle.
 constexpr int scattered_tile = 256;
+/// In pixels, of the loops that keep bytes.
+constexpr int byte_strip = 4096;
+/// Fewer pixels than this do not pay for tabulating their program.
+constexpr double least_tabulated_pixels = 8192;
 
 /// Whether, in every port, `stride` spans just that many pixels.
 bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std::int64_t pixels) {
@@ -27,12 +35,44 @@ class Pointwise final : public Tiled {
  public:
   explicit Pointwise(const plan::Kernel& kernel)
       : code_(assemble(kernel.head, kernel.inputs, kernel.outputs, kernel.gathered)),
-        uses_position_(uses_position(kernel.head)) {}
+        uses_position_(uses_position(kernel.head)),
+        maps_bytes_singly_(maps_bytes_singly(kernel)),
+        move_(RowMove::of(kernel)),
+        transposition_(Transposition::of(kernel)) {}
 
   void run(const Job& job) const override {
-    run_workers(tiling_of(job), [&](TileQueue& queue) {
+    if (transposition_) {
+      return run_workers(tiling_of(job, true), [&](TileQueue& queue) {
+        while (const std::optional<Tile> tile = queue.next()) transposition_->run(job, *tile);
+      });
+    }
+    if (move_ && !works_in_place(job))
+      return run_strips(job, std::bind_front(&RowMove::run, &*move_, std::cref(job)));
+    const std::optional<std::vector<Curve>> curves = curves_for(job);
+    if (!curves) return interpret(job);
+    run_strips(job, [&](Position at, std::span<std::byte* const> to, int pixels) {
+      for (int p = 0; p < count(to); ++p) {
+        const std::ptrdiff_t size = code_.inputs[p].pixel_bytes;
+        loops_.look_up((*curves)[p], job.inputs[p].row(at.image, at.y) + at.x * size, to[p], pixels * size);
+      }
+    });
+  }
+
+  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
+    const bool moves = transposition_ || (move_ && !works_in_place(job));
+    const bool keeps_bytes = moves || curves_for(job);
+    const bool streams = !transposition_ && is_streamed(job, keeps_bytes);
+    return {cpu::describe(tiling_of(job, keeps_bytes)) + (streams ? ", written past the cache" : ""),
+            keeps_bytes ? (moves ? "moves bytes" : "looks bytes up in a table") : cpu::describe(code_)};
+  }
+
+ private:
+  using StripFunction = std::function<void(Position at, std::span<std::byte* const> to, int pixels)>;
+
+  void interpret(const Job& job) const {
+    run_workers(tiling_of(job, false), [&](TileQueue& queue) {
       Interpreter interpreter(code_, job);
-      if (is_streamed(job)) interpreter.stream_outputs();
+      if (is_streamed(job, false)) interpreter.stream_outputs();
       const int rows_ahead = is_scattered() ? 1 : 0;
       while (const std::optional<Tile> tile = queue.next()) {
         for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y) {
@@ -44,25 +84,67 @@ class Pointwise final : public Tiled {
     });
   }
 
-  [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    return {cpu::describe(tiling_of(job)) + (is_streamed(job) ? ", written past the cache" : ""),
-            cpu::describe(code_)};
+  void run_strips(const Job& job, const StripFunction& make) const {
+    run_workers(tiling_of(job, true), [&](TileQueue& queue) {
+      std::vector<StreamingStore> stores;
+      if (is_streamed(job, true)) {
+        for (const Stream& output : code_.outputs) stores.emplace_back(byte_strip * output.pixel_bytes);
+      }
+      std::vector<std::byte*> to(job.outputs.size());
+      while (const std::optional<Tile> tile = queue.next()) {
+        for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y)
+          run_row(job, make, at, tile->size.width, stores, to);
+      }
+      if (!stores.empty()) stream_loops().fence();
+    });
   }
 
- private:
+  /// `stores` has one for each output, or none. `to` is room for a pointer into each.
+  void run_row(const Job& job, const StripFunction& make, Position at, std::int64_t width,
+               std::span<StreamingStore> stores, std::span<std::byte*> to) const {
+    const auto pixel_of = [&](int p) {
+      return job.outputs[p].row(at.image, at.y) + at.x * code_.outputs[p].pixel_bytes;
+    };
+    for (int p = 0; p < count(stores); ++p) stores[p].open(pixel_of(p));
+    for (const std::int64_t end = at.x + width; at.x < end; at.x += byte_strip) {
+      const auto pixels = static_cast<int>(std::min<std::int64_t>(end - at.x, byte_strip));
+      for (int p = 0; p < count(to); ++p) to[p] = stores.empty() ? pixel_of(p) : stores[p].strip();
+      make(at, to, pixels);
+      for (int p = 0; p < count(stores); ++p) stores[p].send(pixels * code_.outputs[p].pixel_bytes);
+    }
+    for (StreamingStore& store : stores) store.close();
+  }
+
+  /// In place, one plane might be written over another that is yet to be read.
+  [[nodiscard]] std::optional<std::vector<Curve>> curves_for(const Job& job) const {
+    const auto pixels = static_cast<double>(job.box().width()) * job.box().height() * job.batch;
+    const bool is_safe =
+        !works_in_place(job) || std::ranges::equal(job.inputs, job.outputs, {}, &Plane::data, &Plane::data);
+    return maps_bytes_singly_ && pixels >= least_tabulated_pixels && is_safe ? curves_of(code_, job)
+                                                                             : std::nullopt;
+  }
+
   [[nodiscard]] bool is_scattered() const { return code_.scattered_bytes > 0 && uses_position_; }
 
-  /// Not in place, where the output's lines have been read already, nor where arithmetic hides their reading.
-  [[nodiscard]] bool is_streamed(const Job& job) const {
-    double bytes = 0;
+  [[nodiscard]] int output_bytes() const {
+    int bytes = 0;
     for (const Stream& output : code_.outputs) bytes += output.pixel_bytes;
-    return code_.steps_run <= bytes &&
-           bytes * job.box().width() * job.box().height() * job.batch >= least_streamed_bytes &&
-           std::ranges::count(job.inputs, job.outputs[0].data, &Plane::data) == 0;
+    return bytes;
   }
 
-  /// Rows, and then images, that follow each other without a gap run as one long row.
-  [[nodiscard]] Tiling tiling_of(const Job& job) const override {
+  /// Not in place, where the output's lines have been read already, nor where arithmetic hides their reading.
+  [[nodiscard]] bool is_streamed(const Job& job, bool keeps_bytes) const {
+    const double bytes = output_bytes();
+    return (keeps_bytes || code_.steps_run <= bytes) &&
+           bytes * job.box().width() * job.box().height() * job.batch >= least_streamed_bytes &&
+           !works_in_place(job);
+  }
+
+  [[nodiscard]] Tiling tiling_of(const Job& job) const override { return tiling_of(job, false); }
+
+  /// Rows, and then images, that follow each other without a gap run as one long row. `keeps_bytes` says that
+  /// they are moved or looked up, and the code does not run.
+  [[nodiscard]] Tiling tiling_of(const Job& job, bool keeps_bytes) const {
     Tile area = tile_of(job.box());
     Extent& image = area.size;
     int batch = job.batch;
@@ -76,12 +158,15 @@ class Pointwise final : public Tiled {
     }
     Extent largest = image;
     if (code_.column_code) largest.width = std::min<std::int64_t>(largest.width, max_columns);
-    if (is_scattered()) largest = {scattered_tile, scattered_tile};
-    return make_tiling(area, batch, largest, code_.cost(), job.threads);
+    if (keeps_bytes ? transposition_.has_value() : is_scattered()) largest = {scattered_tile, scattered_tile};
+    return make_tiling(area, batch, largest, keeps_bytes ? 3 * output_bytes() : code_.cost(), job.threads);
   }
 
   Code code_;
-  bool uses_position_;
+  bool uses_position_, maps_bytes_singly_;
+  std::optional<RowMove> move_;
+  std::optional<Transposition> transposition_;
+  ByteLoops loops_ = byte_loops();
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
 #include "cpu/loops.hpp"
@@ -234,10 +235,10 @@ struct Coordinates {
     return value;
   }
 
-  /// From pixel `i` on, less the first of them.
-  [[nodiscard]] HWY_INLINE I offsets(std::ptrdiff_t i) const {
+  /// From pixel `i` on, less that of pixel `first`.
+  [[nodiscard]] HWY_INLINE I offsets(std::ptrdiff_t i, std::ptrdiff_t first) const {
     if (stride == 0) return splat(0);
-    return as_int(hn::LoadU(df, values_at(place) + i)) - splat(static_cast<std::int32_t>((*this)[i]));
+    return as_int(hn::LoadU(df, values_at(place) + i)) - splat(static_cast<std::int32_t>((*this)[first]));
   }
 
   Place place;
@@ -251,21 +252,41 @@ HWY_NOINLINE void collect(const Step& step, Place* places, const Lanes& active, 
   const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
   const Coordinates x(step, places, 1);
   const Coordinates y(step, places, 2);
-  const auto copy = [&](std::ptrdiff_t i, std::size_t run) {
-    std::memcpy(to + i * pixel_bytes, corner + y[i] * pitch + x[i] * std::ptrdiff_t{pixel_bytes},
-                run * pixel_bytes);
-  };
-  constexpr std::uint32_t all = (1U << lanes) - 1;
-  for (unsigned i = 0, pixels = active.pixels; i < pixels; i += lanes) {
-    if (std::uint32_t wanted = active.words[i / chunk] >> i % chunk & all; wanted != all) {
-      std::memset(to + i * pixel_bytes, 0, lanes * pixel_bytes);
-      for (; wanted != 0; wanted &= wanted - 1) copy(i + std::countr_zero(wanted), 1);
-    } else if (hn::AllTrue(di, ((x.offsets(i) - hn::Iota(di, 0)) | y.offsets(i)) == splat(0))) {
-      // Stencils and crops read runs of neighbours.
-      copy(i, lanes);
-    } else {
+  constexpr std::ptrdiff_t size = pixel_bytes;
+  const auto address = [&](std::ptrdiff_t i) { return corner + y[i] * pitch + x[i] * size; };
+  // A pixel that is fewer columns and rows than this from another lies within an i32 of it.
+  const I near = splat(static_cast<std::int32_t>((1 << 30) / std::max(std::abs(pitch), size)));
+  for (std::ptrdiff_t first = 0, pixels = active.pixels; first < pixels; first += chunk, to += chunk * size) {
+    std::uint32_t wanted = active.words[first / chunk];
+    if (wanted == UINT32_MAX) {
+      alignas(64) std::array<std::int32_t, chunk> offsets;
+      I distances = splat(0);
+      I gaps = splat(0);
 #pragma GCC unroll 4
-      for (int lane = 0; lane < lanes; ++lane) copy(i + lane, 1);
+      for (int i = 0; i < chunk; i += lanes) {
+        const I dx = x.offsets(first + i, first);
+        const I dy = y.offsets(first + i, first);
+        distances = distances | hn::Abs(dx) | hn::Abs(dy);
+        gaps = gaps | (dx ^ hn::Iota(di, i)) | dy;
+        hn::Store(
+            dy * splat(static_cast<std::int32_t>(pitch)) + (size == 1 ? dx : dx * splat(std::int32_t{size})),
+            di, &offsets[i]);
+      }
+      const std::byte* const from = address(first);
+      if (hn::AllTrue(di, gaps == splat(0))) {  // Stencils and crops read runs of neighbours.
+        std::memcpy(to, from, chunk * size);
+        continue;
+      }
+      if (hn::AllTrue(di, distances < near)) {
+#pragma GCC unroll 8
+        for (std::ptrdiff_t i = 0; i < chunk; ++i) std::memcpy(to + i * size, from + offsets[i], size);
+        continue;
+      }
+    }
+    std::memset(to, 0, chunk * size);
+    for (; wanted != 0; wanted &= wanted - 1) {
+      const int i = std::countr_zero(wanted);
+      std::memcpy(to + i * size, address(first + i), size);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/byte_loops.hpp"
 #include "cpu/loops.hpp"
 
 namespace pf::cpu {
@@ -34,5 +35,8 @@ bool can_compile(const Step& step);
 
 /// Each turn takes all its operands before it writes `results`, or any port.
 std::shared_ptr<const Routine> compile(std::span<const Step> steps, std::span<const ir::Id> results);
+
+/// Its pixels are words of four bytes, and its turn divides `rank_turn`.
+std::shared_ptr<const Routine> compile_ranks(std::span<const RankStep> steps);
 
 }  // namespace pf::cpu

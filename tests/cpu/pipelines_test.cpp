@@ -40,6 +40,21 @@ TEST_P(Pipelines, RandomCasesEqualTheReference) {
   }
 }
 
+TEST(RandomCases, ReachEveryFormOfKernel) {
+  std::string all;
+  for (std::uint32_t seed = 0; seed < 400; ++seed) {
+    Case run = random_case(seed);
+    if (run.input.bytes.empty()) continue;
+    all += run.text +
+           Pipeline::parse(run.text).explain(placed(run.input, run.input.bytes.data(), Device::cpu()),
+                                             placed(run.output, run.output.bytes.data(), Device::cpu()));
+  }
+  for (const char* form : {"keep 16 bits", "keep a byte", "a window of whole weights", "running sums",
+                           "stencil: ", "steps on bytes", "moves bytes", "sums in f32", "median(7",
+                           "bilateral(", "like=pillow) | crop("})
+    EXPECT_NE(all.find(form), std::string::npos) << form;
+}
+
 TEST_P(Pipelines, EveryPixelSizeMovesAtEveryWidth) {
   for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
     for (const char* order : {"y", "ya", "bgr", "argb"}) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <random>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/arithmetic.hpp"
@@ -43,6 +44,8 @@ class Dice {
 std::string random_resize(Dice& dice, const Shape& shape);
 std::string random_geometry(Dice& dice, const Shape& shape);
 std::string random_stencil(Dice& dice, const Shape& shape);
+std::string random_rank(Dice& dice, const Shape& shape, std::string_view border);
+std::string random_byte_stage(Dice& dice, const Shape& shape);
 std::string random_tone(Dice& dice, const Shape& shape);
 
 }  // namespace pf::test

@@ -48,6 +48,21 @@ Format random_format(Dice& dice, bool color) {
   return format;
 }
 
+/// Without a straight alpha, which would make fractions of the colours.
+Format random_byte_format(Dice& dice) {
+  Format format{.order = dice.pick({"y", "y", "ya", "rgb", "rgb", "bgr", "rgba", "bgrx"})};
+  if (has_alpha(format)) format.alpha = Alpha::none;
+  if (dice.one_in(5)) format.layout = Layout::planar;
+  return format;
+}
+
+/// Mostly like its input, and always coarse enough for fixed point.
+Format random_byte_output(Dice& dice, Format format) {
+  if (dice.one_in(4)) format.layout = dice.pick({Layout::planar, Layout::interleaved});
+  if (dice.one_in(4)) format.type = dice.pick({SampleType::f16, SampleType::bf16});
+  return format;
+}
+
 std::string random_taps(Dice& dice) {
   const int size = dice.pick({1, 2, 3, 3, 4, 5, 5, 5, 7, 9, 12, 19, 70});
   if (dice.one_in(4)) return dice.list(size, -1, 1);
@@ -261,19 +276,22 @@ Case random_case(std::uint32_t seed, int largest) {
   const int width = rounded(side(largest));
   const int height = rounded(side(std::min(largest, 40 * largest / width)));
   const bool generates = dice.one_in(12);
-  const Shape input =
-      generates ? Shape{}
-                : Shape{width, height, random_format(dice, !dice.one_in(3)), dice.pick({1, 1, 1, 2, 3})};
+  // Few pipelines of the other kind keep to bytes throughout.
+  const bool keeps_bytes = !generates && dice.one_in(3);
+  const Format format = keeps_bytes ? random_byte_format(dice) : random_format(dice, !dice.one_in(3));
+  const Shape input = generates ? Shape{} : Shape{width, height, format, dice.pick({1, 1, 1, 2, 3})};
 
   Case run{
       .text = generates ? fmt::format("testcard({}, {})", width, height) : "in", .input = {}, .output = {}};
   Shape output = Pipeline::parse(run.text).output_shape(input);
-  for (int stages = dice.between(0, 4); stages > 0; --stages) {
-    run.text += " | " + random_stage(dice, output);
+  for (int stages = keeps_bytes ? dice.pick({1, 1, 2, 3}) : dice.between(0, 4); stages > 0; --stages) {
+    run.text += " | " + (keeps_bytes ? random_byte_stage : random_stage)(dice, output);
     output = Pipeline::parse(run.text).output_shape(input);
   }
-  if (const Format other = random_format(dice, output.format.channels() >= 3 || dice.one_in(4));
-      dice.one_in(2) && other.type != SampleType::i32 && output.format.type != SampleType::i32) {
+  if (keeps_bytes) {
+    output.format = random_byte_output(dice, output.format);
+  } else if (const Format other = random_format(dice, output.format.channels() >= 3 || dice.one_in(4));
+             dice.one_in(2) && other.type != SampleType::i32 && output.format.type != SampleType::i32) {
     output.format = other;
   }
 

@@ -17,7 +17,17 @@ std::string random_correlate(Dice& dice, std::string_view border) {
   return fmt::format("correlate({}, width={}, {})", taps, width, border);
 }
 
+/// Whether the reference can afford hundreds of steps for each sample.
+bool is_small(const Shape& shape) { return shape.width * shape.height <= 3000; }
+
 }  // namespace
+
+std::string random_rank(Dice& dice, const Shape& shape, std::string_view border) {
+  if (dice.one_in(2))
+    return fmt::format("median({}, {})", dice.pick({3, 3, 5, is_small(shape) ? 7 : 3}), border);
+  const std::string op = dice.pick({"erode", "dilate"});
+  return fmt::format("{}({}, {})", op, random_sides(dice, dice.pick({4, 9, 34, 100})), border);
+}
 
 std::string random_stencil(Dice& dice, const Shape& shape) {
   const std::string border =
@@ -27,12 +37,13 @@ std::string random_stencil(Dice& dice, const Shape& shape) {
     case 0:
       return fmt::format("gaussian({}, {})", dice.pick({"0.1", "0.6", "1", "2", "8", "[1.5, 0]", "[0.5, 3]"}),
                          border);
-    case 1: return fmt::format("box({}, {})", random_sides(dice, 8), border);
+    case 1: return fmt::format("box({}, {})", random_sides(dice, dice.pick({8, 8, 200})), border);
     case 2: return random_correlate(dice, border);
     case 3: return fmt::format("sobel({}, {})", dice.pick({"x", "y", "magnitude"}), border);
-    case 4: return fmt::format("median({}, {})", dice.pick({3, 3, 5}), border);
-    case 5: return fmt::format("erode({}, {})", random_sides(dice, 4), border);
-    case 6: return fmt::format("dilate({}, {})", random_sides(dice, 9), border);
+    case 4:
+    case 5: return random_rank(dice, shape, border);
+    case 6:
+      return fmt::format("bilateral({}, 0.3, 2, {})", is_small(shape) ? dice.pick({3, 5, 7, 9}) : 3, border);
     case 7:
       return fmt::format("{}demosaic({})", shape.format.channels() == 1 ? "" : "gray | ",
                          dice.pick({"rggb", "grbg", "gbrg", "bggr"}));

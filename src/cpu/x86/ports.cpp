@@ -54,7 +54,7 @@ void Ports::store(ir::Id place, int pixel_bytes, std::span<const Vector> words) 
 
 /// Only as far as L2, which can wait for more lines at once than L1 can.
 void Ports::prefetch(ir::Id place, int pixel_bytes) {
-  tape_.record({}, [=, turn_bytes = pixel_bytes * tape_.lanes() * Tape::ways](const Site& s) {
+  tape_.record({}, [=, turn_bytes = pixel_bytes * tape_.lanes() * tape_.ways()](const Site& s) {
     if (s.pixel != 0) return;
     const Xbyak::RegExp ahead = s.pixels_ahead(place, pixel_bytes);
     for (int line = 0; line < turn_bytes; line += 64) s.x.prefetcht1(ptr[ahead + line]);

@@ -14,9 +14,10 @@ namespace {
 
 namespace reg = Xbyak::util;
 
-// A routine's arguments, by the System V convention, and two registers that it need not save.
+// A routine's arguments, by the System V convention, and registers that it need not save.
 constexpr Xbyak::Reg64 places = reg::rdi, position = reg::rsi, end = reg::rdx;
 constexpr Xbyak::Reg64 address = reg::rax, thrice_position = reg::rcx;
+constexpr std::array<Xbyak::Reg64, Tape::max_pinned> pinned_addresses{reg::r8, reg::r9, reg::r10, reg::r11};
 
 constexpr int none = -1;
 constexpr int slot_bytes = 64;
@@ -28,8 +29,10 @@ Xbyak::Address field(ir::Id place, std::size_t offset) {
 }  // namespace
 
 Xbyak::RegExp Site::pixels(ir::Id place, int pixel_bytes) const {
-  x.mov(address, field(place, offsetof(Place, data)));
   const std::size_t offset = static_cast<std::size_t>(pixel) * pixel_bytes;
+  if (const auto found = std::ranges::find(pinned, place); found != pinned.end())
+    return pinned_addresses.at(found - pinned.begin()) + position * pixel_bytes + offset;
+  x.mov(address, field(place, offsetof(Place, data)));
   if (pixel_bytes % 3 == 0) return address + thrice_position * (pixel_bytes / 3) + offset;
   constexpr int largest_scale = 8;
   if (pixel_bytes > largest_scale)
@@ -50,7 +53,7 @@ class Assembly {
   Assembly(const Tape& tape, Machine& x)
       : tape_(tape),
         x_(x),
-        values_(tape.operations_.size() * Tape::ways),
+        values_(tape.operations_.size() * tape.ways()),
         held_(2 * tape.lanes() - 1, none),
         labels_(tape.operations_.size()) {
     for_each_operation([&](int time, int way) {
@@ -67,12 +70,14 @@ class Assembly {
     const std::size_t frame_size_at = x_.getSize() - sizeof(std::int32_t);
     x_.and_(reg::rsp, -slot_bytes);
     pin_invariants();
+    for (int i = 0; i < count(tape_.pinned_); ++i)
+      x_.mov(pinned_addresses.at(i), field(tape_.pinned_[i], offsetof(Place, data)));
 
     Xbyak::Label turn;
     x_.L(turn);
     x_.lea(thrice_position, reg::ptr[position + position * 2]);
     for_each_operation([&](int time, int way) { emit(time, way); });
-    x_.add(position, Tape::ways * tape_.lanes());
+    x_.add(position, tape_.ways() * tape_.lanes());
     x_.cmp(position, end);
     x_.jl(turn);
     x_.vzeroupper();
@@ -96,18 +101,18 @@ class Assembly {
   };
 
   [[nodiscard]] const Tape::Operation& operation_of(int id) const {
-    return tape_.operations_[id / Tape::ways];
+    return tape_.operations_[id / tape_.ways()];
   }
   [[nodiscard]] bool is_invariant(int id) const { return !operation_of(id).emit; }
 
   [[nodiscard]] int id_of(Vector vector, int way) const {
-    const int first = static_cast<int>(vector) * Tape::ways;
+    const int first = static_cast<int>(vector) * tape_.ways();
     return is_invariant(first) ? first : first + way;
   }
 
   void for_each_operation(const std::function<void(int time, int way)>& visit) const {
     for (int time = 0; time < count(values_); ++time) {
-      if (!is_invariant(time)) visit(time, time % Tape::ways);
+      if (!is_invariant(time)) visit(time, time % tape_.ways());
     }
   }
 
@@ -183,7 +188,7 @@ class Assembly {
       x_.mov(address, field(place, offsetof(Place, data)));
       x_.vbroadcastss(to, reg::ptr[address]);
     } else {
-      x_.vmovups(to, reg::ptr[reg::rip + labels_[id / Tape::ways]]);
+      x_.vmovups(to, reg::ptr[reg::rip + labels_[id / tape_.ways()]]);
     }
     return to;
   }
@@ -212,8 +217,8 @@ class Assembly {
     } else {
       hold(time, result = result == none ? vacate() : result);
     }
-    operation.emit(
-        {x_, named(result), operands[0], operands[1], operands[2], named(spare), way * tape_.lanes()});
+    operation.emit({x_, named(result), operands[0], operands[1], operands[2], named(spare),
+                    way * tape_.lanes(), tape_.pinned_});
   }
 
   const Tape& tape_;
@@ -252,7 +257,7 @@ void Tape::assemble(Routine& routine) const try {
   Assembly(*this, *machine).run();
   machine->readyRE();
   routine.entry = machine->getCode<decltype(routine.entry)>();
-  routine.turn = ways * lanes_;
+  routine.turn = ways_ * lanes_;
   routine.memory = machine;
 } catch (const Xbyak::Error& error) {
   if (error == Xbyak::ERR_CANT_ALLOC || error == Xbyak::ERR_CANT_PROTECT) throw std::bad_alloc();

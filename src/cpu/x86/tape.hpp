@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "cpu/routine.hpp"
@@ -27,6 +28,7 @@ struct Site {
   Register a, b, c;
   Register spare;
   int pixel;  ///< How far the vector lies from the start of the turn.
+  std::span<const ir::Id> pinned;
 
   /// Where this vector's pixels are in a place, which may be a port. It holds until the next call.
   [[nodiscard]] Xbyak::RegExp pixels(ir::Id place, int pixel_bytes) const;
@@ -43,13 +45,17 @@ class Tape {
  public:
   using Emit = std::function<void(const Site&)>;
 
-  /// A turn is this many vectors, whose operations alternate, so that neither waits for its last result.
-  static constexpr int ways = 2;
+  /// There are 8 lanes for AVX2, or 16 for AVX-512. A turn is `ways` vectors, whose operations alternate, so
+  /// that none waits for its last result.
+  explicit Tape(int lanes, int ways = 2) : lanes_(lanes), ways_(ways) {}
 
-  /// 8 for AVX2, or 16 for AVX-512.
-  explicit Tape(int lanes) : lanes_(lanes) {}
-
+  [[nodiscard]] int ways() const { return ways_; }
   [[nodiscard]] int lanes() const { return lanes_; }
+
+  /// Keeps the address in that place in a register, for up to `max_pinned` places. Their pixels have to be
+  /// words, and nothing may be prefetched for them.
+  void pin(ir::Id place) { pinned_.push_back(place); }
+  static constexpr int max_pinned = 4;
 
   /// Up to three operands.
   Vector record(std::vector<Vector> operands, Emit emit);
@@ -72,7 +78,8 @@ class Tape {
 
   Vector add(Operation operation);
 
-  int lanes_;
+  int lanes_, ways_;
+  std::vector<ir::Id> pinned_;
   std::vector<Operation> operations_;
   std::map<std::vector<std::uint32_t>, Vector> constants_;
   std::map<ir::Id, Vector> scalars_;
