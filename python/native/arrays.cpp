@@ -50,8 +50,13 @@ void bind_pictures(nb::module_& module) {
     for (const nb::handle array : exported) arrays.push_back(array_of(array, is_written));
     return picture_of(std::move(arrays), description);
   });
-  module.def("address", [](nb::handle exported) {
-    return std::bit_cast<std::uintptr_t>(array_of(exported, false).data());
+  // Of the first element of a NumPy array, whatever its type and strides.
+  module.def("address", [](nb::handle array) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
+    const auto address = std::bit_cast<std::uintptr_t>(buffer.buf);
+    PyBuffer_Release(&buffer);
+    return address;
   });
   // For its shape alone.
   module.def("imagined", [](const std::vector<std::size_t>& extents, std::string_view dtype,

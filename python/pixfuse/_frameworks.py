@@ -94,8 +94,33 @@ class Framework:
         return self.module.from_dlpack(array)
 
 
-class NumPy(Framework):
+class Addressed(Framework):
+    """One with an allocator of its own, whose arrays tell cheaply how and where they lie."""
+
+    follows_streams = True
+    is_replayed = True
+    """Whether a call depends on nothing but the `signature` and the `address` of its arrays."""
+    address: Callable[[Any], int]
+
+    def signature(self, array: Any) -> Hashable:
+        """All that a call learns of the array, but its address."""
+        raise NotImplementedError
+
+    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
+        raise NotImplementedError
+
+    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+        array = self.allocator(result, gpu)()
+        return array, result.at(self.address(array), gpu)
+
+    def finish(self, array: Any, result: _native.Result, index: int) -> Any:
+        return array
+
+
+class NumPy(Addressed):
     name = "numpy"
+    follows_streams = False
+    address = staticmethod(_native.address)
 
     def gpu(self, array: Any) -> int:
         return HOST
@@ -114,21 +139,32 @@ class NumPy(Framework):
     def home(self, gpu: int) -> int:
         return HOST
 
-    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
+    def signature(self, array: Any) -> Hashable:
+        return (
+            array.shape,
+            array.strides,
+            array.dtype,
+            array.flags.num,
+        )  # Whether it is aligned, or read-only.
+
+    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
         if result.dtype == "bfloat16":
             raise ViewError('NumPy has no bfloat16; ask for into="torch", or for another type')
-        try:
-            array = self.module.empty(result.extents, result.dtype)
-        except MemoryError as error:
-            raise OutOfMemoryError(f"out of host memory for the result: {error}") from None
-        return array, result.at(_native.address(array), HOST)
+        empty, extents, dtype = self.module.empty, result.extents, self.module.dtype(result.dtype)
 
-    def finish(self, array: Any, result: _native.Result, index: int) -> Any:
-        return array
+        def allocate() -> Any:
+            try:
+                return empty(extents, dtype)
+            except MemoryError as error:
+                raise OutOfMemoryError(f"out of host memory for the result: {error}") from None
+
+        return allocate
 
 
 class RememberingNumPy(NumPy):
     """For an `ImageArray`, whose results are such arrays too."""
+
+    is_replayed = False
 
     def meaning(self, array: Any, given: Meaning) -> Meaning:
         return given if given.tells_of_alpha() else given._replace(alpha=array.alpha)
@@ -141,6 +177,7 @@ class RememberingNumPy(NumPy):
 
 class Pillow(NumPy):
     name = "pillow"
+    is_replayed = False
 
     def meaning(self, array: Any, given: Meaning) -> Meaning:
         return _pillow.meaning_for(array, given)
@@ -178,27 +215,6 @@ class Pillow(NumPy):
             return _pillow.images_of(array, result.axes.startswith("n"), [own.after(matrix) for own in tags])
 
         return finish
-
-
-class Addressed(Framework):
-    """One with streams and an allocator of its own, whose arrays tell cheaply how and where they lie."""
-
-    follows_streams = True
-    address: Callable[[Any], int]
-
-    def signature(self, array: Any) -> Hashable:
-        """All that a call learns of the array, but its address."""
-        raise NotImplementedError
-
-    def allocator(self, result: _native.Result, gpu: int) -> Callable[[], Any]:
-        raise NotImplementedError
-
-    def allocate(self, result: _native.Result, gpu: int) -> tuple[Any, _native.Picture]:
-        array = self.allocator(result, gpu)()
-        return array, result.at(self.address(array), gpu)
-
-    def finish(self, array: Any, result: _native.Result, index: int) -> Any:
-        return array
 
 
 class Torch(Addressed):

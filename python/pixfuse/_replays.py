@@ -26,7 +26,7 @@ class Replays:
 
     def run(self, image: Any, options: dict[str, Any]) -> Any:
         framework = by_type.get(type(image))
-        if not (self._suits and isinstance(framework, Addressed)):
+        if not (self._suits and isinstance(framework, Addressed) and framework.is_replayed):
             return _call.run(self.pipeline, image, options)
         key, out, params = framework.signature(image), None, None
         if options:

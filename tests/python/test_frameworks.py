@@ -73,7 +73,7 @@ def test_out_may_have_any_strides(kind, arrangement):
 
 
 def test_calls_like_earlier_ones_see_their_own_arrays_and_options(kind):
-    """torch's and CuPy's are replayed from their addresses."""
+    """NumPy's, torch's and CuPy's are replayed from their addresses."""
     corner = pf.crop(0, 0, pf.param("w", 5), 4) | pf.to("rgb")
     for arrange in list(ARRANGEMENTS.values())[:4]:
         for offset, width, order in [
@@ -92,6 +92,21 @@ def test_calls_like_earlier_ones_see_their_own_arrays_and_options(kind):
                 out = kind.make(np.zeros((len(expected), 4, 16, 3), "uint8"))[:, :, offset : offset + 10 : 2]
                 for target in (out, kind.make(kind.fetch(out))):
                     same(kind.fetch(corner(given, order=order, out=target)), expected[:, :, :5])
+
+
+def test_a_numpy_array_that_differs_only_in_its_flags_or_byte_order_is_no_replay():
+    invert, image = pf.invert(), noise(5, 7).astype(np.uint16)
+    shifted = np.zeros(2 * image.size + 1, np.uint8)[1:].view(np.uint16).reshape(image.shape)
+    shifted[...] = image
+    for given in (image, shifted, image.astype(">u2"), image[::-1, ::-1], image[::-1]):
+        for _ in range(3):
+            same(invert(given), 65535 - given)
+    out = np.empty_like(image)
+    for _ in range(3):
+        invert(image, out=out)
+    out.flags.writeable = False
+    with pytest.raises(pf.ViewError):
+        invert(image, out=out)
 
 
 def test_in_place(kind):
