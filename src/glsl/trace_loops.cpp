@@ -12,7 +12,7 @@ using Kind = Expression::Kind;
 
 constexpr std::int32_t endless = std::numeric_limits<std::int32_t>::max();
 constexpr int max_unrolled_rounds = 32;
-constexpr int max_unrolled_cost = 1024;
+constexpr int max_unrolled_cost = 2048;
 /// A float's rounds are counted by going through them.
 constexpr int max_float_rounds = 4096;
 

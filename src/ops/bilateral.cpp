@@ -11,8 +11,8 @@ namespace pf::ops {
 namespace {
 
 constexpr int max_diameter = 101;
-/// A larger disc is summed by loops.
-constexpr int max_unrolled_radius = 3;
+/// A larger disc is summed by a loop over its rows.
+constexpr int max_unrolled_radius = 4;
 
 /// The weighted sums of each colour, and then of the weights.
 class Sums {
@@ -63,13 +63,12 @@ class Sums {
     ir::loop(2 * radius_ + 1, [&](const ir::Block& rows) {
       const Value dy = rows.round() - radius_;
       const Value room = radius_ * radius_ - dy * dy;
-      ir::loop(2 * radius_ + 1, [&](const ir::Block& columns) {
-        const Value dx = columns.round() - radius_;
-        ir::branch(dx * dx <= room, [&](const ir::Block&) {
+      for (int dx = -radius_; dx <= radius_; ++dx) {
+        ir::branch(Value(dx * dx) <= room, [&](const ir::Block&) {
           const Pixel sums = with(read(), dx, dy);
           for (int c = 0; c < count(sums); ++c) cells[c].set(sums[c]);
         });
-      });
+      }
     });
     return read();
   }

@@ -146,15 +146,31 @@ Doubling doubling(Value i, const Scalar& size, ir::Border border) {
   const Value before = (i - 1) >> 1;
   const Value nearest = i >> 1;
   const Value after = nearest + 1;
-  // Mirrored about the result's last pixel, which is odd, the source's last sample repeats.
-  const ir::Border far_border = border == ir::Border::reflect101 ? ir::Border::replicate : border;
-  return {{{before, fold(border, before, size, 1)},
-           {nearest, nearest},
-           {after, fold(far_border, after, size, 1)}},
-          {0.125F, select(odd, 0.375F, 0.75F), select(odd, 0.5F, 0.125F)}};
+  return {
+      {{before, fold(border, before, size, 1)}, {nearest, nearest}, {after, fold(border, after, size, 1)}},
+      {0.125F, select(odd, 0.375F, 0.75F), select(odd, 0.5F, 0.125F)}};
+}
+
+/// For a border that a window can have, as it repeats the last sample and at most moves the weight before the
+/// first.
+ir::NodeId doubled_along(ir::Graph& graph, ir::NodeId node, ir::Axis axis, ir::Border border) {
+  const Scalar size = axis == ir::Axis::x ? graph[node].width : graph[node].height;
+  const ir::Window window{.program = {}, .size = 2 * size, .stride = 0.5, .reach = 3, .bounds = {{1, 1}}};
+  return graph.resample(node, axis, window, {}, [&](const Pixel&) {
+    const Value i = ir::pixel_x();
+    const Value k = ir::pixel_y();
+    Value before = 0.125F;
+    if (border == ir::Border::reflect101) before = select(equal(i, 0), 0.0F, before);
+    const Value if_even = select(equal(k, 0), before, select(equal(k, 1), 0.75F, 0.25F - before));
+    return Pixel{(i >> 1) - 1, 3, select((i & 1) > 0, select(equal(k, 0), 0.0F, 0.5F), if_even)};
+  });
 }
 
 Picture doubled(Picture in, const Outside& outside) {
+  if (outside.border != ir::Border::wrap && outside.border != ir::Border::constant) {
+    const ir::NodeId rows = doubled_along(*in.graph, in.node, ir::Axis::y, outside.border);
+    return in.with_node(doubled_along(*in.graph, rows, ir::Axis::x, outside.border));
+  }
   const Scalar width = (*in.graph)[in.node].width;
   const Scalar height = (*in.graph)[in.node].height;
   in.node = in.graph->map({in.node}, 2 * width, 2 * height, [&](const Pixel& channels) {

@@ -67,11 +67,21 @@ TEST_F(Blocks, BandedWindows) {
 }
 
 TEST_F(Blocks, Enlarging) {
-  expect_equal("down in registers", {{"resize(scale=2, filter=linear)", Format::rgb24},
+  expect_equal("across and then down in registers", {{"pyrup", Format::gray8},
+{"resize(scale=2, filter=linear)", Format::rgb24},
                                      {"resize(scale=[1.01, 3.3], filter=cubic, like=opencv)", Format::rgba, Format::rgba, 4},
                                      {"resize(scale=[2.6, 1], filter=area)", Format::gray8, Format::gray8, 1},
                                      {"invert | resize(scale=1.3, filter=cubic) | normalize(0.4, 0.2)", Format::bgr24, halves_, 1},
                                      {"crop(3, 1, 5, 7) | resize(140, 133)", Format::rgb24}});
+}
+
+TEST_F(Blocks, EnlargingFloats) {
+  expect_equal("down in registers and then across",
+               {{"resize(scale=2.3)", Format::rgba},
+                {"resize(scale=[1, 1.1], filter=cubic, like=opencv)", Format::rgb48, Format::rgb48, 2},
+                {"resize(scale=[9, 3], filter=area)", Format::grayf32},
+                {"letterbox(600, 320, linear, fill=0.5)", Format::rgb24, Format::rgbf32, 4},
+                {"pyrup", Format::rgbf32, halves_, 4}});
 }
 
 TEST_F(Blocks, LongFiltersOfFloats) {
@@ -138,9 +148,14 @@ TEST_F(Blocks, StencilsOfAnyProgram) {
                 {"sharpen(border=constant, fill=0.3)", Format::rgba, Format::rgba, 1},
                 {"median(3)", Format::rgbf32, Format::rgbf32, 4},
                 {"bilateral(4)", Format::rgb24},
-                {"bilateral(9, border=wrap)", Format::rgb24, halves_, 1},
+                {"bilateral(11, border=wrap)", Format::rgb24, halves_, 1},
                 {"demosaic(rggb)", Format::gray16, Format::rgb48},
                 {"map(at(3, 0) - at(int(p.r > 0.5), -2) * float(x % 3 + y))", Format::rgb24}});
+}
+
+TEST_F(Blocks, RootsOfBoundedNumbersAreExact) {
+  const Case run = make_case("map(sqrt(vec3(p.r * 1e-38, p.g * p.r * 1e18, p.b - 0.1)))", {999, is_shim() ? 9 : 999, Format::rgb48}, Format::rgbf32, 16);
+  EXPECT_TRUE(equals_reference(run, gpu));
 }
 
 TEST_F(Blocks, Squares) {

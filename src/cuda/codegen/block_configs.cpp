@@ -60,9 +60,17 @@ KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
   config.pixels = knob("E_PIXELS", kernel.filter->channels == 1 ? 8 : 4);
   config.depth = knob("E_DEPTH", cost(kernel.head) <= 20 ? 4 : 1);
   config.columns = warp_size * config.pixels;
-  config.resident = knob("E_RESIDENT", 4);
-  if (knob("E_STAGE", 0) != 0) stage_stores(config, kernel);
+  config.resident = knob("E_RESIDENT", kernel.filter->channels < 4 ? 5 : 4);
   saturate_in_stores(config, kernel);
+  return config;
+}
+
+KernelConfig enlarge_floats(const Kernel& kernel, const Alignments& alignments) {
+  constexpr int taps_bytes = 32;
+  KernelConfig config = direct_config("pixfuse_enlarge_floats", Skeleton::enlarge_floats, kernel, alignments);
+  config.threads = 128;
+  config.rows = knob("E_FROWS", kernel.filter->channels == 1 ? 32 : 16);
+  config.block_bytes = config.rows * (taps_bytes + 4 * kernel.filter->channels * config.threads);
   return config;
 }
 
@@ -139,6 +147,7 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
 /// more under a warp, and a whole warp's if rows stay rows.
 int pixels_that_load_together(const ir::Program& program) {
   constexpr unsigned on_x = 1, on_y = 2, on_pixels = 4;
+  const bool is_light = cost(program) <= 300;  // Or arithmetic bounds it, wherever it loads.
   int pixels = warp_size;
   std::vector<unsigned> depends;
   for (const auto& [op, kind, operands, imm] : program.code) {
@@ -146,7 +155,7 @@ int pixels_that_load_together(const ir::Program& program) {
     for (const ir::Id operand : operands) own |= depends[operand];
     if (op == ir::Op::load) {
       const unsigned row = depends[operands[1]];
-      if ((own & on_pixels) != 0) pixels = std::min(pixels, 8);
+      if ((own & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
       if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : 16);
       if ((own & on_x) != 0 && (own & on_y) != 0) own |= on_pixels;
     }
@@ -191,6 +200,12 @@ std::vector<KernelConfig> block_configs(const Kernel& kernel, const Alignments& 
   if (!filter.rounding) return {};
   if (!filter.x.window || filter.rounding->clamps || filter.channels > 4 || knob("E_OFF", 0) != 0) return {banded(kernel, alignments)};
   return {enlarge(kernel, alignments), banded(kernel, alignments)};
+}
+
+std::optional<KernelConfig> enlarge_floats_config(const Kernel& kernel, const Alignments& alignments) {
+  const plan::Filter& filter = *kernel.filter;
+  if (filter.kind != ir::Kind::f32 || !filter.x.window || !filter.y.window || filter.channels > 4) return std::nullopt;
+  return enlarge_floats(kernel, alignments);
 }
 
 std::optional<KernelConfig> wide_config(const Kernel& kernel, const Alignments& alignments) {

@@ -15,6 +15,9 @@ bool suits_squares(const plan::Kernel& kernel);
 /// As `configs_of` gives them. None if the kernel is for other loops.
 std::vector<KernelConfig> block_configs(const plan::Kernel& kernel, const Alignments& alignments);
 
+/// For the sizes at which windows of floats have few taps. Nothing for another filter.
+std::optional<KernelConfig> enlarge_floats_config(const plan::Kernel& kernel, const Alignments& alignments);
+
 /// For a filter that has too many taps for a march. Nothing if it needs a tile.
 std::optional<KernelConfig> wide_config(const plan::Kernel& kernel, const Alignments& alignments);
 

@@ -114,6 +114,7 @@ std::string config_sizes(const KernelConfig& config) {
     case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.tiles, config.together);
     case Skeleton::stencil: return fmt::format("{}, threads = {}, patch_rows = {}", all, config.threads, config.patch_rows);
     case Skeleton::enlarge: return fmt::format("{}, threads = {}", all, config.threads);
+    case Skeleton::enlarge_floats: return fmt::format("threads = {}, rows = {}, block_bytes = {}", config.threads, config.rows, config.block_bytes);
     case Skeleton::wide:
     case Skeleton::square: return fmt::format("{}, threads = {}, columns = {}, rows = {}, lanes = {}", all, config.threads, config.columns, config.rows, config.lanes);
     case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, config.strides);
@@ -122,14 +123,15 @@ std::string config_sizes(const KernelConfig& config) {
 }
 
 /// The blocks for which a multiprocessor's registers have to last. 0 leaves that to the assembler.
-int resident_blocks(const KernelConfig& config) {
+int resident_blocks(const KernelConfig& config, bool listed) {
   constexpr int tile_resident_threads = 512;
   switch (config.skeleton) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
+    // A list's arguments take registers too, and a spill would cost a second compilation.
     case Skeleton::banded:
-    case Skeleton::enlarge:
+    case Skeleton::enlarge: return config.resident - (listed ? 1 : 0);
     case Skeleton::wide: return config.resident;
     // To save registers, the assembler would start loads late.
     case Skeleton::march: return config.heavy ? 1 : 0;
@@ -150,7 +152,7 @@ extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_
 }}
 )",
                      config.name, config_sizes(config), port_list(kernel.inputs, config.inputs),
-                     port_list(kernel.outputs, config.outputs), resident_blocks(config),
+                     port_list(kernel.outputs, config.outputs), resident_blocks(config, listed),
                      type_name(config.skeleton), listed ? "ArgsList list" : "Args args",
                      listed ? "list.mine()" : "args", config.threads);
 }

@@ -342,12 +342,16 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())
     return {gathering(kernel, alignments)};
   if (!kernel.filter) return pointwise(kernel, alignments);
-  if (can_strip(kernel, *kernel.filter, alignments))
-    return {strip(kernel, *kernel.filter, alignments), tile(kernel, *kernel.filter, alignments)};
-  if (march_pixels(*kernel.filter) == 0 || knob("W_ON", 0) != 0)
-    return {wide_config(kernel, alignments).value_or(tile(kernel, *kernel.filter, alignments))};
-  return {march(kernel, *kernel.filter, alignments),
-          direct_config("pixfuse_gather", Skeleton::gather, kernel, alignments)};
+  const Filter& filter = *kernel.filter;
+  if (march_pixels(filter) == 0) {
+    if (const std::optional<KernelConfig> wide = wide_config(kernel, alignments)) return {*wide};
+    std::vector<KernelConfig> configs;
+    if (const std::optional<KernelConfig> config = enlarge_floats_config(kernel, alignments)) configs.push_back(*config);
+    if (can_strip(kernel, filter, alignments)) configs.push_back(strip(kernel, filter, alignments));
+    configs.push_back(tile(kernel, filter, alignments));
+    return configs;
+  }
+  return {march(kernel, filter, alignments), direct_config("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments,
@@ -364,7 +368,7 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
 }
 
 ConfigOverride style_of(const KernelConfig& config) {
-  if (config.skeleton == Skeleton::strip || config.skeleton == Skeleton::wide) return {Skeleton::tile};
+  if (config.skeleton == Skeleton::strip || config.skeleton == Skeleton::wide || config.skeleton == Skeleton::enlarge_floats) return {Skeleton::tile};
   if (config.skeleton == Skeleton::square) return {Skeleton::pointwise};
   const auto staged = std::ranges::count(config.inputs, true, &Access::staged) +
                       std::ranges::count(config.outputs, true, &Access::staged);

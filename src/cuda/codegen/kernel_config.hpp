@@ -33,6 +33,7 @@ enum class Skeleton : std::uint8_t {
   strip,
   banded,
   enlarge,
+  enlarge_floats,
   wide,
   stencil,
   square
@@ -97,7 +98,7 @@ using Alignments = std::vector<int>;
 
 Alignments alignments_of(const plan::Kernel& kernel, const device::Job& job);
 
-/// The configs that are compiled together, so that no new size compiles anything: first a fast one that may
+/// The configs that are compiled together, so that no new size compiles anything: first fast ones that may
 /// not suit every job, and last one that does.
 std::vector<KernelConfig> configs_of(const plan::Kernel& kernel, const Alignments& alignments);
 /// Likewise with those overrides. None if the kernel cannot have them.

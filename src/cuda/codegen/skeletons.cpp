@@ -69,6 +69,9 @@ constexpr std::string_view square_cuh =
 constexpr std::string_view enlarge_cuh =
 #include "enlarge.cuh.inc"
     ;
+constexpr std::string_view enlarge_floats_cuh =
+#include "enlarge_floats.cuh.inc"
+    ;
 constexpr std::string_view wide_cuh =
 #include "wide.cuh.inc"
     ;
@@ -90,6 +93,7 @@ SkeletonText text_of(Skeleton skeleton) {
     case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}};
     case Skeleton::square: return {"Square", {square_cuh}};
     case Skeleton::enlarge: return {"Enlarge", {taps_cuh, lanes_cuh, clipped_cuh, enlarge_cuh}};
+    case Skeleton::enlarge_floats: return {"EnlargeFloats", {taps_cuh, enlarge_floats_cuh}};
     case Skeleton::wide: return {"Wide", {taps_cuh, wide_cuh}};
     case Skeleton::gather: break;
   }

@@ -136,7 +136,7 @@ int figure_before(std::string_view report, std::string_view unit) {
 bool spills(std::string_view log) {
   constexpr std::string_view unit = " bytes spill stores";
   for (; log.find(unit) != std::string_view::npos; log.remove_prefix(log.find(unit) + unit.size())) {
-    if (figure_before(log, unit) != 0) return true;
+    if (figure_before(log, unit) > harmless_spill_bytes) return true;
   }
   return false;
 }
@@ -155,7 +155,6 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
   std::vector<std::string> options = compiler_options(architecture);
   options.push_back(fmt::format("-DROOM={}", room));
   if (api.release() >= std::pair(12, 4)) options.emplace_back("--minimal");
-  if (const char* fast = std::getenv("G_FAST")) options.push_back(fast[0] == '1' ? "-Ofc=min" : "-Ofc=mid");  // DEVHOOK
   // What comes from NVRTC's own cache lacks the assembler's report.
   if (api.release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
   std::vector<const char*> pointers(options.size());

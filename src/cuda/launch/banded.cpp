@@ -83,7 +83,7 @@ bool suits_banded(const plan::Filter& filter, const Specs& gpu) {
          layout.bytes(tile_side, tile_side) + most_staged_bytes <= banded_shared_bytes(gpu);
 }
 
-void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig& config,
+void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig& config, int rows,
                   const Resources& resources, const Work& work, const Specs& gpu) {
   const Layout layout(filter, {filter.x, work.job}, {filter.y, work.job}, config.pixels);
   const int warps = config.threads / warp_size;
@@ -97,21 +97,24 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
   // waves.
   const int height = work.box.height();
   const int64_t side_by_side = launch.grid_x * work.job.batch * work.list_size;
-  const auto time_for = [&](int rows) {
+  const auto time_for = [&](int tall) {
     constexpr int start_in_rows = 32;
-    launch.shared_bytes = staged + static_cast<int>(layout.bytes(columns, rows));
+    constexpr double stragglers = 0.15;  // Of a wave. Blocks at the edges take longer.
+    launch.shared_bytes = staged + static_cast<int>(layout.bytes(columns, tall));
     const int resident = std::max(resident_warps(launch, resources, gpu) / warps, 1);
     const int64_t waves =
-        ceil_div(side_by_side * ceil_div(height, rows), int64_t{gpu.multiprocessors} * resident);
-    return static_cast<double>(waves * (layout.source_rows(rows) + rows + start_in_rows)) *
+        ceil_div(side_by_side * ceil_div(height, tall), int64_t{gpu.multiprocessors} * resident);
+    return (static_cast<double>(waves) + stragglers) * static_cast<double>(layout.source_rows(tall) + tall + start_in_rows) *
            std::sqrt(resident);
   };
-  int rows = std::min(columns, tile_side);
-  double least = time_for(rows);
-  for (int stacked = 1; stacked <= height / tile_side; stacked += 1 + stacked / 8) {
-    const int taller = round_up(ceil_div(height, stacked), tile_side);
-    if (layout.bytes(columns, taller) > room) continue;
-    if (const double time = time_for(taller); time < least) std::tie(least, rows) = std::pair(time, taller);
+  if (rows < tile_side || rows % tile_side != 0 || layout.bytes(columns, rows) > room) {
+    rows = std::min(columns, tile_side);
+    double least = time_for(rows);
+    for (int stacked = 1; stacked <= height / tile_side; stacked += 1 + stacked / 8) {
+      const int taller = round_up(ceil_div(height, stacked), tile_side);
+      if (layout.bytes(columns, taller) > room) continue;
+      if (const double time = time_for(taller); time < least) std::tie(least, rows) = std::pair(time, taller);
+    }
   }
   rows = knob("B_ROWS", rows);
 

@@ -12,7 +12,8 @@ int banded_shared_bytes(const Specs& gpu);
 /// cores.
 bool suits_banded(const plan::Filter& filter, const Specs& gpu);
 
-void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig& config,
+/// It takes `rows` if that is at least a tile, and fits.
+void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig& config, int rows,
                   const Resources& resources, const Work& work, const Specs& gpu);
 
 }  // namespace pf::cuda

@@ -30,6 +30,8 @@ std::string work_text(const KernelConfig& config, const Launch& launch) {
                        launch.frame.columns, launch.frame.rows);
   if (config.skeleton == Skeleton::enlarge)
     return fmt::format("{}x{} pixels a block, summed across and then down in registers", config.columns, launch.frame.rows);
+  if (config.skeleton == Skeleton::enlarge_floats)
+    return fmt::format("{}x{} pixels a block, summed down in registers and then across", launch.frame.columns, config.rows);
   if (config.skeleton == Skeleton::wide)
     return fmt::format("{}x{} pixels a block, in lines of {} sums a thread", config.columns, config.rows, config.rows);
   if (config.skeleton == Skeleton::stencil)
@@ -57,7 +59,7 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
                                   const Gpu* gpu) {
   const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
   const std::vector<KernelConfig> configs = configs_of(kernel, alignments_of(kernel, work.job), tuning);
-  const int chosen = choose_config(kernel, configs, work, specs);
+  const int chosen = choose_config(kernel, configs, {&work, 1}, specs);
   const KernelConfig& config = configs[chosen];
   Resources resources;
   std::string unknown;

@@ -30,9 +30,9 @@ void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfi
   constexpr int window_bytes = 20, start_in_rows = 12;
   const int warps = config.threads / warp_size;
   const int staged = launch.shared_bytes;
-  const int pitch = 4 * round_up(3 + sources_under({filter.x, work.job}, config.columns), 4);
+  const int pitch = (filter.channels == 1 ? 1 : 4) * round_up(3 + sources_under({filter.x, work.job}, config.columns), 4);
   const auto bytes = [&](int rows) {
-    return staged + window_bytes * (config.columns + rows) + pitch * sources_under({filter.y, work.job}, rows);
+    return round_up(staged + window_bytes * (config.columns + rows) + pitch * sources_under({filter.y, work.job}, rows) + 4, 16);
   };
 
   // Each warp sums a few rows across that its neighbour does too, which favours tall blocks. Within that, fill whole waves.
@@ -48,6 +48,14 @@ void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfi
   }
   launch.frame.rows = knob("E_ROWS", best);
   launch.shared_bytes = bytes(launch.frame.rows);
+}
+
+void shape_enlarge_floats(Launch& launch, const plan::Filter& filter, const KernelConfig& config, const Work& work) {
+  const Spacing x(filter.x, work.job);
+  const double fitting = std::min((config.threads - sources_under(x, 1)) / x.stride, 4.0 * config.threads);
+  launch.frame.columns = static_cast<int>(fitting) / warp_size * warp_size;
+  launch.frame.rows = config.rows;
+  launch.grid_x = ceil_div(work.box.width(), launch.frame.columns);
 }
 
 }  // namespace pf::cuda

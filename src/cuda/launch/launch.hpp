@@ -46,8 +46,8 @@ struct Launch {
   int shared_bytes = 0;
 };
 
-/// An index of what `configs_of` gave.
-int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs, const Work& work,
+/// An index of what `configs_of` gave, for the jobs of one launch.
+int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs, std::span<const Work> works,
                   const Specs& gpu);
 
 bool takes(const KernelConfig& config, Block block);
@@ -56,7 +56,7 @@ bool takes(const KernelConfig& config, Block block);
 Block choose_block(const plan::Kernel& kernel, const KernelConfig& config, const Tuning& tuning,
                    const Work& work, const Specs& gpu);
 
-/// The jobs of a list share one block. `rows` is a Tuning's.
+/// The jobs of a list share one block. `rows` is a Tuning's, or another job's.
 Launch choose_launch(const plan::Kernel& kernel, const KernelConfig& config, Block block, int rows,
                      const Resources& resources, const Work& work, const Specs& gpu);
 

@@ -56,14 +56,6 @@ struct Banded {
         for (int i = 0; i < 2 * together; ++i) {
           u32 bytes[2];
           load<8>(sources + step * Source::chunk_bytes + (2 * base + i) * 256, bytes);
-          if constexpr (CHAIN && !Program::X::is_window && Program::X::count <= 17 && Program::X::step == 1 && limbs == 2) {
-            u32* const own = sums[i / 2][i % 2][0];
-            multiply_add<false>(weights[1], bytes[0], bytes[1], own, zeros);
-#pragma unroll
-            for (int j = 0; j < 4; ++j) own[j] = own[j] * 256 + args.u[Program::bias], sums[i / 2][i % 2][1][j] = 0;
-            multiply_add<false>(weights[0], bytes[0], bytes[1], own, own);
-            continue;
-          }
 #pragma unroll
           for (int l = 0; l < limbs; ++l) {
             u32* const own = sums[i / 2][i % 2][l];
@@ -100,7 +92,7 @@ struct Banded {
 
   // Makes the pixels where a tile across meets one down, whose band starts in that slot.
   INLINE void sum_down(const auto& args, const Tile& tile, int row_tile, typename Down::Band band, int first_slot) const {
-    constexpr int together = DOWN ? 1 : Config::together;
+    constexpr int together = Program::Y::is_window ? 1 : Config::together;  // A window has fewer registers to spare.
     u32 totals[2][4][channels];
 #pragma unroll
     for (int base = 0; base < channels; base += together) {

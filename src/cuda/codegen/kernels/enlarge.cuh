@@ -1,6 +1,6 @@
 // A resize of bytes in fixed point whose outputs have at most four taps each way, as when it enlarges.
 //
-// A block takes its sources through the head into shared memory, a word to a pixel. Each warp then marches down a
+// A block takes its sources through the head into shared memory, a word to a pixel or a byte to a grey one. Each warp then marches down a
 // share of the rows. A lane sums its columns across each source row, and keeps the latest sums in registers.
 
 // The whole weights of one output. They cover `taps` sources that all exist, as those beyond the edge join
@@ -15,6 +15,7 @@ struct Enlarge {
   using Y = typename Program::Y;
   static constexpr int channels = Program::channels, pixels = Config::pixels, threads = Config::threads;
   static constexpr int warps = threads / 32, columns = 32 * pixels;
+  static constexpr int quad_words = channels == 1 ? 1 : 4;  // Of four pixels in shared memory.
 
   template <class P>
   using Reader = DirectReader<P, 4>;
@@ -26,6 +27,7 @@ struct Enlarge {
   ShortWindow* windows;  // Of the columns, and then of the rows.
   int* firsts;           // Likewise.
   u32* sources;
+  int first_row, last_row;  // Other source rows need not exist, and have no weight.
 
   template <class Axis>
   INLINE int first_source(const auto& args, int output, int size) const {
@@ -47,21 +49,21 @@ struct Enlarge {
     const u32 quads = pitch / 4, rows_on = threads / quads, quads_on = threads % quads;
     u32 row = threadIdx.x / quads, quad = threadIdx.x % quads;
 #pragma unroll 1
-    for (u32* to = sources + 4 * threadIdx.x; row < rows; to += 4 * Config::depth * threads) {
+    for (u32* to = sources + quad_words * threadIdx.x; row < rows; to += quad_words * Config::depth * threads) {
       typename Config::Inputs::template With<Reader> readers[Config::depth];
       int x[Config::depth], y[Config::depth];
 #pragma unroll
       for (int d = 0; d < Config::depth; ++d) {
-        x[d] = source_left + 4 * quad, y[d] = source_top + row;
+        x[d] = source_left + 4 * quad, y[d] = row < rows ? max(first_row, min(int(source_top + row), last_row)) : -1;
         readers[d].each([&](auto& reader, int plane, int) {
-          if (row < rows) reader.fetch(step_on(args.row(plane, y[d]), x[d], reader.pixel_bytes), args.frame.width - x[d]);
+          if (y[d] >= 0) reader.fetch(step_on(args.row(plane, y[d]), x[d], reader.pixel_bytes), args.frame.width - x[d]);
         });
         row += rows_on, quad += quads_on;
         if (quad >= quads) ++row, quad -= quads;
       }
 #pragma unroll
       for (int d = 0; d < Config::depth; ++d) {
-        if (y[d] >= source_top + rows) break;
+        if (y[d] < 0) break;
         u32 words[4];
 #pragma unroll
         for (int p = 0; p < 4; ++p) {
@@ -71,7 +73,8 @@ struct Enlarge {
           Program::head(args, in, min(x[d] + p, args.frame.width - 1), y[d], out);
           words[p] = piece<(channels > 2 ? 4 : channels), 1>(out, 0);
         }
-        store<16>(reinterpret_cast<u8*>(to + 4 * d * threads), words);
+        if (channels == 1) words[0] = piece<4, 1>(words, 0);
+        store<4 * quad_words>(reinterpret_cast<u8*>(to + quad_words * d * threads), words);
       }
     }
   }
@@ -82,12 +85,12 @@ struct Enlarge {
     const int end = min(begin + share, bottom - top), x = left + lane() * pixels;
     if (begin >= end) return;
     int next = firsts[columns + begin];  // The first source row that is yet to be summed across.
-    const u32* from[pixels];
+    int from[pixels];
     u32 pairs[pixels][Taps / 2];
 #pragma unroll
     for (int p = 0; p < pixels; ++p) {
       const ShortWindow window = windows[32 * p + lane()];
-      from[p] = sources + firsts[32 * p + lane()] - source_left;
+      from[p] = firsts[32 * p + lane()] - source_left;
 #pragma unroll
       for (int k = 0; k < Taps; k += 2) pairs[p][k / 2] = __byte_perm(window.weights[k], window.weights[k + 1], 0x5410);
     }
@@ -103,11 +106,12 @@ struct Enlarge {
 #pragma unroll
         for (int i = 0; i < pixels * Taps / 2; ++i) {
           const int p = i / (Taps / 2), k = i % (Taps / 2);
-          const u32* const two = from[p] + (next - source_top) * pitch + 2 * k;
+          const u32* const line = sources + (next - source_top) * (pitch / 4 * quad_words);
 #pragma unroll
           for (int c = 0; c < channels; ++c) {
-            const u32 bytes = __byte_perm(two[0], two[1], c < 2 ? 0x5140 : 0x7362);
-            sums[p][c] = add_two_products(pairs[p][k], bytes, c % 2, k == 0 ? args.u[Program::bias] : sums[p][c]);
+            const u32 bytes = channels == 1 ? __funnelshift_r(line[from[p] >> 2], line[(from[p] >> 2) + 1], 8 * from[p])
+                                            : __byte_perm(line[from[p] + 2 * k], line[from[p] + 2 * k + 1], c < 2 ? 0x5140 : 0x7362);
+            sums[p][c] = add_two_products(pairs[p][k], bytes, channels == 1 ? k : c % 2, k == 0 ? args.u[Program::bias] : sums[p][c]);
           }
         }
 #pragma unroll
@@ -148,6 +152,8 @@ struct Enlarge {
     block.source_left = block.first_source<X>(args, column_in(frame, left), frame.width) & -4;
     block.source_top = block.first_source<Y>(args, top, frame.height);
     block.pitch = (block.first_source<X>(args, column_in(frame, left + columns - 1), frame.width) + block.taps - block.source_left + 3) & -4;
+    block.first_row = Y::source(Y::reach(args, top).first, frame.height);
+    block.last_row = Y::source(Y::reach(args, bottom - 1).first + Y::most_taps(args) - 1, frame.height);
     block.load_sources(args, block.first_source<Y>(args, bottom - 1, frame.height) + block.taps - block.source_top);
 #pragma unroll 1
     for (int i = threadIdx.x; i < columns; i += threads)

@@ -56,7 +56,7 @@ struct Planes {
   INLINE int first_column() const { return inner_left + share() * pixels; }
 
   // The columns before and after the inner ones go one a lane.
-  INLINE int edges_before() const { return max(inner_left - begin, 0); }
+  INLINE int edges_before() const { return max(min(inner_left, end) - begin, 0); }
   INLINE int edges() const { return edges_before() + max(end - inner_right, 0); }
   INLINE int edge_column(int i) const { return i < edges_before() ? begin + i : end - (edges() - i); }
   INLINE int source_of(const auto& args, int column) const { return X::edge == wrap ? X::source(column, args.frame.width) : column; }

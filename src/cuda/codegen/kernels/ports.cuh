@@ -200,12 +200,6 @@ INLINE void repack(auto& writers, int p, const u32* out) {
   });
 }
 
-#ifndef DOWN  // DEVHOOK
-#define DOWN 0  // DEVHOOK
-#endif  // DEVHOOK
-#ifndef CHAIN  // DEVHOOK
-#define CHAIN 0  // DEVHOOK
-#endif  // DEVHOOK
 template <class P>
 INLINE const u8* pixel_at(const auto& args, int plane, u32 x, u32 y) {
   constexpr bool far_apart = P::alignment == 0;

@@ -89,7 +89,7 @@ struct Taps {
 // WholeTotal is -1, the weights are made whole numbers that add up to that uniform.
 template <class Program, bool Normalize, int MostTaps, int WholeTotal>
 struct Window : Taps<1, 1, replicate, 0, 0, true> {
-  static constexpr bool is_window = true;
+  static constexpr bool is_window = true, normalizes = Normalize;
   static constexpr float start = 0.f;
 
   INLINE static Reach reach(const auto& args, int i) {
