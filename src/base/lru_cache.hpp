@@ -26,10 +26,12 @@ template <class... Values>
   requires(std::has_unique_object_representations_v<Values> && ...)
 void append_key(std::string& key, const Values&... values) {
   std::size_t at = key.size();
+  // NOLINTBEGIN(bugprone-sizeof-expression): a pointer is keyed by its address.
   key.resize(at + (sizeof values + ...));
   (std::copy_n(reinterpret_cast<const char*>(&values), sizeof values,
                &key[std::exchange(at, at + sizeof values)]),
    ...);
+  // NOLINTEND(bugprone-sizeof-expression)
 }
 
 /// Threads may share one. A key may have several values, of which a caller picks one that suits it.

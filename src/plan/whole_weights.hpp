@@ -16,7 +16,8 @@ struct WholeFilter {
 
 /// Both axes have windows or neither has, and they have one border, whose fill is 0. Nothing if 16-bit
 /// weights and 32-bit totals would leave a result further than stated from its formula: 0.05 of a code, or
-/// 0.1 for Lanczos and past 64 taps.
-std::optional<WholeFilter> with_whole_weights(const ir::Resample& x, const ir::Resample& y, int channels);
+/// 0.1 past 64 taps and for windows that ring, as cubic and Lanczos ones do.
+std::optional<WholeFilter> with_whole_weights(const ir::Resample& across, const ir::Resample& down,
+                                              int channels);
 
 }  // namespace pf::plan

@@ -51,6 +51,7 @@ class UnreportedRuns {
         ++entry;
       } else {
         // The rest of that run's pixels would set the word again.
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the entry may be erased.
         const Entry failed = *entry;
         if (!failed.is_captured) entries_.erase(entry);
         return check_and_clear(*failed.word, failed.max_steps,

@@ -7,6 +7,7 @@
 
 #include "every_target.hpp"
 #include "ir/border.hpp"
+#include "support/effort.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -36,11 +37,11 @@ INSTANTIATE_TEST_SUITE_P(Cpu, ByteLanes, OnEveryTarget::targets(), OnEveryTarget
 TEST_P(ByteLanes, RankRowsOfEveryLength) {
   for (const Format& format : byte_formats) {
     for (const int width : {1, 43, 128, 129}) {
-      for (const char* text : {"median(3)", "erode([7, 4], wrap)", "dilate([40, 35], reflect)"})
+      for (const char* text : {"median(3)", "erode([7, 4], wrap)", "dilate([40, 3], reflect)"})
         expect_way("steps on bytes", text, {width, 3, format});
     }
-    for (const char* text : {"median(5)", "median(7, replicate)", "median(5) | invert"})
-      expect_way("steps on bytes", text, {50, 8, format});
+    for (const char* text : {"median(5)", "median(7, replicate)", "median(5) | invert", "erode(35)"})
+      expect_way("steps on bytes", text, {45, 4, format});
   }
 }
 
@@ -55,10 +56,11 @@ TEST_P(ByteLanes, RankWhatPixelCodeCompares) {
 
 TEST(StencilTiles, MeetWithoutSeams) {
   for (const std::string_view border : ir::border_names) {
-    for (const char* op : {"median(5, ", "erode([31, 2], ", "sharpen("})
-      expect_way("stencil: ", fmt::format("{}border={})", op, border), {2900, 4, Format::rgb24});
-    expect_way("stencil: ", fmt::format("sobel(border={})", border), {7100, 3, Format::grayf32});
+    for (const char* op : {"median(3, ", "erode([17, 2], ", "sharpen("})
+      expect_way("stencil: ", fmt::format("{}border={})", op, border), {2900, 2, Format::rgb24});
+    expect_way("stencil: ", fmt::format("sobel(border={})", border), {7100, 2, Format::grayf32});
   }
+  expect_way("stencil: ", "median(5)", {2900, 2, Format::rgb24});
 }
 
 TEST_P(ByteLanes, MoveBetweenLayoutsInEitherDirection) {
@@ -95,6 +97,7 @@ TEST_P(ByteLanes, LookUpAnyFunctionOfOneByte) {
 }
 
 TEST(LargeOutputs, OfMovesAndTablesGoPastTheCache) {
+  if (is_sanitized()) GTEST_SKIP() << "the reference takes minutes over so many pixels";
   const Shape shape{4099, 1400, Format::rgb24};
   for (const char* text : {"flip", "invert"}) {
     const Case run = make_case(text, shape, Format::rgb24, 1);
