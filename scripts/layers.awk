@@ -18,12 +18,14 @@ BEGIN {
   may_include["measure"] = "base ir text plan device runtime cuda cuda/driver cuda/codegen cuda/launch"
   may_include["api"] = "base ops text device runtime measure"
   may_include["io"] = "base api"
+  may_include["batch"] = "base text runtime measure api io"
 }
 
 # A public header belongs to the layer that implements it.
 function layer_of(path,    part, depth) {
   sub(/^(src|include)\//, "", path)
-  if (path ~ /^pixfuse\/io\.hpp$/) return "io"
+  if (path ~ /^pixfuse\/(file_options|io)\.hpp$/) return "io"
+  if (path ~ /^pixfuse\/batch\.hpp$/) return "batch"
   if (path ~ /^pixfuse\/(compose|geometry|image|map|ops|pipeline|pixfuse|queue)\.hpp$/) return "api"
   if (path ~ /^pixfuse\//) return "base"
   if (path == "runtime/devices.cpp") return "registry"
