@@ -27,15 +27,16 @@ SECONDS = 0.06
 TOLERANCE = 2
 
 
-def filters() -> dict[str, Peer]:
+def filters(channels: int) -> dict[str, Peer]:
     sharpen = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
     peers: dict[str, Peer] = {
         "sharpen": partial(cv2.filter2D, ddepth=-1, kernel=sharpen),
         "sobel(x)": partial(cv2.Sobel, ddepth=-1, dx=1, dy=0),
         "pyrdown": cv2.pyrDown,
         "pyrup": cv2.pyrUp,
-        "bilateral(5, 50/255, 3)": partial(cv2.bilateralFilter, d=5, sigmaColor=50, sigmaSpace=3),
     }
+    if channels != 4:
+        peers["bilateral(5, 50/255, 3)"] = partial(cv2.bilateralFilter, d=5, sigmaColor=50, sigmaSpace=3)
     for size in (3, 5, 7):
         peers[f"median({size}, replicate)"] = partial(cv2.medianBlur, ksize=size)
     for size in (3, 7, 31, 101):
@@ -122,7 +123,7 @@ def main() -> None:
     rows = []
     for channels in arguments.channels:
         image = picture(width, height, channels)
-        for text, peer in (filters() | moves(width, height) | tones(channels)).items():
+        for text, peer in (filters(channels) | moves(width, height) | tones(channels)).items():
             if any(fnmatch.fnmatch(text, pattern) for pattern in arguments.patterns):
                 ours, theirs = times_of(text, peer, image, arguments.threads)
                 rows.append((ours / theirs, ours, theirs, channels, text))
