@@ -31,9 +31,11 @@ class Device {
 
   [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
 
-  /// What builds that table here, or null to leave it to the host. A job has the table as its one output, and as
-  /// its uniforms the words of the table's arguments.
-  [[nodiscard]] virtual std::unique_ptr<Executable> load_builder(const ir::TapTable& /*table*/) const { return nullptr; }
+  /// What builds that table here, or null to leave it to the host. A job has the table as its one output, and
+  /// as its uniforms the words of the table's arguments.
+  [[nodiscard]] virtual std::unique_ptr<Executable> load_builder(const ir::TapTable& /*table*/) const {
+    return nullptr;
+  }
 
   /// For the caller's stream, and for at most that many threads of the host, of which 0 is all.
   [[nodiscard]] virtual std::unique_ptr<Queue> queue(void* stream, int threads) const;

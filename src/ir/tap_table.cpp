@@ -46,7 +46,8 @@ class Lanes {
     for (const HostProgram::Step& step : program_.steps()) {
       if (levels_[step.result] != level) continue;
       const auto each = [&](const auto& function) {
-        std::transform(values_[step.a].begin(), values_[step.a].begin() + lanes_, values_[step.b].begin(), values_[step.result].begin(), function);
+        std::transform(values_[step.a].begin(), values_[step.a].begin() + lanes_, values_[step.b].begin(),
+                       values_[step.result].begin(), function);
       };
       switch (step.op) {
         case HostOp::add: each(std::plus()); break;
@@ -70,12 +71,14 @@ class Lanes {
 
 std::uint32_t bits_of(double weight, std::optional<int> fraction_bits) {
   if (!fraction_bits) return std::bit_cast<std::uint32_t>(static_cast<float>(weight));
-  return static_cast<std::uint32_t>(static_cast<int>(weight * (1 << *fraction_bits) + (weight < 0 ? -0.5 : 0.5)));
+  return static_cast<std::uint32_t>(
+      static_cast<int>(weight * (1 << *fraction_bits) + (weight < 0 ? -0.5 : 0.5)));
 }
 
 }  // namespace
 
-TapTable::TapTable(int arguments, const Formula& formula, std::optional<int> fraction_bits) : fraction_bits(fraction_bits) {
+TapTable::TapTable(int arguments, const Formula& formula, std::optional<int> fraction_bits)
+    : fraction_bits(fraction_bits) {
   std::vector<Scalar> inputs(arguments + 2);
   for (Scalar& input : inputs) input = program.input(1);
   const Taps taps = formula(std::span(inputs).first(arguments), inputs[arguments], inputs.back());
@@ -93,7 +96,9 @@ std::vector<std::uint32_t> TapTable::build(std::span<const double> arguments) co
   std::vector<double> weights(columns * width);
   for (int top = 0; top < rows; top += width) {
     lanes.set(Level::output, [&](int lane) { return std::min(top + lane, rows - 1); });
-    const auto taps_of = [&](int lane) { return static_cast<int>(lanes.at(end, lane) - lanes.at(first, lane)); };
+    const auto taps_of = [&](int lane) {
+      return static_cast<int>(lanes.at(end, lane) - lanes.at(first, lane));
+    };
     int most = 0;
     for (int lane = 0; lane < width; ++lane) most = std::max(most, taps_of(lane));
     for (int k = 0; k < most; ++k) {

@@ -22,14 +22,15 @@ class TapTable {
     Scalar first, end, weight;
   };
   /// It may add, subtract, multiply, divide, compare, and take `floor`, `min` and `max`.
-  using Formula = std::function<Taps(std::span<const Scalar> arguments, const Scalar& output, const Scalar& source)>;
+  using Formula =
+      std::function<Taps(std::span<const Scalar> arguments, const Scalar& output, const Scalar& source)>;
 
   /// Weights are stored as f32 or else, rounded away from 0 at a half, with so many bits after the point.
   TapTable(int arguments, const Formula& formula, std::optional<int> fraction_bits);
 
   [[nodiscard]] std::vector<std::uint32_t> build(std::span<const double> arguments) const;
 
-  HostProgram program;  ///< Its inputs are the formula's arguments, the output and the source.
+  HostProgram program;                 ///< Its inputs are the formula's arguments, the output and the source.
   int first = 0, end = 0, weight = 0;  ///< Slots of it.
   std::optional<int> fraction_bits;
 };

@@ -73,9 +73,11 @@ ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
   const auto formula = [&](std::span<const Scalar> given, const Scalar& output, const Scalar& source) {
     return how.taps({given[0], given[1], given[2], output, source}, method.filter);
   };
-  const auto taps = std::make_shared<const ir::TapTable>(count(arguments) - ir::TapTable::size_arguments, formula,
-                                                         how.kind == Kind::i32 ? std::optional(tap_bits) : std::nullopt);
-  const ir::NodeId table = graph.table({arguments, std::bind_front(&ir::TapTable::build, taps), taps}, {{Kind::i32}}, columns, span.scaled);
+  const auto taps =
+      std::make_shared<const ir::TapTable>(count(arguments) - ir::TapTable::size_arguments, formula,
+                                           how.kind == Kind::i32 ? std::optional(tap_bits) : std::nullopt);
+  const ir::NodeId table = graph.table({arguments, std::bind_front(&ir::TapTable::build, taps), taps},
+                                       {{Kind::i32}}, columns, span.scaled);
   const ir::Window window{
       .program = {}, .size = span.size, .stride = span.step(), .reach = how.reach, .bounds = how.bounds};
   return graph.resample(node, axis, window, {table}, [&](const Pixel& tables) {
@@ -115,7 +117,8 @@ Taps opencv_area_taps(const Ruler& ruler, Filter /*filter*/) {
   const Scalar second = rest - floor(rest);
   const Scalar end = min(begin + step, size);
   return {first, choose(enlarges, first + 2, max(ceil(end), first)),
-          choose(enlarges, choose(first < source, second, 1 - second), min(source + 1, end) - max(source, begin))};
+          choose(enlarges, choose(first < source, second, 1 - second),
+                 min(source + 1, end) - max(source, begin))};
 }
 
 double pillow_radius(Filter filter) {

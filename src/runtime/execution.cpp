@@ -22,8 +22,8 @@ using device::Queue;
 /// A thread keeps up to this many jobs from run to run, as allocating their vectors is much of a list's cost.
 constexpr std::size_t max_spare_jobs = 4096;
 
-/// Null if the table is to come from the cache. A list of many sizes, such as random crops, would seldom find its
-/// tables there, and would wait for the host to build and send each.
+/// Null if the table is to come from the cache. A list of many sizes, such as random crops, would seldom find
+/// its tables there, and would wait for the host to build and send each.
 const device::Executable* builder_of(const Request& request, int plan, int table) {
   constexpr int few_plans = 4;
   return count(request.plans) > few_plans ? request.plans[plan].compiled->builders[table].get() : nullptr;
@@ -37,7 +37,8 @@ Job job_for(const plan::Table& table, std::span<const double> values, std::ptrdi
     const auto words = std::bit_cast<std::array<std::uint32_t, 2>>(values[slot]);
     job.uniforms.insert(job.uniforms.end(), words.begin(), words.end());
   }
-  job.target = {static_cast<int>(values[table.argument_slots[0]]), static_cast<int>(values[table.argument_slots[1]])};
+  job.target = {static_cast<int>(values[table.argument_slots[0]]),
+                static_cast<int>(values[table.argument_slots[1]])};
   job.outputs = {{std::bit_cast<std::byte*>(offset), std::ptrdiff_t{4} * job.target.width}};
   return job;
 }
@@ -239,7 +240,8 @@ void prepare(const Schedule& schedule, const Request& request) {
     const auto& [compiled, values] = request.plans[i];
     for (int index = 0; index < count(compiled->plan.tables); ++index) {
       const device::Executable* const builder = builder_of(request, i, index);
-      builder != nullptr ? builder->prepare({}) : void(compiled->tables.on(*request.device, compiled->plan, index, values));
+      builder != nullptr ? builder->prepare({})
+                         : void(compiled->tables.on(*request.device, compiled->plan, index, values));
     }
   }
   for (const Tile& tile : schedule.phases.back().tiles) {

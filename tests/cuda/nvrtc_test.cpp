@@ -102,8 +102,10 @@ TEST_F(Nvrtc, EveryLoopCompilesForTheOldestGpusWithTheNvrtcThatKnowsThem) {
     GTEST_SKIP() << error.what();
   }
   std::vector<std::string> sources{cuda::upload_source(4096)};
-  for (const char* text : {"invert | to(f16)", "rotate(30)", "gaussian(1)", "gaussian(4)", "resize(300, 200)", "resize(300, 200, like=pillow)", "median(3)", "to(f32) | gamma(2) | gaussian(4)", "gamma(0.5) | resize(300, 200)",
-                           "map { while (p.r < 0.5) p = sqrt(p); return p; }"}) {
+  for (const char* text :
+       {"invert | to(f16)", "rotate(30)", "gaussian(1)", "gaussian(4)", "resize(300, 200)",
+        "resize(300, 200, like=pillow)", "median(3)", "flip", "to(f32) | gamma(2) | gaussian(4)",
+        "gamma(0.5) | resize(300, 200)", "map { while (p.r < 0.5) p = sqrt(p); return p; }"}) {
     for (const std::string& source :
          sources_of(make_case(text, {3840, 2160, Format::rgb24}, Format::rgb24, 16)))
       sources.push_back(source);

@@ -61,7 +61,7 @@ std::vector<Case> one_for_each_loop() {
   return {make_case("invert", {208, 9, Format::rgb24}, Format::rgb24, 16),
           make_case("gray", {333, 9, Format::rgba, 2}, Format::gray8, 1),
           make_case("pyrdown", {700, 21, Format::gray8}, Format::grayf32, 2),
-          make_case("resize(101, 7)", {600, 20, Format::gray8}, Format::gray8, 16),
+          make_case("resize(101, 7)", {600, 20, Format::gray8}, Format::grayf32, 16),
           make_case("map { float v = p; while (v < 3) v += 0.7; return v; }", {37, 11, Format::gray8},
                     Format::grayf32)};
 }

@@ -2,11 +2,13 @@
 #include "cuda/codegen/block_configs.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
 #include "cuda/codegen/arguments.hpp"
 #include "cuda/codegen/emit_program.hpp"
+#include "cuda/codegen/interior.hpp"
 #include "cuda/codegen/unroll.hpp"
 
 namespace pf::cuda {
@@ -14,7 +16,7 @@ namespace {
 
 using plan::Kernel;
 
-constexpr int square_rows = 32;
+constexpr int block_threads = 128, square_rows = 32;
 
 /// Where a lane's pixels take several stores, each would write a part of every sector.
 void stage_stores(KernelConfig& config, const Kernel& kernel) {
@@ -29,38 +31,44 @@ void stage_stores(KernelConfig& config, const Kernel& kernel) {
 /// One instruction rounds, clamps and packs two values.
 void saturate_in_stores(KernelConfig& config, const Kernel& kernel) {
   const auto has_bytes = [](const plan::Port& port) { return port.sample_bytes == 1; };
-  if (knob("G_SAT", 1) == 0 || config.pixels % 4 != 0 || !std::ranges::all_of(kernel.outputs, has_bytes) || !clamps_to_bytes(kernel.tail)) return;
+  if (config.pixels % 4 != 0 || !std::ranges::all_of(kernel.outputs, has_bytes) ||
+      !clamps_to_bytes(kernel.tail))
+    return;
   for (Access& access : config.outputs) access.saturates = true;
 }
 
 KernelConfig banded(const Kernel& kernel, const Alignments& alignments) {
   KernelConfig config = direct_config("pixfuse_banded", Skeleton::banded, kernel, alignments);
-  config.threads = knob("B_THREADS", banded_threads);
+  config.threads = block_threads;
   config.pixels = 4;
-  if (knob("B_STAGE", 1) != 0) stage_stores(config, kernel);
+  stage_stores(config, kernel);
   saturate_in_stores(config, kernel);
   const plan::Filter& filter = *kernel.filter;
-  config.tiles = knob("B_TILES", filter.channels == 1 ? 2 : 1);
-  config.together = knob("B_TOGETHER", filter.channels == 4 ? 2 : filter.channels);
+  config.tiles = filter.channels == 1 ? 2 : 1;
 
   const bool is_light = cost(kernel.head) <= 2 * filter.channels;
-  const int least_alignment = kernel.inputs.empty() ? 4 : std::ranges::min(config.inputs, {}, &Access::alignment).alignment;
-  config.pixels = knob("B_PIXELS", is_light && least_alignment == 16 ? 16 : 4);
-  const int span = filter.x.window ? 1 << 16 : 16 * config.tiles * config.threads / warp_size * filter.x.step + filter.x.count + config.pixels;
-  const int fitting = (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2));
-  config.depth = knob("B_DEPTH", is_light ? std::clamp(ceil_div(span, config.threads / 16 * config.pixels), 1, std::max(fitting, 1)) : 1);
+  const int least_alignment =
+      kernel.inputs.empty() ? 4 : std::ranges::min(config.inputs, {}, &Access::alignment).alignment;
+  config.pixels = is_light && least_alignment == 16 ? 16 : 4;
+  const int span = filter.x.window ? 1 << 16
+                                   : 16 * config.tiles * config.threads / warp_size * filter.x.step +
+                                         filter.x.count + config.pixels;
+  const int fitting =
+      (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2));
+  config.depth =
+      is_light ? std::clamp(ceil_div(span, config.threads / 16 * config.pixels), 1, std::max(fitting, 1)) : 1;
   config.margin = least_alignment < 4 ? config.pixels : 0;
-  config.resident = knob("B_RESIDENT", 512 / config.threads);
+  config.resident = 4;
   return config;
 }
 
 KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
   KernelConfig config = direct_config("pixfuse_enlarge", Skeleton::enlarge, kernel, alignments);
-  config.threads = knob("E_THREADS", 128);
-  config.pixels = knob("E_PIXELS", kernel.filter->channels == 1 ? 8 : 4);
-  config.depth = knob("E_DEPTH", cost(kernel.head) <= 20 ? 4 : 1);
+  config.threads = block_threads;
+  config.pixels = 4;
+  config.depth = cost(kernel.head) <= 20 ? 4 : 1;
   config.columns = warp_size * config.pixels;
-  config.resident = knob("E_RESIDENT", kernel.filter->channels < 4 ? 5 : 4);
+  config.resident = kernel.filter->channels < 4 ? 5 : 4;
   saturate_in_stores(config, kernel);
   return config;
 }
@@ -68,8 +76,8 @@ KernelConfig enlarge(const Kernel& kernel, const Alignments& alignments) {
 KernelConfig enlarge_floats(const Kernel& kernel, const Alignments& alignments) {
   constexpr int taps_bytes = 32;
   KernelConfig config = direct_config("pixfuse_enlarge_floats", Skeleton::enlarge_floats, kernel, alignments);
-  config.threads = 128;
-  config.rows = knob("E_FROWS", kernel.filter->channels == 1 ? 32 : 16);
+  config.threads = block_threads;
+  config.rows = kernel.filter->channels == 1 ? 32 : 16;
   config.block_bytes = config.rows * (taps_bytes + 4 * kernel.filter->channels * config.threads);
   return config;
 }
@@ -78,11 +86,10 @@ KernelConfig enlarge_floats(const Kernel& kernel, const Alignments& alignments) 
 KernelConfig wide(const Kernel& kernel, const Alignments& alignments) {
   const plan::Filter& filter = *kernel.filter;
   KernelConfig config = direct_config("pixfuse_wide", Skeleton::wide, kernel, alignments);
-  config.threads = knob("W_THREADS", usual_block_threads);
-  config.rows = knob("W_ROWS", std::min(40 / filter.channels, 16));
+  config.rows = std::min(40 / filter.channels, 16);
   config.columns = (config.threads + 1 - filter.x.count) / config.rows * config.rows;
-  config.depth = knob("W_DEPTH", 4);
-  config.resident = knob("W_RESIDENT", 2);
+  config.depth = 4;
+  config.resident = 2;
   const int sources = config.rows + filter.y.count - 1 + config.depth;
   config.block_bytes = round_up(4 * (filter.channels * config.rows * (config.threads + 1) + sources), 16);
   return config;
@@ -102,16 +109,17 @@ int copied_bytes(const Kernel& kernel, int columns, int rows) {
 /// A lane's patch is as large as the instruction cache and shared memory allow, up to where more would share
 /// little.
 KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
-  const int most_instructions = knob("S_BUDGET", 2500), most_results = 48;
+  constexpr int most_instructions = 2500, most_results = 48;
   const plan::Filter& filter = *kernel.filter;
   KernelConfig config = direct_config("pixfuse_stencil", Skeleton::stencil, kernel, alignments);
-  config.threads = knob("S_THREADS", 128);
+  config.threads = block_threads;
   const int warps = config.threads / warp_size;
   const auto fits = [&](int pixels, int rows) {
     return copied_bytes(kernel, warp_size * pixels, warps * rows) <= free_shared_bytes;
   };
   const auto can_unroll = [&](int pixels, int rows) {
-    return pixels * rows * count(kernel.tail.outputs) <= most_results && fits(pixels, config.pairs ? 2 * rows : rows) &&
+    return pixels * rows * count(kernel.tail.outputs) <= most_results &&
+           fits(pixels, config.pairs ? 2 * rows : rows) &&
            cost(unrolled(kernel.tail, pixels, rows)) <= most_instructions;
   };
 
@@ -121,18 +129,23 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
 
   int rows = 1;
   if (!std::ranges::any_of(kernel.tail.code, ir::is_control, &ir::Instruction::op)) {
-    const auto in_words = [](int pixels, const plan::Port& port) { return std::max(pixels, 4 / std::gcd(port.pixel_bytes(), 4)); };
+    const auto in_words = [](int pixels, const plan::Port& port) {
+      return std::max(pixels, 4 / std::gcd(port.pixel_bytes(), 4));
+    };
     const int word_pixels = std::accumulate(kernel.inputs.begin(), kernel.inputs.end(), 1, in_words);
-    config.pairs = only_ranks_codes(kernel.tail) && std::ranges::all_of(kernel.outputs, is_as_wide) && fits(word_pixels, 2);
+    config.pairs = only_ranks_codes(kernel.tail) && std::ranges::all_of(kernel.outputs, is_as_wide) &&
+                   fits(word_pixels, 2);
     config.pixels = config.pairs ? word_pixels : 1;
     const int whole_vector = std::max(16 / pixel_bytes(kernel.outputs), 4);
-    const int widest = filter.x.count == 1 ? word_pixels : (filter.y.count == 1 ? whole_vector : std::max(whole_vector / 2, 4));
+    const int widest = filter.x.count == 1
+                           ? word_pixels
+                           : (filter.y.count == 1 ? whole_vector : std::max(whole_vector / 2, 4));
     const int tallest = filter.x.count == 1 ? 8 : (filter.y.count == 1 ? 1 : 2);
-    while (2 * config.pixels <= knob("S_PIXELS", widest) && can_unroll(2 * config.pixels, 1)) config.pixels *= 2;
-    while (2 * rows <= knob("S_ROWS", tallest) && can_unroll(config.pixels, 2 * rows)) rows *= 2;
+    while (2 * config.pixels <= widest && can_unroll(2 * config.pixels, 1)) config.pixels *= 2;
+    while (2 * rows <= tallest && can_unroll(config.pixels, 2 * rows)) rows *= 2;
   }
   config.patch_rows = config.pairs ? 2 * rows : rows;
-  const int wanted_rows = knob("S_LANE_ROWS", std::max(4, filter.y.count / 2));
+  const int wanted_rows = std::max(4, filter.y.count / 2);
   while (config.patch_rows * config.depth < wanted_rows &&
          fits(config.pixels, 2 * config.patch_rows * config.depth))
     config.depth *= 2;
@@ -143,8 +156,8 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
   return config;
 }
 
-/// How many pixels side by side load from few cache lines: one under a transpose, a few where pixels choose what they load,
-/// more under a warp, and a whole warp's if rows stay rows.
+/// How many pixels side by side load from few cache lines: one under a transpose, a few where pixels choose
+/// what they load, more under a warp, and a whole warp's if rows stay rows.
 int pixels_that_load_together(const ir::Program& program) {
   constexpr unsigned on_x = 1, on_y = 2, on_pixels = 4;
   const bool is_light = cost(program) <= 300;  // Or arithmetic bounds it, wherever it loads.
@@ -169,42 +182,62 @@ int square_columns(const Kernel& kernel) { return pixel_bytes(kernel.outputs) <=
 /// What Stage in kernels/square.cuh takes.
 int staged_bytes(const Kernel& kernel) {
   int bytes = 4;
-  for (const plan::Port& port : kernel.outputs) bytes += (square_columns(kernel) * port.pixel_bytes() + 4) * square_rows + 4;
+  for (const plan::Port& port : kernel.outputs)
+    bytes += (square_columns(kernel) * port.pixel_bytes() + 4) * square_rows + 4;
   return round_up(bytes, 16);
 }
 
 KernelConfig square(const Kernel& kernel, const Alignments& alignments) {
   KernelConfig config = direct_config("pixfuse_square", Skeleton::square, kernel, alignments);
-  config.lanes = knob("Q_LANES", pixels_that_load_together(kernel.head));
+  config.lanes = pixels_that_load_together(kernel.head);
   config.columns = square_columns(kernel);
   config.rows = square_rows;
-  config.threads = knob("Q_THREADS", 256);
   const int work = cost(kernel.head);
-  config.depth = std::min(knob("Q_DEPTH", work <= 160 ? 4 : (work <= 400 ? 2 : 1)), config.columns / config.lanes);
+  config.depth = std::min(work <= 160 ? 4 : (work <= 400 ? 2 : 1), config.columns / config.lanes);
   config.block_bytes = staged_bytes(kernel);
+  return config;
+}
+
+/// Pixels that are whole words load as well one by one.
+bool suits_runs(const Kernel& kernel) {
+  constexpr int most_instructions = 40;
+  const auto is_ragged = [](const plan::Port& port) { return port.pixel_bytes() % 4 != 0; };
+  return !kernel.filter && kernel.inputs.empty() && std::ranges::any_of(kernel.gathered, is_ragged) &&
+         cost(kernel.head) <= most_instructions && loads_along_rows(kernel.head);
+}
+
+KernelConfig runs(const Kernel& kernel, const Alignments& alignments) {
+  KernelConfig config = direct_config("pixfuse_runs", Skeleton::runs, kernel, alignments);
+  config.threads = block_threads;
+  config.pixels = std::clamp(static_cast<int>(std::bit_floor(32U / pixel_bytes(kernel.outputs))), 4, 16);
+  config.margin = interior_margin;
+  config.columns = warp_size * config.pixels;
+  config.rows = config.threads / warp_size;
   return config;
 }
 
 }  // namespace
 
 bool suits_squares(const Kernel& kernel) {
-  return !kernel.filter && !contains(kernel.head, ir::Op::loop) && pixels_that_load_together(kernel.head) < warp_size &&
-         staged_bytes(kernel) <= free_shared_bytes && knob("Q_OFF", 0) == 0;
+  return !kernel.filter && !contains(kernel.head, ir::Op::loop) &&
+         pixels_that_load_together(kernel.head) < warp_size && staged_bytes(kernel) <= free_shared_bytes;
 }
 
 std::vector<KernelConfig> block_configs(const Kernel& kernel, const Alignments& alignments) {
   if (suits_squares(kernel)) return {square(kernel, alignments)};
+  if (suits_runs(kernel)) return {runs(kernel, alignments)};
   if (!kernel.filter) return {};
   const plan::Filter& filter = *kernel.filter;
   if (filter.is_stencil) return {stencil(kernel, alignments)};
   if (!filter.rounding) return {};
-  if (!filter.x.window || filter.rounding->clamps || filter.channels > 4 || knob("E_OFF", 0) != 0) return {banded(kernel, alignments)};
+  if (!filter.x.window || filter.rounding->clamps || filter.channels > 4) return {banded(kernel, alignments)};
   return {enlarge(kernel, alignments), banded(kernel, alignments)};
 }
 
 std::optional<KernelConfig> enlarge_floats_config(const Kernel& kernel, const Alignments& alignments) {
   const plan::Filter& filter = *kernel.filter;
-  if (filter.kind != ir::Kind::f32 || !filter.x.window || !filter.y.window || filter.channels > 4) return std::nullopt;
+  if (filter.kind != ir::Kind::f32 || !filter.x.window || !filter.y.window || filter.channels > 4)
+    return std::nullopt;
   return enlarge_floats(kernel, alignments);
 }
 
@@ -213,7 +246,8 @@ std::optional<KernelConfig> wide_config(const Kernel& kernel, const Alignments& 
   const plan::Filter& filter = *kernel.filter;
   const auto is_plain = [](const plan::Taps& taps) { return !taps.window && taps.step == 1; };
   if (filter.kind != ir::Kind::f32 || !is_plain(filter.x) || !is_plain(filter.y) || filter.channels > 4 ||
-      filter.x.count > 3 * usual_block_threads / 4 || filter.y.count > most_taps_down || cost(kernel.head) > most_instructions || knob("W_OFF", 0) != 0)
+      filter.x.count > 3 * usual_block_threads / 4 || filter.y.count > most_taps_down ||
+      cost(kernel.head) > most_instructions)
     return std::nullopt;
   return wide(kernel, alignments);
 }

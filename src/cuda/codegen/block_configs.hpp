@@ -7,8 +7,6 @@
 
 namespace pf::cuda {
 
-inline constexpr int banded_threads = 128;
-
 /// Whether pixels one above the other load from the same cache lines as much as those side by side do.
 bool suits_squares(const plan::Kernel& kernel);
 

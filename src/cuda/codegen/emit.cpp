@@ -15,8 +15,9 @@ namespace pf::cuda {
 namespace {
 
 std::string port_type(const plan::Port& port, const Access& access) {
-  return fmt::format("Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
-                     access.staged || access.saturates ? fmt::format(", {}, {}", access.staged, access.saturates) : "");
+  return fmt::format(
+      "Port<{}, {}, {}{}>", port.sample_bytes, port.samples, access.alignment,
+      access.staged || access.saturates ? fmt::format(", {}, {}", access.staged, access.saturates) : "");
 }
 
 std::string port_list(const std::vector<plan::Port>& ports, const std::vector<Access>& accesses) {
@@ -44,31 +45,43 @@ std::string axis_members(char axis, const plan::Taps& taps, const std::vector<Po
                        ir::border_names.at(static_cast<int>(taps.border)), taps.first_tap, taps.first_fill,
                        taps.skips_zeros, taps.anchor());
   }
-  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}, {4}>;\n", axis,
-                     emit_program("taps", taps.window->program, {gathered}), taps.window->normalize,
+  return fmt::format("  struct {0}Window {{\n{1}  }};\n  using {0} = Window<{0}Window, {2}, {3}, {4}>;\n",
+                     axis, emit_program("taps", taps.window->program, {gathered}), taps.window->normalize,
                      taps.window->reach, taps.window->whole_total.value_or(-1));
 }
 
 std::string stencil_members(const plan::Kernel& kernel, const KernelConfig& config, Context context) {
   std::string copies;
   for (int i = 0; i < count(kernel.inputs); ++i) {
-    copies += fmt::format("  using Copy{} = Copy<{}, {}, {}, X, Y>;\n", i, port_type(kernel.inputs[i], config.inputs[i]), config.columns, config.rows);
-    for (int sample = 0; sample < kernel.inputs[i].samples; ++sample) context.neighbors.push_back({fmt::format("Copy{}", i), i, sample});
+    copies += fmt::format("  using Copy{} = Copy<{}, {}, {}, X, Y>;\n", i,
+                          port_type(kernel.inputs[i], config.inputs[i]), config.columns, config.rows);
+    for (int sample = 0; sample < kernel.inputs[i].samples; ++sample)
+      context.neighbors.push_back({fmt::format("Copy{}", i), i, sample});
   }
   context.input = "const Neighbors& near";
   context.pair_rows = config.pairs ? config.patch_rows / 2 : 0;
-  return fmt::format("{}  using Neighbors = Neighborhood<{}, {}>;\n\n{}", copies, config.pixels, kernel.inputs.size(),
-                     emit_program("tail", unrolled(kernel.tail, config.pixels, config.patch_rows - context.pair_rows), context));
+  return fmt::format(
+      "{}  using Neighbors = Neighborhood<{}, {}>;\n\n{}", copies, config.pixels, kernel.inputs.size(),
+      emit_program("tail", unrolled(kernel.tail, config.pixels, config.patch_rows - context.pair_rows),
+                   context));
 }
 
 std::string square_members(const plan::Kernel& kernel, Context context) {
   const auto [test, body, has_margins] = interior_of(kernel.head);
   const std::string anywhere = emit_program("head", kernel.head, context);
   context.loads_runs = has_margins;
-  return fmt::format("{}\n{}\n{}", anywhere, emit_program("is_interior", test, {}), emit_program("interior", body, context));
+  return fmt::format("{}\n{}\n{}", anywhere, emit_program("is_interior", test, {}),
+                     emit_program("interior", body, context));
 }
 
-/// If each output is an input of one byte, their numbers as hexadecimal digits, the first lowest. Otherwise -1.
+std::string runs_members(const plan::Kernel& kernel, const KernelConfig& config, Context context) {
+  const std::string one = emit_program("head", kernel.head, context);
+  context.loads_runs = true;
+  return one + "\n" + emit_program("run", unrolled(kernel.head, config.pixels, 1), context);
+}
+
+/// If each output is an input of one byte, their numbers as hexadecimal digits, the first lowest. Otherwise
+/// -1.
 int picks_of(const ir::Program& head) {
   int picks = 0;
   for (int c = 0; c < count(head.outputs); ++c) {
@@ -81,44 +94,60 @@ int picks_of(const ir::Program& head) {
 
 std::string program_members(const plan::Kernel& kernel, const KernelConfig& config) {
   Context last{gathered_samples(kernel, config)};
-  for (const plan::Port& port : kernel.outputs) last.narrow.insert(last.narrow.end(), port.samples, port.sample_bytes < 4);
+  for (const plan::Port& port : kernel.outputs)
+    last.narrow.insert(last.narrow.end(), port.samples, port.sample_bytes < 4);
   last.leaves_clamps = config.outputs.front().saturates;
   if (config.skeleton == Skeleton::square) return square_members(kernel, last);
+  if (config.skeleton == Skeleton::runs) return runs_members(kernel, config, last);
   if (!kernel.filter) return emit_program("head", kernel.head, last);
   const plan::Filter& filter = *kernel.filter;
-  const std::string axes = axis_members('Y', filter.y, last.gathered) + axis_members('X', filter.x, last.gathered);
+  const std::string axes =
+      axis_members('Y', filter.y, last.gathered) + axis_members('X', filter.x, last.gathered);
   if (filter.is_stencil) return axes + stencil_members(kernel, config, last);
 
-  const std::string sums = filter.rounding ? fmt::format("static constexpr int picks = {}, bias = {}, shift = {}, clamps_between = {:d}, weight_bytes = {}",
-                                                         picks_of(kernel.head), filter.rounding->bias, filter.rounding->shift, filter.rounding->clamps, filter.rounding->weight_bytes)
-                                           : fmt::format("using Sum = {}", filter.kind == ir::Kind::f32 ? "float" : "u32");
-  return fmt::format("  static constexpr int channels = {};\n  {};\n{}\n{}\n{}", filter.channels, sums, axes,
-                     emit_program("head", kernel.head, {last.gathered, "const Sample* in", {filter.rounding.has_value()}}),
-                     emit_program("tail", kernel.tail, last));
+  const std::string sums =
+      filter.rounding ? fmt::format(
+                            "static constexpr int picks = {}, bias = {}, shift = {}, clamps_between = {:d}, "
+                            "weight_bytes = {}",
+                            picks_of(kernel.head), filter.rounding->bias, filter.rounding->shift,
+                            filter.rounding->clamps, filter.rounding->weight_bytes)
+                      : fmt::format("using Sum = {}", filter.kind == ir::Kind::f32 ? "float" : "u32");
+  return fmt::format(
+      "  static constexpr int channels = {};\n  {};\n{}\n{}\n{}", filter.channels, sums, axes,
+      emit_program("head", kernel.head, {last.gathered, "const Sample* in", {filter.rounding.has_value()}}),
+      emit_program("tail", kernel.tail, last));
 }
 
+/// The members of a Config that its loop reads.
 std::string config_sizes(const KernelConfig& config) {
-  const std::string all = fmt::format("pixels = {}, depth = {}, stage_bytes = {}", config.pixels,
-                                      config.depth, config.stage_bytes);
-  const std::string gather =
-      fmt::format("{}, unroll_x = {}, unroll_y = {}", all, config.unroll_x, config.unroll_y);
+  std::string sizes = fmt::format("pixels = {}, depth = {}, stage_bytes = {}", config.pixels, config.depth,
+                                  config.stage_bytes);
+  const auto with = [&](std::initializer_list<std::pair<std::string_view, int>> more) {
+    for (const auto& [name, value] : more) sizes += fmt::format(", {} = {}", name, value);
+    return sizes;
+  };
+  const std::pair threads("threads", config.threads), margin("margin", config.margin),
+      columns("columns", config.columns), rows("rows", config.rows), unroll_x("unroll_x", config.unroll_x),
+      unroll_y("unroll_y", config.unroll_y);
   switch (config.skeleton) {
+    case Skeleton::pointwise: return with({{"strides", config.strides ? 1 : 0}});
+    case Skeleton::gather: return with({unroll_x, unroll_y});
     case Skeleton::march:
-      return fmt::format("{}, left_lanes = {}, lanes = {}", gather, config.left_lanes, config.lanes);
-    case Skeleton::tile:
-      return fmt::format("{}, edge_depth = {}, margin = {}, threads = {}", all, config.edge_depth,
-                         config.margin, config.threads);
+      return with({unroll_x, unroll_y, {"left_lanes", config.left_lanes}, {"lanes", config.lanes}});
+    case Skeleton::tile: return with({{"edge_depth", config.edge_depth}, margin, threads});
     case Skeleton::strip:
-      return fmt::format("{}, threads = {}, finite = {:d}, across_quads = {}, down_quads = {}", all,
-                         config.threads, config.finite, strip_across_quads, strip_down_quads);
-    case Skeleton::banded: return fmt::format("{}, threads = {}, margin = {}, tiles = {}, together = {}", all, config.threads, config.margin, config.tiles, config.together);
-    case Skeleton::stencil: return fmt::format("{}, threads = {}, patch_rows = {}", all, config.threads, config.patch_rows);
-    case Skeleton::enlarge: return fmt::format("{}, threads = {}", all, config.threads);
-    case Skeleton::enlarge_floats: return fmt::format("threads = {}, rows = {}, block_bytes = {}", config.threads, config.rows, config.block_bytes);
-    case Skeleton::wide:
-    case Skeleton::square: return fmt::format("{}, threads = {}, columns = {}, rows = {}, lanes = {}", all, config.threads, config.columns, config.rows, config.lanes);
-    case Skeleton::pointwise: return fmt::format("{}, strides = {:d}", all, config.strides);
-    default: return config.skeleton == Skeleton::gather ? gather : all;
+      return with({threads,
+                   {"finite", config.finite ? 1 : 0},
+                   {"across_quads", strip_across_quads},
+                   {"down_quads", strip_down_quads}});
+    case Skeleton::banded: return with({threads, margin, {"tiles", config.tiles}});
+    case Skeleton::enlarge: return with({threads});
+    case Skeleton::enlarge_floats: return with({threads, rows, {"block_bytes", config.block_bytes}});
+    case Skeleton::wide: return with({threads, columns, rows});
+    case Skeleton::stencil: return with({threads, {"patch_rows", config.patch_rows}});
+    case Skeleton::square: return with({threads, columns, rows, {"lanes", config.lanes}});
+    case Skeleton::runs: return with({columns, rows, margin});
+    default: return sizes;
   }
 }
 
@@ -129,7 +158,7 @@ int resident_blocks(const KernelConfig& config, bool listed) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
-    // A list's arguments take registers too, and a spill would cost a second compilation.
+    // A list's arguments take registers too, and many spills would cost a second compilation.
     case Skeleton::banded:
     case Skeleton::enlarge: return config.resident - (listed ? 1 : 0);
     case Skeleton::wide: return config.resident;
@@ -178,7 +207,6 @@ struct Program {{
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
                   program_members(kernel, configs.front()));
-  if (const char* defs = std::getenv("PF_DEFS")) source = defs + source;  // DEVHOOK
   for (const KernelConfig& config : configs) source += entry_point(kernel, config, listed);
   return source;
 }

@@ -88,12 +88,15 @@ bool rounds_to_byte(const ir::Instruction& instruction) {
 std::optional<Id> unclamped(const ir::Program& program, Id id) {
   const auto is = [&](Id at, Op op, std::uint32_t bound) {
     const ir::Instruction& instruction = program.code[at];
-    return instruction.op == op && instruction.kind == Kind::i32 && program.code[instruction.operands[1]].op == Op::constant && program.code[instruction.operands[1]].imm == bound;
+    return instruction.op == op && instruction.kind == Kind::i32 &&
+           program.code[instruction.operands[1]].op == Op::constant &&
+           program.code[instruction.operands[1]].imm == bound;
   };
   const ir::Instruction& last = program.code[id];
   if (last.op == Op::constant && last.imm <= UINT8_MAX) return id;
   if (rounds_to_byte(last)) return last.operands[0];
-  if (is(id, Op::min, UINT8_MAX) && is(last.operands[0], Op::max, 0)) return program.code[last.operands[0]].operands[0];
+  if (is(id, Op::min, UINT8_MAX) && is(last.operands[0], Op::max, 0))
+    return program.code[last.operands[0]].operands[0];
   return std::nullopt;
 }
 
@@ -120,7 +123,8 @@ class Emitter {
     for (int i = 0; i < count(program_.outputs); ++i) {
       const Id id = program_.outputs[i];
       if (const std::optional<Id> raw = context_.leaves_clamps ? unclamped(program_, id) : std::nullopt) {
-        line("out[{}] = {}({});", i, program_.code[*raw].kind == Kind::f32 ? "__float2int_rn" : "u32", value(*raw));
+        line("out[{}] = {}({});", i, program_.code[*raw].kind == Kind::f32 ? "__float2int_rn" : "u32",
+             value(*raw));
         continue;
       }
       if (context_.pair_rows != 0) {
@@ -203,7 +207,8 @@ class Emitter {
     const auto& [op, kind, operands, imm] = instruction;
     if (op == Op::constant) return literal(kind, imm);
     if (op == Op::x || op == Op::y) {
-      if (context_.neighbors.empty()) return std::string(name(op));
+      if (context_.neighbors.empty())
+        return imm == 0 ? std::string(name(op)) : fmt::format("({} + {})", name(op), imm);
       return fmt::format("{}_in(args.frame, {} + {})", op == Op::x ? "column" : "row", name(op), imm);
     }
     return word_as(kind, fmt::format("{}[{}]", op == Op::input ? "in" : "u", imm));
@@ -239,7 +244,8 @@ class Emitter {
   /// A load's column, as a value and a constant that is added to it.
   [[nodiscard]] std::pair<Id, int> column_of(const ir::Instruction& load) const {
     const ir::Instruction& column = program_.code[load.operands[0]];
-    if (column.op != Op::add || program_.code[column.operands[1]].op != Op::constant) return {load.operands[0], 0};
+    if (column.op != Op::add || program_.code[column.operands[1]].op != Op::constant)
+      return {load.operands[0], 0};
     return {column.operands[0], std::bit_cast<int>(program_.code[column.operands[1]].imm)};
   }
 
@@ -249,15 +255,17 @@ class Emitter {
     const auto [base, own] = column_of(load);
     std::set<int> columns;
     for (const ir::Instruction& other : program_.code) {
-      if (other.op == Op::load && other.imm == load.imm && other.operands[1] == load.operands[1] && column_of(other).first == base)
+      if (other.op == Op::load && other.imm == load.imm && other.operands[1] == load.operands[1] &&
+          column_of(other).first == base)
         columns.insert(column_of(other).second);
     }
     int first = own;
     int last = own;
     while (columns.contains(first - 1)) --first;
     while (columns.contains(last + 1)) ++last;
-    return fmt::format("gather_in_run<{0}, {1}>(args, {2}, {3} + {4}, {5}, {6} * {0}::samples + {7})", from.port, last - first + 1, from.plane,
-                       value(base), first, value(load.operands[1]), own - first, from.sample);
+    return fmt::format("gather_in_run<{0}, {1}>(args, {2}, {3} + {4}, {5}, {6} * {0}::samples + {7})",
+                       from.port, last - first + 1, from.plane, value(base), first, value(load.operands[1]),
+                       own - first, from.sample);
   }
 
   [[nodiscard]] std::string expression(const ir::Instruction& instruction) const {
@@ -281,7 +289,8 @@ class Emitter {
     if (op == Op::load) {
       const PortSample& from = context_.gathered[imm];
       if (context_.loads_runs) return word_as(kind, load_in_run(instruction));
-      return word_as(kind, fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane, values[0], values[1], from.sample));
+      return word_as(kind, fmt::format("gather<{}>(args, {}, {}, {}, {})", from.port, from.plane, values[0],
+                                       values[1], from.sample));
     }
     if (op == Op::read) return values[0];
     if (op == Op::sqrt && ranges_[operands[0]].high <= 0x1p60) return "bounded_sqrt(" + values[0] + ")";
@@ -308,7 +317,8 @@ class Emitter {
 std::vector<ir::Range> ranges_in(const ir::Program& program) {
   std::vector<ir::Range> ranges;
   for (const ir::Instruction& instruction : program.code)
-    ranges.push_back(instruction.op == Op::load ? ir::anything(instruction.kind) : infer_range(instruction, program, ranges));
+    ranges.push_back(instruction.op == Op::load ? ir::anything(instruction.kind)
+                                                : infer_range(instruction, program, ranges));
   return ranges;
 }
 

@@ -42,7 +42,8 @@ std::string emit_builder(const ir::TapTable& table) {
   std::string body;
   for (int computed = 0; const auto& [op, result, a, b] : program.steps()) {
     names[result] = fmt::format("v{}", computed++);
-    body += fmt::format("  const double {} = {};\n", names[result], fmt::format(fmt::runtime(pattern(op)), names[a], names[b]));
+    body += fmt::format("  const double {} = {};\n", names[result],
+                        fmt::format(fmt::runtime(pattern(op)), names[a], names[b]));
   }
   return fmt::format(R"(constexpr bool whole_warps = true;
 
@@ -58,8 +59,8 @@ INLINE Taps taps_of(const double* arguments, double output, double source) {{
 }}
 
 {})",
-                     files_for({}).front(), arguments, table.fraction_bits.value_or(-1), body, names[table.first], names[table.end],
-                     names[table.weight], tap_table_cuh);
+                     files_for({}).front(), arguments, table.fraction_bits.value_or(-1), body,
+                     names[table.first], names[table.end], names[table.weight], tap_table_cuh);
 }
 
 }  // namespace pf::cuda

@@ -25,13 +25,15 @@ std::map<Id, Clamp> clamps_of_positions(const ir::Program& program) {
   std::vector<bool> follows_load;
   for (const auto& [op, kind, operands, imm] : code) {
     if (is_control(op)) return {};
-    follows_load.push_back(op == Op::load || std::ranges::any_of(operands, [&](Id id) { return follows_load[id]; }));
+    follows_load.push_back(op == Op::load ||
+                           std::ranges::any_of(operands, [&](Id id) { return follows_load[id]; }));
     if (op != Op::load) continue;
     for (const Id position : operands) {
       const ir::Instruction& outer = code[position];
       if (follows_load[position] || outer.op != Op::min) continue;
       const ir::Instruction& inner = code[outer.operands[0]];
-      if (inner.op == Op::max && code[inner.operands[1]].op == Op::constant && code[inner.operands[1]].imm == 0)
+      if (inner.op == Op::max && code[inner.operands[1]].op == Op::constant &&
+          code[inner.operands[1]].imm == 0)
         clamps[position] = {inner.operands[0], outer.operands[1]};
     }
   }

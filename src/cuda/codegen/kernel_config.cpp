@@ -98,7 +98,7 @@ std::vector<KernelConfig> pointwise(const Kernel& kernel, const Alignments& alig
 
   // Otherwise a large image is realigned in shared memory, in spans long enough to pay for that. A small
   // one is all latency, and does better sample by sample, with many threads.
-  config.pixels = std::min({fit(4 * chunk_bytes / moved), chunk_bytes, most});
+  config.pixels = std::min({std::max(fit(4 * chunk_bytes / moved), 4), chunk_bytes, most});
   stage(config, kernel.inputs, config.inputs, is_ragged);
   stage(config, kernel.outputs, config.outputs, is_ragged);
   stage_scattered_stores(config, kernel);
@@ -294,11 +294,6 @@ std::vector<KernelConfig> pointwise_in_style(const Kernel& kernel, const Alignme
 
 }  // namespace
 
-int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v != nullptr ? std::atoi(v) : usual;
-}
-
 int pixel_bytes(const std::vector<Port>& ports) {
   return std::accumulate(ports.begin(), ports.end(), 0,
                          [](int sum, const Port& p) { return sum + p.pixel_bytes(); });
@@ -346,12 +341,14 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
   if (march_pixels(filter) == 0) {
     if (const std::optional<KernelConfig> wide = wide_config(kernel, alignments)) return {*wide};
     std::vector<KernelConfig> configs;
-    if (const std::optional<KernelConfig> config = enlarge_floats_config(kernel, alignments)) configs.push_back(*config);
+    if (const std::optional<KernelConfig> config = enlarge_floats_config(kernel, alignments))
+      configs.push_back(*config);
     if (can_strip(kernel, filter, alignments)) configs.push_back(strip(kernel, filter, alignments));
     configs.push_back(tile(kernel, filter, alignments));
     return configs;
   }
-  return {march(kernel, filter, alignments), direct_config("pixfuse_gather", Skeleton::gather, kernel, alignments)};
+  return {march(kernel, filter, alignments),
+          direct_config("pixfuse_gather", Skeleton::gather, kernel, alignments)};
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments,
@@ -368,8 +365,10 @@ std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& ali
 }
 
 ConfigOverride style_of(const KernelConfig& config) {
-  if (config.skeleton == Skeleton::strip || config.skeleton == Skeleton::wide || config.skeleton == Skeleton::enlarge_floats) return {Skeleton::tile};
-  if (config.skeleton == Skeleton::square) return {Skeleton::pointwise};
+  if (config.skeleton == Skeleton::strip || config.skeleton == Skeleton::wide ||
+      config.skeleton == Skeleton::enlarge_floats)
+    return {Skeleton::tile};
+  if (config.skeleton == Skeleton::square || config.skeleton == Skeleton::runs) return {Skeleton::pointwise};
   const auto staged = std::ranges::count(config.inputs, true, &Access::staged) +
                       std::ranges::count(config.outputs, true, &Access::staged);
   const bool all = staged == count(config.inputs) + count(config.outputs);

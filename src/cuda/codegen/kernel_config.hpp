@@ -36,7 +36,8 @@ enum class Skeleton : std::uint8_t {
   enlarge_floats,
   wide,
   stencil,
-  square
+  square,
+  runs
 };
 
 /// Which ports of a kernel without a filter go through shared memory.
@@ -58,7 +59,7 @@ inline constexpr int far_apart = 0;
 /// How a kernel reaches one port.
 struct Access {
   int alignment = 1;  ///< 16, 4, 2 or 1: what divides the address of each of a warp's spans. Or `far_apart`.
-  bool staged = false;  ///< Through shared memory.
+  bool staged = false;     ///< Through shared memory.
   bool saturates = false;  ///< Whether storing clamps the values to bytes, in place of the program.
 
   friend bool operator==(const Access&, const Access&) = default;
@@ -78,12 +79,11 @@ struct KernelConfig {
   bool finite = false;        ///< Whether all the values that a strip sums are.
   int patch_rows = 1;         ///< The rows over which a stencil's program is unrolled.
   bool pairs = false;         ///< Whether that works on two rows at once, in the halves of a register.
-  int columns = 0, rows = 0;  ///< The target pixels of a stencil's block, or a square's.
+  int columns = 0, rows = 0;  ///< The target pixels of a block, where that is fixed.
   int stage_bytes = 0;        ///< Shared memory for each warp.
   int block_bytes = 0;        ///< And for a block besides.
-  int tiles = 1;  ///< Side by side, for each warp of a banded filter.
-  int together = 1;  ///< The channels whose sums its registers hold at once.
-  int resident = 0;
+  int tiles = 1;              ///< Side by side, for each warp of a banded filter.
+  int resident = 0;           ///< The blocks that its registers should let a multiprocessor hold.
   int threads = usual_block_threads;  ///< The most in a block. A tile or strip has just so many.
   bool strides = false;     ///< Whether the grid only fills the GPU, and each warp loops over the image.
   bool whole_warps = true;  ///< Whether a block's width has to be a multiple of 32.
@@ -110,7 +110,6 @@ KernelConfig direct_config(std::string_view name, Skeleton skeleton, const plan:
                            const Alignments& alignments);
 
 int pixel_bytes(const std::vector<plan::Port>& ports);
-int knob(const char* name, int usual);
 
 ConfigOverride style_of(const KernelConfig& config);
 

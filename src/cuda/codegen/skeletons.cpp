@@ -2,9 +2,6 @@
 #include "cuda/codegen/skeletons.hpp"
 
 #include <algorithm>
-#include <filesystem>  // DEVHOOK
-#include <fstream>  // DEVHOOK
-#include <sstream>  // DEVHOOK
 
 namespace pf::cuda {
 namespace {
@@ -72,6 +69,12 @@ constexpr std::string_view enlarge_cuh =
 constexpr std::string_view enlarge_floats_cuh =
 #include "enlarge_floats.cuh.inc"
     ;
+constexpr std::string_view gather_run_cuh =
+#include "gather_run.cuh.inc"
+    ;
+constexpr std::string_view runs_cuh =
+#include "runs.cuh.inc"
+    ;
 constexpr std::string_view wide_cuh =
 #include "wide.cuh.inc"
     ;
@@ -89,9 +92,11 @@ SkeletonText text_of(Skeleton skeleton) {
     case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
     case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
     case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
-    case Skeleton::banded: return {"Banded", {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh}};
+    case Skeleton::banded:
+      return {"Banded", {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh}};
     case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}};
-    case Skeleton::square: return {"Square", {square_cuh}};
+    case Skeleton::square: return {"Square", {gather_run_cuh, square_cuh}};
+    case Skeleton::runs: return {"Runs", {gather_run_cuh, runs_cuh}};
     case Skeleton::enlarge: return {"Enlarge", {taps_cuh, lanes_cuh, clipped_cuh, enlarge_cuh}};
     case Skeleton::enlarge_floats: return {"EnlargeFloats", {taps_cuh, enlarge_floats_cuh}};
     case Skeleton::wide: return {"Wide", {taps_cuh, wide_cuh}};
@@ -111,12 +116,6 @@ std::vector<std::string_view> files_for(std::span<const KernelConfig> configs) {
       if (std::ranges::count(files, file) == 0) files.push_back(file);
     }
   }
-  if (const char* dir = std::getenv("PF_KERNELS")) {  // DEVHOOK
-    for (auto& file : files) for (const auto& e : std::filesystem::directory_iterator(dir)) {  // DEVHOOK
-      std::ifstream in(e.path()); std::stringstream all; all << in.rdbuf();  // DEVHOOK
-      if (all.str().substr(0, 50) == file.substr(file.find("//"), 50)) { file = *new std::string(all.str()); break; }  // DEVHOOK
-    }  // DEVHOOK
-  }  // DEVHOOK
   return files;
 }
 

@@ -18,7 +18,9 @@ class Layout {
   Layout(const plan::Filter& filter, Spacing x, Spacing y, int alignment)
       : filter_(filter), x_(x), y_(y), alignment_(alignment) {}
 
-  [[nodiscard]] int64_t chunks(int columns) const { return ceil_div(alignment_ + sources(x_, columns), step); }
+  [[nodiscard]] int64_t chunks(int columns) const {
+    return ceil_div(alignment_ + sources(x_, columns), step);
+  }
 
   /// Under a window, a band may start anywhere in 8 columns, or in a slot's rows.
   [[nodiscard]] int64_t steps_across(int columns) const {
@@ -29,12 +31,14 @@ class Layout {
   }
 
   [[nodiscard]] int64_t across_bytes(int columns) const {
-    return chunks(columns) * step * (tile_side * filter_.channels + 1) + weight_bytes(steps_across(columns), columns);
+    return chunks(columns) * step * (tile_side * filter_.channels + 1) +
+           weight_bytes(steps_across(columns), columns);
   }
 
   [[nodiscard]] int64_t bytes(int columns, int rows) const {
     const int slot = tile_side * tile_side * filter_.channels * (clamps() ? 1 : 2);
-    return across_bytes(columns) + weight_bytes(ceil_div(slots(rows), 2), rows) + ceil_div(columns, tile_side) * slots(rows) * slot;
+    return across_bytes(columns) + weight_bytes(ceil_div(slots(rows), 2), rows) +
+           ceil_div(columns, tile_side) * slots(rows) * slot;
   }
 
   /// The source rows that so many target rows take.
@@ -62,7 +66,7 @@ class Layout {
 
 /// A tile for each warp, or two of one channel. Fewer where shrinking makes the source rows long.
 int choose_columns(const Layout& layout, const plan::Filter& filter, int tiles, int width, int room) {
-  const int usual_bytes = knob("B_ACROSS_KB", 36) << 10;
+  constexpr int usual_bytes = 36 << 10;
   int columns = tile_side * tiles;
   while (columns > tile_side && filter.x.window && layout.across_bytes(columns) > usual_bytes) columns /= 2;
   while (columns > 1 && layout.bytes(columns, columns > tile_side ? tile_side : columns) > room) columns /= 2;
@@ -89,8 +93,8 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
   const int warps = config.threads / warp_size;
   const int staged = launch.shared_bytes;
   const int room = banded_shared_bytes(gpu) - staged;
-  const int columns =
-      choose_columns(layout, filter, warps * config.tiles, work.box.width() + work.box.left % tile_side, room);
+  const int columns = choose_columns(layout, filter, warps * config.tiles,
+                                     work.box.width() + work.box.left % tile_side, room);
   launch.grid_x = ceil_div(work.box.width() + work.box.left % std::min(columns, tile_side), columns);
 
   // The rows that blocks share are summed across twice, which favours tall blocks. Within that, fill whole
@@ -99,13 +103,13 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
   const int64_t side_by_side = launch.grid_x * work.job.batch * work.list_size;
   const auto time_for = [&](int tall) {
     constexpr int start_in_rows = 32;
-    constexpr double stragglers = 0.15;  // Of a wave. Blocks at the edges take longer.
     launch.shared_bytes = staged + static_cast<int>(layout.bytes(columns, tall));
     const int resident = std::max(resident_warps(launch, resources, gpu) / warps, 1);
     const int64_t waves =
         ceil_div(side_by_side * ceil_div(height, tall), int64_t{gpu.multiprocessors} * resident);
-    return (static_cast<double>(waves) + stragglers) * static_cast<double>(layout.source_rows(tall) + tall + start_in_rows) *
-           std::sqrt(resident);
+    // One wave of light blocks waits for those at the edges, which take longer.
+    return (waves == 1 && resident >= 4 ? 1.1 : static_cast<double>(waves)) *
+           static_cast<double>(layout.source_rows(tall) + tall + start_in_rows) * std::sqrt(resident);
   };
   if (rows < tile_side || rows % tile_side != 0 || layout.bytes(columns, rows) > room) {
     rows = std::min(columns, tile_side);
@@ -116,7 +120,6 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
       if (const double time = time_for(taller); time < least) std::tie(least, rows) = std::pair(time, taller);
     }
   }
-  rows = knob("B_ROWS", rows);
 
   launch.shared_bytes = staged + static_cast<int>(layout.bytes(columns, rows));
   launch.frame.columns = columns;

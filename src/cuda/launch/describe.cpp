@@ -29,17 +29,22 @@ std::string work_text(const KernelConfig& config, const Launch& launch) {
     return fmt::format("{}x{} pixels a block, summed across and then down as banded matrices",
                        launch.frame.columns, launch.frame.rows);
   if (config.skeleton == Skeleton::enlarge)
-    return fmt::format("{}x{} pixels a block, summed across and then down in registers", config.columns, launch.frame.rows);
+    return fmt::format("{}x{} pixels a block, summed across and then down in registers", config.columns,
+                       launch.frame.rows);
   if (config.skeleton == Skeleton::enlarge_floats)
-    return fmt::format("{}x{} pixels a block, summed down in registers and then across", launch.frame.columns, config.rows);
+    return fmt::format("{}x{} pixels a block, summed down in registers and then across", launch.frame.columns,
+                       config.rows);
   if (config.skeleton == Skeleton::wide)
-    return fmt::format("{}x{} pixels a block, in lines of {} sums a thread", config.columns, config.rows, config.rows);
+    return fmt::format("{}x{} pixels a block, in lines of {} sums a thread", config.columns, config.rows,
+                       config.rows);
   if (config.skeleton == Skeleton::stencil)
     return fmt::format("patches of {}x{} pixels a thread{}, from shared memory", config.pixels,
                        config.patch_rows, config.pairs ? ", two to a register" : "");
   if (config.skeleton == Skeleton::square)
     return fmt::format("{}x{} pixels a block, in patches of {}x{}", config.columns, config.rows, config.lanes,
                        warp_size / config.lanes);
+  if (config.skeleton == Skeleton::runs)
+    return plural(config.pixels, "pixel") + " a thread, loaded as one run";
   if (config.skeleton == Skeleton::gather) return "1 pixel a thread, tap by tap";
   return fmt::format("{} a thread, {} a warp, filtered in registers", plural(config.pixels, "source column"),
                      plural(launch.frame.rows, "row"));

@@ -12,6 +12,7 @@ void shape_enlarge(Launch& launch, const plan::Filter& filter, const KernelConfi
                    const Resources& resources, const Work& work, const Specs& gpu);
 
 /// A block is as wide as gives each thread a source column.
-void shape_enlarge_floats(Launch& launch, const plan::Filter& filter, const KernelConfig& config, const Work& work);
+void shape_enlarge_floats(Launch& launch, const plan::Filter& filter, const KernelConfig& config,
+                          const Work& work);
 
 }  // namespace pf::cuda

@@ -220,8 +220,10 @@ bool Executable::launch_list(const Choice& choice, const LaunchInput& input) con
   std::vector<std::byte> records(works.size() * layout_.bytes);
   for (std::size_t i = 0; i < works.size(); ++i) {
     // Finding the best height for a banded block takes long, and images that are as tall can share one.
-    const bool is_like_last = config.skeleton == Skeleton::banded && i > 0 && works[i].box.height() == works[i - 1].box.height();
-    Launch launch = choose_launch(kernel_, config, block, is_like_last ? all.frame.rows : choice.tuning.rows, function.resources, works[i], specs);
+    const bool is_like_last =
+        config.skeleton == Skeleton::banded && i > 0 && works[i].box.height() == works[i - 1].box.height();
+    Launch launch = choose_launch(kernel_, config, block, is_like_last ? all.frame.rows : choice.tuning.rows,
+                                  function.resources, works[i], specs);
     write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
     launch.grid_x = std::max(launch.grid_x, all.grid_x);
     launch.grid_y = std::max(launch.grid_y, all.grid_y);

@@ -80,6 +80,7 @@ std::string label_of(Knob knob, const Outcome& outcome) {
   }
   if (outcome.config.skeleton == Skeleton::strip) return "strips";
   if (outcome.config.skeleton == Skeleton::banded) return "tensor cores";
+  if (outcome.config.skeleton == Skeleton::runs) return "direct";
   if (outcome.config.skeleton > Skeleton::banded) return "shared memory";
   if (overrides.skeleton == Skeleton::march) return "registers";
   if (overrides.skeleton == Skeleton::tile || overrides.staging == Staging::all) return "shared memory";

@@ -164,20 +164,24 @@ bool suits(const plan::Kernel& kernel, const KernelConfig& config, const Work& w
   const auto [width, height] = work.job.source;
   const auto has_narrow_pitch = [](const Plane& plane, int) { return std::abs(plane.pitch) <= INT32_MAX; };
   switch (config.skeleton) {
-    case Skeleton::dense: return height == 1 && work.job.batch == 1 && work.width / config.pixels <= INT32_MAX;
+    case Skeleton::dense:
+      return height == 1 && work.job.batch == 1 && work.width / config.pixels <= INT32_MAX;
     case Skeleton::strip: return suits_strips(*kernel.filter, config, work, gpu);
     case Skeleton::enlarge:
     case Skeleton::enlarge_floats: return suits_enlarge(*kernel.filter, work);
     case Skeleton::march:
-      return width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() && all_ports(kernel, work.job, has_narrow_pitch);
-    default: return work.width * height * work.job.batch > int64_t{3} * gpu.multiprocessors * gpu.resident_threads;
+      return width > kernel.filter->x.anchor() && height > kernel.filter->y.anchor() &&
+             all_ports(kernel, work.job, has_narrow_pitch);
+    default:
+      return work.width * height * work.job.batch > int64_t{3} * gpu.multiprocessors * gpu.resident_threads;
   }
 }
 
 }  // namespace
 
 bool can_join(const plan::Kernel& kernel) {
-  return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop) && !suits_squares(kernel);
+  return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop) &&
+         !suits_squares(kernel);
 }
 
 void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work& work) {
@@ -207,12 +211,13 @@ void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work
   drop_unused_strides(work.job.gathered, false);
 }
 
-int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs, std::span<const Work> works,
-                  const Specs& gpu) {
+int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs,
+                  std::span<const Work> works, const Specs& gpu) {
   const auto suits_all = [&](const KernelConfig& config) {
     return std::ranges::all_of(works, [&](const Work& work) { return suits(kernel, config, work, gpu); });
   };
-  return static_cast<int>(std::ranges::find_if(configs.first(configs.size() - 1), suits_all) - configs.begin());
+  return static_cast<int>(std::ranges::find_if(configs.first(configs.size() - 1), suits_all) -
+                          configs.begin());
 }
 
 bool takes(const KernelConfig& config, Block block) {
@@ -271,7 +276,8 @@ Launch choose_launch(const plan::Kernel& kernel, const KernelConfig& config, Blo
     const bool is_on_grid = config.skeleton == Skeleton::stencil || config.skeleton == Skeleton::enlarge;
     launch.grid_x = ceil_div(box.width() + (is_on_grid ? box.left % config.columns : 0), config.columns);
     launch.frame.rows = config.rows;
-    if (config.skeleton == Skeleton::enlarge) shape_enlarge(launch, *kernel.filter, config, resources, work, gpu);
+    if (config.skeleton == Skeleton::enlarge)
+      shape_enlarge(launch, *kernel.filter, config, resources, work, gpu);
   } else if (config.skeleton == Skeleton::banded) {
     shape_banded(launch, *kernel.filter, config, rows, resources, work, gpu);
   } else if (!kernel.filter) {

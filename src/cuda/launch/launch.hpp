@@ -47,8 +47,8 @@ struct Launch {
 };
 
 /// An index of what `configs_of` gave, for the jobs of one launch.
-int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs, std::span<const Work> works,
-                  const Specs& gpu);
+int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> configs,
+                  std::span<const Work> works, const Specs& gpu);
 
 bool takes(const KernelConfig& config, Block block);
 

@@ -27,7 +27,8 @@ class TableBuilder final : public device::Executable {
     std::vector<std::byte> records;
     int rows = 0;
     for (const Job& job : jobs) {
-      for (const auto part : {std::as_bytes(std::span(&job.outputs[0].data, 1)), std::as_bytes(std::span(job.uniforms))})
+      for (const auto part :
+           {std::as_bytes(std::span(&job.outputs[0].data, 1)), std::as_bytes(std::span(job.uniforms))})
         records.insert(records.end(), part.begin(), part.end());
       rows = std::max(rows, job.target.height);
     }
@@ -36,8 +37,10 @@ class TableBuilder final : public device::Executable {
     void* all = uploaded.get();
     void* argument = static_cast<void*>(&all);
     function.module->keep_if_captured(stream);
-    check(driver().launch(function.handle, jobs.size(), std::min(ceil_div(rows, threads), most_blocks_for_one), 1, threads, 1, 1, 0, stream, &argument, nullptr),
-          "building tables of taps");
+    check(
+        driver().launch(function.handle, jobs.size(), std::min(ceil_div(rows, threads), most_blocks_for_one),
+                        1, threads, 1, 1, 0, stream, &argument, nullptr),
+        "building tables of taps");
   }
 
   void prepare(std::span<const Job> /*jobs*/) const override {

@@ -111,7 +111,8 @@ inline unsigned __vmaxu2(unsigned a, unsigned b) {
 }
 
 template <bool Signed>
-void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsigned* sums, const unsigned* before) {
+void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsigned* sums,
+                  const unsigned* before) {
   for (int i = 0; i < 4; ++i) sums[i] = before[i];
   shim_multiply_add(left, right0, right1, Signed, sums);
 }

@@ -1,9 +1,10 @@
 // A filter of bytes in fixed point, as two products of banded matrices on the tensor cores.
 //
-// A block marches down its columns, 16 source rows at a time. All its threads take those through the head, into
-// shared memory. A warp then sums its tiles of 16 target columns across, and keeps the rounded sums in a ring. When
-// the ring has all that 16 target rows read, it sums down. Rows and columns are numbered so that a lane's sums across
-// are its own part of the next product, and it ends with four pixels side by side in two rows.
+// A block marches down its columns, 16 source rows at a time. All its threads take those through the head,
+// into shared memory. A warp then sums its tiles of 16 target columns across, and keeps the rounded sums in a
+// ring. When the ring has all that 16 target rows read, it sums down. Rows and columns are numbered so that a
+// lane's sums across are its own part of the next product, and it ends with four pixels side by side in two
+// rows.
 template <class Program, class Config>
 struct Banded {
   using Source = Planes<Program, Config>;
@@ -11,12 +12,13 @@ struct Banded {
   // The bytes of a weight and of a sum across.
   static constexpr int limbs = Program::weight_bytes, parts = Program::clamps_between ? 1 : 2;
   // The channels whose sums the registers hold at once.
-  static constexpr int together = Config::together;
+  static constexpr int together = channels % 2 == 0 ? 2 : (channels == 3 ? 3 : 1);
 
   using Across = Weights<typename Program::X, limbs, true>;
   using Down = Weights<typename Program::Y, limbs, false>;
 
-  // A slot of a ring has 16 rows of sums across: for each channel, and each half of the columns, a block of each part.
+  // A slot of a ring has 16 rows of sums across: for each channel, and each half of the columns, a block of
+  // each part.
   static constexpr int channel_bytes = 2 * parts * 128, slot_bytes = channels * channel_bytes;
 
   // Sixteen columns of a warp, and this lane's places in shared memory for them.
@@ -64,7 +66,9 @@ struct Banded {
         }
       });
 #pragma unroll
-      for (int c = 0; c < together; ++c) keep(sums[c], args.u[Program::shift], tile.ring_to_store + slot * slot_bytes + (base + c) * channel_bytes);
+      for (int c = 0; c < together; ++c)
+        keep(sums[c], args.u[Program::shift],
+             tile.ring_to_store + slot * slot_bytes + (base + c) * channel_bytes);
     }
   }
 
@@ -82,7 +86,8 @@ struct Banded {
       if constexpr (parts == 1) {
         words[half][0] = saturated_bytes(rows);
       } else {
-        const u32 upper = __byte_perm(rows[0], rows[1], 0x5140), lower = __byte_perm(rows[2], rows[3], 0x5140);
+        const u32 upper = __byte_perm(rows[0], rows[1], 0x5140),
+                  lower = __byte_perm(rows[2], rows[3], 0x5140);
         words[half][0] = __byte_perm(upper, lower, 0x5410);
         words[half][1] = __byte_perm(upper, lower, 0x7632);
       }
@@ -91,30 +96,36 @@ struct Banded {
   }
 
   // Makes the pixels where a tile across meets one down, whose band starts in that slot.
-  INLINE void sum_down(const auto& args, const Tile& tile, int row_tile, typename Down::Band band, int first_slot) const {
-    constexpr int together = Program::Y::is_window ? 1 : Config::together;  // A window has fewer registers to spare.
+  INLINE void sum_down(const auto& args, const Tile& tile, int row_tile, typename Down::Band band,
+                       int first_slot) const {
+    constexpr int together =
+        Program::Y::is_window ? 1 : Banded::together;  // A window has fewer registers to spare.
     u32 totals[2][4][channels];
 #pragma unroll
     for (int base = 0; base < channels; base += together) {
       u32 sums[together][2][limbs + parts - 1][4] = {};
       int slot = first_slot + lane() / 8 % 2;
-      Down::each_step(weights_down + down.offset(row_tile), down.steps_in(band), [&](bool, int, const auto& weights) {
-        slot = min(u32(slot), u32(slot - slots));
+      Down::each_step(
+          weights_down + down.offset(row_tile), down.steps_in(band), [&](bool, int, const auto& weights) {
+            slot = min(u32(slot), u32(slot - slots));
 #pragma unroll
-        for (int c = 0; c < together; ++c) {
-          u32 words[4 * parts];  // For each half and each part, the upper rows' and the lower rows'.
+            for (int c = 0; c < together; ++c) {
+              u32 words[4 * parts];  // For each half and each part, the upper rows' and the lower rows'.
 #pragma unroll
-          for (int i = 0; i < parts; ++i) load_blocks(tile.ring_to_load + slot * slot_bytes + (base + c) * channel_bytes + 256 * i, words + 4 * i);
+              for (int i = 0; i < parts; ++i)
+                load_blocks(tile.ring_to_load + slot * slot_bytes + (base + c) * channel_bytes + 256 * i,
+                            words + 4 * i);
 #pragma unroll
-          for (int i = 0; i < 2 * limbs; ++i) {
-            const int half = i / limbs, l = i % limbs;
-            const u32* const own = words + 2 * parts * half;
-            multiply_add<false>(weights[l], own[0], own[1], sums[c][half][l], sums[c][half][l]);
-            if constexpr (parts == 2) multiply_add<true>(weights[l], own[2], own[3], sums[c][half][l + 1], sums[c][half][l + 1]);
-          }
-        }
-        slot += 2;
-      });
+              for (int i = 0; i < 2 * limbs; ++i) {
+                const int half = i / limbs, l = i % limbs;
+                const u32* const own = words + 2 * parts * half;
+                multiply_add<false>(weights[l], own[0], own[1], sums[c][half][l], sums[c][half][l]);
+                if constexpr (parts == 2)
+                  multiply_add<true>(weights[l], own[2], own[3], sums[c][half][l + 1], sums[c][half][l + 1]);
+              }
+            }
+            slot += 2;
+          });
 #pragma unroll
       for (int i = 0; i < 8 * together; ++i) {
         const int c = i / 8, row = i / 4 % 2, p = i % 4;
@@ -124,7 +135,8 @@ struct Banded {
       }
     }
 #pragma unroll
-    for (int row = 0; row < 2; ++row) finish_rows(args, tile.x, down.corner + 16 * row_tile + 8 * row, totals[row]);
+    for (int row = 0; row < 2; ++row)
+      finish_rows(args, tile.x, down.corner + 16 * row_tile + 8 * row, totals[row]);
   }
 
   template <class P>
@@ -136,13 +148,15 @@ struct Banded {
 #pragma unroll
     for (int p = 0; p < 4; ++p) {
       u32 out[Config::Outputs::samples];
-      Program::tail(args, totals[p], column_in(args.frame, x + 4 * t() + p), row_in(args.frame, y + g()), out);
+      Program::tail(args, totals[p], column_in(args.frame, x + 4 * t() + p), row_in(args.frame, y + g()),
+                    out);
       repack(writers, p, out);
     }
     writers.each([&](auto& writer, int plane, int) {
       plane += Config::Inputs::planes;
-      writer.finish(step_on(args.row(plane, y), x, writer.pixel_bytes), args.planes[plane].pitch, across.begin - x,
-                    across.end - x, down.end - y, shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
+      writer.finish(step_on(args.row(plane, y), x, writer.pixel_bytes), args.planes[plane].pitch,
+                    across.begin - x, across.end - x, down.end - y,
+                    shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
     });
   }
 
@@ -151,7 +165,8 @@ struct Banded {
     const int warp = __shfl_sync(~0u, int(threadIdx.x / 32), 0);
     Tile tiles[Config::tiles];
 #pragma unroll
-    for (int i = 0; i < Config::tiles; ++i) tiles[i] = tile_at(min(warp + i * warps, across.tiles() - 1), source.memory, rings);
+    for (int i = 0; i < Config::tiles; ++i)
+      tiles[i] = tile_at(min(warp + i * warps, across.tiles() - 1), source.memory, rings);
     const auto each_tile = [&](auto make) {
 #pragma unroll
       for (int i = 0; i < Config::tiles; ++i) {
@@ -172,7 +187,9 @@ struct Banded {
 #pragma unroll 1
       for (; band.end <= latest + 16; band = down.band(row_tile)) {
         const int first = slot - u32(latest - band.start) / 16;
-        each_tile([&](const Tile& tile) { sum_down(args, tile, row_tile, band, first < 0 ? first + slots : first); });
+        each_tile([&](const Tile& tile) {
+          sum_down(args, tile, row_tile, band, first < 0 ? first + slots : first);
+        });
         if (++row_tile == down.tiles()) return;
       }
     }
@@ -193,12 +210,14 @@ struct Banded {
     const Down down(args, memory, top, top, bottom, 1, (frame.slots + 1) / 2);
 
     const int source_bottom = Down::end_source(args, bottom - 1);
-    Source source(args, planes, across.origin, Across::first_source(args, begin), Across::end_source(args, right - 1));
+    Source source(args, planes, across.origin, Across::first_source(args, begin),
+                  Across::end_source(args, right - 1));
     source.start(args, down.origin, source_bottom);
     source.prefetch(args, down.origin + 16, source_bottom);
 
 #pragma unroll 1
-    for (u8* at = weights + 16 * threadIdx.x; at < memory; at += 16 * threads) *reinterpret_cast<uint4*>(at) = {};
+    for (u8* at = weights + 16 * threadIdx.x; at < memory; at += 16 * threads)
+      *reinterpret_cast<uint4*>(at) = {};
     __syncthreads();
     across.fill(args, threadIdx.x, threads);
     down.fill(args, threads - 1 - threadIdx.x, threads);

@@ -27,7 +27,7 @@ struct Frame {
   int rows;                      // How many target rows a march's warp makes, or a strip.
   union {
     int inner_begin;  // The first target column that a march's bands cover.
-    int chunks;  // Of 32 source columns, in a banded filter's shared memory.
+    int chunks;       // Of 32 source columns, in a banded filter's shared memory.
   };
   union {
     int inner_end;
@@ -188,7 +188,8 @@ INLINE u32 to_half(float v) {
   return pair >> 16;
 #endif
 }
-// Correctly rounded, up to 2^60. These are the steps of sqrtf without its branch, scaled past the small numbers that need it.
+// Correctly rounded, up to 2^60. These are the steps of sqrtf without its branch, scaled past the small
+// numbers that need it.
 INLINE float bounded_sqrt(float v) {
   const float scaled = v * 0x1p64f;
   float inverse = scaled + 0x1p-120f;

@@ -27,7 +27,8 @@ struct ClippedWriter : LaneWriter<P, Pixels> {
         const int column = share * Pixels + at / P::pixel_bytes;
         if (column >= begin && column < end) store<grain>(own + at, run);
 #pragma unroll
-        for (int i = 0; i < words; ++i) run[i] = grain == 4 ? run[i + 1] : __funnelshift_r(run[i], run[i + 1], 8 * grain);
+        for (int i = 0; i < words; ++i)
+          run[i] = grain == 4 ? run[i + 1] : __funnelshift_r(run[i], run[i + 1], 8 * grain);
       }
     } else if constexpr (P::staged) {
       constexpr int chunks = Lanes * bytes / 16;  // To a row.

@@ -1,7 +1,7 @@
 // A resize of floats whose outputs have at most four taps each way, as when it enlarges.
 //
-// First a thread marches down one source column, with the latest sources in registers, and leaves the sums for the block's
-// rows in shared memory. Then it takes target columns, and sums across.
+// First a thread marches down one source column, with the latest sources in registers, and leaves the sums
+// for the block's rows in shared memory. Then it takes target columns, and sums across.
 
 // The taps of one output. Those that it lacks weigh 0.
 struct alignas(16) ShortTaps {
@@ -15,7 +15,8 @@ struct alignas(16) ShortTaps {
     ShortTaps taps;
     float total = 0;
 #pragma unroll
-    for (int k = 0; k < most; ++k) total += taps.weights[k] = k < reach.count ? as_float(Axis::weight(args, output, k)) : 0;
+    for (int k = 0; k < most; ++k)
+      total += taps.weights[k] = k < reach.count ? as_float(Axis::weight(args, output, k)) : 0;
     taps.scale = Axis::finish(1.f, total);
     taps.first = reach.first;
     return taps;
@@ -61,11 +62,14 @@ struct EnlargeFloats {
     int next = shared.down[0].first;
 #pragma unroll 4
     for (int source = next + 1; source < end; ++source)
-      Config::Inputs::each_size([&](int plane, int bytes) { prefetch(step_on(args.row(plane, row(source)), x, bytes)); });
+      Config::Inputs::each_size(
+          [&](int plane, int bytes) { prefetch(step_on(args.row(plane, row(source)), x, bytes)); });
 
     typename Config::Inputs::template With<Reader> readers;
     const auto fetch = [&] {
-      readers.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, row(next)), x, reader.pixel_bytes)); });
+      readers.each([&](auto& reader, int plane, int) {
+        reader.fetch(step_on(args.row(plane, row(next)), x, reader.pixel_bytes));
+      });
     };
     fetch();
     Pixel latest[taps] = {};
@@ -88,7 +92,8 @@ struct EnlargeFloats {
     }
   }
 
-  INLINE static void sum_across(const auto& args, const Shared& shared, int x, int origin, int top, int height) {
+  INLINE static void sum_across(const auto& args, const Shared& shared, int x, int origin, int top,
+                                int height) {
     const ShortTaps across = ShortTaps::of<X>(args, x);
     int columns[taps];
 #pragma unroll
@@ -111,7 +116,8 @@ struct EnlargeFloats {
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
     const int left = frame.left + blockIdx.x * frame.columns, right = min(left + frame.columns, frame.right);
-    const int top = frame.top + (frame.first_block_row + blockIdx.y) * rows, height = min(frame.bottom - top, rows);
+    const int top = frame.top + (frame.first_block_row + blockIdx.y) * rows,
+              height = min(frame.bottom - top, rows);
     if (left >= right || height <= 0) return;
 
     Shared& shared = *reinterpret_cast<Shared*>(shared_memory());
@@ -122,6 +128,7 @@ struct EnlargeFloats {
     if (origin + int(threadIdx.x) <= last) sum_down(args, shared, origin + threadIdx.x, height);
     __syncthreads();
 #pragma unroll 1
-    for (int x = left + threadIdx.x; x < right; x += threads) sum_across(args, shared, x, origin, top, height);
+    for (int x = left + threadIdx.x; x < right; x += threads)
+      sum_across(args, shared, x, origin, top, height);
   }
 };

@@ -11,11 +11,12 @@
 
 template <bool Signed>
 INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums, const u32* before) {
-#define MMA(types)                                                           \
-  asm("mma.sync.aligned.m16n8k32.row.col.s32." types                         \
-      ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};" \
-      : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])           \
-      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right0), "r"(right1), "r"(before[0]), "r"(before[1]), "r"(before[2]), "r"(before[3]))
+#define MMA(types)                                                                                        \
+  asm("mma.sync.aligned.m16n8k32.row.col.s32." types                                                      \
+      ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"                          \
+      : "=r"(sums[0]), "=r"(sums[1]), "=r"(sums[2]), "=r"(sums[3])                                        \
+      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right0), "r"(right1), "r"(before[0]), \
+        "r"(before[1]), "r"(before[2]), "r"(before[3]))
   if constexpr (Signed) MMA("s8.s8");
   if constexpr (!Signed) MMA("s8.u8");
 }
@@ -77,28 +78,36 @@ INLINE void multiply_add(const u32* left, u32 right0, u32 right1, u32* sums, con
 
 // Shared memory in blocks of 128 bytes, which have a word for each lane.
 //
-// `store_blocks` fills `Count` in a row. `load_blocks` takes two from an upper place and two from a lower one by turns,
-// straight into the registers that a product needs. Lanes 8 to 15 and 24 to 31 name the lower place. Each lane adds its
-// own `_offset` to the place.
+// `store_blocks` fills `Count` in a row. `load_blocks` takes two from an upper place and two from a lower one
+// by turns, straight into the registers that a product needs. Lanes 8 to 15 and 24 to 31 name the lower
+// place. Each lane adds its own `_offset` to the place.
 #if __CUDA_ARCH__ >= 900
 
 template <int Count>
-INLINE int store_blocks_offset() { return lane() % (8 * Count) * 16; }
+INLINE int store_blocks_offset() {
+  return lane() % (8 * Count) * 16;
+}
 
 template <int Count>
 INLINE void store_blocks(u32 place, const u32* words) {
   const u32 at = u32(__cvta_generic_to_shared(shared_memory())) + place;
   if constexpr (Count == 2) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};" ::"r"(at), "r"(words[0]), "r"(words[1]) : "memory");
+    asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};" ::"r"(at), "r"(words[0]),
+                 "r"(words[1])
+                 : "memory");
   } else {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(at), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]) : "memory");
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(at), "r"(words[0]),
+                 "r"(words[1]), "r"(words[2]), "r"(words[3])
+                 : "memory");
   }
 }
 
 #else
 
 template <int Count>
-INLINE int store_blocks_offset() { return 4 * lane(); }
+INLINE int store_blocks_offset() {
+  return 4 * lane();
+}
 
 template <int Count>
 INLINE void store_blocks(u32 place, const u32* words) {
@@ -114,7 +123,9 @@ INLINE void load_blocks(u32 place, u32* words) {
 #if __CUDA_ARCH__ >= 750
   const u32 at = u32(__cvta_generic_to_shared(shared_memory())) + place;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) : "r"(at) : "memory");
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(at)
+               : "memory");
 #else
   const int starts[2] = {__shfl_sync(~0u, int(place), 0), __shfl_sync(~0u, int(place), 8)};
 #pragma unroll

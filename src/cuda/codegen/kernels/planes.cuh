@@ -1,7 +1,7 @@
 // Takes 16 source rows through a head that yields bytes, into a plane of shared memory for each channel.
 //
-// Planes lie in chunks of 32 columns, which have 16 lines for each channel. Lines 0 to 7 are rows 0, 1, 4, 5, 8, 9,
-// 12 and 13, and the other eight the rows between those.
+// Planes lie in chunks of 32 columns, which have 16 lines for each channel. Lines 0 to 7 are rows 0, 1, 4, 5,
+// 8, 9, 12 and 13, and the other eight the rows between those.
 template <class Program, class Config>
 struct Planes {
   using X = typename Program::X;
@@ -19,26 +19,30 @@ struct Planes {
   using EdgeReaders = typename Config::Inputs::template With<PixelReader>;
 
   // The most columns that a block loads, if that is known.
-  static constexpr int widest_span = X::is_window ? 1 << 30 : Config::threads / 2 * Config::tiles * X::step + X::count + pixels - 1;
+  static constexpr int widest_span =
+      X::is_window ? 1 << 30 : Config::threads / 2 * Config::tiles * X::step + X::count + pixels - 1;
   // Columns beyond the image's edge are copied within shared memory, unless their sources lie far away.
   static constexpr bool mirrors = !X::is_window && X::edge != wrap;
 
-  INLINE static int place(int line, u32 column) { return column / 32 * chunk_bytes + line * 32 + column % 32; }
+  INLINE static int place(int line, u32 column) {
+    return column / 32 * chunk_bytes + line * 32 + column % 32;
+  }
 
   u8* memory;
   int origin, left, right;      // The column that comes first in memory, and those that are needed.
   int begin, end;               // Those of them to load.
   int inner_left, inner_right;  // Between these, a lane loads its pixels as whole words.
   bool has_edges;
-  int runs;                     // Of this lane, in a row.
-  u32 own;                      // Where its first run goes.
+  int runs;                                            // Of this lane, in a row.
+  u32 own;                                             // Where its first run goes.
   const u8* origins[most(Config::Inputs::planes, 1)];  // Where that is in row 0.
   int row = opaque(line() % 8 / 2 * 4 + line() / 8 * 2 + line() % 2);
-  int y;                        // The row that this thread has under way.
+  int y;  // The row that this thread has under way.
   Readers readers[depth];
   EdgeReaders edge;
 
-  INLINE Planes(const auto& args, u8* memory, int origin, int left, int right) : memory(memory), origin(origin), left(left), right(right) {
+  INLINE Planes(const auto& args, u8* memory, int origin, int left, int right)
+      : memory(memory), origin(origin), left(left), right(right) {
     const int width = args.frame.width;
     begin = mirrors ? max(left, 0) : left;
     end = mirrors ? min(right + (left < 0 && X::count % 2 == 0), width) : right;
@@ -48,7 +52,9 @@ struct Planes {
     has_edges = left < inner_left || max(right, end) > inner_right;
     runs = opaque(u32(inner_right - first_column() + stride - 1) / stride);
     own = opaque(memory - shared_memory() + place(line(), first_column() - origin));
-    Config::Inputs::each_size([&](int plane, int bytes) { origins[plane] = opaque(step_on(args.row(plane, 0), first_column(), bytes)); });
+    Config::Inputs::each_size([&](int plane, int bytes) {
+      origins[plane] = opaque(step_on(args.row(plane, 0), first_column(), bytes));
+    });
   }
 
   INLINE static int line() { return threadIdx.x / lanes; }
@@ -59,7 +65,9 @@ struct Planes {
   INLINE int edges_before() const { return max(min(inner_left, end) - begin, 0); }
   INLINE int edges() const { return edges_before() + max(end - inner_right, 0); }
   INLINE int edge_column(int i) const { return i < edges_before() ? begin + i : end - (edges() - i); }
-  INLINE int source_of(const auto& args, int column) const { return X::edge == wrap ? X::source(column, args.frame.width) : column; }
+  INLINE int source_of(const auto& args, int column) const {
+    return X::edge == wrap ? X::source(column, args.frame.width) : column;
+  }
 
   // Sample `first` of each of four pixels, from the words of a reader that start at `word`.
   INLINE static u32 four_of(const auto& reader, int word, int first) {
@@ -77,7 +85,8 @@ struct Planes {
     return result;
   }
 
-  // A word for each channel, from four of the readers' pixels. The compiler would not see through a mere choice of bytes.
+  // A word for each channel, from four of the readers' pixels. The compiler would not see through a mere
+  // choice of bytes.
   INLINE void convert(const auto& args, Readers& readers, int first, int x, u32* words) const {
     if constexpr (Program::picks >= 0) {
       readers.each([&](auto& reader, int, int first_sample) {
@@ -107,7 +116,8 @@ struct Planes {
 #pragma unroll
     for (int d = 0; d < depth; ++d) {
       readers[d].each([&](auto& reader, int plane, int) {
-        const u8* const from = origins[plane] + u32(y) * args.planes[plane].pitch + u32(first * stride * reader.pixel_bytes);
+        const u8* const from =
+            origins[plane] + u32(y) * args.planes[plane].pitch + u32(first * stride * reader.pixel_bytes);
         if (first + d < runs) reader.fetch(from + d * stride * reader.pixel_bytes);
       });
     }
@@ -115,10 +125,13 @@ struct Planes {
 
   INLINE void fetch_edge(const auto& args, int i) {
     const int x = source_of(args, edge_column(i));
-    edge.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, y), x, reader.pixel_bytes)); });
+    edge.each([&](auto& reader, int plane, int) {
+      reader.fetch(step_on(args.row(plane, y), x, reader.pixel_bytes));
+    });
   }
 
-  // Starts the first loads of the rows from `top` on. Those from `bottom` on need not exist, and repeat the last.
+  // Starts the first loads of the rows from `top` on. Those from `bottom` on need not exist, and repeat the
+  // last.
   INLINE void start(const auto& args, int top, int bottom) {
     y = min(top + row, bottom - 1);
     if (!Y::is_window && u32(y) >= args.frame.height) y = Y::source(y, args.frame.height);
@@ -131,8 +144,11 @@ struct Planes {
   // Starts such rows on their way to the L2 cache, a line of it for each lane.
   INLINE void prefetch(const auto& args, int top, int bottom) const {
     Config::Inputs::each_size([&](int plane, int bytes) {
-      const u8* const start = origins[plane] + u32(top + row) * args.planes[plane].pitch + share() * (128 - pixels * bytes);
-      if (u32(top + row) < min(bottom, args.frame.height) && 128 * share() < (inner_right - inner_left) * bytes) ::prefetch(start);
+      const u8* const start =
+          origins[plane] + u32(top + row) * args.planes[plane].pitch + share() * (128 - pixels * bytes);
+      if (u32(top + row) < min(bottom, args.frame.height) &&
+          128 * share() < (inner_right - inner_left) * bytes)
+        ::prefetch(start);
     });
   }
 
@@ -143,7 +159,8 @@ struct Planes {
       if (first + d >= runs) return;
       u32 words[pixels / 4][channels];
 #pragma unroll
-      for (int i = 0; i < pixels / 4; ++i) convert(args, readers[d], 4 * i, first_column() + (first + d) * stride, words[i]);
+      for (int i = 0; i < pixels / 4; ++i)
+        convert(args, readers[d], 4 * i, first_column() + (first + d) * stride, words[i]);
 #pragma unroll
       for (int c = 0; c < channels; ++c) {
         u32 run[pixels / 4];
@@ -163,24 +180,31 @@ struct Planes {
       unpack(edge, 0, in);
       Program::head(args, in, source_of(args, edge_column(i)), y, out);
 #pragma unroll
-      for (int c = 0; c < channels; ++c) memory[place(line(), edge_column(i) - origin) + 512 * c] = u8(out[c] & mask);
+      for (int c = 0; c < channels; ++c)
+        memory[place(line(), edge_column(i) - origin) + 512 * c] = u8(out[c] & mask);
     }
   }
 
   // A warp does that for the lines that it has loaded.
   INLINE void mirror(int width) const {
     constexpr int lines = 32 / lanes;
-    const int before = max(-left, 0), outside = before + max(right - width, 0), first = threadIdx.x / 32 * lines;
+    const int before = max(-left, 0), outside = before + max(right - width, 0),
+              first = threadIdx.x / 32 * lines;
     __syncwarp();
 #pragma unroll 1
     for (int i = lane(); i < outside; i += 32) {
       const int column = i < before ? left + i : right - (outside - i);
-      const u8* const from = memory + place(first, (width > X::count ? X::nearby_source(column, width) : X::source(column, width)) - origin);
+      const u8* const from =
+          memory +
+          place(first,
+                (width > X::count ? X::nearby_source(column, width) : X::source(column, width)) - origin);
       u8 bytes[lines * channels];
 #pragma unroll
-      for (int j = 0; j < lines * channels; ++j) bytes[j] = X::edge == constant ? 0 : from[j % lines * 32 + j / lines * 512];
+      for (int j = 0; j < lines * channels; ++j)
+        bytes[j] = X::edge == constant ? 0 : from[j % lines * 32 + j / lines * 512];
 #pragma unroll
-      for (int j = 0; j < lines * channels; ++j) memory[place(first, column - origin) + j % lines * 32 + j / lines * 512] = bytes[j];
+      for (int j = 0; j < lines * channels; ++j)
+        memory[place(first, column - origin) + j % lines * 32 + j / lines * 512] = bytes[j];
     }
   }
 

@@ -1,7 +1,8 @@
 // Ports, and how one lane moves its own pixels between a port and its registers.
 
 // A plane of memory as one kernel sees it. Alignment divides the address of every row.
-// A staged port goes through shared memory. One that saturates is given integers, and clamps them to bytes itself.
+// A staged port goes through shared memory. One that saturates is given integers, and clamps them to bytes
+// itself.
 template <int SampleBytes, int Samples, int Alignment, bool Staged = false, bool Saturates = false>
 struct Port {
   static constexpr int sample_bytes = SampleBytes, samples = Samples, pixel_bytes = SampleBytes * Samples;
@@ -203,12 +204,13 @@ INLINE void repack(auto& writers, int p, const u32* out) {
 template <class P>
 INLINE const u8* pixel_at(const auto& args, int plane, u32 x, u32 y) {
   constexpr bool far_apart = P::alignment == 0;
-  const u8* const row = far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
+  const u8* const row =
+      far_apart ? args.row(plane, y) : step_on(args.row(plane, 0), y, args.planes[plane].pitch);
   return step_on(row, x, P::pixel_bytes);
 }
 
-// Sample number `sample` from the pixel at (x, y) on, as a plain number. The compiler merges the loads for one
-// pixel's samples.
+// Sample number `sample` from the pixel at (x, y) on, as a plain number. The compiler merges the loads for
+// one pixel's samples.
 template <class P>
 INLINE u32 gather(const auto& args, int plane, u32 x, u32 y, int sample) {
   constexpr int access = widest(P::pixel_bytes, most(P::alignment, 1)), held = least(access, 4);

@@ -1,28 +1,6 @@
-// Like `gather`, in a run of `Pixels` that the program loads. Where that takes fewer loads, it reads the aligned words
-// that hold them, and so up to 3 bytes on either side.
-template <class P, int Pixels>
-INLINE u32 gather_in_run(const auto& args, int plane, u32 x, u32 y, int sample) {
-  constexpr int bytes = Pixels * P::pixel_bytes, last = (bytes + 2) / 4;
-  if constexpr (last + 1 >= bytes / widest(P::pixel_bytes, most(P::alignment, 1))) {
-    return gather<P>(args, plane, x, y, sample);
-  } else {
-    const u8* const start = pixel_at<P>(args, plane, x, y);
-    const u32 skew = u32(reinterpret_cast<i64>(start)) & 3;
-    const auto word = [&](int i) {
-      u32 bits = 0;
-      if (i <= last) load<4, true>(start - skew + (i < last ? 4 * i : (skew + bytes - 1) & -4), &bits);
-      return bits;
-    };
-    const int at = sample * P::sample_bytes;
-    const u32 own = __funnelshift_r(word(at / 4), word(at / 4 + 1), 8 * skew);
-    if constexpr (P::sample_bytes == 4) return own;
-    return __byte_perm(own, 0, P::sample_bytes == 1 ? 0x4440 + at % 4 : 0x4410 + 0x11 * (at % 4));
-  }
-}
-
-// A kernel whose loads do not follow its rows, as under a turn, a warp or a table of colours. A warp makes a patch of pixels that
-// load from few cache lines, such as a column under a quarter turn. The block gathers its
-// pixels in shared memory, and then stores them row by row. Its planes start at the first pixel that it
+// A kernel whose loads do not follow its rows, as under a turn, a warp or a table of colours. A warp makes a
+// patch of pixels that load from few cache lines, such as a column under a quarter turn. The block gathers
+// its pixels in shared memory, and then stores them row by row. Its planes start at the first pixel that it
 // makes.
 template <class Program, class Config>
 struct Square {
@@ -50,7 +28,9 @@ struct Square {
       column = min(int(blockIdx.x) * columns + column, frame.width - 1);
       row = min(int(frame.first_block_row + blockIdx.y) * rows + row, frame.height - 1);
       typename Config::Inputs::template With<Reader> readers;
-      readers.each([&](auto& reader, int plane, int) { reader.fetch(step_on(args.row(plane, row), column, reader.pixel_bytes)); });
+      readers.each([&](auto& reader, int plane, int) {
+        reader.fetch(step_on(args.row(plane, row), column, reader.pixel_bytes));
+      });
       unpack(readers, 0, in);
       x = frame.left + column, y = frame.top + row;
     }
@@ -81,7 +61,8 @@ struct Square {
     }
     if (!are_inside) return false;
 #pragma unroll
-    for (int d = 0; d < Config::depth; ++d) Program::interior(args, pixels[d].in, pixels[d].x, pixels[d].y, out[d]);
+    for (int d = 0; d < Config::depth; ++d)
+      Program::interior(args, pixels[d].in, pixels[d].x, pixels[d].y, out[d]);
 #pragma unroll
     for (int d = 0; d < Config::depth; ++d) keep(column + d * patch_columns, row, out[d]);
     return true;

@@ -77,8 +77,8 @@ struct Stencil {
   INLINE static bool is_inside(const Frame& frame, int left, int top) {
     constexpr int margin = C::alignment < 4 ? 3 : 0;
     const i64 origin = i64(left) * C::pixel_bytes - C::before;
-    return origin >= margin && origin + C::pitch + margin <= i64(frame.width) * C::pixel_bytes && top >= Y::anchor &&
-           top + rows <= frame.bottom && top - Y::anchor + C::rows <= frame.height;
+    return origin >= margin && origin + C::pitch + margin <= i64(frame.width) * C::pixel_bytes &&
+           top >= Y::anchor && top + rows <= frame.bottom && top - Y::anchor + C::rows <= frame.height;
   }
 
   template <class C>
@@ -102,7 +102,8 @@ struct Stencil {
 
   // For the target pixels from (left, top) up to (right, bottom).
   template <class C>
-  INLINE static void copy_at_edge(const auto& args, int plane, int left, int top, int right, int bottom, u8* to) {
+  INLINE static void copy_at_edge(const auto& args, int plane, int left, int top, int right, int bottom,
+                                  u8* to) {
     constexpr int margin = C::alignment < 4 ? 3 : 0, bytes = C::pixel_bytes,
                   depth = least(ceil_div(C::chunks * C::rows, threads), 6);
     const int width = args.frame.width, needed_rows = bottom - top + Y::count - 1;
@@ -115,7 +116,8 @@ struct Stencil {
     const int begin = C::before - X::anchor * bytes,
               end = C::before + (right - left + X::count - 1 - X::anchor) * bytes;
     const int inner_begin = int(min(max(margin - origin + 15, 0ll), i64(end + 15))) & -16;
-    const int inner_end = int(max(min(i64(end + 15), i64(width) * bytes - margin - origin), i64(inner_begin))) & -16;
+    const int inner_end =
+        int(max(min(i64(end + 15), i64(width) * bytes - margin - origin), i64(inner_begin))) & -16;
 
 #pragma unroll 2
     for (u32 i = threadIdx.x; i < needed_rows * C::chunks; i += threads) {
@@ -146,7 +148,8 @@ struct Stencil {
     typename Program::Neighbors neighbors;
     typename Config::Inputs::template With<CopyOf> copies;
     copies.each([&]<class C>(C, int plane, int) {
-      is_inside<C>(frame, left, top) ? copy_inside<C>(args, plane, left, top, memory) : copy_at_edge<C>(args, plane, left, top, right, bottom, memory);
+      is_inside<C>(frame, left, top) ? copy_inside<C>(args, plane, left, top, memory)
+                                     : copy_at_edge<C>(args, plane, left, top, right, bottom, memory);
       neighbors.starts[plane] = memory + (Y::anchor + threadIdx.x / 32 * lane_rows) * C::pitch + C::before +
                                 lane() * pixels * C::pixel_bytes;
       memory += C::size;
@@ -166,7 +169,8 @@ struct Stencil {
         writers.each([&](auto& writer, int plane, int) {
           plane += Config::Inputs::planes;
           writer.finish(step_on(args.row(plane, y + r), left, writer.pixel_bytes), 0, frame.left - left,
-                        right - left, bottom - y - r, shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
+                        right - left, bottom - y - r,
+                        shared_memory() + threadIdx.x / 32 * Config::stage_bytes);
         });
       }
       copies.each(

@@ -1,4 +1,5 @@
-// Builds tables of taps, as ir::TapTable does on the host. A thread makes a row. This is the only kernel that uses double.
+// Builds tables of taps, as ir::TapTable does on the host. A thread makes a row. This is the only kernel that
+// uses double.
 
 struct TableJob {
   u32* words;
@@ -30,6 +31,7 @@ extern "C" __global__ void pixfuse_tap_tables(const GRID_CONSTANT TableJobs jobs
     u32* const row = job.words + i64(output) * columns;
     row[0] = int(taps.first), row[1] = count;
 #pragma unroll 1
-    for (int k = 0; k < columns - 2; ++k) row[2 + k] = k < count && total != 0 ? weight_bits(weight(k) / total) : 0;
+    for (int k = 0; k < columns - 2; ++k)
+      row[2 + k] = k < count && total != 0 ? weight_bits(weight(k) / total) : 0;
   }
 }

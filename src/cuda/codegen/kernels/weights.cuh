@@ -1,7 +1,7 @@
 // The whole weights of one axis of a filter, in shared memory as the left matrices of `multiply_add`.
 //
-// Each tile of 16 outputs has a band of sources, which goes in steps of 32. A step has a matrix for each limb, which
-// is a signed byte of the weights. Fixed taps have one band for all tiles.
+// Each tile of 16 outputs has a band of sources, which goes in steps of 32. A step has a matrix for each
+// limb, which is a signed byte of the weights. Fixed taps have one band for all tiles.
 template <class Axis, int Limbs, bool Across>
 struct Weights {
   static constexpr int step_bytes = Limbs * 512, alignment = Across ? 8 : 16;
@@ -21,7 +21,9 @@ struct Weights {
   INLINE static int inside(const auto& args, int source) {
     return Axis::is_window ? Axis::source(source, Across ? args.frame.width : args.frame.height) : source;
   }
-  INLINE static int first_source(const auto& args, int output) { return inside(args, Axis::reach(args, output).first); }
+  INLINE static int first_source(const auto& args, int output) {
+    return inside(args, Axis::reach(args, output).first);
+  }
   INLINE static int end_source(const auto& args, int output) {
     return inside(args, Axis::reach(args, output).first + Axis::most_taps(args) - 1) + 1;
   }
@@ -31,7 +33,9 @@ struct Weights {
       : matrices(memory), corner(corner), begin(begin), end(end) {
     origin = first_source(args, Axis::is_window ? begin : corner) & -grain;
     skipped = -Axis::anchor & (grain - 1) & -alignment;
-    steps = Axis::is_window ? most_steps : ceil_div((-Axis::anchor & (grain - 1)) - skipped + 15 * Axis::step + Axis::count, 32);
+    steps = Axis::is_window
+                ? most_steps
+                : ceil_div((-Axis::anchor & (grain - 1)) - skipped + 15 * Axis::step + Axis::count, 32);
     bands = reinterpret_cast<Band*>(memory + bytes());
     memory += bytes() + (Axis::is_window ? 16 * ceil_div(tiles(), 2) : 0);
   }
@@ -46,7 +50,8 @@ struct Weights {
 
   // See matrix.cuh. Across, a lane has eight sources side by side, and its outputs are two apart.
   INLINE static void put(u8* band, u32 output, u32 source, u32 weight) {
-    const u32 g = Across ? output / 4 * 2 + output % 2 : output % 8, lower = Across ? output / 2 % 2 : output / 8;
+    const u32 g = Across ? output / 4 * 2 + output % 2 : output % 8,
+              lower = Across ? output / 2 % 2 : output / 8;
     const u32 t = source / (Across ? 8 : 4) % 4, later = source / (Across ? 4 : 16) % 2;
     u8* const to = band + source / 32 * step_bytes + (4 * g + t) * 16 + (2 * later + lower) * 4 + source % 4;
     constexpr u32 halves = 0x808080 >> 8 * (4 - Limbs);
@@ -75,21 +80,26 @@ struct Weights {
     } else {
 #pragma unroll 1
       for (int k = thread / 16; k < Axis::count; k += threads / 16)
-        put(matrices, thread % 16, first_source(args, corner + thread % 16) - origin - skipped + k, Axis::weight(args, 0, k));
+        put(matrices, thread % 16, first_source(args, corner + thread % 16) - origin - skipped + k,
+            Axis::weight(args, 0, k));
     }
   }
 
   // Where in shared memory this lane has its words of a tile's matrices.
   INLINE u32 place(int tile) const { return matrices - shared_memory() + offset(tile) + 16 * lane(); }
   INLINE u32 offset(int tile) const { return Axis::is_window ? tile * steps * step_bytes : 0; }
-  INLINE int steps_in(Band band) const { return Axis::is_window ? u32(band.end - band.start + 31) / 32 : steps; }
+  INLINE int steps_in(Band band) const {
+    return Axis::is_window ? u32(band.end - band.start + 31) / 32 : steps;
+  }
 
-  // Gives `multiply` each step at such a place: whether it is the first, its number, and this lane's words of each limb.
+  // Gives `multiply` each step at such a place: whether it is the first, its number, and this lane's words of
+  // each limb.
   INLINE static void each_step(u32 place, int steps, auto multiply) {
     const auto take = [&](bool is_first, int step) {
       u32 words[Limbs][4];
 #pragma unroll
-      for (int l = 0; l < Limbs; ++l) load<16>(shared_memory() + place + step * step_bytes + 512 * l, words[l]);
+      for (int l = 0; l < Limbs; ++l)
+        load<16>(shared_memory() + place + step * step_bytes + 512 * l, words[l]);
       multiply(is_first, step, words);
     };
     take(true, 0);

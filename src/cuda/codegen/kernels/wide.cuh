@@ -1,6 +1,6 @@
-// A filter of floats with many fixed taps. A thread makes a line of sums at once, in registers, so each value that it
-// loads serves them all. First it sums one source column down to the block's rows. Then it sums a part of one of
-// those rows across shared memory.
+// A filter of floats with many fixed taps. A thread makes a line of sums at once, in registers, so each value
+// that it loads serves them all. First it sums one source column down to the block's rows. Then it sums a
+// part of one of those rows across shared memory.
 template <class Program, class Config>
 struct Wide {
   using X = typename Program::X;
@@ -17,8 +17,8 @@ struct Wide {
     return reinterpret_cast<float*>(shared_memory()) + (channel * line + row) * pitch + column;
   }
 
-  // Sum i takes the sources from i on. `take` gives the values of a source, given its place in its group of `depth`.
-  // Only the groups at the ends miss some sums, and those are unrolled.
+  // Sum i takes the sources from i on. `take` gives the values of a source, given its place in its group of
+  // `depth`. Only the groups at the ends miss some sums, and those are unrolled.
   template <class Axis>
   INLINE static void sum_line(const auto& u, float (*sums)[channels], auto take) {
     constexpr int sources = line + Axis::count - 1;
@@ -47,14 +47,18 @@ struct Wide {
     for (int source = end; source < sources; ++source) add(source, source % depth, false);
   }
 
-  // `rows` has the source row to load for each tap. A row's registers take a later one as soon as they are unpacked.
+  // `rows` has the source row to load for each tap. A row's registers take a later one as soon as they are
+  // unpacked.
   INLINE static void sum_down(const auto& args, int column, int top, const int* rows) {
     const int x = X::source(column, args.frame.width);
     const u8* origins[most(Config::Inputs::planes, 1)];
-    Config::Inputs::each_size([&](int plane, int bytes) { origins[plane] = step_on(args.row(plane, 0), x, bytes); });
+    Config::Inputs::each_size(
+        [&](int plane, int bytes) { origins[plane] = step_on(args.row(plane, 0), x, bytes); });
     Readers readers[depth];
     const auto start = [&](int source, int d) {
-      readers[d].each([&](auto& reader, int plane, int) { reader.fetch(step_on(origins[plane], rows[source], args.planes[plane].pitch)); });
+      readers[d].each([&](auto& reader, int plane, int) {
+        reader.fetch(step_on(origins[plane], rows[source], args.planes[plane].pitch));
+      });
     };
 #pragma unroll
     for (int d = 0; d < depth; ++d) start(d, d);
@@ -88,13 +92,15 @@ struct Wide {
     __syncthreads();
     if (first >= width) return;
 #pragma unroll
-    for (int i = 0; i < line * channels; ++i) *place(row, first + i / channels, i % channels) = sums[i / channels][i % channels];
+    for (int i = 0; i < line * channels; ++i)
+      *place(row, first + i / channels, i % channels) = sums[i / channels][i % channels];
   }
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
     const int left = frame.left + blockIdx.x * columns, width = min(frame.right - left, columns);
-    const int top = frame.top + (frame.first_block_row + blockIdx.y) * line, height = min(frame.bottom - top, line);
+    const int top = frame.top + (frame.first_block_row + blockIdx.y) * line,
+              height = min(frame.bottom - top, line);
     if (width <= 0 || height <= 0) return;
 
     // Sources past those that the block needs may not exist, and repeat the last.
