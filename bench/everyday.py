@@ -18,14 +18,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pixfuse as pf
 import torch
 from gpu_jobs import copy_microseconds, microseconds, picture, sets_for
 
 NORMALIZE = "normalize(mean=[0.485, 0.456, 0.406], std=[0.229, 0.224, 0.225]) | to(f16, planar)"
-EVALUATE = f"resize(shorter=256, filter=linear, like=pillow, round=down) | center_crop(224, round=even) | {NORMALIZE}"
+EVALUATE = (
+    "resize(shorter=256, filter=linear, like=pillow, round=down) | center_crop(224, round=even) | "
+    + NORMALIZE
+)
 BILATERAL = """map {
   vec3 sum = vec3(0);
   float total = 0;
@@ -42,7 +45,7 @@ BILATERAL = """map {
 COS, SIN = math.cos(math.pi / 6), math.sin(math.pi / 6)
 TURN = [[COS, SIN, 1920 * (1 - COS) - 1080 * SIN], [-SIN, COS, 1080 * (1 - COS) + 1920 * SIN]]
 
-Images = torch.Tensor | list[torch.Tensor]
+Images: TypeAlias = torch.Tensor | list[torch.Tensor]
 Peer = Callable[[Any, Any, Any], object]  # Given the module cvcuda, the target and the source.
 
 

@@ -27,7 +27,7 @@ def sets_for(moved: int) -> int:
 
 
 def microseconds(calls: Sequence[Call]) -> tuple[float, float]:
-    """Of one call, on the GPU and on the host. They queue behind a wait, so the GPU never waits for the host."""
+    """Of one call, on the GPU and on the host. They queue behind a wait, which keeps the GPU fed."""
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     for call in calls:
         call()

@@ -49,7 +49,7 @@ def bytes_moved(pipeline: pf.Pipeline, image: torch.Tensor) -> int | None:
     """None if the op does not take that format."""
     with contextlib.suppress(pf.PipelineError):
         written = sum(result.nbytes for result in call_on(pipeline, image, image)())
-        return written + image.nbytes * (len(pipeline.inputs) + takes_input(pipeline))
+        return int(written + image.nbytes * (len(pipeline.inputs) + takes_input(pipeline)))
     return None
 
 
@@ -87,9 +87,8 @@ def main() -> None:
         rows = measure(arguments.patterns, Path(folder))
     print(f"{'x copy':>7}{'microseconds':>14}  {'format':12}pipeline")
     for row in rows:
-        print(
-            f"{row['pixfuse'] / row['copy']:7.2f}{row['pixfuse']:14.1f}  {row['format']:12}{row['pipeline'][:50]}"
-        )
+        time, text = row["pixfuse"], row["pipeline"]
+        print(f"{time / row['copy']:7.2f}{time:14.1f}  {row['format']:12}{text[:50]}")
     if arguments.json:
         arguments.json.write_text(
             json.dumps({"description": torch.cuda.get_device_name(), "rows": rows}, indent=1)

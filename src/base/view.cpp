@@ -201,6 +201,9 @@ BasicView<Void> BasicView<Void>::crop(int x, int y, int box_width, int box_heigh
   box.data = advance(data, y * box.pitch + std::ptrdiff_t{x} * format.pixel_bytes());
   box.width = box_width;
   box.height = box_height;
+  // A matrix that is guessed from the size has to stay the frame's.
+  if (const YuvMatrix matrix = settle_tags(shape()).matrix; settle_tags(box.shape()).matrix != matrix)
+    box.format.matrix = matrix;
   return box;
 }
 

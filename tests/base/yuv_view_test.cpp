@@ -110,6 +110,16 @@ TEST(YuvView, PlanesWithAddressesOfTheirOwnAreDenseBatchesUnlessTold) {
   EXPECT_THAT(layout(view.item(2), 1), FieldsAre(1200, 10, 100, 4, 2));
 }
 
+TEST(YuvView, ABoxKeepsTheMatrixThatItsFrameImplies) {
+  const auto of_box = [](int width, int height, const char* format) {
+    return View{nullptr, width, height, {}, Format::parse(format)}.crop(0, 0, 64, 64).format.matrix;
+  };
+  EXPECT_EQ(of_box(1920, 1080, "nv12"), YuvMatrix::bt709);
+  EXPECT_EQ(of_box(1920, 1080, "nv12 bt2020"), YuvMatrix::bt2020);
+  EXPECT_EQ(of_box(720, 576, "nv12"), YuvMatrix::unspecified);
+  EXPECT_EQ(of_box(1920, 1080, "rgb24"), YuvMatrix::unspecified);
+}
+
 TEST(YuvView, ACropMovesEveryPlane) {
   const View box = frame(8, 6, Format::yuv420p).crop(2, 4, 3, 1);
   EXPECT_THAT(layout(box, 0), FieldsAre(34, 8, 72, 3, 1));

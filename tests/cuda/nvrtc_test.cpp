@@ -1,4 +1,4 @@
-// Generated source compiles with the real NVRTC, holds no f64 and spills next to nothing. No GPU is needed.
+// Generated source compiles with the real NVRTC, holds no f64 and spills nothing. No GPU is needed.
 #include "cuda/driver/nvrtc.hpp"
 
 #include <gmock/gmock.h>
@@ -54,7 +54,7 @@ testing::AssertionResult is_clean(const cuda::Binary& binary) {
   const std::regex entry(R"(entry function '(\w+)')");
   const std::sregex_iterator first(binary.log.begin(), binary.log.end(), entry);
   for (auto found = first; found != std::sregex_iterator(); ++found) {
-    if (cuda::resources_of(binary.log, found->str(1)).stack_bytes > cuda::harmless_spill_bytes)
+    if (cuda::resources_of(binary.log, found->str(1)).stack_bytes != 0)
       return testing::AssertionFailure() << binary.log;
   }
   return first != std::sregex_iterator() ? testing::AssertionSuccess()

@@ -50,15 +50,22 @@ KernelConfig banded(const Kernel& kernel, const Alignments& alignments) {
   const int least_alignment =
       kernel.inputs.empty() ? 4 : std::ranges::min(config.inputs, {}, &Access::alignment).alignment;
   config.pixels = is_light && least_alignment == 16 ? 16 : 4;
-  const int span = filter.x.window ? 1 << 16
-                                   : 16 * config.tiles * config.threads / warp_size * filter.x.step +
-                                         filter.x.count + config.pixels;
-  const int fitting =
-      (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2));
-  config.depth =
-      is_light ? std::clamp(ceil_div(span, config.threads / 16 * config.pixels), 1, std::max(fitting, 1)) : 1;
   config.margin = least_alignment < 4 ? config.pixels : 0;
-  config.resident = 4;
+
+  // Loads in flight cover all the columns of a block, as far as the registers allow.
+  constexpr int tile_side = 16;
+  const int columns = tile_side * config.tiles * config.threads / warp_size;
+  const int runs = ceil_div(columns * filter.x.step + filter.x.count + config.pixels,
+                            config.threads / tile_side * config.pixels);
+  const int fitting = std::max(
+      (config.pixels == 16 ? 96 : 60) / (config.pixels * std::max(pixel_bytes(kernel.inputs), 2)), 1);
+  if (is_light) config.depth = filter.x.window ? fitting : std::min(runs, fitting);
+
+  // Only the leanest fit four blocks. A spill makes a lane wait for its loads, or costs a second compilation.
+  const int held_bytes = config.depth * config.pixels * pixel_bytes(kernel.inputs);
+  const bool is_lean = held_bytes <= 64 && config.margin == 0 && !filter.rounding->clamps &&
+                       cost(kernel.tail) <= 8 * filter.channels;
+  config.resident = is_lean && (filter.x.window || filter.y.count <= 64) ? 4 : 3;
   return config;
 }
 

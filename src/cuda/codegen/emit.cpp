@@ -158,8 +158,8 @@ int resident_blocks(const KernelConfig& config, bool listed) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
-    // A list's arguments take registers too, and many spills would cost a second compilation.
-    case Skeleton::banded:
+    // A list's arguments take registers too.
+    case Skeleton::banded: return listed ? std::min(config.resident, 3) : config.resident;
     case Skeleton::enlarge: return config.resident - (listed ? 1 : 0);
     case Skeleton::wide: return config.resident;
     // To save registers, the assembler would start loads late.

@@ -98,7 +98,7 @@ std::vector<KernelConfig> pointwise(const Kernel& kernel, const Alignments& alig
 
   // Otherwise a large image is realigned in shared memory, in spans long enough to pay for that. A small
   // one is all latency, and does better sample by sample, with many threads.
-  config.pixels = std::min({std::max(fit(4 * chunk_bytes / moved), 4), chunk_bytes, most});
+  config.pixels = std::min({fit(4 * chunk_bytes / moved), chunk_bytes, most});
   stage(config, kernel.inputs, config.inputs, is_ragged);
   stage(config, kernel.outputs, config.outputs, is_ragged);
   stage_scattered_stores(config, kernel);

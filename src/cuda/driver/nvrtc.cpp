@@ -136,7 +136,7 @@ int figure_before(std::string_view report, std::string_view unit) {
 bool spills(std::string_view log) {
   constexpr std::string_view unit = " bytes spill stores";
   for (; log.find(unit) != std::string_view::npos; log.remove_prefix(log.find(unit) + unit.size())) {
-    if (figure_before(log, unit) > harmless_spill_bytes) return true;
+    if (figure_before(log, unit) != 0) return true;
   }
   return false;
 }

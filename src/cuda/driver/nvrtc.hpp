@@ -14,9 +14,6 @@ struct Binary {
 };
 
 /// What the assembler reports for one kernel.
-/// A kernel that spills no more runs quicker than it would with fewer warps, and is not compiled again.
-inline constexpr int harmless_spill_bytes = 64;
-
 struct Resources {
   int registers = 0;
   int stack_bytes = 0;  ///< Spills, and arrays that could not stay in registers.
