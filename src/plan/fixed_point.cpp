@@ -15,6 +15,7 @@ using ir::NodeId;
 using ir::Op;
 using ir::Pixel;
 using ir::Resample;
+using ir::Scalar;
 using ir::Value;
 
 /// With no more than these for a source pixel, both axes together, f32 in registers is as quick.
@@ -83,8 +84,15 @@ NodeId add_axis(ir::Graph& graph, NodeId input, const Resample& axis, const std:
   return id;
 }
 
+/// To the nearest 64th of a code, which halves the temporary before another filter. It holds twice full scale
+/// either way.
+Value in_16_bits(const Value& codes) {
+  constexpr float steps = 64, zero = 0x8000;
+  return (to_float(round_code(ir::affine({{codes, Scalar(steps)}}, zero), UINT16_MAX)) - zero) * (1 / steps);
+}
+
 NodeId add_in_fixed_point(ir::Graph& graph, const Separable& filter, const WholeFilter& whole,
-                          ir::Precision precision) {
+                          ir::Precision precision, bool feeds_filter) {
   const ir::Node source = graph[filter.source];
   const auto& [program, sparsity] = std::get<ir::Map>(source.work);
   const auto bytes = [&, &program = program](const Pixel&) {
@@ -102,6 +110,7 @@ NodeId add_in_fixed_point(ir::Graph& graph, const Separable& filter, const Whole
                 ? ir::affine({{to_float(sum), whole.unit}}, whole.offset * whole.unit)
                 : ir::affine({{to_float(sum) + Value(whole.offset), whole.unit}});
     }
+    if (feeds_filter && (whole.magnitude < 2).holds()) std::ranges::transform(sums, sums.begin(), in_16_bits);
     return sums;
   });
 }
@@ -121,6 +130,7 @@ std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph, ir::Precision p
   }
   if (wholes.empty()) return std::nullopt;
 
+  const std::vector<bool> feeds_filter = feeds_only_a_filter(graph);
   std::vector<NodeId> moved;
   return graph.rebuilt([&](ir::Graph& fixed, ir::Node node, NodeId old) {
     if (!wholes.contains(old)) return moved.emplace_back(fixed.add(std::move(node)));
@@ -129,7 +139,8 @@ std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph, ir::Precision p
     for (auto* tables : {&filter.x_tables, &filter.y_tables}) {
       for (NodeId& table : *tables) table = moved[table];
     }
-    return moved.emplace_back(add_in_fixed_point(fixed, filter, wholes.at(old), precision));
+    return moved.emplace_back(
+        add_in_fixed_point(fixed, filter, wholes.at(old), precision, feeds_filter[old]));
   });
 }
 

@@ -29,6 +29,12 @@ std::optional<ir::Value> code_under(const ir::Value& fraction);
 /// Keeps a temporary whose values are codes as those codes. It simplifies every Map.
 ir::Graph narrow_temporaries(const ir::Graph& graph);
 
+/// For each node, whether a Resample reads it and nothing else does.
+std::vector<bool> feeds_only_a_filter(const ir::Graph& graph);
+
+/// Keeps codes as they are between two filters, where fusion has made floats of them. It changes no result.
+ir::Graph split_at_codes(const ir::Graph& graph);
+
 /// Filters integer codes as they are, and divides by full scale afterwards.
 ir::Graph sink_scales(const ir::Graph& graph);
 

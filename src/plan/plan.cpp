@@ -19,6 +19,7 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   if (const std::optional<ir::Graph> fixed = use_fixed_point(graph, options.precision))
     graph = fuse_maps(*fixed);
   if (const std::optional<ir::Graph> summed = sum_by_trees(graph)) graph = fuse_maps(*summed);
+  graph = split_at_codes(graph);
   crop_windows(graph);
   if (options.precision == ir::Precision::coarse) on_each_map(defer_scales);
   on_each_map(simplify);

@@ -153,7 +153,8 @@ std::optional<WholeFilter> with_whole_weights(const Resample& across, const Resa
                      std::move(y.resample),
                      {floor(last_place / 2) - grey * last_place, shift},
                      grey * whole_y.total,
-                     last_place / (scale * scale_down)};
+                     last_place / (scale * scale_down),
+                     x.bounds.magnitude * y.bounds.magnitude};
 }
 
 }  // namespace pf::plan

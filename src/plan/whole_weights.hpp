@@ -12,6 +12,7 @@ struct WholeFilter {
   ir::Resample x, y;
   ir::Rounding rounding;
   ir::Scalar offset, unit;
+  ir::Scalar magnitude;  ///< No result is further from 0 than this many times full scale.
 };
 
 /// Both axes have windows or neither has, and they have one border, whose fill is 0. Nothing if 16-bit

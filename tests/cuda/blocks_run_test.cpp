@@ -53,6 +53,7 @@ class Blocks : public OnGpu {
 TEST_F(Blocks, BandedFixedTaps) {
   expect_equal("banded matrices", {{"gaussian(2)", Format::rgb24},
                                    {"gaussian(8, border=wrap)", Format::gray8},
+                                   {"gaussian(1.5) | resize(scale=0.4)", Format::rgb24},
                                    {"gaussian([0, 3], border=constant)", Format::bgr24, halves_, 4},
                                    {"box([40, 3], border=reflect)", Format::rgb24, Format::rgba, 1},
                                    {"box(9, border=constant)", Format::rgbx, Format::rgb24},

@@ -221,6 +221,16 @@ TEST(Plan, FixedPointIsOnlyForBytesWhoseOutputsHideItsError) {
     EXPECT_THAT(plan_of(text, Format::rgb24), Not(HasSubstr("round:"))) << text;
 }
 
+TEST(Plan, WhatLiesBetweenTwoFiltersOfBytesIsNarrow) {
+  for (const auto& [text, last_step] :
+       {std::pair{"gaussian(1.5) | resize(20, 20)", R"(round_code\(v[0-9]+, 65535\))"},
+        {"box(3) | to(u8) | separable([1, 2, 1] / 4)", R"(, 255\))"}}) {
+    EXPECT_THAT(plan_of(text, Format::gray8),
+                testing::ContainsRegex(std::string(last_step) + "\nyield v[0-9]+\n\\[temporary 0"))
+        << text;
+  }
+}
+
 TEST(Plan, ALongWindowKeepsF32UnlessItIsPillows) {
   const auto shrunk = [](std::string_view text, int width) {
     return plan_of(text, Format::rgb24, {}, width);

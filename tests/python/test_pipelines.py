@@ -147,3 +147,19 @@ def test_files(tmp_path):
         pf.read(path.read_bytes()[:100])
     with pytest.raises(pf.FileError, match=r"missing\.png"):
         pf.read(tmp_path / "missing.png")
+
+
+@pytest.mark.parametrize("taps", [[1, 2, 4, 7, 9, 7, 4, 2, 1], [-3, -2, 4, 9, 0, -9, -4, 2, 3]])
+def test_two_filters_of_bytes_keep_to_their_formula(taps):
+    def filtered(image, weights):
+        for axis in (0, 1):
+            shifts = range(len(weights) // 2, -len(weights) // 2, -1)
+            image = sum(w * np.roll(image, shift, axis) for w, shift in zip(weights, shifts, strict=True))
+        return image
+
+    first, second = np.array(taps) / 37, np.array([1, 2, 1]) / 4
+    image = np.kron(np.random.default_rng(1).integers(0, 2, (20, 30)) * 255, np.ones((3, 3))).astype("u1")
+    chain = pf.separable(first.tolist(), border="wrap") | pf.separable(second.tolist(), border="wrap")
+    result = (chain | pf.to("f16"))(image).astype(float).squeeze() * 255
+    expected = filtered(filtered(image.astype(float), first), second)
+    assert np.abs(result - expected).max() <= 0.05 + 1 / 128 + 255 * 2**-12  # The last is f16's rounding.
