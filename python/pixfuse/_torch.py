@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import json
+import urllib.parse
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -68,7 +69,7 @@ def call(
 
     values = [_as_tensor(params[name]) for name in varying]
     operator = torch.ops.pixfuse.run_with_values if values else torch.ops.pixfuse.run
-    return operator(image.detach(), values, text, origin, digest, plan, list(extents), getattr(torch, dtype))
+    return operator(image.detach(), values, plan, list(extents), getattr(torch, dtype))
 
 
 def _can_travel(value: Any) -> bool:
@@ -136,26 +137,30 @@ def _trace(
     needed = tuple(name for name in varying if name in sizing or name in flags)
     return (
         needed,
-        json.dumps([options, dict(constants), varying, needs_gradient]),
+        _write_plan([text, origin, digest, options, dict(constants), varying, needs_gradient]),
         tuple(results[0].extents),
         results[0].dtype,
     )
 
 
-_read_plan = functools.lru_cache(maxsize=256)(json.loads)
+def _write_plan(parts: list[Any]) -> str:
+    """Inductor pastes an operator's strings into the code that it writes, so this has no line break or quote."""
+    return urllib.parse.quote(json.dumps(parts))
+
+
+@functools.lru_cache(maxsize=256)
+def _read_plan(plan: str) -> Any:
+    return json.loads(urllib.parse.unquote(plan))
 
 
 def _run(
     image: Any,
     values: list[Any],
-    text: str,
-    origin: str,
-    digest: str,
     plan: str,
     extents: Sequence[int],
     dtype: Any,
 ) -> Any:
-    options, constants, varying, needs_gradient = _read_plan(plan)
+    text, origin, digest, options, constants, varying, needs_gradient = _read_plan(plan)
     if needs_gradient:
         raise no_gradient(needs_gradient)
     params = constants | dict(zip(varying, values, strict=True))
@@ -171,9 +176,6 @@ def _run(
 def _fake(
     image: Any,
     values: list[Any],
-    text: str,
-    origin: str,
-    digest: str,
     plan: str,
     extents: Sequence[int],
     dtype: Any,
@@ -182,10 +184,7 @@ def _fake(
 
 
 def _define(name: str, **keywords: Any) -> None:
-    schema = (
-        "(Tensor image, Tensor[] values, str text, str origin, str digest, str plan, int[] extents, "
-        "ScalarType dtype) -> Tensor"
-    )
+    schema = "(Tensor image, Tensor[] values, str plan, int[] extents, ScalarType dtype) -> Tensor"
     torch.library.custom_op(name, _run, mutates_args=(), schema=schema, **keywords).register_fake(_fake)
 
 
