@@ -256,20 +256,13 @@ def block(name: str) -> str:
 
 def fill(marked: re.Match[str]) -> str:
     opening, name, closing = marked.groups()
-    if name.startswith(("everyday", "sweep")) and not MEASURED:
-        return marked[0]
     return f"{opening}\n{block(name)}\n\n{closing}"
-
-
-MEASURED = all((RESULTS / name).exists() for name in ("everyday.json", "sweep.json"))
 
 
 def files() -> dict[Path, str]:
     """What each should hold."""
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     texts = {page: MARKED.sub(fill, page.read_text("utf-8")) for page in pages}
-    if not MEASURED:
-        return texts
     gpus = " and an ".join(dict.fromkeys(map(gpu_name, ("everyday", "sweep"))))
     picture = chart.draw(gpus, load("everyday")["rows"], load("sweep")["rows"])
     return texts | {ROOT / "docs/images/speed.svg": picture}

@@ -29,7 +29,7 @@ list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Media
                      Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
-                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.*)
+                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* */SCALAR)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")
@@ -54,7 +54,7 @@ function(pixfuse_tune_sanitizers)
                               COMPILE_OPTIONS "-O1;-fno-sanitize=fuzzer-no-link")
   if(PIXFUSE_SANITIZE STREQUAL address)
     # The check reads a signature from before the callee, which code compiled at run time has not.
-    set_source_files_properties(src/cpu/fusion.cpp TARGET_DIRECTORY pixfuse PROPERTIES
+    set_source_files_properties(src/cpu/fusion.cpp src/cpu/stencil.cpp TARGET_DIRECTORY pixfuse PROPERTIES
                                 COMPILE_OPTIONS -fno-sanitize=function)
     foreach(target IN ITEMS pixfuse pixfuse_io)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)

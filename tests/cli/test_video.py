@@ -152,7 +152,7 @@ def test_reading_runs_ahead_of_writing_but_only_by_a_few_frames():
         peak_kilobytes_after(2)
         stdin.write(3 * frame)  # This would never end if the program waited to write the first.
         early = peak_kilobytes_after(10)
-        assert peak_kilobytes_after(100) < early + 8000
+        assert peak_kilobytes_after(100) < early + 40_000  # A sanitizer keeps 32 MB that were freed.
         stdin.close()
         assert len(stdout.read()) == 3 * len(frame)
 

@@ -179,15 +179,20 @@ TEST_F(Blocks, Runs) {
                                      {"flip | map(p * float(x))", Format::bgr24, halves_, 4}});
 }
 
+TEST_F(Blocks, AWarpWhoseRowsStayRowsTakesNoSquares) {
+  expect_equal("pixels a thread",
+               {{"warp_perspective([1.1, 0.1, -3, 0, 1.1, -1, 0, 0.0005, 1])", Format::rgb24}});
+}
+
 TEST_F(Blocks, Squares) {
   expect_equal("pixels a block, in patches",
                {{"transpose", Format::rgb24},
                 {"rotate(90, expand=true)", Format::gray8, Format::gray8, 1},
                 {"rotate(30)", Format::rgb24, Format::rgb24, 1},
                 {"rotate(-70, filter=nearest)", Format::rgba, halves_, 2},
-                {"rotate(10, filter=cubic)", Format::gray8, Format::gray8, 1},
+                {"rotate(35, filter=cubic)", Format::gray8, Format::gray8, 1},
                 {"rotate(100, filter=cubic, border=reflect)", Format::rgb24},
-                {"rotate(5, border=replicate)", Format::rgb48, Format::rgb48, 2},
+                {"rotate(25, border=replicate)", Format::rgb48, Format::rgb48, 2},
                 {"map(at(int(4 * p.r) * x / 4, 0))", Format::rgb24, Format::rgb24, 4},
                 {"transpose", Format::nv12, Format::rgbf32, 4}});
 }

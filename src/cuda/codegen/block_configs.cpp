@@ -176,7 +176,7 @@ int pixels_that_load_together(const ir::Program& program) {
     if (op == ir::Op::load) {
       const unsigned row = depends[operands[1]];
       if ((own & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
-      if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : 16);
+      if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : warp_patch_width);
       if ((own & on_x) != 0 && (own & on_y) != 0) own |= on_pixels;
     }
     depends.push_back(own);

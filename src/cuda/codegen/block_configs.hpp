@@ -7,6 +7,9 @@
 
 namespace pf::cuda {
 
+/// The pixels side by side in the patches of a square that warps an image.
+inline constexpr int warp_patch_width = 16;
+
 /// Whether pixels one above the other load from the same cache lines as much as those side by side do.
 bool suits_squares(const plan::Kernel& kernel);
 

@@ -331,7 +331,13 @@ Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {
-  if (std::vector<KernelConfig> configs = block_configs(kernel, alignments); !configs.empty()) return configs;
+  if (std::vector<KernelConfig> configs = block_configs(kernel, alignments); !configs.empty()) {
+    // With some numbers, a warp's rows stay rows.
+    if (configs.front().skeleton == Skeleton::square && configs.front().lanes == warp_patch_width &&
+        kernel.inputs.empty())
+      configs.push_back(gathering(kernel, alignments));
+    return configs;
+  }
   if (contains(kernel.head, ir::Op::loop))
     return {direct_config("pixfuse_patch", Skeleton::patch, kernel, alignments)};
   if (!kernel.filter && kernel.inputs.empty() && !kernel.gathered.empty())

@@ -11,6 +11,7 @@
 #include "cuda/codegen/block_configs.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/enlarge.hpp"
+#include "cuda/launch/slant.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -33,7 +34,9 @@ bool has_fixed_block(const KernelConfig& config) {
 
 void start_at_region(const plan::Kernel& kernel, Work& work) {
   const auto move = [&](Plane plane, const plan::Port& port) {
-    plane.data = plane.row(0, work.box.top) + int64_t{work.box.left} * port.pixel_bytes();
+    // As numbers, because a job that is only prepared has no memory.
+    const std::ptrdiff_t offset = work.box.top * plane.pitch + int64_t{work.box.left} * port.pixel_bytes();
+    plane.data = std::bit_cast<std::byte*>(std::bit_cast<std::ptrdiff_t>(plane.data) + offset);
     return plane;
   };
   std::ranges::transform(work.job.inputs, kernel.inputs, work.job.inputs.begin(), move);
@@ -167,6 +170,7 @@ bool suits(const plan::Kernel& kernel, const KernelConfig& config, const Work& w
     case Skeleton::dense:
       return height == 1 && work.job.batch == 1 && work.width / config.pixels <= INT32_MAX;
     case Skeleton::strip: return suits_strips(*kernel.filter, config, work, gpu);
+    case Skeleton::square: return is_slanted(kernel, work.job, work.box);
     case Skeleton::enlarge:
     case Skeleton::enlarge_floats: return suits_enlarge(*kernel.filter, work);
     case Skeleton::march:
