@@ -222,6 +222,7 @@ Numbers gaussian_taps(double sigma) {
 }
 
 TEST(WholeWeights, GaussiansAreWithinTheStatedError) {
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): the values only have to be spread out.
   for (double sigma = 0.7; sigma < 340; sigma *= sigma < 20 ? 1.03 : 1.3) {
     for (const auto& [x, y] : {std::pair{sigma, sigma}, {sigma + 1, 0.0}, {0.0, sigma + 1}, {2.0, sigma}}) {
       const PlannedFilter planned(fmt::format("gaussian([{}, {}])", x, y), {9, 9});
@@ -301,6 +302,7 @@ constexpr std::array resize_methods{"linear",
 void for_each_resize(std::string_view method, const auto& check) {
   std::mt19937 engine(1);
   Dice dice(engine);
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): the values only have to be spread out.
   for (double step = 0.02; step < 400; step *= 1.09) {
     const auto side = [&](double its_step) {
       const int outputs = dice.one_in(4) ? dice.between(1, 3) : dice.between(4, its_step < 4 ? 90 : 9);
