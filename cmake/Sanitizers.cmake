@@ -21,12 +21,15 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 
 # These work through millions of pixels or thousands of stages, and would take minutes.
 set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
-             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.*OrABatch)
+             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.ChangeNoBit*
+             Morphology.TakesLong* Box.AveragesLongSides LargeOutputs.OfMoves*)
 # These try every value, size or format, on paths that shorter tests take too.
 list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
                      Resize.FollowsItsFormulaUpAndDown Filters.TakeAnyNumberOfTaps Gamma.RaisesToTheReciprocal
                      Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/p010 Formats/EveryYuv.*/nv21
-                     Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled)
+                     Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled
+                     WholeWeights.* Windows.KeepTo* Bilateral.WeighsADisc* RandomCases.Reach* Cpu/ByteLanes.RankRows*
+                     Cpu/ByteLanes.*_compiled)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*)

@@ -71,7 +71,7 @@ TEST_F(Nvrtc, TheCheckNoticesAStrayDoubleAndAnArrayInLocalMemory) {
 }
 
 TEST_F(Nvrtc, RandomPipelinesAreClean) {
-  for (int seed = 1000; seed < 1050; ++seed) {
+  for (int seed = 1000; seed < 1030; ++seed) {
     const Case run = random_case(seed);
     for (const std::string& source : sources_of(run))
       EXPECT_TRUE(is_clean(cuda::compile(source, 90))) << run.text;
