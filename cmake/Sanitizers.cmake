@@ -21,8 +21,8 @@ string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 
 # These work through millions of pixels or thousands of stages, and would take minutes.
 set(left_out Invert.ReachesTheLastByte* Resize.PositionsStayExact* Warp.CoordinatesAreRight* Plan.TwoThousandStagesRun
-             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.ChangeNoBit*
-             Morphology.TakesLong* Box.AveragesLongSides LargeOutputs.OfMoves*)
+             Threads.ShareOneColumn* LargeOnGpu.* On/Faults.TallImages* Large.ASide* Bands.*OrABatch
+             Bands.*InPlace Bands.*SeveralSizes Morphology.TakesLong* Box.AveragesLongSides LargeOutputs.OfMoves*)
 # These try every value, size or format, on paths that shorter tests take too.
 list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Median.PicksTheMiddle*
                      Resize.FollowsItsFormulaUpAndDown Filters.TakeAnyNumberOfTaps Gamma.RaisesToTheReciprocal
