@@ -1,7 +1,7 @@
 # Finds and installs the system packages and the Python tools that a command of ./dev needs.
 # Commands that run side by side take turns at it.
 
-program_packages=(g++ cmake ninja-build ccache pkg-config
+program_packages=(g++ cmake ninja-build ccache pkg-config python3
   libhwy-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
   libcli11-dev nlohmann-json3-dev)
 [[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)

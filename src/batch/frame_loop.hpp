@@ -5,6 +5,7 @@
 #include <span>
 
 #include "io/frame_reader.hpp"
+#include "pixfuse/pipeline.hpp"
 
 namespace pf::batch {
 
