@@ -144,7 +144,7 @@ def _trace(
 
 
 def _write_plan(parts: list[Any]) -> str:
-    """Inductor pastes an operator's strings into the code that it writes, so this has no line break or quote."""
+    """Inductor pastes strings into the code that it writes, so this has no line break or quote."""
     return urllib.parse.quote(json.dumps(parts))
 
 
