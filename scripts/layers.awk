@@ -1,4 +1,4 @@
-# Checks that the includes of the given files, under src/ and include/, point one way.
+# Checks that the includes of the given files, under src/, include/, cli/ and python/, point one way.
 
 BEGIN {
   may_include["base"] = ""
@@ -19,6 +19,10 @@ BEGIN {
   may_include["api"] = "base ops text device runtime measure"
   may_include["io"] = "base api"
   may_include["batch"] = "base text runtime measure api io"
+
+  # The clients include their own headers, the public ones, and this one.
+  internal_header["cli"] = "batch/internal.hpp"
+  internal_header["python"] = "api/internal.hpp"
 }
 
 # A public header belongs to the layer that implements it.
@@ -40,7 +44,7 @@ function report(problem) {
 
 FNR == 1 {
   from = layer_of(FILENAME)
-  if (!(from in may_include)) report("'" from "' is not a layer; add it to scripts/layers.awk")
+  if (!(from in may_include) && !(from in internal_header)) report("'" from "' is not a layer; add it to scripts/layers.awk")
 }
 
 /^ *# *include *["<]/ && from in may_include {
@@ -57,6 +61,14 @@ FNR == 1 {
   } else if (to in may_include && to != from && !index(" " may_include[from] " ", " " to " ")) {
     report(from " may not include " header ", which belongs to " to)
   }
+}
+
+/^ *# *include *["<]/ && from in internal_header {
+  split($0, quoted, /["<>]/)
+  header = quoted[2]
+  is_private = header !~ /^pixfuse\// && header ~ /\// && layer_of(header) in may_include
+  if (header ~ /\.\// || (is_private && header != internal_header[from]))
+    report(from " includes only public headers and " internal_header[from] ", not " header)
 }
 
 END { exit failed }

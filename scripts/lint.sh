@@ -29,7 +29,7 @@ format() {
 }
 
 check_clang_format() { on_sources "$cpp_files" clang-format --dry-run --Werror; }
-check_includes() { tests/layers.sh && on_sources "^(src|include)/.*$cpp_files" awk -f scripts/layers.awk; }
+check_includes() { tests/layers.sh && on_sources "^(src|include|cli|python)/.*$cpp_files" awk -f scripts/layers.awk; }
 check_ruff() { on_sources "$python_files" ruff check --quiet; }
 check_ruff_format() { on_sources "$python_files" ruff format --quiet --diff; }
 

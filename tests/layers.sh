@@ -48,6 +48,17 @@ refuse include/pixfuse/pixfuse.hpp "pixfuse/io.hpp"
 refuse include/pixfuse/pipeline.hpp "base/fail.hpp"
 refuse include/pixfuse/pipeline.hpp <fmt/core.h>
 refuse include/pixfuse/view.hpp "image.hpp"
+refuse cli/a.cpp "io/codec.hpp"
+refuse cli/a.cpp "api/internal.hpp"
+refuse cli/view/a.cpp <base/fail.hpp>
+refuse cli/a.cpp "../src/base/fail.hpp"
+refuse python/native/a.cpp "batch/internal.hpp"
+refuse python/native/a.cpp "cuda/driver/gpu.hpp"
+allow cli/a.cpp "batch/internal.hpp"
+allow cli/view/a.cpp "pixfuse/io.hpp"
+allow cli/a.cpp "commands.hpp"
+allow python/native/a.cpp "api/internal.hpp"
+allow python/native/a.cpp <nanobind/nanobind.h>
 allow src/cpu/x86/a.cpp "cpu/code.hpp"
 allow src/cpu/a.cpp "cpu/x86/a.hpp"
 allow src/cpu/a.cpp <hwy/highway.h>
