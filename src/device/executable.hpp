@@ -1,6 +1,7 @@
 // A kernel that a back end has made ready, and one run of it.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,6 +26,15 @@ struct Plane {
   std::ptrdiff_t batch_stride = 0;
 
   [[nodiscard]] std::byte* row(int image, int y) const { return data + image * batch_stride + y * pitch; }
+
+  /// It adds as numbers do, because the address may be null, or that of a row which does not exist.
+  [[nodiscard]] Plane moved(std::ptrdiff_t bytes) const {
+    return {std::bit_cast<std::byte*>(std::bit_cast<std::intptr_t>(data) + bytes), pitch, batch_stride};
+  }
+  /// The plane whose pixel (0, 0) is that pixel of this one.
+  [[nodiscard]] Plane from(int x, int y, const plan::Port& port) const {
+    return moved(y * pitch + std::ptrdiff_t{x} * port.pixel_bytes());
+  }
 };
 
 struct Size {

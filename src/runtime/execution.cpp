@@ -175,10 +175,8 @@ void Addresses::add_workspaces(const Schedule& schedule, Queue& queue) {
 }
 
 device::Plane Addresses::at(const Place& place, void* workspace) const {
-  // As numbers, because row 0 of a plane need not exist.
-  const auto base =
-      reinterpret_cast<std::intptr_t>(place.base == tile_workspace ? workspace : bases_[place.base]);
-  return {std::bit_cast<std::byte*>(base + place.offset), place.pitch, place.batch_stride};
+  void* const base = place.base == tile_workspace ? workspace : const_cast<void*>(bases_[place.base]);
+  return device::Plane{static_cast<std::byte*>(base), place.pitch, place.batch_stride}.moved(place.offset);
 }
 
 std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, void* workspace) const {
@@ -194,8 +192,7 @@ std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, voi
     take(job->inputs, kernel.inputs);
     for (auto plane = job->inputs.begin(); const plan::Port& port : kernel.inputs) {
       const auto [x, y] = origin_of(port, bound.values);
-      const std::ptrdiff_t offset = y * plane->pitch + std::ptrdiff_t{x} * port.pixel_bytes();
-      plane->data = std::bit_cast<std::byte*>(reinterpret_cast<std::intptr_t>(plane->data) + offset);
+      *plane = plane->from(x, y, port);
       ++plane;
     }
     take(job->outputs, kernel.outputs);

@@ -182,7 +182,7 @@ extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_
 )",
                      config.name, config_sizes(config), port_list(kernel.inputs, config.inputs),
                      port_list(kernel.outputs, config.outputs), resident_blocks(config, listed),
-                     type_name(config.skeleton), listed ? "ArgsList list" : "Args args",
+                     traits_of(config.skeleton).type, listed ? "ArgsList list" : "Args args",
                      listed ? "list.mine()" : "args", config.threads);
 }
 
@@ -213,7 +213,7 @@ struct Program {{
 
 std::vector<std::string> emit_modules(const plan::Kernel& kernel, std::span<const KernelConfig> configs,
                                       bool listed) {
-  if (configs.front().skeleton < Skeleton::strip) return {configs.size(), emit(kernel, configs, listed)};
+  if (!traits_of(configs.front().skeleton).is_long) return {configs.size(), emit(kernel, configs, listed)};
   std::vector<std::string> sources;
   for (const KernelConfig& config : configs) sources.push_back(emit(kernel, {&config, 1}, listed));
   return sources;

@@ -22,7 +22,7 @@ inline constexpr int strip_most_rows = 64;
 /// As many as an H100's multiprocessor has shared memory for.
 inline constexpr int resident_strips = 5;
 
-/// The loops in kernels/. Those from `strip` on have nothing to tune, so no ConfigOverride names them.
+/// The loops in kernels/. skeletons.cpp has the traits of each.
 enum class Skeleton : std::uint8_t {
   dense,
   pointwise,

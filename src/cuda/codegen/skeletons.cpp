@@ -79,41 +79,49 @@ constexpr std::string_view wide_cuh =
 #include "wide.cuh.inc"
     ;
 
-struct SkeletonText {
-  std::string_view type;
-  std::vector<std::string_view> files;
-};
-
-SkeletonText text_of(Skeleton skeleton) {
-  switch (skeleton) {
-    case Skeleton::dense: return {"Dense", {dense_cuh}};
-    case Skeleton::pointwise: return {"Pointwise", {spans_cuh, pointwise_cuh}};
-    case Skeleton::patch: return {"Patch", {patch_cuh}};
-    case Skeleton::march: return {"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}};
-    case Skeleton::tile: return {"Tile", {taps_cuh, lanes_cuh, tile_cuh}};
-    case Skeleton::strip: return {"Strip", {taps_cuh, strip_cuh}};
-    case Skeleton::banded:
-      return {"Banded", {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh}};
-    case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}};
-    case Skeleton::square: return {"Square", {gather_run_cuh, square_cuh}};
-    case Skeleton::runs: return {"Runs", {gather_run_cuh, runs_cuh}};
-    case Skeleton::enlarge: return {"Enlarge", {taps_cuh, lanes_cuh, clipped_cuh, enlarge_cuh}};
-    case Skeleton::enlarge_floats: return {"EnlargeFloats", {taps_cuh, enlarge_floats_cuh}};
-    case Skeleton::wide: return {"Wide", {taps_cuh, wide_cuh}};
-    case Skeleton::gather: break;
-  }
-  return {"Gather", {taps_cuh, gather_cuh}};
+/// A short loop with knobs, which takes many shapes of block.
+SkeletonTraits tunable(SkeletonTraits traits) {
+  return {traits.type, traits.files, traits.data_path, true, false, false};
 }
 
 }  // namespace
 
-std::string_view type_name(Skeleton skeleton) { return text_of(skeleton).type; }
+SkeletonTraits traits_of(Skeleton skeleton) {
+  constexpr std::string_view shared = "shared memory";
+  switch (skeleton) {
+    case Skeleton::dense: return tunable({"Dense", {dense_cuh}});
+    case Skeleton::pointwise: return tunable({"Pointwise", {spans_cuh, pointwise_cuh}});
+    case Skeleton::patch: return tunable({"Patch", {patch_cuh}});
+    case Skeleton::march:
+      return tunable({"March", {taps_cuh, gather_cuh, lanes_cuh, march_cuh}, "registers"});
+    case Skeleton::tile:
+      return {.type = "Tile",
+              .files = {taps_cuh, lanes_cuh, tile_cuh},
+              .data_path = shared,
+              .has_knobs = true,
+              .is_long = false};
+    case Skeleton::strip:
+      return {.type = "Strip", .files = {taps_cuh, strip_cuh}, .data_path = "strips", .has_knobs = true};
+    case Skeleton::banded:
+      return {"Banded",
+              {taps_cuh, lanes_cuh, clipped_cuh, matrix_cuh, weights_cuh, planes_cuh, banded_cuh},
+              "tensor cores"};
+    case Skeleton::enlarge: return {"Enlarge", {taps_cuh, lanes_cuh, clipped_cuh, enlarge_cuh}, shared};
+    case Skeleton::enlarge_floats: return {"EnlargeFloats", {taps_cuh, enlarge_floats_cuh}, shared};
+    case Skeleton::wide: return {"Wide", {taps_cuh, wide_cuh}, shared};
+    case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}, shared};
+    case Skeleton::square: return {"Square", {gather_run_cuh, square_cuh}, shared};
+    case Skeleton::runs: return {"Runs", {gather_run_cuh, runs_cuh}, "direct"};
+    case Skeleton::gather: break;
+  }
+  return tunable({"Gather", {taps_cuh, gather_cuh}});
+}
 
 std::vector<std::string_view> files_for(std::span<const KernelConfig> configs) {
   std::vector<std::string_view> files{basics_cuh, ports_cuh};
   for (const KernelConfig& config : configs) {
-    for (const std::string_view file : text_of(config.skeleton).files) {
-      if (std::ranges::count(files, file) == 0) files.push_back(file);
+    for (const std::string_view file : traits_of(config.skeleton).files) {
+      if (!file.empty() && std::ranges::count(files, file) == 0) files.push_back(file);
     }
   }
   return files;

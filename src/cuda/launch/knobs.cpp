@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "cuda/codegen/skeletons.hpp"
+
 namespace pf::cuda {
 namespace {
 
@@ -43,7 +45,7 @@ std::vector<Tuning> proposals(Knob knob, const Tuning& base, const Outcome& now,
     for (const Value value : values)
       (*tunings.emplace_back(Tuning{overrides, base.block, base.rows}).overrides).*member = value;
   };
-  if (now.config.skeleton > Skeleton::strip) return {};
+  if (!traits_of(now.config.skeleton).has_knobs) return {};
   if (knob == Knob::path && is_filter(overrides.skeleton)) {
     for (const Skeleton skeleton : {Skeleton::gather, Skeleton::march, Skeleton::tile})
       tunings.push_back({ConfigOverride{skeleton}});
@@ -78,12 +80,9 @@ std::string label_of(Knob knob, const Outcome& outcome) {
     case Knob::rows: return outcome.rows == 0 ? "by size" : std::to_string(outcome.rows);
     case Knob::path: break;
   }
-  if (outcome.config.skeleton == Skeleton::strip) return "strips";
-  if (outcome.config.skeleton == Skeleton::banded) return "tensor cores";
-  if (outcome.config.skeleton == Skeleton::runs) return "direct";
-  if (outcome.config.skeleton > Skeleton::banded) return "shared memory";
-  if (overrides.skeleton == Skeleton::march) return "registers";
-  if (overrides.skeleton == Skeleton::tile || overrides.staging == Staging::all) return "shared memory";
+  const std::string_view own = traits_of(outcome.config.skeleton).data_path;
+  if (!own.empty()) return std::string(own);
+  if (overrides.staging == Staging::all) return "shared memory";
   return overrides.staging == Staging::none ? "direct" : "partly shared";
 }
 
@@ -119,7 +118,7 @@ std::vector<Setting> settings_of(Knob knob, const Executable& kernel, Executable
 std::optional<Tuning> with_block(Block block, const Executable& kernel, Executable::Jobs jobs,
                                  const Tuning& base) {
   const KernelConfig config = kernel.outcome(base, jobs)->config;
-  if (style_of(config).skeleton > Skeleton::strip) return std::nullopt;
+  if (!traits_of(style_of(config).skeleton).has_knobs) return std::nullopt;
   if (style_of(config).skeleton != Skeleton::tile || block.x % warp_size == 0) {
     if (const Tuning tuning = holding(block, base, config); kernel.outcome(tuning, jobs)) return tuning;
   }

@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.hpp"
 #include "cuda/codegen/block_configs.hpp"
+#include "cuda/codegen/skeletons.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/enlarge.hpp"
 #include "cuda/launch/slant.hpp"
@@ -28,16 +29,9 @@ bool all_ports(const plan::Kernel& kernel, const device::Job& job, const auto& h
          std::ranges::equal(job.outputs, kernel.outputs, test);
 }
 
-bool has_fixed_block(const KernelConfig& config) {
-  return config.skeleton == Skeleton::tile || config.skeleton >= Skeleton::strip;
-}
-
 void start_at_region(const plan::Kernel& kernel, Work& work) {
-  const auto move = [&](Plane plane, const plan::Port& port) {
-    // As numbers, because a job that is only prepared has no memory.
-    const std::ptrdiff_t offset = work.box.top * plane.pitch + int64_t{work.box.left} * port.pixel_bytes();
-    plane.data = std::bit_cast<std::byte*>(std::bit_cast<std::ptrdiff_t>(plane.data) + offset);
-    return plane;
+  const auto move = [&](const Plane& plane, const plan::Port& port) {
+    return plane.from(work.box.left, work.box.top, port);
   };
   std::ranges::transform(work.job.inputs, kernel.inputs, work.job.inputs.begin(), move);
   std::ranges::transform(work.job.outputs, kernel.outputs, work.job.outputs.begin(), move);
@@ -227,7 +221,7 @@ int choose_config(const plan::Kernel& kernel, std::span<const KernelConfig> conf
 bool takes(const KernelConfig& config, Block block) {
   if (block.x < 1 || block.y < 1 || block.x > config.threads / block.y) return false;
   if (block.x * block.y / warp_size * config.stage_bytes > free_shared_bytes) return false;
-  if (has_fixed_block(config)) return block == Block{config.threads, 1};
+  if (traits_of(config.skeleton).has_fixed_block) return block == Block{config.threads, 1};
   if (block.y > 1 && (config.skeleton == Skeleton::dense || config.skeleton == Skeleton::march)) return false;
   const bool lanes_meet = config.skeleton == Skeleton::march || config.stage_bytes > 0 || config.strides;
   return block.x % warp_size == 0 || !(lanes_meet || config.whole_warps);
@@ -238,7 +232,7 @@ Block choose_block(const plan::Kernel& kernel, const KernelConfig& config, const
   if (takes(config, tuning.block)) return tuning.block;
   // A march's warps run long, so they balance best in blocks as small as can still fill half a GPU.
   if (config.skeleton == Skeleton::march) return {warp_size * ceil_div(32, gpu.resident_blocks), 1};
-  if (has_fixed_block(config)) return {config.threads, 1};
+  if (traits_of(config.skeleton).has_fixed_block) return {config.threads, 1};
   if (!config.whole_warps) return {16, 16};  // Square, so that it shares cache lines in either direction.
   if (config.skeleton == Skeleton::patch) return {2 * warp_size, 2};
   if (config.skeleton == Skeleton::dense) return {usual_block_threads, 1};
