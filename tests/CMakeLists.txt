@@ -10,6 +10,12 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC pixfuse_internal GTest::gmock)
 
+if(PIXFUSE_BUILD_IO)
+  find_package(JPEG REQUIRED)
+  add_library(jpeg_samples STATIC jpeg/samples.cpp)
+  target_link_libraries(jpeg_samples PUBLIC test_support pixfuse_io PRIVATE JPEG::JPEG)
+endif()
+
 # The sources that the patterns match or, under ThreadSanitizer, those of them that start threads.
 function(pixfuse_find_tests variable)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -43,7 +49,7 @@ endif()
 if(PIXFUSE_BUILD_IO)
   if(NOT PIXFUSE_SANITIZE STREQUAL thread)
     pixfuse_add_tests(io io/*.cpp)
-    target_link_libraries(io_tests PRIVATE pixfuse_io)
+    target_link_libraries(io_tests PRIVATE jpeg_samples)
     add_subdirectory(fuzz)
   endif()
 

@@ -29,8 +29,9 @@ enum class Alpha : std::uint8_t {
   unspecified,  ///< It is data too, but straight alpha to what needs one, such as `over` or a picture file.
 };
 
-/// The pixels that share a chroma sample: one, two side by side, or two by two.
-enum class Subsampling : std::uint8_t { s444, s422, s420 };
+/// The pixels that share a chroma sample: one, two side by side, or two by two. The planes of a JPEG may
+/// also have two one above the other, four side by side, or four by two.
+enum class Subsampling : std::uint8_t { s444, s422, s420, s440, s411, s410 };
 
 // The tags of YUV. An output takes those it leaves unspecified from a YUV input. Failing that, they are
 // limited range, left siting, and BT.709 if the image is at least 1280 wide or over 576 high, else BT.601.
@@ -40,7 +41,13 @@ enum class YuvRange : std::uint8_t { unspecified, limited, full };
 enum class ChromaSiting : std::uint8_t { unspecified, left, center, top_left };
 
 /// How subsampled chroma is brought to every pixel on load.
-enum class ChromaFilter : std::uint8_t { linear, nearest };
+enum class ChromaFilter : std::uint8_t {
+  linear,
+  nearest,
+  /// For the 8-bit planes of a JPEG, which have no other tag and can only be read. Ops see them as the very
+  /// rgb24 that libjpeg-turbo makes of them.
+  jpeg,
+};
 
 /// The channels in memory order, a letter each: r, g, b, y (grey), a, and x for a sample that is
 /// ignored on load and stored as full scale. For example "bgr", "argb", "bgrx", "y" or "ya".

@@ -18,6 +18,8 @@
 
 namespace pf {
 
+class EncodedList;
+
 /// Immutable, cheap to copy and safe to share between threads.
 ///
 /// A pipeline that starts with a generator has no input: pass `{}` for it.
@@ -80,6 +82,12 @@ class Pipeline {
   TuneResult tune(const ViewList& list, const View& batch, const RunOptions& options = {}) const;
   [[nodiscard]] std::string explain(const ViewList& list, const View& batch,
                                     const RunOptions& options = {}) const;
+
+  /// The same for image files. On a GPU it waits for the decoder, though for nothing after it, so no CUDA
+  /// graph can capture it.
+  void run(const EncodedList& files, const View& batch, const RunOptions& options = {}) const;
+  /// Allocates the result on the device that the options name.
+  Image operator()(const EncodedList& files, const RunOptions& options = {}) const;
 
  private:
   friend class PipelineAccess;

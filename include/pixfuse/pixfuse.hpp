@@ -4,6 +4,7 @@
 #include "pixfuse/argument.hpp"
 #include "pixfuse/compose.hpp"
 #include "pixfuse/device.hpp"
+#include "pixfuse/encoded.hpp"
 #include "pixfuse/error.hpp"
 #include "pixfuse/format.hpp"
 #include "pixfuse/geometry.hpp"

@@ -32,10 +32,16 @@ class FrameQueue {
   /// Likewise with a callback. A callback may submit too, and then never waits for room.
   void submit(const ConstView& input, const View& output, RunOptions options, Callback done);
 
+  /// The same for image files, which are one frame together. Their bytes have to stay until it is complete.
+  [[nodiscard]] std::future<void> submit(const EncodedList& files, const View& batch,
+                                         RunOptions options = {});
+  void submit(const EncodedList& files, const View& batch, RunOptions options, Callback done);
+
   /// Returns when no frame is in flight. Throws the first exception that a callback has let out since.
   void wait();
 
  private:
+  friend class FrameQueueAccess;
   class State;
   std::unique_ptr<State> state_;
 };

@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <exception>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,9 @@ template <class... Args>
 [[noreturn]] void fail(Error::Kind kind, fmt::format_string<Args...> message, Args&&... args) {
   throw Error(kind, fmt::format(message, std::forward<Args>(args)...));
 }
+
+/// As a str. A file's name in it need not be UTF-8.
+nb::object text_of(std::string_view message);
 
 /// The Python exception that stands for it.
 nb::object exception_of(const std::exception_ptr& error);

@@ -7,12 +7,14 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <memory>
 
 #include "api/internal.hpp"
 #include "bindings.hpp"
+#include "encoded.hpp"
 #include "pictures.hpp"
 #include "pixfuse/queue.hpp"
 
@@ -55,6 +57,19 @@ void set_option(RunOptions& options, std::string_view name, nb::handle value) {
   }
 }
 
+RunOptions options_of(const nb::dict& given) {
+  RunOptions options;
+  for (const auto [key, value] : given) {
+    if (!value.is_none()) set_option(options, nb::cast<std::string_view>(key), value);
+  }
+  return options;
+}
+
+void join_stream(RunOptions& options, int gpu, std::uintptr_t stream) {
+  if (!options.device) options.device = Device::cuda(gpu);
+  options.stream = std::bit_cast<void*>(stream);
+}
+
 /// Lets a signal's handler end the run, with what it raises.
 void interruptibly(RunOptions& options, const auto& run) {
   options.interrupt = [] {
@@ -74,6 +89,24 @@ void interruptibly(RunOptions& options, const auto& run) {
 void attach_thread() {
   if (PyGILState_GetThisThreadState() != nullptr) return;
   api::without_forks([] { PyThreadState_New(PyInterpreterState_Main()); });
+}
+
+/// Any thread may drop the last copy of it.
+std::shared_ptr<nb::callable> shared(nb::callable function) {
+  return {new nb::callable(std::move(function)), [](nb::callable* held) {
+            attach_thread();
+            const nb::gil_scoped_acquire locked;
+            delete held;
+          }};
+}
+
+/// `done` gets None or an exception.
+FrameQueue::Callback callback_for(nb::callable done) {
+  return [callback = shared(std::move(done))](const std::exception_ptr& error) {
+    attach_thread();
+    const nb::gil_scoped_acquire locked;
+    (*callback)(error ? exception_of(error) : nb::none());
+  };
 }
 
 View moved(View view, std::uintptr_t bytes) {
@@ -119,6 +152,18 @@ struct Queue {
     frames.reset();
   }
 
+  /// Has one of its threads call `work`.
+  void submit(nb::callable work, nb::callable done) {
+    const auto task = [held = shared(std::move(work))] {
+      attach_thread();
+      const nb::gil_scoped_acquire locked;
+      (*held)();
+    };
+    FrameQueue::Callback callback = callback_for(std::move(done));
+    const nb::gil_scoped_release unlocked;
+    api::submit(*frames, task, std::move(callback));
+  }
+
   void interrupt() { *std::exchange(is_interrupted, std::make_shared<std::atomic<bool>>()) = true; }
 };
 
@@ -128,24 +173,47 @@ class Call {
   Call(Pipeline pipeline, const std::vector<const Picture*>& main, bool is_list, const nb::dict& options)
       : pipeline_(std::move(pipeline)),
         is_list_(is_list),
-        axes_(is_list ? "n" : (main.empty() ? "" : main[0]->axes)) {
+        axes_(is_list ? "n" : (main.empty() ? "" : main[0]->axes)),
+        options_(options_of(options)) {
     if (is_list && main.empty()) fail(Error::Kind::view, "the list has no images; a run needs at least one");
     for (const Picture* picture : main) {
       views_.push_back(picture->view);
       packed_.push_back(picture->packed);
     }
-    for (const auto [key, value] : options) {
-      if (!value.is_none()) set_option(options_, nb::cast<std::string_view>(key), value);
+  }
+
+  /// A file that has failed has an empty view.
+  Call(Pipeline pipeline, const FileRange& range, const nb::dict& options)
+      : pipeline_(std::move(pipeline)),
+        is_list_(range.is_list),
+        first_file_(range.first),
+        options_(options_of(options)) {
+    std::ignore = range.files->run().first_good();
+    for (int i = range.first; i < range.first + range.images; ++i) {
+      views_.push_back(dense_view(range.files->run().shape(i).value_or(Shape{})));
+      packed_.push_back(views_.back().format);
     }
+    axes_ = is_list_ ? "n" : (packed_[0].channels() == 1 ? "hw" : "hwc");
+  }
+
+  /// Of a call on files.
+  [[nodiscard]] api::EncodedRun::Part part(const Picture& output) const {
+    return {first_file_, static_cast<int>(views_.size()), output.view, &options_};
+  }
+  RunOptions& options() { return options_; }
+
+  /// Whether some image has a last channel that a plain array's would be mistaken for.
+  [[nodiscard]] bool has_unusual_alpha() const {
+    return std::ranges::any_of(packed_, [](const Format& format) {
+      const bool is_code = format.type == SampleType::u8 || format.type == SampleType::u16;
+      return format.channels() % 2 == 0 && format.alpha != (is_code ? Alpha::straight : Alpha::unspecified);
+    });
   }
 
   void add_input(std::string name, const Picture& picture) {
     options_.inputs.push_back({std::move(name), picture.view});
   }
-  void set_stream(int gpu, std::uintptr_t stream) {
-    if (!options_.device) options_.device = Device::cuda(gpu);
-    options_.stream = std::bit_cast<void*>(stream);
-  }
+  void set_stream(int gpu, std::uintptr_t stream) { join_stream(options_, gpu, stream); }
 
   /// Makes the run read a copy of its main input, in `buffer`, which grows or moves as needed. A frame that
   /// has to go to a GPU is copied straight there, which spares a pinned one any pass through the CPU.
@@ -227,25 +295,16 @@ class Call {
     return {untuned, tuned};
   }
 
-  /// `done` gets None or an exception.
   void submit(Queue& queue, const Picture& output, nb::callable done) const {
     if (is_list_) fail(Error::Kind::view, "a queue takes an image or a batch at a time, not a list");
-    const auto release = [](nb::callable* callback) {
-      const nb::gil_scoped_acquire locked;
-      delete callback;
-    };
-    const std::shared_ptr<nb::callable> callback(new nb::callable(std::move(done)), release);
+    FrameQueue::Callback callback = callback_for(std::move(done));
     RunOptions own = options_;
     own.interrupt = [flag = queue.is_interrupted] { return flag->load(); };
     // Each thread has a stream of this name, and the default stream waits for them all.
     if (own.stream == std::bit_cast<void*>(per_thread_stream)) own.stream = nullptr;
     const nb::gil_scoped_release unlocked;
     queue.frames->submit(views_.empty() ? ConstView{} : views_[0], output.view, std::move(own),
-                         [callback](const std::exception_ptr& error) {
-                           attach_thread();
-                           const nb::gil_scoped_acquire locked;
-                           (*callback)(error ? exception_of(error) : nb::none());
-                         });
+                         std::move(callback));
   }
 
  private:
@@ -263,13 +322,14 @@ class Call {
     RunOptions own{.inputs = options_.inputs};
     for (auto& [name, view] : own.inputs) view.batch = 1;
     for (int i = 0; i < images; ++i) {
+      if (is_list_ && views_[i].width == 0) continue;
       own.params = options_.params;
       if (!options_.item_params.empty())
         std::ranges::copy(options_.item_params[i], std::back_inserter(own.params));
       Shape shape = shape_of(is_list_ ? i : 0);
       shape.batch = 1;
       const std::vector<Named<Shape>> found = pipeline_.output_shapes(shape, own);
-      if (i == 0) shapes = found;
+      if (shapes.empty()) shapes = found;
       if (!std::ranges::equal(found, shapes, {}, &Named<Shape>::value, &Named<Shape>::value)) return false;
     }
     for (auto& [name, shape] : shapes) shape.batch = images;
@@ -285,6 +345,7 @@ class Call {
 
   Pipeline pipeline_;
   bool is_list_;
+  int first_file_ = 0;
   std::string axes_;
   std::vector<ConstView> views_;
   std::vector<Format> packed_;
@@ -292,11 +353,54 @@ class Call {
   RunOptions options_;
 };
 
+nb::tuple finish(const Files& files, const std::vector<std::pair<Call*, const Picture*>>& calls) {
+  std::vector<api::EncodedRun::Part> parts;
+  for (const auto& [call, output] : calls) parts.push_back(call->part(*output));
+  interruptibly(calls.front().first->options(), [&] {
+    const nb::gil_scoped_release unlocked;
+    files.run().finish(api::runner_of(files.pipeline()), parts);
+  });
+  return files.report();
+}
+
+void bind_encoded(nb::module_& module) {
+  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+  nb::class_<Files>(module, "Files")
+      .def(
+          "__init__",
+          [](Files* files, Pipeline pipeline, const nb::list& sources, const nb::dict& given, int gpu,
+             std::uintptr_t stream, std::uint64_t max_pixels, bool tolerates) {
+            RunOptions options = options_of(given);
+            if (gpu >= 0 && options.device == Device::automatic()) options.device.reset();
+            if (gpu >= 0) join_stream(options, gpu, stream);
+            new (files) Files(std::move(pipeline), sources, options, max_pixels, tolerates);
+          },
+          nb::keep_alive<1, 3>())
+      .def("is_good", [](const Files& files, int image) { return files.run().shape(image).has_value(); })
+      .def("finish", finish)
+      .def(
+          "prepare",
+          [](const Files& files, const Call& call, const Picture& output) {
+            api::prepare(files.pipeline(), files.run(), call.part(output));
+          },
+          Unlocked())
+      .def(
+          "explain",
+          [](const Files& files, const Call& call, const Picture& output) {
+            return api::explain(files.pipeline(), files.run(), call.part(output));
+          },
+          Unlocked());
+  nb::class_<FileRange>(module, "FileRange")
+      .def(nb::init<const Files*, int, int, bool>(), nb::keep_alive<1, 2>());
+}
+
 }  // namespace
 
 void bind_calls(nb::module_& module) {
+  bind_encoded(module);
   nb::class_<Queue>(module, "Queue")
       .def(nb::init<const Pipeline&, int>())
+      .def("submit", &Queue::submit)
       .def("interrupt", &Queue::interrupt)
       .def("wait", [](Queue& queue) { queue.frames->wait(); }, nb::call_guard<nb::gil_scoped_release>());
   nb::class_<Image>(module, "Buffer").def(nb::init());
@@ -304,6 +408,8 @@ void bind_calls(nb::module_& module) {
       .def("run", &Replay::run, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<Call>(module, "Call")
       .def(nb::init<Pipeline, const std::vector<const Picture*>&, bool, const nb::dict&>())
+      .def(nb::init<Pipeline, const FileRange&, const nb::dict&>())
+      .def("has_unusual_alpha", &Call::has_unusual_alpha)
       .def("add_input", &Call::add_input)
       .def("add_output", &Call::add_output)
       .def("set_stream", &Call::set_stream)

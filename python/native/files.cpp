@@ -7,6 +7,7 @@
 
 #include <bit>
 
+#include "api/internal.hpp"
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "pixfuse/io.hpp"
@@ -52,15 +53,9 @@ Image load(const nb::bytes& data, const ReadOptions& options) {
   return decode(bytes, options);
 }
 
-/// Divides premultiplied colours by their alpha, where they lie. Returns the format that they then have.
 Format straighten(Image& image) {
-  View straight = image;
-  if (straight.format.alpha != Alpha::premultiplied || straight.format.type == SampleType::i32)
-    return straight.format;
-  straight.format.alpha = Alpha::straight;
   const nb::gil_scoped_release unlocked;
-  Pipeline().run(image, straight);
-  return straight.format;
+  return api::straighten(image);
 }
 
 template <class Source>

@@ -2,7 +2,6 @@
 #include <nanobind/stl/string.h>
 
 #include <array>
-#include <cstring>
 
 #include "api/internal.hpp"
 #include "bindings.hpp"
@@ -14,18 +13,22 @@ namespace {
 nb::object exception_of(const Error& error) {
   constexpr std::array names{"PipelineError", "ViewError",        "FileError",
                              "DeviceError",   "OutOfMemoryError", "RunError"};
-  // A file's name need not be UTF-8.
-  const nb::object message =
-      nb::bytes(error.what(), std::strlen(error.what())).attr("decode")("utf-8", "backslashreplace");
-  return nb::module_::import_("pixfuse._errors").attr(names.at(static_cast<int>(error.kind())))(message);
+  return nb::module_::import_("pixfuse._errors")
+      .attr(names.at(static_cast<int>(error.kind())))(text_of(error.what()));
 }
 
 }  // namespace
+
+nb::object text_of(std::string_view message) {
+  return nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "backslashreplace");
+}
 
 nb::object exception_of(const std::exception_ptr& error) try {
   std::rethrow_exception(error);
 } catch (const Error& ours) {
   return exception_of(ours);
+} catch (const nb::python_error& raised) {
+  return nb::borrow(raised.value());
 } catch (const std::bad_alloc&) {
   return exception_of(api::out_of_host_memory());
 } catch (const std::exception& other) {

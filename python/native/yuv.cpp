@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "api/internal.hpp"
 #include "strides.hpp"
 
 namespace pf::python {
@@ -31,8 +32,8 @@ struct Rows {
 };
 
 /// The pixels across, and the rows, that share a chroma sample.
-int step_x(const Format& format) { return format.subsampling == Subsampling::s444 ? 1 : 2; }
-int step_y(const Format& format) { return format.subsampling == Subsampling::s420 ? 2 : 1; }
+int step_x(const Format& format) { return api::chroma_block(format).first; }
+int step_y(const Format& format) { return api::chroma_block(format).second; }
 
 /// The rows of the one array for each two of the image.
 int rows_for_two(const Format& format) {

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from . import _native
 from ._errors import PipelineError, ViewError
+from ._files import as_image
 from ._frame import Frame, meaning_of, planes_of
-from ._frameworks import HOST, framework_named, framework_of
+from ._frameworks import HOST, RememberingNumPy, framework_named, framework_of
 from ._meaning import PLAIN, Meaning
 from ._params import rows_of
 from ._pictures import packed, picture_of, picture_to_write
@@ -26,6 +27,7 @@ class Call:
         "framework",
         "further",
         "home",
+        "item_params",
         "main",
         "native",
         "output",
@@ -33,7 +35,9 @@ class Call:
         "streams",
     )
 
-    def __init__(self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> None:
+    def __init__(
+        self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any], streams: Streams | None = None
+    ) -> None:
         meaning, inputs, into, gpu, stream, self._out = PLAIN, None, None, HOST, None, None
         if options:
             if not options.keys().isdisjoint(Meaning._fields):
@@ -44,21 +48,25 @@ class Call:
                 gpu = _native.gpu_named(str(device))
             if (item_params := options.get("item_params")) is not None:
                 options["item_params"] = rows_of(item_params)
+            if options.pop("on_error", None) is not None:
+                raise ViewError("on_error goes with files, and not all of these images are files")
             if self._out is None and options.get("region") is not None:
                 raise ViewError("a region is a part of an image that exists; give out= too")
 
-        self.streams = streams = Streams(gpu, stream)
+        self.streams = streams = streams or Streams(gpu, stream)
+        self.item_params: list[Mapping[str, Any]] | None = options.get("item_params")
         is_list = isinstance(image, (list, tuple))
-        if is_list or image is None:
-            images = list(image or ())
+        if isinstance(image, _native.FileRange):
+            images, found, self.main = [], [], []
+            self.native = _native.Call(pipeline, image, options)
+        else:
+            images = list(map(as_image, image)) if is_list else [] if image is None else [image]
             found = [picture_of(item, meaning, streams) for item in images]
             self.main = [picture for picture, _ in found]
-        else:
-            images, found = [image], [picture_of(image, meaning, streams)]
-            self.main = [found[0][0]]
-        self.native = _native.Call(pipeline, self.main, is_list, options)
+            self.native = _native.Call(pipeline, self.main, is_list, options)
         self._read, self.further = images, {}
         if inputs:
+            inputs = {name: as_image(given) for name, given in inputs.items()}
             self._read = [*images, *inputs.values()]
             for name, array in inputs.items():
                 found.append(picture_of(array, PLAIN, streams))
@@ -69,6 +77,8 @@ class Call:
         self.framework = found[0][1] if found else framework_named("numpy")
         if into and into != self.framework.name:
             self.framework = framework_named(into)
+        if not self.main and self.framework.name == "numpy" and self.native.has_unusual_alpha():
+            self.framework = RememberingNumPy(self.framework.module)
         self.home = self.main[0].gpu if self.main and not into else self.framework.home(streams.gpu)
         self._finish = self.framework.finisher(pipeline, self.native, images, self.main)
 
@@ -98,15 +108,21 @@ class Call:
         if streams.gpu != HOST:
             self.native.set_stream(streams.gpu, streams.stream)
 
+    def place_alike(self) -> None:
+        """Does that for what takes one run alone."""
+        if (results := self.native.results()) is None:
+            raise ViewError("the images come out at different sizes or formats; give them one at a time")
+        self.place_outputs(results)
+
     def run(self) -> Any:
         """Returns the one result, or all by name."""
-        self._start()
+        self.start()
         try:
             self.native.run(self.output)
         finally:
             if self.streams.gpu != HOST:
                 self.streams.after_run()
-        return self._deliver()
+        return self.deliver()
 
     def submit(
         self,
@@ -115,19 +131,19 @@ class Call:
         buffer: _native.Buffer | None,
     ) -> None:
         """With a buffer, the main input is copied to that, and is free for other use on return."""
-        self._start()
+        self.start()
         if buffer is not None:
             self.native.copy_input(buffer)
         self.native.submit(queue, self.output, done)
 
     def collect(self) -> Any:
         """What `run` would return, once a queue's run is complete. Then so are all the caller's arrays."""
-        made = self._deliver()
+        made = self.deliver()
         if any(target is not None and array is not None for _, target, array, _ in self._outputs):
             self.streams.wait()
         return made
 
-    def _start(self) -> None:
+    def start(self) -> None:
         for image in self._read:
             for plane in planes_of(image):
                 framework_of(plane).refuse_gradient(plane, "an input")
@@ -142,7 +158,7 @@ class Call:
         if self.streams.gpu != HOST:
             self.streams.before_run()
 
-    def _deliver(self) -> Any:
+    def deliver(self) -> Any:
         made = {}
         for index, (result, target, array, picture) in enumerate(self._outputs):
             if target is None:
@@ -170,59 +186,51 @@ class Call:
 def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Call:
     """For what takes one run alone."""
     call = Call(pipeline, image, options)
-    results = call.native.results()
-    if results is None:
-        raise ViewError("the images come out at different sizes or formats; give them one at a time")
-    call.place_outputs(results)
+    call.place_alike()
     return call
 
 
 def run(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Any:
-    own = options.copy()
-    call = Call(pipeline, image, own)
+    call = Call(pipeline, image, options.copy())
     results = call.native.results()
     if results is None:
-        batches = [name for name, picture in call.further.items() if picture.batch > 1]
-        return _run_each(pipeline, image, options, own.get("item_params"), batches)
+        return _run_each(pipeline, call, image, options)
     call.place_outputs(results)
     return call.run()
 
 
-def _run_each(
-    pipeline: _native.Pipeline,
-    image: Any,
-    options: dict[str, Any],
-    item_params: list[Mapping[str, Any]] | None,
-    batches: list[str],
-) -> Any:
-    """Images that come out unlike each other: a list of results, or one for each output.
+def _run_each(pipeline: _native.Pipeline, whole: Call, image: Any, options: dict[str, Any]) -> Any:
+    """Images that come out unlike each other: a list of results, or one for each output."""
+    is_list = isinstance(image, (list, tuple))
+    results = []
+    for index, own in enumerate(options_for_each(whole, len(whole.item_params or image), options)):
+        item = None if image is None else as_image(image[index]) if is_list else _item_of(image, index)
+        results.append(run(pipeline, item, own | {"layout": _one_image(options.get("layout"))}))
+    if isinstance(results[0], dict):
+        return {name: [result[name] for result in results] for name in results[0]}
+    return results
 
-    `batches` names the further inputs that have an image for each.
-    """
+
+def options_for_each(whole: Call, images: int, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Those of a call on each image alone."""
     if options.get("out") is not None:
         raise ViewError(
             "the images come out at different sizes or formats, so no one out= holds them; "
             "bring all to one, with resize or letterbox"
         )
-    options = options | {"item_params": None, "layout": _one_image(options.get("layout"))}
-    is_list = isinstance(image, (list, tuple))
+    further = {name: as_image(given) for name, given in (options.get("inputs") or {}).items()}
+    batches = [name for name, picture in whole.further.items() if picture.batch > 1]
+    for index in range(images):
+        inputs = {**further, **{name: _item_of(further[name], index) for name in batches}}
+        params = {**(options.get("params") or {}), **(whole.item_params[index] if whole.item_params else {})}
+        yield options | {"inputs": inputs, "params": params, "item_params": None}
 
-    def own(whole: Any, index: int) -> Any:
-        if isinstance(whole, Frame):
-            meaning: Any = whole.meaning | {"layout": _one_image(meaning_of(whole).layout)}
-            return Frame(*(plane[index] for plane in whole.planes), **meaning)
-        return whole[index]
 
-    further = options.get("inputs") or {}
-    results = []
-    for index in range(len(item_params or image)):
-        inputs = {**further, **{name: own(further[name], index) for name in batches}}
-        params = {**(options.get("params") or {}), **(item_params[index] if item_params else {})}
-        item = None if image is None else image[index] if is_list else own(image, index)
-        results.append(run(pipeline, item, options | {"inputs": inputs, "params": params}))
-    if isinstance(results[0], dict):
-        return {name: [result[name] for result in results] for name in results[0]}
-    return results
+def _item_of(batch: Any, index: int) -> Any:
+    if isinstance(batch, Frame):
+        meaning: Any = batch.meaning | {"layout": _one_image(meaning_of(batch).layout)}
+        return Frame(*(plane[index] for plane in batch.planes), **meaning)
+    return batch[index]
 
 
 def _one_image(layout: str | None) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._frame import planes_of
-from ._frameworks import Pillow
+from ._frameworks import Pillow, by_type
 from ._meaning import Alpha, Layout, Meaning
 from ._pictures import picture_of
 from ._pillow import Tags, mode_to_read
@@ -105,6 +105,18 @@ def write(
     dpi_x, dpi_y = metadata.dpi or (0, 0)
     fields = (metadata.icc, metadata.exif, dpi_x, dpi_y, metadata.xmp, metadata.iptc, metadata.color_chunks)
     _warn(_native.write(path, picture, streams.stream, quality or 0, compression or "", fields))
+
+
+def is_file(image: Any) -> bool:
+    """Whether it is the name of a file, or the bytes of one."""
+    return isinstance(image, (bytes, str, bytearray, memoryview, os.PathLike))
+
+
+def as_image(given: Any) -> Any:
+    """Reads a file that stands among arrays."""
+    if type(given) in by_type or not is_file(given):
+        return given
+    return read(given if isinstance(given, (str, os.PathLike)) else bytes(given))
 
 
 def _metadata_in(image: Any) -> Metadata:

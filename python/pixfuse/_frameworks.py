@@ -377,6 +377,6 @@ def _identify(array: Any) -> Framework:
     if hasattr(array, "__dlpack__") and hasattr(array, "__array_namespace__"):
         return Framework(array.__array_namespace__())
     raise TypeError(
-        f"an image is an array of NumPy, torch, CuPy or JAX, a Pillow image or a Frame, "
-        f"not a {type(array).__name__}; pixfuse.read opens a file"
+        f"an image is an array of NumPy, torch, CuPy or JAX, a Pillow image, a Frame or a file, "
+        f"not a {type(array).__name__}"
     )

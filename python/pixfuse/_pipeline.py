@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsFloat, TypeAlias, TypedDict
 
 from . import _call, _native
-from ._errors import FileError
+from ._encoded import EncodedCall, is_encoded
+from ._errors import Error, FileError, ViewError
 from ._identity import identify
 from ._meaning import Alpha, Layout
 
@@ -71,6 +72,8 @@ class Options(TypedDict, total=False):
     status: _native.Status | None
     slices: int | None
     max_gpu_bytes: int | None
+    on_error: Callable[[int, Error], object] | None
+    """Gets the index and the error of each file that cannot be read, and the others are still made."""
 
 
 class TuneResult(NamedTuple):
@@ -136,9 +139,10 @@ class Pipeline:
     def __call__(self, image: Any = None, /, **options: Unpack[Options]) -> Any:
         """Runs the pipeline, and returns the same kind of array as `image`, on the same device.
 
-        `image` is an array, a batch, a Pillow image, a `Frame`, or a list of single images; a generator takes
-        none. A list whose images come out alike gives one batch, and otherwise a list. Several outputs come
-        as a dict. On a GPU, torch's and CuPy's arrays are only queued, on their current stream.
+        `image` is an array, a batch, a Pillow image, a `Frame`, a file's name or bytes, or a list of single
+        images; a generator takes none. A list whose images come out alike gives one batch, and otherwise a
+        list. Several outputs come as a dict. On a GPU, torch's and CuPy's arrays are only queued, on their
+        current stream.
         """
         torch = sys.modules.get("torch")
         if torch is not None and (
@@ -153,17 +157,24 @@ class Pipeline:
         return self._replays.run(image, options)  # type: ignore[arg-type]
 
     def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
-        """Plans and compiles what that call would, and reads no pixel."""
+        """Plans and compiles what that call would, and reads no pixel of an array."""
+        if is_encoded(image):
+            EncodedCall(self._native, image, dict(options)).inspect(_native.Files.prepare)
+            return
         call = _call.planned(self._native, image, dict(options))
         call.native.prepare(call.output)
 
     def tune(self, image: Any = None, /, **options: Unpack[Options]) -> TuneResult:
         """Finds and saves the fastest way to launch that call on its GPU. It touches none of your arrays."""
+        if is_encoded(image):
+            raise ViewError("only a call on arrays can be tuned, and these are files")
         call = _call.planned(self._native, image, dict(options))
         return TuneResult(*call.native.tune(call.output))
 
     def explain(self, image: Any = None, /, **options: Unpack[Options]) -> str:
         """Describes the kernels of that call; without an image, for 1920x1080 RGB. It needs no GPU."""
+        if is_encoded(image):
+            return str(EncodedCall(self._native, image, dict(options)).inspect(_native.Files.explain))
         if image is None and self._native.takes_input():
             import numpy
 

@@ -14,6 +14,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from . import _call, _native
+from ._encoded import EncodedCall, is_encoded
 from ._pipeline import Options, Pipeline
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class _Frames:
         self._in_flight = 0
         self._reporter: int | None = None  # The thread that is running a future's callbacks.
 
-    def submit(self, call: _call.Call, buffer: _native.Buffer | None) -> Future[Any]:
+    def submit(self, call: _call.Call | EncodedCall, buffer: _native.Buffer | None) -> Future[Any]:
         future = _Future(self)
 
         def done(error: BaseException | None) -> None:
@@ -126,11 +127,15 @@ class _Future(Future[Any]):
             return super().exception(timeout)
 
 
+def _frame(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> _call.Call | EncodedCall:
+    return (EncodedCall if is_encoded(image) else _call.planned)(pipeline, image, options)
+
+
 class FrameQueue:
     """While one frame goes up to the GPU, another is computed and a third comes down.
 
     Frames complete in order, but run side by side, so none may read what another writes. Leaving a `with`
-    block waits for them. Ctrl-C ends those that run on the CPU.
+    block waits for them. Ctrl-C ends those that run on the CPU. A list of files is one frame.
 
     Args:
         pipeline: What each frame goes through.
@@ -144,7 +149,7 @@ class FrameQueue:
 
     def submit(self, image: Any = None, /, **options: Unpack[Options]) -> Future[Any]:
         """Starts what calling the pipeline would do, once there is room. Leave its arrays alone meanwhile."""
-        return self._frames.submit(_call.planned(self._pipeline, image, dict(options)), None)
+        return self._frames.submit(_frame(self._pipeline, image, dict(options)), None)
 
     def map(self, images: Iterable[Any], /, **options: Unpack[Options]) -> Iterator[Any]:
         """Yields the result of each image in turn, and reads only `depth` images ahead.
@@ -160,7 +165,7 @@ class FrameQueue:
         with _ending_on_ctrl_c(self._frames):
             while True:
                 try:
-                    call = _call.planned(self._pipeline, next(source), dict(options))
+                    call = _frame(self._pipeline, next(source), dict(options))
                     pending.append(self._frames.submit(call, next(buffers)))
                 except Exception as end:
                     yield from (future.result() for future in pending)  # Earlier frames come before an error.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from . import _call, _native
+from ._encoded import EncodedCall, is_encoded
 from ._frameworks import HOST, Addressed, by_type
 from ._meaning import Meaning
 
@@ -27,6 +28,8 @@ class Replays:
     def run(self, image: Any, options: dict[str, Any]) -> Any:
         framework = by_type.get(type(image))
         if not (self._suits and isinstance(framework, Addressed) and framework.is_replayed):
+            if is_encoded(image):
+                return EncodedCall(self.pipeline, image, options.copy()).run()
             return _call.run(self.pipeline, image, options)
         key, out, params = framework.signature(image), None, None
         if options:

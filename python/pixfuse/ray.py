@@ -54,11 +54,13 @@ class Stage:
         if sources.ndim == 1 and sources.dtype.kind in "biufc":
             raise ViewError(f"the column {self._column!r} holds numbers, not paths, bytes or arrays")
         alpha_column = _ALPHA_COLUMN.format(self._column)
+        ready = self._run_on_jpegs(sources)
         for row, source in enumerate(sources):
             image = None
             try:
-                image = _image_in(source, batch[alpha_column][row] if alpha_column in batch else None)
-                made = self._pipeline(image, **self._options)
+                if (made := ready.get(row)) is None:
+                    image = _image_in(source, batch[alpha_column][row] if alpha_column in batch else None)
+                    made = self._pipeline(image, **self._options)
             except Error as error:
                 name = source if _is_path(source) else batch["path"][row] if "path" in batch else "an image"
                 message = str(error) if str(error).startswith(str(name)) else f"{name}: {error}"
@@ -81,6 +83,29 @@ class Stage:
             if any(alphas := [getattr(array, "alpha", None) or "" for array in arrays]):
                 columns[_ALPHA_COLUMN.format(name)] = numpy.array(alphas, object)
         yield columns
+
+    def _run_on_jpegs(self, sources: Any) -> dict[int, Any]:
+        """One call decodes them all. A row that fails is left out, and so goes alone, to get its message."""
+        rows = [row for row, source in enumerate(sources) if _is_jpeg(source)]
+        if not rows or any(self._options.get(key) is not None for key in ("out", "item_params")):
+            return {}
+        failed: set[int] = set()
+        options: Options = {**self._options, "on_error": lambda index, _: failed.add(index)}
+        try:
+            made = self._pipeline([sources[row] for row in rows], **options)
+        except Error:
+            return {}
+        return {row: _item_of(made, index) for index, row in enumerate(rows) if index not in failed}
+
+
+def _item_of(made: Any, index: int) -> Any:
+    return {name: results[index] for name, results in made.items()} if isinstance(made, dict) else made[index]
+
+
+def _is_jpeg(source: Any) -> bool:
+    if isinstance(source, bytes):
+        return source.startswith(b"\xff\xd8")
+    return _is_path(source) and os.fspath(source).lower().endswith((".jpg", ".jpeg"))
 
 
 def _is_path(source: Any) -> bool:

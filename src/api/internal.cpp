@@ -12,11 +12,25 @@
 #include "base/host_shortage.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "measure/explain.hpp"
 #include "ops/op.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/runner.hpp"
 
 namespace pf::api {
+
+void prepare(const Pipeline& pipeline, EncodedRun& run, const EncodedRun::Part& part) {
+  run.inspect(part,
+              [&](const runtime::Call& call, Device device) { runner_of(pipeline).prepare(call, device); });
+}
+
+std::string explain(const Pipeline& pipeline, EncodedRun& run, const EncodedRun::Part& part) {
+  std::string text;
+  run.inspect(part, [&](const runtime::Call& call, Device device) {
+    text = measure::explain(runner_of(pipeline), call, device);
+  });
+  return text;
+}
 
 bool has_one_output(const Pipeline& pipeline) {
   const text::Script& script = runner_of(pipeline).script();
@@ -92,6 +106,19 @@ Order order_named(std::string_view word, int channels, std::optional<Order> usua
   const bool names_colors = letters == "rgb" || letters == "bgr";
   if (letters.empty() || (names_colors && channels < 3)) return usual.value_or(standard_order(channels));
   return {names_colors && channels == 4 ? letters + "a" : letters};
+}
+
+std::pair<int, int> chroma_block(const Format& format) {
+  return {chroma_step_x(format), chroma_step_y(format)};
+}
+
+Format straighten(Image& image) {
+  View straight = image;
+  if (straight.format.alpha != Alpha::premultiplied || straight.format.type == SampleType::i32)
+    return straight.format;
+  straight.format.alpha = Alpha::straight;
+  Pipeline().run(image, straight);
+  return straight.format;
 }
 
 void copy_pixels(const ConstView& from, const View& to, void* stream) {

@@ -3,18 +3,17 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/matrix.hpp"
 #include "pixfuse/pipeline.hpp"
-
-namespace pf::runtime {
-class Runner;
-struct Call;
-}  // namespace pf::runtime
+#include "pixfuse/queue.hpp"
+#include "runtime/encoded_run.hpp"
 
 namespace pf::api {
 
@@ -22,6 +21,18 @@ const runtime::Runner& runner_of(const Pipeline& pipeline);
 
 /// Where that call runs, with `auto` decided.
 Device device_for(const Pipeline& pipeline, const runtime::Call& call);
+
+using runtime::EncodedRun;
+
+/// Opens the files, and starts on the device that the options choose. Only where `output` lies matters.
+std::unique_ptr<EncodedRun> start_run(const Pipeline& pipeline, const EncodedList& files, const View& output,
+                                      const RunOptions& options);
+/// In place of finishing that run.
+void prepare(const Pipeline& pipeline, EncodedRun& run, const EncodedRun::Part& part);
+std::string explain(const Pipeline& pipeline, EncodedRun& run, const EncodedRun::Part& part);
+
+/// Has a thread of the queue do `work`, as one of its frames.
+void submit(FrameQueue& queue, std::function<void()> work, FrameQueue::Callback done);
 
 bool has_one_output(const Pipeline& pipeline);
 
@@ -60,6 +71,12 @@ std::vector<std::uint64_t> array_extents(const Shape& shape, std::string_view ax
 /// Of an array with so many channels. `word` is their letters, or "rgb" or "bgr" for its colours alone, or
 /// empty for the `usual` order, which is by default that in which ops see them.
 Order order_named(std::string_view word, int channels, std::optional<Order> usual);
+
+/// The pixels across, and the rows, that share a chroma sample.
+std::pair<int, int> chroma_block(const Format& format);
+
+/// Divides premultiplied colours by their alpha, where they lie. Returns the format that they then have.
+Format straighten(Image& image);
 
 /// Copies between views of one shape, on any devices. Work on `stream` comes first, and it is complete on
 /// return.

@@ -8,9 +8,11 @@
 #include "base/float_mode.hpp"
 #include "base/host_shortage.hpp"
 #include "base/views.hpp"
+#include "base/worker_pool.hpp"
 #include "measure/estimate.hpp"
 #include "measure/explain.hpp"
 #include "measure/tune.hpp"
+#include "runtime/batch_parts.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/runner.hpp"
 #include "runtime/status.hpp"
@@ -64,6 +66,20 @@ Device api::device_for(const Pipeline& pipeline, const Call& call) {
   if (call.options.device != Device::automatic() || on_gpu(by_views)) return by_views;
   const auto& state = PipelineAccess::state_of(pipeline);
   return reporting_shortage([&] { return state.chooser.choose(measure::estimate(state, call)); });
+}
+
+std::unique_ptr<api::EncodedRun> api::start_run(const Pipeline& pipeline, const EncodedList& files,
+                                                const View& output, const RunOptions& options) {
+  auto run = std::make_unique<EncodedRun>(files, options.threads);
+  const ConstView none;
+  Device device = device_for(Call{none, output, options});
+  if (options.device == Device::automatic() && !on_gpu(device)) {
+    const measure::Estimate rest{
+        .threads = threads_up_to(std::min(available_threads(), run->images()), std::max(options.threads, 0))};
+    device = PipelineAccess::state_of(pipeline).chooser.choose(with_jpegs(rest, run->jpeg_bytes()));
+  }
+  run->start(device, options);
+  return run;
 }
 
 Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<State>(); })) {}
@@ -133,6 +149,27 @@ void Pipeline::run(const ConstView& input, const View& output, const RunOptions&
 void Pipeline::run(const ViewList& list, const View& batch, const RunOptions& options) const {
   const Call call{list, batch, options};
   state_->run(call, api::device_for(*this, call));
+}
+
+void Pipeline::run(const EncodedList& files, const View& batch, const RunOptions& options) const {
+  reporting_shortage([&] {
+    const std::unique_ptr<api::EncodedRun> run = api::start_run(*this, files, batch, options);
+    run->finish(*state_, {{{0, run->images(), batch, &options}}});
+  });
+}
+
+Image Pipeline::operator()(const EncodedList& files, const RunOptions& options) const {
+  return reporting_shortage([&] {
+    refuse_region(options);
+    const std::unique_ptr<api::EncodedRun> run = api::start_run(*this, files, {}, options);
+    const int first = run->first_good();
+    runtime::check_batch_sizes(options, run->images());
+    Shape shape = output_shape(*run->shape(first), runtime::options_for_images(options, first, 1));
+    shape.batch = run->images();
+    Image result(shape, home_of({}, options));
+    run->finish(*state_, {{{0, run->images(), result, &options}}});
+    return result;
+  });
 }
 
 Image Pipeline::operator()(const ConstView& input, const RunOptions& options) const {

@@ -24,9 +24,7 @@ namespace pf {
 class FrameQueue::State {
  public:
   struct Frame {
-    ConstView input;
-    View output;
-    RunOptions options;
+    std::function<void(const Pipeline&, runtime::RunFlags)> work;
     Callback done;
   };
 
@@ -95,11 +93,8 @@ class FrameQueue::State {
       Frame frame = std::move(waiting_.front());
       waiting_.pop_front();
       lock.unlock();
-      const std::exception_ptr error = attempt([&] {
-        const runtime::Call call{frame.input, frame.output, frame.options};
-        api::runner_of(pipeline_).run(call, api::device_for(pipeline_, call),
-                                      {.waits = true, .has_company = depth_ > 2});
-      });
+      const std::exception_ptr error = attempt(
+          [&] { std::exchange(frame.work, nullptr)(pipeline_, {.waits = true, .has_company = depth_ > 2}); });
 
       lock.lock();
       frame_done_.wait(lock, [&] { return completed_ == number; });
@@ -127,6 +122,30 @@ class FrameQueue::State {
   std::exception_ptr escaped_;
 };
 
+class FrameQueueAccess {
+ public:
+  static void submit(FrameQueue& queue, FrameQueue::Callback done, auto work) {
+    if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
+    reporting_shortage(
+        [&] { FrameQueue::State::in_this_process(queue.state_).submit({std::move(work), std::move(done)}); });
+  }
+};
+
+namespace {
+
+std::future<void> future_of(const auto& submit) {
+  return reporting_shortage([&] {
+    const auto promise = std::make_shared<std::promise<void>>();
+    std::future<void> future = promise->get_future();
+    submit([promise](const std::exception_ptr& error) {
+      error ? promise->set_exception(error) : promise->set_value();
+    });
+    return future;
+  });
+}
+
+}  // namespace
+
 FrameQueue::FrameQueue(Pipeline pipeline, int depth)
     : state_(reporting_shortage([&] { return std::make_unique<State>(std::move(pipeline), depth); })) {
   if (depth < 1) fail(Error::Kind::pipeline, "a queue's depth is {}; it must be at least 1", depth);
@@ -145,20 +164,36 @@ FrameQueue::~FrameQueue() {
 }
 
 std::future<void> FrameQueue::submit(const ConstView& input, const View& output, RunOptions options) {
-  return reporting_shortage([&] {
-    const auto promise = std::make_shared<std::promise<void>>();
-    std::future<void> future = promise->get_future();
-    submit(input, output, std::move(options), [promise](const std::exception_ptr& error) {
-      error ? promise->set_exception(error) : promise->set_value();
-    });
-    return future;
-  });
+  return future_of([&](Callback done) { submit(input, output, std::move(options), std::move(done)); });
+}
+
+std::future<void> FrameQueue::submit(const EncodedList& files, const View& batch, RunOptions options) {
+  return future_of([&](Callback done) { submit(files, batch, std::move(options), std::move(done)); });
 }
 
 void FrameQueue::submit(const ConstView& input, const View& output, RunOptions options, Callback done) {
-  if (!done) fail(Error::Kind::pipeline, "the callback is empty; leave it out to get a future");
-  reporting_shortage(
-      [&] { State::in_this_process(state_).submit({input, output, std::move(options), std::move(done)}); });
+  FrameQueueAccess::submit(
+      *this, std::move(done),
+      [=, options = std::move(options)](const Pipeline& pipeline, runtime::RunFlags flags) {
+        const runtime::Call call{input, output, options};
+        api::runner_of(pipeline).run(call, api::device_for(pipeline, call), flags);
+      });
+}
+
+void FrameQueue::submit(const EncodedList& files, const View& batch, RunOptions options, Callback done) {
+  FrameQueueAccess::submit(
+      *this, std::move(done),
+      [=, options = std::move(options)](const Pipeline& pipeline, runtime::RunFlags flags) {
+        reporting_shortage([&] {
+          const std::unique_ptr<api::EncodedRun> run = api::start_run(pipeline, files, batch, options);
+          run->finish(api::runner_of(pipeline), {{{0, run->images(), batch, &options}}}, flags.waits);
+        });
+      });
+}
+
+void api::submit(FrameQueue& queue, std::function<void()> work, FrameQueue::Callback done) {
+  FrameQueueAccess::submit(queue, std::move(done),
+                           [work = std::move(work)](const Pipeline&, runtime::RunFlags) { work(); });
 }
 
 void FrameQueue::wait() {

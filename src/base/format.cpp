@@ -35,10 +35,20 @@ void validate_masks(const Format& format) {
 }
 
 void validate_yuv(const Format& format) {
-  if (format.subsampling > Subsampling::s420 || format.matrix > YuvMatrix::bt2020 ||
+  if (format.subsampling > Subsampling::s410 || format.matrix > YuvMatrix::bt2020 ||
       format.range > YuvRange::full || format.siting > ChromaSiting::top_left ||
-      format.chroma > ChromaFilter::nearest) {
+      format.chroma > ChromaFilter::jpeg) {
     fail(Error::Kind::view, "the format's subsampling or one of its tags is none of the named values");
+  }
+  if (is_of_jpeg(format) || format.subsampling > Subsampling::s420) {
+    const Format planes{.order = "yuv",
+                        .layout = Layout::planar,
+                        .subsampling = format.subsampling,
+                        .chroma = ChromaFilter::jpeg};
+    if (format == planes) return;
+    fail(
+        Error::Kind::view,
+        "the tag jpeg, which 4:4:0, 4:1:1 and 4:1:0 need, goes with u8 yuv in three planes and no other tag");
   }
   const bool in_planes = (format.order == "yuv" || format.order == "yvu") &&
                          (format.layout == Layout::planar || format.layout == Layout::semiplanar);
@@ -117,7 +127,7 @@ int full_scale(const Format& format, int channel) {
 }
 
 Format inherit_tags(Format output, const Format& input) {
-  if (!output.is_yuv()) return output;
+  if (!output.is_yuv() || is_of_jpeg(output)) return output;
   if (output.matrix == YuvMatrix::unspecified) output.matrix = input.matrix;
   if (output.range == YuvRange::unspecified) output.range = input.range;
   if (output.siting == ChromaSiting::unspecified) output.siting = input.siting;

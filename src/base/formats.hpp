@@ -49,8 +49,20 @@ inline Format assuming_alpha(Format format) {
 }
 
 /// The pixels across, and the rows, that share a chroma sample.
-inline int chroma_step_x(const Format& format) { return format.subsampling == Subsampling::s444 ? 1 : 2; }
-inline int chroma_step_y(const Format& format) { return format.subsampling == Subsampling::s420 ? 2 : 1; }
+struct ChromaStep {
+  int x, y;
+};
+/// Indexed by Subsampling.
+inline constexpr std::array<ChromaStep, 6> chroma_steps{{{1, 1}, {2, 1}, {2, 2}, {1, 2}, {4, 1}, {4, 2}}};
+
+inline int chroma_step_x(const Format& format) {
+  return chroma_steps.at(static_cast<int>(format.subsampling)).x;
+}
+inline int chroma_step_y(const Format& format) {
+  return chroma_steps.at(static_cast<int>(format.subsampling)).y;
+}
+
+inline bool is_of_jpeg(const Format& format) { return format.chroma == ChromaFilter::jpeg; }
 
 /// `output` with the tags that it leaves unspecified taken from `input`, if both are YUV.
 Format inherit_tags(Format output, const Format& input);

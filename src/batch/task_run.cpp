@@ -9,6 +9,7 @@
 #include "batch/frame_loop.hpp"
 #include "batch/patterns.hpp"
 #include "io/frame_formats.hpp"
+#include "pixfuse/encoded.hpp"
 
 namespace pf::batch {
 namespace {
@@ -38,7 +39,7 @@ class TaskRun {
         task_(batch.tasks.all()[index]),
         tasks_left_(batch.tasks.all().size() - index),
         reserve_([&batch, index](std::size_t bytes) { batch.scheduler.reserve(index, bytes); }),
-        reader_(task_.input, job_.read, decoding_for(job_, reserve_), job_.frames),
+        reader_(task_.input, job_.read, main_decoding(), job_.frames),
         further_(batch.further) {
     report_progress();
   }
@@ -59,6 +60,13 @@ class TaskRun {
   }
 
  private:
+  /// A still's pixels are read once, by the run, which then knows which of them it needs and where.
+  [[nodiscard]] io::Decoding main_decoding() const {
+    io::Decoding decoding = decoding_for(job_, reserve_);
+    decoding.defers = job_.frames == 0 && !job_.read.alpha && task_.input && !io::is_stream(*task_.input);
+    return decoding;
+  }
+
   /// One file for each output. It takes the present frame if files are numbered, and otherwise all.
   bool write_files() {
     settle_shapes();
@@ -152,7 +160,8 @@ class TaskRun {
     for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
-    return measure::estimate(api::runner_of(job_.pipeline), {reader_.view(), output, options});
+    return with_jpegs(measure::estimate(api::runner_of(job_.pipeline), {reader_.view(), output, options}),
+                      reader_.decoded().file.size());
   }
 
   /// Beside what the input has taken. An encoder may keep a copy of its picture.
@@ -198,6 +207,11 @@ class TaskRun {
       options.threads = batch_.scheduler.threads_each();
       options.device = choose_device();
       const auto start = std::chrono::steady_clock::now();
+      if (const io::Decoded& still = reader_.decoded(); still.is_deferred) {
+        const auto ignore = [](const std::string&) {};  // The reader has given each note.
+        const EncodedList file({{.bytes = still.file}}, {ignore, job_.read.orient, job_.read.max_pixels});
+        return job_.pipeline.run(file, results_.back(), options);
+      }
       job_.pipeline.run(input, results_.back(), options);
       // Under --fast, a clock would decide the bits.
       if (reader_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())

@@ -9,6 +9,7 @@
 #include "cuda/driver/memory.hpp"
 #include "cuda/driver/nvrtc.hpp"
 #include "cuda/driver/queues.hpp"
+#include "cuda/jpeg/decoder.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/executable.hpp"
 #include "cuda/launch/table_builder.hpp"
@@ -35,6 +36,11 @@ class Backend final : public device::Device {
 
   [[nodiscard]] std::unique_ptr<device::Executable> load_builder(const ir::TapTable& table) const override {
     return gpu_ != nullptr ? table_builder(*gpu_, table) : nullptr;
+  }
+
+  [[nodiscard]] std::unique_ptr<device::JpegBatch> start_decoding(std::span<const JpegScan* const> scans,
+                                                                  void* stream, int threads) const override {
+    return jpeg::start_decoding(*gpu_, scans, stream, threads);
   }
 
   [[nodiscard]] std::unique_ptr<device::Queue> queue(void* stream, int threads) const override {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/views.hpp"
+#include "device/jpeg_batch.hpp"
 #include "device/queue.hpp"
 
 namespace pf::ir {
@@ -35,6 +36,13 @@ class Device {
   /// as its uniforms the words of the table's arguments.
   [[nodiscard]] virtual std::unique_ptr<Executable> load_builder(const ir::TapTable& /*table*/) const {
     return nullptr;
+  }
+
+  /// Of a GPU, on that stream. Up to so many threads copy the scans, which it needs no longer once it
+  /// returns.
+  [[nodiscard]] virtual std::unique_ptr<JpegBatch> start_decoding(std::span<const JpegScan* const> /*scans*/,
+                                                                  void* /*stream*/, int /*threads*/) const {
+    internal_error("only a GPU decodes JPEGs");
   }
 
   /// For the caller's stream, and for at most that many threads of the host, of which 0 is all.

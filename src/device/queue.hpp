@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 
+#include "base/fail.hpp"
 #include "base/slabs.hpp"
 #include "device/executable.hpp"
 
@@ -18,6 +19,12 @@ enum class Pageable : std::uint8_t { neither, source, target };
 /// A lane passes such memory through a pinned buffer of this size.
 inline constexpr std::size_t staging_bytes = std::size_t{4} << 20U;
 
+/// Bytes in host memory, and where they go in an allocation.
+struct Parcel {
+  std::span<const std::byte> bytes;
+  std::size_t offset;
+};
+
 /// One thread at a time may use it. On a GPU, a call returns before its work is done.
 class Queue {
  public:
@@ -27,6 +34,13 @@ class Queue {
   [[nodiscard]] virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
 
   virtual void copy(const Slab& slab, Pageable pageable) = 0;
+
+  /// Of a GPU: like `allocate`, but with the parcels in it, which are in order. It waits for those copies,
+  /// and not for earlier work.
+  [[nodiscard]] virtual std::shared_ptr<void> gather(std::span<const Parcel> /*parcels*/,
+                                                     std::size_t /*bytes*/) {
+    internal_error("only a GPU gathers parcels");
+  }
 
   /// Gives the jobs its stream and its threads. Several are one image each, and one launch where they can be.
   virtual void launch(const Executable& executable, std::span<Job> jobs) = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "io/foreign.hpp"
 #include "io/losses.hpp"
 #include "pixfuse/io.hpp"
+#include "pixfuse/options.hpp"
 
 namespace pf::io {
 
@@ -22,6 +24,10 @@ struct Decoding {
   ReadOptions options{};
   Reserve reserve{};
   int threads = 0;  ///< The most that turn a picture upright. 0 is all.
+  /// The pixels that will be read, as they are stored. A codec may leave the others unset.
+  std::optional<Box> needed{};
+  /// Lets a codec leave all unset, if a run could decode the file as well or better.
+  bool defers = false;
 
   /// The one way in which pixels are allocated on a file's word. Throws if they are over the limit.
   [[nodiscard]] Image allocate(const Shape& shape) const;
@@ -63,6 +69,8 @@ struct Decoded {
   std::string_view extension{};  ///< Of a PNM: the one that goes with its form.
   std::string axes{};            ///< Of an array, such as "hwc". Empty for a picture file.
   const Codec* codec = nullptr;
+  bool is_deferred = false;  ///< Then its pixels are unset, and may yet turn out to be damaged.
+  std::string file{};        ///< The bytes of one that is deferred, which `load` keeps.
 };
 
 struct Encoding {

@@ -2,14 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>  // Before jpeglib.h, which needs FILE and does not include it.
 #include <span>
 #include <vector>
-
-// clang-format off
-#include <jpeglib.h>
-#include <jerror.h>
-// clang-format on
 
 #include "base/formats.hpp"
 #include "base/strings.hpp"
@@ -17,7 +11,7 @@
 #include "io/exif.hpp"
 #include "io/jpeg_metadata.hpp"
 #include "io/jpeg_scans.hpp"
-#include "io/trap.hpp"
+#include "io/jpeg_session.hpp"
 #include "io/xmp.hpp"
 
 namespace pf::io {
@@ -30,67 +24,8 @@ constexpr int full_chroma_quality = 90;
 constexpr std::uint64_t max_scans = 100;
 /// The tallest row of blocks that is usual, so that libjpeg needs no buffer of its own.
 constexpr int rows_at_once = 16;
-constexpr std::size_t max_padding_bytes = 64;
-
-/// What libjpeg's handlers share with the code that calls it.
-struct Client {
-  Trap trap;
-  bool has_met_end = false, has_strays = false;
-};
-
-[[noreturn]] void on_error(j_common_ptr jpeg) {
-  std::array<char, JMSG_LENGTH_MAX> cause{};
-  jpeg->err->format_message(jpeg, cause.data());
-  Client& client = *static_cast<Client*>(jpeg->client_data);
-  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY)
-    client.trap.spring("out of host memory", Error::Kind::memory);
-  client.trap.spring(client.has_met_end ? "the file is cut short" : cause.data());
-}
-
-/// Whether the stray bytes that libjpeg has just passed are a few zeros before the last marker, as cameras
-/// leave.
-bool is_padding(const jpeg_decompress_struct& jpeg) {
-  const unsigned stray = jpeg.err->msg_parm.i[0];
-  const JOCTET* marker = jpeg.src->next_input_byte;
-  return jpeg.err->msg_parm.i[1] == JPEG_EOI && stray <= max_padding_bytes &&
-         std::all_of(marker - stray, marker, [](JOCTET byte) { return byte == 0; });
-}
-
-/// libjpeg only warns of damage, and makes up the missing pixels. Quirks of headers cost none. Whether stray
-/// bytes or a missing end marker do is left to `check_scans`.
-void on_message(j_common_ptr jpeg, int level) {
-  if (level >= 0) return;  // A trace.
-  Client& client = *static_cast<Client*>(jpeg->client_data);
-  switch (jpeg->err->msg_code) {
-    case JWRN_JFIF_MAJOR:
-    case JWRN_ADOBE_XFORM:
-    case JWRN_NOT_SEQUENTIAL: break;
-    case JWRN_JPEG_EOF: client.has_met_end = true; break;
-    case JWRN_EXTRANEOUS_DATA: {
-      const jpeg_decompress_struct& reading = *reinterpret_cast<j_decompress_ptr>(jpeg);
-      client.has_strays |= reading.input_scan_number > 0 && (client.has_met_end || !is_padding(reading));
-      break;
-    }
-    default: on_error(jpeg);
-  }
-}
-
-/// libjpeg's state for one file.
-template <class State>
-struct Session : Client {
-  explicit Session(std::string_view context) : Client{Trap(context)} {
-    jpeg.err = jpeg_std_error(&errors);
-    jpeg.client_data = static_cast<Client*>(this);
-    errors.error_exit = on_error;
-    errors.emit_message = on_message;
-  }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&jpeg)); }
-
-  jpeg_error_mgr errors{};
-  State jpeg{};
-};
+/// Upsampling treats the sides of a cropped picture as its edges, which changes the pixels near them.
+constexpr int crop_margin = 16;
 
 /// Adobe's programs, and all that copy their marker, store 255 for no ink.
 void cmyk_to_rgb(const JSAMPLE* inks, std::size_t pixels, bool is_adobe, JSAMPLE* rgb) {
@@ -100,31 +35,6 @@ void cmyk_to_rgb(const JSAMPLE* inks, std::size_t pixels, bool is_adobe, JSAMPLE
       rgb[3 * x + c] = ((inks[4 * x + c] ^ invert) * (inks[4 * x + 3] ^ invert) + 127) / 255;
     }
   }
-}
-
-void refuse_rare_forms(const jpeg::Header& header) {
-  const auto refuse = [](std::string_view form) {
-    fail(Error::Kind::file, "{} is not read; convert it to PNG or TIFF", form);
-  };
-  if (header.process == 0) return;
-  if (header.process == 0xF7) refuse("JPEG-LS");
-  if (header.process % 4 == 3) refuse("lossless JPEG");
-  if (header.process % 8 > 4) refuse("hierarchical JPEG");
-  if (header.precision != 8) refuse(fmt::format("{}-bit JPEG", header.precision));
-}
-
-std::uint64_t count_blocks(const jpeg_decompress_struct& jpeg) {
-  std::uint64_t blocks = 0;
-  for (const jpeg_component_info& component : std::span(jpeg.comp_info, jpeg.num_components)) {
-    blocks += std::uint64_t{component.width_in_blocks} * component.height_in_blocks;
-  }
-  return blocks;
-}
-
-/// Huffman coding spends at least a bit on each block. Arithmetic coding has no floor, so it is given one
-/// that only a vast, blank picture is under.
-std::uint64_t least_bytes(const jpeg_decompress_struct& jpeg) {
-  return count_blocks(jpeg) / (jpeg.arith_code != 0 ? 4096 : 8);
 }
 
 int shrink_factor(const Shape& stored, int shrink_to) {
@@ -148,11 +58,11 @@ exif::Resolution resolution_of(const jpeg_decompress_struct& jpeg, Decoded& deco
   }
 }
 
-/// To be called within a trap. `inks` has room for `rows_at_once` rows of a CMYK file, or else is empty.
-void read_rows(jpeg_decompress_struct& jpeg, const View& view, std::vector<JSAMPLE>& inks) {
-  while (jpeg.output_scanline < jpeg.output_height) {
+/// Reads on to that row. `inks` has room for `rows_at_once` rows of a CMYK file, or else is empty.
+void read_rows(jpeg_decompress_struct& jpeg, JDIMENSION end, const View& view, std::vector<JSAMPLE>& inks) {
+  while (jpeg.output_scanline < end) {
     JSAMPLE* first = static_cast<JSAMPLE*>(view.data) + jpeg.output_scanline * view.pitch;
-    const int wanted = std::min<int>(rows_at_once, jpeg.output_height - jpeg.output_scanline);
+    const int wanted = std::min<int>(rows_at_once, end - jpeg.output_scanline);
     std::array<JSAMPROW, rows_at_once> rows{};
     for (int i = 0; i < wanted; ++i) {
       rows[i] = inks.empty() ? first + i * view.pitch : &inks[std::size_t{4} * view.width * i];
@@ -160,6 +70,22 @@ void read_rows(jpeg_decompress_struct& jpeg, const View& view, std::vector<JSAMP
     const std::size_t got = jpeg_read_scanlines(&jpeg, rows.data(), wanted);
     if (!inks.empty()) cmyk_to_rgb(inks.data(), got * view.width, jpeg.saw_Adobe_marker != 0, first);
   }
+}
+
+/// To be called within a trap. The blocks outside the box are still read, so no damage is hidden.
+void read_box(jpeg_decompress_struct& jpeg, const Box& box, View view, std::vector<JSAMPLE>& inks) {
+  JDIMENSION left = std::max(box.x - crop_margin, 0);
+  JDIMENSION width = std::min(box.x + box.width + crop_margin, view.width) - left;
+  jpeg_crop_scanline(&jpeg, &left, &width);
+  view.data = static_cast<JSAMPLE*>(view.data) + std::size_t{left} * view.format.pixel_bytes();
+  view.width = static_cast<int>(width);
+  const auto skip_to = [&](JDIMENSION row) {
+    if (row > jpeg.output_scanline) jpeg_skip_scanlines(&jpeg, row - jpeg.output_scanline);
+  };
+  skip_to(std::min(box.y, view.height - 1));
+  read_rows(jpeg, box.y + box.height, view, inks);
+  skip_to(view.height - 1);  // Skipping the last row too would pass over the rest of the file.
+  read_rows(jpeg, view.height, view, inks);
 }
 
 /// Whether the scans have given every bit of every coefficient.
@@ -172,7 +98,7 @@ bool is_fully_refined(const jpeg_decompress_struct& jpeg) {
 
 /// Of a picture that has been decoded. An arithmetic decoder may read past its data, so only a marker shows
 /// that such a scan is whole.
-void check_scans(const Session<jpeg_decompress_struct>& session, std::string_view picture) {
+void check_scans(const jpeg::Reading& session, std::string_view picture) {
   const jpeg_decompress_struct& jpeg = session.jpeg;
   const auto are_whole = [&] { return jpeg.arith_code == 0 && jpeg::are_scans_whole(picture, jpeg); };
   const bool has_all_components =
@@ -188,27 +114,10 @@ void check_scans(const Session<jpeg_decompress_struct>& session, std::string_vie
 }
 
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
-  ByteSource source(bytes);
-  const jpeg::Header header = jpeg::read_header(source);
-  refuse_rare_forms(header);
-  Session<jpeg_decompress_struct> session("bad JPEG");
+  jpeg::Reading session(bytes, decoding);
   jpeg_decompress_struct& jpeg = session.jpeg;
-  bool has_several_scans = false;
-  session.trap.run([&] {
-    jpeg_create_decompress(&jpeg);
-    jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    jpeg_read_header(&jpeg, TRUE);
-    has_several_scans = jpeg_has_multiple_scans(&jpeg) != 0;
-  });
-  if (session.has_met_end) throw CutShort();
-  if (jpeg.out_color_space == JCS_UNKNOWN) {
-    fail(Error::Kind::file, "a JPEG of {} components is not grey, colour or CMYK", jpeg.num_components);
-  }
-
-  const Shape stored{static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height),
-                     jpeg.out_color_space == JCS_GRAYSCALE ? Format::gray8 : Format::rgb24};
-  decoding.check_size(stored.width, stored.height);
-  check_file_holds(bytes.size(), least_bytes(jpeg), stored);
+  const Shape stored = session.shape;
+  ByteSource source(bytes);
   const jpeg::Layout layout = jpeg::read_layout(source);
   if (layout.scans > max_scans) {
     fail(Error::Kind::file, "{} scans are over the limit of {} for a JPEG; jpegtran merges them without loss",
@@ -217,7 +126,7 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   // Without an end marker, libjpeg would run on into the next picture.
   jpeg.src->bytes_in_buffer -= std::min(bytes.size() - layout.picture_bytes, jpeg.src->bytes_in_buffer);
   // It keeps every coefficient until the last scan, however much the picture shrinks.
-  if (has_several_scans && decoding.reserve) decoding.reserve(count_blocks(jpeg) * sizeof(JBLOCK));
+  if (session.has_several_scans && decoding.reserve) decoding.reserve(session.blocks() * sizeof(JBLOCK));
 
   const int factor = shrink_factor(stored, decoding.options.shrink_to);
   jpeg.scale_num = 1;
@@ -226,14 +135,20 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Image image = decoding.allocate(
       {static_cast<int>(jpeg.output_width), static_cast<int>(jpeg.output_height), stored.format});
   std::vector<JSAMPLE> inks(jpeg.out_color_space == JCS_CMYK ? 4 * rows_at_once * image.width() : 0);
-  session.trap.run([&] {
-    jpeg_start_decompress(&jpeg);
-    read_rows(jpeg, image.view(), inks);
-    while (jpeg_input_complete(&jpeg) == 0) jpeg_consume_input(&jpeg);
-  });
-  check_scans(session, bytes.substr(0, layout.picture_bytes));
+  // Metadata behind the scan could turn the picture in another way than the header says.
+  const bool is_plain = !session.has_several_scans && layout.ends_with_scan && factor == 1;
+  Decoded decoded{.image = image, .is_deferred = decoding.defers && is_plain};
+  if (!decoded.is_deferred) {
+    const Box box = decoding.needed && is_plain ? *decoding.needed : Box{0, 0, image.width(), image.height()};
+    const View view = image.view().resolved();
+    session.trap.run([&] {
+      jpeg_start_decompress(&jpeg);
+      read_box(jpeg, box, view, inks);
+      while (jpeg_input_complete(&jpeg) == 0) jpeg_consume_input(&jpeg);
+    });
+    check_scans(session, bytes.substr(0, layout.picture_bytes));
+  }
 
-  Decoded decoded{.image = image};
   if (!inks.empty()) decoded.unread.add("CMYK inks");
   jpeg::read_metadata(bytes, layout, decoded, decoding);
   const auto [dpi_x, dpi_y] = resolution_of(jpeg, decoded);
@@ -279,7 +194,7 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   const auto octets = [](const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); };
   const Metadata& metadata = encoding.metadata;
   const std::vector<jpeg::NewSegment> segments = jpeg::segments_for(encoding);
-  Session<jpeg_compress_struct> session("cannot encode JPEG");
+  jpeg::Session<jpeg_compress_struct> session("cannot encode JPEG");
   jpeg_compress_struct& jpeg = session.jpeg;
   session.trap.run([&] {
     jpeg_create_compress(&jpeg);

@@ -81,8 +81,8 @@ void read_metadata(std::string_view file, const Layout& layout, Decoded& decoded
     const auto& [code, at, body] = *segment;
     if (code == marker::comment) {
       decoded.extras.comments.emplace_back(body);
-    } else if (code == marker::app1 && body.starts_with(exif::prefix.substr(0, 5))) {
-      take_once(metadata.exif, bytes_at(body, exif::prefix.size()), "EXIF");
+    } else if (const std::string_view data = exif_in(*segment); !data.empty()) {
+      take_once(metadata.exif, data, "EXIF");
     } else if (code == marker::app1 && body.starts_with(xmp::prefix)) {
       take_once(metadata.xmp, body.substr(xmp::prefix.size()), "XMP");
     } else if (code == marker::app1 && body.starts_with("http://ns.adobe.com/xmp/extension/")) {

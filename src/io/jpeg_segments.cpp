@@ -43,9 +43,9 @@ void read_application(const Segment& segment, Header& header) {
   constexpr std::uint16_t make_tag = 0x10F;
   const auto& [code, at, body] = segment;
   header.has_metadata = true;
-  if (code == marker::app1 && body.starts_with(exif::prefix.substr(0, 5))) {
+  if (const std::string_view data = exif_in(segment); !data.empty()) {
     header.has_exif = true;
-    header.is_from_camera |= !field_of(bytes_at(body, exif::prefix.size()), make_tag).empty();
+    header.is_from_camera |= !field_of(data, make_tag).empty();
   } else if (code == marker::app2 && body.starts_with(index_prefix)) {
     header.listed = read_index(body.substr(index_prefix.size()), at + index_prefix.size());
   } else if (code == marker::app1 || code == marker::app2) {
@@ -113,6 +113,11 @@ bool add_attachment(ByteSource& source, const Header& first, Layout& layout) {
 
 }  // namespace
 
+std::string_view exif_in(const Segment& segment) {
+  const bool is_exif = segment.marker == marker::app1 && segment.body.starts_with(exif::prefix.substr(0, 5));
+  return is_exif ? bytes_at(segment.body, exif::prefix.size()) : "";
+}
+
 std::optional<Segment> Segments::next() {
   while (true) {
     at_ = std::min(source_.bytes().find('\xFF', at_), source_.bytes().size());
@@ -168,7 +173,8 @@ Layout read_layout(ByteSource& source) {
   Layout layout;
   Segments segments(source);
   while (const std::optional<Segment> segment = segments.next()) {
-    if (segment->marker == marker::start_of_scan) ++layout.scans;
+    layout.ends_with_scan = segment->marker == marker::start_of_scan;
+    if (layout.ends_with_scan) ++layout.scans;
   }
   layout.picture_bytes = layout.bytes = segments.end();
 

@@ -27,6 +27,9 @@ struct Segment {
   std::string_view body;
 };
 
+/// Empty for a segment of any other kind.
+std::string_view exif_in(const Segment& segment);
+
 /// Gives the segments of one picture in turn, and passes over coded data, restart markers and stray bytes.
 /// libjpeg can save them, but in a time that grows with their number squared.
 class Segments {
@@ -76,6 +79,7 @@ struct Attachment {
 
 struct Layout {
   std::uint64_t scans = 0;
+  bool ends_with_scan = false;    ///< Whether no segment follows the last.
   std::size_t picture_bytes = 0;  ///< Without the attachments.
   std::size_t bytes = 0;
   std::vector<Attachment> attachments{};

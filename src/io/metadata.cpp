@@ -115,7 +115,8 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
     std::swap(metadata.dpi_x, metadata.dpi_y);
   }
   Image upright = decoding.allocate(shape);
-  turn_for(decoded.orientation).run(decoded.image, upright, {.threads = decoding.threads});
+  if (!decoded.is_deferred)
+    turn_for(decoded.orientation).run(decoded.image, upright, {.threads = decoding.threads});
   decoded.image = upright;
   decoded.orientation = 1;
   if (!metadata.exif.empty()) metadata.exif = exif::made_upright(metadata.exif);

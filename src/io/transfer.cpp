@@ -24,8 +24,6 @@ io::Place place_of(const std::filesystem::path& path) {
   return {path};
 }
 
-void print_note(const std::string& note) { std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()); }
-
 /// Throws whatever the codec would throw before it allocates, at the cost of the few pages that it looks at.
 /// Pixels are never decoded from a mapping, where a file that shrinks meanwhile would end the process.
 void check_header(std::FILE* file, std::size_t size, const io::Codec& codec, const ReadOptions& options) {
@@ -42,7 +40,11 @@ void check_header(std::FILE* file, std::size_t size, const io::Codec& codec, con
   }
 }
 
-std::string read_whole(std::FILE* file, const io::Decoding& decoding) {
+}  // namespace
+
+void io::print_note(const std::string& note) { std::fprintf(stderr, "pixfuse: note: %s\n", note.c_str()); }
+
+std::string io::read_whole(std::FILE* file, const Decoding& decoding) {
   constexpr std::size_t large_file = 32 << 20, first_piece = 64 << 10;
   std::string bytes;
   io::read_up_to(file, io::signature_bytes, bytes);  // A foreign file may be huge, or endless.
@@ -62,8 +64,6 @@ std::string read_whole(std::FILE* file, const io::Decoding& decoding) {
   }
   return bytes;
 }
-
-}  // namespace
 
 NoteHandler io::notes_about(const Place& place, const NoteHandler& on_note) {
   return [name = place.name, on_note](const std::string& text) {
@@ -100,7 +100,10 @@ io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decodi
   return naming(place, [&] {
     Decoding named = decoding;
     named.options.on_note = notes_about(place, decoding.options.on_note);
-    return load_bytes(read_whole(file, named), named);
+    std::string bytes = read_whole(file, named);
+    Decoded decoded = load_bytes(bytes, named);
+    if (decoded.is_deferred) decoded.file = std::move(bytes);
+    return decoded;
   });
 }
 
@@ -111,7 +114,7 @@ Image read(const std::filesystem::path& path, const ReadOptions& options) {
 Image decode(std::string_view bytes, const ReadOptions& options) {
   return reporting_shortage([&] {
     io::Decoding decoding{options};
-    if (!options.on_note) decoding.options.on_note = print_note;
+    if (!options.on_note) decoding.options.on_note = io::print_note;
     return io::load_bytes(bytes, decoding).image;
   });
 }

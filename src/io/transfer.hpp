@@ -31,6 +31,12 @@ auto naming(const Place& place, const auto& work) {
 /// Puts the place's name before each note. Without a handler, notes go to standard error.
 NoteHandler notes_about(const Place& place, const NoteHandler& on_note);
 
+/// Puts a note on standard error.
+void print_note(const std::string& note);
+
+/// Throws early for a file of no kind that is read, and for a large one that is over the limits.
+std::string read_whole(std::FILE* file, const Decoding& decoding);
+
 /// All that `load` does with the bytes of a file. Its errors and notes name none.
 Decoded load_bytes(std::string_view bytes, const Decoding& decoding);
 

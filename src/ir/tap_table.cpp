@@ -87,6 +87,12 @@ TapTable::TapTable(int arguments, const Formula& formula, std::optional<int> fra
   weight = program.slot_of(taps.weight);
 }
 
+int TapTable::first_source(std::span<const double> arguments, int row) const {
+  std::vector<double> inputs(arguments.begin() + size_arguments, arguments.end());
+  inputs.insert(inputs.end(), {static_cast<double>(row), 0});
+  return static_cast<int>(program.run(inputs).value()[first]);
+}
+
 std::vector<std::uint32_t> TapTable::build(std::span<const double> arguments) const {
   const auto columns = static_cast<std::size_t>(arguments[0]);
   const auto rows = static_cast<int>(arguments[1]);

@@ -29,6 +29,8 @@ class TapTable {
   TapTable(int arguments, const Formula& formula, std::optional<int> fraction_bits);
 
   [[nodiscard]] std::vector<std::uint32_t> build(std::span<const double> arguments) const;
+  /// The first word of that row alone.
+  [[nodiscard]] int first_source(std::span<const double> arguments, int row) const;
 
   HostProgram program;                 ///< Its inputs are the formula's arguments, the output and the source.
   int first = 0, end = 0, weight = 0;  ///< Slots of it.

@@ -23,6 +23,11 @@ constexpr double gpu_run = 30e-6;
 constexpr double driver_start = 0.6;
 constexpr double kernel_start = 0.3;
 
+constexpr double core_jpeg_byte = 14e-9;
+constexpr double gpu_jpeg_byte = 0.1e-9;
+constexpr double gpu_jpeg_run = 500e-6;
+constexpr double decoder_start = 1;
+
 }  // namespace
 
 Estimate estimate(const Runner& runner, const Call& call) {
@@ -43,6 +48,14 @@ Estimate estimate(const Runner& runner, const Call& call) {
   });
   for (const ConstView& view : run.request().views)
     seconds.gpu += static_cast<double>(dense_bytes(view.shape())) * link_byte;
+  return seconds;
+}
+
+Estimate with_jpegs(Estimate seconds, std::size_t bytes) {
+  if (bytes == 0) return seconds;
+  seconds.cpu += static_cast<double>(bytes) * core_jpeg_byte / seconds.threads;
+  seconds.gpu += gpu_jpeg_run + static_cast<double>(bytes) * gpu_jpeg_byte;
+  seconds.gpu_start += decoder_start;
   return seconds;
 }
 

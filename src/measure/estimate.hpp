@@ -25,6 +25,9 @@ struct Estimate {
 
 Estimate estimate(const Runner& runner, const Call& call);
 
+/// Adds the decoding of so many bytes of JPEGs, of the kind that a GPU decodes.
+Estimate with_jpegs(Estimate seconds, std::size_t bytes);
+
 Device first_usable_gpu_or_cpu();
 
 /// Leaves CUDA alone until a GPU would pay for its start: over the runs that are known to be left, or over

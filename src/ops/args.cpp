@@ -99,7 +99,9 @@ std::vector<Scalar> Args::broadcast(std::string_view name, int size) const {
   std::vector<Scalar> given = numbers(name);
   if (count(given) != 1 && count(given) != size) {
     where(name).fail("{} has {} numbers, but takes {} here{}", name, given.size(),
-                     size == 1 ? "1" : fmt::format("1 or {}", size), hint_for(given));
+                     size == 1 ? "1" : fmt::format("1 or {}", size),
+                     size == 1 && given.size() == 3 ? "; to(rgb) spreads a grey image over three channels"
+                                                    : hint_for(given));
   }
   given.resize(size, given.front());
   return given;

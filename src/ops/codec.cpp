@@ -109,6 +109,9 @@ Pixel fit_channels(Pixel pixel, Format from, Format to) {
 }
 
 void store_as_yuv(const Picture& picture, Format format, int index, Gamut gamut) {
+  if (is_of_jpeg(format))
+    fail(Error::Kind::view, "{} can only be read; to store such planes, use the tags bt601 full center",
+         format.name());
   const ir::Node& node = (*picture.graph)[picture.node];
   format = yuv::settled(inherit_tags(format, picture.format), node.width, node.height);
   if (!yuv::store_unchanged(picture, format, index))

@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.hpp"
 #include "ir/range.hpp"
+#include "ir/tap_table.hpp"
 
 namespace pf::plan {
 namespace {
@@ -154,11 +155,17 @@ class KernelBounds {
     const auto [port, index] = sample_of(load);
     const Buffer& buffer = plan_.buffers[port.buffer];
     if (buffer.role != Role::table) return ir::any_sample({load.kind, 8 * port.sample_bytes});
+    const Box box = reach_of(load, earlier);
+    if (const Table& table = plan_.tables[buffer.index]; table.taps && box.right == 1 && box.height() == 1) {
+      // Building the table would take far longer, and a list may have one for each image.
+      std::vector<double> arguments;
+      for (const int slot : table.argument_slots) arguments.push_back(values_[slot]);
+      return exactly(load.kind, table.taps->first_source(arguments, box.top));
+    }
     const std::uint32_t* const words = tables_(buffer.index);
     const auto at = [&, samples = port.samples, sample = index](std::int64_t x, std::int64_t y) {
       return exactly(load.kind, words[(y * size(buffer.width_slot) + x) * samples + sample]);
     };
-    const Box box = reach_of(load, earlier);
     Range all = at(box.left, box.top);
     for (int y = box.top; y < box.bottom; ++y) {
       for (int x = box.left; x < box.right; ++x) all = hull(all, at(x, y));

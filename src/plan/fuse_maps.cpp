@@ -127,9 +127,8 @@ class Inliner {
 
 }  // namespace
 
-ir::Graph fuse_maps(const ir::Graph& graph) {
+ir::Graph fuse_maps(const ir::Graph& graph, const std::vector<bool>& shared) {
   // The nodes that remain: the outputs, and whatever a remaining node reads once it is fused.
-  const std::vector<bool> shared = choose_shared(graph);
   std::vector<bool> kept(graph.nodes.size());
   std::map<NodeId, Fusion> groups;
   for (const ir::Output& output : graph.outputs) kept[output.node] = true;
@@ -155,6 +154,9 @@ ir::Graph fuse_maps(const ir::Graph& graph) {
     };
     moved[id] = map != nullptr ? fused.map(node.inputs, node.width, node.height, inline_group, map->sparsity)
                                : fused.add(std::move(node));
+    // Once a program is lowered, its ranges may be harder to tell.
+    if (graph[id].channels.front().bits < fused[moved[id]].channels.front().bits)
+      fused.nodes[moved[id]].channels = graph[id].channels;
   }
   fused.outputs = graph.outputs;
   for (ir::Output& output : fused.outputs) output.node = moved[output.node];

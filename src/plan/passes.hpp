@@ -17,8 +17,12 @@ void merge_outputs(ir::Graph& graph);
 /// never inlined where it would run more than once for a pixel.
 std::vector<bool> choose_shared(const ir::Graph& graph);
 
-/// Inlines each other Map into the Maps that read it, and drops the nodes that no output needs.
-ir::Graph fuse_maps(const ir::Graph& graph);
+/// For each node, whether inlining it would make none of its pixels twice.
+std::vector<bool> are_read_once(const ir::Graph& graph);
+
+/// Inlines each Map that is not shared into the Maps that read it, and drops the nodes that no output needs.
+ir::Graph fuse_maps(const ir::Graph& graph, const std::vector<bool>& shared);
+inline ir::Graph fuse_maps(const ir::Graph& graph) { return fuse_maps(graph, choose_shared(graph)); }
 
 /// Removes conversions that undo each other, and clamps that ranges show to be idle.
 ir::Program simplify(ir::HostProgram& host, const ir::Program& program);
@@ -60,6 +64,9 @@ ir::Program fold_affine(ir::HostProgram& host, const ir::Program& program);
 
 /// Replaces affine, unorm and pow by the instructions that back ends have.
 ir::Program lower(ir::HostProgram& host, const ir::Program& program, const Options& options);
+
+/// Applies `Options::unpack`, and fuses what that adds into the first kernel where it can.
+ir::Graph unpack_inputs(ir::Graph graph, const Options& options);
 
 /// Groups nodes into kernels.
 Plan cut(const ir::Graph& graph, const Options& options);

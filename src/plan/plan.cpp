@@ -1,6 +1,8 @@
 // Runs the passes. All that can change a bit comes before the cut.
 #include "plan/plan.hpp"
 
+#include <utility>
+
 #include "plan/passes.hpp"
 
 namespace pf::plan {
@@ -31,7 +33,7 @@ Plan make_plan(ir::Graph graph, const Options& options) {
       resample->window->program = lower(graph.host(), resample->window->program, {});
     }
   }
-  return cut(graph, options);
+  return cut(unpack_inputs(std::move(graph), options), options);
 }
 
 }  // namespace pf::plan

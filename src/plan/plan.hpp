@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,12 @@ struct Plan {
   std::vector<Kernel> kernels;  ///< In the order in which they run.
 };
 
+/// A Map that makes the samples of an Input from what really lies in memory.
+struct Unpacked {
+  ir::NodeId node;
+  bool transposes;
+};
+
 struct Options {
   /// These two decide bits.
   ir::Precision precision = ir::Precision::full;
@@ -47,6 +54,8 @@ struct Options {
   std::function<bool(const Filter&)> fuses = [](const Filter& filter) { return !filter.is_stencil; };
   /// Whether a temporary of up to four bytes a pixel has those side by side. Others are always planar.
   bool interleaves_bytes = false;
+  /// Given an Input, adds what takes its place, unless it lies in memory as it says.
+  std::function<std::optional<Unpacked>(ir::Graph&, const ir::Node&)> unpack{};
 };
 
 Plan make_plan(ir::Graph graph, const Options& options);

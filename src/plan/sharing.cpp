@@ -79,6 +79,12 @@ std::vector<Reuse> find_reuses(const ir::Graph& graph) {
 
 }  // namespace
 
+std::vector<bool> are_read_once(const ir::Graph& graph) {
+  std::vector<bool> once;
+  for (const Reuse& reuse : find_reuses(graph)) once.push_back(reuse.evaluations <= 1);
+  return once;
+}
+
 std::vector<bool> choose_shared(const ir::Graph& graph) {
   const std::vector<Reuse> reuses = find_reuses(graph);
   std::vector<bool> shared(graph.nodes.size());

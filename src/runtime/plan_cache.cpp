@@ -2,6 +2,7 @@
 #include "runtime/plan_cache.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <span>
 
@@ -11,6 +12,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
+#include "ops/unpack.hpp"
 #include "text/build.hpp"
 
 namespace pf::runtime {
@@ -83,10 +85,22 @@ std::vector<int> choose_outputs(const std::vector<Result>& results, const Signat
 ops::Gamut gamut_for(const text::Script& script, const Signature& signature) {
   const auto keeps_colors = [](const text::Stage* stage) { return stage->op->keeps_colors; };
   const auto is_yuv = [](const auto& output) { return output.second.is_yuv(); };
-  const bool stays = signature.input.is_yuv() && signature.output && signature.output->is_yuv() &&
-                     std::ranges::all_of(signature.further_outputs, is_yuv) &&
+  const bool stays = ops::unpacked(signature.input).is_yuv() && signature.output &&
+                     signature.output->is_yuv() && std::ranges::all_of(signature.further_outputs, is_yuv) &&
                      std::ranges::all_of(all_stages(script), keeps_colors);
   return stays ? ops::Gamut::yuv : ops::Gamut::rgb;
+}
+
+Orientation orientation_of(const Signature& signature, int input) {
+  return Orientation::numbered(input == 0 ? signature.orientation : 1);
+}
+
+std::optional<plan::Unpacked> unpack(const Signature& signature, ir::Graph& graph, const ir::Node& input) {
+  const int index = std::get<ir::Input>(input.work).index;
+  const Format& stored = index == 0 ? signature.input : signature.further_inputs[index - 1];
+  if (!is_of_jpeg(stored) && (index > 0 || signature.orientation == 1)) return std::nullopt;
+  const Orientation orientation = orientation_of(signature, index);
+  return plan::Unpacked{ops::unpack(graph, input, stored, orientation), orientation.transposes};
 }
 
 /// `numbers` are the width and height of each input, the main one first, and then the params' values.
@@ -103,10 +117,12 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
   ir::Graph graph(host);
   const ops::Gamut gamut = gamut_for(script, signature);
   const auto load = [&](int index, const Format& format) {
-    const ir::Scalar width = input();
-    const ir::Scalar height = input();
-    return index > 0 || takes_input(script) ? ops::load(graph, index, format, width, height, gamut)
-                                            : ops::Picture{&graph};
+    ir::Scalar width = input();
+    ir::Scalar height = input();
+    if (orientation_of(signature, index).transposes) std::swap(width, height);
+    return index > 0 || takes_input(script)
+               ? ops::load(graph, index, ops::unpacked(format), width, height, gamut)
+               : ops::Picture{&graph};
   };
   ops::Picture source = load(0, signature.input);
   source.to_input = identity_matrix;
@@ -147,7 +163,8 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
                          .hardware_math = signature.hardware_math,
                          .max_steps = signature.max_steps,
                          .fuses = [&](const plan::Filter& filter) { return signature.device->fuses(filter); },
-                         .interleaves_bytes = signature.device->id() == Device::cpu()});
+                         .interleaves_bytes = signature.device->id() == Device::cpu(),
+                         .unpack = std::bind_front(unpack, std::cref(signature))});
   for (const plan::Kernel& kernel : compiled->plan.kernels) {
     compiled->executables.push_back(signature.device->load(kernel));
     compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
@@ -178,7 +195,8 @@ void append_format(std::string& key, const Format& f) {
 std::string_view key_of(const Signature& signature) {
   thread_local std::string key;
   key.clear();
-  append_key(key, signature.device, signature.hardware_math, signature.flattens, signature.max_steps);
+  append_key(key, signature.device, signature.hardware_math, signature.flattens, signature.max_steps,
+             signature.orientation);
   append_format(key, signature.input);
   if (signature.output) append_format(key, *signature.output);
   for (const Format& format : signature.further_inputs) append_format(key, format);

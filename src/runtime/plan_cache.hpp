@@ -29,6 +29,7 @@ struct Signature {
   bool flattens = false;
   int max_steps = plan::Options().max_steps;
   std::vector<std::pair<std::string, Format>> further_outputs{};
+  int orientation = 1;  ///< Of the main input, as EXIF numbers them. Ops see it upright.
 
   // The cache fills these in.
   std::vector<Format> further_inputs{};

@@ -139,17 +139,7 @@ Request check_inputs(const PlanCache& plans, MainInput input, const RunOptions& 
   } else {
     images = input.is_list ? operands.main_inputs : views[0].batch;
   }
-  for (int i = 0; i < count(names); ++i) {
-    if (const int batch = views[operands.main_inputs + i].batch; batch != 1 && batch != images) {
-      fail(Error::Kind::view, "input '{}' has {} images for a batch of {}; give one for all, or one for each",
-           names[i], batch, images);
-    }
-  }
-  if (!options.item_params.empty() && count(options.item_params) != images) {
-    fail(Error::Kind::pipeline,
-         "item_params has a size of {} for a batch of {}; give one entry for each image",
-         options.item_params.size(), images);
-  }
+  check_batch_sizes(options, images);
   return request;
 }
 
@@ -187,7 +177,7 @@ Operand operand_of(const ConstView& view, int number, const device::Device& devi
 }
 
 /// `signature` says all but the formats of the inputs. Errors name the image if each has a plan of its own.
-BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& request,
+BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& request, MainInput input,
                     const RunOptions& options, std::optional<int> image) try {
   const Operands& operands = request.operands;
   device::Size size;
@@ -195,6 +185,8 @@ BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& 
     const ConstView& view = request.views[operands.input(0, image.value_or(0))];
     signature.input = view.format;
     size = {view.width, view.height};
+    if (!input.orientations.empty())
+      signature.orientation = input.orientations[operands.input(0, image.value_or(0))];
   }
   std::span<const NamedArgument> own_params;
   if (image && !options.item_params.empty()) own_params = options.item_params[*image];
@@ -202,7 +194,7 @@ BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& 
                     std::span(request.views).first(operands.inputs).subspan(operands.main_inputs));
 } catch (const Error& error) {
   if (!image) throw;
-  fail(error.kind(), "image {}: {}", *image, error.what());
+  fail(error.kind(), "image {}: {}", input.first_number + *image, error.what());
 }
 
 /// Throws unless the outputs have the sizes that the plan of that image makes.
@@ -262,6 +254,31 @@ bool goes_image_by_image(MainInput input, const RunOptions& options) {
 
 }  // namespace
 
+void check_batch_sizes(const RunOptions& options, int images) {
+  for (const auto& [name, view] : options.inputs) {
+    if (view.batch != 1 && view.batch != images) {
+      fail(Error::Kind::view, "input '{}' has {} images for a batch of {}; give one for all, or one for each",
+           name, view.batch, images);
+    }
+  }
+  if (!options.item_params.empty() && count(options.item_params) != images) {
+    fail(Error::Kind::pipeline,
+         "item_params has a size of {} for a batch of {}; give one entry for each image",
+         options.item_params.size(), images);
+  }
+}
+
+plan::Box box_read(const Request& request, int image) {
+  const Operands& operands = request.operands;
+  const std::span outputs = std::span(operands.all).subspan(operands.inputs);
+  std::vector<plan::Box> boxes;
+  for (const Operand& output : outputs)
+    boxes.push_back(request.region == outputs.front().whole() ? output.whole() : request.region);
+  const BoundPlan& bound = request.plans[request.plans.size() > 1 ? image : 0];
+  return box_used(bound, footprint_of(bound, boxes, outputs, true), plan::Buffer::Role::input, 0,
+                  operands[operands.input(0, image)].shape);
+}
+
 Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose) {
   const auto& [input, output, options] = call;
   check_counts(options);
@@ -283,8 +300,8 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
   request.plans.reserve(is_each ? operands.images : 1);
   for (int image = 0; image < (is_each ? operands.images : 1); ++image) {
     request.plans.push_back(
-        bind_plan(plans, signature, request, options, is_each ? std::optional(image) : std::nullopt));
-    check_sizes(request.plans.back(), image, outputs, operands.images);
+        bind_plan(plans, signature, request, input, options, is_each ? std::optional(image) : std::nullopt));
+    check_sizes(request.plans.back(), input.first_number + image, outputs, operands.images);
   }
   request.region = check_region(options, outputs);
   operands.all.reserve(request.views.size());
@@ -295,7 +312,7 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
 
 Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options) {
   const Request request = check_inputs(plans, input, options, Purpose::inspect);
-  return {bind_plan(plans, {}, request, options,
+  return {bind_plan(plans, {}, request, input, options,
                     goes_image_by_image(input, options) ? std::optional(0) : std::nullopt),
           request.operands.images};
 }

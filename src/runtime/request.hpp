@@ -33,6 +33,8 @@ struct MainInput {
 
   std::span<const ConstView> views;
   bool is_list = false;
+  std::span<const std::uint8_t> orientations{};  ///< None, or for each view its Signature::orientation.
+  int first_number = 0;                          ///< What messages call the first image.
 };
 
 /// The arguments of a run, which it does not own.
@@ -52,6 +54,12 @@ struct Request {
 
 /// Throws unless the views and the options suit each other and the pipeline.
 Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose);
+
+/// Throws unless `item_params` and the further inputs suit so many images.
+void check_batch_sizes(const RunOptions& options, int images);
+
+/// What a checked run reads of one image of its main input, as that is stored. It splits no chroma.
+plan::Box box_read(const Request& request, int image);
 
 /// The plan of the first image, traced only as far as its results' shapes. A run checks that the others
 /// agree.

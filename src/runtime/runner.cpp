@@ -94,10 +94,13 @@ std::shared_ptr<const Schedule> Runner::schedule_for(const Request& request, con
 void Runner::run(const Call& call, Device device, RunFlags flags) const {
   reporting_shortage([&] {
     const DefaultFloatMode float_mode;
-    const Request request = check_request(plans_, call, device, Purpose::run);
-    execute(*schedule_for(request, policy_for(request, call.options, flags.has_company)), request,
-            call.options, flags.waits);
+    run(check_request(plans_, call, device, Purpose::run), call.options, flags);
   });
+}
+
+void Runner::run(const Request& request, const RunOptions& options, RunFlags flags) const {
+  execute(*schedule_for(request, policy_for(request, options, flags.has_company)), request, options,
+          flags.waits);
 }
 
 void Runner::prepare(const Call& call, Device device) const {

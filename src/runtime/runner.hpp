@@ -30,6 +30,7 @@ class Runner {
                                                              const Policy& policy) const;
 
   void run(const Call& call, Device device, RunFlags flags = {}) const;
+  void run(const Request& request, const RunOptions& options, RunFlags flags) const;
   void prepare(const Call& call, Device device) const;
 
  private:

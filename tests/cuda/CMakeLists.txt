@@ -1,8 +1,11 @@
 # The tests of running kernels are linked twice: for a real GPU, and for the host shim, which stands in
 # for the driver and NVRTC so that the whole back end and its generated code run without one.
 pixfuse_find_tests(sources *_run_test.cpp)
+if(NOT PIXFUSE_BUILD_IO)
+  list(FILTER sources EXCLUDE REGEX jpeg_run_test)
+endif()
 add_library(kernel_tests OBJECT ${sources})
-target_link_libraries(kernel_tests PUBLIC test_support)
+target_link_libraries(kernel_tests PUBLIC test_support $<TARGET_NAME_IF_EXISTS:jpeg_samples>)
 
 pixfuse_add_tests(shim shim_test.cpp disk_cache_test.cpp)
 

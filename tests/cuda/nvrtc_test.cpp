@@ -7,6 +7,7 @@
 #include <regex>
 #include <sstream>
 
+#include "cuda/jpeg/kernels.hpp"
 #include "cuda/launch/upload.hpp"
 #include "support/random_cases.hpp"
 
@@ -78,6 +79,8 @@ TEST_F(Nvrtc, RandomPipelinesAreClean) {
   }
 }
 
+TEST_F(Nvrtc, TheJpegDecoderIsClean) { EXPECT_TRUE(is_clean(cuda::compile(cuda::jpeg::source(), 90))); }
+
 TEST_F(Nvrtc, AProgramMayHaveExponentiallyManyPaths) {
   std::string code = "float v = gain;";
   for (int i = 0; i < 80; ++i) code += " v = v * v - v;";
@@ -101,7 +104,7 @@ TEST_F(Nvrtc, EveryLoopCompilesForTheOldestGpusWithTheNvrtcThatKnowsThem) {
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }
-  std::vector<std::string> sources{cuda::upload_source(4096)};
+  std::vector<std::string> sources{cuda::upload_source(4096), cuda::jpeg::source()};
   for (const char* text :
        {"invert | to(f16)", "rotate(30)", "gaussian(1)", "gaussian(4)", "resize(300, 200)",
         "resize(300, 200, like=pillow)", "median(3)", "flip", "to(f32) | gamma(2) | gaussian(4)",

@@ -130,13 +130,13 @@ std::shared_ptr<void> Gpu::pin(void* data, std::size_t bytes) const {
   return {data, [this, data](void*) { release([&] { driver().host_unregister(data); }); }};
 }
 
-std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes) const {
+std::shared_ptr<void> Gpu::allocate_on(Handle stream, std::size_t bytes, Handle freed_on) const {
   if (pool_ == nullptr) return allocate(bytes);  // Its release waits for the device.
   const Scope scope(*this);
   Address address = 0;
   check_allocation(driver().pool_allocate(&address, bytes, pool_, stream), bytes);
   return {std::bit_cast<void*>(address),
-          [this, address, stream](void*) { release([&] { driver().pool_free(address, stream); }); }};
+          [this, address, freed_on](void*) { release([&] { driver().pool_free(address, freed_on); }); }};
 }
 
 void Gpu::trim() const {

@@ -64,7 +64,10 @@ class Gpu {
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::size_t bytes) const;
   [[nodiscard]] std::shared_ptr<void> pin(void* data, std::size_t bytes) const;
   /// Allocated and freed in the order of `stream`. Under capture, the graph owns the memory.
-  [[nodiscard]] std::shared_ptr<void> allocate_on(Handle stream, std::size_t bytes) const;
+  [[nodiscard]] std::shared_ptr<void> allocate_on(Handle stream, std::size_t bytes) const {
+    return allocate_on(stream, bytes, stream);
+  }
+  [[nodiscard]] std::shared_ptr<void> allocate_on(Handle stream, std::size_t bytes, Handle freed_on) const;
   /// Gives back what the pool of temporaries holds and no run uses.
   void trim() const;
 

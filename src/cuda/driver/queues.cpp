@@ -1,12 +1,15 @@
-// One thread makes all of a run's calls to the driver, where several would only wait for each other.
+// One thread makes all the driver calls of a run's slices, where several would only wait for each other.
 #include "cuda/driver/queues.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "base/arithmetic.hpp"
+#include "base/worker_pool.hpp"
 #include "cuda/driver/memory.hpp"
 #include "cuda/driver/stream.hpp"
 
@@ -35,6 +38,9 @@ class StreamQueue : public device::Queue {
     const Gpu::Scope scope(gpu_);
     start_copy(slab, stream_);
   }
+
+  [[nodiscard]] std::shared_ptr<void> gather(std::span<const device::Parcel> parcels,
+                                             std::size_t bytes) final;
 
   void launch(const device::Executable& executable, std::span<device::Job> jobs) final {
     for (device::Job& job : jobs) job.stream = stream_;
@@ -102,6 +108,25 @@ class TransferLane final : public StreamQueue {
       start_copy(pageable == Pageable::source ? onwards : there, stream_);
       if (pageable == Pageable::target) to_deliver_.push_back(onwards);
     });
+  }
+
+  [[nodiscard]] Handle stream() const { return stream_; }
+
+  /// Sends so many bytes of an allocation, as far as they lie in the parcels.
+  void send(std::span<const device::Parcel> parcels, std::byte* allocation, std::size_t begin,
+            std::size_t end) {
+    const auto bytes = static_cast<std::ptrdiff_t>(end - begin);
+    Slab slab{nullptr, allocation + begin, bytes, bytes, bytes, 1};
+    std::byte* const room = room_for(slab);
+    slab.from = room;
+    const auto end_of = [](const device::Parcel& parcel) { return parcel.offset + parcel.bytes.size(); };
+    for (auto parcel = std::ranges::upper_bound(parcels, begin, {}, end_of);
+         parcel != parcels.end() && parcel->offset < end; ++parcel) {
+      const std::size_t from = std::max(parcel->offset, begin);
+      std::ranges::copy(parcel->bytes.subspan(from - parcel->offset, std::min(end_of(*parcel), end) - from),
+                        room + (from - begin));
+    }
+    start_copy(slab, stream_);
   }
 
   void wait() override {
@@ -186,6 +211,31 @@ class IdleLanes {
   std::mutex mutex_;
   std::vector<std::unique_ptr<TransferLane>> idle_;
 };
+
+/// Each thread fills a lane's buffer with whole stretches, so many small parcels take few calls to the
+/// driver.
+std::shared_ptr<void> StreamQueue::gather(std::span<const device::Parcel> parcels, std::size_t bytes) {
+  constexpr std::size_t least_stretch = 256 << 10, most_stretch = device::staging_bytes / 4;
+  constexpr int most_threads = 8;  // So many fill the link.
+  const int threads = threads_up_to(most_threads, threads_);
+  const std::size_t stretch = std::clamp(std::bit_floor(bytes / threads / 4), least_stretch, most_stretch);
+  const Gpu::Scope scope(gpu_);
+  std::shared_ptr<void> memory;
+  {
+    const IdleLanes::Lease lane = IdleLanes::instance().acquire(gpu_);
+    memory = gpu_.allocate_on(lane->stream(), bytes, stream_);
+    lane->wait();
+  }
+  std::atomic<std::size_t> next = 0;
+  run_threads(static_cast<int>(std::min<std::size_t>(threads, ceil_div(bytes, stretch))), [&] {
+    const Gpu::Scope own_scope(gpu_);
+    const IdleLanes::Lease lane = IdleLanes::instance().acquire(gpu_);
+    for (std::size_t at = next.fetch_add(stretch); at < bytes; at = next.fetch_add(stretch))
+      lane->send(parcels, static_cast<std::byte*>(memory.get()), at, std::min(at + stretch, bytes));
+    lane->wait();
+  });
+  return memory;
+}
 
 void StreamQueue::spread(int tasks, int lanes, const std::function<void(int, Queue&)>& task) {
   const Gpu::Scope scope(gpu_);

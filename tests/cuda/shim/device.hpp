@@ -35,6 +35,8 @@ unsigned to_half(float value);
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 
+#define __popc __builtin_popcount
+#define __ffs __builtin_ffs
 #define abs __builtin_abs
 #define fmaf __builtin_fmaf
 #define fabsf __builtin_fabsf
@@ -119,6 +121,8 @@ void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsign
 
 // A fiber runs until it waits.
 inline void atomicMin(int* to, int value) { *to = min(*to, value); }
+inline void atomicMin(unsigned* to, unsigned value) { *to = min(*to, value); }
+inline unsigned atomicAdd(unsigned* to, unsigned value) { return (*to += value) - value; }
 inline void atomicMax(int* to, int value) { *to = max(*to, value); }
 
 inline void prefetch(const volatile unsigned char* address) { static_cast<void>(*address + 0); }
