@@ -35,7 +35,9 @@ def photograph(photos: Sequence[Image.Image], number: int, size: tuple[int, int]
     pixels = numpy.asarray(photos[number % len(photos)].resize(size, Image.Resampling.BICUBIC), "float32")
     pixels += GRAIN * random.standard_normal(pixels.shape, "float32")
     file = io.BytesIO()
-    Image.fromarray(pixels.clip(0, 255).astype("uint8")).save(file, "JPEG", quality=92, subsampling=subsampling)
+    Image.fromarray(pixels.clip(0, 255).astype("uint8")).save(
+        file, "JPEG", quality=92, subsampling=subsampling
+    )
     return file.getvalue()
 
 
@@ -43,7 +45,9 @@ def sets_of_files(folder: Path) -> dict[str, list[bytes]]:
     photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.[jp][pn]g"))]
     sizes = numpy.random.default_rng(0).integers((440, 310), (560, 390), (256, 2)).tolist()
     with ThreadPoolExecutor() as pool:
-        small = pool.map(lambda i: photograph(photos, i, sizes[i], ("4:2:0", "4:4:4")[i // 7 % 2]), range(256))
+        small = pool.map(
+            lambda i: photograph(photos, i, sizes[i], ("4:2:0", "4:4:4")[i // 7 % 2]), range(256)
+        )
         large = list(pool.map(lambda i: photograph(photos, i, (4000, 3000), "4:2:0"), range(16)))
     return {"small": list(small), "large": large, "one large": large[:1]}
 
@@ -99,7 +103,9 @@ def main() -> None:
         rows.append(row := measure(name, files, arguments.threads))
         print(f"{name}: {len(files)} of {row['bytes'] // len(files):,} bytes")
         for contender, took in row["milliseconds"].items():
-            print(f"  {contender:20}{took:9.2f} ms{1000 * len(files) / took:10,.0f} images a second", flush=True)
+            print(
+                f"  {contender:20}{took:9.2f} ms{1000 * len(files) / took:10,.0f} images a second", flush=True
+            )
     if arguments.json:
         description = {"description": torch.cuda.get_device_name(), "threads": arguments.threads}
         arguments.json.write_text(json.dumps(description | {"rows": rows}, indent=1))

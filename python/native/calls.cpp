@@ -15,6 +15,7 @@
 #include "api/internal.hpp"
 #include "bindings.hpp"
 #include "encoded.hpp"
+#include "lists.hpp"
 #include "pictures.hpp"
 #include "pixfuse/queue.hpp"
 
@@ -196,6 +197,15 @@ class Call {
     axes_ = is_list_ ? "n" : (packed_[0].channels() == 1 ? "hw" : "hwc");
   }
 
+  /// For a call that was made with only the first picture of this list. Says whether it has them all now.
+  bool add_rest(const Picture& first, const nb::list& arrays) {
+    std::optional<std::vector<ConstView>> views = views_like(first, arrays);
+    if (!views) return false;
+    views_ = *std::move(views);
+    packed_.assign(views_.size(), first.packed);
+    return true;
+  }
+
   /// Of a call on files.
   [[nodiscard]] api::EncodedRun::Part part(const Picture& output) const {
     return {first_file_, static_cast<int>(views_.size()), output.view, &options_};
@@ -243,12 +253,13 @@ class Call {
     return api::source_matrices(pipeline_, shape_of(0), own);
   }
 
-  /// With the main one last. Nothing if the images do not all come out alike.
-  [[nodiscard]] std::optional<std::vector<Result>> results() const {
+  /// With the main one last. Nothing if the images do not all come out alike. If it `guesses`, it looks at
+  /// the sizes of a few, and leaves it to the run to refuse the others.
+  [[nodiscard]] std::optional<std::vector<Result>> results(bool guesses) const {
     std::vector<Named<Shape>> shapes;
     if (!is_list_ && options_.item_params.empty()) {
       shapes = pipeline_.output_shapes(shape_of(0), options_);
-    } else if (!shapes_alike(shapes)) {
+    } else if (!shapes_alike(shapes, guesses)) {
       return std::nullopt;
     }
     std::vector<Result> results;
@@ -313,7 +324,8 @@ class Call {
     return {views_[index].width, views_[index].height, packed_[index], views_[index].batch};
   }
 
-  bool shapes_alike(std::vector<Named<Shape>>& shapes) const {
+  bool shapes_alike(std::vector<Named<Shape>>& shapes, bool guesses) const {
+    constexpr int few = 3;
     const auto images = static_cast<int>(views_.empty() ? options_.item_params.size()
                                                         : (is_list_ ? views_.size() : views_[0].batch));
     if (!options_.item_params.empty() && std::ssize(options_.item_params) != images)
@@ -323,6 +335,7 @@ class Call {
     for (auto& [name, view] : own.inputs) view.batch = 1;
     for (int i = 0; i < images; ++i) {
       if (is_list_ && views_[i].width == 0) continue;
+      if (guesses && i >= few && (!is_list_ || packed_[i] == packed_[0])) continue;
       own.params = options_.params;
       if (!options_.item_params.empty())
         std::ranges::copy(options_.item_params[i], std::back_inserter(own.params));
@@ -410,13 +423,14 @@ void bind_calls(nb::module_& module) {
       .def(nb::init<Pipeline, const std::vector<const Picture*>&, bool, const nb::dict&>())
       .def(nb::init<Pipeline, const FileRange&, const nb::dict&>())
       .def("has_unusual_alpha", &Call::has_unusual_alpha)
+      .def("add_rest", &Call::add_rest)
       .def("add_input", &Call::add_input)
       .def("add_output", &Call::add_output)
       .def("set_stream", &Call::set_stream)
       .def("copy_input", &Call::copy_input)
       .def("size_params", &Call::size_params)
       .def("source_matrices", &Call::source_matrices)
-      .def("results", &Call::results)
+      .def("results", &Call::results, nb::arg("guesses") = false)
       .def("run", &Call::run)
       .def("replay", &Call::replay)
       .def("prepare", &Call::prepare)

@@ -9,7 +9,7 @@ from . import _native
 from ._errors import PipelineError, ViewError
 from ._files import as_image
 from ._frame import Frame, meaning_of, planes_of
-from ._frameworks import HOST, RememberingNumPy, framework_named, framework_of
+from ._frameworks import HOST, Framework, RememberingNumPy, by_type, framework_named, framework_of
 from ._meaning import PLAIN, Meaning
 from ._params import rows_of
 from ._pictures import packed, picture_of, picture_to_write
@@ -21,6 +21,7 @@ class Call:
 
     __slots__ = (
         "_finish",
+        "_kept",
         "_out",
         "_outputs",
         "_read",
@@ -55,15 +56,16 @@ class Call:
 
         self.streams = streams = streams or Streams(gpu, stream)
         self.item_params: list[Mapping[str, Any]] | None = options.get("item_params")
-        is_list = isinstance(image, (list, tuple))
         if isinstance(image, _native.FileRange):
-            images, found, self.main = [], [], []
+            images, found = [], []
             self.native = _native.Call(pipeline, image, options)
+        elif isinstance(image, (list, tuple)):
+            images, found = self._take_list(pipeline, list(image), meaning, options)
         else:
-            images = list(map(as_image, image)) if is_list else [] if image is None else [image]
+            images = [] if image is None else [image]
             found = [picture_of(item, meaning, streams) for item in images]
-            self.main = [picture for picture, _ in found]
-            self.native = _native.Call(pipeline, self.main, is_list, options)
+            self.native = _native.Call(pipeline, [picture for picture, _ in found], False, options)
+        self.main = [picture for picture, _ in found]
         self._read, self.further = images, {}
         if inputs:
             inputs = {name: as_image(given) for name, given in inputs.items()}
@@ -81,6 +83,21 @@ class Call:
             self.framework = RememberingNumPy(self.framework.module)
         self.home = self.main[0].gpu if self.main and not into else self.framework.home(streams.gpu)
         self._finish = self.framework.finisher(pipeline, self.native, images, self.main)
+
+    def _take_list(
+        self, pipeline: _native.Pipeline, images: list[Any], meaning: Meaning, options: dict[str, Any]
+    ) -> tuple[list[Any], list[tuple[_native.Picture, Framework]]]:
+        """Gives the arrays that are left to look at, and their pictures. The first may speak for all."""
+        framework = by_type.get(type(images[0])) if images else None
+        if framework is not None and framework.are_plain(images):
+            first = picture_of(images[0], meaning, self.streams)
+            self.native, self._kept = _native.Call(pipeline, [first[0]], True, options), images
+            if self.native.add_rest(first[0], images):
+                return images[:1], [first]
+        images = list(map(as_image, images))
+        found = [picture_of(item, meaning, self.streams) for item in images]
+        self.native = _native.Call(pipeline, [picture for picture, _ in found], True, options)
+        return images, found
 
     def place_outputs(self, results: list[_native.Result]) -> None:
         """Finds each result its array: one of the caller's, or a new one."""
@@ -192,11 +209,14 @@ def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> 
 
 def run(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Any:
     call = Call(pipeline, image, options.copy())
-    results = call.native.results()
-    if results is None:
-        return _run_each(pipeline, call, image, options)
-    call.place_outputs(results)
-    return call.run()
+    if (results := call.native.results(guesses=True)) is not None:
+        call.place_outputs(results)
+        try:
+            return call.run()
+        except ViewError:
+            if call.native.results() is not None:
+                raise
+    return _run_each(pipeline, call, image, options)
 
 
 def _run_each(pipeline: _native.Pipeline, whole: Call, image: Any, options: dict[str, Any]) -> Any:

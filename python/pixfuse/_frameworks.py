@@ -53,6 +53,10 @@ class Framework:
     def export_to_write(self, array: Any) -> object:
         raise ViewError(f"out cannot be a {type(array).__name__}, which is not to be changed in place")
 
+    def are_plain(self, arrays: list[Any]) -> bool:
+        """Whether it has nothing to do or to refuse for any that is like the first in its type and dtype."""
+        return False
+
     def refuse_gradient(self, array: Any, role: str) -> None:
         """Raises if the framework expects a gradient through the array."""
 
@@ -240,6 +244,12 @@ class Torch(Addressed):
 
     def export_to_write(self, array: Any) -> object:
         return self._to_dlpack(array)
+
+    def are_plain(self, arrays: list[Any]) -> bool:
+        if not arrays[0].is_floating_point():
+            return True
+        kind = type(arrays[0])
+        return all(type(array) is kind and not array.requires_grad and not array.is_neg() for array in arrays)
 
     def refuse_gradient(self, array: Any, role: str) -> None:
         if array.requires_grad and self.module.is_grad_enabled():

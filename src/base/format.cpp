@@ -145,8 +145,8 @@ int Format::planes() const {
 }
 
 int Format::pixel_bytes() const {
-  const int samples = layout == Layout::interleaved ? count(order.letters()) / chroma_step_x(*this) : 1;
-  return sample_bytes(*this) * samples;
+  if (layout != Layout::interleaved) return sample_bytes(*this);
+  return sample_bytes(*this) * (subsampling == Subsampling::s444 ? count(order.letters()) : 2);
 }
 
 Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue, std::uint32_t alpha) {

@@ -19,8 +19,9 @@ constexpr double max_span = 0x1p56;
 
 std::ptrdiff_t row_bytes(const Shape& shape, int plane) {
   const Format& format = shape.format;
-  const std::ptrdiff_t chromas = ceil_div(shape.width, chroma_step_x(format));
-  if (format.layout == Layout::interleaved) return chromas * chroma_step_x(format) * format.pixel_bytes();
+  const int step = chroma_step_x(format);
+  const std::ptrdiff_t chromas = step == 1 ? shape.width : ceil_div(shape.width, step);
+  if (format.layout == Layout::interleaved) return chromas * step * format.pixel_bytes();
   if (plane == 0) return std::ptrdiff_t{shape.width} * format.pixel_bytes();
   return chromas * format.pixel_bytes() * (format.layout == Layout::semiplanar ? 2 : 1);
 }

@@ -1,8 +1,12 @@
 // Traces and runs host programs.
 #include "ir/scalar.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <tuple>
 
 #include "base/arithmetic.hpp"
 #include "base/budget.hpp"
@@ -66,15 +70,46 @@ int HostProgram::slot_of(const Scalar& scalar) {
   return count(values_) - 1;
 }
 
-std::optional<std::vector<double>> HostProgram::run(std::span<const double> inputs) const {
+bool HostProgram::run(std::span<const double> inputs, std::vector<double>& values) const {
   ensure(inputs.size() == inputs_.size(), "a host program got the wrong number of inputs");
-  std::vector<double> values = values_;
-  for (int i = 0; i < count(inputs); ++i) values[inputs_[i]] = inputs[i];
-  for (const Step& step : steps_) values[step.result] = evaluate(step.op, values[step.a], values[step.b]);
-  for (const int slot : pinned_) {
-    if (values[slot] != values_[slot]) return std::nullopt;
+  values = values_;
+  double* const slots = values.data();
+  for (int i = 0; i < count(inputs); ++i) slots[inputs_[i]] = inputs[i];
+  for (const Step& step : steps_) slots[step.result] = evaluate(step.op, slots[step.a], slots[step.b]);
+  return std::ranges::all_of(pinned_, [&](int slot) { return slots[slot] == values_[slot]; });
+}
+
+std::optional<std::vector<double>> HostProgram::run(std::span<const double> inputs) const {
+  std::vector<double> values;
+  return run(inputs, values) ? std::optional(std::move(values)) : std::nullopt;
+}
+
+void HostProgram::prune(std::span<const int> wanted) {
+  // For each slot, the first that always has its value.
+  std::vector<int> first(values_.size(), -1);
+  for (const int slot : inputs_) first[slot] = slot;
+  std::map<std::uint64_t, int> literals;
+  std::map<std::tuple<HostOp, int, int>, int> results;
+  const auto first_of = [&](int slot) {
+    return first[slot] >= 0
+               ? first[slot]
+               : literals.try_emplace(std::bit_cast<std::uint64_t>(values_[slot]), slot).first->second;
+  };
+  for (auto& [op, result, a, b] : steps_) {
+    a = first_of(a);
+    b = first_of(b);
+    first[result] = results.try_emplace({op, a, b}, result).first->second;
   }
-  return values;
+
+  std::vector<bool> is_used(values_.size());
+  for (const int slot : wanted) is_used[slot] = true;
+  for (auto* pins : {&pinned_, &pinned_for_sizes_}) {
+    for (int& slot : *pins) is_used[slot = first_of(slot)] = true;
+  }
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (is_used[step->result]) is_used[step->a] = is_used[step->b] = true;
+  }
+  std::erase_if(steps_, [&](const Step& step) { return !is_used[step.result]; });
 }
 
 std::vector<bool> HostProgram::inputs_of_sizes(std::span<const int> slots) const {

@@ -98,6 +98,12 @@ class HostProgram {
 
   /// The value of every slot, or nothing if a pinned value differs from the trace's.
   [[nodiscard]] std::optional<std::vector<double>> run(std::span<const double> inputs) const;
+  /// Likewise, in the memory of `values`. Says whether the pinned values are the trace's.
+  bool run(std::span<const double> inputs, std::vector<double>& values) const;
+
+  /// Once nothing more is traced: leaves out each step that repeats another, and each that neither these
+  /// slots nor a pin depends on. `run` then leaves other slots with any value.
+  void prune(std::span<const int> wanted);
 
   /// For each input, whether one of these slots, or a number that was pinned for a size, depends on it.
   [[nodiscard]] std::vector<bool> inputs_of_sizes(std::span<const int> slots) const;

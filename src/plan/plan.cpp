@@ -36,4 +36,20 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   return cut(unpack_inputs(std::move(graph), options), options);
 }
 
+std::vector<int> slots_of(const Plan& plan) {
+  std::vector<int> slots;
+  for (const Table& table : plan.tables)
+    slots.insert(slots.end(), table.argument_slots.begin(), table.argument_slots.end());
+  for (const Buffer& buffer : plan.buffers)
+    slots.insert(slots.end(), {buffer.width_slot, buffer.height_slot});
+  for (const Kernel& kernel : plan.kernels) {
+    slots.insert(slots.end(), {kernel.width_slot, kernel.height_slot});
+    for (const Uniform& uniform : kernel.uniforms) slots.push_back(uniform.slot);
+    for (const Port& port : kernel.inputs) {
+      if (port.origin) slots.insert(slots.end(), {port.origin->x_slot, port.origin->y_slot});
+    }
+  }
+  return slots;
+}
+
 }  // namespace pf::plan

@@ -60,6 +60,9 @@ struct Options {
 
 Plan make_plan(ir::Graph graph, const Options& options);
 
+/// Those of the host program that anything in it names.
+std::vector<int> slots_of(const Plan& plan);
+
 /// "input", "output" or "temporary 0".
 std::string name(const Buffer& buffer);
 

@@ -2,8 +2,7 @@
 #include "runtime/execution.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <map>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -29,18 +28,14 @@ const device::Executable* builder_of(const Request& request, int plan, int table
   return count(request.plans) > few_plans ? request.plans[plan].compiled->builders[table].get() : nullptr;
 }
 
-/// Its output counts from null.
-Job job_for(const plan::Table& table, std::span<const double> values, std::ptrdiff_t offset) {
-  Job job;
-  job.uniforms.reserve(2 * table.argument_slots.size());
-  for (const int slot : table.argument_slots) {
-    const auto words = std::bit_cast<std::array<std::uint32_t, 2>>(values[slot]);
-    job.uniforms.insert(job.uniforms.end(), words.begin(), words.end());
-  }
+/// It reuses the memory of `job`, and gives its output no address yet.
+void describe_table(const plan::Table& table, std::span<const double> values, Job& job) {
+  job.uniforms.resize(2 * table.argument_slots.size());
+  for (int i = 0; i < count(table.argument_slots); ++i)
+    std::memcpy(&job.uniforms[std::size_t{2} * i], &values[table.argument_slots[i]], sizeof(double));
   job.target = {static_cast<int>(values[table.argument_slots[0]]),
                 static_cast<int>(values[table.argument_slots[1]])};
-  job.outputs = {{std::bit_cast<std::byte*>(offset), std::ptrdiff_t{4} * job.target.width}};
-  return job;
+  job.outputs.assign(1, {nullptr, std::ptrdiff_t{4} * job.target.width});
 }
 
 class Execution {
@@ -140,30 +135,44 @@ Addresses::Addresses(const Request& request) : request_(request) {
 
 void Addresses::add_tables(Queue& queue) {
   const int plans = count(request_.plans);
-  std::map<const device::Executable*, std::vector<Job>> builds;
-  std::vector<std::pair<int, std::ptrdiff_t>> offsets;  // Of the tables that those make, by their bases.
-  std::ptrdiff_t bytes = 0;
+  std::vector<std::pair<const device::Executable*, std::vector<int>>> builds;  // With the plans of each.
   for (int i = 0; i < plans; ++i) {
     const auto& [compiled, values] = request_.plans[i];
     for (int index = 0; index < count(compiled->plan.tables); ++index) {
-      const int base = request_.operands.base_of_table(index, i, plans);
       if (const device::Executable* builder = builder_of(request_, i, index)) {
-        const Job& job = builds[builder].emplace_back(job_for(compiled->plan.tables[index], values, bytes));
-        offsets.emplace_back(base, std::exchange(bytes, bytes + job.outputs[0].pitch * job.target.height));
+        const auto build = std::ranges::find(builds, builder, [](const auto& each) { return each.first; });
+        (build != builds.end() ? *build : builds.emplace_back(builder, 0)).second.push_back(i);
         continue;
       }
       std::shared_ptr<void> table = compiled->tables.on(*request_.device, compiled->plan, index, values);
-      bases_[base] = table.get();
+      bases_[request_.operands.base_of_table(index, i, plans)] = table.get();
       queue.retain(held_.emplace_back(std::move(table)));
     }
   }
-  if (builds.empty()) return;
-  auto* const memory = static_cast<std::byte*>(held_.emplace_back(queue.allocate(bytes)).get());
-  for (const auto& [base, offset] : offsets) bases_[base] = memory + offset;
-  for (auto& [builder, jobs] : builds) {
-    for (Job& job : jobs) job.outputs[0].data = memory + std::bit_cast<std::ptrdiff_t>(job.outputs[0].data);
-    queue.launch(*builder, jobs);
+  for (const auto& [builder, members] : builds) build_tables(*builder, members, queue);
+}
+
+void Addresses::build_tables(const device::Executable& builder, std::span<const int> plans, Queue& queue) {
+  const CompiledPlan& compiled = *request_.plans[plans.front()].compiled;
+  const auto index = static_cast<int>(
+      std::ranges::find(compiled.builders, &builder, &std::unique_ptr<device::Executable>::get) -
+      compiled.builders.begin());
+  thread_local std::vector<Job> jobs;
+  jobs.resize(std::max(jobs.size(), plans.size()));
+  const auto bytes_of = [](const Job& job) { return job.outputs[0].pitch * job.target.height; };
+  std::size_t bytes = 0;
+  for (int i = 0; i < count(plans); ++i) {
+    describe_table(compiled.plan.tables[index], request_.plans[plans[i]].values, jobs[i]);
+    bytes += bytes_of(jobs[i]);
   }
+  auto* next = static_cast<std::byte*>(held_.emplace_back(queue.allocate(bytes)).get());
+  for (int i = 0; i < count(plans); ++i) {
+    bases_[request_.operands.base_of_table(index, plans[i], count(request_.plans))] =
+        jobs[i].outputs[0].data = next;
+    next += bytes_of(jobs[i]);
+  }
+  queue.launch(builder, std::span(jobs).first(plans.size()));
+  if (jobs.size() > max_spare_jobs) jobs = {};
 }
 
 void Addresses::add_workspaces(const Schedule& schedule, Queue& queue) {

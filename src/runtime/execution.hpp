@@ -29,6 +29,9 @@ class Addresses {
                               void* workspace = nullptr) const;
 
  private:
+  /// One table for each of those plans, which are one and the same, in one launch.
+  void build_tables(const device::Executable& builder, std::span<const int> plans, device::Queue& queue);
+
   const Request& request_;
   std::vector<const void*> bases_;
   std::vector<std::shared_ptr<void>> held_;

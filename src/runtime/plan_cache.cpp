@@ -146,7 +146,14 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     compiled->results.push_back(
         {name, picture.format, host.slot_of(node.width), host.slot_of(node.height), picture.to_input});
   }
-  if (!signature.output) return compiled;
+  const auto prune = [&] {
+    std::vector<int> slots = slots_of(compiled->plan);
+    for (const Result& result : compiled->results)
+      slots.insert(slots.end(), {result.width_slot, result.height_slot});
+    host.prune(slots);
+    return compiled;
+  };
+  if (!signature.output) return prune();
 
   std::vector<Format> formats{*signature.output};
   for (const auto& [name, format] : signature.further_outputs) formats.push_back(format);
@@ -175,7 +182,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     compiled->builders.push_back(table.taps ? signature.device->load_builder(*table.taps) : nullptr);
   for (const plan::Buffer& buffer : compiled->plan.buffers)
     compiled->size_slots.insert(compiled->size_slots.end(), {buffer.width_slot, buffer.height_slot});
-  return compiled;
+  return prune();
 }
 
 /// About what a plan takes, with its executables but without its tables.
@@ -213,6 +220,16 @@ std::string_view key_of(const Signature& signature) {
 BoundPlan PlanCache::bind(Signature signature, device::Size input, const std::vector<NamedArgument>& params,
                           std::span<const NamedArgument> own_params,
                           std::span<const ConstView> further_inputs) const {
+  BoundPlan bound;
+  rebind(bound, signature, input, params, own_params, further_inputs);
+  return bound;
+}
+
+void PlanCache::rebind(BoundPlan& bound, Signature& signature, device::Size input,
+                       const std::vector<NamedArgument>& params, std::span<const NamedArgument> own_params,
+                       std::span<const ConstView> further_inputs) const {
+  signature.further_inputs.clear();
+  signature.list_sizes.clear();
   check_names(script_, params);
   check_names(script_, own_params);
   thread_local std::vector<double> numbers;  // To spare a warm run the allocation.
@@ -230,15 +247,14 @@ BoundPlan PlanCache::bind(Signature signature, device::Size input, const std::ve
         append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
   }
 
-  std::optional<std::vector<double>> values;
-  const auto suits = [&](const CompiledPlan& plan) { return (values = plan.host.run(numbers)).has_value(); };
-  std::shared_ptr<const CompiledPlan> compiled = kept_.get(key_of(signature), suits, [&] {
+  const auto suits = [&](const CompiledPlan& plan) { return plan.host.run(numbers, bound.values); };
+  if (bound.compiled && bound.compiled->signature == signature && suits(*bound.compiled)) return;
+  bound.compiled = kept_.get(key_of(signature), suits, [&] {
     const ForkGuard fork_guard;
     const std::shared_ptr<const CompiledPlan> made = compile(script_, signature, numbers);
     ensure(suits(*made), "a host program disagrees with its own trace");
     return LruCache<const CompiledPlan>::Made{made, bytes_of(*made)};
   });
-  return {std::move(compiled), std::move(values).value_or(std::vector<double>())};
 }
 
 }  // namespace pf::runtime

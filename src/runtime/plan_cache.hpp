@@ -34,6 +34,8 @@ struct Signature {
   // The cache fills these in.
   std::vector<Format> further_inputs{};
   std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list.
+
+  friend bool operator==(const Signature&, const Signature&) = default;
 };
 
 /// An output of the script.
@@ -94,6 +96,10 @@ class PlanCache {
   BoundPlan bind(Signature signature, device::Size input, const std::vector<NamedArgument>& params,
                  std::span<const NamedArgument> own_params = {},
                  std::span<const ConstView> further_inputs = {}) const;
+  /// Likewise in the memory of `bound`, whose own plan it tries first. That has to be of this cache, or null.
+  void rebind(BoundPlan& bound, Signature& signature, device::Size input,
+              const std::vector<NamedArgument>& params, std::span<const NamedArgument> own_params,
+              std::span<const ConstView> further_inputs) const;
 
  private:
   static constexpr std::size_t max_plans = 256, max_plan_bytes = 16 << 20;

@@ -121,11 +121,14 @@ void check_counts(const RunOptions& options) {
     fail(Error::Kind::pipeline, "max_steps is {}; it must be at least 1", options.max_steps);
 }
 
-/// With their views and their counts, but no operands yet.
-Request check_inputs(const PlanCache& plans, MainInput input, const RunOptions& options, Purpose purpose) {
+/// Gives the request their views and their counts, but no operands yet.
+void check_inputs(Request& request, const PlanCache& plans, MainInput input, const RunOptions& options,
+                  Purpose purpose) {
   const std::vector<std::string>& names = plans.input_names();
-  Request request;
   auto& [device, views, operands, bound, region] = request;
+  views.clear();
+  operands.all.clear();
+  operands.overlaps.clear();
   views.reserve(input.views.size() + names.size() + 1 + options.outputs.size());
   add_main(views, plans.script(), input, purpose);
   operands.main_inputs = count(views);
@@ -140,7 +143,6 @@ Request check_inputs(const PlanCache& plans, MainInput input, const RunOptions& 
     images = input.is_list ? operands.main_inputs : views[0].batch;
   }
   check_batch_sizes(options, images);
-  return request;
 }
 
 void add_outputs(Request& request, const View& output, const RunOptions& options, Purpose purpose) {
@@ -177,8 +179,8 @@ Operand operand_of(const ConstView& view, int number, const device::Device& devi
 }
 
 /// `signature` says all but the formats of the inputs. Errors name the image if each has a plan of its own.
-BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& request, MainInput input,
-                    const RunOptions& options, std::optional<int> image) try {
+void bind_plan(BoundPlan& bound, const PlanCache& plans, Signature& signature, const Request& request,
+               MainInput input, const RunOptions& options, std::optional<int> image) try {
   const Operands& operands = request.operands;
   device::Size size;
   if (operands.main_inputs > 0) {
@@ -190,8 +192,8 @@ BoundPlan bind_plan(const PlanCache& plans, Signature signature, const Request& 
   }
   std::span<const NamedArgument> own_params;
   if (image && !options.item_params.empty()) own_params = options.item_params[*image];
-  return plans.bind(std::move(signature), size, options.params, own_params,
-                    std::span(request.views).first(operands.inputs).subspan(operands.main_inputs));
+  plans.rebind(bound, signature, size, options.params, own_params,
+               std::span(request.views).first(operands.inputs).subspan(operands.main_inputs));
 } catch (const Error& error) {
   if (!image) throw;
   fail(error.kind(), "image {}: {}", input.first_number + *image, error.what());
@@ -279,7 +281,8 @@ plan::Box box_read(const Request& request, int image) {
                   operands[operands.input(0, image)].shape);
 }
 
-Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose) {
+Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose,
+                      Request request) {
   const auto& [input, output, options] = call;
   check_counts(options);
   Signature signature{
@@ -290,18 +293,20 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
       .max_steps = options.max_steps};
   for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
 
-  Request request = check_inputs(plans, input, options, purpose);
+  check_inputs(request, plans, input, options, purpose);
   request.device = signature.device;
   add_outputs(request, output, options, purpose);
   Operands& operands = request.operands;
   const std::span<const ConstView> outputs = std::span(request.views).subspan(operands.inputs);
 
   const bool is_each = goes_image_by_image(input, options);
-  request.plans.reserve(is_each ? operands.images : 1);
-  for (int image = 0; image < (is_each ? operands.images : 1); ++image) {
-    request.plans.push_back(
-        bind_plan(plans, signature, request, input, options, is_each ? std::optional(image) : std::nullopt));
-    check_sizes(request.plans.back(), input.first_number + image, outputs, operands.images);
+  request.plans.resize(is_each ? operands.images : 1);
+  for (int image = 0; image < count(request.plans); ++image) {
+    BoundPlan& bound = request.plans[image];
+    bound.compiled = image > 0 ? request.plans[image - 1].compiled : nullptr;
+    bind_plan(bound, plans, signature, request, input, options,
+              is_each ? std::optional(image) : std::nullopt);
+    check_sizes(bound, input.first_number + image, outputs, operands.images);
   }
   request.region = check_region(options, outputs);
   operands.all.reserve(request.views.size());
@@ -311,10 +316,13 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
 }
 
 Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options) {
-  const Request request = check_inputs(plans, input, options, Purpose::inspect);
-  return {bind_plan(plans, {}, request, input, options,
-                    goes_image_by_image(input, options) ? std::optional(0) : std::nullopt),
-          request.operands.images};
+  Request request;
+  check_inputs(request, plans, input, options, Purpose::inspect);
+  Traced traced{{}, request.operands.images};
+  Signature signature;
+  bind_plan(traced.plan, plans, signature, request, input, options,
+            goes_image_by_image(input, options) ? std::optional(0) : std::nullopt);
+  return traced;
 }
 
 Device device_for(const Call& call) {

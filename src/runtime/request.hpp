@@ -52,8 +52,10 @@ struct Request {
   plan::Box region;              ///< What to make of the main output.
 };
 
-/// Throws unless the views and the options suit each other and the pipeline.
-Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose);
+/// Throws unless the views and the options suit each other and the pipeline. It reuses the memory of
+/// `request`.
+Request check_request(const PlanCache& plans, const Call& call, Device device, Purpose purpose,
+                      Request request = {});
 
 /// Throws unless `item_params` and the further inputs suit so many images.
 void check_batch_sizes(const RunOptions& options, int images);

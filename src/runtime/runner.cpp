@@ -16,6 +16,9 @@ namespace {
 /// Asking how much memory is free takes as long as moving a frame, so a run that needs less does not ask.
 constexpr std::size_t surely_free = std::size_t{128} << 20U;
 
+/// A thread keeps a request of up to so many numbers, as allocating them is much of a list's cost.
+constexpr std::size_t max_spare_values = 1 << 19;
+
 std::string_view key_of(const Request& request, const Policy& policy) {
   thread_local std::string key;
   key.clear();
@@ -94,7 +97,13 @@ std::shared_ptr<const Schedule> Runner::schedule_for(const Request& request, con
 void Runner::run(const Call& call, Device device, RunFlags flags) const {
   reporting_shortage([&] {
     const DefaultFloatMode float_mode;
-    run(check_request(plans_, call, device, Purpose::run), call.options, flags);
+    // Taken out while in use, because a caller's `interrupt` may start another run.
+    thread_local Request spare;
+    Request request = check_request(plans_, call, device, Purpose::run, std::move(spare));
+    run(request, call.options, flags);
+    for (BoundPlan& bound : request.plans) bound.compiled = nullptr;
+    if (request.plans.size() * request.plans.front().values.capacity() <= max_spare_values)
+      spare = std::move(request);
   });
 }
 

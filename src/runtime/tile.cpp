@@ -148,7 +148,10 @@ class TileMaker {
     temporaries_.clear();
     for (int k = 0; k < count(plan.kernels); ++k) {
       Launch launch{k, extent_of(group.front(), {}).images};
+      const plan::Kernel& kernel = plan.kernels[k];
       launch.parts.reserve(group.size());
+      launch.places.reserve(group.size() *
+                            (kernel.inputs.size() + kernel.outputs.size() + kernel.gathered.size()));
       for (int member = 0; member < count(group); ++member) add_part(launch, group, member);
       if (!launch.parts.empty()) tile_.steps.emplace_back(std::move(launch));
       std::erase_if(temporaries_, [&](const auto& entry) {

@@ -184,7 +184,8 @@ TEST_F(Jpeg, ACutFileIsNamedEvenIfItsEndIsNotReadAndTheRestCanBeHad) {
   const std::string unended = good.substr(0, good.size() - 2);
   const Files files{good, cut, unended};
   const Pipeline top = Pipeline::parse("crop(0, 0, 8, 8)");
-  EXPECT_EQ(message_of([&] { top(list_of(files), {.device = gpu}); }), "image 1: bad JPEG: the file is cut short");
+  EXPECT_EQ(message_of([&] { top(list_of(files), {.device = gpu}); }),
+            "image 1: bad JPEG: the file is cut short");
 
   std::vector<int> heard;
   const auto hear = [&](int image, const Error&) { heard.push_back(image); };

@@ -68,8 +68,9 @@ TEST(Encoded, AnErrorNamesTheImageOrItsFile) {
   EXPECT_THAT(message_of([&] { pipeline(list_of({good}, {.max_pixels = 100})); }),
               HasSubstr("over the limit"));
   EXPECT_THAT(message_of([&] { pipeline(list_of({})); }), HasSubstr("no images"));
-  EXPECT_THAT(message_of([&] { pipeline.run(list_of({good, good}), Image(Shape{10, 10, Format::rgb24, 3})); }),
-              HasSubstr("but there are 2 images"));
+  EXPECT_THAT(
+      message_of([&] { pipeline.run(list_of({good, good}), Image(Shape{10, 10, Format::rgb24, 3})); }),
+      HasSubstr("but there are 2 images"));
 }
 
 TEST(Encoded, WithAHandlerBadFilesComeOutBlackAndTheRestAreMade) {

@@ -140,7 +140,9 @@ def test_explain_and_prepare_take_files(device):
 
 
 def test_the_shared_jpegs_give_pillows_pixels(device):
-    paths = sorted((ROOT.parent / "shared/images").rglob("*.jpg")) or pytest.skip("../shared/images is not here")
+    paths = sorted((ROOT.parent / "shared/images").rglob("*.jpg")) or pytest.skip(
+        "../shared/images is not here"
+    )
     paths = [path for path in paths if "cmyk" not in path.name and "testimgari" not in path.name]
     for path, made in zip(paths, pf.Pipeline("")(paths, device=device), strict=True):
         same(made, pixels(path.read_bytes()))

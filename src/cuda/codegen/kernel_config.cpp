@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <climits>
 #include <cstdlib>
 #include <numeric>
 #include <set>
@@ -310,24 +311,23 @@ KernelConfig direct_config(std::string_view name, Skeleton skeleton, const Kerne
   return config;
 }
 
-Alignments alignments_of(const Kernel& kernel, const device::Job& job) {
-  Alignments alignments;
-  alignments.reserve(job.inputs.size() + job.outputs.size() + job.gathered.size());
+void add_alignments(const Kernel& kernel, const device::Job& job, Alignments& common) {
+  common.resize(job.inputs.size() + job.outputs.size() + job.gathered.size(), INT_MAX);
+  auto next = common.begin();
   const auto add = [&](const std::vector<Port>& ports, const std::vector<device::Plane>& planes) {
     for (int i = 0; i < count(ports); ++i) {
       const auto& [data, pitch, batch_stride] = planes[i];
       const bool is_far = &ports == &kernel.gathered && std::abs(pitch) > INT32_MAX;
       // Or a crop at another column would compile again.
       const int moves_by = ports[i].origin && !ports[i].origin->is_fixed ? ports[i].pixel_bytes() : 0;
-      alignments.push_back(is_far ? far_apart
-                                  : alignment_class(ports[i], reinterpret_cast<std::uintptr_t>(data) | pitch |
-                                                                  batch_stride | moves_by));
+      const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(data) | pitch | batch_stride | moves_by;
+      *next = std::min(*next, is_far ? far_apart : alignment_class(ports[i], bits));
+      ++next;
     }
   };
   add(kernel.inputs, job.inputs);
   add(kernel.outputs, job.outputs);
   add(kernel.gathered, job.gathered);
-  return alignments;
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {

@@ -96,7 +96,8 @@ struct KernelConfig {
 /// configs depend on.
 using Alignments = std::vector<int>;
 
-Alignments alignments_of(const plan::Kernel& kernel, const device::Job& job);
+/// Lowers each to the job's. It starts from none.
+void add_alignments(const plan::Kernel& kernel, const device::Job& job, Alignments& common);
 
 /// The configs that are compiled together, so that no new size compiles anything: first fast ones that may
 /// not suit every job, and last one that does.

@@ -111,7 +111,8 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
     return (waves == 1 && resident >= 4 ? 1.1 : static_cast<double>(waves)) *
            static_cast<double>(layout.source_rows(tall) + tall + start_in_rows) * std::sqrt(resident);
   };
-  if (rows < tile_side || rows % tile_side != 0 || layout.bytes(columns, rows) > room) {
+  int64_t bytes = rows < tile_side || rows % tile_side != 0 ? INT64_MAX : layout.bytes(columns, rows);
+  if (bytes > room) {
     rows = std::min(columns, tile_side);
     double least = time_for(rows);
     for (int stacked = 1; stacked <= height / tile_side; stacked += 1 + stacked / 8) {
@@ -119,9 +120,10 @@ void shape_banded(Launch& launch, const plan::Filter& filter, const KernelConfig
       if (layout.bytes(columns, taller) > room) continue;
       if (const double time = time_for(taller); time < least) std::tie(least, rows) = std::pair(time, taller);
     }
+    bytes = layout.bytes(columns, rows);
   }
 
-  launch.shared_bytes = staged + static_cast<int>(layout.bytes(columns, rows));
+  launch.shared_bytes = staged + static_cast<int>(bytes);
   launch.frame.columns = columns;
   launch.frame.rows = rows;
   launch.frame.inner_begin = static_cast<int>(layout.chunks(columns));

@@ -63,7 +63,9 @@ std::string access_text(const std::vector<Access>& accesses) {
 std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, const Tuning& tuning,
                                   const Gpu* gpu) {
   const Specs specs = gpu != nullptr ? gpu->specs() : Specs{};
-  const std::vector<KernelConfig> configs = configs_of(kernel, alignments_of(kernel, work.job), tuning);
+  Alignments alignments;
+  add_alignments(kernel, work.job, alignments);
+  const std::vector<KernelConfig> configs = configs_of(kernel, alignments, tuning);
   const int chosen = choose_config(kernel, configs, {&work, 1}, specs);
   const KernelConfig& config = configs[chosen];
   Resources resources;

@@ -69,11 +69,16 @@ Executable::Executable(plan::Kernel kernel, const Gpu* gpu)
 
 void Executable::run_as(const Tuning* tuning, Jobs jobs) const {
   const Gpu::Scope scope(*gpu_);
+  // A thread keeps its inputs, as allocating them would be a tenth of a run's time on the host.
   if (first_launch(jobs).size() > 1) {
-    const LaunchInput list = input_of(jobs, tuning);
-    if (launch_list(choose(tuning, list), list)) return;
+    constexpr std::size_t max_kept_works = 4096;
+    thread_local LaunchInput list;
+    fill(list, jobs, tuning);
+    const bool is_launched = launch_list(choose(tuning, list), list);
+    if (jobs.size() > max_kept_works) list = {};
+    if (is_launched) return;
   }
-  thread_local LaunchInput input;  // Allocating it would be a tenth of a run's time on the host.
+  thread_local LaunchInput input;
   for (const Job& job : jobs) {
     fill(input, {&job, 1}, tuning);
     launch_one(choose(tuning, input), input);
@@ -133,9 +138,7 @@ void Executable::fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const
     Work& work = *next++;
     arrange(kernel_, job, join, work);
     work.list_size = count(jobs);
-    Alignments own = alignments_of(kernel_, work.job);
-    if (!common.empty()) std::ranges::transform(common, own, own.begin(), std::ranges::min);
-    common = std::move(own);
+    add_alignments(kernel_, work.job, common);
     source += std::uint64_t{1} * job.source.width * job.source.height * job.batch;
     target += std::uint64_t{1} * work.box.width() * job.box().height() * job.batch;
   }

@@ -2,6 +2,7 @@
 #include "cuda/launch/table_builder.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 #include "base/arithmetic.hpp"
@@ -24,12 +25,14 @@ class TableBuilder final : public device::Executable {
     constexpr int threads = 128, most_blocks_for_one = 64;
     const Gpu::Scope scope(gpu_);
     const Function& function = loaded();
-    std::vector<std::byte> records;
+    constexpr std::size_t address_bytes = sizeof(std::byte*);
+    const std::size_t argument_bytes = sizeof(std::uint32_t) * jobs.front().uniforms.size();
+    std::vector<std::byte> records(jobs.size() * (address_bytes + argument_bytes));
     int rows = 0;
-    for (const Job& job : jobs) {
-      for (const auto part :
-           {std::as_bytes(std::span(&job.outputs[0].data, 1)), std::as_bytes(std::span(job.uniforms))})
-        records.insert(records.end(), part.begin(), part.end());
+    for (std::byte* next = records.data(); const Job& job : jobs) {
+      std::memcpy(next, static_cast<const void*>(&job.outputs[0].data), address_bytes);
+      std::memcpy(next + address_bytes, job.uniforms.data(), argument_bytes);
+      next += address_bytes + argument_bytes;
       rows = std::max(rows, job.target.height);
     }
     Handle stream = jobs.front().stream;

@@ -71,7 +71,7 @@ std::shared_ptr<void> upload(const Gpu& gpu, std::span<const std::byte> bytes, H
     const std::span part = bytes.subspan(at, std::min(bytes.size() - at, capacity));
     const ParcelHeader header{static_cast<std::byte*>(memory.get()) + at, part.size() / 4};
     std::memcpy(parcel.data(), &header, sizeof header);
-    std::ranges::copy(part, parcel.begin() + sizeof header);
+    std::memcpy(&parcel[sizeof header], part.data(), part.size());
     check(driver().launch(uploader.function.handle, ceil_div(header.words, usual_block_threads), 1, 1,
                           usual_block_threads, 1, 1, 0, stream, &parameter, nullptr),
           "uploading a kernel's numbers");
