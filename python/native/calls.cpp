@@ -325,7 +325,7 @@ class Call {
   }
 
   bool shapes_alike(std::vector<Named<Shape>>& shapes, bool guesses) const {
-    constexpr int few = 3;
+    constexpr int few = 8;
     const auto images = static_cast<int>(views_.empty() ? options_.item_params.size()
                                                         : (is_list_ ? views_.size() : views_[0].batch));
     if (!options_.item_params.empty() && std::ssize(options_.item_params) != images)
@@ -335,7 +335,7 @@ class Call {
     for (auto& [name, view] : own.inputs) view.batch = 1;
     for (int i = 0; i < images; ++i) {
       if (is_list_ && views_[i].width == 0) continue;
-      if (guesses && i >= few && (!is_list_ || packed_[i] == packed_[0])) continue;
+      if (guesses && i >= few && !shapes.empty() && (!is_list_ || packed_[i] == packed_[0])) continue;
       own.params = options_.params;
       if (!options_.item_params.empty())
         std::ranges::copy(options_.item_params[i], std::back_inserter(own.params));

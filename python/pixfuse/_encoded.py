@@ -40,18 +40,21 @@ class EncodedCall:
         self._streams = _streams_for(options)
         self._made: Any = None
 
-    def run(self) -> Any:
-        files = self._open()
-        whole = self._call(_native.FileRange(files, 0, len(self._sources), self._is_list), self._options)
-        if (results := whole.native.results()) is None:
+    def run(self, guesses: bool = True) -> Any:
+        files, whole = self._open()
+        if (results := whole.native.results(guesses)) is None:
             return self._run_each(files, whole)
         whole.place_outputs(results)
-        self._finish(files, [whole])
+        try:
+            self._finish(files, [whole])
+        except ViewError:
+            if whole.native.results() is not None:
+                raise
+            return self.run(guesses=False)
         return whole.deliver()
 
     def inspect(self, look: Callable[[_native.Files, _native.Call, _native.Picture], Any]) -> Any:
-        files = self._open()
-        whole = self._call(_native.FileRange(files, 0, len(self._sources), self._is_list), self._options)
+        files, whole = self._open()
         whole.place_alike()
         return look(files, whole.native, whole.output)
 
@@ -68,13 +71,14 @@ class EncodedCall:
     def collect(self) -> Any:
         return self._made
 
-    def _open(self) -> _native.Files:
+    def _open(self) -> tuple[_native.Files, Call]:
         options, streams = self._options, self._streams
         wanted = {key: options.get(key) for key in ("device", "threads", "max_gpu_bytes")}
         tolerates = self._on_error is not None
-        return _native.Files(
+        files = _native.Files(
             self._pipeline, self._sources, wanted, streams.gpu, streams.stream, MAX_PIXELS, tolerates
         )
+        return files, self._call(_native.FileRange(files, 0, len(self._sources), self._is_list), options)
 
     def _call(self, images: _native.FileRange, options: dict[str, Any]) -> Call:
         return Call(self._pipeline, images, options.copy(), self._streams)
@@ -112,6 +116,8 @@ class EncodedCall:
 
 def _source(file: Any) -> bytes | str:
     """What the caller could change meanwhile is copied."""
+    if type(file) is bytes:  # The test for a path takes far longer.
+        return file
     return os.fsdecode(file) if isinstance(file, (str, os.PathLike)) else bytes(file)
 
 

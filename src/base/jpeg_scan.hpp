@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "pixfuse/view.hpp"
 
@@ -22,15 +23,22 @@ struct JpegScan {
     friend bool operator==(const Codes&, const Codes&) = default;
   };
 
+  struct Coder {
+    Codes dc{}, ac{};
+
+    friend bool operator==(const Coder&, const Coder&) = default;
+  };
+
   struct Component {
     int across = 1, down = 1;  ///< Its 8x8 blocks in a unit. The first component has the most.
     std::array<std::uint16_t, 64> quantizers{};  ///< Row by row.
-    Codes dc{}, ac{};
+    int coder = 0;
   };
 
   /// As it is stored: grey, RGB, or YUV with ChromaFilter::jpeg. It has a component for each channel.
   Shape shape;
   std::array<Component, 3> components{};
+  std::vector<Coder> coders{};  ///< No two are alike.
   int restart_interval = 0;  ///< The units between two markers, or 0.
   std::string_view bytes{};  ///< From the start of the scan to the end of the file.
 };

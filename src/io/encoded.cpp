@@ -54,9 +54,9 @@ OpenFile open_file(const EncodedImage& image, std::string name, const DecodeOpti
     stored = outline->shape;
     opened.orientation = options.orient ? outline->orientation : 1;
     opened.shape = Orientation::numbered(opened.orientation).upright(stored);
-    opened.scan = outline->scan;
+    opened.scan = std::move(outline->scan);
   }
-  opened.decode = [=, orientation = opened.orientation](const std::optional<Box>& needed, int threads) {
+  opened.decode = [decoding, stored, file = std::move(file), orientation = opened.orientation](const std::optional<Box>& needed, int threads) {
     Decoding own = decoding;
     own.threads = threads;
     if (needed) own.needed = Orientation::numbered(orientation).in_stored(*needed, stored);

@@ -26,8 +26,10 @@ std::optional<Codes> codes_of(const JHUFF_TBL* table, bool is_dc) {
     taken += table->bits[bits] << (16 - bits);
   }
   if (symbols > count(codes.symbols) || taken >= 1 << 16) return std::nullopt;  // No code is all ones.
+  if (is_dc && std::any_of(table->huffval, table->huffval + symbols, [](int bits) { return bits > 15; }))
+    return std::nullopt;
   std::copy_n(table->huffval, symbols, codes.symbols.begin());
-  return is_dc && std::ranges::max(codes.symbols) > 15 ? std::nullopt : std::optional(codes);
+  return codes;
 }
 
 /// Frames of video leave out those of the standard, which libjpeg has for its encoder.
@@ -54,17 +56,25 @@ std::optional<Codes> codes_numbered(const jpeg_decompress_struct& jpeg, int numb
   return table != nullptr ? codes_of(table, is_dc) : standard_codes(number, is_dc);
 }
 
-std::optional<JpegScan::Component> component_of(const jpeg_decompress_struct& jpeg, int index) {
+/// Says whether it has its tables, and its place in the scan.
+bool add_component(const jpeg_decompress_struct& jpeg, int index, JpegScan& scan) {
   const jpeg_component_info& info = jpeg.comp_info[index];
   const JQUANT_TBL* const table =
       info.quant_tbl_no < NUM_QUANT_TBLS ? jpeg.quant_tbl_ptrs[info.quant_tbl_no] : nullptr;
   const std::optional<Codes> dc = codes_numbered(jpeg, info.dc_tbl_no, true);
   const std::optional<Codes> ac = codes_numbered(jpeg, info.ac_tbl_no, false);
-  if (jpeg.cur_comp_info[index] != &info || table == nullptr || !dc || !ac) return std::nullopt;
-  JpegScan::Component component{info.h_samp_factor, info.v_samp_factor, {}, *dc, *ac};
-  if (jpeg.num_components == 1) component.across = component.down = 1;  // Its scan has no units.
-  std::ranges::copy(table->quantval, component.quantizers.begin());
-  return component;
+  if (jpeg.cur_comp_info[index] != &info || table == nullptr || !dc || !ac) return false;
+
+  JpegScan::Component& component = scan.components.at(index);
+  if (jpeg.num_components > 1) {  // Otherwise a unit is one block, whatever the header says.
+    component.across = info.h_samp_factor;
+    component.down = info.v_samp_factor;
+  }
+  std::copy_n(table->quantval, DCTSIZE2, component.quantizers.begin());
+  const JpegScan::Coder coder{*dc, *ac};
+  component.coder = static_cast<int>(std::ranges::find(scan.coders, coder) - scan.coders.begin());
+  if (component.coder == count(scan.coders)) scan.coders.push_back(coder);
+  return true;
 }
 
 /// Nothing unless both chromas are alike, and a format has their size.
@@ -96,9 +106,7 @@ std::optional<JpegScan> scan_of(const jpeg_decompress_struct& jpeg, const Shape&
       .restart_interval = static_cast<int>(jpeg.restart_interval),
       .bytes = {reinterpret_cast<const char*>(jpeg.src->next_input_byte), jpeg.src->bytes_in_buffer}};
   for (int c = 0; c < jpeg.num_components; ++c) {
-    const std::optional<JpegScan::Component> component = component_of(jpeg, c);
-    if (!component) return std::nullopt;
-    scan.components.at(c) = *component;
+    if (!add_component(jpeg, c, scan)) return std::nullopt;
   }
   const std::optional<Format> format = format_of(jpeg, scan.components);
   if (!format) return std::nullopt;

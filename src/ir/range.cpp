@@ -60,7 +60,10 @@ Range of_integers(const Instruction& instruction, std::span<const Range> operand
       const double factor = std::ldexp(1, static_cast<int>(instruction.imm));
       return unless_wrapped(product(a, {factor, factor}));
     }
-    case Op::shift_right:
+    case Op::shift_right: {
+      const auto shifted = [&](double end) { return static_cast<std::int32_t>(end) >> instruction.imm; };
+      return {1.0 * shifted(a.low), 1.0 * shifted(a.high)};
+    }
     case Op::to_float: return corners();
     case Op::shift_right_by:
       if (is_point(b)) return corners();

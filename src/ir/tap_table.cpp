@@ -79,18 +79,25 @@ std::uint32_t bits_of(double weight, std::optional<int> fraction_bits) {
 
 TapTable::TapTable(int arguments, const Formula& formula, std::optional<int> fraction_bits)
     : fraction_bits(fraction_bits) {
-  std::vector<Scalar> inputs(arguments + 2);
-  for (Scalar& input : inputs) input = program.input(1);
-  const Taps taps = formula(std::span(inputs).first(arguments), inputs[arguments], inputs.back());
+  const auto trace = [&](HostProgram& into) {
+    std::vector<Scalar> inputs(arguments + 2);
+    for (Scalar& input : inputs) input = into.input(1);
+    return formula(std::span(inputs).first(arguments), inputs[arguments], inputs.back());
+  };
+  first_alone_ = start_.slot_of(trace(start_).first);
+  start_.prune({&first_alone_, 1});
+  const Taps taps = trace(program);
   first = program.slot_of(taps.first);
   end = program.slot_of(taps.end);
   weight = program.slot_of(taps.weight);
 }
 
 int TapTable::first_source(std::span<const double> arguments, int row) const {
-  std::vector<double> inputs(arguments.begin() + size_arguments, arguments.end());
+  thread_local std::vector<double> inputs, values;
+  inputs.assign(arguments.begin() + size_arguments, arguments.end());
   inputs.insert(inputs.end(), {static_cast<double>(row), 0});
-  return static_cast<int>(program.run(inputs).value()[first]);
+  start_.run(inputs, values);
+  return static_cast<int>(values[first_alone_]);
 }
 
 std::vector<std::uint32_t> TapTable::build(std::span<const double> arguments) const {

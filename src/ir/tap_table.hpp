@@ -35,6 +35,10 @@ class TapTable {
   HostProgram program;                 ///< Its inputs are the formula's arguments, the output and the source.
   int first = 0, end = 0, weight = 0;  ///< Slots of it.
   std::optional<int> fraction_bits;
+
+ private:
+  HostProgram start_;  // The same, with only what `first_source` needs.
+  int first_alone_ = 0;
 };
 
 }  // namespace pf::ir

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "base/arithmetic.hpp"
@@ -71,18 +72,18 @@ class KernelBounds {
 
   /// Widens the boxes of the buffers that the program loads from, as it runs over `pixels`.
   void add_loads(const ir::Program& program, const Box& pixels, std::vector<Box>& buffers) const {
-    std::vector<const ir::Instruction*> loads;
-    std::vector<ir::Id> addresses;
-    for (const ir::Instruction& instruction : program.code) {
-      if (instruction.op != Op::load || buffer_of(instruction).role == Role::table) continue;
-      loads.push_back(&instruction);
-      addresses.insert(addresses.end(), instruction.operands.begin(), instruction.operands.end());
-    }
-    if (loads.empty()) return;
-    const std::vector<Range> ranges = ranges_of(program, addresses, pixels);
-    for (const ir::Instruction* load : loads) {
-      Box& box = buffers[sample_of(*load).port.buffer];
-      box = hull(box, reach_of(*load, ranges));
+    const auto loads_image = [&](const ir::Instruction& instruction) {
+      return instruction.op == Op::load && buffer_of(instruction).role != Role::table;
+    };
+    thread_local std::vector<ir::Id> addresses;
+    addresses.clear();
+    for (const ir::Instruction& load : program.code | std::views::filter(loads_image))
+      addresses.insert(addresses.end(), load.operands.begin(), load.operands.end());
+    if (addresses.empty()) return;
+    const std::span<const Range> ranges = ranges_of(program, addresses, pixels);
+    for (const ir::Instruction& load : program.code | std::views::filter(loads_image)) {
+      Box& box = buffers[sample_of(load).port.buffer];
+      box = hull(box, reach_of(load, ranges));
     }
   }
 
@@ -123,18 +124,22 @@ class KernelBounds {
     return clamped({first_of(outputs.first).low, first_of(outputs.end - 1).high + reach - 1}, source_size);
   }
 
-  /// By instruction. Only `wanted`, and what those are made of, are worked out.
-  [[nodiscard]] std::vector<Range> ranges_of(const ir::Program& program, std::span<const ir::Id> wanted,
-                                             const Box& pixels) const {
-    std::vector<bool> needed(program.code.size());
-    for (const ir::Id id : wanted) needed[id] = true;
-    for (ir::Id id = count(program.code) - 1; id >= 0; --id) {
-      if (!needed[id]) continue;
-      for (const ir::Id operand : program.code[id].operands) needed[operand] = true;
+  /// By instruction, until the next call. Only `wanted`, and what those are made of, are worked out.
+  [[nodiscard]] std::span<const Range> ranges_of(const ir::Program& program, std::span<const ir::Id> wanted,
+                                                 const Box& pixels) const {
+    // A list of files needs bounds for each image, and allocating these would be half their cost.
+    thread_local std::vector<std::uint8_t> needed;
+    thread_local std::vector<Range> ranges;
+    const ir::Id end = std::ranges::max(wanted) + 1;
+    needed.assign(end, 0);
+    ranges.resize(std::max(end, count(ranges)));
+    for (const ir::Id id : wanted) needed[id] = 1;
+    for (ir::Id id = end - 1; id >= 0; --id) {
+      if (needed[id] == 0) continue;
+      for (const ir::Id operand : program.code[id].operands) needed[operand] = 1;
     }
-    std::vector<Range> ranges(program.code.size());
-    for (ir::Id id = 0; id < count(program.code); ++id) {
-      if (needed[id]) ranges[id] = range_of(program, program.code[id], ranges, pixels);
+    for (ir::Id id = 0; id < end; ++id) {
+      if (needed[id] != 0) ranges[id] = range_of(program, program.code[id], ranges, pixels);
     }
     return ranges;
   }
@@ -158,7 +163,8 @@ class KernelBounds {
     const Box box = reach_of(load, earlier);
     if (const Table& table = plan_.tables[buffer.index]; table.taps && box.right == 1 && box.height() == 1) {
       // Building the table would take far longer, and a list may have one for each image.
-      std::vector<double> arguments;
+      thread_local std::vector<double> arguments;
+      arguments.clear();
       for (const int slot : table.argument_slots) arguments.push_back(values_[slot]);
       return exactly(load.kind, table.taps->first_source(arguments, box.top));
     }

@@ -60,6 +60,14 @@ def test_files_that_come_out_unlike_give_a_list(device):
         same(result, pixels(file)[:9, k : k + 9])
 
 
+def test_one_late_file_of_another_size_makes_a_list_too(device):
+    files = [encoded()] * 11 + [encoded(20)]
+    for given in (files, [pixels(file) for file in files]):
+        made = pf.invert()(given, device=device)
+        assert isinstance(made, list)
+        same(made[-1], 255 - pixels(files[-1]))
+
+
 def test_several_outputs_and_further_inputs_follow_their_images(device):
     files, mask = [encoded(quality=40), encoded(quality=90)], noise(2, 37, 50, 3)
     pipeline = pf.Pipeline("input m; out small = in | resize(8, 8); in | map { return min(p, m); }")

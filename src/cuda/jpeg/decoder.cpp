@@ -21,6 +21,12 @@ constexpr std::string_view stopper = "\xFF\x01";
 /// Each lets a decoder fall into step one chunk later, at little cost if all are in step already.
 constexpr int joins = 2;
 
+/// It adds as numbers do, because the address may be null.
+template <class Item>
+Item* offset(Item* first, std::size_t items) {
+  return std::bit_cast<Item*>(std::bit_cast<std::uintptr_t>(first) + items * sizeof(Item));
+}
+
 /// Hands out the parts of one allocation. Without a start, it only measures.
 class Arena {
  public:
@@ -53,18 +59,6 @@ u32 period_of(const Picture& picture) {
   }
 }
 
-/// Adds the component's tables, unless an earlier one has the same.
-u32 coder_for(const JpegScan& scan, int c, Picture& picture) {
-  const JpegScan::Component& own = scan.components.at(c);
-  for (int other = 0; other < c; ++other) {
-    if (scan.components.at(other).dc == own.dc && scan.components.at(other).ac == own.ac)
-      return picture.components[other].coder;
-  }
-  picture.codes[picture.coder_count][0] = std::bit_cast<HuffmanCodes>(own.dc);
-  picture.codes[picture.coder_count][1] = std::bit_cast<HuffmanCodes>(own.ac);
-  return picture.coder_count++;
-}
-
 /// All but its places in memory.
 void describe(const JpegScan& scan, Picture& picture) {
   for (int c = 0; c < scan.shape.format.channels(); ++c) {
@@ -73,13 +67,14 @@ void describe(const JpegScan& scan, Picture& picture) {
     component.across = given.across;
     component.down = given.down;
     component.first_block = picture.unit_blocks;
-    component.coder = coder_for(scan, c, picture);
-    std::ranges::copy(given.quantizers, component.quantizers);
+    component.coder = given.coder;
+    std::copy_n(given.quantizers.data(), given.quantizers.size(), component.quantizers);
     for (int i = 0; i < given.across * given.down; ++i, ++picture.unit_blocks) {
       picture.components_of |= c << 2 * picture.unit_blocks;
       picture.coders_of |= component.coder << 2 * picture.unit_blocks;
     }
   }
+  picture.coder_count = scan.coders.size();
   picture.period = period_of(picture);
   picture.units_across = ceil_div(scan.shape.width, 8 * scan.components[0].across);
   const u32 units = picture.units_across * ceil_div(scan.shape.height, 8 * scan.components[0].down);
@@ -104,7 +99,7 @@ ConstView place_samples(const Shape& shape, Picture& picture, Arena& arena) {
     const std::size_t bytes = std::size_t{component.pitch} * 8 * component.down * units_down;
     component.samples = c < shape.format.planes()
                             ? arena.take<u8>(bytes)
-                            : std::bit_cast<u8*>(std::bit_cast<std::uintptr_t>(view.data) + c);
+                            : offset(picture.components[0].samples, c);
     if (c == 0) {
       view.data = component.samples;
       view.pitch = component.pitch;
@@ -124,6 +119,10 @@ class Decoder final : public device::JpegBatch {
       pictures_[i].first_chunk =
           std::exchange(chunks_, chunks_ + ceil_div(pictures_[i].coded_bytes, chunk_bytes));
       most_coders_ = std::max(most_coders_, pictures_[i].coder_count);
+      // Most files have the tables of the standard.
+      const std::vector<JpegScan::Coder>& own = scans[i]->coders;
+      if (i == 0 || own != scans[i - 1]->coders) coders_.insert(coders_.end(), own.begin(), own.end());
+      first_coders_.push_back(coders_.size() - own.size());
     }
     workspace_ = gpu.allocate_on(stream, lay_out(scans, Arena()));
     lay_out(scans, Arena(workspace_.get()));
@@ -152,7 +151,7 @@ class Decoder final : public device::JpegBatch {
     const std::shared_ptr<void> uploaded = upload(gpu_, std::as_bytes(std::span(all)), stream_);
     batch_.boxes = static_cast<const BlockBox*>(uploaded.get());
     batch_.box_count = all.size();
-    launch(kernels_.transform, {groups, 1}, transform_threads);
+    launch(kernels_.transform, groups, transform_threads);
   }
 
   [[nodiscard]] std::vector<int> irregular() const override {
@@ -178,10 +177,12 @@ class Decoder final : public device::JpegBatch {
     batch_.tallies = arena.take<Tally>(chunks_);
     batch_.streams = arena.take<u32>(std::size_t{chunks_} * chunk_bytes / 4 + staged_piece_words);
     batch_.pieces = arena.take<Piece>(std::size_t{chunks_} * chunk_pieces);
+    batch_.coders = arena.take<Coder>(coders_.size());
     views_.clear();
+    views_.reserve(scans.size());
     for (int i = 0; i < count(scans); ++i) {
       Picture& picture = pictures_[i];
-      picture.coders = arena.take<Coder>(picture.coder_count);
+      picture.coders = offset(batch_.coders, first_coders_[i]);
       picture.markers = arena.take<u32>(picture.intervals);
       picture.coded_blocks = arena.take<CodedBlock>(picture.blocks);
       views_.push_back(place_samples(scans[i]->shape, picture, arena));
@@ -190,11 +191,13 @@ class Decoder final : public device::JpegBatch {
     return arena.used();
   }
 
-  /// The records of the pictures come first, and then their scans.
+  /// The records of the pictures come first, then their codes, and then their scans.
   void send(std::span<const JpegScan* const> scans, int threads) {
     constexpr std::size_t vector_bytes = 16;  // The kernels load whole ones, and a byte of the next.
     std::vector<device::Parcel> parcels{{std::as_bytes(std::span(pictures_)), 0}};
     const auto end = [&] { return parcels.back().offset + parcels.back().bytes.size(); };
+    static_assert(sizeof(JpegScan::Coder) == 2 * sizeof(HuffmanCodes));
+    parcels.push_back({std::as_bytes(std::span(coders_)), end()});
     for (int i = 0; i < count(scans); ++i) {
       pictures_[i].coded_at = round_up(end(), vector_bytes);
       parcels.push_back({std::as_bytes(std::span(scans[i]->bytes)), pictures_[i].coded_at});
@@ -203,6 +206,7 @@ class Decoder final : public device::JpegBatch {
     sent_ = queue_on(gpu_, stream_, threads)->gather(parcels, end() + 2 * vector_bytes);
     batch_.pictures = static_cast<Picture*>(sent_.get());
     batch_.coded = static_cast<const u8*>(sent_.get());
+    batch_.codes = reinterpret_cast<const HuffmanCodes*>(batch_.coded + parcels[1].offset);
   }
 
   void find_blocks() {
@@ -211,19 +215,19 @@ class Decoder final : public device::JpegBatch {
     const u32 staged = chunk_pieces * staged_piece_words * 4 + most_coders_ * u32{sizeof(Coder)};
     check(driver().fill(address_of(batch_.irregularities), 0, pictures * sizeof(Irregularity), stream_),
           "decoding JPEGs");
-    launch(kernels_.make_tables, {pictures, 2 * most_coders_}, table_threads);
-    launch(kernels_.tally_bytes, {chunks_, 1}, unstuff_threads);
-    launch(kernels_.unstuff, {chunks_, 1}, unstuff_threads);
-    launch(kernels_.guess_states, {chunks_, 1}, chunk_pieces, staged);
-    for (int i = 0; i < joins; ++i) launch(kernels_.join_chunks, {chunks_, 1}, chunk_pieces, staged);
-    launch(kernels_.mend, {pictures, 1}, chunk_pieces, staged);
-    launch(kernels_.list_blocks, {chunks_, 1}, chunk_pieces, staged);
-    launch(kernels_.sum_dcs, {pictures, 1}, sum_threads);
+    launch(kernels_.make_tables, 2 * count(coders_), table_threads);
+    launch(kernels_.tally_bytes, chunks_, unstuff_threads);
+    launch(kernels_.unstuff, chunks_, unstuff_threads);
+    launch(kernels_.guess_states, chunks_, chunk_pieces, staged);
+    for (int i = 0; i < joins; ++i) launch(kernels_.join_chunks, chunks_, chunk_pieces, staged);
+    launch(kernels_.mend, pictures, chunk_pieces, staged);
+    launch(kernels_.list_blocks, chunks_, chunk_pieces, staged);
+    launch(kernels_.sum_dcs, pictures, sum_threads);
   }
 
-  void launch(const Function& kernel, std::array<u32, 2> grid, u32 threads, u32 shared_bytes = 0) {
+  void launch(const Function& kernel, u32 blocks, u32 threads, u32 shared_bytes = 0) {
     void* argument = &batch_;
-    check(driver().launch(kernel.handle, grid[0], grid[1], 1, threads, 1, 1, shared_bytes, stream_, &argument,
+    check(driver().launch(kernel.handle, blocks, 1, 1, threads, 1, 1, shared_bytes, stream_, &argument,
                           nullptr),
           "decoding JPEGs");
   }
@@ -233,6 +237,8 @@ class Decoder final : public device::JpegBatch {
   Handle stream_;
   std::vector<Picture> pictures_;
   std::vector<ConstView> views_;
+  std::vector<JpegScan::Coder> coders_;
+  std::vector<std::size_t> first_coders_;  // For each picture.
   u32 chunks_ = 0, most_coders_ = 0;
   Batch batch_{};
   std::shared_ptr<void> workspace_, sent_;

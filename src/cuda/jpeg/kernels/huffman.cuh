@@ -45,10 +45,8 @@ INLINE Symbol look_up(const HuffmanTable& table, u32 window) {
 // A block of threads makes one table. The host has checked that the codes fit their lengths.
 extern "C" __global__ void __launch_bounds__(table_threads) make_tables(const GRID_CONSTANT Batch batch) {
   __shared__ HuffmanTable table;
-  const Picture& picture = batch.pictures[blockIdx.x];
-  const u32 coder = blockIdx.y / 2, is_ac = blockIdx.y % 2;
-  if (coder >= picture.coder_count) return;
-  const HuffmanCodes& codes = picture.codes[coder][is_ac];
+  const u32 coder = blockIdx.x / 2, is_ac = blockIdx.x % 2;
+  const HuffmanCodes& codes = batch.codes[blockIdx.x];
   for (u32 bits = 1, number = 0, code = 0; bits <= 16; ++bits, code *= 2) {
     const u32 count = codes.counts[bits - 1];
     if (threadIdx.x - number < count)
@@ -65,7 +63,7 @@ extern "C" __global__ void __launch_bounds__(table_threads) make_tables(const GR
     table.quick[i] = symbol.is_valid() ? symbol.entry : 0;
   }
   __syncthreads();
-  copy_together(&table, 1, is_ac != 0 ? &picture.coders[coder].ac : &picture.coders[coder].dc);
+  copy_together(&table, 1, is_ac != 0 ? &batch.coders[coder].ac : &batch.coders[coder].dc);
 }
 
 // It loads a word before it needs it, so that no symbol waits for the stream.

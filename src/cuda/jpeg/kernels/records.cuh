@@ -24,7 +24,7 @@ struct alignas(16) HuffmanTable {
   int offsets[16];             // For each length: from a code to its number.
 };
 
-// The two tables of a block. Components that have the same codes share one.
+// The two tables of a block. Components and pictures that have the same codes may share one.
 struct Coder {
   HuffmanTable dc, ac;
 };
@@ -80,11 +80,10 @@ struct Picture {
   u32 components_of, coders_of;  // Two bits for each block of a unit.
   u32 period;                    // After so many blocks the coders repeat, which may be within a unit.
   u32 end;                       // Of its scan, in its bytes. The host sets it to the greatest number.
-  Coder* coders;
+  const Coder* coders;
   u32* markers;  // The bit of the stream at which each interval ends.
   CodedBlock* coded_blocks;
   Component components[3];
-  HuffmanCodes codes[3][2];
 };
 
 // A box of one component's blocks that goes through the inverse DCT.
@@ -98,6 +97,8 @@ struct BlockBox {
 struct Batch {
   Picture* pictures;
   const u8* coded;
+  const HuffmanCodes* codes;  // For each table of each coder.
+  Coder* coders;
   Irregularity* irregularities;  // For each picture.
   Tally* tallies;                // For each chunk.
   // Without stuffed bytes and markers, as words whose highest bit comes first. A picture's starts at its
