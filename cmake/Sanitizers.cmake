@@ -32,7 +32,8 @@ list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Media
                      Cpu/ByteLanes.*_compiled)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
-                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*)
+                     Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*
+                     Jpeg.Random* Jpeg.AFlat* Jpeg.TheShared* Jpeg.Streams* Jpeg.ADamaged* Jpeg.Conversion*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* */SCALAR)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")

@@ -18,14 +18,19 @@ using Content = JpegRecipe::Content;
 using Files = std::vector<std::string>;
 using testing::HasSubstr;
 
+ConstView from_row(int top, const ConstView& view) {
+  return view.crop(0, top, view.width, view.height - top);
+}
+
 class Jpeg : public OnGpu {
  protected:
-  /// As one batch. Nothing for a file that is left to the host.
-  static std::vector<std::optional<Image>> decode_on_gpu(const Files& files) {
+  /// As one batch. Nothing for a file that is left to the host. `top` is the first row to make, in a new
+  /// unit.
+  static std::vector<std::optional<Image>> decode_on_gpu(const Files& files, int top = 0) {
     std::vector<JpegScan> scans;
     std::vector<int> numbers;
     for (int i = 0; i < count(files); ++i) {
-      const auto outline = io::jpeg::read_outline(files[i], {{.max_pixels = 1 << 26}});
+      const auto outline = io::jpeg::read_outline(files[i], {{.max_pixels = 1 << 28}});
       if (!outline || !outline->scan) continue;
       scans.push_back(*outline->scan);
       numbers.push_back(i);
@@ -36,7 +41,7 @@ class Jpeg : public OnGpu {
     std::vector<plan::Box> boxes;
     for (const JpegScan& scan : scans) {
       all.push_back(&scan);
-      boxes.push_back({0, 0, scan.shape.width, scan.shape.height});
+      boxes.push_back({0, top, scan.shape.width, scan.shape.height});
     }
     const std::unique_ptr<device::JpegBatch> batch =
         runtime::open_device(gpu).start_decoding(all, nullptr, 0);
@@ -46,17 +51,18 @@ class Jpeg : public OnGpu {
     for (int i = 0; i < count(scans); ++i) {
       if (std::ranges::count(irregular, i) != 0) continue;
       // On the shim, compiling each kind's conversion would take most of the time.
-      images[numbers[i]] =
-          to_rgb(batch->view(i), {.device = is_shim() ? Device::cpu() : gpu}).to(Device::cpu());
+      images[numbers[i]] = to_rgb(from_row(top, batch->view(i)), {.device = is_shim() ? Device::cpu() : gpu})
+                               .to(Device::cpu());
     }
     return images;
   }
 
-  static void expect_exact(const Files& files) {
-    const std::vector<std::optional<Image>> images = decode_on_gpu(files);
+  static void expect_exact(const Files& files, int top = 0) {
+    const std::vector<std::optional<Image>> images = decode_on_gpu(files, top);
     for (int i = 0; i < count(files); ++i) {
       ASSERT_TRUE(images[i]) << "file " << i << " is left to the host";
-      EXPECT_TRUE(same_image(*images[i], libjpeg_pixels(files[i]))) << "file " << i;
+      EXPECT_TRUE(same_image(*images[i], Image::copy_of(from_row(top, libjpeg_pixels(files[i])))))
+          << "file " << i;
     }
   }
 
@@ -112,14 +118,19 @@ TEST_F(Jpeg, StreamsOfManyChunksAreJoinedHoweverLateTheyFallIntoStep) {
 }
 
 TEST_F(Jpeg, AFlatPictureNeverFallsIntoStepAndIsDecodedChunkByChunk) {
-  if (is_shim() && std::getenv("PIXFUSE_TEST_HUGE") == nullptr)
-    GTEST_SKIP() << "it takes minutes on the shim";
   Files files;
-  for (const bool is_optimized : {false, true})
-    files.push_back(
-        JpegRecipe{.width = 4000, .height = 3000, .is_optimized = is_optimized, .content = Content::flat}
-            .encode());
-  expect_exact(files);
+  for (const bool is_optimized : {false, true}) {
+    const JpegRecipe flat{
+        .width = 4000, .height = 3000, .is_optimized = is_optimized, .content = Content::flat};
+    if (is_optimized || !is_shim()) files.push_back(flat.encode());
+  }
+  expect_exact(files, 2992);
+}
+
+TEST_F(Jpeg, AVastFlatPictureIsLeftToTheHost) {
+  if (is_shim()) GTEST_SKIP() << "it takes too long on the shim";
+  const JpegRecipe flat{.width = 16'000, .height = 16'000, .is_optimized = true, .content = Content::flat};
+  EXPECT_FALSE(decode_on_gpu({flat.encode()}).front());
 }
 
 TEST_F(Jpeg, FilesAsCamerasAndVideosSaveThemStayOnTheGpu) {

@@ -13,6 +13,7 @@
 #include "cuda/driver/disk_cache.hpp"
 #include "cuda/launch/tuning.hpp"
 #include "io/exif.hpp"
+#include "io/jpeg_outline.hpp"
 #include "io/metadata.hpp"
 #include "io/photoshop.hpp"
 #include "io/sequence.hpp"
@@ -152,6 +153,33 @@ void picture_starting_with(std::string_view bytes) {
   picture(bytes);
 }
 
+/// A header's outline has to be true of the picture, and a run that skips blocks has to fare as decoding
+/// does.
+void jpeg(std::string_view bytes) {
+  const auto ignore = [](const std::string&) {};
+  const ReadOptions as_stored{.on_note = ignore, .orient = false, .max_pixels = max_pixels};
+  const std::optional<io::jpeg::Outline> outline = io::jpeg::read_outline(bytes, {as_stored});
+  require(outline.has_value());
+  if (outline->scan) validate(outline->scan->shape);
+
+  static const Pipeline corner = Pipeline::parse("crop(0, 0, 1, 1)");
+  bool has_run = true;
+  const auto refuse = [&](int, const Error&) { has_run = false; };
+  Image pixel(1, 1, outline->shape.format);
+  insist([&] {
+    corner.run(EncodedList({{.bytes = bytes}}, {ignore, false, max_pixels, refuse}), pixel, {.threads = 1});
+  });
+  try {
+    const Image whole = decode(bytes, as_stored);
+    ensure(has_run && whole.shape() == outline->shape &&
+               std::memcmp(whole.data(), pixel.data(), pixel.bytes()) == 0,
+           "a run on a file differs from its picture");
+  } catch (const Error&) {
+    ensure(!has_run, "skipping blocks has hidden damage");
+    throw;
+  }
+}
+
 void y4m(std::string_view bytes) {
   const File file = stream_of(bytes);
   io::Y4mHeader header = io::read_y4m_header(file.get());
@@ -212,6 +240,7 @@ std::span<const Target> targets() {
                                   Target{"pnm", picture_starting_with<'P'>},
                                   Target{"bmp", picture_starting_with<'B'>},
                                   Target{"picture", picture},
+                                  Target{"jpeg", jpeg},
                                   Target{"stream", stream},
                                   Target{"y4m", y4m},
                                   Target{"xmp", xmp},

@@ -2,7 +2,7 @@
 
 import pixfuse as pf
 import pytest
-from kinds import ROOT, photos, python
+from kinds import ROOT, noise, photos, python
 
 
 def test_the_classifier_gets_the_tensor_of_torchvision():
@@ -20,3 +20,11 @@ def test_the_detector_gets_a_letterboxed_batch(tmp_path):
     assert (first[:140] == 114).all()
     assert (first[500:] == 114).all()
     assert first[140:500].std() > 30
+
+
+def test_a_loader_of_bytes_feeds_a_model(tmp_path):
+    pytest.importorskip("torchvision")
+    for label, shape in enumerate([(30, 40, 3), (50, 20), (33, 33, 3)]):
+        (tmp_path / str(label)).mkdir()
+        pf.write(tmp_path / f"{label}/a.jpg", noise(*shape))
+    assert python(ROOT / "examples/loader_batches.py", tmp_path).startswith("(3, 3, 224, 224) on ")

@@ -202,3 +202,34 @@ def test_layout_settles_an_ambiguous_shape():
 def test_bad_arrays_are_named(image, options, message):
     with pytest.raises(pf.ViewError, match=message):
         pf.invert()(image, **options)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_each_tensor_of_a_list_is_read_as_it_would_be_alone(seed):
+    """Those that are like the first take a quicker way."""
+    torch = pytest.importorskip("torch")
+    random = np.random.default_rng(seed)
+    forms = [
+        lambda t: t,
+        lambda t: t[2:, 1:],
+        lambda t: t.permute(2, 0, 1),
+        lambda t: t.permute(2, 0, 1).contiguous()[:, 1:],
+        lambda t: t[..., 0].contiguous(),
+        lambda t: t[:, ::2],
+        lambda t: t[:1].expand(9, -1, -1),
+        lambda t: t.float(),
+        lambda t: torch.complex(t.float(), t.float()).conj().imag,
+        lambda t: t[:2],
+    ]
+    usual, odd = forms[seed % len(forms)], forms[random.integers(len(forms))]
+    tensors = [usual(torch.tensor(noise(*random.integers(12, 30, 2).tolist(), 3))) for _ in range(3)]
+    if seed >= len(forms):
+        tensors.append(odd(torch.tensor(noise(20, 21, 3))))
+    pipeline = pf.Pipeline("resize(6, 5) | to(f32, interleaved, rgb)")
+    same(pipeline(tensors).numpy(), np.stack([pipeline(tensor).numpy() for tensor in tensors]))
+
+
+def test_a_later_tensor_of_a_list_may_not_require_a_gradient():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(pf.ViewError, match="requires a gradient"):
+        pf.invert()([torch.zeros(8, 8), torch.zeros(8, 8, requires_grad=True)])

@@ -132,8 +132,8 @@ def test_errors_have_their_kinds():
         pf.resize(4, 4, filter="best")
     with pytest.raises(TypeError, match="no option 'thread'"):
         pf.invert()(IMAGE, thread=1)
-    with pytest.raises(TypeError, match=r"pixfuse\.read"):
-        pf.invert()("photo.jpg")
+    with pytest.raises(TypeError, match="a Frame or a file, not a dict"):
+        pf.invert()({})
     with pytest.raises(pf.DeviceError):
         pf.invert()(IMAGE, device="cuda:99")
 

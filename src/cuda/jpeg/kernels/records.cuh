@@ -30,7 +30,7 @@ struct Coder {
 };
 
 // A sum of DC differences for each component. They wrap, as libjpeg's do.
-struct DcSums {
+struct alignas(8) DcSums {
   u16 of[3];
 };
 

@@ -76,14 +76,23 @@ INLINE Sums<Number> add_together(Number own) {
 // Replaces that member of each piece by the sum of those before it.
 template <u32 Threads, class Number>
 INLINE void sum_over_pieces(Piece* pieces, u32 count, Number Piece::* member) {
+  constexpr u32 at_once = 8;  // Loads that are under way together.
   const u32 share = (count + Threads - 1) / Threads;
   const u32 begin = min(threadIdx.x * share, count), end = min(begin + share, count);
   Number sum{};
-  for (u32 i = begin; i < end; ++i) sum = sum + pieces[i].*member;
+  const auto add_share = [&](bool stores) {
+    for (u32 first = begin; first < end; first += at_once) {
+      Number own[at_once];
+#pragma unroll
+      for (u32 i = 0; i < at_once; ++i) own[i] = first + i < end ? pieces[first + i].*member : Number{};
+#pragma unroll
+      for (u32 i = 0; i < at_once; ++i) {
+        if (stores && first + i < end) pieces[first + i].*member = sum;
+        sum = sum + own[i];
+      }
+    }
+  };
+  add_share(false);
   sum = add_together<Threads>(sum).before;
-  for (u32 i = begin; i < end; ++i) {
-    const Number own = pieces[i].*member;
-    pieces[i].*member = sum;
-    sum = sum + own;
-  }
+  add_share(true);
 }
