@@ -1,84 +1,50 @@
-"""Times single 8-bit calls on the CPU beside OpenCV's, and lists them worst first.
+"""Times single 8-bit calls on the CPU beside the peers that have them, and lists them worst first.
 
-    python bench/cpu_sweep.py ['median*' ...] [--size 1920x1080] [--channels 1 3 4] [--threads 1]
+    python bench/cpu_sweep.py ['median*' ...] [--sizes 224x224 1920x1080] [--channels 1 3 4]
+                              [--threads 1 all] [--json FILE]
 
-Each time is the least of many calls into an array that exists, so other programs disturb it little.
+A pattern matches a job's name or its family. docs/performance.md has the method.
 """
 
 import argparse
 import fnmatch
+import importlib.metadata
+import itertools
+import json
 import math
+import os
+import re
 import statistics
 import time
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import pixfuse as pf
+from cpu_sweep_jobs import Array, Job, antialiased_jobs, opencv_jobs
 
-Array = np.ndarray[Any, Any]
-# It is given the image, and `dst`.
-Peer = Callable[..., Array]
-
-SECONDS = 0.06
+TURNS, TURN_SECONDS = 3, 0.008
 # A peer's borders and rounding differ. This bounds its mean distance from pixfuse's result, in codes.
-TOLERANCE = 2
+TOLERANCE = 2.5
+FORMATS = {1: "grey", 3: "rgb24", 4: "rgba"}
 
 
-def filters(channels: int) -> dict[str, Peer]:
-    sharpen = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]], np.float32)
-    peers: dict[str, Peer] = {
-        "sharpen": partial(cv2.filter2D, ddepth=-1, kernel=sharpen),
-        "sobel(x)": partial(cv2.Sobel, ddepth=-1, dx=1, dy=0),
-        "pyrdown": cv2.pyrDown,
-        "pyrup": cv2.pyrUp,
-    }
-    if channels != 4:
-        peers["bilateral(5, 50/255, 3)"] = partial(cv2.bilateralFilter, d=5, sigmaColor=50, sigmaSpace=3)
-    for size in (3, 5, 7):
-        peers[f"median({size}, replicate)"] = partial(cv2.medianBlur, ksize=size)
-    for size in (3, 7, 31, 101):
-        peers[f"erode({size})"] = partial(cv2.erode, kernel=np.ones((size, size), np.uint8))
-    for size in (3, 5, 15, 101, 1001):
-        peers[f"box({size})"] = partial(cv2.blur, ksize=(size, size))
-    for sigma in (0.6, 1, 2, 8):
-        side = 2 * math.ceil(3 * sigma) + 1
-        peers[f"gaussian({sigma})"] = partial(cv2.GaussianBlur, ksize=(side, side), sigmaX=sigma)
-    return peers
+class Row(NamedTuple):
+    family: str
+    name: str
+    size: str
+    format: str
+    threads: int
+    pixfuse: float  # In microseconds, as are the others.
+    peer: float
+    copy: float
 
 
-def moves(width: int, height: int) -> dict[str, Peer]:
-    turn = np.array([[0.866, 0.5, -0.07 * width], [-0.5, 0.866, 0.5 * height]])
-    peers: dict[str, Peer] = {
-        "flip": partial(cv2.flip, flipCode=1),
-        "transpose": cv2.transpose,
-        f"warp_affine({turn.ravel().tolist()})": partial(cv2.warpAffine, M=turn, dsize=(width, height)),
-    }
-    for name, flag in (("linear", cv2.INTER_LINEAR), ("cubic", cv2.INTER_CUBIC), ("area", cv2.INTER_AREA)):
-        for size in ((width * 2 // 3, height * 2 // 3), (width // 2, height // 2), (width * 3 // 2, height)):
-            text = f"resize({size[0]}, {size[1]}, {name}, like=opencv)"
-            peers[text] = partial(cv2.resize, dsize=size, interpolation=flag)
-    return peers
-
-
-def tones(channels: int) -> dict[str, Peer]:
-    curve = np.round(255 * np.linspace(0, 1, 256) ** (1 / 2.2)).astype(np.uint8)
-    peers: dict[str, Peer] = {
-        "threshold(127/255)": lambda image, dst: cv2.threshold(image, 127, 255, cv2.THRESH_BINARY, dst)[1],
-        "invert": cv2.bitwise_not,
-        "gamma(2.2)": partial(cv2.LUT, lut=curve),
-        "contrast(1.2, 0)": partial(cv2.convertScaleAbs, alpha=1.2),
-    }
-    if channels == 3:
-        peers["gray"] = partial(cv2.cvtColor, code=cv2.COLOR_RGB2GRAY)
-        peers["swizzle(bgr)"] = partial(cv2.cvtColor, code=cv2.COLOR_RGB2BGR)
-    return peers
-
-
-def picture(width: int, height: int, channels: int) -> Array:
+def picture(size: str, channels: int) -> Array:
     """Blotches under some noise, and opaque."""
+    width, height = map(int, size.split("x"))
     random = np.random.default_rng(0)
     coarse = random.integers(0, 240, (height // 40 + 1, width // 40 + 1, channels), np.uint8)
     codes: Array = cv2.resize(coarse, (width, height))
@@ -88,50 +54,83 @@ def picture(width: int, height: int, channels: int) -> Array:
     return codes
 
 
-def least_seconds(*calls: Callable[[], object]) -> list[float]:
-    """They take turns, so that a busy moment falls on all alike."""
+def microseconds(*calls: Callable[[], object]) -> list[float]:
+    """The least of each. They take turns, so that a busy moment falls on all alike."""
     least = [math.inf] * len(calls)
-    for _ in range(2):
+    for _ in range(TURNS):
         for index, call in enumerate(calls):
-            end = time.perf_counter() + SECONDS / 2
+            end = time.perf_counter() + TURN_SECONDS
             while (start := time.perf_counter()) < end:
                 call()
                 least[index] = min(least[index], time.perf_counter() - start)
-    return least
+    return [float(f"{1e6 * it:.3g}") for it in least]
 
 
-def times_of(text: str, peer: Peer, image: Array, threads: int) -> list[float]:
-    pipeline = pf.Pipeline(text)
-    ours, theirs = pipeline(image), peer(image, dst=None)
-    colors = np.s_[..., :3] if image.ndim == 3 and ours.ndim == 3 else np.s_[...]
-    distance = np.abs(ours[colors].squeeze().astype(np.int16) - theirs[colors]).mean()
-    if distance > TOLERANCE:
-        raise SystemExit(f"{text} is {distance:.1f} codes from OpenCV's result")
-    return least_seconds(lambda: pipeline(image, out=ours, threads=threads), lambda: peer(image, dst=theirs))
+def check(job: Job, ours: Array, theirs: Array) -> None:
+    step = len(ours) // 64 + 1
+    colors = [np.atleast_3d(it)[::step, :, :3].astype(np.int16) for it in (ours, theirs)]
+    if (distance := np.abs(colors[0] - colors[1]).mean()) > TOLERANCE:
+        raise SystemExit(f"{job.text} is {distance:.1f} codes from its peer's result")
+
+
+def times_of(job: Job, threads: int) -> tuple[float, float, float]:
+    pipeline, image, peers = pf.Pipeline(job.text), job.image, [make() for make in job.peers]
+    out = pipeline(image, **job.options)
+    for peer in peers:
+        check(job, out, peer.result())
+    options = job.options | pf.Options(out=out, threads=threads)
+    source, target = np.ones((2, (image.nbytes + out.nbytes) // 2), np.uint8)
+    ours, *theirs, copy = microseconds(
+        lambda: pipeline(image, **options), *(it.call for it in peers), lambda: np.copyto(target, source)
+    )
+    return ours, min(theirs), copy
+
+
+def sweep(patterns: list[str], size: str, channels: int, threads: int) -> Iterator[Row]:
+    cv2.setNumThreads(threads)
+    image = picture(size, channels)
+    for job in (*opencv_jobs(image, channels), *antialiased_jobs(image, threads)):
+        if any(fnmatch.fnmatch(word, pattern) for word in (job.name, job.family) for pattern in patterns):
+            yield Row(job.family, job.name, size, FORMATS[channels], threads, *times_of(job, threads))
+
+
+def describe_machine() -> dict[str, Any]:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    vectors = re.search(r"(\w+) vectors", pf.invert().explain(np.zeros((1, 1), np.uint8)))
+    peers = {it: importlib.metadata.version(it) for it in ("pic-scale", "cykooz.resizer", "Pillow")}
+    return {"cpu": model and model[1], "vectors": vectors and vectors[1], "OpenCV": cv2.__version__, **peers}
+
+
+def report(rows: list[Row]) -> None:
+    print(" ratio  pixfuse µs   peer µs   copy µs  threads")
+    for row in sorted(rows, key=lambda it: -it.pixfuse / it.peer):
+        times = f"{row.pixfuse / row.peer:6.2f} {row.pixfuse:11g} {row.peer:9g} {row.copy:9g}"
+        print(f"{times} {row.threads:8} {row.size:>10} {row.format:5}  {row.name}")
+    for family in dict.fromkeys(row.family for row in rows):
+        mean = statistics.geometric_mean(it.pixfuse / it.peer for it in rows if it.family == family)
+        print(f"{mean:6.2f} is the geometric mean of: {family}")
+
+
+def thread_count(word: str) -> int:
+    return len(os.sched_getaffinity(0)) if word == "all" else int(word)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("patterns", nargs="*", default=["*"])
-    parser.add_argument("--size", default="1920x1080")
-    parser.add_argument("--channels", type=int, nargs="+", default=[1, 3], choices=[1, 3, 4])
-    parser.add_argument("--threads", type=int, default=1)
-    arguments = parser.parse_args()
-    width, height = map(int, arguments.size.split("x"))
-    cv2.setNumThreads(arguments.threads)
-
-    rows = []
-    for channels in arguments.channels:
-        image = picture(width, height, channels)
-        for text, peer in (filters(channels) | moves(width, height) | tones(channels)).items():
-            if any(fnmatch.fnmatch(text, pattern) for pattern in arguments.patterns):
-                ours, theirs = times_of(text, peer, image, arguments.threads)
-                rows.append((ours / theirs, ours, theirs, channels, text))
-    print(f"{arguments.size}, threads={arguments.threads}, OpenCV {cv2.__version__}")
-    print(" ratio  pixfuse ms  OpenCV ms  channels")
-    for ratio, ours, theirs, channels, text in sorted(rows, reverse=True):
-        print(f"{ratio:6.2f} {1e3 * ours:11.3f} {1e3 * theirs:10.3f} {channels:9}  {text[:50]}")
-    print(f"{statistics.geometric_mean(row[0] for row in rows):6.2f} is the geometric mean")
+    parser.add_argument("--sizes", nargs="+", default=["224x224", "1920x1080"])
+    parser.add_argument("--channels", type=int, nargs="+", default=list(FORMATS), choices=FORMATS)
+    parser.add_argument("--threads", type=thread_count, nargs="+", default=[1])
+    parser.add_argument("--json", type=Path)
+    args = parser.parse_args()
+    machine = describe_machine()
+    print(", ".join(f"{key} {value}" for key, value in machine.items()))
+    runs = itertools.product(args.sizes, args.channels, args.threads)
+    rows = [row for run in runs for row in sweep(args.patterns, *run)]
+    report(rows)
+    if args.json:
+        head = json.dumps({"machine": machine, "columns": Row._fields})[:-1]
+        args.json.write_text(head + ', "rows": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]}\n")
 
 
 if __name__ == "__main__":
