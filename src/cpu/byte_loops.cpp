@@ -1,4 +1,4 @@
-// Shuffles, looks up, transposes, ranks and sums bytes, touching none but those that it is given.
+// Shuffles, looks up, transposes and ranks bytes, touching none but those that it is given.
 #include "cpu/byte_loops.hpp"
 
 #include <algorithm>
@@ -41,13 +41,17 @@ void look_up_singly(const Curve& curve, const std::byte* from, std::byte* to, st
 
 #if HWY_TARGET == HWY_SCALAR
 
-void shuffle(const WindowShuffle& how, const WindowShuffle::Sources& from, std::byte* to, int groups) {
-  for (std::ptrdiff_t n = 0; n < groups; ++n) {
-    for (int i = 0; i < 16 * how.parts; ++i, ++to) {
-      *to = std::byte{how.constants[i / 16][i % 16]};
-      for (int w = 0; w < how.windows; ++w) {
-        const std::uint8_t place = how.orders[i / 16][w][i % 16];
-        if (place != WindowShuffle::nothing) *to = from.windows[i / 16][w][n * from.step + place];
+void shuffle(const WindowShuffle& how, const WindowShuffle::Rows& rows) {
+  for (std::ptrdiff_t y = 0; y < rows.height; ++y) {
+    std::byte* to = rows.to + y * rows.to_pitch;
+    for (std::ptrdiff_t n = 0; n < rows.groups; ++n) {
+      for (int i = 0; i < 16 * how.parts; ++i, ++to) {
+        *to = std::byte{how.constants[i / 16][i % 16]};
+        for (int w = 0; w < how.windows; ++w) {
+          const std::uint8_t place = how.orders[i / 16][w][i % 16];
+          if (place != WindowShuffle::nothing)
+            *to = rows.windows[i / 16][w][y * rows.pitches[i / 16][w] + n * rows.step + place];
+        }
       }
     }
   }
@@ -57,9 +61,12 @@ void look_up(const Curve& curve, const std::byte* from, std::byte* to, std::ptrd
   look_up_singly(curve, from, to, bytes);
 }
 
+template <std::ptrdiff_t size>
 void transpose(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch) {
-  for (std::ptrdiff_t i = 0; i < 256; ++i)
-    to[i / 16 * to_pitch + i % 16] = from[i % 16 * from_pitch + i / 16];
+  for (std::ptrdiff_t y = 0; y < square_side; ++y) {
+    for (std::ptrdiff_t x = 0; x < square_side; ++x)
+      std::memcpy(to + y * to_pitch + x * size, from + x * from_pitch + y * size, size);
+  }
 }
 
 #else
@@ -67,27 +74,46 @@ void transpose(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, 
 constexpr hn::Full128<std::uint8_t> d128;
 using Window = hn::Vec<hn::Full128<std::uint8_t> >;
 
-/// The address may lie outside the image: a prefetch is a hint, which cannot fault.
-HWY_INLINE void prefetch(const std::byte* at, std::ptrdiff_t ahead) {
-  __builtin_prefetch(std::bit_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead), 0, 2);
-}
-
 template <int parts, int windows>
-void shuffle_from(const WindowShuffle& given, const WindowShuffle::Sources& sources, std::byte* to,
-                  int groups) {
-  const WindowShuffle how = given;  // No store can change a copy.
-  const WindowShuffle::Sources from = sources;
-  for (std::ptrdiff_t at = 0; groups > 0; --groups, at += from.step) {
-    if (windows > 0) prefetch(from.windows[0][0] + at, from.ahead);
+void shuffle_from(const WindowShuffle& how, const WindowShuffle::Rows& rows) {
+  // No store can change these copies.
+  std::array<std::array<Window, windows>, parts> orders;
+  std::array<std::array<const std::byte*, windows>, parts> from;
+  std::array<Window, parts> constants;
+  for (int p = 0; p < parts; ++p) {
+    constants[p] = hn::LoadU(d128, how.constants[p].data());
+    for (int w = 0; w < windows; ++w) orders[p][w] = hn::LoadU(d128, how.orders[p][w].data());
+  }
+  const std::ptrdiff_t step = rows.step;
+  const std::ptrdiff_t ahead = rows.ahead;
+  for (std::ptrdiff_t y = 0; y < rows.height; ++y) {
 #pragma GCC unroll 4
-    for (int p = 0; p < parts; ++p, to += 16) {
-      Window bytes = hn::LoadU(d128, how.constants[p].data());
+    for (int p = 0; p < parts; ++p) {
 #pragma GCC unroll 4
-      for (int w = 0; w < windows; ++w)
-        bytes = bytes | hn::TableLookupBytesOr0(load(d128, from.windows[p][w] + at),
-                                                hn::LoadU(d128, how.orders[p][w].data()));
-      store(bytes, to);
+      for (int w = 0; w < windows; ++w) from[p][w] = rows.windows[p][w] + y * rows.pitches[p][w];
     }
+    std::byte* to = rows.to + y * rows.to_pitch;
+    std::ptrdiff_t at = 0;
+    const auto make_group = [&]() HWY_ATTR {
+#pragma GCC unroll 4
+      for (int p = 0; p < parts; ++p, to += 16) {
+        Window bytes = constants[p];
+#pragma GCC unroll 4
+        for (int w = 0; w < windows; ++w)
+          bytes = bytes | hn::TableLookupBytesOr0(load(d128, from[p][w] + at), orders[p][w]);
+        store(bytes, to);
+      }
+      at += step;
+    };
+    // About a line of the cache is prefetched at a time.
+    constexpr int at_once = windows == 1 ? 4 / parts : 1;
+    int groups = rows.groups;
+    for (; groups >= at_once; groups -= at_once) {
+      if constexpr (windows > 0) prefetch(from[0][0] + at, ahead);
+#pragma GCC unroll 4
+      for (int g = 0; g < at_once; ++g) make_group();
+    }
+    for (; at_once > 1 && groups > 0; --groups) make_group();
   }
 }
 
@@ -95,20 +121,22 @@ template <int parts>
 constexpr std::array shuffles_of{shuffle_from<parts, 0>, shuffle_from<parts, 1>, shuffle_from<parts, 2>,
                                  shuffle_from<parts, 3>, shuffle_from<parts, 4>};
 
-void shuffle(const WindowShuffle& how, const WindowShuffle::Sources& from, std::byte* to, int groups) {
+void shuffle(const WindowShuffle& how, const WindowShuffle::Rows& rows) {
   static constexpr std::array loops{shuffles_of<1>, shuffles_of<2>, shuffles_of<3>, shuffles_of<4>};
-  loops.at(how.parts - 1).at(how.windows)(how, from, to, groups);
+  loops.at(how.parts - 1).at(how.windows)(how, rows);
 }
 
+/// A line of the cache at a time.
 HWY_INLINE void apply(const Curve& curve, const std::byte* from, std::byte* to, std::ptrdiff_t bytes,
                       const auto& function) {
-  const auto is_kept = hn::MaskFromVec(hn::LoadDup128(db, curve.kept.data()));
-  const std::ptrdiff_t whole = bytes - bytes % vector_bytes;
-  for (std::ptrdiff_t i = 0; i < whole; i += vector_bytes) {
-    const B v = load(db, from + i);
-    store(hn::IfThenElse(is_kept, v, function(v)), to + i);
+  std::ptrdiff_t at = 0;
+  for (; at + line_bytes <= bytes; at += line_bytes) {
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = 0; i < line_bytes; i += vector_bytes)
+      store(function(load(db, from + at + i)), to + at + i);
   }
-  look_up_singly(curve, from + whole, to + whole, bytes - whole);
+  for (; at + vector_bytes <= bytes; at += vector_bytes) store(function(load(db, from + at)), to + at);
+  look_up_singly(curve, from + at, to + at, bytes - at);
 }
 
 /// The low four bits pick from each of 16 tables, and the top one zeroes half of those. The others choose.
@@ -127,44 +155,96 @@ HWY_INLINE B entry_of(const std::array<B, 16>& tables, B v) {
 }
 
 void look_up(const Curve& curve, const std::byte* from, std::byte* to, std::ptrdiff_t bytes) {
-  const B low = hn::Set(db, curve.low);
-  const B high = hn::Set(db, curve.high);
+  const auto is_kept = hn::MaskFromVec(hn::LoadDup128(db, curve.kept.data()));
+  const auto unless_kept = [&](int number, int if_kept) HWY_ATTR {
+    return hn::IfThenElse(is_kept, hn::Set(db, if_kept), hn::Set(db, number));
+  };
+  const B low = unless_kept(curve.low, 0);
+  const B high = unless_kept(curve.high, UINT8_MAX);
+  const B flip = unless_kept(curve.flip, 0);
   if (curve.shape == Curve::Shape::step) {
     const B level = hn::Set(db, curve.level);
-    apply(curve, from, to, bytes,
-          [&](B v) HWY_ATTR { return hn::IfThenElse(hn::Min(v, level) == v, low, high); });
+    const B kept = unless_kept(0, UINT8_MAX);
+    const B rise = hn::AndNot(kept, low ^ high);
+    apply(curve, from, to, bytes, [=](B v) HWY_ATTR {
+      return (hn::IfThenZeroElse(hn::Min(v, level) == v, rise) ^ low) | (v & kept);
+    });
+  } else if (curve.shape == Curve::Shape::ramp && curve.high - curve.low == UINT8_MAX) {
+    apply(curve, from, to, bytes, [=](B v) HWY_ATTR { return v ^ flip; });
   } else if (curve.shape == Curve::Shape::ramp) {
-    const B flip = hn::Set(db, curve.flip);
-    const B up = hn::Set(db, std::max(curve.offset, 0));
-    const B down = hn::Set(db, std::max(-curve.offset, 0));
-    apply(curve, from, to, bytes, [&](B v) HWY_ATTR {
+    const B up = unless_kept(std::max(curve.offset, 0), 0);
+    const B down = unless_kept(std::max(-curve.offset, 0), 0);
+    apply(curve, from, to, bytes, [=](B v) HWY_ATTR {
       return hn::Min(hn::Max(hn::SaturatedSub(hn::SaturatedAdd(v ^ flip, up), down), low), high);
     });
   } else {
     std::array<B, 16> tables;
     for (std::size_t t = 0; t < tables.size(); ++t) tables[t] = hn::LoadDup128(db, &curve.table[16 * t]);
-    apply(curve, from, to, bytes, [&](B v) HWY_ATTR { return entry_of(tables, v); });
+    apply(curve, from, to, bytes,
+          [&](B v) HWY_ATTR { return hn::IfThenElse(is_kept, v, entry_of(tables, v)); });
   }
 }
 
-/// Each round turns the eight bits of a byte's index by one.
-void transpose(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch) {
-  std::array<Window, 16> rows;
-#pragma GCC unroll 16
-  for (std::ptrdiff_t i = 0; i < 16; ++i) rows[i] = load(d128, from + i * from_pitch);
+/// Of as many rows as a window has pixels. Each round turns the bits of a pixel's index by one.
+template <std::size_t side>
+HWY_INLINE void transpose_windows(std::array<Window, side>& rows) {
+  constexpr hn::Full128<hwy::UnsignedFromSize<16 / side> > d;
+  constexpr int rounds = std::countr_zero(side);
 #pragma GCC unroll 4
-  for (int round = 0; round < 4; ++round) {
-    std::array<Window, 16> next;
+  for (int round = 0; round < rounds; ++round) {
+    std::array<Window, side> next;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) {
-      next[2 * i] = hn::InterleaveLower(d128, rows[i], rows[i + 8]);
-      next[2 * i + 1] = hn::InterleaveUpper(d128, rows[i], rows[i + 8]);
+    for (std::size_t i = 0; i < side / 2; ++i) {
+      const auto upper = hn::BitCast(d, rows[i]);
+      const auto lower = hn::BitCast(d, rows[i + side / 2]);
+      next[2 * i] = hn::BitCast(d128, hn::InterleaveLower(d, upper, lower));
+      next[2 * i + 1] = hn::BitCast(d128, hn::InterleaveUpper(d, upper, lower));
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < 16; ++i) rows[i] = next[i];
+    for (std::size_t i = 0; i < side; ++i) rows[i] = next[i];
   }
+}
+
+template <std::ptrdiff_t size>
+void transpose(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch) {
+  constexpr std::ptrdiff_t side = 16 / size;
+  for (std::ptrdiff_t y = 0; y < square_side; y += side) {
+    for (std::ptrdiff_t x = 0; x < square_side; x += side) {
+      std::array<Window, side> rows;
 #pragma GCC unroll 16
-  for (std::ptrdiff_t i = 0; i < 16; ++i) store(rows[i], to + i * to_pitch);
+      for (std::ptrdiff_t i = 0; i < side; ++i) rows[i] = load(d128, from + (x + i) * from_pitch + y * size);
+      transpose_windows(rows);
+#pragma GCC unroll 16
+      for (std::ptrdiff_t i = 0; i < side; ++i) store(rows[i], to + (y + i) * to_pitch + x * size);
+    }
+  }
+}
+
+/// Pixels of three bytes are spread into words, which are transposed and packed again. Their rows meet in a
+/// buffer, where each window can run over into the next.
+template <>
+void transpose<3>(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch) {
+  static constexpr Sixteen spread{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
+  static constexpr Sixteen pack{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+  constexpr std::ptrdiff_t row_bytes = 3 * square_side;
+  std::array<std::array<std::byte, row_bytes + 16>, square_side> buffer;
+  for (std::ptrdiff_t x = 0; x < square_side; x += 4) {
+#pragma GCC unroll 4
+    for (std::ptrdiff_t y = 0; y < square_side; y += 4) {
+      const std::ptrdiff_t start = std::min(3 * y, row_bytes - 16);
+      const Window order = hn::LoadU(d128, spread.data()) + hn::Set(d128, 3 * y - start);
+      std::array<Window, 4> rows;
+#pragma GCC unroll 4
+      for (std::ptrdiff_t i = 0; i < 4; ++i)
+        rows[i] = hn::TableLookupBytes(load(d128, from + (x + i) * from_pitch + start), order);
+      transpose_windows(rows);
+#pragma GCC unroll 4
+      for (std::ptrdiff_t i = 0; i < 4; ++i)
+        store(hn::TableLookupBytes(rows[i], hn::LoadU(d128, pack.data())), &buffer[y + i][3 * x]);
+    }
+  }
+  for (std::ptrdiff_t y = 0; y < square_side; ++y)
+    std::memcpy(to + y * to_pitch, buffer[y].data(), row_bytes);
 }
 
 #endif
@@ -193,51 +273,9 @@ void rank(std::span<const RankStep> steps, const Place* places, std::ptrdiff_t b
   }
 }
 
-constexpr int sums_at_once = 8;
-constexpr std::ptrdiff_t sum_turn = std::ptrdiff_t{sums_at_once} * lanes;
-static_assert(sum_turn <= rank_turn);
-
-/// `sample` is given a tap and a lane.
-HWY_INLINE std::array<F, sums_at_once> weighed(const float* taps, std::ptrdiff_t count, const auto& sample) {
-  std::array<F, sums_at_once> sums;
-#pragma GCC unroll 8
-  for (std::ptrdiff_t u = 0; u < sums_at_once; ++u) sums[u] = splat(taps[0]) * sample(0, u * lanes);
-  for (std::ptrdiff_t k = 1; k < count; ++k) {
-#pragma GCC unroll 8
-    for (std::ptrdiff_t u = 0; u < sums_at_once; ++u)
-      sums[u] = fma(splat(taps[k]), sample(k, u * lanes), sums[u]);
-  }
-  return sums;
+ByteLoops byte_loops() {
+  return {shuffle, look_up, {transpose<1>, transpose<2>, transpose<3>, transpose<4>}, rank};
 }
-
-void sum(const ByteSums& given) {
-  const ByteSums row = given;
-  const std::ptrdiff_t taps = std::ssize(row.taps_across);
-  for (std::ptrdiff_t at = 0; at < row.bytes + (taps - 1) * row.pixel_bytes; at += sum_turn) {
-    const auto sums =
-        weighed(row.taps_down, std::ssize(row.rows), [&](std::ptrdiff_t k, std::ptrdiff_t i) HWY_ATTR {
-          return hn::ConvertTo(
-              df, hn::PromoteTo(di, load(hn::Rebind<std::uint8_t, IntTag>(), row.rows[k] + at + i)));
-        });
-#pragma GCC unroll 8
-    for (std::ptrdiff_t u = 0; u < sums_at_once; ++u) hn::Store(sums[u], df, row.sums + at + u * lanes);
-  }
-  std::array<std::byte, sum_turn> last;
-  for (std::ptrdiff_t at = 0; at < row.bytes; at += sum_turn) {
-    const auto sums = weighed(row.taps_across.data(), taps, [&](std::ptrdiff_t k, std::ptrdiff_t i) HWY_ATTR {
-      return hn::LoadU(df, row.sums + at + k * row.pixel_bytes + i);
-    });
-    const auto code = [&](std::ptrdiff_t u) HWY_ATTR { return nearest(clamp(sums[u], splat(255.0F))); };
-    const bool is_whole = at + sum_turn <= row.bytes;
-#pragma GCC unroll 2
-    for (std::ptrdiff_t u = 0; u < sums_at_once; u += 4)
-      store_bytes({code(u), code(u + 1), code(u + 2), code(u + 3)},
-                  (is_whole ? row.to + at : last.data()) + u * lanes);
-    if (!is_whole) std::memcpy(row.to + at, last.data(), row.bytes - at);
-  }
-}
-
-ByteLoops byte_loops() { return {shuffle, look_up, transpose, rank, sum}; }
 
 }  // namespace
 }  // namespace pf::cpu::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-// The vector loops over plain rows of bytes: shuffles, tables, transposition, ranks and short sums.
+// The vector loops over plain rows of bytes: shuffles, tables, transposition and ranks.
 #pragma once
 
 #include <array>
@@ -22,10 +22,14 @@ struct WindowShuffle {
   template <class T>
   using ForEachWindow = std::array<std::array<T, max_windows>, max_parts>;
 
-  struct Sources {
-    ForEachWindow<const std::byte*> windows{};  ///< Of the first group.
-    std::ptrdiff_t step = 0;                    ///< To the next.
-    std::ptrdiff_t ahead = 0;                   ///< To bytes that are worth prefetching.
+  struct Rows {
+    ForEachWindow<const std::byte*> windows;  ///< Of the first group in the first row.
+    ForEachWindow<std::ptrdiff_t> pitches;
+    std::ptrdiff_t step;   ///< From a group to the next.
+    std::ptrdiff_t ahead;  ///< To bytes that are worth prefetching.
+    std::byte* to;
+    std::ptrdiff_t to_pitch;
+    int groups, height;
   };
 
   int parts = 1, windows = 0;
@@ -61,28 +65,20 @@ struct RankStep {
 /// Rows are ranked so many bytes at a time.
 inline constexpr int rank_turn = 128;
 
-/// One output row of a filter in f32 from bytes to bytes, whose channels stay side by side.
-struct ByteSums {
-  std::span<const std::byte* const>
-      rows;  ///< From the first tap on, with `rank_turn` to spare at their ends.
-  const float* taps_down;
-  std::span<const float> taps_across;
-  int pixel_bytes;
-  float* sums;  ///< Room for a row, and twice `rank_turn` more.
-  std::byte* to;
-  std::ptrdiff_t bytes;
-};
+/// Of the squares that are transposed, in pixels.
+inline constexpr int square_side = 16;
 
 struct ByteLoops {
-  void (*shuffle)(const WindowShuffle& how, const WindowShuffle::Sources& from, std::byte* to, int groups);
+  void (*shuffle)(const WindowShuffle& how, const WindowShuffle::Rows& rows);
   /// It may work in place.
   void (*look_up)(const Curve& curve, const std::byte* from, std::byte* to, std::ptrdiff_t bytes);
-  /// Of 16 by 16 bytes.
-  void (*transpose)(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch);
+  /// Of one square, for pixels of 1 byte, 2, 3 and 4.
+  std::array<
+      void (*)(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch), 4>
+      transpose;
   /// Whole turns. `scratch` has a turn for each step.
   void (*rank)(std::span<const RankStep> steps, const Place* places, std::ptrdiff_t bytes,
                std::byte* scratch);
-  void (*sum)(const ByteSums& row);
 };
 
 ByteLoops byte_loops();

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/arithmetic.hpp"
+#include "cpu/term.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -105,10 +106,8 @@ std::vector<int> ByteTail::channels() const {
 
 std::optional<Finish> ByteTail::finish_for(const device::Job& job) const {
   const auto numbers = [&](const Sample& sample) {
-    const auto bits = [&](const ir::Instruction& n) {
-      return n.op == Op::uniform ? job.uniforms[n.imm] : n.imm;
-    };
-    return std::tuple(sample.kind, bits(sample.addend), bits(sample.factor));
+    return std::tuple(sample.kind, bits_of(sample.addend, job.uniforms),
+                      bits_of(sample.factor, job.uniforms));
   };
   const auto [kind, addend, factor] = numbers(samples_[0]);
   if (std::ranges::count(samples_, numbers(samples_[0]), numbers) != count(samples_)) return std::nullopt;

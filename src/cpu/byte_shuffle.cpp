@@ -82,33 +82,46 @@ bool ByteShuffle::prepare_part(Output& output, int part) const {
   return true;
 }
 
-void ByteShuffle::run(std::span<const device::Plane> from, Position at, int rows_ahead,
-                      std::span<std::byte* const> to, int pixels) const {
-  const auto address = [&](const Source& source, int pixel) {
+void ByteShuffle::run(std::span<const device::Plane> from, Position at, int row_step,
+                      std::span<const device::Plane> to, Extent size) const {
+  const auto pitch_of = [&](const Source& source) { return row_step * from[source.port.value_or(0)].pitch; };
+  const auto address = [&](const Source& source, std::ptrdiff_t pixel) {
     const int port = source.port.value_or(0);
     return from[port].row(at.image, at.y) + (at.x + pixel) * input_bytes_[port] + source.offset;
   };
-  const int groups = pixels / group_pixels;
-  for (int p = 0; const auto& [samples, input_bytes, is_copy, how, windows] : outputs_) {
-    std::byte* const start = to[p++];
-    const std::ptrdiff_t size = count(samples);
+  const auto [width, height] = size;
+  for (auto plane = to.begin(); const auto& [samples, input_bytes, is_copy, how, windows] : outputs_) {
+    const device::Plane& target = *plane++;
+    const std::ptrdiff_t pixel_bytes = count(samples);
     if (is_copy) {
-      std::memcpy(start, address(samples[0], 0), pixels * size);
+      for (int y = 0; y < height; ++y)
+        std::memcpy(target.row(0, y), address(samples[0], 0) + y * pitch_of(samples[0]), width * pixel_bytes);
       continue;
     }
-    WindowShuffle::Sources sources{.step = std::ptrdiff_t{is_mirrored_ ? -group_pixels : group_pixels} *
-                                           input_bytes};
-    for (int part = 0; part < how.parts && groups > 0; ++part) {
-      for (int w = 0; w < how.windows; ++w)
-        sources.windows[part][w] = address(windows[part][w], is_mirrored_ ? pixels - group_pixels : 0);
+    WindowShuffle::Rows rows;
+    rows.groups = static_cast<int>(width / group_pixels);
+    for (int part = 0; part < how.parts && rows.groups > 0; ++part) {
+      for (int w = 0; w < how.windows; ++w) {
+        rows.windows[part][w] = address(windows[part][w], is_mirrored_ ? width - group_pixels : 0);
+        rows.pitches[part][w] = pitch_of(windows[part][w]);
+      }
     }
-    if (const std::optional<int> port = windows[0][0].port)
-      sources.ahead = rows_ahead != 0 ? rows_ahead * from[*port].pitch : shuffled_bytes_ahead;
-    loops_.shuffle(how, sources, start, groups);
-    for (std::ptrdiff_t s = 0; s < size; ++s) {
-      for (int x = groups * group_pixels; x < pixels; ++x) {
-        start[x * size + s] = samples[s].port ? *address(samples[s], is_mirrored_ ? pixels - 1 - x : x)
-                                              : static_cast<std::byte>(samples[s].offset);
+    rows.step = std::ptrdiff_t{is_mirrored_ ? -group_pixels : group_pixels} * input_bytes;
+    rows.ahead = row_step != 0 && how.windows > 0 ? pitch_of(windows[0][0]) : shuffled_bytes_ahead;
+    rows.to = target.data;
+    rows.to_pitch = target.pitch;
+    rows.height = height;
+    if (rows.groups > 0) loops_.shuffle(how, rows);
+
+    for (std::ptrdiff_t x = width - width % group_pixels; x < width; ++x) {
+      for (std::ptrdiff_t s = 0; s < pixel_bytes; ++s) {
+        const auto constant = static_cast<std::byte>(samples[s].offset);
+        const std::byte* const source =
+            samples[s].port ? address(samples[s], is_mirrored_ ? width - 1 - x : x) : &constant;
+        const std::ptrdiff_t pitch = samples[s].port ? pitch_of(samples[s]) : 0;
+        std::byte* const column = target.data + x * pixel_bytes + s;
+        for (std::ptrdiff_t y = 0, to_pitch = target.pitch; y < height; ++y)
+          column[y * to_pitch] = source[y * pitch];
       }
     }
   }

@@ -1,4 +1,4 @@
-// Runs a program that only moves bytes from ports to ports, along a row, without widening them.
+// Runs a program that only moves bytes from ports to ports, row by row, without widening them.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/byte_loops.hpp"
-#include "cpu/interpreter.hpp"
+#include "cpu/tiles.hpp"
 
 namespace pf::cpu {
 
@@ -17,10 +17,10 @@ class ByteShuffle {
                                        std::span<const plan::Port> inputs,
                                        std::span<const plan::Port> outputs, bool is_mirrored = false);
 
-  /// `at` is the leftmost pixel that it reads, and `to` has the first that it writes in each output. The two
-  /// may not overlap. It prefetches `rows_ahead` rows below or, with 0, further along the row.
-  void run(std::span<const device::Plane> from, Position at, int rows_ahead, std::span<std::byte* const> to,
-           int pixels) const;
+  /// `at` is the leftmost pixel that it reads for the first row, and the others are `row_step` apart. `to`
+  /// starts at the first pixel that it writes in each output. The two may not overlap.
+  void run(std::span<const device::Plane> from, Position at, int row_step, std::span<const device::Plane> to,
+           Extent size) const;
 
  private:
   /// A byte of an input, counted from the start of some pixels. Without a port, the offset is a constant.

@@ -199,8 +199,8 @@ class Assembler {
     if (code_.gathered[index] == unused) code_.gathered[index] = new_place();
     code_.varies[pixels] = false;  // So it gets no register.
 
-    // In a block, the columns of idle lanes may lie outside the image.
-    if (facts_[x].is_column && is_scalar(y) && facts_[load].depth == 0) {
+    // The columns of idle lanes may lie outside the image.
+    if (facts_[x].is_column && is_scalar(y) && !divergence_.masked[load]) {
       const Id buffer = code_.buffers.emplace_back(Stream{new_place(), port.pixel_bytes()}).place;
       return add({pick_loop(), {pixels}, {code_.gathered[index], picking(x, port.pixel_bytes()), y, buffer}});
     }

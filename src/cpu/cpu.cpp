@@ -10,6 +10,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/moves.hpp"
 #include "cpu/rank_passes.hpp"
 
 namespace pf::cpu {
@@ -17,6 +18,17 @@ namespace {
 
 std::string counted(int n, std::string_view noun) {
   return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s");
+}
+
+std::unique_ptr<device::Executable> load_unfiltered(const plan::Kernel& kernel) {
+  if (only_ranks_bytes(kernel)) return load_stencil(kernel);
+  const bool is_straight = std::ranges::none_of(kernel.head.code, ir::is_control, &ir::Instruction::op);
+  if (is_straight && !kernel.gathered.empty() && !RowMove::of(kernel) && !Transposition::of(kernel)) {
+    for (const auto load : {load_axis_move, load_bilinear, load_warp, load_yuv_decode, load_scattered}) {
+      if (std::unique_ptr<device::Executable> executable = load(kernel)) return executable;
+    }
+  }
+  return load_pointwise(kernel);
 }
 
 class Backend final : public device::Device {
@@ -31,7 +43,7 @@ class Backend final : public device::Device {
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
-    if (!kernel.filter) return only_ranks_bytes(kernel) ? load_stencil(kernel) : load_pointwise(kernel);
+    if (!kernel.filter) return load_unfiltered(kernel);
     const plan::Filter& filter = *kernel.filter;
     if (filter.is_stencil) return load_stencil(kernel);
     if (filter.rounding) return load_fixed_point(kernel);
@@ -65,7 +77,14 @@ void Tiled::run_list(std::span<const device::Job> jobs) const {
 
 bool has_like_ports_of_bytes(const plan::Kernel& kernel) {
   return std::ranges::equal(kernel.inputs, kernel.outputs, [](const plan::Port& a, const plan::Port& b) {
-    return a.sample_bytes == 1 && b.sample_bytes == 1 && a.samples == b.samples;
+    return a.sample_bytes == 1 && are_alike(a, b);
+  });
+}
+
+bool gathers_like_ports_of_bytes(const plan::Kernel& kernel) {
+  const plan::Port port{.sample_bytes = 1, .samples = kernel.outputs[0].samples};
+  return std::ranges::equal(kernel.gathered, kernel.outputs, [&](const plan::Port& a, const plan::Port& b) {
+    return are_alike(a, port) && are_alike(b, port);
   });
 }
 

@@ -61,8 +61,10 @@ class Analysis {
     const bool operand_varies = std::ranges::any_of(operands, [&](Id used) { return varies[used]; });
     switch (op) {
       case Op::input:
-      case Op::x:
-      case Op::load: return mark(varies, id, true);
+      case Op::x: return mark(varies, id, true);
+      case Op::load:
+        mark(found_.masked, id, lanes_wait(id, ir::top_level, count(code_)));
+        return mark(varies, id, true);
       case Op::branch:
       case Op::loop: return mark(splits_, id, operand_varies);
       case Op::leave:

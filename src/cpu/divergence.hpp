@@ -11,7 +11,8 @@ namespace pf::cpu {
 struct Divergence {
   /// Whether a value can differ between the lanes that run it. One word holds any other.
   std::vector<bool> varies;
-  /// Whether, while an `assign` runs, other lanes can be waiting that will read their old value.
+  /// Whether, while an `assign` runs, other lanes can be waiting that will read their old value. Of a load:
+  /// whether any can be waiting.
   std::vector<bool> masked;
 };
 

@@ -26,14 +26,32 @@ std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel)
 std::unique_ptr<device::Executable> load_stencil(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_byte_filter(const plan::Kernel& kernel);
 
+/// These are for kernels with no filter and no control flow. Each returns null unless the kernel is its kind.
+std::unique_ptr<device::Executable> load_axis_move(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_bilinear(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_warp(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_yuv_decode(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_scattered(const plan::Kernel& kernel);
+
 /// For a kernel with a filter of floats: whether it has few taps, and only converts and rounds around them.
 bool is_byte_filter(const plan::Kernel& kernel);
+
+/// Whether their pixels have as many samples, of one size.
+inline bool are_alike(const plan::Port& a, const plan::Port& b) {
+  return a.sample_bytes == b.sample_bytes && a.samples == b.samples;
+}
 
 /// Whether all its samples are bytes, and each output has as many as the input with its index.
 bool has_like_ports_of_bytes(const plan::Kernel& kernel);
 
+/// Whether it has a gathered port for each output, and all those ports are alike and of bytes.
+bool gathers_like_ports_of_bytes(const plan::Kernel& kernel);
+
 /// Whether an output is the very pixels of an input.
 bool works_in_place(const device::Job& job);
+
+/// Pixels that load from anywhere go in squares, under which the source stays in the cache at any angle.
+inline constexpr int scattered_tile = 256;
 
 /// A filter keeps up to this many rows of its head's results. With more taps, the head runs once a tap.
 inline constexpr int max_ring_rows = 256;

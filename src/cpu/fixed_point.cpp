@@ -6,13 +6,17 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <numeric>
 
 #include "base/arithmetic.hpp"
 #include "base/interruption.hpp"
 #include "cpu/byte_ports.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/halving.hpp"
 #include "cpu/pair_table.hpp"
+#include "cpu/row_pairs.hpp"
+#include "cpu/words.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -116,7 +120,8 @@ struct Reader {
 
 /// What a job's threads share.
 struct Layout {
-  Layout(const Stages& stages, const Job& job) : cuts(stages, job), box(job.box()) {
+  Layout(const Stages& stages, const Job& job)
+      : cuts(stages, job), box(job.box()), shift(static_cast<int>(job.uniforms[stages.rounding.shift] % 32)) {
     const auto tabulate = [&](const plan::Taps& taps, const auto& window, const Outputs& outputs) {
       return window ? pair_window(*window, job, outputs) : pair_fixed_taps(taps, job, outputs);
     };
@@ -146,7 +151,8 @@ struct Layout {
 
     int reach = 0;
     for (const auto [first, end] : y.under) reach = std::max(reach, end - first);
-    slots = (stages.rows_at_once() + round_up(reach, stages.rows_at_once())) / 2;
+    rows_at_once = row_pairs ? max_rows_down : stages.rows_at_once();
+    slots = (rows_at_once + round_up(reach, rows_at_once)) / 2;
   }
 
   void read_in_place(const Stages& stages, const std::vector<Pick>& picks, const std::vector<int>& order) {
@@ -158,31 +164,30 @@ struct Layout {
       const int pixel_bytes = stages.inputs[picks[channel].port].pixel_bytes();
       readers.push_back(
           {picks[channel].port, pixel_bytes, unpacking_of(pixel_bytes, samples, stages.layers)});
+      if (is_one_port && planes == 1 && stages.x && !stages.rounding.clamps)
+        look_for_short_sums(stages, pixel_bytes, samples);
       samples.clear();
     }
   }
 
+  void look_for_short_sums(const Stages& stages, int pixel_bytes, const std::vector<int>& samples) {
+    const bool keeps_pixels = count(samples) == pixel_bytes &&
+                              std::ranges::adjacent_find(samples, std::greater_equal()) == samples.end();
+    halves = keeps_pixels && stages.loops.halve[0] != nullptr && is_halving(x, y, shift, finish);
+    if (!halves) row_pairs = RowPairs::of(x, pixel_bytes, samples);
+  }
+
   Cuts cuts;
   device::Box box;
+  int shift;  ///< Between the axes.
   PairTable x, y;
+  bool halves = false;                ///< Then nothing but the means of 2x2 pixels is worked out.
+  std::optional<RowPairs> row_pairs;  ///< In place of columns, where that is quicker.
+  int rows_at_once = 0;               ///< Of the source, that are summed across.
   Finish finish;
   int planes = 1;               ///< Of the ring. With one, the channels lie side by side.
   int slots = 0;                ///< Likewise.
   std::vector<Reader> readers;  ///< One for all channels, or one for each.
-};
-
-/// Unset, and aligned for any vector.
-class Words {
- public:
-  Pair* reserve(std::ptrdiff_t words) {
-    if (words > size_) memory_ = allocate_on_host(sizeof(Pair) * (size_ = words));
-    return data();
-  }
-  [[nodiscard]] Pair* data() const { return static_cast<Pair*>(memory_.get()); }
-
- private:
-  std::shared_ptr<void> memory_;
-  std::ptrdiff_t size_ = 0;
 };
 
 class Worker {
@@ -207,14 +212,16 @@ class Worker {
   }
 
   void run(const Tile& tile) {
-    turn_to(tile);
+    if (!layout_.row_pairs) turn_to(tile);
     const int top = tile.corner.y - layout_.box.top;
     const std::span under = std::span(layout_.y.under).subspan(top, tile.size.height);
     first_pair_ = under.front().first / 2;
     for (int done = 0, held = 2 * first_pair_; done < tile.size.height;) {
       if (job_.interruption != nullptr) job_.interruption->poll();
-      for (; held < under[done].end; held += stages_.rows_at_once())
-        fill_ring(tile.corner.image, held, under.back().end);
+      for (; held < under[done].end; held += layout_.rows_at_once) {
+        layout_.row_pairs ? fill_ring_along(*layout_.row_pairs, tile, held, under.back().end)
+                          : fill_ring(tile.corner.image, held, under.back().end);
+      }
       int rows = 1;
       while (rows < max_rows_down && done + rows < tile.size.height && under[done + rows].end <= held) ++rows;
       make_rows({tile.corner.x, tile.corner.y + done, tile.corner.image}, static_cast<int>(tile.size.width),
@@ -296,16 +303,32 @@ class Worker {
     for (int left = 0; left < count(sums_); left += piece) {
       const int outputs = std::min(piece, count(sums_) - left);
       const int origin = under_[left].first / 2;
-      stages_.loops.sum_across.at(stages_.layers -
-                                  1)({sums_.subspan(left, outputs), layout_.x.weights.data(),
-                                      columns_of(2 * origin, under_[left + outputs - 1].end), origin,
-                                      static_cast<int>(job_.uniforms[stages_.rounding.shift] % 32),
-                                      stages_.rounding.clamps, results_.data(), per_plane_, layer_pitch});
+      stages_.loops.sum_across.at(stages_.layers - 1)({sums_.subspan(left, outputs), layout_.x.weights.data(),
+                                                       columns_of(2 * origin, under_[left + outputs - 1].end),
+                                                       origin, layout_.shift, stages_.rounding.clamps,
+                                                       results_.data(), per_plane_, layer_pitch});
       for (int layer = 0; layer < stages_.layers; layer += per_plane_) {
         stages_.loops.to_rows(results_.data() + std::ptrdiff_t{layer} * layer_pitch * stages_.lanes,
                               outputs * per_plane_, ring_of(layer / stages_.stack),
                               slot + layer % stages_.stack * stages_.lanes, left * per_plane_);
       }
+    }
+  }
+
+  /// The same without columns.
+  void fill_ring_along(const RowPairs& table, const Tile& tile, int first, int end) {
+    const device::Plane& source = job_.inputs[layout_.readers[0].port];
+    const auto row_at = [&](int place) {
+      return source.row(tile.corner.image, layout_.y.sources[std::min(place, end - 1)]);
+    };
+    const std::ptrdiff_t lane = (tile.corner.x - layout_.box.left) * per_plane_ * table.pairs;
+    std::array<const std::byte*, SumsAlong::rows_at_once> rows;
+    for (int place = first; place < std::min(first + layout_.rows_at_once, end); place += count(rows)) {
+      for (int r = 0; r < count(rows); ++r) rows[r] = row_at(place + r);
+      stages_.loops.sum_along({table.windows.at(lane), table.weights.data() + lane, table.pairs,
+                               static_cast<int>(tile.size.width) * per_plane_, layout_.x.sums[0].start,
+                               layout_.shift, rows.data(), row_at(place + count(rows)) - rows[0], ring_of(0),
+                               (place / 2 - first_pair_) % layout_.slots});
     }
   }
 
@@ -326,8 +349,7 @@ class Worker {
            tail_ ? std::ptrdiff_t{4} * layout_.planes * plane_length_ : job_.outputs[plane].pitch});
     }
     for (int row = 0; tail_ && row < rows; ++row, ++at.y) {
-      for (int c = 0; c < layout_.planes; ++c)
-        tail_->aim(stages_.tail.inputs[c], reinterpret_cast<const float*>(totals_of(c, row)));
+      for (int c = 0; c < layout_.planes; ++c) tail_->aim(stages_.tail.inputs[c], totals_of(c, row));
       tail_->aim(stages_.tail.outputs, job_.outputs, at, 1);
       tail_->run(at, width);
     }
@@ -359,6 +381,7 @@ class FixedPoint final : public Tiled {
 
   void run(const Job& job) const override {
     const Layout layout(stages_, job);
+    if (layout.halves) return halve(layout, job);
     run_workers(layout.cuts.tiling, [&](TileQueue& queue) {
       Worker worker(stages_, layout, job);
       while (const std::optional<Tile> tile = queue.next()) worker.run(*tile);
@@ -366,19 +389,45 @@ class FixedPoint final : public Tiled {
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    const auto sums = [&](const plan::Taps& taps) {
-      return suits_running_sums(taps, job) ? "running sums" : "sums of pairs";
-    };
     const bool rounds = stages_.byte_tail && stages_.byte_tail->finish_for(job);
     return {
         cpu::describe(tiling_of(job)),
         stages_.picks ? "reads the bytes in place" : "before the filter: " + cpu::describe(stages_.head),
-        fmt::format("{} across {} rows at once, and {} down", sums(stages_.filter.x), stages_.rows_at_once(),
-                    sums(stages_.filter.y)),
+        describe_sums(job),
         rounds ? "rounds the sums to bytes as it goes" : "after the filter: " + cpu::describe(stages_.tail)};
   }
 
  private:
+  void halve(const Layout& layout, const Job& job) const {
+    const std::ptrdiff_t size = layout.readers[0].pixel_bytes;
+    const device::Plane& source = job.inputs[layout.readers[0].port];
+    const Tile area = tile_of(job.box());
+    run_workers(make_tiling(area, job.batch, area.size, 5.0 * size, job.threads), [&](TileQueue& queue) {
+      while (const std::optional<Tile> tile = queue.next()) {
+        const auto [left, top, image] = tile->corner;
+        const std::ptrdiff_t column = layout.x.sources[0] + 2 * (left - area.corner.x);
+        for (int y = top; y < top + tile->size.height; ++y) {
+          stages_.loops.halve.at(size - 1)(
+              source.row(image, layout.y.sources[0] + 2 * (y - area.corner.y)) + column * size, source.pitch,
+              job.outputs[0].row(image, y) + left * size, tile->size.width);
+        }
+      }
+    });
+  }
+
+  /// Windows that load their weights cannot be worked out for a job that is only explained.
+  [[nodiscard]] std::string describe_sums(const Job& job) const {
+    if (!job.gathered.empty()) return "sums of pairs across and down";
+    const Layout layout(stages_, job);
+    if (layout.halves) return "means of 2x2 pixels";
+    if (layout.row_pairs) return "sums of pairs along each row, and down";
+    const auto sums = [&](const plan::Taps& taps) {
+      return suits_running_sums(taps, job) ? "running sums" : "sums of pairs";
+    };
+    return fmt::format("{} across {} rows at once, and {} down", sums(stages_.filter.x), layout.rows_at_once,
+                       sums(stages_.filter.y));
+  }
+
   [[nodiscard]] Tiling tiling_of(const Job& job) const override { return Cuts(stages_, job).tiling; }
 
   Stages stages_;

@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/pairs-inl.hpp"
+#include "cpu/word_pixels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pf::cpu::HWY_NAMESPACE {
@@ -21,7 +22,7 @@ namespace {
 constexpr std::ptrdiff_t column_words = 2 * std::ptrdiff_t{lanes};
 constexpr std::ptrdiff_t ring_block = std::ptrdiff_t{ring_vectors} * lanes;
 
-HWY_INLINE Pair* ring_at(Ring ring, int slot, int sample) {
+HWY_INLINE Pair* ring_at(Ring ring, int slot, unsigned sample) {
   return ring.pairs + (sample / ring_block * ring.slots + slot) * ring_block + sample % ring_block;
 }
 
@@ -43,6 +44,11 @@ void to_columns(const std::byte* const* rows, std::ptrdiff_t first, int bytes, c
 void to_rows(const Pair* results, int samples, Ring ring, int slot, int first_sample) {
   for (int i = 0; i < samples; ++i) *ring_at(ring, slot, first_sample + i) = results[i];
 }
+
+template <bool has_vnni>
+constexpr void (*sum_along)(const SumsAlong&) = nullptr;
+
+constexpr decltype(FixedPointLoops::halve) halvings{};
 
 #else
 
@@ -114,6 +120,82 @@ void to_rows(const Pair* results, int samples, Ring ring, int slot, int first_sa
     }
   }
 }
+
+template <bool has_vnni, bool is_shallow>
+HWY_INLINE void sum_along_windows(const SumsAlong& given) {
+  constexpr int size = SumsAlong::rows_at_once;
+  SumsAlong job = given;  // No store can change a copy.
+  if (is_shallow) job.windows.depth = 1;
+  std::array<const std::byte*, size> rows;
+  std::copy_n(job.rows, size, rows.begin());
+  const I shift = splat(job.shift);
+  for (int sample = 0, turn = 0; sample < job.samples; sample += lanes, ++turn) {
+    prefetch(job.rows[turn % size] + job.windows.starts[0], job.ahead);
+    std::array<DotProducts<has_vnni>, size> dots;
+#pragma GCC unroll 4
+    for (int r = 0; r < size; ++r) dots[r].start_from(splat(job.bias));
+    for (int p = 0; p < job.pairs; ++p, job.weights += lanes) {
+      const std::array<I, size> pairs = load_pairs<size>(rows.data(), job.windows);
+#pragma GCC unroll 4
+      for (int r = 0; r < size; ++r) dots[r].add(pairs[r], hn::Load(di, job.weights));
+    }
+    const auto rounded = [&](int r) HWY_ATTR {
+      return lanes > 4 ? dots[r].total() >> shift : hn::ShiftRightSame(dots[r].total(), job.shift);
+    };
+    Pair* const to = ring_at(job.ring, job.slot, sample);
+#pragma GCC unroll 2
+    for (int r = 0; r < size; r += 2) {
+      const auto both =
+          hn::OddEven(hn::BitCast(d16, hn::ShiftLeft<16>(rounded(r + 1))), hn::BitCast(d16, rounded(r)));
+      hn::Store(hn::BitCast(di, both), di, to + r / 2 * ring_block);
+    }
+  }
+}
+
+template <bool has_vnni>
+void sum_along(const SumsAlong& job) {
+  job.windows.depth == 1 ? sum_along_windows<has_vnni, true>(job) : sum_along_windows<has_vnni, false>(job);
+}
+
+/// A shuffle puts the two samples of each sum side by side. Pixels of three bytes are spread to four on the
+/// way.
+template <std::ptrdiff_t size>
+void halve(const std::byte* from, std::ptrdiff_t pitch, std::byte* to, std::ptrdiff_t pixels) {
+  constexpr std::ptrdiff_t word = size == 3 ? 3 : 4;
+  constexpr int slots = size == 3 ? 4 : size;
+  alignas(16) static constexpr auto order = [] {
+    std::array<std::uint8_t, 16> bytes{};
+    for (int i = 0; i < 16; ++i) bytes[i] = (i / 2 / slots * 2 + i % 2) * size + i / 2 % slots;
+    return bytes;
+  }();
+  constexpr hn::RebindToUnsigned<decltype(d16)> halves;
+  const std::ptrdiff_t samples = pixels * size;
+  std::ptrdiff_t at = 0;
+  // The last window of a turn reaches past its pixels, if those are of three bytes.
+  for (; at + word * lanes + 2 * (4 - word) <= samples; at += word * lanes) {
+    const auto means = [&](std::ptrdiff_t half) HWY_ATTR {
+      auto sums = hn::Zero(halves);
+      for (const std::byte* const row : {from + 2 * at, from + 2 * at + pitch}) {
+        if (half == 0) prefetch(row, 2 * pitch);
+        auto bytes = load_sixteens(d8, [&](int part) HWY_ATTR { return row + (2 * part + half) * 4 * word; });
+        if (size > 1) bytes = hn::TableLookupBytes(bytes, hn::LoadDup128(d8, order.data()));
+        sums = sums + (hn::BitCast(halves, bytes) & hn::Set(halves, 0xFF)) +
+               hn::ShiftRight<8>(hn::BitCast(halves, bytes));
+      }
+      const auto one = hn::Set(halves, 1);
+      return hn::BitCast(di, hn::ShiftRight<2>(sums + one + (hn::ShiftRight<2>(sums) & one)));
+    };
+    write_words<word>(hn::BitCast(du, to_bytes(means(0), means(1))),
+                      reinterpret_cast<std::uint8_t*>(to + at));
+  }
+  for (; at < samples; ++at) {
+    const auto* const left = reinterpret_cast<const std::uint8_t*>(from) + 2 * at - at % size;
+    const int sum = left[0] + left[size] + left[pitch] + left[pitch + size];
+    to[at] = static_cast<std::byte>((sum + 1 + (sum >> 2 & 1)) >> 2);
+  }
+}
+
+constexpr std::array halvings{halve<1>, halve<2>, halve<3>, halve<4>};
 
 #endif
 
@@ -270,7 +352,9 @@ FixedPointLoops loops_with() {
       to_columns,
       {sum_across<1, has_vnni>, sum_across<2, has_vnni>, sum_across<3, has_vnni>, sum_across<4, has_vnni>},
       to_rows,
-      sum_down<has_vnni>};
+      sum_along<has_vnni>,
+      sum_down<has_vnni>,
+      halvings};
 }
 
 FixedPointLoops fixed_point_loops() {

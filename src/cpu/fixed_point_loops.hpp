@@ -1,13 +1,16 @@
 // The vector loops of a filter in fixed point. Each multiplies pairs of 16-bit values by pairs of weights.
 //
 // Along x, a vector holds one pair of columns from many rows. So at any scale its lanes share their weights,
-// and nothing is gathered. Down y, it holds one pair of rows from many columns.
+// and nothing is gathered. Only the shortest sums are quicker along their own rows. Down y, it holds one pair
+// of rows from many columns.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
+#include "cpu/byte_windows.hpp"
 
 namespace pf::cpu {
 
@@ -58,6 +61,21 @@ struct Ring {
 
 inline constexpr int ring_vectors = 8;
 
+/// The sums along x of some rows, straight from their bytes into a ring. They are rounded to 16 bits.
+struct SumsAlong {
+  static constexpr int rows_at_once = 4;
+
+  WindowCursor windows;  ///< For each vector of samples, those of each of its pairs.
+  const Pair* weights;   ///< Likewise.
+  int pairs;
+  int samples;  ///< It runs on to a multiple of `lanes`.
+  int bias, shift;
+  const std::byte* const* rows;
+  std::ptrdiff_t ahead;  ///< From each of those to a row that is worth prefetching.
+  Ring ring;
+  int slot;
+};
+
 /// What becomes of a sum down y.
 struct Finish {
   enum class Kind : std::uint8_t {
@@ -93,7 +111,12 @@ struct FixedPointLoops {
   std::array<void (*)(const SumsAcross&), 4> sum_across;  ///< For 1 layer, 2, 3 and 4.
   /// Turns results into samples of the rows from `slot` on. It runs on to a multiple of `lanes` of them.
   void (*to_rows)(const Pair* results, int samples, Ring ring, int slot, int first_sample);
+  void (*sum_along)(const SumsAlong&);  ///< For a target that has ByteWindows.
   void (*sum_down)(const SumsDown&);
+  /// One row of the means of 2x2 pixels, rounded half to even. For pixels of 1 byte, 2, 3 and 4, on a target
+  /// with vectors.
+  std::array<void (*)(const std::byte* from, std::ptrdiff_t pitch, std::byte* to, std::ptrdiff_t pixels), 4>
+      halve;
 };
 
 inline constexpr int spare_pairs = 16;

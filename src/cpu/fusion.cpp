@@ -21,7 +21,6 @@ using Kind = Meaning::Kind;
 
 /// These bound a routine's stack, and the buffers of its ports.
 constexpr int max_run = 512, max_ports = 64;
-constexpr std::size_t max_pixel_bytes = 16;
 
 bool is_variable(const Code& code, Id id) { return id != unused && code.values[id].op == ir::Op::variable; }
 
@@ -70,7 +69,7 @@ void order(std::span<Step> steps) {
 
 /// The last pixels, which do not fill a turn, pass through buffers: a routine would reach past their ports.
 void run_ragged_turn(const Routine& routine, Place* places, std::ptrdiff_t first, std::ptrdiff_t pixels) {
-  alignas(64) std::array<std::array<std::byte, max_pixel_bytes * chunk>, max_ports> buffers;
+  alignas(64) std::array<std::array<std::byte, std::size_t{max_pixel_bytes} * chunk>, max_ports> buffers;
   std::array<std::byte*, max_ports> homes;
   for (int p = 0; const auto [place, pixel_bytes, is_stored] : routine.ports) {
     const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(buffers[p].data()) - first * pixel_bytes;

@@ -40,6 +40,15 @@ int strips_between_polls(const Code& code) {
 
 }  // namespace
 
+std::uint32_t evaluate_fixed(std::span<const ir::Instruction> values, ir::Id id,
+                             std::span<const std::uint32_t> earlier, const device::Job& job) {
+  const auto& [op, kind, operands, imm] = values[id];
+  if (operands.empty()) return op == ir::Op::uniform ? job.uniforms[imm] : imm;
+  std::array<std::uint32_t, 3> bits{};
+  for (int i = 0; i < count(operands); ++i) bits.at(i) = earlier[operands[i]];
+  return ir::evaluate(op, values[operands[0]].kind, bits, imm);
+}
+
 Interpreter::Interpreter(const Code& code, const device::Job& job)
     : code_(code),
       gathered_(job.gathered),
@@ -52,16 +61,7 @@ Interpreter::Interpreter(const Code& code, const device::Job& job)
       waiting_(code.waiting.size()),
       overrun_(code.overrun != unused ? job.overrun : nullptr),
       interruption_(job.interruption) {
-  for (const ir::Id id : code.fixed) {
-    const auto& [op, kind, operands, imm] = code.values[id];
-    if (operands.empty()) {
-      scalars_[id] = op == ir::Op::uniform ? job.uniforms[imm] : imm;
-    } else {
-      std::array<std::uint32_t, 3> bits{};
-      for (int i = 0; i < count(operands); ++i) bits.at(i) = scalars_[operands[i]];
-      scalars_[id] = ir::evaluate(op, code.values[operands[0]].kind, bits, imm);
-    }
-  }
+  for (const ir::Id id : code.fixed) scalars_[id] = evaluate_fixed(code.values, id, scalars_, job);
   for (ir::Id id = 0; id < count(places_); ++id) {
     const int index = code.register_of[id];
     places_[id] = index != unused ? place_of(registers_[index]) : place_of(&scalars_[id]);

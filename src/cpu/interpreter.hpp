@@ -20,6 +20,10 @@ struct Position {
   int image = 0;
 };
 
+/// The bits of a value that is the same for a whole job. `earlier` has those of its operands, by their ids.
+std::uint32_t evaluate_fixed(std::span<const ir::Instruction> values, ir::Id id,
+                             std::span<const std::uint32_t> earlier, const device::Job& job);
+
 class Columns;
 
 class Interpreter {
@@ -35,7 +39,7 @@ class Interpreter {
   void aim(std::span<const Stream> ports, std::span<const device::Plane> planes, Position at, int rows_ahead);
   /// Points channels at a column of successive rows.
   void aim(std::span<const Stream> channels, const FloatRows& rows, int first_row, int column);
-  void aim(const Stream& stream, const float* values) { places_[stream.place] = place_of(values); }
+  void aim(const Stream& stream, const void* values) { places_[stream.place] = place_of(values); }
 
   /// Every stream must have been aimed since the last run. The program sees `at` as the first position.
   void run(Position at, std::int64_t pixels);

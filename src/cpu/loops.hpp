@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,9 @@ namespace pf::cpu {
 inline constexpr int block = 64;
 /// The most pixels that a step is given.
 inline constexpr int max_strip = 1024;
+
+/// Of any port.
+inline constexpr int max_pixel_bytes = 16;
 
 /// Steps skip the chunks of a strip, of this many lanes, in which no lane is active.
 inline constexpr int chunk = 32;
@@ -131,6 +135,10 @@ struct Picking {
   std::vector<Copy> copies;
 };
 
+/// `to` needs room for a window past the pixels.
+using PickLoop = void (*)(const Picking& picking, const std::byte* row, std::byte* to);
+PickLoop pick_pixels_loop();
+
 /// A gather from one row. Operands: the port, a Picking, the scalar row, and a buffer. It points its result
 /// at that buffer or, if the pixels lie side by side as they are, into the row.
 Loop pick_loop();
@@ -141,6 +149,11 @@ Loop store_loop(const plan::Port& port);
 inline constexpr int first_stored_sample = 3;
 
 inline constexpr int line_bytes = 64;
+
+/// Into L2. The address may lie outside the image: a prefetch is a hint, which cannot fault.
+[[gnu::always_inline]] inline void prefetch(const std::byte* at, std::ptrdiff_t ahead) {
+  __builtin_prefetch(std::bit_cast<const void*>(reinterpret_cast<std::uintptr_t>(at) + ahead), 0, 2);
+}
 
 struct StreamLoops {
   /// Past the cache, to the start of a line.

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "base/arithmetic.hpp"
+#include "cpu/executables.hpp"
+#include "cpu/term.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -13,8 +15,6 @@ using ir::Op;
 
 /// Pixel code may chain any number of additions.
 constexpr int max_terms = 8;
-/// Of the squares that are transposed, in pixels.
-constexpr int square = 16;
 
 std::optional<Walk> walk_of(const ir::Program& program, ir::Id id) {
   const auto is_fixed = [&](ir::Id i) {
@@ -60,10 +60,28 @@ void transpose_singly(const std::byte* from, std::ptrdiff_t from_pitch, std::byt
 
 }  // namespace
 
+std::optional<std::vector<int>> ports_of_whole_pixels(const plan::Kernel& kernel,
+                                                      std::span<const ir::Id> loads) {
+  std::vector<std::pair<int, int>> samples;  // Their ports, and their places in those.
+  for (int p = 0; p < count(kernel.gathered); ++p) {
+    for (int s = 0; s < kernel.gathered[p].samples; ++s) samples.emplace_back(p, s);
+  }
+  std::vector<int> ports;
+  for (auto id = loads.begin(); const plan::Port& output : kernel.outputs) {
+    for (int s = 0; s < output.samples; ++s) {
+      const ir::Instruction& load = kernel.head.code[*id++];
+      if (load.op != Op::load) return std::nullopt;
+      if (s == 0) ports.push_back(samples[load.imm].first);
+      if (samples[load.imm] != std::pair(ports.back(), s)) return std::nullopt;
+    }
+    if (!are_alike(kernel.gathered[ports.back()], output)) return std::nullopt;
+  }
+  return ports;
+}
+
 int Walk::source_of(const device::Job& job, std::int64_t target) const {
   auto source = static_cast<std::uint32_t>(direction * target);
-  for (const auto& [sign, number] : start)
-    source += sign * (number.op == Op::uniform ? job.uniforms[number.imm] : number.imm);
+  for (const auto& [sign, number] : start) source += sign * bits_of(number, job.uniforms);
   return static_cast<int>(source);
 }
 
@@ -80,33 +98,24 @@ std::optional<RowMove> RowMove::of(const plan::Kernel& kernel) {
   return move;
 }
 
-void RowMove::run(const device::Job& job, Position at, std::span<std::byte* const> to, int pixels) const {
-  if (!walks_) return shuffle_.run(job.inputs, at, 0, to, pixels);
+void RowMove::run(const device::Job& job, const Tile& tile, std::span<const device::Plane> to) const {
+  const auto& [at, size] = tile;
+  if (!walks_) return shuffle_.run(job.inputs, at, size.height > 1 ? 1 : 0, to, size);
   const auto& [column, row] = *walks_;
-  const int left = column.source_of(job, column.direction > 0 ? at.x : at.x + pixels - 1);
-  shuffle_.run(job.gathered, {left, row.source_of(job, at.y), at.image}, row.direction, to, pixels);
+  const int left = column.source_of(job, column.direction > 0 ? at.x : at.x + size.width - 1);
+  shuffle_.run(job.gathered, {left, row.source_of(job, at.y), at.image}, row.direction, to, size);
 }
 
 std::optional<Transposition> Transposition::of(const plan::Kernel& kernel) {
   const auto walks = walks_of(kernel.head, Op::y);
   if (!walks) return std::nullopt;
+  const std::optional<std::vector<int>> ports = ports_of_whole_pixels(kernel, kernel.head.outputs);
+  if (!ports) return std::nullopt;
   Transposition transposition;
   transposition.walks_ = *walks;
-  std::vector<std::pair<int, int>> samples;  // Their ports, and their places in those.
-  for (int p = 0; p < count(kernel.gathered); ++p) {
-    for (int s = 0; s < kernel.gathered[p].samples; ++s) samples.emplace_back(p, s);
-  }
-  for (auto id = kernel.head.outputs.begin(); const plan::Port& output : kernel.outputs) {
-    if (kernel.head.code[*id].op != Op::load || output.pixel_bytes() > 4) return std::nullopt;
-    const int port = samples[kernel.head.code[*id].imm].first;
-    if (kernel.gathered[port].samples != output.samples ||
-        kernel.gathered[port].sample_bytes != output.sample_bytes)
-      return std::nullopt;
-    for (int s = 0; s < output.samples; ++s) {
-      const ir::Instruction& load = kernel.head.code[*id++];
-      if (load.op != Op::load || samples[load.imm] != std::pair(port, s)) return std::nullopt;
-    }
-    transposition.sources_.push_back({port, output.pixel_bytes()});
+  for (const int port : *ports) {
+    if (kernel.gathered[port].pixel_bytes() > 4) return std::nullopt;
+    transposition.sources_.push_back({port, kernel.gathered[port].pixel_bytes()});
   }
   return transposition;
 }
@@ -126,14 +135,19 @@ void Transposition::run(const device::Job& job, const Tile& tile) const {
     const std::byte* const from =
         source.row(image, row.source_of(job, left)) + column.source_of(job, first_y) * size;
     std::byte* const to = job.outputs[p].row(image, first_y) + left * size;
-    for (std::ptrdiff_t y = 0; y < tile.size.height; y += square) {
-      for (std::ptrdiff_t x = 0; x < tile.size.width; x += square) {
-        const auto width = static_cast<int>(std::min<std::int64_t>(tile.size.width - x, square));
-        const auto height = static_cast<int>(std::min<std::int64_t>(tile.size.height - y, square));
+    for (std::ptrdiff_t y = 0; y < tile.size.height; y += square_side) {
+      for (std::ptrdiff_t x = 0; x < tile.size.width; x += square_side) {
+        const auto width = static_cast<int>(std::min<std::int64_t>(tile.size.width - x, square_side));
+        const auto height = static_cast<int>(std::min<std::int64_t>(tile.size.height - y, square_side));
         const std::byte* const corner = from + x * from_pitch + y * size;
         std::byte* const target = to + y * to_pitch + x * size;
-        if (size == 1 && width == square && height == square) {
-          loops_.transpose(corner, from_pitch, target, to_pitch);
+        // No hardware foresees so many rows at once, each of which is left again after a line or two.
+        for (std::ptrdiff_t i = 0; i < square_side && y * size % line_bytes < square_side * size; ++i)
+          prefetch(corner + i * from_pitch, 2 * line_bytes);
+        for (std::ptrdiff_t i = 0; i < square_side && x * size % line_bytes < square_side * size; ++i)
+          prefetch(target + i * to_pitch, 2 * line_bytes);
+        if (width == square_side && height == square_side) {
+          loops_.transpose.at(size - 1)(corner, from_pitch, target, to_pitch);
         } else {
           singly.at(size - 1)(corner, from_pitch, target, to_pitch, width, height);
         }

@@ -10,6 +10,11 @@
 
 namespace pf::cpu {
 
+/// `loads` has a value for each sample of the outputs. If those of each output are the samples of a gathered
+/// port like it, in order, this gives the indices of those ports.
+std::optional<std::vector<int>> ports_of_whole_pixels(const plan::Kernel& kernel,
+                                                      std::span<const ir::Id> loads);
+
 /// Along one axis of its source, a load reads `direction * position + start`, where that is its x or its y.
 struct Walk {
   struct Term {
@@ -29,8 +34,8 @@ class RowMove {
  public:
   static std::optional<RowMove> of(const plan::Kernel& kernel);
 
-  /// `to` has the pixel at `at` of each output, and overlaps no input.
-  void run(const device::Job& job, Position at, std::span<std::byte* const> to, int pixels) const;
+  /// `to` starts at the tile's corner in each output, and overlaps no input.
+  void run(const device::Job& job, const Tile& tile, std::span<const device::Plane> to) const;
 
  private:
   ByteShuffle shuffle_;

@@ -13,4 +13,11 @@ std::shared_ptr<const Routine> compile(std::span<const Step> /*steps*/, std::spa
 
 std::shared_ptr<const Routine> compile_ranks(std::span<const RankStep> /*steps*/) { return nullptr; }
 
+bool can_compile_scattered(const plan::Kernel& /*kernel*/) { return false; }
+
+std::shared_ptr<const Routine> compile_scattered(const plan::Kernel& /*kernel*/,
+                                                 const Speculation& /*speculation*/) {
+  return nullptr;
+}
+
 }  // namespace pf::cpu

@@ -28,6 +28,8 @@ class PairTableMaker {
   explicit PairTableMaker(const Outputs& outputs) : outputs_(outputs) {
     table_.sums.reserve(outputs.end - outputs.first);
     table_.under.reserve(outputs.end - outputs.first);
+    table_.sources.reserve(outputs.end - outputs.first);
+    table_.weights.reserve(outputs.end - outputs.first);
   }
 
   /// Starts the next output, which reads at most these positions.
@@ -37,7 +39,9 @@ class PairTableMaker {
       offset_ = count(sources) - first;
     for (int64_t position = count(sources) - offset_; position < end; ++position)
       sources.push_back(border_index(ir::Border::wrap, position, outputs_.source_size));
-    table_.under.push_back({static_cast<int>(place_of(first)), count(sources)});
+    PairTable::Places& under = table_.under.emplace_back();
+    under.first = static_cast<int>(place_of(first));
+    under.end = count(sources);
   }
 
   /// Starts one that reads none.
@@ -69,7 +73,7 @@ class PairTableMaker {
     return {upper, products<lower_half>(first, weights), static_cast<std::int32_t>(outputs_.bias + constant)};
   }
 
-  void add(const PairSum& sum) { table_.sums.push_back(sum); }
+  void add(PairSum sum) { table_.sums.emplace_back() = sum; }
   PairTable finish() && { return std::move(table_); }
 
  private:

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "cpu/byte_windows.hpp"
 #include "cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -119,6 +120,22 @@ HWY_INLINE hn::Vec<Tag> load_sixteens(Tag d, const auto& address, int first = 0)
     return hn::Combine(d, load_sixteens(half, address, first + hn::MaxLanes(half) / 16),
                        load_sixteens(half, address, first));
   }
+}
+
+/// One vector of pairs from each of some rows. It moves the cursor on to the next.
+template <int size>
+HWY_INLINE std::array<I, size> load_pairs(const std::byte* const* rows, WindowCursor& windows) {
+  std::array<I, size> pairs;
+  pairs.fill(splat(0));
+  for (int w = 0; w < windows.depth; ++w, windows.starts += lanes / 4, windows.orders += lanes) {
+    const auto order = hn::BitCast(d8, hn::Load(di, windows.orders));
+#pragma GCC unroll 4
+    for (int r = 0; r < size; ++r) {
+      const auto bytes = load_sixteens(d8, [&](int part) HWY_ATTR { return rows[r] + windows.starts[part]; });
+      pairs[r] = pairs[r] | hn::BitCast(di, hn::TableLookupBytesOr0(bytes, order));
+    }
+  }
+  return pairs;
 }
 
 /// Within each 16 bytes, word j of vector i becomes word i of vector j.

@@ -1,5 +1,6 @@
 // Runs a kernel that has no filter: its one program, from port to port.
 #include <algorithm>
+#include <climits>
 #include <functional>
 #include <utility>
 
@@ -14,10 +15,9 @@ namespace {
 using device::Job;
 using device::Plane;
 
-/// Pixels that gather from anywhere go in squares, under which the source stays in the cache at any angle.
-constexpr int scattered_tile = 256;
-/// In pixels, of the loops that keep bytes.
-constexpr int byte_strip = 4096;
+/// The loops that keep bytes take so many pixels at once if they write past the cache, and otherwise so many
+/// rows, which are still in the cache for the odd pixels at their ends.
+constexpr int byte_strip = 4096, byte_strip_rows = 16;
 /// Fewer pixels than this do not pay for tabulating their program.
 constexpr double least_tabulated_pixels = 8192;
 
@@ -50,10 +50,14 @@ class Pointwise final : public Tiled {
       return run_strips(job, std::bind_front(&RowMove::run, &*move_, std::cref(job)));
     const std::optional<std::vector<Curve>> curves = curves_for(job);
     if (!curves) return interpret(job);
-    run_strips(job, [&](Position at, std::span<std::byte* const> to, int pixels) {
+    run_strips(job, [&](const Tile& strip, std::span<const Plane> to) {
+      const auto [left, top, image] = strip.corner;
       for (int p = 0; p < count(to); ++p) {
         const std::ptrdiff_t size = code_.inputs[p].pixel_bytes;
-        loops_.look_up((*curves)[p], job.inputs[p].row(at.image, at.y) + at.x * size, to[p], pixels * size);
+        for (int y = 0; y < strip.size.height; ++y) {
+          loops_.look_up((*curves)[p], job.inputs[p].row(image, top + y) + left * size, to[p].row(0, y),
+                         strip.size.width * size);
+        }
       }
     });
   }
@@ -67,7 +71,8 @@ class Pointwise final : public Tiled {
   }
 
  private:
-  using StripFunction = std::function<void(Position at, std::span<std::byte* const> to, int pixels)>;
+  /// `to` starts at the strip's corner in each output.
+  using StripFunction = std::function<void(const Tile& strip, std::span<const Plane> to)>;
 
   void interpret(const Job& job) const {
     run_workers(tiling_of(job, false), [&](TileQueue& queue) {
@@ -90,26 +95,30 @@ class Pointwise final : public Tiled {
       if (is_streamed(job, true)) {
         for (const Stream& output : code_.outputs) stores.emplace_back(byte_strip * output.pixel_bytes);
       }
-      std::vector<std::byte*> to(job.outputs.size());
+      std::vector<Plane> to = job.outputs;
       while (const std::optional<Tile> tile = queue.next()) {
-        for (Position at = tile->corner; at.y < tile->corner.y + tile->size.height; ++at.y)
-          run_row(job, make, at, tile->size.width, stores, to);
+        const int rows = stores.empty() ? byte_strip_rows : 1;
+        const int bottom = tile->corner.y + tile->size.height;
+        for (Position at = tile->corner; at.y < bottom; at.y += std::min(rows, bottom - at.y))
+          run_rows(job, make, {at, {tile->size.width, std::min(rows, bottom - at.y)}}, stores, to);
       }
       if (!stores.empty()) stream_loops().fence();
     });
   }
 
-  /// `stores` has one for each output, or none. `to` is room for a pointer into each.
-  void run_row(const Job& job, const StripFunction& make, Position at, std::int64_t width,
-               std::span<StreamingStore> stores, std::span<std::byte*> to) const {
+  /// `stores` has one for each output, and then there is one row, or none. `to` has the outputs' pitches.
+  void run_rows(const Job& job, const StripFunction& make, Tile rows, std::span<StreamingStore> stores,
+                std::span<Plane> to) const {
+    Position& at = rows.corner;
     const auto pixel_of = [&](int p) {
       return job.outputs[p].row(at.image, at.y) + at.x * code_.outputs[p].pixel_bytes;
     };
+    const std::int64_t strip = stores.empty() ? INT_MAX : byte_strip;
     for (int p = 0; p < count(stores); ++p) stores[p].open(pixel_of(p));
-    for (const std::int64_t end = at.x + width; at.x < end; at.x += byte_strip) {
-      const auto pixels = static_cast<int>(std::min<std::int64_t>(end - at.x, byte_strip));
-      for (int p = 0; p < count(to); ++p) to[p] = stores.empty() ? pixel_of(p) : stores[p].strip();
-      make(at, to, pixels);
+    for (const std::int64_t end = at.x + rows.size.width; at.x < end; at.x += strip) {
+      const auto pixels = static_cast<int>(std::min(end - at.x, strip));
+      for (int p = 0; p < count(to); ++p) to[p].data = stores.empty() ? pixel_of(p) : stores[p].strip();
+      make({at, {pixels, rows.size.height}}, to);
       for (int p = 0; p < count(stores); ++p) stores[p].send(pixels * code_.outputs[p].pixel_bytes);
     }
     for (StreamingStore& store : stores) store.close();

@@ -15,15 +15,11 @@
 #define HWY_TARGET_INCLUDE "cpu/port_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/vectors-inl.hpp"
+#include "cpu/word_pixels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pf::cpu::HWY_NAMESPACE {
 namespace {
-
-using WordTag = hn::RebindToUnsigned<FloatTag>;
-using U = hn::Vec<WordTag>;
-constexpr WordTag du;
 
 /// The samples of `lanes` pixels.
 template <int samples>
@@ -48,56 +44,6 @@ HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
 }
 
 #else
-
-constexpr hn::Repartition<std::uint8_t, WordTag> bytes;
-constexpr hn::Half<decltype(bytes)> half;
-constexpr hn::Half<decltype(half)> quarter;
-
-// Bytes move only within groups of 16, so pixels of three bytes become words in two moves: each group
-// gets its three words, and then spreads them into four. Storing undoes both.
-alignas(64) constexpr std::int32_t spread_words[16]{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
-alignas(16) constexpr std::uint8_t spread_bytes[16]{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
-alignas(16) constexpr std::uint8_t gather_bytes[16]{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
-alignas(64) constexpr std::int32_t gather_words[16]{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
-
-HWY_INLINE U move_words(U v, const std::int32_t* order) {
-  return hn::TableLookupLanes(v, hn::IndicesFromVec(du, hn::Load(di, order) & splat(lanes - 1)));
-}
-
-HWY_INLINE U move_bytes(U v, const std::uint8_t* order) {
-  return hn::BitCast(du, hn::TableLookupBytes(hn::BitCast(bytes, v), hn::LoadDup128(bytes, order)));
-}
-
-/// A word for each pixel of `size` bytes, which are its low ones.
-template <int size>
-HWY_INLINE U read_words(const std::uint8_t* from) {
-  if constexpr (size == 1) {
-    return hn::PromoteTo(du, hn::LoadU(quarter, from));
-  } else if constexpr (size == 2) {
-    return hn::PromoteTo(du, hn::BitCast(hn::Rebind<std::uint16_t, WordTag>(), hn::LoadU(half, from)));
-  } else if constexpr (size == 3) {
-    const auto rest = hn::ZeroExtendVector(half, hn::LoadU(quarter, from + hn::Lanes(half)));
-    const U packed = hn::BitCast(du, hn::Combine(bytes, rest, hn::LoadU(half, from)));
-    return move_bytes(move_words(packed, spread_words), spread_bytes);
-  } else {
-    return hn::BitCast(du, hn::LoadU(bytes, from));
-  }
-}
-
-template <int size>
-HWY_INLINE void write_words(U words, std::uint8_t* to) {
-  if constexpr (size == 1) {
-    hn::StoreU(hn::TruncateTo(quarter, words), quarter, to);
-  } else if constexpr (size == 2) {
-    hn::StoreU(hn::BitCast(half, hn::TruncateTo(hn::Rebind<std::uint16_t, WordTag>(), words)), half, to);
-  } else if constexpr (size == 3) {
-    const auto packed = hn::BitCast(bytes, move_words(move_bytes(words, gather_bytes), gather_words));
-    hn::StoreU(hn::LowerHalf(half, packed), half, to);
-    hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, packed)), quarter, to + hn::Lanes(half));
-  } else {
-    hn::StoreU(hn::BitCast(bytes, words), bytes, to);
-  }
-}
 
 template <class Sample>
 HWY_INLINE U low_sample(U words) {
@@ -150,13 +96,9 @@ HWY_INLINE void write(const Pixels<samples>& v, std::byte* to) {
 
 #endif
 
-/// Into L2. The address may lie outside the image: a prefetch is a hint, which cannot fault.
 template <int size>
-HWY_INLINE void prefetch(const std::byte* pixels, std::ptrdiff_t ahead) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pixels) + ahead;
-  for (int line = 0; line < size; line += 64) {
-    __builtin_prefetch(std::bit_cast<const void*>(address + line), 0, 2);
-  }
+HWY_INLINE void prefetch_lines(const std::byte* pixels, std::ptrdiff_t ahead) {
+  for (int line = 0; line < size; line += line_bytes) prefetch(pixels, ahead + line);
 }
 
 /// Pixels `first` to `end`, in whole vectors, of which the first is at `port`.
@@ -169,7 +111,7 @@ HWY_NOINLINE void load_vectors(const Step& step, Place* places, Place port, int 
     results[s] = step.results[s] == unused ? nullptr : values_at(places[step.results[s]]);
   }
   for (int i = first; i < end; i += lanes, port.data += vector_bytes) {
-    prefetch<vector_bytes>(port.data, port.ahead);
+    prefetch_lines<vector_bytes>(port.data, port.ahead);
     const Pixels<samples> pixels = read<Sample, samples>(port.data);
 #pragma GCC unroll 4
     for (int s = 0; s < samples; ++s) {
@@ -191,7 +133,7 @@ HWY_NOINLINE void store_vectors(const Step& step, Place* places, Place port, int
   std::array<Place, samples> sources;
   for (int s = 0; s < samples; ++s) sources[s] = places[step.operands[first_stored_sample + s]];
   for (int i = first; i < end; i += lanes, port.data += vector_bytes) {
-    prefetch<vector_bytes>(port.data, port.ahead);
+    prefetch_lines<vector_bytes>(port.data, port.ahead);
     Pixels<samples> pixels;
 #pragma GCC unroll 4
     for (int s = 0; s < samples; ++s) {
@@ -301,8 +243,8 @@ HWY_NOINLINE void collect_column(const Step& step, Place* places, int pixels, st
   const std::ptrdiff_t pitch = places[step.operands[0]].ahead;
   const Coordinates y(step, places, 2);
   for (std::ptrdiff_t i = x % turns; i < pixels; i += turns) {
-    prefetch<1>(column + y[i] * pitch, line_bytes);
-    prefetch<1>(column + y[i] * pitch, -line_bytes);
+    prefetch(column + y[i] * pitch, line_bytes);
+    prefetch(column + y[i] * pitch, -line_bytes);
   }
 #pragma GCC unroll 4
   for (std::ptrdiff_t i = 0; i < pixels; ++i)
@@ -319,31 +261,40 @@ struct Gather {
 };
 
 HWY_INLINE void shuffle(const Picking::Shuffle& how, const std::byte* row, std::byte* buffer) {
-  const auto [order, first, from_step, place, to_step, times] = how;
-  const auto* from = reinterpret_cast<const std::uint8_t*>(row + first);
-  auto* to = reinterpret_cast<std::uint8_t*>(buffer + place);
-#pragma GCC unroll 4
-  for (std::ptrdiff_t n = 0; n < times; ++n) {
+  const auto* from = reinterpret_cast<const std::uint8_t*>(row + how.from);
+  auto* to = reinterpret_cast<std::uint8_t*>(buffer + how.to);
 #if HWY_TARGET == HWY_SCALAR
-    for (int i = 0; i < 16; ++i) to[n * to_step + i] = from[n * from_step + order[i]];
-#else
-    constexpr hn::Full128<std::uint8_t> d;
-    hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from + n * from_step), hn::LoadU(d, order.data())), d,
-               to + n * to_step);
-#endif
+  for (std::ptrdiff_t n = 0; n < how.times; ++n) {
+    for (int i = 0; i < 16; ++i) to[n * how.to_step + i] = from[n * how.from_step + how.order[i]];
   }
+#else
+  constexpr hn::Full128<std::uint8_t> d;
+  const auto order = hn::LoadU(d, how.order.data());
+  const std::ptrdiff_t times = how.times;
+  hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from), order), d, to);
+  if (times == 1) [[likely]]
+    return;
+  const std::ptrdiff_t from_step = how.from_step;
+  const std::ptrdiff_t to_step = how.to_step;
+#pragma GCC unroll 4
+  for (std::ptrdiff_t n = 1; n < times; ++n)
+    hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from + n * from_step), order), d, to + n * to_step);
+#endif
+}
+
+void pick_pixels(const Picking& picking, const std::byte* row, std::byte* to) {
+  for (const Picking::Shuffle& how : picking.shuffles) shuffle(how, row, to);
+  for (const Picking::Copy& copy : picking.copies) std::memcpy(to + copy.to, row + copy.from, copy.bytes);
 }
 
 void pick(const Step& step, Place* places, Lanes& /*active*/) {
   const Place& port = places[step.operands[0]];
-  const auto& [shuffles, copies] = *reinterpret_cast<const Picking*>(places[step.operands[1]].data);
+  const auto& picking = *reinterpret_cast<const Picking*>(places[step.operands[1]].data);
   std::byte* const row = port.data + Coordinates(step, places, 2)[0] * port.ahead;
   std::byte* const buffer = places[step.operands[3]].data;
-  const bool is_in_place = shuffles.empty() && copies.size() == 1;
-  places[step.results[0]].data = is_in_place ? row + copies[0].from : buffer;
-  if (is_in_place) return;
-  for (const Picking::Shuffle& how : shuffles) shuffle(how, row, buffer);
-  for (const auto& [from, to, size] : copies) std::memcpy(buffer + to, row + from, size);
+  const bool is_in_place = picking.shuffles.empty() && picking.copies.size() == 1;
+  places[step.results[0]].data = is_in_place ? row + picking.copies[0].from : buffer;
+  if (!is_in_place) pick_pixels(picking, row, buffer);
 }
 
 template <class Sample, int samples>
@@ -385,6 +336,7 @@ Loop for_port(const plan::Port& port) {
 Loop load_loop(const plan::Port& port) { return for_port<Load>(port); }
 Loop gather_loop(const plan::Port& port) { return for_port<Gather>(port); }
 Loop pick_loop() { return pick; }
+PickLoop pick_pixels_loop() { return pick_pixels; }
 StreamLoops stream_loops() {
   return {stream, [] { hwy::FlushStream(); }};
 }
@@ -400,6 +352,7 @@ namespace pf::cpu {
 HWY_EXPORT(load_loop);
 HWY_EXPORT(gather_loop);
 HWY_EXPORT(pick_loop);
+HWY_EXPORT(pick_pixels_loop);
 HWY_EXPORT(store_loop);
 HWY_EXPORT(stream_loops);
 
@@ -407,6 +360,7 @@ Loop load_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(load_loop)(
 Loop gather_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(gather_loop)(port); }
 StreamLoops stream_loops() { return HWY_DYNAMIC_DISPATCH(stream_loops)(); }
 Loop pick_loop() { return HWY_DYNAMIC_DISPATCH(pick_loop)(); }
+PickLoop pick_pixels_loop() { return HWY_DYNAMIC_DISPATCH(pick_pixels_loop)(); }
 Loop store_loop(const plan::Port& port) { return HWY_DYNAMIC_DISPATCH(store_loop)(port); }
 
 }  // namespace pf::cpu

@@ -109,7 +109,7 @@ class RankScheduler {
     for (int port = 0; port < count(kernel.inputs); ++port) add_ring(port);
   }
 
-  RankPasses run() && {
+  StencilPasses run() && {
     const std::vector<Shifted> outputs = whole_outputs();
     const std::vector<bool> is_root = outputs.empty() ? find_roots() : std::vector<bool>();
     for (int port = 0; port < count(outputs); ++port) use(outputs[port], {INT_MAX, port, 0});
@@ -118,7 +118,7 @@ class RankScheduler {
     }
     for (const auto& [key, kept] : choose_kept()) {
       const RankNode& first = nodes_[kept.front()];
-      RankPasses::Pass pass{first.port.pixel_bytes(), first.width, first.height};
+      StencilPasses::Pass pass{first.port.pixel_bytes(), first.width, first.height};
       std::vector<Shifted> results;
       for (const int id : kept) {
         pass.rings.push_back(rings_[id]);
@@ -198,13 +198,13 @@ class RankScheduler {
   }
 
   /// For a reader whose box is so high.
-  RankPasses::Row row_of(Shifted place, int height) {
-    const RankPasses::Row row{rings_[place.node], height - nodes_[place.node].height - place.y};
+  StencilPasses::Row row_of(Shifted place, int height) {
+    const StencilPasses::Row row{rings_[place.node], height - nodes_[place.node].height - place.y};
     result_.rings[row.ring].rows = std::max(result_.rings[row.ring].rows, row.age + 1);
     return row;
   }
 
-  void add_pass(RankPasses::Pass pass, const std::vector<Shifted>& results) {
+  void add_pass(StencilPasses::Pass pass, const std::vector<Shifted>& results) {
     std::map<Shifted, int> made;
     for (int place = 0; const Shifted& result : results) {
       const int value = add_steps(pass, count(results), made, result);
@@ -214,11 +214,11 @@ class RankScheduler {
   }
 
   /// Returns the step that makes the value.
-  int add_steps(RankPasses::Pass& pass, int stores, std::map<Shifted, int>& made, Shifted place) {
+  int add_steps(StencilPasses::Pass& pass, int stores, std::map<Shifted, int>& made, Shifted place) {
     if (const auto found = made.find(place); found != made.end()) return found->second;
     const RankNode& node = nodes_[place.node];
     if (rings_[place.node] != unused && std::ranges::count(pass.rings, rings_[place.node]) == 0) {
-      const RankPasses::Row row = row_of(place, pass.height);
+      const StencilPasses::Row row = row_of(place, pass.height);
       const auto index = static_cast<int>(std::ranges::find(pass.loads, row) - pass.loads.begin());
       if (index == count(pass.loads)) pass.loads.push_back(row);
       pass.steps.push_back({.place = stores + index, .offset = place.x * pass.pixel_bytes});
@@ -233,8 +233,8 @@ class RankScheduler {
     return made[place] = count(pass.steps) - 1;
   }
 
-  RankPasses::Rest rest_of(const std::vector<bool>& is_root) {
-    RankPasses::Rest rest{{{}, network_.program.code, network_.program.outputs}};
+  StencilPasses::Stage rest_of(const std::vector<bool>& is_root) {
+    StencilPasses::Stage rest{{{}, network_.program.code, network_.program.outputs}};
     std::map<Shifted, int> first_samples;
     for (int id = 0; id < count(is_root); ++id) {
       const std::optional<RankValue>& value = network_.values[id];
@@ -261,12 +261,12 @@ class RankScheduler {
   std::vector<std::set<std::tuple<PassKey, int, int>>>
       uses_;                // For each node: a pass, and a place in its box.
   std::vector<int> rings_;  // For each node, if it is kept.
-  RankPasses result_;
+  StencilPasses result_;
 };
 
 }  // namespace
 
-RankPasses rank_passes(const plan::Kernel& kernel) { return RankScheduler(kernel).run(); }
+StencilPasses rank_passes(const plan::Kernel& kernel) { return RankScheduler(kernel).run(); }
 
 bool only_ranks_bytes(const plan::Kernel& kernel) {
   const RankNetwork network(kernel);

@@ -7,8 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "base/arithmetic.hpp"
 #include "cpu/byte_loops.hpp"
 #include "cpu/loops.hpp"
+#include "cpu/speculation.hpp"
 
 namespace pf::cpu {
 
@@ -19,8 +21,9 @@ struct Routine {
     bool is_stored;
   };
 
-  /// Does the pixels from `first` to `end` of a strip: one turn or more.
-  void (*entry)(const Place* places, std::ptrdiff_t first, std::ptrdiff_t end) = nullptr;
+  /// Does the pixels from `first` to `end` of a strip: one turn or more. It returns `end`, or the
+  /// start of a turn that it has to leave undone.
+  std::ptrdiff_t (*entry)(const Place* places, std::ptrdiff_t first, std::ptrdiff_t end) = nullptr;
   int turn = 0;  ///< Its pixels, a power of two up to `chunk`.
   std::vector<Port> ports;
   std::shared_ptr<void> memory;
@@ -38,5 +41,34 @@ std::shared_ptr<const Routine> compile(std::span<const Step> steps, std::span<co
 
 /// Its pixels are words of four bytes, and its turn divides `rank_turn`.
 std::shared_ptr<const Routine> compile_ranks(std::span<const RankStep> steps);
+
+/// A routine that loads from anywhere leaves a turn undone if a row, or a column in it, lies more bytes than
+/// this into a plane.
+inline constexpr int max_offset = (1 << 30) - 1;
+
+/// The places of such a routine. The first are the program's values, of which it reads the fixed ones. Each
+/// of the ports' fields is the first of a place for each port.
+struct ScatteredPlaces {
+  explicit ScatteredPlaces(const plan::Kernel& kernel)
+      : x(count(kernel.head.code)),
+        y(x + 1),
+        inputs(y + 1),
+        outputs(inputs + count(kernel.inputs)),
+        gathered(outputs + count(kernel.outputs)),
+        pitches(gathered + count(kernel.gathered)),
+        last_rows(pitches + count(kernel.gathered)),
+        end(last_rows + count(kernel.gathered)) {}
+
+  ir::Id x, y;  ///< Scalars: the position of pixel 0.
+  ir::Id inputs, outputs, gathered;
+  ir::Id pitches, last_rows;  ///< Scalars, of the gathered ports. The last row is within `max_offset`.
+  ir::Id end;
+};
+
+/// For a kernel with no filter, in a process that has a compiler.
+bool can_compile_scattered(const plan::Kernel& kernel);
+
+/// It leaves the turns undone where the speculation is in doubt.
+std::shared_ptr<const Routine> compile_scattered(const plan::Kernel& kernel, const Speculation& speculation);
 
 }  // namespace pf::cpu

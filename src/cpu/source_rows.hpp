@@ -13,9 +13,9 @@ namespace pf::cpu {
 /// The latest few rows of bytes, by their age.
 class RowRing {
  public:
-  /// A loop may run a turn past its pixels. The rows lie on different sets of the cache.
+  /// A loop may run a block of floats past its pixels. The rows lie on different sets of the cache.
   RowRing(int rows, int row_bytes)
-      : memory_(rows, round_up((row_bytes + rank_turn) / 4 + 1, block) | block), rows_(rows) {}
+      : memory_(rows, round_up(row_bytes / 4 + block + 1, block) | block), rows_(rows) {}
 
   /// The oldest row gives way to this one or, if it is null, to one in the ring's own memory.
   std::byte* add(std::byte* row = nullptr) {

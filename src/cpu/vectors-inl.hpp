@@ -98,6 +98,8 @@ HWY_INLINE F fma(F a, F b, F c) {
 #endif
 }
 
+HWY_INLINE F lerp(F a, F b, F fraction) { return fma(b - a, fraction, a); }
+
 // Only x86 has instructions that treat NaN and -0 as the IR does.
 #if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 HWY_INLINE F min(F a, F b) { return hn::Min(a, b); }

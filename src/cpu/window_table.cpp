@@ -5,12 +5,13 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/float_mode.hpp"
 #include "cpu/interpreter.hpp"
+#include "cpu/words.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::cpu {
@@ -30,50 +31,56 @@ Code assemble_part(ir::Program program, std::vector<ir::Id> outputs, std::span<c
 /// Collects pairs of an output and a tap, and runs a part of the program on them all.
 class Questions {
  public:
-  Questions(const Code& code, const device::Job& job)
-      : code_(code), interpreter_(code, job), rows_(2 + count(code.outputs), max_strip) {}
-
-  void ask(int output, int tap) {
-    std::memcpy(rows_[0] + asked_, &output, sizeof output);
-    std::memcpy(rows_[1] + asked_++, &tap, sizeof tap);
+  Questions(const Code& code, const device::Job& job) : code_(code), interpreter_(code, job) {
+    rows_.reserve(std::ptrdiff_t{2 + count(code.outputs)} * max_strip);
   }
 
-  [[nodiscard]] bool full() const { return asked_ == max_strip; }
+  [[nodiscard]] int room() const { return max_strip - asked_; }
+
+  /// About so many successive outputs, or taps of one.
+  void ask(int output, int output_step, int tap, int tap_step, int questions) {
+    std::int32_t* const outputs = row(0) + asked_;
+    std::int32_t* const taps = row(1) + std::exchange(asked_, asked_ + questions);
+    for (int i = 0; i < questions; ++i) {
+      outputs[i] = output + i * output_step;
+      taps[i] = tap + i * tap_step;
+    }
+  }
 
   /// Returns how many answers there are.
   int run() {
-    interpreter_.aim(code_.inputs, rows_, 0, 0);
-    interpreter_.aim(code_.outputs, rows_, 2, 0);
+    for (const int r : {0, 1}) std::fill(row(r) + asked_, row(r) + round_up(asked_, block), 0);
+    for (int r = 0; r < 2 + count(code_.outputs); ++r)
+      interpreter_.aim(r < 2 ? code_.inputs[r] : code_.outputs[r - 2], row(r));
     interpreter_.run({}, asked_);
     return std::exchange(asked_, 0);
   }
 
-  [[nodiscard]] std::int32_t answer(int question, int result) const {
-    std::int32_t bits = 0;
-    std::memcpy(&bits, rows_[2 + result] + question, sizeof bits);
-    return bits;
-  }
+  [[nodiscard]] const std::int32_t* answers(int result) const { return row(2 + result); }
 
  private:
+  [[nodiscard]] std::int32_t* row(std::ptrdiff_t index) const { return rows_.data() + index * max_strip; }
+
   const Code& code_;
   Interpreter interpreter_;
-  FloatRows rows_;
+  Words rows_;
   int asked_ = 0;
 };
 
 void place_taps(WindowTable& table, Questions extents, int source_size) {
-  table.starts.push_back(0);
-  for (int i = table.first; i < table.end; ++i) {
-    extents.ask(i, 0);
-    if (!extents.full() && i + 1 < table.end) continue;
-    for (int n = 0, answers = extents.run(); n < answers; ++n) {
-      const std::int64_t first = extents.answer(n, 0);
-      const int taps = extents.answer(n, 1);
-      for (int k = 0; k < taps; ++k) {
-        table.taps.push_back({border_index(ir::Border::replicate, first + k, source_size)});
-      }
-      table.starts.push_back(table.taps.size());
-      table.reach = std::max(table.reach, taps);
+  table.starts.assign(table.end - table.first + 1, 0);
+  auto start = table.starts.begin();
+  for (int i = table.first; i < table.end;) {
+    extents.ask(i, 1, 0, 0, std::min(extents.room(), table.end - i));
+    const std::span taps(extents.answers(1), extents.run());
+    table.taps.resize(*start + std::reduce(taps.begin(), taps.end(), std::size_t{0}));
+    for (int n = 0; n < count(taps); ++n, ++i, ++start) {
+      const std::int64_t first = extents.answers(0)[n];
+      const std::span own = std::span(table.taps).subspan(*start, taps[n]);
+      for (int k = 0; k < count(own); ++k)
+        own[k].index = static_cast<int>(std::clamp<std::int64_t>(first + k, 0, source_size - 1));
+      start[1] = *start + own.size();
+      table.reach = std::max(table.reach, taps[n]);
     }
   }
 }
@@ -81,12 +88,14 @@ void place_taps(WindowTable& table, Questions extents, int source_size) {
 void weigh_taps(WindowTable& table, Questions weights) {
   auto next = table.taps.begin();
   const auto collect = [&] {
-    for (int n = 0, answers = weights.run(); n < answers; ++n) next++->weight = weights.answer(n, 0);
+    for (const std::int32_t weight : std::span(weights.answers(0), weights.run())) next++->weight = weight;
   };
   for (int i = table.first; i < table.end; ++i) {
-    for (int k = 0, taps = count(table[i].taps); k < taps; ++k) {
-      weights.ask(i, k);
-      if (weights.full()) collect();
+    for (int k = 0, taps = count(table[i].taps); k < taps;) {
+      const int questions = std::min(taps - k, weights.room());
+      weights.ask(i, 0, k, 1, questions);
+      k += questions;
+      if (weights.room() == 0) collect();
     }
   }
   collect();

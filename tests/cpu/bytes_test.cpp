@@ -2,34 +2,16 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <array>
-#include <optional>
+#include <algorithm>
+#include <random>
 
 #include "every_target.hpp"
 #include "ir/border.hpp"
 #include "support/effort.hpp"
-#include "support/random_cases.hpp"
+#include "ways.hpp"
 
 namespace pf::test {
 namespace {
-
-constexpr Format two_bytes{.order = "ya", .alpha = Alpha::none};
-constexpr Format four_bytes{.order = "rgba", .alpha = Alpha::none};
-constexpr Format three_planes{.order = "rgb", .layout = Layout::planar};
-constexpr std::array byte_formats{Format::gray8, two_bytes, Format::rgb24, four_bytes, three_planes};
-
-/// `way` is what `explain` has to say of it.
-void expect_way(std::string_view way, const std::string& text, const Shape& input,
-                std::optional<Format> output = {}) {
-  Case run = make_case(text, input, output.value_or(input.format), 1);
-  EXPECT_THAT(Pipeline::parse(text).explain(run.input.layout, run.output.layout, {.device = Device::cpu()}),
-              testing::HasSubstr(std::string(way)));
-  EXPECT_TRUE(equals_reference(run, Device::cpu()));
-  if (run.output.layout.shape() != input) return;
-  run.output = run.input;
-  run.in_place = true;
-  EXPECT_TRUE(equals_reference(run, Device::cpu()));
-}
 
 class ByteLanes : public OnEveryTarget {};
 INSTANTIATE_TEST_SUITE_P(Cpu, ByteLanes, OnEveryTarget::targets(), OnEveryTarget::name);
@@ -79,7 +61,7 @@ TEST_P(ByteLanes, TransposePixelsOfUpToFourBytes) {
   for (const char* text :
        {"transpose", "rotate(90, expand=true)", "rotate(270, expand=true) | crop(1, 2, 30, 33)"}) {
     for (const Format& format : byte_formats) expect_way("moves bytes", text, {37, 35, format, 2});
-    for (const Format& format : {Format::gray8, Format::gray16, Format::grayf32})
+    for (const Format& format : {Format::gray8, Format::gray16, Format::rgb24, Format::grayf32})
       expect_way("moves bytes", text, {290, 270, format});
   }
 }
@@ -116,7 +98,64 @@ TEST_P(ByteLanes, FilterWithFewTapsWithoutSplittingTheChannels) {
         expect_way("sums in f32", text, {width, 5, format});
     }
   }
-  expect_way("sums in f32", "sobel(x)", {5000, 3, Format::rgb24});
+  expect_way("sums in f32", "gaussian(0.5)", {5000, 3, Format::rgb24});
+}
+
+TEST_P(ByteLanes, SumIn16BitsWhereFloatsWouldGiveTheSame) {
+  const std::string_view way = with_vectors("sums in 16 bits");
+  for (const Format& format : byte_formats) {
+    for (const int width : {1, 21, 64, 131}) {
+      for (const char* text : {"box(3, wrap)", "box([9, 1])", "box(5, reflect)", "box(4)", "sobel(y)",
+                               "pyrdown", "separable([-1, 6, -1] / 4, step=2, border=replicate)"})
+        expect_way(way, text, {width, 5, format});
+    }
+  }
+  for (const char* text : {"sobel(x)", "pyrdown"}) {
+    expect_way(way, text, {5000, 3, Format::rgb24});
+    expect_region(text, {200, 9, Format::rgb24}, 7);
+  }
+  // The first has halves that floats decide, and the sums of the second would not fit.
+  for (const char* text : {"box([6, 3])", "separable([-8, 17, -8])"})
+    expect_way("sums in f32", text, {70, 5, Format::gray8});
+  expect_way("over strips", "separable([1, 3, 1] / 5, step=2)", {70, 5, Format::gray8});
+}
+
+TEST_P(ByteLanes, HoldTheLargestSumsIn16Bits) {
+  for (const char* text : {"pyrdown", "box(5)", "separable(x=[64, 64])"}) {
+    Case run = make_case(text, {70, 6, Format::gray8}, Format::gray8, 1);
+    std::ranges::fill(run.input.bytes, std::byte{255});
+    EXPECT_TRUE(equals_reference(run, Device::cpu()));
+  }
+}
+
+TEST_P(ByteLanes, ShrinkWithFewTapsAlongEachRow) {
+  std::mt19937 random;
+  for (unsigned trial = 0; trial < trials(60); ++trial) {
+    const int width = 2 * static_cast<int>(20 + random() % 130);
+    const Shape shape{width, 22, byte_formats.at(trial % 4), 1 + static_cast<int>(random() % 2)};
+    expect_way(
+        with_vectors("along each row"),
+        fmt::format("resize({}, {}, cubic, like=opencv)", 5 + random() % (width - 5), 1 + random() % 40),
+        shape);
+    expect_way(with_vectors("means of 2x2"), fmt::format("resize({}, 11, area)", width / 2), shape);
+  }
+  expect_way(with_vectors("along each row"), "resize(3000, 9, area)", {4500, 40, Format::gray8});
+  for (const char* text : {"resize(70, 6, area, like=opencv)", "resize(90, 9, area)"})
+    expect_region(text, {140, 12, Format::rgb24}, 9);
+}
+
+TEST_P(ByteLanes, KeepTheFloatsThatNeighboursShare) {
+  for (const Format& format : {Format::gray8, Format::rgb24, Format::rgba, three_planes, Format::rgbf32}) {
+    for (const char* text :
+         {"bilateral(5, border=wrap)", "correlate([1, 2, 3, 4, 5, 6, 7, 8, 9, -9] / 9, width=5)"})
+      expect_way("keeps floats of 1x1", text, {75, 4, format});
+  }
+  expect_way("keeps floats of 3x3", "bilateral(7)", {1100, 3, Format::gray8});
+  expect_way("keeps floats of 1x1", "bilateral(5, border=constant, fill=0.5)", {9, 7, Format::gray8});
+  expect_way("keeps floats of 2x2",
+             "map(sin(at(1, 1) - p) + sin(p - at(-1, -1)) * sin(at(2, 0) - at(1, -1)))",
+             {40, 5, Format::gray8});
+  expect_way("over strips", "bilateral(11)", {40, 5, Format::rgb24});
 }
 
 TEST_P(ByteLanes, FilterInFixedPointAcrossTilesAndPieces) {

@@ -112,24 +112,31 @@ TEST_P(Kernels, LoadsReachPastFourGibibytesAndTouchNothingElse) {
   constexpr std::size_t reserved = pitch * (rows + 1);
   void* block = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (block == MAP_FAILED) GTEST_SKIP() << "the address space is limited";
-  // Each row is one pixel, in the last bytes of the only page around that can be read.
+  // Each row is two pixels, in the last bytes of the only page around that can be read.
   constexpr int page = 65536;
-  const Plane plane{static_cast<std::byte*>(block) + page - 1, pitch};
+  const Plane plane{static_cast<std::byte*>(block) + page - 2, pitch};
   for (int y = 0; y < rows; ++y) {
-    ASSERT_EQ(mprotect(plane.row(0, y) + 1 - page, page, PROT_READ | PROT_WRITE), 0);
-    *plane.row(0, y) = static_cast<std::byte>(10 + y);
+    ASSERT_EQ(mprotect(plane.row(0, y) + 2 - page, page, PROT_READ | PROT_WRITE), 0);
+    std::fill_n(plane.row(0, y), 2, static_cast<std::byte>(10 + y));
   }
   plan::Kernel kernel;
   kernel.gathered = kernel.outputs = {{.sample_bytes = 1}};
-  kernel.head.outputs = {emit(kernel.head, Op::load, {number(kernel.head, 0), emit(kernel.head, Op::x)})};
-  std::array<std::uint8_t, rows> result{};
+  ir::Program& p = kernel.head;
+  const Id row = with(p, Op::shift_right_by, emit(p, Op::x), 4);
+  const auto at = [&](Id column) {
+    return emit(p, Op::load, {with(p, Op::min, with(p, Op::max, column, 0), 1), row});
+  };
+  const Id left = emit(p, Op::y);
+  p.outputs = {emit(p, Op::add, {at(left), at(with(p, Op::add, left, 1))})};
+  constexpr int width = 16 * rows;
+  std::array<std::uint8_t, width> result{};
   cpu::backend().load(kernel)->run({.outputs = {{reinterpret_cast<std::byte*>(result.data())}},
                                     .gathered = {plane},
-                                    .source = {rows, 1},
-                                    .target = {rows, 1},
+                                    .source = {width, 1},
+                                    .target = {width, 1},
                                     .uniforms = {}});
   munmap(block, reserved);
-  EXPECT_EQ(result, (std::array<std::uint8_t, rows>{10, 11, 12, 13, 14}));
+  for (int x = 0; x < width; ++x) EXPECT_EQ(result[x], 2 * (10 + x / 16)) << x;
 }
 
 // No sanitizer sees into compiled routines, but the pages on either side do.

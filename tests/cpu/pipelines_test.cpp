@@ -50,7 +50,7 @@ TEST(RandomCases, ReachEveryFormOfKernel) {
                                              placed(run.output, run.output.bytes.data(), Device::cpu()));
   }
   for (const char* form : {"keep 16 bits", "keep a byte", "a window of whole weights", "running sums",
-                           "stencil: ", "steps on bytes", "moves bytes", "sums in f32", "median(7",
+                           "stencil: ", "steps on bytes", "moves bytes", "sums in 16 bits", "median(7",
                            "bilateral(", "like=pillow) | crop("})
     EXPECT_NE(all.find(form), std::string::npos) << form;
 }

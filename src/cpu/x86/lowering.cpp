@@ -78,27 +78,19 @@ class Lowering {
 
   void store(const Step& step) {
     open_port(step);
-    const auto [sample_bytes, samples] = std::pair(step.meaning.port.sample_bytes, step.meaning.port.samples);
-    Store store{step.operands[0], sample_bytes * samples};
-    for (int s = 0; s < samples; ++s) {
-      Vector sample = operand(step, first_stored_sample + s);
-      const bool converts = (step.converted >> s & 1U) != 0;
-      if (converts) {
-        sample = sample_bytes == 4 ? math_.float_bits(sample)
-                                   : math_.nearest_code(sample, operand(step, 1), operand(step, 2));
-      }
-      const int at = s * sample_bytes % 4;
-      const bool is_followed = s + 1 < samples && at + sample_bytes < 4;
-      // All that a code has above it is in the top byte, which a shift or a short pixel leaves out.
-      if (is_followed && (!converts || (at == 0 && store.pixel_bytes >= 4)))
-        sample = math_.bit_and(sample, math_.splat((1U << 8 * sample_bytes) - 1));
-      if (at == 0) {
-        store.words.push_back(sample);
+    const plan::Port& port = step.meaning.port;
+    std::vector<Ports::Sample> samples;
+    for (int s = 0; s < port.samples; ++s) {
+      const Vector sample = operand(step, first_stored_sample + s);
+      if ((step.converted >> s & 1U) == 0) {
+        samples.push_back({sample});
+      } else if (port.sample_bytes == 4) {
+        samples.push_back({math_.float_bits(sample)});
       } else {
-        store.words.back() = math_.bit_or(store.words.back(), math_.shift_left(sample, 8 * at));
+        samples.push_back({math_.nearest_code(sample, operand(step, 1), operand(step, 2)), true});
       }
     }
-    stores_.push_back(std::move(store));
+    stores_.push_back({step.operands[0], port.pixel_bytes(), ports_.words_of(port, samples)});
   }
 
   Tape tape_{vector_lanes()};

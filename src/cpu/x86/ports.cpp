@@ -10,6 +10,8 @@ using Xbyak::util::ptr;
 
 /// In an order of bytes, for one that comes from nowhere.
 constexpr int zero_byte = 0x80;
+/// Bytes move only within groups of so many.
+constexpr int group_bytes = 16;
 
 /// Long pixels fill several vectors in memory, the *parts*. Once those are turned by a few lanes, no two of
 /// them have the same word of a pixel in the same lane, so blends can collect it.
@@ -41,11 +43,56 @@ std::function<Vector(int)> Ports::load(ir::Id place, const plan::Port& port) {
   return [this, port, size, parts](int sample) {
     const int first = sample * port.sample_bytes;
     const Vector word = size <= 4 ? parts[0] : word_of(parts, first / 4);
-    if (port.samples == 1 || port.sample_bytes == 4) return word;
+    if (port.samples == 1) return word;
+    if (size != 3) return sample_in(word, first % 4, port.sample_bytes);
     return move_bytes(word, [&](int to) {
-      return to % 4 < port.sample_bytes ? to / 4 * (size == 3 ? 3 : 4) + first % 4 + to % 4 : zero_byte;
+      const int start = tape_.lanes() == 8 && to >= group_bytes ? 4 : 0;
+      return to % 4 == 0 ? start + to % group_bytes / 4 * 3 + first : zero_byte;
     });
   };
+}
+
+/// The gather instruction is no quicker than this on some processors and several times slower on others, and
+/// it has no loads of less than a word.
+Vector Ports::gather(ir::Id place, Vector offsets, int rows, int bytes, int size) {
+  return tape_.record({offsets}, [=](const Site& s) {
+    using Xbyak::util::r8;
+    const Xbyak::RegExp red_zone = Xbyak::util::rsp - 32;
+    s.x.vmovaps(ptr[red_zone], s.a);
+    const Xbyak::Reg64 row = s.row(place, rows);
+    for (std::size_t lane = 0; lane < 8; ++lane) {
+      s.x.movsxd(r8, Xbyak::util::dword[red_zone + 4 * lane]);
+      const Register& to = lane == 0 ? s.d : s.spare;
+      const Xbyak::Address from = ptr[row + r8 + static_cast<std::size_t>(bytes)];
+      size == 4 ? s.x.vpbroadcastd(to, from)
+                : (size == 2 ? s.x.vpbroadcastw(to, from) : s.x.vpbroadcastb(to, from));
+      if (lane > 0) s.x.vpblendd(s.d, s.d, to, 1U << lane);
+    }
+  });
+}
+
+Vector Ports::sample_in(Vector words, int first, int size) {
+  if (size == 4) return words;
+  return move_bytes(
+      words, [&](int to) { return to % 4 < size ? to % group_bytes / 4 * 4 + first + to % 4 : zero_byte; });
+}
+
+std::vector<Vector> Ports::words_of(const plan::Port& port, std::span<const Sample> samples) {
+  std::vector<Vector> words;
+  for (int s = 0; s < port.samples; ++s) {
+    auto [bits, is_code] = samples[s];
+    const int at = s * port.sample_bytes % 4;
+    const bool is_followed = s + 1 < port.samples && at + port.sample_bytes < 4;
+    // All that a code has above it is in the top byte, which a shift or a short pixel leaves out.
+    if (is_followed && (!is_code || (at == 0 && port.pixel_bytes() >= 4)))
+      bits = math_.bit_and(bits, math_.splat((1U << 8 * port.sample_bytes) - 1));
+    if (at == 0) {
+      words.push_back(bits);
+    } else {
+      words.back() = math_.bit_or(words.back(), math_.shift_left(bits, 8 * at));
+    }
+  }
+  return words;
 }
 
 void Ports::store(ir::Id place, int pixel_bytes, std::span<const Vector> words) {
@@ -61,7 +108,8 @@ void Ports::prefetch(ir::Id place, int pixel_bytes) {
   });
 }
 
-/// Pixels of three bytes are only halfway to words: each group of 16 bytes starts with its four.
+/// Pixels of three bytes are only halfway to words: each group holds its four. They start it, but for
+/// the second of two groups, which they end.
 Vector Ports::read_short(ir::Id place, int pixel_bytes) {
   const Vector words = tape_.record({}, [=](const Site& s) {
     const Xbyak::RegExp from = s.pixels(place, pixel_bytes);
@@ -72,16 +120,19 @@ Vector Ports::read_short(ir::Id place, int pixel_bytes) {
       s.x.vmovups(low_32_bytes(s.d), ptr[from]);
       return s.x.vinsertf32x4(s.d, s.d, ptr[from + 32], 2);
     }
-    s.x.vmovq(low_16_bytes(s.spare), ptr[from + 16]);
     s.x.vmovups(low_16_bytes(s.d), ptr[from]);
-    s.x.vinsertf128(s.d, s.d, low_16_bytes(s.spare), 1);
+    s.x.vinsertf128(s.d, s.d, ptr[from + 8], 1);
   });
-  return pixel_bytes != 3 ? words : move_words(words, [](int to) { return to / 4 * 3 + to % 4; });
+  if (pixel_bytes != 3 || tape_.lanes() == 8) return words;
+  return move_words(words, [](int to) { return to / 4 * 3 + to % 4; });
 }
 
 void Ports::write_short(ir::Id place, int pixel_bytes, Vector words) {
   if (const int size = pixel_bytes; size < 4) {
-    words = move_bytes(words, [&](int to) { return to < 4 * size ? to / size * 4 + to % size : zero_byte; });
+    words = move_bytes(words, [&](int byte) {
+      const int to = byte % group_bytes;
+      return to < 4 * size ? to / size * 4 + to % size : zero_byte;
+    });
     words = move_words(words, [&](int to) { return to / size * 4 + to % size; });
   }
   tape_.record({words}, [=, bytes = pixel_bytes * tape_.lanes()](const Site& s) {
@@ -135,12 +186,12 @@ void Ports::write_long(ir::Id place, std::span<const Vector> words) {
   }
 }
 
-/// Bytes move only within their group of 16, and alike in each.
+/// `source` gives, for each byte of the vector, one of its own group.
 Vector Ports::move_bytes(Vector v, const Order& source) {
   const Vector order = tape_.constant([&](int lane) {
     std::uint32_t word = 0;
     for (int byte = 0; byte < 4; ++byte)
-      word |= static_cast<std::uint32_t>(source(lane % 4 * 4 + byte)) << 8 * byte;
+      word |= static_cast<std::uint32_t>(source(4 * lane + byte)) << 8 * byte;
     return word;
   });
   return tape_.record({v, order}, [](const Site& s) { s.x.vpshufb(s.d, s.a, s.b); });

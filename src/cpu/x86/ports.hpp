@@ -19,6 +19,18 @@ class Ports {
 
   /// Returns what makes one of the samples, zero-extended, so that an unwanted one costs nothing.
   std::function<Vector(int sample)> load(ir::Id place, const plan::Port& port);
+  /// For 8 lanes: the low 1, 2 or 4 bytes of each come from its offset in a gathered port, moved on by some
+  /// rows and bytes. The tape may have no pinned place.
+  Vector gather(ir::Id place, Vector offsets, int rows, int bytes, int size);
+  /// Those bytes of each lane, zero-extended.
+  Vector sample_in(Vector words, int first, int size);
+
+  struct Sample {
+    Vector bits;
+    bool is_code = false;  ///< Whether they come from Arithmetic::nearest_code.
+  };
+
+  std::vector<Vector> words_of(const plan::Port& port, std::span<const Sample> samples);
   /// A pixel of less than a word is its low bytes.
   void store(ir::Id place, int pixel_bytes, std::span<const Vector> words);
   void prefetch(ir::Id place, int pixel_bytes);

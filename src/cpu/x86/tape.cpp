@@ -46,6 +46,16 @@ Xbyak::RegExp Site::pixels_ahead(ir::Id place, int pixel_bytes) const {
   return here;
 }
 
+Xbyak::Reg64 Site::row(ir::Id place, int y) const {
+  if (y == 0) {
+    x.mov(address, field(place, offsetof(Place, data)));
+  } else {
+    x.imul(address, field(place, offsetof(Place, ahead)), y);
+    x.add(address, field(place, offsetof(Place, data)));
+  }
+  return address;
+}
+
 Xbyak::Reg32 Site::turn_start() { return position.cvt32(); }
 
 class Assembly {
@@ -80,6 +90,8 @@ class Assembly {
     x_.add(position, tape_.ways() * tape_.lanes());
     x_.cmp(position, end);
     x_.jl(turn);
+    x_.L(exit_);
+    x_.mov(reg::rax, position);
     x_.vzeroupper();
     x_.leave();
     x_.ret();
@@ -218,7 +230,7 @@ class Assembly {
       hold(time, result = result == none ? vacate() : result);
     }
     operation.emit({x_, named(result), operands[0], operands[1], operands[2], named(spare),
-                    way * tape_.lanes(), tape_.pinned_});
+                    way * tape_.lanes(), tape_.pinned_, exit_});
   }
 
   const Tape& tape_;
@@ -228,6 +240,7 @@ class Assembly {
   std::vector<int> free_slots_;
   int slots_ = 0;                     // On the stack.
   std::vector<Xbyak::Label> labels_;  // Of constants, by operation.
+  Xbyak::Label exit_;
 };
 
 Vector Tape::add(Operation operation) {
@@ -249,6 +262,13 @@ Vector Tape::constant(const std::function<std::uint32_t(int lane)>& word) {
 Vector Tape::scalar(ir::Id place) {
   const auto found = scalars_.find(place);
   return found != scalars_.end() ? found->second : scalars_[place] = add({.scalar = place});
+}
+
+void Tape::leave_if_negative(Vector v) {
+  record({v}, [](const Site& s) {
+    s.x.vtestps(s.a, s.a);
+    s.x.jnz(s.exit, Machine::T_NEAR);
+  });
 }
 
 void Tape::assemble(Routine& routine) const try {

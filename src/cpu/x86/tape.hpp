@@ -29,11 +29,14 @@ struct Site {
   Register spare;
   int pixel;  ///< How far the vector lies from the start of the turn.
   std::span<const ir::Id> pinned;
+  const Xbyak::Label& exit;  ///< A jump there leaves the turn undone.
 
   /// Where this vector's pixels are in a place, which may be a port. It holds until the next call.
   [[nodiscard]] Xbyak::RegExp pixels(ir::Id place, int pixel_bytes) const;
   /// The same for the pixels that the port wants prefetched.
   [[nodiscard]] Xbyak::RegExp pixels_ahead(ir::Id place, int pixel_bytes) const;
+  /// Puts the address of a gathered port's row in a register that is free until the next operation.
+  [[nodiscard]] Xbyak::Reg64 row(ir::Id place, int y) const;
   /// The turn's first pixel, counted from the strip's.
   [[nodiscard]] static Xbyak::Reg32 turn_start();
 };
@@ -62,6 +65,9 @@ class Tape {
   Vector constant(const std::function<std::uint32_t(int lane)>& word);
   /// The scalar in that place, in every lane.
   Vector scalar(ir::Id place);
+
+  /// Ends the routine before this turn if any lane is negative. It has to come before all stores, on 8 lanes.
+  void leave_if_negative(Vector v);
 
   /// Fills in all but the routine's ports.
   void assemble(Routine& routine) const;
