@@ -29,7 +29,9 @@ list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Media
                      Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/p010 Formats/EveryYuv.*/nv21
                      Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled
                      WholeWeights.* Windows.KeepTo* Bilateral.WeighsADisc* RandomCases.Reach* Cpu/ByteLanes.RankRows*
-                     Cpu/ByteLanes.*_compiled)
+                     Cpu/ByteLanes.*_compiled Cpu/Samplers.*/AVX2)
+# These are about loops that the scalar target has not.
+list(APPEND left_out Cpu/Samplers.*/SCALAR Cpu/ByteLanes.S*/SCALAR Cpu/ByteLanes.KeepTheFloats*/SCALAR)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*
@@ -58,8 +60,8 @@ function(pixfuse_tune_sanitizers)
                               COMPILE_OPTIONS "-O1;-fno-sanitize=fuzzer-no-link")
   if(PIXFUSE_SANITIZE STREQUAL address)
     # The check reads a signature from before the callee, which code compiled at run time has not.
-    set_source_files_properties(src/cpu/fusion.cpp src/cpu/stencil.cpp TARGET_DIRECTORY pixfuse PROPERTIES
-                                COMPILE_OPTIONS -fno-sanitize=function)
+    set_source_files_properties(src/cpu/fusion.cpp src/cpu/scattered.cpp src/cpu/stencil.cpp
+                                TARGET_DIRECTORY pixfuse PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
     foreach(target IN ITEMS pixfuse pixfuse_io)
       target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
     endforeach()

@@ -11,6 +11,7 @@
 #include "cpu/bilinear_loops.hpp"
 #include "cpu/executables.hpp"
 #include "cpu/pattern.hpp"
+#include "cpu/recent_tables.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -110,7 +111,8 @@ class Bilinear final : public Tiled {
       : code_(std::move(code)), general_(load_pointwise(kernel)) {}
 
   void run(const Job& job) const override {
-    const std::optional<BilinearTables> tables = BilinearTables::of(code_, job);
+    const auto kept = tables_.get(job, [&] { return BilinearTables::of(code_, job); });
+    const std::optional<BilinearTables>& tables = *kept;
     if (!tables) return general_->run(job);
     const Tiling tiling = tiling_of(job);
     run_workers(tiling, [&](TileQueue& queue) {
@@ -164,6 +166,7 @@ class Bilinear final : public Tiled {
 
   BilinearCode code_;
   std::unique_ptr<device::Executable> general_;
+  RecentTables<std::optional<BilinearTables>> tables_;
   BilinearLoop loop_ = bilinear_loop();
 };
 

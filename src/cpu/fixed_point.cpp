@@ -15,6 +15,7 @@
 #include "cpu/executables.hpp"
 #include "cpu/halving.hpp"
 #include "cpu/pair_table.hpp"
+#include "cpu/recent_tables.hpp"
 #include "cpu/row_pairs.hpp"
 #include "cpu/words.hpp"
 
@@ -118,23 +119,45 @@ struct Reader {
   Unpacking how;
 };
 
+/// The taps of a job's windows. An axis with fixed taps has none.
+struct JobWindows {
+  JobWindows(const Stages& stages, const Job& job) {
+    const device::Box box = job.box();
+    if (stages.x) x = tabulate(*stages.x, job, job.source.width, box.left, box.right);
+    if (stages.y) y = tabulate(*stages.y, job, job.source.height, box.top, box.bottom);
+  }
+
+  [[nodiscard]] std::vector<std::int32_t> as_words() const {
+    std::vector<std::int32_t> words(x.starts.size() + y.starts.size() + 2 * (x.taps.size() + y.taps.size()));
+    auto next = words.begin();
+    for (const WindowTable* table : {&x, &y}) {
+      next = std::ranges::copy(table->starts, next).out;
+      for (const auto [index, weight] : table->taps)
+        next = std::ranges::copy(std::array{index, weight}, next).out;
+    }
+    return words;
+  }
+
+  WindowTable x, y;
+};
+
 /// What a job's threads share.
 struct Layout {
-  Layout(const Stages& stages, const Job& job)
+  Layout(const Stages& stages, const Job& job, const JobWindows& windows)
       : cuts(stages, job), box(job.box()), shift(static_cast<int>(job.uniforms[stages.rounding.shift] % 32)) {
-    const auto tabulate = [&](const plan::Taps& taps, const auto& window, const Outputs& outputs) {
-      return window ? pair_window(*window, job, outputs) : pair_fixed_taps(taps, job, outputs);
+    const auto pair = [&](const plan::Taps& taps, const WindowTable& window, const Outputs& outputs) {
+      return taps.window ? pair_window(window, outputs) : pair_fixed_taps(taps, job, outputs);
     };
     const auto [width, height] = cuts.tiling.tile;
     const auto bias = static_cast<std::int32_t>(job.uniforms[stages.rounding.bias]);
-    x = tabulate(stages.filter.x, stages.x,
-                 {box.left,
-                  box.right,
-                  job.source.width,
-                  min_skipped_columns,
-                  {static_cast<int>(width), cuts.piece},
-                  bias});
-    y = tabulate(stages.filter.y, stages.y, {box.top, box.bottom, job.source.height, 1, {height, height}});
+    x = pair(stages.filter.x, windows.x,
+             {box.left,
+              box.right,
+              job.source.width,
+              min_skipped_columns,
+              {static_cast<int>(width), cuts.piece},
+              bias});
+    y = pair(stages.filter.y, windows.y, {box.top, box.bottom, job.source.height, 1, {height, height}});
 
     std::vector<int> order(stages.filter.channels);
     std::iota(order.begin(), order.end(), 0);
@@ -380,7 +403,8 @@ class FixedPoint final : public Tiled {
       : stages_(kernel, kernel.filter.value(), kernel.filter.value().rounding.value()) {}
 
   void run(const Job& job) const override {
-    const Layout layout(stages_, job);
+    const std::shared_ptr<const Layout> kept = layout_of(job);
+    const Layout& layout = *kept;
     if (layout.halves) return halve(layout, job);
     run_workers(layout.cuts.tiling, [&](TileQueue& queue) {
       Worker worker(stages_, layout, job);
@@ -398,6 +422,13 @@ class FixedPoint final : public Tiled {
   }
 
  private:
+  /// Windows that load their weights have to be read to tell whether they are the last ones.
+  [[nodiscard]] std::shared_ptr<const Layout> layout_of(const Job& job) const {
+    if (job.gathered.empty()) return layouts_.get(job, [&] { return Layout(stages_, job, {stages_, job}); });
+    const JobWindows windows(stages_, job);
+    return layouts_.get(job, [&] { return Layout(stages_, job, windows); }, windows.as_words());
+  }
+
   void halve(const Layout& layout, const Job& job) const {
     const std::ptrdiff_t size = layout.readers[0].pixel_bytes;
     const device::Plane& source = job.inputs[layout.readers[0].port];
@@ -418,7 +449,7 @@ class FixedPoint final : public Tiled {
   /// Windows that load their weights cannot be worked out for a job that is only explained.
   [[nodiscard]] std::string describe_sums(const Job& job) const {
     if (!job.gathered.empty()) return "sums of pairs across and down";
-    const Layout layout(stages_, job);
+    const Layout layout(stages_, job, {stages_, job});
     if (layout.halves) return "means of 2x2 pixels";
     if (layout.row_pairs) return "sums of pairs along each row, and down";
     const auto sums = [&](const plan::Taps& taps) {
@@ -431,6 +462,7 @@ class FixedPoint final : public Tiled {
   [[nodiscard]] Tiling tiling_of(const Job& job) const override { return Cuts(stages_, job).tiling; }
 
   Stages stages_;
+  RecentTables<Layout> layouts_;
 };
 
 }  // namespace

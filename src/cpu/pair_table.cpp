@@ -183,8 +183,7 @@ PairTable pair_fixed_taps(const plan::Taps& taps, const device::Job& job, const 
   return FixedTaps(taps, job, outputs).table();
 }
 
-PairTable pair_window(const WindowCode& code, const device::Job& job, const Outputs& outputs) {
-  const WindowTable window = tabulate(code, job, outputs.source_size, outputs.first, outputs.end);
+PairTable pair_window(const WindowTable& window, const Outputs& outputs) {
   PairTableMaker maker(outputs);
   std::vector<uint32_t> folded(window.reach);
   for (int i = outputs.first; i < outputs.end; ++i) {

@@ -37,6 +37,6 @@ struct Outputs {
 bool suits_running_sums(const plan::Taps& taps, const device::Job& job);
 
 PairTable pair_fixed_taps(const plan::Taps& taps, const device::Job& job, const Outputs& outputs);
-PairTable pair_window(const WindowCode& code, const device::Job& job, const Outputs& outputs);
+PairTable pair_window(const WindowTable& window, const Outputs& outputs);
 
 }  // namespace pf::cpu

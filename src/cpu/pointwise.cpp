@@ -8,6 +8,7 @@
 #include "cpu/curves.hpp"
 #include "cpu/executables.hpp"
 #include "cpu/moves.hpp"
+#include "cpu/recent_tables.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -129,8 +130,9 @@ class Pointwise final : public Tiled {
     const auto pixels = static_cast<double>(job.box().width()) * job.box().height() * job.batch;
     const bool is_safe =
         !works_in_place(job) || std::ranges::equal(job.inputs, job.outputs, {}, &Plane::data, &Plane::data);
-    return maps_bytes_singly_ && pixels >= least_tabulated_pixels && is_safe ? curves_of(code_, job)
-                                                                             : std::nullopt;
+    return maps_bytes_singly_ && pixels >= least_tabulated_pixels && is_safe
+               ? *curves_.get(job, [&] { return curves_of(code_, job); })
+               : std::nullopt;
   }
 
   [[nodiscard]] bool is_scattered() const { return code_.scattered_bytes > 0 && uses_position_; }
@@ -175,6 +177,7 @@ class Pointwise final : public Tiled {
   bool uses_position_, maps_bytes_singly_;
   std::optional<RowMove> move_;
   std::optional<Transposition> transposition_;
+  RecentTables<std::optional<std::vector<Curve>>> curves_;
   ByteLoops loops_ = byte_loops();
 };
 

@@ -39,8 +39,9 @@ void SourceRows::add_to(RowRing& ring, int port, std::ptrdiff_t pixel_bytes, std
     std::memcpy(to + (inner_left_ - left_) * pixel_bytes, from + inner_left_ * pixel_bytes,
                 (inner_right_ - inner_left_) * pixel_bytes);
   }
-  for (std::ptrdiff_t byte = 0; byte < pixel_bytes; ++byte) {
-    for (const auto& [column, source] : outer_)
+  const std::span outer = outer_;  // No store can change a copy.
+  for (std::ptrdiff_t byte = 0; byte < pixel_bytes && !outer.empty(); ++byte) {
+    for (const auto& [column, source] : outer)
       to[column * pixel_bytes + byte] = from[source * pixel_bytes + byte];
   }
 }

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "base/arithmetic.hpp"
@@ -122,10 +121,10 @@ class StencilWorker {
     const std::ptrdiff_t start = std::max<std::ptrdiff_t>(bytes - rank_turn, 0);
     for (Place& place : std::span(places_.begin(), end)) place.data += start;
     if (!pass.port) return rank(rank_turn);
-    std::array<std::byte, rank_turn> last;
-    std::byte* const to = std::exchange(places_[0].data, last.data());
+    std::byte* const to = std::exchange(places_[0].data, last_turn_.data());
     rank(rank_turn);
-    std::memcpy(to + (bytes - rest - start), &last[bytes - rest - start], rest);
+    // GCC would make a memcpy of so few bytes a string instruction, which is slow to start.
+    std::memmove(to + (bytes - rest - start), &last_turn_[bytes - rest - start], rest);
   }
 
   void aim_inputs(const StencilPasses::Stage& stage, const Code& code, Interpreter& interpreter) const {
@@ -160,6 +159,7 @@ class StencilWorker {
   const plan::Taps &x_, &y_;
   std::vector<RowRing> rings_;
   FloatRows scratch_;
+  std::vector<std::byte> last_turn_ = std::vector<std::byte>(rank_turn);
   std::vector<Interpreter> stages_;
   std::optional<Interpreter> rest_;
   std::vector<Place> places_;

@@ -10,6 +10,7 @@
 #include "base/arithmetic.hpp"
 #include "cpu/executables.hpp"
 #include "cpu/lane_taps.hpp"
+#include "cpu/recent_tables.hpp"
 #include "cpu/window_table.hpp"
 
 namespace pf::cpu {
@@ -251,9 +252,11 @@ class Windowed final : public Tiled {
   void run(const Job& job) const override {
     const Tiling tiling = tiling_of(job);
     const auto tile_width = static_cast<int>(tiling.tile.width);
-    const Tables tables(stages_, job, tile_width);
+    const auto make = [&] { return Tables(stages_, job, tile_width); };
+    const auto tables =
+        job.gathered.empty() ? tables_.get(job, make) : std::make_shared<const Tables>(make());
     run_workers(tiling, [&](TileQueue& queue) {
-      Worker worker(stages_, tables, job, tile_width);
+      Worker worker(stages_, *tables, job, tile_width);
       while (const std::optional<Tile> tile = queue.next()) worker.run(*tile);
     });
   }
@@ -278,6 +281,7 @@ class Windowed final : public Tiled {
   }
 
   Stages stages_;
+  RecentTables<Tables> tables_;
 };
 
 }  // namespace

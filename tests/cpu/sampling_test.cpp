@@ -71,6 +71,26 @@ TEST_P(Samplers, BlendRowsOnceAtAnyScale) {
   expect_region("resize(90, 9, linear, like=opencv)", {140, 14, Format::rgb24}, 37);
 }
 
+// A pipeline's tables are kept from one run to the next.
+TEST(RecentTables, ServeOnlyTheSizesAndNumbersThatTheyWereMadeFor) {
+  std::mt19937 random;
+  for (const char* op :
+       {"resize(40, 9, cubic, a=-n / 4)", "resize(40, 9, cubic, a=-n / 4, like=pillow)",
+        "resize(40 + n, 9, linear, like=opencv)", "resize(40, 9, cubic, a=-n / 4) | to(f32)", "gamma(n)"}) {
+    const Pipeline pipeline = Pipeline::parse(fmt::format("param n = 1; {}", op));
+    for (int trial = 0; trial < 12; ++trial) {
+      Canvas canvas = random_canvas({100 + static_cast<int>(random() % 2), 90, Format::gray8}, random);
+      const View input = placed(canvas, canvas.bytes.data(), Device::cpu());
+      const double n = 1.0 + static_cast<double>(random() % 2);
+      const auto result_on = [&](Device device) {
+        const Image image = pipeline(input, {.device = device, .params = {{"n", n}}});
+        return std::string(static_cast<const char*>(image.data()), image.bytes());
+      };
+      EXPECT_TRUE(result_on(Device::cpu()) == result_on(Device::reference())) << op << ", trial " << trial;
+    }
+  }
+}
+
 TEST_P(Samplers, WarpBytesInsideAcrossAndBeyondTheEdge) {
   constexpr std::array formats{Format::gray8, two_bytes,    Format::rgb24,
                                four_bytes,    three_planes, Format::rgba};
