@@ -49,13 +49,12 @@ class ByteFilterWorker {
         sums_(sums),
         job_(job),
         size_(size),
-        line_(1, ((band_alignment + columns_under(x_, width)) * size + spare_sums) * sizeof(Sum) /
-                         sizeof(float) +
-                     1) {
+        line_(1,
+              ((band_alignment + columns_under(x_, width)) * size + spare_sums) * int{sizeof(Sum)} / 4 + 1) {
     for (int k = 0; k < x_.count; ++k) {
       if (counts(sums.across[k])) across_.push_back({k * size_, sums.across[k]});
     }
-    if (x_.step > 1) unpicked_.resize(width * (x_.step + 1) * size_ + sizeof(Picking::Shuffle::order));
+    if (x_.step > 1) unpicked_.resize(size_ * width * (x_.step + 1) + sizeof(Picking::Shuffle::order));
   }
 
   void run(const Tile& tile) {

@@ -36,12 +36,12 @@ std::optional<ByteWindows> ByteWindows::of(std::span<const BytePair> pairs) {
 }
 
 bool ByteWindows::cover(std::span<const BytePair> pairs, int depth, int last_start) {
-  const int lanes = vector_lanes();
+  const std::ptrdiff_t lanes = vector_lanes();
   depth_ = depth;
   std::int32_t* starts = starts_.reserve(std::ssize(pairs) / window_lanes * depth);
   std::int32_t* orders = orders_.reserve(std::ssize(pairs) * depth);
   std::fill_n(orders, std::ssize(pairs) * depth, no_bytes);
-  const int parts = lanes / window_lanes;
+  const std::ptrdiff_t parts = lanes / window_lanes;
   for (; !pairs.empty(); pairs = pairs.subspan(lanes), starts += parts * depth, orders += lanes * depth) {
     for (int part = 0; part < parts; ++part) {
       // Each window takes as many of the remaining lanes as it can.

@@ -165,7 +165,7 @@ void halve(const std::byte* from, std::ptrdiff_t pitch, std::byte* to, std::ptrd
   constexpr int slots = size == 3 ? 4 : size;
   alignas(16) static constexpr auto order = [] {
     std::array<std::uint8_t, 16> bytes{};
-    for (int i = 0; i < 16; ++i) bytes[i] = (i / 2 / slots * 2 + i % 2) * size + i / 2 % slots;
+    for (int i = 0; i < 16; ++i) bytes[i] = (i / 2 / slots * 2 + i % 2) * int{size} + i / 2 % slots;
     return bytes;
   }();
   constexpr hn::RebindToUnsigned<decltype(d16)> halves;
@@ -177,7 +177,8 @@ void halve(const std::byte* from, std::ptrdiff_t pitch, std::byte* to, std::ptrd
       auto sums = hn::Zero(halves);
       for (const std::byte* const row : {from + 2 * at, from + 2 * at + pitch}) {
         if (half == 0) prefetch(row, 2 * pitch);
-        auto bytes = load_sixteens(d8, [&](int part) HWY_ATTR { return row + (2 * part + half) * 4 * word; });
+        auto bytes = load_sixteens(
+            d8, [&](std::ptrdiff_t part) HWY_ATTR { return row + (2 * part + half) * 4 * word; });
         if (size > 1) bytes = hn::TableLookupBytes(bytes, hn::LoadDup128(d8, order.data()));
         sums = sums + (hn::BitCast(halves, bytes) & hn::Set(halves, 0xFF)) +
                hn::ShiftRight<8>(hn::BitCast(halves, bytes));

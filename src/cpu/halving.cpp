@@ -14,10 +14,11 @@ std::optional<int> weight_of_pairs(const PairTable& table) {
   if (table.weights.empty()) return std::nullopt;
   const Pair weights = table.weights[0];
   for (int i = 0; const auto& [upper, lower, start, is_running] : table.sums) {
+    const int place = 2 * lower.first;
+    const int source = table.sources[0] + 2 * i;
     if (is_running || start != table.sums[0].start || upper.pairs != 0 || lower.pairs != 1 ||
-        table.weights[lower.first_weight] != weights || 2 * lower.first + 1 >= count(table.sources) ||
-        table.sources[2 * lower.first] != table.sources[0] + 2 * i ||
-        table.sources[2 * lower.first + 1] != table.sources[0] + 2 * i + 1)
+        table.weights[lower.first_weight] != weights || place + 1 >= count(table.sources) ||
+        table.sources[place] != source || table.sources[place + 1] != source + 1)
       return std::nullopt;
     ++i;
   }

@@ -42,7 +42,7 @@ class RecentTables {
   }
 
  private:
-  /// Tables grow with the second two, and stay within about a megabyte.
+  /// Tables grow with the last two, and stay within about a megabyte.
   static constexpr int kept = 4, max_side = 8192, max_uniforms = 512;
 
   struct Entry {

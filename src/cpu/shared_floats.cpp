@@ -75,6 +75,8 @@ class FloatSharer {
   }
 
  private:
+  /// An instruction, with its operands placed from its own corner.
+  using Key = std::tuple<Op, std::uint32_t, ir::Kind, std::vector<Placed>>;
   /// A ring, an age, and an offset in bytes.
   using Read = std::tuple<int, int, int>;
 
@@ -93,7 +95,7 @@ class FloatSharer {
       const auto offset = [&](int axis) {
         return op == Op::neighbor ? static_cast<int>(value[axis].imm()) : 0;
       };
-      return intern({Op::neighbor, imm, false, {}}, {value.id, 1, 1}, taps_.x.anchor() + offset(0),
+      return intern({Op::neighbor, imm, ir::Kind::i32, {}}, {value.id, 1, 1}, taps_.x.anchor() + offset(0),
                     taps_.y.anchor() + offset(1));
     }
     if (!is_arithmetic(op) && !value.is_number()) return std::nullopt;
@@ -117,11 +119,8 @@ class FloatSharer {
     for (auto& [form, x, y] : parts) {
       if (forms_[form].width > 0) std::tie(x, y) = std::pair(x - left, y - top);
     }
-    return intern({op, imm, static_cast<int>(kind), parts}, {value.id, right - left, bottom - top}, left,
-                  top);
+    return intern({op, imm, kind, parts}, {value.id, right - left, bottom - top}, left, top);
   }
-
-  using Key = std::tuple<Op, std::uint32_t, int, std::vector<Placed>>;
 
   Placed intern(const Key& key, const Form& form, int x, int y) {
     const auto [entry, is_new] = form_numbers_.try_emplace(key, count(forms_));

@@ -172,7 +172,7 @@ struct Patches {
     };
     const std::uint64_t both = bits_of(left) | bits_of(right) << 8 * size;
     for (int w = 0; w < words; ++w)
-      lines[row][w][at] = static_cast<std::int32_t>(both >> 8 * w * (2 * size - word_bytes));
+      lines[row][w][at] = static_cast<std::int32_t>(both >> w * (2 * size - word_bytes) * 8);
   }
 
   /// The codes of one sample, for a vector of outputs.

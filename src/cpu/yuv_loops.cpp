@@ -50,9 +50,9 @@ class Decoder {
     for (int part = 0; part < 2; ++part) {
       for (int half = 0; half < 2; ++half) {
         alignas(16) std::array<std::uint8_t, 16> order{};
-        for (int i = 0; i < 16; ++i) {
-          const int byte = part * (8 * size - 16) + i;
-          const int color = how.order[byte % size];
+        for (std::ptrdiff_t i = 0; i < 16; ++i) {
+          const std::ptrdiff_t byte = part * (8 * size - 16) + i;
+          const std::ptrdiff_t color = how.order[byte % size];
           order[i] = color / 2 == half ? color % 2 * 8 + byte / size : 0x80;
         }
         orders_[part][half] = hn::LoadDup128(d8, order.data());
