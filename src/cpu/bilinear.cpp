@@ -160,7 +160,7 @@ class Bilinear final : public Tiled {
 
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {
     const Extent largest{round_up(max_blended_samples / code_.pixel_bytes, block), max_columns};
-    const double cost = 6.0 * code_.pixel_bytes * count(job.outputs);
+    const double cost = 14.0 * code_.pixel_bytes * count(job.outputs);
     return make_tiling(tile_of(job.box()), job.batch, largest, cost, job.threads);
   }
 

@@ -248,9 +248,9 @@ class Warp final : public Tiled {
   }
 
   [[nodiscard]] Tiling tiling_of(const Job& job) const override {
+    const bool blends = kind_.filter != WarpFilter::nearest;
     const double cost = positions_.cost() +
-                        (kind_.filter == WarpFilter::nearest ? 8.0 : 16.0) * count(job.outputs) +
-                        4.0 * pixel_bytes_;
+                        count(job.outputs) * (blends ? 45.0 + 15 * pixel_bytes_ : 30.0 + 4 * pixel_bytes_);
     return make_tiling(tile_of(job.box()), job.batch, {max_warp_strip, scattered_tile}, cost, job.threads);
   }
 
