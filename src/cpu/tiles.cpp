@@ -13,14 +13,14 @@ namespace pf::cpu {
 namespace {
 
 /// Less work than this, some 30 microseconds, is done before another thread has woken.
-constexpr double cost_per_thread = 1e6;
+constexpr double cost_per_helper = 1e6;
 /// So that a thread that starts late or runs slowly holds up the others for little.
 constexpr int tiles_per_thread = 8;
 
 }  // namespace
 
 int threads_for(double cost, int limit) {
-  return threads_up_to(static_cast<int>(std::min<double>(cost / cost_per_thread, INT_MAX)), limit);
+  return threads_up_to(static_cast<int>(std::min<double>(1 + cost / cost_per_helper, INT_MAX)), limit);
 }
 
 Tiling make_tiling(const Tile& area, int batch, Extent largest, double pixel_cost, int thread_limit) {
