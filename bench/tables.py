@@ -33,6 +33,8 @@ HEADLINES = {
 }
 PIXEL_CODE = ("invert", "map-invert", "raytracer", "mandelbrot")
 WORST_ROWS = 20
+# The families of the CPU's sweep that are not timed beside OpenCV.
+OTHER_PEERS = {"Antialiased": "pic-scale or fast_image_resize", "Pillow": "Pillow"}
 
 
 def load(name: str) -> Any:
@@ -81,6 +83,11 @@ def gpu_times() -> dict[str, dict[str, float]]:
     }
 
 
+def cpu_name(machine: dict[str, Any]) -> str:
+    vectors = "AVX-512" if machine["vectors"].startswith("AVX3") else machine["vectors"]
+    return f"{machine['cpu']} with {vectors}"
+
+
 def cpu_times() -> dict[str, dict[str, float]]:
     return {row["name"]: row["milliseconds"] for row in load("cpu")["rows"]}
 
@@ -103,14 +110,108 @@ def headlines() -> str:
     return table("", columns, rows)
 
 
+def cpu_sweeps() -> dict[str, list[dict[str, Any]]]:
+    """The rows of each cpu_sweep*.json, with their ratios, by the words for their machine and peers."""
+    sweeps = {}
+    for path in sorted(RESULTS.glob("cpu_sweep*.json")):
+        results = load(path.stem)
+        machine = results["machine"]
+        rows = [dict(zip(results["columns"], row, strict=True)) for row in results["rows"]]
+        words = (
+            f"The machine is an {cpu_name(machine)}. The peers are OpenCV {machine['OpenCV']},\n"
+            f"pic-scale {machine['pic-scale']}, cykooz.resizer {machine['cykooz.resizer']} "
+            f"and Pillow {machine['Pillow']}."
+        )
+        sweeps[words] = [row | {"ratio": row["pixfuse"] / row["peer"]} for row in rows]
+    return sweeps
+
+
+def beside_opencv(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [row for row in rows if row["family"] not in OTHER_PEERS]
+
+
+def ratios_by(rows: Iterable[dict[str, Any]], *keys: str) -> dict[tuple[Any, ...], list[float]]:
+    groups: dict[tuple[Any, ...], list[float]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row["ratio"])
+    return groups
+
+
+def headline_sweep() -> list[dict[str, Any]]:
+    """The first machine's calls at 1080p, on one thread."""
+    rows = next(iter(cpu_sweeps().values()))
+    return [row for row in rows if row["size"] == "1920x1080" and row["threads"] == 1]
+
+
 def behind_opencv() -> str:
-    ratios = {name: it["pixfuse"] / it["OpenCV"] for name, it in cpu_times().items() if "OpenCV" in it}
-    worst = max(ratios, key=ratios.__getitem__)
+    rows = beside_opencv(headline_sweep())
+    plain = [row["ratio"] for row in rows if row["format"] != "rgba"]
+    weighed = [row["ratio"] for row in rows if row["format"] == "rgba"]
+    mean = statistics.geometric_mean
     return (
-        f"On a CPU, OpenCV is faster on {sum(it > 1 for it in ratios.values())} of "
-        f"[the {len(ratios)} jobs](docs/performance.md#on-a-cpu) that we time.\n"
-        f"On the worst, `{worst}`, pixfuse takes {ratios[worst]:.1f} times as long."
+        f"On one core, [{len(plain)} single calls](docs/performance.md#single-8-bit-calls) on grey and RGB "
+        f"at 1080p take {mean(plain):.2f} of OpenCV's time on average,\nand {max(plain):.1f} times at worst. "
+        f"On RGBA, where pixfuse weighs colour by alpha and OpenCV does not, that is {mean(weighed):.2f} "
+        f"and {max(weighed):.0f}."
     )
+
+
+def cpu_spread() -> str:
+    columns = [
+        "Size",
+        "Format",
+        "Threads",
+        "Calls",
+        "Geometric mean",
+        "Best",
+        "Median",
+        "90th percentile",
+        "Worst",
+    ]
+    tables = []
+    for words, rows in cpu_sweeps().items():
+        lines = []
+        for key, ratios in ratios_by(beside_opencv(rows), "size", "format", "threads").items():
+            deciles = statistics.quantiles(ratios, n=10, method="inclusive")
+            spread = (statistics.geometric_mean(ratios), min(ratios), deciles[4], deciles[8], max(ratios))
+            lines.append([*map(str, key), str(len(ratios)), *(ratio(it, 1) for it in spread)])
+        tables.append(table(f"These are times over OpenCV's. {words}", columns, lines, 2))
+    return "\n\n".join(tables)
+
+
+def cpu_families() -> str:
+    groups = ratios_by(headline_sweep(), "family", "format")
+    families, formats = (dict.fromkeys(it) for it in zip(*groups, strict=True))
+    rows = [
+        [
+            family,
+            OTHER_PEERS.get(family, "OpenCV"),
+            *(
+                ratio(statistics.geometric_mean(groups[family, it]), 1) if (family, it) in groups else ""
+                for it in formats
+            ),
+        ]
+        for family in sorted(families, key=OTHER_PEERS.__contains__)
+    ]
+    caption = (
+        "These are geometric means of the time over the peer's, at 1080p on one thread of the first machine."
+    )
+    return table(caption, ["Family", "Peer", *formats], rows, 2)
+
+
+def cpu_worst() -> str:
+    worst = sorted(headline_sweep(), key=lambda row: -row["ratio"])[:WORST_ROWS]
+    rows = [
+        [
+            f"`{row['name']}`",
+            row["format"],
+            figure(row["pixfuse"]),
+            figure(row["peer"]),
+            ratio(row["ratio"], 1),
+        ]
+        for row in worst
+    ]
+    return table("", ["Call", "Format", "pixfuse, µs", "Peer", "Ratio"], rows, 2)
 
 
 def gpu() -> str:
@@ -230,9 +331,8 @@ def cpu() -> str:
         ]
         for name, times in cpu_times().items()
     ]
-    vectors = "AVX-512" if machine["vectors"].startswith("AVX3") else machine["vectors"]
     caption = (
-        f"These are milliseconds on {machine['threads']} cores of an {machine['cpu']} with {vectors}, beside "
+        f"These are milliseconds on {machine['threads']} cores of an {cpu_name(machine)}, beside "
         f"OpenCV {machine['OpenCV']}, libvips {machine['libvips']} and Pillow {machine['Pillow']}."
     )
     return table(caption, ["Row", "pixfuse", "Copy", *peers, "Over the quickest peer"], rows)
@@ -240,7 +340,7 @@ def cpu() -> str:
 
 BLOCKS: list[Callable[[], str]] = [
     *(headlines, behind_opencv, gpu, misaligned, pixel_code, stray_double, first_use, host_frames),
-    *(everyday, sweep_spread, sweep_worst, cpu),
+    *(everyday, sweep_spread, sweep_worst, cpu, cpu_spread, cpu_families, cpu_worst),
 ]
 
 
