@@ -320,6 +320,22 @@ def sweep_worst() -> str:
     return table("", ["Pipeline", "Format", "pixfuse, µs", "Copy", f"{TIMES} copy"], cells, words=2)
 
 
+def jpeg() -> str:
+    contenders = ("pixfuse", "nvJPEG", "torchvision", "pixfuse on the CPU")
+    rows = [
+        [
+            f"{row['files']} of {row['bytes'] / row['files'] / 1000:,.0f} kB",
+            *(f"{1000 * row['files'] / row['milliseconds'][it]:,.0f}" for it in contenders),
+        ]
+        for row in load("jpeg")["rows"]
+    ]
+    caption = (
+        f"These are images a second on an {load('jpeg')['description'].removeprefix('NVIDIA ')}, "
+        f"with {load('jpeg')['threads']} threads of the host."
+    )
+    return table(caption, ["Files", *contenders], rows)
+
+
 def cpu() -> str:
     machine, peers = load("cpu")["machine"], ("OpenCV", "libvips", "Pillow")
     rows = [
@@ -340,7 +356,7 @@ def cpu() -> str:
 
 BLOCKS: list[Callable[[], str]] = [
     *(headlines, behind_opencv, gpu, misaligned, pixel_code, stray_double, first_use, host_frames),
-    *(everyday, sweep_spread, sweep_worst, cpu, cpu_spread, cpu_families, cpu_worst),
+    *(everyday, sweep_spread, sweep_worst, jpeg, cpu, cpu_spread, cpu_families, cpu_worst),
 ]
 
 

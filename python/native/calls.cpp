@@ -15,6 +15,7 @@
 #include "api/internal.hpp"
 #include "bindings.hpp"
 #include "encoded.hpp"
+#include "interruptibly.hpp"
 #include "lists.hpp"
 #include "pictures.hpp"
 #include "pixfuse/queue.hpp"
@@ -69,20 +70,6 @@ RunOptions options_of(const nb::dict& given) {
 void join_stream(RunOptions& options, int gpu, std::uintptr_t stream) {
   if (!options.device) options.device = Device::cuda(gpu);
   options.stream = std::bit_cast<void*>(stream);
-}
-
-/// Lets a signal's handler end the run, with what it raises.
-void interruptibly(RunOptions& options, const auto& run) {
-  options.interrupt = [] {
-    const nb::gil_scoped_acquire locked;
-    return PyErr_CheckSignals() != 0;
-  };
-  try {
-    run();
-  } catch (const Error&) {
-    if (PyErr_Occurred() != nullptr) throw nb::python_error();
-    throw;
-  }
 }
 
 /// Gives a thread of the pool a state in the interpreter, for good. Making one takes a lock of Python's
@@ -333,9 +320,11 @@ class Call {
            options_.item_params.size(), images);
     RunOptions own{.inputs = options_.inputs};
     for (auto& [name, view] : own.inputs) view.batch = 1;
+    std::optional<int> first;  // Of the images that have not failed.
     for (int i = 0; i < images; ++i) {
       if (is_list_ && views_[i].width == 0) continue;
-      if (guesses && i >= few && !shapes.empty() && (!is_list_ || packed_[i] == packed_[0])) continue;
+      if (guesses && i >= few && first && (!is_list_ || packed_[i] == packed_[*first])) continue;
+      if (!first) first = i;
       own.params = options_.params;
       if (!options_.item_params.empty())
         std::ranges::copy(options_.item_params[i], std::back_inserter(own.params));

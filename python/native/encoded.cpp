@@ -3,11 +3,12 @@
 
 #include <nanobind/stl/filesystem.h>
 
+#include "interruptibly.hpp"
 #include "pixfuse/encoded.hpp"
 
 namespace pf::python {
 
-Files::Files(Pipeline pipeline, const nb::list& sources, const RunOptions& options, std::uint64_t max_pixels,
+Files::Files(Pipeline pipeline, const nb::list& sources, RunOptions options, std::uint64_t max_pixels,
              bool tolerates)
     : pipeline_(std::move(pipeline)) {
   std::vector<EncodedImage> images;
@@ -15,9 +16,12 @@ Files::Files(Pipeline pipeline, const nb::list& sources, const RunOptions& optio
   for (const nb::handle source : sources) {
     if (nb::bytes bytes; nb::try_cast(source, bytes, false)) {
       images.push_back({.bytes = {bytes.c_str(), bytes.size()}});
-    } else if (images.push_back({nb::cast<std::filesystem::path>(source)}); images.back().path.empty()) {
-      fail(Error::Kind::file, "the file's name is empty");
+      continue;
     }
+    std::filesystem::path path;
+    if (!nb::try_cast(source, path) || path.empty())
+      fail(Error::Kind::file, "image {}: {} is no file's name", images.size(), nb::repr(source).c_str());
+    images.push_back({std::move(path)});
   }
   DecodeOptions decoding{.on_note = [this](const std::string& note) { notes_.push_back(note); },
                          .max_pixels = max_pixels};
@@ -25,8 +29,10 @@ Files::Files(Pipeline pipeline, const nb::list& sources, const RunOptions& optio
     decoding.on_error = [this](int image, const Error& error) {
       errors_.emplace_back(image, std::make_exception_ptr(error));
     };
-  const nb::gil_scoped_release unlocked;
-  run_ = api::start_run(pipeline_, EncodedList(std::move(images), std::move(decoding)), {}, options);
+  interruptibly(options, [&] {
+    const nb::gil_scoped_release unlocked;
+    run_ = api::start_run(pipeline_, EncodedList(std::move(images), std::move(decoding)), {}, options);
+  });
 }
 
 nb::tuple Files::report() const {

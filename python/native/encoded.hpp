@@ -16,7 +16,7 @@ namespace pf::python {
 class Files {
  public:
   /// Each source is the bytes of a file, or a str that names one. Whoever makes it keeps them alive.
-  Files(Pipeline pipeline, const nb::list& sources, const RunOptions& options, std::uint64_t max_pixels,
+  Files(Pipeline pipeline, const nb::list& sources, RunOptions options, std::uint64_t max_pixels,
         bool tolerates);
 
   [[nodiscard]] api::EncodedRun& run() const { return *run_; }

@@ -21,7 +21,7 @@ class Call:
 
     __slots__ = (
         "_finish",
-        "_kept",
+        "_kept",  # A list's arrays, of which the native call has only the addresses.
         "_out",
         "_outputs",
         "_read",
@@ -57,7 +57,8 @@ class Call:
         self.streams = streams = streams or Streams(gpu, stream)
         self.item_params: list[Mapping[str, Any]] | None = options.get("item_params")
         if isinstance(image, _native.FileRange):
-            images, found = [], []
+            images: list[Any] = []
+            found: list[_native.Picture] = []
             self.native = _native.Call(pipeline, image, options)
         elif isinstance(image, (list, tuple)):
             images, found = self._take_list(pipeline, list(image), meaning, options)
@@ -126,7 +127,7 @@ class Call:
             self.native.set_stream(streams.gpu, streams.stream)
 
     def place_alike(self) -> None:
-        """Does that for what takes one run alone."""
+        """Places the outputs of a call that cannot be split into a run for each image."""
         if (results := self.native.results()) is None:
             raise ViewError("the images come out at different sizes or formats; give them one at a time")
         self.place_outputs(results)
@@ -201,7 +202,7 @@ class Call:
 
 
 def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Call:
-    """For what takes one run alone."""
+    """A call with its outputs in place, which is refused if its images come out unlike."""
     call = Call(pipeline, image, options)
     call.place_alike()
     return call

@@ -41,6 +41,8 @@ class EncodedCall:
         self._made: Any = None
 
     def run(self, guesses: bool = True) -> Any:
+        """A wrong guess that all results are alike starts the run anew, which no pipe or `out` could bear."""
+        guesses &= self._options.get("out") is None and all(type(it) is bytes for it in self._sources)
         files, whole = self._open()
         if (results := whole.native.results(guesses)) is None:
             return self._run_each(files, whole)
@@ -53,12 +55,17 @@ class EncodedCall:
             return self.run(guesses=False)
         return whole.deliver()
 
+    def run_each(self) -> Any:
+        """Gives a list of what a call on each file alone would, and None for one that fails."""
+        return self._run_each(*self._open())
+
     def inspect(self, look: Callable[[_native.Files, _native.Call, _native.Picture], Any]) -> Any:
         files, whole = self._open()
         whole.place_alike()
         return look(files, whole.native, whole.output)
 
     def submit(self, queue: _native.Queue, done: Callable[[BaseException | None], None], _: object) -> None:
+        """As `Call.submit`, but `_source` has already copied what the caller could change."""
         def work() -> None:
             self._made = self.run()
             if self._streams.gpu != HOST:

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from . import _native, _pillow
-from ._errors import OutOfMemoryError, ViewError
+from ._errors import DeviceError, OutOfMemoryError, ViewError
 from ._frame import planes_of
 from ._meaning import Meaning
 
@@ -274,7 +274,10 @@ class Torch(Addressed):
 
     def stream(self, gpu: int) -> int:
         raw = self._raw_stream
-        return int(raw(gpu) if raw else self.module.cuda.current_stream(gpu).cuda_stream)
+        try:
+            return int(raw(gpu) if raw else self.module.cuda.current_stream(gpu).cuda_stream)
+        except (AssertionError, RuntimeError) as error:
+            raise DeviceError(f"cuda:{gpu} is not usable by torch: {error}") from None
 
     def use_stream(self, gpu: int, stream: int) -> AbstractContextManager[object]:
         cuda = self.module.cuda

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy
 
 from ._array import remembering
+from ._encoded import EncodedCall
 from ._errors import Error, FileError, ViewError
 from ._files import read
 from ._frame import planes_of
@@ -90,9 +91,9 @@ class Stage:
         if not rows or any(self._options.get(key) is not None for key in ("out", "item_params")):
             return {}
         failed: set[int] = set()
-        options: Options = {**self._options, "on_error": lambda index, _: failed.add(index)}
+        options = {**self._options, "on_error": lambda index, _: failed.add(index)}
         try:
-            made = self._pipeline([sources[row] for row in rows], **options)
+            made = EncodedCall(self._pipeline._native, [sources[row] for row in rows], options).run_each()
         except Error:
             return {}
         return {row: _item_of(made, index) for index, row in enumerate(rows) if index not in failed}

@@ -56,11 +56,19 @@ OpenFile open_file(const EncodedImage& image, std::string name, const DecodeOpti
     opened.shape = Orientation::numbered(opened.orientation).upright(stored);
     opened.scan = std::move(outline->scan);
   }
-  opened.decode = [decoding, stored, file = std::move(file), orientation = opened.orientation](const std::optional<Box>& needed, int threads) {
+  opened.decode = [decoding, stored, file = std::move(file), upright = opened.shape,
+                   turn = opened.orientation](const std::optional<Box>& needed, int threads) {
     Decoding own = decoding;
     own.threads = threads;
-    if (needed) own.needed = Orientation::numbered(orientation).in_stored(*needed, stored);
-    return file.naming_it([&] { return decode_contents(file, own); });
+    if (needed) own.needed = Orientation::numbered(turn).in_stored(*needed, stored);
+    return file.naming_it([&] {
+      DecodedImage decoded = decode_contents(file, own);
+      if (upright && decoded.view.width != upright->width) {
+        fail(Error::Kind::file,
+             "EXIF data behind its pixels turn it, which most programs overlook; read it as an array");
+      }
+      return decoded;
+    });
   };
   return opened;
 }

@@ -139,7 +139,9 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   const bool is_plain = !session.has_several_scans && layout.ends_with_scan && factor == 1;
   Decoded decoded{.image = image, .is_deferred = decoding.defers && is_plain};
   if (!decoded.is_deferred) {
-    const Box box = decoding.needed && is_plain ? *decoding.needed : Box{0, 0, image.width(), image.height()};
+    // libjpeg-turbo loses its place when it skips rows of taller blocks whose chroma it interpolates.
+    const bool crops = decoding.needed && is_plain && jpeg.max_v_samp_factor <= 2;
+    const Box box = crops ? *decoding.needed : Box{0, 0, image.width(), image.height()};
     const View view = image.view().resolved();
     session.trap.run([&] {
       jpeg_start_decompress(&jpeg);

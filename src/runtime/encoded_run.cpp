@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t surely_free_bytes = std::size_t{256} << 20U;
 /// A larger group would be no quicker.
 constexpr std::size_t max_group_bytes = std::size_t{2} << 30U;
-/// Of finding what the pipeline reads.
+/// Finding the boxes that the pipeline reads of fewer images takes less time than waking a thread.
 constexpr int images_worth_a_thread = 16;
 
 }  // namespace
@@ -113,9 +113,12 @@ void EncodedRun::decode_on_host(int image, const std::optional<Box>& needed, int
   });
 }
 
-void EncodedRun::decode_on_host(std::span<const int> images) {
-  for_each_index(count(images), threads_, [&](int i) {
-    decode_on_host(images[i], std::nullopt, std::max(threads_ / count(images), 1));
+void EncodedRun::decode_on_host(std::span<const int> chosen, const RunOptions& options) {
+  std::optional<Interruption> interruption;
+  if (options.interrupt) interruption.emplace(options.interrupt);
+  for_each_index(count(chosen), threads_, [&](int i) {
+    if (interruption) interruption->poll();
+    decode_on_host(chosen[i], std::nullopt, std::max(threads_ / count(chosen), 1));
   });
   throw_unless_handled();
 }
@@ -145,7 +148,7 @@ void EncodedRun::start(Device device, const RunOptions& options) {
     const OpenFile& file = items_[i].file;
     if (!items_[i].error && (on_gpu(device) ? !file.scan : !file.shape)) others.push_back(i);
   }
-  decode_on_host(others);
+  decode_on_host(others, options);
 }
 
 void EncodedRun::start_group(int first) {
@@ -171,32 +174,34 @@ void EncodedRun::start_group(int first) {
 /// Sends what the host has decoded of the group. More than there is room for goes through in slices.
 void EncodedRun::upload() {
   constexpr std::size_t alignment = 256;
-  std::vector<int> images;
+  std::vector<int> sent;
   std::vector<device::Parcel> parcels;
   std::size_t bytes = 0;
   for (int i = group_.first; i < group_.end; ++i) {
     const ConstView& view = views_[i];
     if (items_[i].error || on_gpu(view.device)) continue;
-    images.push_back(i);
+    sent.push_back(i);
     parcels.push_back({{static_cast<const std::byte*>(view.data), dense_bytes(view.shape())}, bytes});
     bytes += round_up(dense_bytes(view.shape()), alignment);
   }
-  if (images.empty() || bytes > room_) return;
+  if (sent.empty() || bytes > room_) return;
   auto* const memory = static_cast<std::byte*>(
       group_.uploads.emplace_back(open_device(device_).queue(stream_, threads_)->gather(parcels, bytes))
           .get());
-  for (int i = 0; i < count(images); ++i)
-    views_[images[i]] = dense_view(views_[images[i]].shape(), device_, memory + parcels[i].offset);
+  for (int i = 0; i < count(sent); ++i)
+    views_[sent[i]] = dense_view(views_[sent[i]].shape(), device_, memory + parcels[i].offset);
 }
 
-/// Those within the group, between the files that have failed.
+/// Cuts the parts to the group, and at each file that has failed.
 std::vector<EncodedRun::Slice> EncodedRun::slices_of(std::span<const Part> parts) const {
   std::vector<Slice> slices;
   for (const Part& part : parts) {
     const int end = std::min(part.first + part.images, group_.end);
-    for (int first = std::max(part.first, group_.first), i = first; first < end; first = ++i) {
-      while (i < end && !items_[i].error) ++i;
-      if (i > first) slices.emplace_back(*this, part, first, i);
+    for (int first = std::max(part.first, group_.first); first < end;) {
+      int bad = first;
+      while (bad < end && !items_[bad].error) ++bad;
+      if (bad > first) slices.emplace_back(*this, part, first, bad);
+      first = bad + 1;
     }
   }
   return slices;
@@ -215,21 +220,21 @@ void EncodedRun::finish_group(const Runner& runner, std::span<const Part> parts,
   check_requests();
 
   if (group_.jpegs) {
-    std::vector<int> images;
+    std::vector<int> jpegs;
     for (int i = group_.first; i < group_.end; ++i) {
-      if (items_[i].picture >= 0) images.push_back(i);
+      if (items_[i].picture >= 0) jpegs.push_back(i);
     }
-    std::vector<plan::Box> boxes(images.size());
-    for_each_index(count(images), std::min(threads_, ceil_div(count(images), images_worth_a_thread)),
+    std::vector<plan::Box> boxes(jpegs.size());
+    for_each_index(count(jpegs), std::min(threads_, ceil_div(count(jpegs), images_worth_a_thread)),
                    [&](int i) {
-                     const auto slice = std::ranges::upper_bound(slices, images[i], {}, &Slice::first) - 1;
-                     boxes[i] = box_read(requests[slice - slices.begin()], images[i] - slice->first());
+                     const auto slice = std::ranges::upper_bound(slices, jpegs[i], {}, &Slice::first) - 1;
+                     boxes[i] = box_read(requests[slice - slices.begin()], jpegs[i] - slice->first());
                    });
     group_.jpegs->transform(boxes);
 
     std::vector<int> irregular = group_.jpegs->irregular();
-    for (int& picture : irregular) picture = images[picture];
-    decode_on_host(irregular);
+    for (int& picture : irregular) picture = jpegs[picture];
+    decode_on_host(irregular, *parts.front().options);
     if (!irregular.empty()) check_requests();
   }
   for (int i = 0; i < count(slices); ++i) runner.run(requests[i], slices[i].call().options, {.waits = waits});
@@ -245,7 +250,8 @@ void EncodedRun::finish_on_host(const Runner& runner, std::span<const Part> part
   };
   for_each_index(images(), threads_, [&](int i) {
     Item& item = items_[i];
-    if (poll(); item.error) return;
+    poll();
+    if (item.error) return;
     Slice slice(*this, *(std::ranges::upper_bound(parts, i, {}, &Part::first) - 1), i, i + 1);
     slice.options().threads = threads_each;
     if (interruption) slice.options().interrupt = poll;

@@ -72,7 +72,7 @@ class EncodedRun {
 
   void attempt(int image, const std::function<void(Item&)>& work);
   void decode_on_host(int image, const std::optional<Box>& needed, int threads);
-  void decode_on_host(std::span<const int> images);
+  void decode_on_host(std::span<const int> chosen, const RunOptions& options);
   void throw_unless_handled() const;
   void start_group(int first);
   void upload();

@@ -32,6 +32,14 @@ TEST(Encoded, AnyBoxOfAnyJpegHasThePixelsOfTheWhole) {
   }
 }
 
+TEST(Encoded, AnyRowsOfAJpegWithTallBlocksHaveThePixelsOfTheWhole) {
+  for (const auto& [luma, chroma] : {std::pair{4, 2}, {4, 1}, {3, 1}}) {
+    const std::string file = JpegRecipe{.height = 100, .luma = {1, luma}, .chroma = {1, chroma}}.encode();
+    for (int y = 0; y < 94; ++y)
+      EXPECT_TRUE(runs_as_on_pixels(fmt::format("crop(3, {}, 9, 6)", y), {file}, {})) << luma << ' ' << y;
+  }
+}
+
 TEST(Encoded, SkippedBlocksHideNoDamage) {
   const Pipeline corner = Pipeline::parse("crop(0, 0, 1, 1)");
   int refused = 0;

@@ -1,6 +1,7 @@
 """Calls on the names and bytes of files, held to calls on Pillow's pixels."""
 
 import io
+import os
 import threading
 
 import numpy as np
@@ -154,3 +155,41 @@ def test_the_shared_jpegs_give_pillows_pixels(device):
     paths = [path for path in paths if "cmyk" not in path.name and "testimgari" not in path.name]
     for path, made in zip(paths, pf.Pipeline("")(paths, device=device), strict=True):
         same(made, pixels(path.read_bytes()))
+
+
+def test_a_failed_first_file_does_not_hide_unlike_channels(device):
+    files = [b"x", *[encoded(mode="RGBA", kind="PNG")] * 8, encoded()]
+    made = pf.resize(16, 16)(files, device=device, on_error=lambda *_: None)
+    assert [result.shape[-1] for result in made[1:]] == [4] * 8 + [3]
+
+
+def test_a_list_that_does_not_fit_out_leaves_it_as_it_was(device):
+    out = np.full((10, 37, 50, 3), 7, np.uint8)
+    with pytest.raises(pf.ViewError):
+        pf.Pipeline("")([encoded()] * 9 + [encoded(20)], out=out, device=device)
+    assert (out == 7).all()
+
+
+def test_a_pipe_is_read_once():
+    reader, writer = os.pipe()
+    os.write(writer, file := encoded(20))
+    os.close(writer)
+    same(pf.Pipeline("")([encoded()] * 9 + [f"/dev/fd/{reader}"])[9], pixels(file))
+    os.close(reader)
+
+
+def test_exif_behind_the_pixels_fails_its_own_file_alone(device):
+    turned = encoded(orientation=6)
+    start = turned.index(b"\xff\xe1")
+    end = start + 2 + int.from_bytes(turned[start + 2 : start + 4], "big")
+    late = turned[:start] + turned[end:-2] + turned[start:end] + turned[-2:]
+    heard = {}
+    made = prep([late, turned], device=device, on_error=heard.__setitem__)
+    assert "image 0: EXIF data behind its pixels" in str(heard[0])
+    same(made[1], prep(pixels(turned)))
+
+
+@pytest.mark.parametrize("name", ["", "a\0b"])
+def test_a_name_that_no_file_can_have_is_refused(name):
+    with pytest.raises(pf.FileError, match=r"image 1: .* is no file's name"):
+        prep([encoded(), name])

@@ -77,6 +77,14 @@ def run_stage(pipeline, rows, **options):
     return list(stage({"id": np.arange(len(rows)), "source": column})), reports
 
 
+def test_grey_jpegs_have_no_channel_axis_as_other_grey_files(tmp_path):
+    paths = [str(tmp_path / name) for name in ("a.jpg", "b.jpg")]
+    for path in paths:
+        Image.fromarray(noise(20, 30)).save(path)
+    (batch,), _ = run_stage(pf.invert(), paths)
+    same(batch["image"], 255 - np.stack([Image.open(path) for path in paths]))
+
+
 def test_rows_that_are_no_images_are_skipped(tmp_path):
     pf.write(tmp_path / "a.png", IMAGES[0])
     bad = [None, float("nan"), b"no picture", str(tmp_path / "missing.png"), np.zeros((0, 3), "uint8")]
