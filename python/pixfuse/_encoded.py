@@ -66,6 +66,7 @@ class EncodedCall:
 
     def submit(self, queue: _native.Queue, done: Callable[[BaseException | None], None], _: object) -> None:
         """As `Call.submit`, but `_source` has already copied what the caller could change."""
+
         def work() -> None:
             self._made = self.run()
             if self._streams.gpu != HOST:

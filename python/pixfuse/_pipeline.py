@@ -172,7 +172,7 @@ class Pipeline:
         return TuneResult(*call.native.tune(call.output))
 
     def explain(self, image: Any = None, /, **options: Unpack[Options]) -> str:
-        """Describes the kernels of that call; without an image, for 1920x1080 RGB. Only files need the GPU."""
+        """Describes the kernels of that call; without an image, for 1920x1080 RGB. Arrays need no GPU."""
         if is_encoded(image):
             return str(EncodedCall(self._native, image, dict(options)).inspect(_native.Files.explain))
         if image is None and self._native.takes_input():
