@@ -43,7 +43,8 @@ def photograph(photos: Sequence[Image.Image], number: int, size: tuple[int, int]
 
 def sets_of_files(folder: Path) -> dict[str, list[bytes]]:
     photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.[jp][pn]g"))]
-    sizes = numpy.random.default_rng(0).integers((440, 310), (560, 390), (256, 2)).tolist()
+    drawn = numpy.random.default_rng(0).integers((440, 310), (560, 390), (256, 2)).tolist()
+    sizes = [(width, height) for width, height in drawn]
     with ThreadPoolExecutor() as pool:
         small = pool.map(
             lambda i: photograph(photos, i, sizes[i], ("4:2:0", "4:4:4")[i // 7 % 2]), range(256)

@@ -30,7 +30,7 @@ class Engines:
         self._arguments = (
             (ctypes.c_char_p * len(files))(*files),
             (ctypes.c_size_t * len(files))(*map(len, files)),
-            (_Image * len(files))(*(((it.data_ptr(),), (it.stride(0),)) for it in self.images)),
+            (_Image * len(files))(*(_Image((it.data_ptr(),), (it.stride(0),)) for it in self.images)),
         )
 
     def __call__(self) -> None:

@@ -58,7 +58,7 @@ class Call:
         self.item_params: list[Mapping[str, Any]] | None = options.get("item_params")
         if isinstance(image, _native.FileRange):
             images: list[Any] = []
-            found: list[_native.Picture] = []
+            found: list[tuple[_native.Picture, Framework]] = []
             self.native = _native.Call(pipeline, image, options)
         elif isinstance(image, (list, tuple)):
             images, found = self._take_list(pipeline, list(image), meaning, options)

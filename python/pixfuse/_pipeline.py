@@ -42,8 +42,8 @@ Numbers: TypeAlias = Number | Sequence[Any] | _Array
 Flag: TypeAlias = bool | Param
 
 
-class Options(TypedDict, total=False):
-    """The keywords of a call. None is as good as leaving one out."""
+class RunOptions(TypedDict, total=False):
+    """The keywords of a call that hold for arrays as for files."""
 
     out: Any
     """The array to write to, or for several outputs a mapping of names to arrays. It may be the input."""
@@ -72,6 +72,11 @@ class Options(TypedDict, total=False):
     status: _native.Status | None
     slices: int | None
     max_gpu_bytes: int | None
+
+
+class Options(RunOptions, total=False):
+    """The keywords of a call. None is as good as leaving one out."""
+
     on_error: Callable[[int, Error], object] | None
     """Gets the index and the error of each file that cannot be read, and the others are still made."""
 

@@ -15,7 +15,7 @@ from ._errors import Error, FileError, ViewError
 from ._files import read
 from ._frame import planes_of
 from ._frameworks import framework_of
-from ._pipeline import Options, Pipeline
+from ._pipeline import RunOptions, Pipeline
 
 if TYPE_CHECKING:
     from ray.data import Dataset
@@ -38,7 +38,7 @@ class Stage:
         column: str,
         result: str,
         report: Callable[[str], None] | None,
-        options: Options,
+        options: RunOptions,
     ) -> None:
         self._pipeline, self._column, self._result, self._report, self._options = (
             pipeline,
@@ -151,7 +151,7 @@ def map_images(
     cpus: int = 1,
     gpus: float = 0,
     batch_size: int = 32,
-    **options: Unpack[Options],
+    **options: Unpack[RunOptions],
 ) -> Dataset:
     """Runs each row's image through the pipeline, on a pool of actors.
 
@@ -173,7 +173,7 @@ def map_images(
 
     if on_error not in ("raise", "skip"):
         raise ValueError(f'on_error is "raise" or "skip", not {on_error!r}')
-    defaults: Options = {"device": "cuda" if gpus else "cpu", "threads": cpus}
+    defaults: RunOptions = {"device": "cuda" if gpus else "cpu", "threads": cpus}
     return dataset.map_batches(
         Stage,
         fn_constructor_args=(

@@ -39,8 +39,8 @@ struct JpegScan {
   Shape shape;
   std::array<Component, 3> components{};
   std::vector<Coder> coders{};  ///< No two are alike.
-  int restart_interval = 0;  ///< The units between two markers, or 0.
-  std::string_view bytes{};  ///< From the start of the scan to the end of the file.
+  int restart_interval = 0;     ///< The units between two markers, or 0.
+  std::string_view bytes{};     ///< From the start of the scan to the end of the file.
 };
 
 }  // namespace pf

@@ -1,7 +1,13 @@
 // Cuts copies into as few runs of bytes as their strides allow.
 #include "base/slabs.hpp"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -74,6 +80,21 @@ void copy_on_host(const Slab& slab, int threads) {
   }
   const auto [from, to, from_pitch, to_pitch, row_bytes, rows] = joined(slab);
   for (std::ptrdiff_t y = 0; y < rows; ++y) std::copy_n(from + y * from_pitch, row_bytes, to + y * to_pitch);
+}
+
+void copy_past_caches(std::span<const std::byte> from, std::byte* to) {
+  std::size_t done = 0;
+#ifdef __x86_64__
+  constexpr std::size_t vector_bytes = sizeof(__m128i);
+  done = std::min(-std::bit_cast<std::uintptr_t>(to) % vector_bytes, from.size());
+  std::copy_n(from.data(), done, to);
+  for (; done + vector_bytes <= from.size(); done += vector_bytes) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(&from[done])));
+  }
+  _mm_sfence();
+#endif
+  std::ranges::copy(from.subspan(done), to + done);
 }
 
 }  // namespace pf

@@ -117,20 +117,23 @@ TEST_F(Jpeg, StreamsOfManyChunksAreJoinedHoweverLateTheyFallIntoStep) {
                     .encode()});
 }
 
+/// With optimised tables, its first unit takes an odd number of bits and each other one twelve. So no piece
+/// starts with a block.
+std::string flat_jpeg(int width, int height, bool is_optimized) {
+  return JpegRecipe{
+      .width = width, .height = height, .quality = 75, .is_optimized = is_optimized, .content = Content::flat}
+      .encode();
+}
+
 TEST_F(Jpeg, AFlatPictureNeverFallsIntoStepAndIsDecodedChunkByChunk) {
-  Files files;
-  for (const bool is_optimized : {false, true}) {
-    const JpegRecipe flat{
-        .width = 4000, .height = 3000, .is_optimized = is_optimized, .content = Content::flat};
-    if (is_optimized || !is_shim()) files.push_back(flat.encode());
-  }
+  Files files{flat_jpeg(4000, 3000, true)};
+  if (!is_shim()) files.push_back(flat_jpeg(4000, 3000, false));
   expect_exact(files, 2992);
 }
 
 TEST_F(Jpeg, AVastFlatPictureIsLeftToTheHost) {
   if (is_shim()) GTEST_SKIP() << "it takes too long on the shim";
-  const JpegRecipe flat{.width = 16'000, .height = 16'000, .is_optimized = true, .content = Content::flat};
-  EXPECT_FALSE(decode_on_gpu({flat.encode()}).front());
+  EXPECT_FALSE(decode_on_gpu({flat_jpeg(16'000, 16'000, true)}).front());
 }
 
 TEST_F(Jpeg, FilesAsCamerasAndVideosSaveThemStayOnTheGpu) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cstring>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -124,8 +123,8 @@ class TransferLane final : public StreamQueue {
     for (auto parcel = std::ranges::upper_bound(parcels, begin, {}, end_of);
          parcel != parcels.end() && parcel->offset < end; ++parcel) {
       const std::size_t from = std::max(parcel->offset, begin);
-      std::memcpy(room + (from - begin), parcel->bytes.data() + (from - parcel->offset),
-                  std::min(end_of(*parcel), end) - from);
+      copy_past_caches(parcel->bytes.subspan(from - parcel->offset, std::min(end_of(*parcel), end) - from),
+                       room + (from - begin));
     }
     start_copy(slab, stream_);
   }

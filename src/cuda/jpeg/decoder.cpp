@@ -97,9 +97,8 @@ ConstView place_samples(const Shape& shape, Picture& picture, Arena& arena) {
     component.step = step;
     component.pitch = round_up(8 * component.across * picture.units_across * step, row_alignment);
     const std::size_t bytes = std::size_t{component.pitch} * 8 * component.down * units_down;
-    component.samples = c < shape.format.planes()
-                            ? arena.take<u8>(bytes)
-                            : offset(picture.components[0].samples, c);
+    component.samples =
+        c < shape.format.planes() ? arena.take<u8>(bytes) : offset(picture.components[0].samples, c);
     if (c == 0) {
       view.data = component.samples;
       view.pitch = component.pitch;
