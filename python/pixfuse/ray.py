@@ -15,7 +15,7 @@ from ._errors import Error, FileError, ViewError
 from ._files import read
 from ._frame import planes_of
 from ._frameworks import framework_of
-from ._pipeline import RunOptions, Pipeline
+from ._pipeline import Pipeline, RunOptions
 
 if TYPE_CHECKING:
     from ray.data import Dataset
