@@ -320,6 +320,17 @@ def sweep_worst() -> str:
     return table("", ["Pipeline", "Format", "pixfuse, µs", "Copy", f"{TIMES} copy"], cells, words=2)
 
 
+def jpeg_headline() -> str:
+    results = load("jpeg")
+    small = results["rows"][0]
+    rate = {name: 1000 * small["files"] / took for name, took in small["milliseconds"].items()}
+    return (
+        f"From small JPEGs' bytes to a classifier's batch, an {results['description'].split()[1]} makes "
+        f"{round(rate['pixfuse'], -3):,.0f} images a second, with Pillow's exact pixels.\n"
+        f"Its hardware decoders alone make {round(rate['nvJPEG'], -3):,.0f}."
+    )
+
+
 def jpeg() -> str:
     contenders = ("pixfuse", "nvJPEG", "torchvision", "pixfuse on the CPU")
     rows = [
@@ -355,7 +366,17 @@ def cpu() -> str:
 
 
 BLOCKS: list[Callable[[], str]] = [
-    *(headlines, behind_opencv, gpu, misaligned, pixel_code, stray_double, first_use, host_frames),
+    *(
+        headlines,
+        jpeg_headline,
+        behind_opencv,
+        gpu,
+        misaligned,
+        pixel_code,
+        stray_double,
+        first_use,
+        host_frames,
+    ),
     *(everyday, sweep_spread, sweep_worst, jpeg, cpu, cpu_spread, cpu_families, cpu_worst),
 ]
 

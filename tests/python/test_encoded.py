@@ -145,7 +145,8 @@ def test_a_queue_takes_lists_of_files_and_opens_them_on_its_own_threads(device):
 def test_explain_and_prepare_take_files(device):
     files = [encoded(), encoded(60)]
     prep.prepare(files, device=device)
-    assert ("jpeg" in prep.explain(files, device=device)) == (device == "cuda")
+    assert "16x16 f32 rgb planar" in prep.explain(files, device=device)
+    assert ("jpeg" in prep.explain(files[0], device=device)) == (device == "cuda")
 
 
 def test_the_shared_jpegs_give_pillows_pixels(device):
