@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 
@@ -29,9 +30,12 @@ class Growth : public testing::Test {
 };
 
 TEST_F(Growth, NoneWithPipelines) {
-  EXPECT_LT(
-      bytes_over(2000, [&](int i) { std::ignore = (gamma(1 + i * 1e-3) | resize(8 + i % 50, 8))(input_); }),
-      100'000);
+  const auto growth_from = [&](double first) {
+    return bytes_over(
+        2000, [&](int i) { std::ignore = (gamma(first + i * 1e-3) | resize(8 + i % 50, 8))(input_); });
+  };
+  // A leak shows both times. What a thread keeps from its first turn, which may come late, shows once.
+  EXPECT_LT(std::min(growth_from(1), growth_from(3)), 100'000);
 }
 
 TEST_F(Growth, NoneWithSizes) {
