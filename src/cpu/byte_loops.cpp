@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/pairs-inl.hpp"
+#include "cpu/word_pixels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pf::cpu::HWY_NAMESPACE {
@@ -224,15 +225,13 @@ void transpose(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, 
 /// buffer, where each window can run over into the next.
 template <>
 void transpose<3>(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* to, std::ptrdiff_t to_pitch) {
-  static constexpr Sixteen spread{0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
-  static constexpr Sixteen pack{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
   constexpr std::ptrdiff_t row_bytes = 3 * square_side;
   std::array<std::array<std::byte, row_bytes + 16>, square_side> buffer;
   for (std::ptrdiff_t x = 0; x < square_side; x += 4) {
 #pragma GCC unroll 4
     for (std::ptrdiff_t y = 0; y < square_side; y += 4) {
       const std::ptrdiff_t start = std::min(3 * y, row_bytes - 16);
-      const Window order = hn::LoadU(d128, spread.data()) + hn::Set(d128, 3 * y - start);
+      const Window order = hn::LoadU(d128, spread_bytes) + hn::Set(d128, 3 * y - start);
       std::array<Window, 4> rows;
 #pragma GCC unroll 4
       for (std::ptrdiff_t i = 0; i < 4; ++i)
@@ -240,7 +239,7 @@ void transpose<3>(const std::byte* from, std::ptrdiff_t from_pitch, std::byte* t
       transpose_windows(rows);
 #pragma GCC unroll 4
       for (std::ptrdiff_t i = 0; i < 4; ++i)
-        store(hn::TableLookupBytes(rows[i], hn::LoadU(d128, pack.data())), &buffer[y + i][3 * x]);
+        store(hn::TableLookupBytes(rows[i], hn::LoadU(d128, gather_bytes)), &buffer[y + i][3 * x]);
     }
   }
   for (std::ptrdiff_t y = 0; y < square_side; ++y)

@@ -8,6 +8,7 @@
 
 #include "base/interruption.hpp"
 #include "cpu/columns.hpp"
+#include "cpu/term.hpp"
 #include "ir/evaluate.hpp"
 
 namespace pf::cpu {
@@ -43,7 +44,7 @@ int strips_between_polls(const Code& code) {
 std::uint32_t evaluate_fixed(std::span<const ir::Instruction> values, ir::Id id,
                              std::span<const std::uint32_t> earlier, const device::Job& job) {
   const auto& [op, kind, operands, imm] = values[id];
-  if (operands.empty()) return op == ir::Op::uniform ? job.uniforms[imm] : imm;
+  if (operands.empty()) return bits_of(values[id], job.uniforms);
   std::array<std::uint32_t, 3> bits{};
   for (int i = 0; i < count(operands); ++i) bits.at(i) = earlier[operands[i]];
   return ir::evaluate(op, values[operands[0]].kind, bits, imm);

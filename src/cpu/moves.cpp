@@ -62,17 +62,14 @@ void transpose_singly(const std::byte* from, std::ptrdiff_t from_pitch, std::byt
 
 std::optional<std::vector<int>> ports_of_whole_pixels(const plan::Kernel& kernel,
                                                       std::span<const ir::Id> loads) {
-  std::vector<std::pair<int, int>> samples;  // Their ports, and their places in those.
-  for (int p = 0; p < count(kernel.gathered); ++p) {
-    for (int s = 0; s < kernel.gathered[p].samples; ++s) samples.emplace_back(p, s);
-  }
   std::vector<int> ports;
   for (auto id = loads.begin(); const plan::Port& output : kernel.outputs) {
     for (int s = 0; s < output.samples; ++s) {
       const ir::Instruction& load = kernel.head.code[*id++];
       if (load.op != Op::load) return std::nullopt;
-      if (s == 0) ports.push_back(samples[load.imm].first);
-      if (samples[load.imm] != std::pair(ports.back(), s)) return std::nullopt;
+      const auto [port, sample] = locate_sample(kernel.gathered, load.imm);
+      if (s == 0) ports.push_back(port);
+      if (port != ports.back() || sample != s) return std::nullopt;
     }
     if (!are_alike(kernel.gathered[ports.back()], output)) return std::nullopt;
   }

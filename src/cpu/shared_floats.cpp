@@ -46,10 +46,7 @@ class FloatSharer {
  public:
   explicit FloatSharer(const plan::Kernel& kernel)
       : kernel_(kernel), taps_(kernel.filter.value()), tail_(kernel.tail) {
-    for (int p = 0; p < count(kernel.inputs); ++p) {
-      passes_.rings.push_back({kernel.inputs[p].pixel_bytes()});
-      for (int s = 0; s < kernel.inputs[p].samples; ++s) samples_.emplace_back(p, s);
-    }
+    for (const plan::Port& port : kernel.inputs) passes_.rings.push_back({port.pixel_bytes()});
     for (Id id = 0; id < count(tail_.code); ++id) values_.push_back(place({&tail_, id}));
   }
 
@@ -179,7 +176,8 @@ class FloatSharer {
       ir::Instruction instruction = tail_.code[id];
       const bool is_sample = reads_sample(instruction.op);
       if (is_sample || (is_kept(id) && !(corner && id == roots[0]))) {
-        const auto [ring, sample] = is_sample ? samples_[instruction.imm] : std::pair(*form_of(id).ring, 0);
+        const auto [ring, sample] =
+            is_sample ? locate_sample(kernel_.inputs, instruction.imm) : std::pair(*form_of(id).ring, 0);
         const int x = values_[id]->x - corner.value_or(Placed{}).x;
         const int y = values_[id]->y - corner.value_or(Placed{}).y;
         const int age = cut.stage.height - form_of(id).height - y;
@@ -214,8 +212,7 @@ class FloatSharer {
   const plan::Kernel& kernel_;
   const plan::Filter& taps_;
   const ir::Program& tail_;
-  std::vector<std::pair<int, int>> samples_;  // Their ports, and their places in those.
-  std::vector<Form> forms_;                   // Each comes after those that it is made of.
+  std::vector<Form> forms_;  // Each comes after those that it is made of.
   std::map<Key, int> form_numbers_;
   std::vector<std::optional<Placed>> values_;
   StencilPasses passes_;

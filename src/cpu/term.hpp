@@ -3,14 +3,24 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "ir/program.hpp"
+#include "plan/kernel.hpp"
 
 namespace pf::cpu {
 
 /// Of a constant or a uniform.
 inline std::uint32_t bits_of(const ir::Instruction& number, std::span<const std::uint32_t> uniforms) {
   return number.op == ir::Op::uniform ? uniforms[number.imm] : number.imm;
+}
+
+/// A program counts samples through all its ports. This gives the index of one's port, and its place in that.
+inline std::pair<int, int> locate_sample(std::span<const plan::Port> ports, std::uint32_t number) {
+  int port = 0;
+  auto sample = static_cast<int>(number);
+  while (sample >= ports[port].samples) sample -= ports[port++].samples;
+  return {port, sample};
 }
 
 struct Term {

@@ -10,6 +10,7 @@
 
 #include "base/arithmetic.hpp"
 #include "cpu/axis_values.hpp"
+#include "cpu/term.hpp"
 #include "cpu/x86/ports.hpp"
 
 namespace pf::cpu {
@@ -65,17 +66,10 @@ class ScatteredLowering {
     std::map<std::pair<int, int>, Vector> words;  ///< By their rows and bytes from there.
   };
 
-  /// A port's index, and a sample's in that.
-  static std::pair<int, int> locate(std::span<const plan::Port> ports, int sample) {
-    int port = 0;
-    while (sample >= ports[port].samples) sample -= ports[port++].samples;
-    return {port, sample};
-  }
-
   Patch& join_patch(const ir::Instruction& load) {
     const Displacement x = displacement_of(program_, load.operands[0]);
     const Displacement y = displacement_of(program_, load.operands[1]);
-    Patch& patch = patches_[{locate(kernel_.gathered, static_cast<int>(load.imm)).first, x.base, y.base}];
+    Patch& patch = patches_[{locate_sample(kernel_.gathered, load.imm).first, x.base, y.base}];
     patch.columns[x.offset] = load.operands[0];
     patch.rows[y.offset] = load.operands[1];
     patch.pixels.emplace(y.offset, x.offset);
@@ -93,7 +87,7 @@ class ScatteredLowering {
     if (op == Op::constant) return math_.splat(imm);
     if (op == Op::y) return tape_.scalar(places_.y);
     if (op == Op::x) return math_.instruction({.op = op}, tape_.scalar(places_.x), {}, {});
-    if (op == Op::input) return input(static_cast<int>(imm));
+    if (op == Op::input) return input(imm);
     if (op == Op::load) return load(program_.code[id]);
     if (id < count(kernel_.head.code) && dependences_.is_fixed(id)) return tape_.scalar(id);
     if (op == Op::as_int) return value(operands[0]);
@@ -103,8 +97,8 @@ class ScatteredLowering {
                              in[1], in[2]);
   }
 
-  Vector input(int number) {
-    const auto [port, sample] = locate(kernel_.inputs, number);
+  Vector input(std::uint32_t number) {
+    const auto [port, sample] = locate_sample(kernel_.inputs, number);
     if (!inputs_.contains(port)) inputs_[port] = ports_.load(places_.inputs + port, kernel_.inputs[port]);
     return inputs_[port](sample);
   }
@@ -126,7 +120,7 @@ class ScatteredLowering {
   }
 
   Vector load(const ir::Instruction& load) {
-    const auto [port, sample] = locate(kernel_.gathered, static_cast<int>(load.imm));
+    const auto [port, sample] = locate_sample(kernel_.gathered, load.imm);
     const int sample_bytes = kernel_.gathered[port].sample_bytes;
     const int size = kernel_.gathered[port].pixel_bytes();
     Patch& patch = join_patch(load);
