@@ -10,6 +10,7 @@
 #include "cpu/axis_values.hpp"
 #include "cpu/bilinear_loops.hpp"
 #include "cpu/executables.hpp"
+#include "cpu/halving.hpp"
 #include "cpu/pattern.hpp"
 #include "cpu/recent_tables.hpp"
 
@@ -41,12 +42,10 @@ std::optional<BilinearCode> bilinear_of(const plan::Kernel& kernel) {
   std::vector<Pattern::Node> outputs;
   for (int s = 0; s < count(kernel.head.outputs); ++s) {
     const auto across = [&](Pattern::Node row) {
-      const auto at = [&](Pattern::Node column) {
-        return p.unorm(p(Op::to_float, {p(Op::load, {column, row}, s)}));
-      };
+      const auto at = [&](Pattern::Node column) { return p(Op::to_float, {p(Op::load, {column, row}, s)}); };
       return p.lerp(at(x[0]), at(x[1]), x[2]);
     };
-    outputs.push_back(p(Op::quantize, {p.lerp(across(y[0]), across(y[1]), y[2])}, UINT8_MAX));
+    outputs.push_back(p(Op::round_code, {p.lerp(across(y[0]), across(y[1]), y[2])}, UINT8_MAX));
   }
   const std::optional<Match> match = p.match(outputs, kernel.head);
   if (!match) return std::nullopt;
@@ -62,11 +61,23 @@ std::optional<BilinearCode> bilinear_of(const plan::Kernel& kernel) {
   return BilinearCode{kernel.outputs[0].samples, assemble_axis(kernel, columns), assemble_axis(kernel, rows)};
 }
 
-/// The loop clamps nothing, and its values would not underflow where the plan's do.
+/// The loop clamps nothing.
 bool suits_loop(std::span<const std::int32_t> fractions) {
   return std::ranges::all_of(fractions, [](std::int32_t bits) {
-    return bits == 0 || (std::bit_cast<float>(bits) >= 0x1p-32F && std::bit_cast<float>(bits) <= 1);
+    return std::bit_cast<float>(bits) >= 0 && std::bit_cast<float>(bits) <= 1;
   });
+}
+
+/// Whether each output lies midway between the two sources that follow those of the last.
+bool halves(const AxisValues& axis) {
+  const int first = axis[BilinearCode::before][0];
+  for (int i = 0; i < count(axis[BilinearCode::before]); ++i) {
+    if (axis[BilinearCode::before][i] - first != 2 * std::int64_t{i} ||
+        axis[BilinearCode::after][i] - 1 != axis[BilinearCode::before][i] ||
+        std::bit_cast<float>(axis[BilinearCode::fraction][i]) != 0.5F)
+      return false;
+  }
+  return true;
 }
 
 /// What a job's threads share.
@@ -97,12 +108,15 @@ struct BilinearTables {
     std::fill(pairs.begin() + sample, pairs.end(), pairs[sample - 1]);
     std::optional<ByteWindows> windows = ByteWindows::of(pairs);
     if (!windows) return std::nullopt;
-    return BilinearTables{*std::move(windows), std::move(fractions), std::move(rows)};
+    const Position first{columns[BilinearCode::before][0], rows[BilinearCode::before][0]};
+    const auto halves_from = halves(columns) && halves(rows) ? std::optional(first) : std::nullopt;
+    return BilinearTables{*std::move(windows), std::move(fractions), std::move(rows), halves_from};
   }
 
   ByteWindows windows;
   Words fractions;
   AxisValues rows;
+  std::optional<Position> halves_from;  ///< Where the source starts, if each result is a mean of 2x2 pixels.
 };
 
 class Bilinear final : public Tiled {
@@ -114,6 +128,11 @@ class Bilinear final : public Tiled {
     const auto kept = tables_.get(job, [&] { return BilinearTables::of(code_, job); });
     const std::optional<BilinearTables>& tables = *kept;
     if (!tables) return general_->run(job);
+    if (tables->halves_from) {
+      for (int p = 0; p < count(job.outputs); ++p)
+        halve(job, job.gathered[p], *tables->halves_from, job.outputs[p], code_.pixel_bytes);
+      return;
+    }
     const Tiling tiling = tiling_of(job);
     run_workers(tiling, [&](TileQueue& queue) {
       const std::ptrdiff_t length = round_up(tiling.tile.width * code_.pixel_bytes, block);
@@ -128,7 +147,9 @@ class Bilinear final : public Tiled {
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
-    if (!BilinearTables::of(code_, job)) return general_->describe(job);
+    const std::optional<BilinearTables> tables = BilinearTables::of(code_, job);
+    if (!tables) return general_->describe(job);
+    if (tables->halves_from) return {cpu::describe(tiling_of(job)), "means of 2x2 pixels"};
     return {cpu::describe(tiling_of(job)), "blends each source row once, from bytes to bytes"};
   }
 

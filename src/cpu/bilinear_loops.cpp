@@ -1,4 +1,4 @@
-// Does the plan's own f32 arithmetic, on values that are 2^24 times as large, which changes no rounding.
+// Does the plan's own f32 arithmetic. Its results lie between bytes, so it need not clamp them.
 #include "cpu/bilinear_loops.hpp"
 
 #include <array>
@@ -22,20 +22,6 @@ BilinearLoop bilinear_loop() { return nullptr; }
 
 #else
 
-/// One byte of each lane, over 255. In binary that quotient is the byte repeated without end. A shuffle
-/// writes it three times, and the fma adds enough of the rest to round as the whole would.
-template <std::uint8_t byte>
-HWY_INLINE F fraction_of(I pairs) {
-  alignas(16) static constexpr auto order = [] {
-    std::array<std::uint8_t, 16> bytes{};
-    for (int i = 0; i < 16; ++i) bytes[i] = i % 4 == 3 ? 0x80 : i / 4 * 4 + byte;
-    return bytes;
-  }();
-  const auto thrice = hn::TableLookupBytesOr0(hn::BitCast(d8, pairs), hn::LoadDup128(d8, order.data()));
-  const F truncated = hn::ConvertTo(df, hn::BitCast(di, thrice));
-  return fma(truncated, splat(0x1p-24F), truncated);
-}
-
 /// The last so many of the two lines.
 template <int fresh, bool is_shallow>
 HWY_NOINLINE void blend_along(const BilinearRow& given) {
@@ -50,8 +36,9 @@ HWY_NOINLINE void blend_along(const BilinearRow& given) {
       const std::array<I, fresh> pairs = load_pairs<fresh>(rows, row.windows);
 #pragma GCC unroll 2
       for (int r = 0; r < fresh; ++r) {
-        hn::Store(as_int(lerp(fraction_of<0>(pairs[r]), fraction_of<2>(pairs[r]), fraction)), di,
-                  row.lines[2 - fresh + r] + sample);
+        const F before = hn::ConvertTo(df, pairs[r] & splat(0xFF));
+        const F after = hn::ConvertTo(df, hn::ShiftRight<16>(pairs[r]));
+        hn::Store(as_int(lerp(before, after, fraction)), di, row.lines[2 - fresh + r] + sample);
       }
     }
   }
@@ -70,8 +57,7 @@ void blend_row(const BilinearRow& given) {
   for (std::ptrdiff_t at = 0; at < row.samples; at += turn) {
     const auto code = [&](std::ptrdiff_t u) HWY_ATTR {
       const auto line = [&](int r) HWY_ATTR { return as_float(hn::Load(di, row.lines[r] + at + u * lanes)); };
-      return as_int(fma(lerp(line(0), line(1), splat(row.fraction)), splat(0xFFp-24F), splat(rounder))) &
-             splat(0xFF);
+      return as_int(lerp(line(0), line(1), splat(row.fraction)) + splat(rounder)) & splat(0xFF);
     };
     store_bytes({code(0), code(1), code(2), code(3)}, at + turn <= row.samples ? row.to + at : last.data());
   }

@@ -47,6 +47,7 @@ class Backend final : public device::Device {
     const plan::Filter& filter = *kernel.filter;
     if (filter.is_stencil) return load_stencil(kernel);
     if (filter.rounding) return load_fixed_point(kernel);
+    if (filter.only_adds) return load_running_sums(kernel);
     if (is_byte_filter(kernel)) return load_byte_filter(kernel);
     return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
   }

@@ -23,6 +23,7 @@ std::unique_ptr<device::Executable> load_pointwise(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_filtered(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);
 std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_running_sums(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_stencil(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_byte_filter(const plan::Kernel& kernel);
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/arithmetic.hpp"
+#include "cpu/tiles.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -39,6 +40,23 @@ bool is_halving(const PairTable& x, const PairTable& y, int shift, const Finish&
   const int start = x.sums[0].start >> shift;
   const double unit = static_cast<double>(finish.scale) * *down;
   return unit * slope == 0.25 && unit * 2 * start + finish.offset == 0;
+}
+
+void halve(const device::Job& job, const device::Plane& source, Position first, const device::Plane& target,
+           std::ptrdiff_t pixel_bytes) {
+  const auto loop = fixed_point_loops().halve.at(pixel_bytes - 1);
+  const Tile area = tile_of(job.box());
+  const double cost = 5.0 * static_cast<double>(pixel_bytes);
+  run_workers(make_tiling(area, job.batch, area.size, cost, job.threads), [&](TileQueue& queue) {
+    while (const std::optional<Tile> tile = queue.next()) {
+      const auto [left, top, image] = tile->corner;
+      const std::ptrdiff_t column = first.x + 2 * (left - area.corner.x);
+      for (int y = top; y < top + tile->size.height; ++y) {
+        loop(source.row(image, first.y + 2 * (y - area.corner.y)) + column * pixel_bytes, source.pitch,
+             target.row(image, y) + left * pixel_bytes, tile->size.width);
+      }
+    }
+  });
 }
 
 }  // namespace pf::cpu

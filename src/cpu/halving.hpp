@@ -1,7 +1,8 @@
-// Recognises a filter in fixed point that comes to the mean of each 2x2 pixels, as an area resize by a half
-// does. That needs only sums of four bytes, in 16 bits.
+// The mean of each 2x2 pixels, which an area or a linear resize by a half comes to. That needs only sums of
+// four bytes, in 16 bits.
 #pragma once
 
+#include "cpu/interpreter.hpp"
 #include "cpu/pair_table.hpp"
 
 namespace pf::cpu {
@@ -9,5 +10,10 @@ namespace pf::cpu {
 /// Whether each result is that mean, rounded half to even, of the pixels that follow the last result's.
 /// `shift` is that of the rounding between the axes.
 bool is_halving(const PairTable& x, const PairTable& y, int shift, const Finish& finish);
+
+/// Makes the job's box of `target`, from the pixels of `source` that start at `first`. It needs a CPU with
+/// vectors.
+void halve(const device::Job& job, const device::Plane& source, Position first, const device::Plane& target,
+           std::ptrdiff_t pixel_bytes);
 
 }  // namespace pf::cpu

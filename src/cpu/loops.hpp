@@ -170,6 +170,12 @@ struct FilterLoops {
                 float* sum, int count);
   /// to[i] = from[i * step]. It may read up to `block` values past the last of those.
   void (*decimate)(const float* from, int step, float* to, int count);
+  /// sums[i] gains entering[i] - leaving[i].
+  void (*slide_down)(const std::int32_t* entering, const std::int32_t* leaving, std::int32_t* sums,
+                     std::ptrdiff_t count);
+  /// sums[i] adds so many values from the i-th on. `spare` is as long as those are, and a block more.
+  void (*slide_along)(const std::int32_t* values, int taps, std::int32_t* spare, std::int32_t* sums,
+                      int count);
 };
 
 FilterLoops filter_loops();

@@ -100,6 +100,32 @@ void decimate(const float* from, int step, float* to, int count) {
   }
 }
 
+void slide_down(const std::int32_t* entering, const std::int32_t* leaving, std::int32_t* sums,
+                std::ptrdiff_t count) {
+  for (std::ptrdiff_t i = 0; i < count; i += lanes)
+    hn::Store(hn::Load(di, sums + i) + (hn::Load(di, entering + i) - hn::Load(di, leaving + i)), di,
+              sums + i);
+}
+
+/// A lane's next sum lies a vector further on. So it gains a vector's length of values and loses as many,
+/// which it takes from sums of short runs. No value crosses lanes.
+void slide_along(const std::int32_t* values, int taps, std::int32_t* runs, std::int32_t* sums, int count) {
+  constexpr int run = std::min(lanes, 4);
+  for (std::ptrdiff_t i = 0; i < count + taps + lanes; i += lanes) {
+    I sum = hn::LoadU(di, values + i);
+    for (int k = 1; k < run; ++k) sum += hn::LoadU(di, values + i + k);
+    hn::Store(sum, di, runs + i);
+  }
+  I sum = hn::Zero(di);
+  for (int k = 0; k + run <= taps; k += run) sum += hn::LoadU(di, runs + k);
+  for (int k = taps - taps % run; k < taps; ++k) sum += hn::LoadU(di, values + k);
+  for (std::ptrdiff_t i = 0; i < count; i += lanes) {
+    hn::Store(sum, di, sums + i);
+    for (int k = 0; k < lanes; k += run)
+      sum += hn::LoadU(di, runs + i + taps + k) - hn::LoadU(di, runs + i + k);
+  }
+}
+
 Loop affine_loop(int terms) {
   return std::array<Loop, max_affine_terms>{affine<1>, affine<2>, affine<3>, affine<4>}.at(terms - 1);
 }
@@ -111,7 +137,7 @@ Loop polynomial_loop(int degree) {
   return loops.at(degree - 1);
 }
 
-FilterLoops filter_loops() { return {weigh, decimate}; }
+FilterLoops filter_loops() { return {weigh, decimate, slide_down, slide_along}; }
 
 }  // namespace
 }  // namespace pf::cpu::HWY_NAMESPACE

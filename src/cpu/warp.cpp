@@ -96,11 +96,10 @@ class WarpPattern {
   }
 
   Node corner(int row, int column, int sample) {
-    Node value = p_(Op::to_float, {load(row, column, sample)});
-    if (kind_.filter == WarpFilter::linear_by_alpha && sample < 3) {
-      const Node weighed = p_(Op::mul, {value, p_(Op::to_float, {load(row, column, 3)})});
-      value = p_(Op::mul, {weighed, p_.constant(premultiplied_unit)});
-    }
+    Node code = load(row, column, sample);
+    if (kind_.filter == WarpFilter::linear_by_alpha && sample < 3)
+      code = p_(Op::mul, {code, load(row, column, 3)});
+    const Node value = p_(Op::to_float, {code});
     if (kind_.border != ir::Border::constant) return value;
     const Node is_inside = p_(Op::bit_and, {p_(Op::equal, {y_.wanted[row], y_.folded[row]}),
                                             p_(Op::equal, {x_.wanted[column], x_.folded[column]})});
@@ -124,9 +123,9 @@ class WarpPattern {
     const Node is_none =
         p_(Op::less, {p_.unorm(p_(Op::abs, {alpha})), p_.constant(std::numeric_limits<float>::min())});
     const Node reciprocal =
-        p_(Op::div, {p_.constant(1.0F), p_(Op::select, {is_none, p_.constant(1.0F), p_.unorm(alpha)})});
+        p_(Op::div, {p_.constant(1.0F), p_(Op::select, {is_none, p_.constant(255.0F), alpha})});
     const Node color = p_(Op::select, {is_none, p_.constant(0.0F), p_(Op::mul, {blend(sample), reciprocal})});
-    return p_(Op::quantize, {color}, UINT8_MAX);
+    return p_(Op::round_code, {color}, UINT8_MAX);
   }
 
   WarpKind kind_;
@@ -202,10 +201,8 @@ class Warp final : public Tiled {
     for (int s = 0; s < pixel_bytes_; ++s) {
       const auto wanted = std::bit_cast<float>(fill[s]);
       const bool is_weighed = kind_.filter == WarpFilter::linear_by_alpha && s < 3;
-      const float code =
-          std::nearbyint(is_weighed ? wanted / premultiplied_unit / std::max(last, 1.0F) : wanted);
-      const bool is_same = kind_.filter == WarpFilter::nearest ||
-                           (is_weighed ? code * last * premultiplied_unit : code) == wanted;
+      const float code = std::nearbyint(is_weighed ? wanted / std::max(last, 1.0F) : wanted);
+      const bool is_same = kind_.filter == WarpFilter::nearest || (is_weighed ? code * last : code) == wanted;
       if (!is_same || !(code >= 0 && code <= UINT8_MAX)) return std::nullopt;
       pixel.at(s) = static_cast<std::byte>(static_cast<int>(code));
     }

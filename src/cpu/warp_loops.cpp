@@ -286,20 +286,19 @@ void blend_by_alpha(const WarpStrip& strip) {
     for (int c = 0; c < 4; ++c) {
       const auto corner = [&](int row, int column) HWY_ATTR {
         const F alpha = alphas[2 * row + column];
-        return c == 3 ? alpha : patches.sample(at, row, column, c) * alpha * splat(premultiplied_unit);
+        return c == 3 ? alpha : patches.sample(at, row, column, c) * alpha;
       };
       hn::Store(interpolate(found, at, corner), df, &blends[c][at]);
     }
   }
   write_strip<4>(strip, [&](std::ptrdiff_t at) HWY_ATTR {
     const F alpha = hn::Load(df, &blends[3][at]);
-    const F fraction = unorm(alpha);
-    const auto is_none = hn::Abs(fraction) < splat(std::numeric_limits<float>::min());
-    const F reciprocal = hn::IfThenZeroElse(is_none, splat(1.0F) / fraction);
+    const auto is_none = unorm(hn::Abs(alpha)) < splat(std::numeric_limits<float>::min());
+    const F reciprocal = hn::IfThenZeroElse(is_none, splat(1.0F) / alpha);
     I pixels = nearest(alpha);
 #pragma GCC unroll 4
     for (int c = 2; c >= 0; --c) {
-      const I code = nearest_code(hn::Load(df, &blends[c][at]) * reciprocal, splat(1.0F), splat(255.0F));
+      const I code = nearest_code(hn::Load(df, &blends[c][at]) * reciprocal, splat(255.0F), splat(1.0F));
       pixels = hn::ShiftLeft<8>(pixels) | (code & splat(0xFF));
     }
     return pixels;

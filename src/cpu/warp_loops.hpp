@@ -11,8 +11,6 @@ namespace pf::cpu {
 
 /// The plan clamps positions to this far from their origin.
 inline constexpr float farthest_position = 0x1p23F;
-/// What it multiplies a colour's code by, beside that of alpha.
-inline constexpr auto premultiplied_unit = static_cast<float>(1.0 / 255 / 255);
 
 inline constexpr int max_warp_strip = 512;
 

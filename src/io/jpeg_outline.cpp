@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "base/formats.hpp"
 #include "io/exif.hpp"

@@ -29,7 +29,8 @@ Position locate(const Span& span, const Method& method, Value i) {
   if (method.like != Peer::torch && !span.given_step) {
     const Scalar divisor = 2 * span.scaled;
     const auto [index, remainder] = divide(i, 2 * span.source, span.source - span.scaled, divisor);
-    return {index, remainder * Value(1 / divisor)};
+    const Value fraction = remainder * Value(1 / divisor);  // Which may miss a half by its last place.
+    return {index, select(equal(remainder, whole(span.scaled)), 0.5F, fraction)};
   }
   // These round as torch's do, which at 4K is by more than its results may differ.
   const Value center = i + 0.5F;

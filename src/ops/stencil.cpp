@@ -208,12 +208,6 @@ Op pyrup() {
           }};
 }
 
-Value mean_of(const Samples& samples, std::initializer_list<Compass> places) {
-  std::vector<ir::Term> terms;
-  for (const Compass place : places) terms.push_back({samples[place], 1.0 / count(places)});
-  return ir::affine(terms);
-}
-
 /// `red` is the place of red among the top-left four pixels, by rows.
 Pixel bilinear_colors(const Samples& s, int red) {
   const Value in_red_column = equal(ir::pixel_x() & 1, red % 2);
@@ -222,10 +216,11 @@ Pixel bilinear_colors(const Samples& s, int red) {
     const Value red_row = select(in_red_column, at_red, beside_red);
     return select(in_red_row, red_row, select(in_red_column, below_red, at_blue));
   };
-  const Value row = mean_of(s, {west, east});
-  const Value column = mean_of(s, {north, south});
+  const Value row = (s[west] + s[east]) * 0.5F;
+  const Value column = (s[north] + s[south]) * 0.5F;
   const Value cross = (row + column) * 0.5F;
-  const Value corners = mean_of(s, {nw, ne, sw, se});
+  const Value above = s[nw] + s[ne];
+  const Value corners = (above + (s[sw] + s[se])) * 0.25F;
   return {by_site(s[center], row, column, corners), by_site(cross, s[center], s[center], cross),
           by_site(corners, column, row, s[center])};
 }

@@ -154,15 +154,17 @@ std::vector<Group> find_groups(const ir::Graph& graph, const Options& options) {
 Filter filter_of(const ir::Graph& graph, const Group& group) {
   const std::vector<ir::Channel>& channels = graph[group.last_filter().value_or(group.result)].channels;
   Filter filter{count(channels), taps_of(graph, group.y), taps_of(graph, group.x), channels.front().kind};
+  const auto is_flat = [&](std::optional<NodeId> axis) {
+    if (!axis) return true;
+    const ir::Resample& resample = *graph.as<ir::Resample>(*axis);
+    return !resample.window &&
+           std::ranges::all_of(resample.taps, [](const ir::Scalar& tap) { return tap.is(1); });
+  };
+  const bool has_unit_taps = filter.kind == ir::Kind::i32 && is_flat(group.x) && is_flat(group.y);
+  filter.only_adds = has_unit_taps && filter.x.step == 1 && filter.y.step == 1;
   if (group.rounding) {
-    const auto is_flat = [&](ir::NodeId axis) {
-      const ir::Resample& resample = *graph.as<ir::Resample>(axis);
-      return !resample.window &&
-             std::ranges::all_of(resample.taps, [](const ir::Scalar& tap) { return tap.is(1); });
-    };
     const bool clamps = rounding_of(graph, group).clamps;
-    const bool only_adds = is_flat(group.x.value()) && is_flat(group.y.value());
-    filter.rounding = {.clamps = clamps, .weight_bytes = clamps ? 3 : (only_adds ? 1 : 2)};
+    filter.rounding = {.clamps = clamps, .weight_bytes = clamps ? 3 : (has_unit_taps ? 1 : 2)};
   }
   return filter;
 }

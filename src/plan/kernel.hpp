@@ -85,6 +85,8 @@ struct Filter {
   bool is_stencil = false;
   /// Of a stencil: whether its tail has no branch or loop, and constants for the offsets of all neighbours.
   bool is_unrolled = false;
+  /// Whether its channels are i32, and all its taps and steps are 1.
+  bool only_adds = false;
 };
 
 /// A number that the host program computes for a kernel.

@@ -50,14 +50,19 @@ std::optional<ir::Graph> use_fixed_point(const ir::Graph& graph, ir::Precision p
 /// codes.
 bool outputs_hide_errors(const ir::Graph& graph, const std::vector<bool>& is_inexact);
 
+/// Adds whole codes as integers where taps are equal, so that a back end may keep running sums. Nothing if no
+/// filter changes.
+std::optional<ir::Graph> add_whole_codes(const ir::Graph& graph);
+
 /// Sums long runs of equal f32 taps in a few short passes. Nothing if there are none.
 std::optional<ir::Graph> sum_by_trees(const ir::Graph& graph);
 
 /// Lets a resize make only the part of its result that a crop keeps.
 void crop_windows(ir::Graph& graph);
 
-/// Lets a stencil or a warp weigh codes, and not fractions. It rounds otherwise, so it is for 8-bit outputs.
-ir::Program defer_scales(ir::HostProgram& host, const ir::Program& program);
+/// Lets the Maps that load, or follow a filter, weigh codes and not fractions. That rounds otherwise, so it
+/// is for 8-bit outputs.
+void defer_scales(ir::Graph& graph);
 
 /// Merges chains of scales, offsets and matrices, with weights that the host multiplies in double.
 ir::Program fold_affine(ir::HostProgram& host, const ir::Program& program);

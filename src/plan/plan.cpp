@@ -20,10 +20,11 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   graph = fuse_maps(sink_scales(graph));
   if (const std::optional<ir::Graph> fixed = use_fixed_point(graph, options.precision))
     graph = fuse_maps(*fixed);
+  if (const std::optional<ir::Graph> whole = add_whole_codes(graph)) graph = fuse_maps(*whole);
   if (const std::optional<ir::Graph> summed = sum_by_trees(graph)) graph = fuse_maps(*summed);
   graph = split_at_codes(graph);
   crop_windows(graph);
-  if (options.precision == ir::Precision::coarse) on_each_map(defer_scales);
+  if (options.precision == ir::Precision::coarse) defer_scales(graph);
   on_each_map(simplify);
   on_each_map(fold_affine);
   on_each_map(lower, options);

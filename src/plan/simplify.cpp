@@ -50,6 +50,15 @@ std::optional<Value> simplify_extreme(const Value& v) {
   return unorm(v.op() == Op::min ? min(*a, *b) : max(*a, *b), static_cast<int>(full_scale));
 }
 
+/// The product of two bytes is a code too. So colour that is weighed by alpha stays whole, and exact.
+std::optional<Value> simplify_product(const Value& v) {
+  const std::optional<Value> a = code_under(v.operand(0));
+  const std::optional<Value> b = code_under(v.operand(1));
+  const std::uint32_t full_scale = v.operand(0).imm() * v.operand(1).imm();
+  if (!a || !b || full_scale > UINT16_MAX) return std::nullopt;
+  return unorm(*a * *b, static_cast<int>(full_scale));
+}
+
 std::optional<int> small_constant(const Value& v) {
   const auto number = std::bit_cast<std::int32_t>(v.imm());
   const bool is_small = v.op() == Op::constant && v.kind() == ir::Kind::i32 && number >= -16 && number <= 16;
@@ -98,6 +107,7 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   const auto a_if = [&](bool idle) { return idle ? std::optional(a) : std::nullopt; };
   switch (v.op()) {
     case Op::sub: return simplify_complement(a, v.operand(1));
+    case Op::mul: return simplify_product(v);
     case Op::saturate: return a_if(a.range().within(0, 1));
     case Op::min: return simplify_extreme(v);
     case Op::max: return is_zero(v.operand(1)) ? a_if(a.range().low >= 0) : simplify_extreme(v);

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "plan/code_filters.hpp"
 
 namespace pf::plan {
 namespace {
@@ -34,14 +35,10 @@ constexpr int usual_taps = 64;
 Scalar two_to(const Scalar& exponent) { return Scalar::apply(ir::HostOp::pow, 2, exponent); }
 Scalar rounded(const Scalar& number) { return Scalar::apply(ir::HostOp::round, number); }
 
-bool has_equal_taps(const Resample& axis) {
-  const auto is_first = [&](const Scalar& tap) { return tap.is(axis.taps[0]); };
-  return count(axis.taps) > 1 && std::ranges::all_of(axis.taps, is_first) && (axis.taps[0] > 0).holds();
-}
-
 /// An axis whose weights are yet to be made whole.
 struct Axis {
-  explicit Axis(const Resample& resample) : resample(resample), is_flat(has_equal_taps(resample)) {
+  explicit Axis(const Resample& resample)
+      : resample(resample), is_flat(count(resample.taps) > 1 && has_equal_taps(resample)) {
     if (resample.window) {
       taps = resample.window->reach;
       bounds = resample.window->bounds.value_or(ir::WeightBounds{1, INFINITY});

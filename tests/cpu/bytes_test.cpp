@@ -137,10 +137,12 @@ TEST_P(ByteLanes, ShrinkWithFewTapsAlongEachRow) {
         with_vectors("along each row"),
         fmt::format("resize({}, {}, cubic, like=opencv)", 5 + random() % (width - 5), 1 + random() % 40),
         shape);
-    expect_way(with_vectors("means of 2x2"), fmt::format("resize({}, 11, area)", width / 2), shape);
+    for (const char* filter : {"area", "linear, like=opencv"})
+      expect_way(with_vectors("means of 2x2"), fmt::format("resize({}, 11, {})", width / 2, filter), shape);
   }
   expect_way(with_vectors("along each row"), "resize(3000, 9, area)", {4500, 40, Format::gray8});
-  for (const char* text : {"resize(70, 6, area, like=opencv)", "resize(90, 9, area)"})
+  for (const char* text :
+       {"resize(70, 6, area, like=opencv)", "resize(90, 9, area)", "resize(70, 6, like=opencv)"})
     expect_region(text, {140, 12, Format::rgb24}, 9);
 }
 
@@ -169,6 +171,17 @@ TEST_P(ByteLanes, FilterInFixedPointAcrossTilesAndPieces) {
          {"gaussian(1.5, border=reflect)", "box(19)", "resize(31, 33)", "resize(90, 21, like=pillow)"})
       expect_way("round: ", text, {53, 110, format});
   }
+}
+
+TEST_P(ByteLanes, KeepRunningSumsOfWiderCodes) {
+  for (const std::string_view border : ir::border_names) {
+    for (const Format& format : {Format::rgba, Format::gray16, Format::rgb48}) {
+      for (const char* size : {"9", "[1, 16]", "[181, 1]", "[22, 35]"})
+        expect_way("running sums", fmt::format("box({}, {})", size, border), {70, 21, format, 2});
+    }
+  }
+  expect_way("running sums", "box([31, 3])", {1700, 5, Format::rgba});
+  expect_region("box(11)", {90, 30, Format::rgba}, 9);
 }
 
 }  // namespace

@@ -58,11 +58,11 @@ TEST_P(Samplers, BlendRowsOnceAtAnyScale) {
   const std::string_view way = with_vectors("blends each source row once");
   for (unsigned trial = 0; trial < trials(80); ++trial) {
     const int width = between(40, 300);
-    // Halving leaves a quarter of all results so near a half that each rounding on the way shows.
+    // Halving the width leaves many results on a half, so each rounding on the way shows.
     const int to = one_of(std::array{width / 2, between(3, width / 8), between(width / 4, 3 * width)});
     expect_way(
         way,
-        fmt::format("resize({}, {}, linear, {})", to, one_of(std::array{3, 4, 7, 19}),
+        fmt::format("resize({}, {}, linear, {})", to, one_of(std::array{3, 5, 7, 19}),
                     one_of(std::array{"antialias=false", "like=opencv", "like=torch, antialias=false"})),
         {width - width % 2, 8, one_of(byte_formats), between(1, 2)});
   }

@@ -101,6 +101,12 @@ TEST_F(Blocks, LongFiltersOfFloats) {
                 {"separable([1, 0, 0, 2, 0, 3, 0, 0, 4, 0, 0, 0, 5, 0, 0, 0, 1, 2] / 18)", Format::rgbf32}});
 }
 
+TEST_F(Blocks, BoxesOfWiderCodes) {
+  expect_equal("sums a thread", {{"box(9)", Format::rgba},
+                                 {"box([181, 40], wrap)", Format::rgb48, Format::rgbf32, 2},
+                                 {"box([1, 33], constant)", Format::gray16}});
+}
+
 TEST_F(Blocks, BandedAsPillowRoundsIt) {
   expect_equal("banded matrices",
                {{"resize(scale=0.4, like=pillow)", Format::rgb24, Format::rgb24, 4},

@@ -200,6 +200,13 @@ TEST(Box, AveragesLongSides) {
                  {.of_bytes = 0.1, .sizes = {{17, 18}}});
 }
 
+TEST(Box, HoldsTheLargestSumsOfCodes) {
+  for (const int size : {181, 182}) {
+    EXPECT_THAT(box(size)(row_of(Format::gray16, {65535, 65535})), PixelsAre(65535, 65535));
+    EXPECT_THAT(box(size)(rgba({255, 254, 1, 255})), PixelsAre(255, 254, 1, 255));
+  }
+}
+
 TEST(Box, KeepsANanAndAHugeValueWithinItsReach) {
   for (const double odd : {double{NAN}, 1e30}) {
     Numbers samples(400, 1);

@@ -252,9 +252,9 @@ std::optional<KernelConfig> wide_config(const Kernel& kernel, const Alignments& 
   constexpr int most_taps_down = 500, most_instructions = 60;  // Its loops hold the head about 30 times.
   const plan::Filter& filter = *kernel.filter;
   const auto is_plain = [](const plan::Taps& taps) { return !taps.window && taps.step == 1; };
-  if (filter.kind != ir::Kind::f32 || !is_plain(filter.x) || !is_plain(filter.y) || filter.channels > 4 ||
-      filter.x.count > 3 * usual_block_threads / 4 || filter.y.count > most_taps_down ||
-      cost(kernel.head) > most_instructions)
+  if ((filter.kind != ir::Kind::f32 && !filter.only_adds) || !is_plain(filter.x) || !is_plain(filter.y) ||
+      filter.channels > 4 || filter.x.count > 3 * usual_block_threads / 4 ||
+      filter.y.count > most_taps_down || cost(kernel.head) > most_instructions)
     return std::nullopt;
   return wide(kernel, alignments);
 }

@@ -1,10 +1,12 @@
-// A filter of floats with many fixed taps. A thread makes a line of sums at once, in registers, so each value
-// that it loads serves them all. First it sums one source column down to the block's rows. Then it sums a
-// part of one of those rows across shared memory.
+// A filter with many fixed taps, of floats or of integers that are only added. A thread makes a line of sums
+// at once, in registers, so each value that it loads serves them all. First it sums one source column down to
+// the block's rows. Then it sums a part of one of those rows across shared memory.
 template <class Program, class Config>
 struct Wide {
   using X = typename Program::X;
   using Y = typename Program::Y;
+  using Sum = typename Program::Sum;
+  static constexpr bool only_adds = Sum(0.5f) == 0;
   static constexpr int channels = Program::channels, threads = Config::threads, line = Config::rows;
   static constexpr int columns = Config::columns, depth = Config::depth;
   static constexpr int pitch = threads + 1;  // So that the threads of a warp use different banks.
@@ -13,29 +15,36 @@ struct Wide {
   using Reader = DirectReader<P, 1>;
   using Readers = typename Config::Inputs::template With<Reader>;
 
-  INLINE static float* place(int row, int column, int channel) {
-    return reinterpret_cast<float*>(shared_memory()) + (channel * line + row) * pitch + column;
+  INLINE static Sum* place(int row, int column, int channel) {
+    return reinterpret_cast<Sum*>(shared_memory()) + (channel * line + row) * pitch + column;
   }
 
   // Sum i takes the sources from i on. `take` gives the values of a source, given its place in its group of
   // `depth`. Only the groups at the ends miss some sums, and those are unrolled.
   template <class Axis>
-  INLINE static void sum_line(const auto& u, float (*sums)[channels], auto take) {
+  INLINE static void sum_line(const auto& u, Sum (*sums)[channels], auto take) {
     constexpr int sources = line + Axis::count - 1;
     constexpr int begin = ceil_div(line - 1, depth) * depth, end = most(Axis::count / depth * depth, begin);
+    Sum shared[channels] = {};  // Integers add in any order, so what all sums take is added once.
     const auto add = [&](int source, int d, bool is_inner) {
-      float values[channels];
+      Sum values[channels];
       take(source, d, values);
+      if (only_adds && (is_inner || (source >= line - 1 && source < Axis::count))) {
+#pragma unroll
+        for (int c = 0; c < channels; ++c) shared[c] += values[c];
+        return;
+      }
 #pragma unroll
       for (int i = 0; i < line; ++i) {
         const int k = source - i;
         if ((!is_inner && u32(k) >= Axis::count) || Axis::skips(Axis::tap(u, k))) continue;
+        const Sum weight = only_adds ? Sum(1) : Sum(Axis::tap(u, k));
 #pragma unroll
-        for (int c = 0; c < channels; ++c) sums[i][c] = fmaf(Axis::tap(u, k), values[c], sums[i][c]);
+        for (int c = 0; c < channels; ++c) sums[i][c] = add_product(weight, values[c], sums[i][c]);
       }
     };
 #pragma unroll
-    for (int i = 0; i < line * channels; ++i) sums[i / channels][i % channels] = Axis::start;
+    for (int i = 0; i < line * channels; ++i) sums[i / channels][i % channels] = Sum(Axis::start);
 #pragma unroll
     for (int source = 0; source < least(begin, sources); ++source) add(source, source % depth, false);
 #pragma unroll 1
@@ -45,6 +54,10 @@ struct Wide {
     }
 #pragma unroll
     for (int source = end; source < sources; ++source) add(source, source % depth, false);
+    if constexpr (only_adds) {
+#pragma unroll
+      for (int i = 0; i < line * channels; ++i) sums[i / channels][i % channels] += shared[i % channels];
+    }
   }
 
   // `rows` has the source row to load for each tap. A row's registers take a later one as soon as they are
@@ -62,8 +75,8 @@ struct Wide {
     };
 #pragma unroll
     for (int d = 0; d < depth; ++d) start(d, d);
-    float sums[line][channels];
-    sum_line<Y>(args.u, sums, [&](int source, int d, float* values) {
+    Sum sums[line][channels];
+    sum_line<Y>(args.u, sums, [&](int source, int d, Sum* values) {
       Sample in[Config::Inputs::samples];
       u32 out[channels];
       unpack(readers[d], 0, in);
@@ -71,7 +84,8 @@ struct Wide {
       start(source + depth, d);
 #pragma unroll
       for (int c = 0; c < channels; ++c)
-        values[c] = Y::or_fill(args.u, top - Y::anchor + source, args.frame.height, c, as_float(out[c]));
+        values[c] =
+            Y::or_fill(args.u, top - Y::anchor + source, args.frame.height, c, from_bits<Sum>(out[c]));
     });
 #pragma unroll
     for (int i = 0; i < line * channels; ++i) {
@@ -82,9 +96,9 @@ struct Wide {
 
   INLINE static void sum_across(const auto& args, int width) {
     const int row = threadIdx.x % line, first = threadIdx.x / line * line;
-    float sums[line][channels];
+    Sum sums[line][channels];
     if (first < width) {
-      sum_line<X>(args.u, sums, [&](int source, int, float* values) {
+      sum_line<X>(args.u, sums, [&](int source, int, Sum* values) {
 #pragma unroll
         for (int c = 0; c < channels; ++c) values[c] = *place(row, first + source, c);
       });
@@ -118,7 +132,7 @@ struct Wide {
     for (int row = 0; row < height; ++row) {
       u32 in[channels];
 #pragma unroll
-      for (int c = 0; c < channels; ++c) in[c] = as_int(*place(row, threadIdx.x, c));
+      for (int c = 0; c < channels; ++c) in[c] = to_bits(*place(row, threadIdx.x, c));
       store_pixel<Program, Config>(args, left + threadIdx.x, top + row, in);
     }
   }
