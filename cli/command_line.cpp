@@ -223,9 +223,10 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
       ->check(CLI::Range(1, INT_MAX).description(""));
 
   const std::string group = "What the input's samples mean";
-  one_of(command.add_option("--layout", args.job.read.layout,
-                            "The axes of a .npy; by default W, HxW, HxWxC or NxHxWxC"),
-         {"hw", "hwc", "chw", "nhw", "nhwc", "nchw"})
+  command
+      .add_option("--layout", args.job.read.layout,
+                  "The axes of a .npy, such as chw, nhw or nchw; by default w, hw, hwc or nhwc")
+      ->type_name("AXES")
       ->group(group);
   add_choice(command, "--order", args.job.read.order, orders, "The colour order of a .npy; rgb by default")
       ->group(group);

@@ -22,6 +22,7 @@ from .glsl import Pixel, Value
 TYPES = {
     "number": "Number",
     "numbers": "Numbers",
+    "numbers or word": "Numbers | str",
     "flag": "Flag",
     "word": "str",
     "text": "str",

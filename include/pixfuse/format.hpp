@@ -11,8 +11,12 @@
 
 namespace pf {
 
-/// u8 and u16 are fractions of full scale, floats are taken as they are, i32 is an exact integer.
-enum class SampleType : std::uint8_t { u8, u16, f16, bf16, f32, i32 };
+/// u8 and u16 are fractions of full scale. Floats, i8 and i16 are the numbers that they are, and ops compute
+/// with them in f32. i32 is an exact integer. u32 and i64 can only be moved and converted. A boolean is a
+/// byte.
+enum class SampleType : std::uint8_t { u8, u16, f16, bf16, f32, i32, i8, i16, u32, i64, f64, boolean };
+
+inline constexpr int max_channels = 4096;
 
 enum class Layout : std::uint8_t {
   interleaved,  ///< A pixel's samples lie side by side.
@@ -89,6 +93,15 @@ struct Format {
   ChromaSiting siting = ChromaSiting::unspecified;
   ChromaFilter chroma = ChromaFilter::linear;
 
+  /// 0, or from 5 to `max_channels`. So many channels have no colours and no alpha, and leave `order` as it
+  /// is.
+  int channel_count = 0;
+  /// Whether samples are class numbers, which no op may blend. Those of i64 and boolean always are.
+  bool labels = false;
+
+  /// Any number of channels of data. Up to four are y, ya, rgb or rgba, with `Alpha::none`.
+  static Format of_channels(int channels, SampleType type, Layout layout = Layout::interleaved);
+
   /// The format of a 32-bit framebuffer whose pixels are native words, as SDL and X11 describe them.
   /// A mask is one run of 1 to 16 bits. Bits outside every mask are stored as ones.
   static Format from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue,
@@ -98,11 +111,11 @@ struct Format {
   /// name as words: "nv12 bt709 full top-left nearest".
   static Format parse(std::string_view name);
 
-  /// For example "u8 bgr", "f16 rgb planar" or "nv12 bt709".
+  /// For example "u8 bgr", "f16 rgb planar", "u16 13-channel" or "nv12 bt709".
   [[nodiscard]] std::string name() const;
 
   [[nodiscard]] constexpr bool is_yuv() const { return order.letters().find('u') != std::string_view::npos; }
-  /// The channels that ops see, 1 to 4: the letters of `order` other than x, or 3 for YUV.
+  /// The channels that ops see: `channel_count`, the letters of `order` other than x, or 3 for YUV.
   [[nodiscard]] int channels() const;
   [[nodiscard]] int planes() const;
   /// The bytes from one pixel to the next within the first plane.
@@ -117,9 +130,13 @@ struct Format {
   static const Format yuv420p, yuv422p, yuv444p, yuv420p10, yuv422p10, yuv444p10;
 };
 
+inline bool holds_labels(const Format& format) {
+  return format.labels || format.type == SampleType::i64 || format.type == SampleType::boolean;
+}
+
 /// Whether the last channel that ops see is an alpha.
 inline bool has_alpha(const Format& format) {
-  return format.channels() % 2 == 0 &&
+  return format.channel_count == 0 && format.channels() % 2 == 0 && !holds_labels(format) &&
          (format.alpha == Alpha::straight || format.alpha == Alpha::premultiplied);
 }
 

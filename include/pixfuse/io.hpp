@@ -8,6 +8,8 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include "pixfuse/image.hpp"
 #include "pixfuse/view.hpp"
@@ -22,6 +24,10 @@ using NoteHandler = std::function<void(const std::string& note)>;
 /// for HDR mDCV and cLLI.
 using ColorChunks = std::map<std::string, std::string>;
 
+/// The tags by which a GeoTIFF says where it lies, by their numbers, each as numbers or as text. 256 and 257
+/// are the width and the height for which they hold, and 42113 is GDAL's value for no data.
+using GeoTags = std::map<int, std::variant<std::vector<double>, std::string>>;
+
 /// What a file says besides its pixels. Whatever is empty or 0, it does not say.
 struct Metadata {
   std::string icc{};   ///< The bytes of the colour profile.
@@ -31,11 +37,15 @@ struct Metadata {
   std::string iptc{};  ///< The IPTC records, such as a caption and keywords.
   /// Another kind of file gets a profile that says the same, unless there is one or they just say sRGB.
   ColorChunks color_chunks{};
+  /// For an image of indices: R, G, B and alpha, a byte each, for up to 256 colours.
+  std::string palette{};
+  GeoTags geo{};  ///< Only a TIFF of the size that they give gets them.
 };
 
 struct ReadOptions {
   /// The axes of a .npy array: "w", "hw", "hwc", "chw", "nhw", "nhwc" or "nchw". By default they are w,
-  /// hw, hwc or nhwc, as their number says.
+  /// hw, hwc or nhwc, as their number says, with up to four channels. All further axes in front are the
+  /// batch.
   std::string layout{};
   NoteHandler on_note{};
   /// Whether to turn the picture upright, as its EXIF orientation says.
@@ -49,6 +59,9 @@ struct ReadOptions {
   /// Whether that includes the XMP and IPTC data. Otherwise only the EXIF data tell of dates and places.
   bool all_metadata = false;
   std::string* axes = nullptr;  ///< Receives those of a .npy array, such as "hwc", or nothing for a picture.
+  std::vector<std::uint64_t>* batch_shape = nullptr;  ///< Receives the sizes of the axes that are its batch.
+  /// Whether a palette image gives its indices, as u8 labels, and not its colours.
+  bool indices = false;
 };
 
 struct WriteOptions {
@@ -59,10 +72,11 @@ struct WriteOptions {
   /// A word that the kind of file knows, such as "none", "best" or "lzw". Empty takes a quick one.
   std::string compression{};
   Metadata metadata{};
+  std::vector<std::uint64_t> batch_shape{};  ///< The axes that a .npy has for the batch, if not one.
 };
 
-/// Reads a file of the kind that its content shows into host memory, as y, ya, rgb or rgba. Samples
-/// are as stored: 16 bits stay 16, and no gamma or colour profile is applied.
+/// Reads a file of the kind that its content shows into host memory, as y, ya, rgb, rgba or more channels.
+/// Samples are as stored: 16 bits stay 16, and no gamma or colour profile is applied.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 /// Likewise from the bytes of a file.
 Image decode(std::string_view bytes, const ReadOptions& options = {});

@@ -6,7 +6,10 @@
 
 namespace pf {
 
-inline Pipeline matrix(const Argument& m) { return Pipeline::op("matrix", {{"m", m}}); }
+inline Pipeline matrix(const Argument& m, const Argument& rows = {}) {
+  return Pipeline::op("matrix", {{"m", m}, {"rows", rows}});
+}
+
 inline Pipeline invert(const Argument& max = {}) { return Pipeline::op("invert", {{"max", max}}); }
 inline Pipeline gamma(const Argument& g) { return Pipeline::op("gamma", {{"g", g}}); }
 
@@ -53,6 +56,8 @@ inline Pipeline lut(const Argument& file, const Argument& interpolation = {}) {
 inline Pipeline swizzle(const Argument& channels) {
   return Pipeline::op("swizzle", {{"channels", channels}});
 }
+
+inline Pipeline labels() { return Pipeline::op("labels", {}); }
 
 struct ToOptions {
   Argument scale{}, bits{};

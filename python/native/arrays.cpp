@@ -25,10 +25,11 @@ Array array_of(nb::handle exported, bool is_written) {
 
 void bind_pictures(nb::module_& module) {
   nb::class_<Description>(module, "Description")
-      .def(nb::init<std::string, std::string, std::string, std::string, int>());
+      .def(nb::init<std::string, std::string, std::string, std::string, int, bool>());
   nb::class_<Picture>(module, "Picture")
       .def_prop_ro("gpu", [](const Picture& picture) { return number_of(picture.view.device); })
       .def_prop_ro("format", [](const Picture& picture) { return picture.packed.name(); })
+      .def_ro("batch_extents", &Picture::batch_extents)
       .def_prop_ro("batch", [](const Picture& picture) { return picture.view.batch; });
   nb::class_<Result>(module, "Result")
       .def_ro("name", &Result::name)
@@ -37,6 +38,7 @@ void bind_pictures(nb::module_& module) {
       .def_prop_ro("dtype", [](const Result& result) { return name_of(result.shape.format.type); })
       .def_prop_ro("format", [](const Result& result) { return result.shape.format.name(); })
       .def_prop_ro("alpha", [](const Result& result) { return alpha_of(result.shape.format); })
+      .def_prop_ro("holds_labels", [](const Result& result) { return holds_labels(result.shape.format); })
       .def("at", &Result::at)
       .def("within",
            [](const Result& result, nb::handle exported) { return result.in(array_of(exported, true)); })
@@ -61,14 +63,9 @@ void bind_pictures(nb::module_& module) {
   // For its shape alone.
   module.def("imagined", [](const std::vector<std::size_t>& extents, std::string_view dtype,
                             const Description& description) {
-    for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f16, SampleType::bf16,
-                                  SampleType::f32, SampleType::i32}) {
-      if (dtype == name_of(type))
-        return picture_of({Array(nullptr, extents.size(), extents.data(), {}, nullptr, dtype_of(type),
-                                 nb::device::cpu::value)},
-                          description);
-    }
-    fail(Error::Kind::view, "no image holds {}; convert it first", dtype);
+    return picture_of({Array(nullptr, extents.size(), extents.data(), {}, nullptr,
+                             dtype_of(sample_type_named(dtype)), nb::device::cpu::value)},
+                      description);
   });
   module.def("pinned_bytes", [](std::size_t bytes, int gpu) {
     constexpr int row = 4096;

@@ -162,6 +162,7 @@ class Call {
       : pipeline_(std::move(pipeline)),
         is_list_(is_list),
         axes_(is_list ? "n" : (main.empty() ? "" : main[0]->axes)),
+        batch_extents_(is_list || main.empty() ? Extents() : main[0]->batch_extents),
         options_(options_of(options)) {
     if (is_list && main.empty()) fail(Error::Kind::view, "the list has no images; a run needs at least one");
     for (const Picture* picture : main) {
@@ -202,8 +203,7 @@ class Call {
   /// Whether some image has a last channel that a plain array's would be mistaken for.
   [[nodiscard]] bool has_unusual_alpha() const {
     return std::ranges::any_of(packed_, [](const Format& format) {
-      const bool is_code = format.type == SampleType::u8 || format.type == SampleType::u16;
-      return format.channels() % 2 == 0 && format.alpha != (is_code ? Alpha::straight : Alpha::unspecified);
+      return has_channel_a(format) && format.alpha != usual_alpha(format.type);
     });
   }
 
@@ -250,8 +250,9 @@ class Call {
       return std::nullopt;
     }
     std::vector<Result> results;
-    const bool was_grey = !is_list_ && !packed_.empty() && packed_[0].order.letters().size() == 1;
-    for (auto& [name, shape] : shapes) results.push_back(Result::of(std::move(name), shape, axes_, was_grey));
+    const bool was_grey = !is_list_ && !packed_.empty() && samples_per_pixel(packed_[0]) == 1;
+    for (auto& [name, shape] : shapes)
+      results.push_back(Result::of(std::move(name), shape, axes_, batch_extents_, was_grey));
     return results;
   }
 
@@ -349,6 +350,7 @@ class Call {
   bool is_list_;
   int first_file_ = 0;
   std::string axes_;
+  Extents batch_extents_;
   std::vector<ConstView> views_;
   std::vector<Format> packed_;
   Image input_copy_;

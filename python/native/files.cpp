@@ -3,6 +3,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
@@ -22,22 +23,34 @@ NoteHandler gather_in(Notes& notes) {
   return [&notes](const std::string& note) { notes.push_back(note); };
 }
 
+using GeoFields = std::map<int, std::variant<nb::bytes, std::vector<double>>>;
 /// Those of a Metadata, in their order.
-using MetadataFields =
-    std::tuple<nb::bytes, nb::bytes, double, double, nb::bytes, nb::bytes, std::map<std::string, nb::bytes>>;
+using MetadataFields = std::tuple<nb::bytes, nb::bytes, double, double, nb::bytes, nb::bytes,
+                                  std::map<std::string, nb::bytes>, nb::bytes, GeoFields>;
 
 MetadataFields fields_of(const Metadata& metadata) {
   const auto bytes = [](const std::string& text) { return nb::bytes(text.data(), text.size()); };
-  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, color_chunks] = metadata;
+  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, color_chunks, palette, geo] = metadata;
   std::map<std::string, nb::bytes> chunks;
   for (const auto& [name, body] : color_chunks) chunks.emplace(name, bytes(body));
-  return {bytes(icc), bytes(exif), dpi_x, dpi_y, bytes(xmp), bytes(iptc), chunks};
+  GeoFields tags;
+  for (const auto& [tag, value] : geo) {
+    const auto* const text = std::get_if<std::string>(&value);
+    text != nullptr ? tags.emplace(tag, bytes(*text))
+                    : tags.emplace(tag, std::get<std::vector<double>>(value));
+  }
+  return {bytes(icc), bytes(exif), dpi_x, dpi_y, bytes(xmp), bytes(iptc), chunks, bytes(palette), tags};
 }
 
 Metadata metadata_of(const MetadataFields& fields) {
   const auto text = [](const nb::bytes& bytes) { return std::string(bytes.c_str(), bytes.size()); };
-  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, chunks] = fields;
-  Metadata metadata{text(icc), text(exif), dpi_x, dpi_y, text(xmp), text(iptc)};
+  const auto& [icc, exif, dpi_x, dpi_y, xmp, iptc, chunks, palette, geo] = fields;
+  Metadata metadata{text(icc), text(exif), dpi_x, dpi_y, text(xmp), text(iptc), {}, text(palette)};
+  for (const auto& [tag, value] : geo) {
+    const auto* const bytes = std::get_if<nb::bytes>(&value);
+    bytes != nullptr ? metadata.geo.emplace(tag, text(*bytes))
+                     : metadata.geo.emplace(tag, std::get<std::vector<double>>(value));
+  }
   for (const auto& [name, body] : chunks) metadata.color_chunks.emplace(name, text(body));
   return metadata;
 }
@@ -60,14 +73,15 @@ Format straighten(Image& image) {
 
 template <class Source>
 auto read_from(const Source& source, const std::string& layout, bool orient, int shrink_to,
-               std::uint64_t max_pixels) {
+               std::uint64_t max_pixels, bool indices) {
   Notes notes;
   Metadata metadata;
   std::string axes;
-  Image image =
-      load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels, &metadata, true, &axes});
+  Extents batch;
+  Image image = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels, &metadata, true, &axes,
+                              &batch, indices});
   const char* const alpha = alpha_of(straighten(image));
-  return std::tuple(as_array<nb::numpy>(image, Result::of("", image.shape(), axes).extents()),
+  return std::tuple(as_array<nb::numpy>(image, Result::of("", image.shape(), axes, batch).extents()),
                     axes.empty() ? alpha : "", fields_of(metadata), notes);
 }
 
@@ -90,7 +104,8 @@ void bind_files(nb::module_& module) {
       Pipeline().run(view, packed, options);
     }
     write(path, packed.data() != nullptr ? packed.view() : view,
-          {options.stream, gather_in(notes), quality, compression, metadata});
+          {options.stream, gather_in(notes), quality, compression, metadata,
+           picture.batch_extents.size() > 1 ? picture.batch_extents : Extents()});
     return notes;
   });
 }

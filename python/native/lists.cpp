@@ -55,7 +55,8 @@ std::optional<ConstView> view_like(const Picture& first, const dltensor& tensor)
 std::optional<std::vector<ConstView>> views_like(const Picture& first, const nb::list& arrays) {
   const nb::handle type = arrays[0].type();
   const ExchangeTable* const table = table_of(type);
-  if (table == nullptr || first.arrays.size() != 1 || first.view.format.is_yuv() || first.view.batch != 1)
+  if (table == nullptr || first.arrays.size() != 1 || first.view.format.is_yuv() || first.view.batch != 1 ||
+      first.batch_extents.size() > 1)
     return std::nullopt;
   std::vector<ConstView> views;
   views.reserve(arrays.size());

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "api/internal.hpp"
@@ -24,12 +25,23 @@ struct Type {
 };
 
 /// In the order of SampleType.
-constexpr std::array<Type, 6> types{{{Code::UInt, 8, "uint8"},
-                                     {Code::UInt, 16, "uint16"},
-                                     {Code::Float, 16, "float16"},
-                                     {Code::Bfloat, 16, "bfloat16"},
-                                     {Code::Float, 32, "float32"},
-                                     {Code::Int, 32, "int32"}}};
+constexpr std::array<Type, type_names.size()> types{{{Code::UInt, 8, "uint8"},
+                                                     {Code::UInt, 16, "uint16"},
+                                                     {Code::Float, 16, "float16"},
+                                                     {Code::Bfloat, 16, "bfloat16"},
+                                                     {Code::Float, 32, "float32"},
+                                                     {Code::Int, 32, "int32"},
+                                                     {Code::Int, 8, "int8"},
+                                                     {Code::Int, 16, "int16"},
+                                                     {Code::UInt, 32, "uint32"},
+                                                     {Code::Int, 64, "int64"},
+                                                     {Code::Float, 64, "float64"},
+                                                     {Code::Bool, 8, "bool"}}};
+
+[[noreturn]] void refuse_type(std::string_view name) {
+  fail(Error::Kind::view, "images hold {}, and this array holds {}; convert it first",
+       fmt::join(types | std::views::transform(&Type::name), ", "), name);
+}
 
 /// In the order of Alpha. No word says that nothing is known.
 constexpr std::array alpha_words{"straight", "premultiplied", "none", ""};
@@ -44,40 +56,42 @@ Alpha alpha_named(const std::string& word) {
 /// Channels come last, unless only the first axis can be them. Three rows could as well be three channels.
 std::string axes_of(const Array& array, const std::string& asked) {
   const std::size_t rank = array.ndim();
-  if (!asked.empty()) {
-    std::string axes = api::axes_named(asked);
-    if (axes.size() != rank)
-      fail(Error::Kind::view, "layout='{}' names {} axes, but this is {}", asked, axes.size(),
-           describe(array));
-    return axes;
-  }
-  if (rank < 1 || rank > 4) fail(Error::Kind::view, "{} is no image, which has 1 to 4 axes", describe(array));
+  constexpr std::string_view keyword = "layout='{}'";
+  if (!asked.empty()) return axes_named(asked, extents_of(array), Error::Kind::view, keyword);
+  if (rank < 1) fail(Error::Kind::view, "{} is no image, which has at least one axis", describe(array));
   if (rank < 3) return rank == 1 ? "w" : "hw";
-  const std::string batch = rank == 4 ? "n" : "";
+  const std::string batch = rank > 3 ? "n" : "";
   const std::size_t first = array.shape(rank - 3);
   const std::size_t last = array.shape(rank - 1);
   if (first == 3 && last <= 4)
     fail(Error::Kind::view,
          "{0} could have its channels first or last; give layout='{1}chw' or layout='{1}hwc'",
          describe(array), batch);
-  if (std::min(first, last) > 4) {
-    fail(Error::Kind::view, "{} has no axis of 1 to 4 channels{}", describe(array),
-         rank == 3 ? "; for a batch of grey images, give layout='nhw'"
-                   : ", as layout='nhwc' or layout='nchw' would need");
-  }
+  if (std::min(first, last) > 4) ask_for_layout(extents_of(array), Error::Kind::view, keyword);
   return batch + (last <= 4 ? "hwc" : "chw");
 }
 
-bool holds_floats(const Array& array) {
-  const auto code = static_cast<Code>(array.dtype().code);
-  return code == Code::Float || code == Code::Bfloat;
+/// Gives up to four channels their order and their alpha.
+void name_channels(Format& format, int channels, const Array& array, const Description& description) {
+  format.order = api::order_named(description.order, channels,
+                                  description.format.empty() ? std::nullopt : std::optional(format.order));
+  if (samples_per_pixel(format) != channels)
+    fail(Error::Kind::view, "the order '{}' does not suit the {} channels of {}", format.order.letters(),
+         channels, describe(array));
+  if (!description.alpha.empty()) {
+    format.alpha = alpha_named(description.alpha);
+  } else if (has_channel_a(format) && description.format.empty() &&
+             description.order.find_first_of("aA") == std::string::npos) {
+    format.alpha = usual_alpha(format.type);
+  }
 }
 
 Format format_of(const Array& array, std::string_view axes, const Description& description) {
   const int channels = axis_of(array, axes, 'c').size;
-  if (channels < 1 || channels > 4)
-    fail(Error::Kind::view, "with layout='{}', {} has {} channels, not 1 to 4", axes, describe(array),
-         channels);
+  if (channels < 1 || channels > max_channels) {
+    fail(Error::Kind::view, "with layout='{}', {} has {} channels, not 1 to {}", axes, describe(array),
+         channels, max_channels);
+  }
   Format format{.type = sample_type_of(array.dtype())};
   if (!description.format.empty()) {
     const Format named = Format::parse(description.format);
@@ -86,17 +100,16 @@ Format format_of(const Array& array, std::string_view axes, const Description& d
            name_of(format.type));
     format = named;
   }
-  format.order = api::order_named(description.order, channels,
-                                  description.format.empty() ? std::nullopt : std::optional(format.order));
-  if (std::ssize(format.order.letters()) != channels)
-    fail(Error::Kind::view, "the order '{}' does not suit the {} channels of {}", format.order.letters(),
-         channels, describe(array));
-  if (!description.alpha.empty()) {
-    format.alpha = alpha_named(description.alpha);
-  } else if (holds_floats(array) && format.channels() % 2 == 0 && description.format.empty() &&
-             description.order.find_first_of("aA") == std::string::npos) {
-    format.alpha = Alpha::unspecified;
+  if (channels > 4) {
+    const bool has_colors =
+        !description.order.empty() || (!description.alpha.empty() && description.alpha != "none");
+    if (has_colors || (!description.format.empty() && format.channel_count != channels))
+      fail(Error::Kind::view, "the {} channels of {} have no order and no alpha", channels, describe(array));
+    format.channel_count = channels;
+  } else {
+    name_channels(format, channels, array, description);
   }
+  format.labels = format.labels || (description.labels && !holds_labels(format));
   if (description.bits != 0) format.bits = description.bits;
   format.layout = axes.ends_with("chw") ? Layout::planar : Layout::interleaved;
   return format;
@@ -110,7 +123,7 @@ std::optional<Picture> picture_in(Array array, const Format& packed, const std::
       const_cast<void*>(array.data()), w.size, h.size, h.stride, packed, device_of(array), n.size, n.stride};
   validate(view.shape());
   const auto sample = static_cast<std::ptrdiff_t>(array.itemsize());
-  if (w.steps(sample * c.size) && (c.steps(sample) || c.steps(-sample))) {
+  if (w.steps(sample * c.size) && (c.steps(sample) || (c.steps(-sample) && packed.channel_count == 0))) {
     view.format.layout = Layout::interleaved;
     if (c.stride < 0) {
       const std::string_view letters = packed.order.letters();
@@ -124,7 +137,7 @@ std::optional<Picture> picture_in(Array array, const Format& packed, const std::
     return std::nullopt;
   }
   if (n.repeats() || !h.clears(std::ptrdiff_t{w.size} * view.format.pixel_bytes())) return std::nullopt;
-  Picture picture{{}, view, packed, axes};
+  Picture picture{{}, view, packed, axes, batch_extents(extents_of(array), axes)};
   picture.arrays.push_back(std::move(array));
   return picture;
 }
@@ -135,7 +148,8 @@ std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& 
   if (arrays.empty()) fail(Error::Kind::view, "a Frame needs an array");
   if (!description.format.empty()) {
     if (const Format format = Format::parse(description.format); format.is_yuv()) {
-      if (!(description.layout + description.order + description.alpha).empty() || description.bits != 0)
+      if (!(description.layout + description.order + description.alpha).empty() || description.bits != 0 ||
+          description.labels)
         fail(Error::Kind::view, "format='{}' says all about a frame; leave out layout, order, alpha and bits",
              description.format);
       return yuv_picture(std::move(arrays), format);
@@ -148,17 +162,19 @@ std::optional<Picture> picture_of(std::vector<Array> arrays, const Description& 
   return picture_in(std::move(arrays[0]), format, axes);
 }
 
-Result Result::of(std::string name, const Shape& shape, const std::string& source_axes, bool was_grey) {
+Result Result::of(std::string name, const Shape& shape, const std::string& source_axes, Extents batch_extents,
+                  bool was_grey) {
   const bool is_batch = shape.batch > 1 || source_axes.starts_with('n');
   if (shape.format.is_yuv()) return {std::move(name), shape, is_batch ? "nhw" : "hw"};
-  const bool keeps_axes = was_grey && shape.format.order.letters().size() == 1 &&
+  const bool keeps_axes = was_grey && samples_per_pixel(shape.format) == 1 &&
                           shape.format.layout != Layout::planar && source_axes == (is_batch ? "nhw" : "hwc");
-  return {std::move(name), shape, keeps_axes ? source_axes : api::result_axes(shape, source_axes)};
+  return {std::move(name), shape, keeps_axes ? source_axes : output_axes(shape, source_axes),
+          std::move(batch_extents)};
 }
 
 std::vector<std::size_t> Result::extents() const {
   if (shape.format.is_yuv()) return yuv_extents(shape, axes.starts_with('n'));
-  const std::vector<std::uint64_t> all = api::array_extents(shape, axes);
+  const Extents all = pf::extents_of(shape, axes, batch_extents);
   return {all.begin(), all.end()};
 }
 
@@ -186,15 +202,17 @@ SampleType sample_type_of(nb::dlpack::dtype dtype) {
     if (dtype == dtype_of(static_cast<SampleType>(type))) return static_cast<SampleType>(type);
   }
   const auto code = static_cast<Code>(dtype.code);
-  const char* const kind = code == Code::Int     ? "int"
-                           : code == Code::UInt  ? "uint"
-                           : code == Code::Float ? "float"
-                           : code == Code::Bool  ? "bool"
-                                                 : "complex";
-  fail(Error::Kind::view,
-       "images hold uint8, uint16, int32, float16, bfloat16 or float32, and this array holds {}{}; convert "
-       "it first",
-       kind, code == Code::Bool ? "" : std::to_string(dtype.bits));
+  const char* const kind = code == Code::Int       ? "int"
+                           : code == Code::UInt    ? "uint"
+                           : code == Code::Complex ? "complex"
+                                                   : "float";
+  refuse_type(fmt::format("{}{}", kind, dtype.bits));
+}
+
+SampleType sample_type_named(std::string_view name) {
+  const auto* const found = std::ranges::find(types, name, &Type::name);
+  if (found == types.end()) refuse_type(name);
+  return static_cast<SampleType>(found - types.begin());
 }
 
 nb::dlpack::dtype dtype_of(SampleType type) {
@@ -203,7 +221,7 @@ nb::dlpack::dtype dtype_of(SampleType type) {
 }
 
 const char* alpha_of(const Format& format) {
-  return format.channels() % 2 == 0 ? alpha_words.at(static_cast<int>(format.alpha)) : "";
+  return has_channel_a(format) ? alpha_words.at(static_cast<int>(format.alpha)) : "";
 }
 
 const char* name_of(SampleType type) { return types.at(static_cast<int>(type)).name; }

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "pixfuse/view.hpp"
+#include "api/internal.hpp"
 
 namespace pf::python {
 
@@ -21,6 +21,7 @@ using Array = nb::ndarray<nb::ro>;
 struct Description {
   std::string layout, order, format, alpha;
   int bits = 0;
+  bool labels = false;
 };
 
 struct Picture {
@@ -28,6 +29,7 @@ struct Picture {
   View view;
   Format packed;  ///< The format that a packed copy of the arrays would have, which decides the result's.
   std::string axes;
+  Extents batch_extents{};
 };
 
 /// One array, or the planes of a YUV frame. Nothing if no view has such strides, and so a copy is needed.
@@ -42,10 +44,11 @@ struct Result {
   std::string name;
   Shape shape;
   std::string axes;
+  Extents batch_extents{};  ///< Those of the source.
 
   /// In the axes that suit the input's. Grey from grey keeps its channel axis, or the lack of one.
   static Result of(std::string name, const Shape& shape, const std::string& source_axes,
-                   bool was_grey = false);
+                   Extents batch_extents, bool was_grey = false);
 
   /// Of its array. YUV planes lie one under another.
   [[nodiscard]] std::vector<std::size_t> extents() const;
@@ -62,5 +65,7 @@ nb::dlpack::dtype dtype_of(SampleType type);
 const char* alpha_of(const Format& format);
 /// As NumPy and torch call it.
 const char* name_of(SampleType type);
+/// Throws, naming it, if no image has it.
+SampleType sample_type_named(std::string_view name);
 
 }  // namespace pf::python

@@ -119,6 +119,13 @@ void bind_pipelines(nb::module_& module) {
       .def("files", files_of)
       .def("has_one_output", api::has_one_output)
       .def("keeps_color_meaning", api::keeps_color_meaning)
+      .def("takes_labels", api::takes_labels)
+      .def(
+          "keeps_palette",
+          [](const Pipeline& pipeline, int width, int height, nb::handle params) {
+            return api::keeps_palette(pipeline, width, height, {.params = arguments_of(params)});
+          },
+          nb::arg(), nb::arg(), nb::arg().none())
       .def("input_names", &Pipeline::input_names)
       .def("params", [](const Pipeline& pipeline) {
         nb::dict params;

@@ -27,14 +27,26 @@ inline std::string describe(const Array& array) {
   return fmt::format("an array of shape ({})", fmt::join(std::span(array.shape_ptr(), array.ndim()), ", "));
 }
 
-/// The one that has that letter among `axes`, or else one of size 1.
+inline Extents extents_of(const Array& array) {
+  return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+}
+
+/// The one that has that letter among `axes`, or else one of size 1. An n joins all those before the others,
+/// and `repeats` if no one stride does that.
 inline Axis axis_of(const Array& array, std::string_view axes, char letter) {
-  const std::size_t index = axes.find(letter);
-  if (index == std::string_view::npos || array.shape(index) == 1) return {};
-  if (array.shape(index) > max_side)
-    fail(Error::Kind::view, "{} is too long along one axis", describe(array));
-  return {static_cast<int>(array.shape(index)),
-          array.stride(index) * static_cast<std::ptrdiff_t>(array.itemsize())};
+  const std::size_t place = axes.find(letter);
+  if (place == std::string_view::npos) return {};
+  const std::size_t last = array.ndim() - axes.size() + place;
+  Axis axis;
+  for (std::size_t index = last + 1; index-- > (letter == 'n' ? 0 : last);) {
+    if (array.shape(index) == 1) continue;
+    if (static_cast<double>(array.shape(index)) * axis.size > max_side)
+      fail(Error::Kind::view, "{} is too long along one axis", describe(array));
+    const std::ptrdiff_t stride = array.stride(index) * static_cast<std::ptrdiff_t>(array.itemsize());
+    axis.stride = axis.size == 1 ? stride : (stride == axis.stride * axis.size ? axis.stride : 0);
+    axis.size *= static_cast<int>(array.shape(index));
+  }
+  return axis;
 }
 
 inline Device device_of(const Array& array) {

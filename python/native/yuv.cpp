@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/internal.hpp"
+#include "base/formats.hpp"
 #include "strides.hpp"
 
 namespace pf::python {
@@ -31,25 +32,21 @@ struct Rows {
   }
 };
 
-/// The pixels across, and the rows, that share a chroma sample.
-int step_x(const Format& format) { return api::chroma_block(format).first; }
-int step_y(const Format& format) { return api::chroma_block(format).second; }
-
 /// The rows of the one array for each two of the image.
 int rows_for_two(const Format& format) {
-  return format.planes() == 1 ? 2 : 2 + 4 / step_x(format) / step_y(format);
+  return format.planes() == 1 ? 2 : 2 + 4 / chroma_step_x(format) / chroma_step_y(format);
 }
 
 bool fits_one_array(const Shape& shape) {
-  return shape.width % step_x(shape.format) == 0 && shape.height % step_y(shape.format) == 0;
+  return shape.width % chroma_step_x(shape.format) == 0 && shape.height % chroma_step_y(shape.format) == 0;
 }
 
 /// Says whether its strides suit a view.
 bool add_chroma(View& view, int index, const Array& array, bool is_batch) {
   const bool has_pairs = view.format.layout == Layout::semiplanar && array.ndim() == (is_batch ? 4 : 3);
   const Rows plane(array, is_batch, has_pairs);
-  const int rows = (view.height + step_y(view.format) - 1) / step_y(view.format);
-  const std::ptrdiff_t across = (view.width + step_x(view.format) - 1) / step_x(view.format);
+  const int rows = (view.height + chroma_step_y(view.format) - 1) / chroma_step_y(view.format);
+  const std::ptrdiff_t across = (view.width + chroma_step_x(view.format) - 1) / chroma_step_x(view.format);
   const std::ptrdiff_t samples = view.format.layout == Layout::semiplanar ? 2 * across : across;
   if (plane.samples != samples || plane.rows.size != rows || plane.images.size != view.batch ||
       device_of(array) != view.device) {
@@ -97,7 +94,7 @@ std::optional<Picture> yuv_picture(std::vector<Array> arrays, const Format& form
            describe(arrays[0]), format.name());
     }
     // Narrower planes share rows of the array.
-    const bool shares_rows = format.layout == Layout::planar && step_x(format) > 1;
+    const bool shares_rows = format.layout == Layout::planar && chroma_step_x(format) > 1;
     is_viewable &= shares_rows ? first.rows.steps(first.samples * format.pixel_bytes())
                                : has_pairs || first.rows.stride >= 0;
   }

@@ -11,6 +11,7 @@ from ._files import as_image
 from ._frame import Frame, meaning_of, planes_of
 from ._frameworks import HOST, Framework, RememberingNumPy, by_type, framework_named, framework_of
 from ._meaning import PLAIN, Meaning
+from ._palettes import with_indices
 from ._params import rows_of
 from ._pictures import packed, picture_of, picture_to_write
 from ._streams import Streams
@@ -54,6 +55,9 @@ class Call:
             if self._out is None and options.get("region") is not None:
                 raise ViewError("a region is a part of an image that exists; give out= too")
 
+        image = with_indices(
+            pipeline, image, meaning, options, into in (None, "pillow") and self._out is None
+        )
         self.streams = streams = streams or Streams(gpu, stream)
         self.item_params: list[Mapping[str, Any]] | None = options.get("item_params")
         if isinstance(image, _native.FileRange):
@@ -63,7 +67,9 @@ class Call:
         elif isinstance(image, (list, tuple)):
             images, found = self._take_list(pipeline, list(image), meaning, options)
         else:
-            images = [] if image is None else [image]
+            images = (
+                [] if image is None else [as_image(image, indices=True)]
+            )  # Other files are decoded in the run.
             found = [picture_of(item, meaning, streams) for item in images]
             self.native = _native.Call(pipeline, [picture for picture, _ in found], False, options)
         self.main = [picture for picture, _ in found]
@@ -95,7 +101,8 @@ class Call:
             self.native, self._kept = _native.Call(pipeline, [first[0]], True, options), images
             if self.native.add_rest(first[0], images):
                 return images[:1], [first]
-        images = list(map(as_image, images))
+        indices = bool(meaning.labels) or pipeline.takes_labels()
+        images = [as_image(item, indices) for item in images]
         found = [picture_of(item, meaning, self.streams) for item in images]
         self.native = _native.Call(pipeline, [picture for picture, _ in found], True, options)
         return images, found
@@ -225,7 +232,8 @@ def _run_each(pipeline: _native.Pipeline, whole: Call, image: Any, options: dict
     is_list = isinstance(image, (list, tuple))
     results = []
     for index, own in enumerate(options_for_each(whole, len(whole.item_params or image), options)):
-        item = None if image is None else as_image(image[index]) if is_list else _item_of(image, index)
+        item = image and image[index] if is_list or image is None else _item_of(image, whole.main[0], index)
+        item = as_image(item, own.get("labels") or pipeline.takes_labels())
         results.append(run(pipeline, item, own | {"layout": _one_image(options.get("layout"))}))
     if isinstance(results[0], dict):
         return {name: [result[name] for result in results] for name in results[0]}
@@ -240,19 +248,23 @@ def options_for_each(whole: Call, images: int, options: dict[str, Any]) -> Itera
             "bring all to one, with resize or letterbox"
         )
     further = {name: as_image(given) for name, given in (options.get("inputs") or {}).items()}
-    batches = [name for name, picture in whole.further.items() if picture.batch > 1]
+    batches = {name: picture for name, picture in whole.further.items() if picture.batch > 1}
     for index in range(images):
-        inputs = {**further, **{name: _item_of(further[name], index) for name in batches}}
+        inputs = {**further, **{name: _item_of(further[name], it, index) for name, it in batches.items()}}
         params = {**(options.get("params") or {}), **(whole.item_params[index] if whole.item_params else {})}
         yield options | {"inputs": inputs, "params": params, "item_params": None}
 
 
-def _item_of(batch: Any, index: int) -> Any:
+def _item_of(batch: Any, picture: _native.Picture, index: int) -> Any:
+    place: tuple[int, ...] = ()
+    for extent in reversed(picture.batch_extents[1:]):
+        index, rest = divmod(index, extent)
+        place = (rest, *place)
     if isinstance(batch, Frame):
         meaning: Any = batch.meaning | {"layout": _one_image(meaning_of(batch).layout)}
-        return Frame(*(plane[index] for plane in batch.planes), **meaning)
-    return batch[index]
+        return Frame(*(plane[(index, *place)] for plane in batch.planes), **meaning)
+    return batch[(index, *place)]
 
 
 def _one_image(layout: str | None) -> str | None:
-    return layout and layout.lower().removeprefix("n")
+    return layout and layout.lower().lstrip("nbtdz")

@@ -19,11 +19,12 @@ from ._streams import Streams
 _PER_THREAD_STREAM = 2
 
 
-def is_encoded(image: Any) -> bool:
-    """Whether it is a file, or a list of nothing else."""
-    if isinstance(image, (list, tuple)):
-        return bool(image) and all(map(is_file, image))
-    return is_file(image)
+def is_encoded(pipeline: _native.Pipeline, image: Any, options: Mapping[str, Any]) -> bool:
+    """Whether it is a file, or a list of nothing else. Labels are read first, as arrays of their indices."""
+    are_files = (
+        bool(image) and all(map(is_file, image)) if isinstance(image, (list, tuple)) else is_file(image)
+    )
+    return are_files and not options.get("labels") and not pipeline.takes_labels()
 
 
 class EncodedCall:

@@ -216,7 +216,8 @@ class Pillow(NumPy):
             if not _pillow.has_mode(result, source_format):
                 return array
             matrix = call.source_matrices()[index] if any(own.orientation != 1 for own in tags) else None
-            return _pillow.images_of(array, result.axes.startswith("n"), [own.after(matrix) for own in tags])
+            kept = tags if result.format == "u8 y labels" else [own._replace(palette=None) for own in tags]
+            return _pillow.images_of(array, result.axes, [own.after(matrix) for own in kept])
 
         return finish
 
@@ -293,6 +294,25 @@ class Torch(Addressed):
         return functools.partial(
             torch.empty, size=result.extents, dtype=getattr(torch, result.dtype), device=self._device(gpu)
         )
+
+
+class TorchMask(Torch):
+    """For torchvision's `Mask`, which holds labels. So is each result that still does."""
+
+    is_replayed = False
+
+    def __init__(self, module: Any, mask: type) -> None:
+        super().__init__(module)
+        self._mask = mask
+
+    def meaning(self, array: Any, given: Meaning) -> Meaning:
+        has_no_channels = array.ndim > 2 and min(array.shape[-3], array.shape[-1]) > 4
+        return given._replace(
+            layout=given.layout or ("nhw" if has_no_channels else None), labels=given.labels is not False
+        )
+
+    def finish(self, array: Any, result: _native.Result, index: int) -> Any:
+        return array.as_subclass(self._mask) if result.holds_labels else array
 
 
 class CuPy(Addressed):
@@ -385,6 +405,8 @@ def _identify(array: Any) -> Framework:
     for base in type(array).__mro__:
         if (base.__module__, base.__name__) == ("pixfuse._array", "ImageArray"):
             return RememberingNumPy(importlib.import_module("numpy"))
+        if (base.__module__.partition(".")[0], base.__name__) == ("torchvision", "Mask"):
+            return TorchMask(importlib.import_module("torch"), base)
         if name := _BY_BASE.get((base.__module__.partition(".")[0], base.__name__)):
             return framework_named(name)
     if hasattr(array, "__dlpack__") and hasattr(array, "__array_namespace__"):

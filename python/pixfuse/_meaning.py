@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from . import _native
 
-Layout = Literal["w", "hw", "hwc", "chw", "nhw", "nhwc", "nchw"]
+Layout = Literal["w", "hw", "hwc", "chw", "nhw", "nhwc", "nchw", "btchw", "bthwc"]
 Alpha = Literal["straight", "premultiplied", "none"]
 
 
@@ -19,6 +19,7 @@ class Meaning(NamedTuple):
     format: str | None = None
     alpha: str | None = None
     bits: int | None = None
+    labels: bool | None = None
 
     def over(self, defaults: Meaning) -> Meaning:
         return Meaning._make(own or default for own, default in zip(self, defaults, strict=True))
@@ -32,5 +33,5 @@ PLAIN = Meaning()
 
 @functools.lru_cache(maxsize=256)
 def describe(meaning: Meaning) -> _native.Description:
-    layout, order, format, alpha, bits = meaning
-    return _native.Description(layout or "", order or "", format or "", alpha or "", bits or 0)
+    layout, order, format, alpha, bits, labels = meaning
+    return _native.Description(layout or "", order or "", format or "", alpha or "", bits or 0, bool(labels))

@@ -31,6 +31,7 @@ __all__ = [
     "grey",
     "hue",
     "invert",
+    "labels",
     "letterbox",
     "linear_to_srgb",
     "lut",
@@ -71,7 +72,7 @@ def bilateral(
     sigma_color: Number | None = None,
     sigma_space: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Smooths, but keeps edges.
 
@@ -99,7 +100,7 @@ def bilateral(
 def box(
     size: Numbers,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Takes the mean of a rectangle around each pixel.
 
@@ -129,7 +130,7 @@ def center_crop(
     h: Number | None = None,
     round: Literal["down", "even"] | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Keeps a box in the middle of the image.
 
@@ -155,7 +156,7 @@ def clamp(
 
     Args:
         min: one value, or one a colour; 0 by default.
-        max: likewise; 1 by default, but required on i32.
+        max: likewise; 1 by default, but required where there is no full scale.
     """
     return op("clamp", min=min, max=max)
 
@@ -177,7 +178,7 @@ def correlate(
     taps: Numbers,
     width: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Correlates with a rectangle of taps.
 
@@ -199,7 +200,7 @@ def crop(
     w: Number,
     h: Number,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Keeps a box of the image.
 
@@ -231,7 +232,7 @@ def demosaic(
 def dilate(
     size: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Takes the maximum of a rectangle around each pixel.
 
@@ -249,7 +250,7 @@ def dilate(
 def erode(
     size: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Takes the minimum of a rectangle around each pixel.
 
@@ -265,7 +266,7 @@ def erode(
 
 
 def flatten(
-    color: Numbers | None = None,
+    color: Numbers | str | None = None,
 ) -> Pipeline:
     """Lays the image over a plain colour, which leaves it without alpha.
 
@@ -305,7 +306,7 @@ def gaussian(
     sigma: Numbers,
     radius: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Blurs with a Gaussian.
 
@@ -326,7 +327,7 @@ def generate(
     h: Number,
     code: str,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Draws an f32 image with your own code.
 
@@ -380,9 +381,18 @@ def invert(
     On i32 the result is exact, and wraps.
 
     Args:
-        max: one value, or one a colour; 1 by default, but required on i32.
+        max: one value, or one a colour; 1 by default, but required where there is no full scale.
     """
     return op("invert", max=max)
+
+
+def labels() -> Pipeline:
+    """Marks the samples as class numbers.
+
+    Resizes and warps then take the nearest sample, fill is a class number, and ops that would blend
+    refuse. At the start of a pipeline, it takes the indices of a palette image.
+    """
+    return op("labels")
 
 
 def letterbox(
@@ -393,7 +403,7 @@ def letterbox(
     a: Number | None = None,
     like: Literal["pillow", "opencv", "torch"] | None = None,
     enlarge: Flag | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Resizes to fit inside w by h with the same shape, and pads to that size.
 
@@ -402,7 +412,8 @@ def letterbox(
     Args:
         w: the output's width.
         h: the output's height.
-        filter: cubic by default; bilinear and bicubic are other names for linear and cubic.
+        filter: cubic by default, or for labels nearest; bilinear and bicubic are other names for linear
+            and cubic.
         antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         like: gives that library's result, and takes its defaults.
@@ -452,7 +463,7 @@ def lut(
 def map(
     code: str | Callable[[Pixel], Value],
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Runs your own code, a subset of GLSL, on each pixel.
 
@@ -470,21 +481,23 @@ def map(
 
 def matrix(
     m: Numbers,
+    rows: Number | None = None,
 ) -> Pipeline:
-    """Multiplies R, G and B by a 3x3 matrix.
+    """Multiplies the channels by a matrix, and makes one for each row.
 
-    With four numbers a row, the fourth is added.
+    A row has a number for each channel, and perhaps one more, which is added. Alpha passes through.
 
     Args:
-        m: 9 or 12 numbers by rows; the first row makes R.
+        m: by rows; for R, G and B, 9 or 12 numbers.
+        rows: needed unless colours have three, or only one shape suits the numbers.
     """
-    return op("matrix", m=m)
+    return op("matrix", m=m, rows=rows)
 
 
 def median(
     size: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Takes the median of a square around each pixel.
 
@@ -520,7 +533,7 @@ def normalize(
 ) -> Pipeline:
     """Turns each colour v into (v - mean) / std.
 
-    The result is f32.
+    The result is f32, or f64 from f64.
 
     Args:
         mean: one value, or one a colour.
@@ -550,7 +563,7 @@ def pad(
     right: Number | None = None,
     bottom: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Adds pixels around the image.
 
@@ -578,7 +591,7 @@ def pyramid(
     levels: Number,
     taps: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
     name: str | None = None,
 ) -> Pipeline:
     """Applies pyrdown again and again, with an output for each level.
@@ -599,7 +612,7 @@ def pyramid(
 def pyrdown(
     taps: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Blurs, and halves each side.
 
@@ -615,7 +628,7 @@ def pyrdown(
 
 def pyrup(
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Doubles each side, and blurs.
 
@@ -636,7 +649,7 @@ def remap(
     filter: Literal["nearest", "linear", "cubic"] | None = None,
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Reads each pixel from the place that another image gives.
 
@@ -645,7 +658,7 @@ def remap(
     Args:
         x: the source's x, or x and y as two channels.
         y: the source's y.
-        filter: how pixels are blended, always without antialiasing; linear by default.
+        filter: always without antialiasing; linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
@@ -678,7 +691,8 @@ def resize(
     Args:
         w: the output's width.
         h: the output's height.
-        filter: cubic by default; bilinear and bicubic are other names for linear and cubic.
+        filter: cubic by default, or for labels nearest; bilinear and bicubic are other names for linear
+            and cubic.
         antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         like: gives that library's result, and takes its defaults.
@@ -724,7 +738,7 @@ def rotate(
     filter: Literal["nearest", "linear", "cubic"] | None = None,
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Turns the image anticlockwise about its centre.
 
@@ -734,7 +748,7 @@ def rotate(
     Args:
         degrees: the angle.
         expand: true makes the output just large enough for the whole image; false by default.
-        filter: how pixels are blended, always without antialiasing; linear by default.
+        filter: always without antialiasing; linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
@@ -759,7 +773,7 @@ def separable(
     y: Numbers | None = None,
     step: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Correlates columns and rows with a list of taps.
 
@@ -805,7 +819,7 @@ def shader(
 def sharpen(
     amount: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Sharpens edges.
 
@@ -823,7 +837,7 @@ def sharpen(
 def sobel(
     gradient: Literal["x", "y", "magnitude"] | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Finds edges with Sobel's taps.
 
@@ -847,15 +861,16 @@ def srgb_to_linear() -> Pipeline:
 
 
 def swizzle(
-    channels: str,
+    channels: Numbers | str,
 ) -> Pipeline:
-    """Makes a new pixel from a letter for each channel.
+    """Makes a new pixel from a letter, or a number, for each channel.
 
     swizzle(bgr) swaps red and blue, swizzle(g) keeps green alone and swizzle(rgb1) adds an opaque alpha.
-    On grey, r, g, b and y all mean the grey. To change only the order in memory, use to.
+    On grey, r, g, b and y all mean the grey. swizzle(3, 2, 1) takes those channels, counted from 0, and
+    makes any number. To change only the order in memory, use to.
 
     Args:
-        channels: one to four of r, g, b, a, y, 0 and 1.
+        channels: one to four of r, g, b, a, y, 0 and 1, or the channels' numbers.
     """
     return op("swizzle", channels=channels)
 
@@ -889,7 +904,21 @@ def threshold(
 
 def to(
     *words: str,
-    type: Literal["u8", "u16", "f16", "bf16", "f32", "i32"] | None = None,
+    type: Literal[
+        "u8",
+        "u16",
+        "f16",
+        "bf16",
+        "f32",
+        "i32",
+        "i8",
+        "i16",
+        "u32",
+        "i64",
+        "f64",
+        "bool",
+    ]
+    | None = None,
     layout: Literal["interleaved", "planar"] | None = None,
     order: str | None = None,
     scale: Flag | None = None,
@@ -914,17 +943,17 @@ def to(
 ) -> Pipeline:
     """Sets the type, layout and channel order of the result.
 
-    A type rounds at this point of the chain: integers turn NaN to 0, clamp and round half to even.
-    to(planar) gives RGB order unless told. An order may add an opaque alpha, drop alpha, or spread grey
-    over R, G and B. to(nv12) and the like name a YUV format, which rounds and subsamples only when it is
-    stored.
+    A type rounds at this point of the chain: integers turn NaN to 0, clamp and round half to even. bool is
+    true unless a sample is 0, and true is full scale. to(planar) gives RGB order unless told. An order may
+    add an opaque alpha, drop alpha, or spread grey over R, G and B. to(nv12) and the like name a YUV
+    format, which rounds and subsamples only when it is stored.
 
     Args:
         type: the sample type.
         layout: how samples lie in memory.
         order: the channels in memory, such as bgr, argb or bgrx.
-        scale: false keeps a sample's number, not its fraction of full scale, as i32 always does; true by
-            default.
+        scale: false keeps a sample's number, not its fraction of full scale, as labels and integers other
+            than u8 and u16 always do; true by default.
         bits: how many bits of a u16 are used.
         yuv: a YUV format, in place of all the above.
         matrix: the YUV matrix.
@@ -967,7 +996,7 @@ def warp_affine(
     filter: Literal["nearest", "linear", "cubic"] | None = None,
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Moves each point by a 2x3 matrix.
 
@@ -979,7 +1008,7 @@ def warp_affine(
         w: the output's width; the input's by default.
         h: the output's height; the input's by default.
         inverse: true if m maps the output to the source; false by default.
-        filter: how pixels are blended, always without antialiasing; linear by default.
+        filter: always without antialiasing; linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
@@ -995,7 +1024,7 @@ def warp_perspective(
     filter: Literal["nearest", "linear", "cubic"] | None = None,
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
-    fill: Numbers | None = None,
+    fill: Numbers | str | None = None,
 ) -> Pipeline:
     """Moves each point by a 3x3 matrix.
 
@@ -1006,7 +1035,7 @@ def warp_perspective(
         w: the output's width; the input's by default.
         h: the output's height; the input's by default.
         inverse: true if m maps the output to the source; false by default.
-        filter: how pixels are blended, always without antialiasing; linear by default.
+        filter: always without antialiasing; linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.

@@ -57,7 +57,8 @@ class RunOptions(TypedDict, total=False):
     format: str | None
     alpha: Alpha | None
     bits: int | None
-    """These five describe the input, as for a `Frame`."""
+    labels: bool | None
+    """These six describe the input, as for a `Frame`."""
     device: Any
     """Where to compute: "cpu", "cuda", "cuda:N", "auto" or "reference". By default, where the arrays are."""
     into: str | None
@@ -163,7 +164,7 @@ class Pipeline:
 
     def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
         """Plans and compiles what that call would, and reads no pixel of an array."""
-        if is_encoded(image):
+        if is_encoded(self._native, image, options):
             EncodedCall(self._native, image, dict(options)).inspect(_native.Files.prepare)
             return
         call = _call.planned(self._native, image, dict(options))
@@ -171,14 +172,14 @@ class Pipeline:
 
     def tune(self, image: Any = None, /, **options: Unpack[Options]) -> TuneResult:
         """Finds and saves the fastest way to launch that call on its GPU. It touches none of your arrays."""
-        if is_encoded(image):
+        if is_encoded(self._native, image, options):
             raise ViewError("only a call on arrays can be tuned, and these are files")
         call = _call.planned(self._native, image, dict(options))
         return TuneResult(*call.native.tune(call.output))
 
     def explain(self, image: Any = None, /, **options: Unpack[Options]) -> str:
         """Describes the kernels of that call; without an image, for 1920x1080 RGB. Arrays need no GPU."""
-        if is_encoded(image):
+        if is_encoded(self._native, image, options):
             return str(EncodedCall(self._native, image, dict(options)).inspect(_native.Files.explain))
         if image is None and self._native.takes_input():
             import numpy

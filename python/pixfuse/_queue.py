@@ -128,7 +128,7 @@ class _Future(Future[Any]):
 
 
 def _frame(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> _call.Call | EncodedCall:
-    return (EncodedCall if is_encoded(image) else _call.planned)(pipeline, image, options)
+    return (EncodedCall if is_encoded(pipeline, image, options) else _call.planned)(pipeline, image, options)
 
 
 class FrameQueue:

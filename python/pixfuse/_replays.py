@@ -28,7 +28,7 @@ class Replays:
     def run(self, image: Any, options: dict[str, Any]) -> Any:
         framework = by_type.get(type(image))
         if not (self._suits and isinstance(framework, Addressed) and framework.is_replayed):
-            if is_encoded(image):
+            if is_encoded(self.pipeline, image, options):
                 return EncodedCall(self.pipeline, image, options.copy()).run()
             return _call.run(self.pipeline, image, options)
         key, out, params = framework.signature(image), None, None

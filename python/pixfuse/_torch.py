@@ -45,6 +45,7 @@ def call(
         _HAS_OPERATORS
         and has_one_output
         and isinstance(image, torch.Tensor)
+        and type(image).__name__ != "Mask"  # An operator would see a plain tensor.
         and all(key == "params" or key in _SETTINGS or options[key] is None for key in options)
         and all(_can_travel(value) for value in params.values())
     ):

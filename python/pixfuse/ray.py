@@ -123,7 +123,7 @@ def _image_in(source: Any, alpha: Any) -> Any:
         except TypeError:
             raise ViewError(f"the row holds {source!r:.40}, which is no image") from None
         return source
-    if source.size == 0 or not 1 <= source.ndim <= 4 or source.dtype.kind not in "biufc":
+    if source.size == 0 or source.ndim == 0 or source.dtype.kind not in "biufc":
         raise ViewError(
             f"the row holds an array of {source.dtype} and shape {source.shape}, which is no image"
         )

@@ -5,10 +5,8 @@
 #include <array>
 #include <string_view>
 
-#include "base/axes.hpp"
 #include "base/float_mode.hpp"
 #include "base/fork_guard.hpp"
-#include "base/formats.hpp"
 #include "base/host_shortage.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
@@ -45,6 +43,30 @@ bool keeps_color_meaning(const Pipeline& pipeline) {
     return std::ranges::count_if(stages, [&](const text::Stage* stage) { return stage->op->name == op; });
   };
   return uses("normalize") == 0 && uses("srgb_to_linear") == uses("linear_to_srgb");
+}
+
+bool takes_labels(const Pipeline& pipeline) {
+  const text::Script& script = runner_of(pipeline).script();
+  const auto does = [](const text::Chain& chain) {
+    return chain.source == text::main_input && !chain.stages.empty() &&
+           chain.stages.front()->op->name == "labels";
+  };
+  return does(script) || std::ranges::any_of(script.images, does, &text::NamedImage::chain);
+}
+
+bool keeps_palette(const Pipeline& pipeline, int width, int height, const RunOptions& options) try {
+  const DefaultFloatMode float_mode;
+  const ConstView view = dense_view({width, height, {.order = "y", .labels = true}});
+  const auto compiled = trace(runner_of(pipeline).plans(), view, options).plan.compiled;
+  return std::ranges::all_of(compiled->results, &runtime::Result::is_only_moved);
+} catch (const Error&) {
+  return false;  // It needs colours, or else a run on those says what is wrong.
+}
+
+bool keeps_values(const Pipeline& pipeline) {
+  return std::ranges::all_of(all_stages(runner_of(pipeline).script()), [](const text::Stage* stage) {
+    return stage->op->keeps_colors || stage->op->name == "swizzle" || stage->op->name == "labels";
+  });
 }
 
 std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& input,
@@ -86,20 +108,14 @@ std::vector<OpEntry> op_entries() {
   for (const ops::Op& op : ops::registry()) {
     entries.push_back({op.name, op.alias, op.doc});
     for (const ops::Parameter& arg : op.args) {
-      entries.back().parameters.push_back({arg.name, types.at(static_cast<int>(arg.type)), arg.doc,
-                                           arg.fallback, arg.fallback.empty() && !arg.optional, arg.words});
+      const bool takes_word = arg.or_word != ops::Parameter::OrWord::none;
+      entries.back().parameters.push_back(
+          {arg.name, takes_word ? "numbers or word" : types.at(static_cast<int>(arg.type)), arg.doc,
+           arg.fallback, arg.fallback.empty() && !arg.optional, arg.words});
     }
   }
   return entries;
 }
-
-std::string axes_named(std::string_view layout) { return parse_axes(layout); }
-
-std::string result_axes(const Shape& result, std::string_view source_axes) {
-  return output_axes(result, source_axes);
-}
-
-Extents array_extents(const Shape& shape, std::string_view axes) { return extents_of(shape, axes); }
 
 Order order_named(std::string_view word, int channels, std::optional<Order> usual) {
   const std::string letters = lowercase(word);
@@ -108,13 +124,9 @@ Order order_named(std::string_view word, int channels, std::optional<Order> usua
   return {names_colors && channels == 4 ? letters + "a" : letters};
 }
 
-std::pair<int, int> chroma_block(const Format& format) {
-  return {chroma_step_x(format), chroma_step_y(format)};
-}
-
 Format straighten(Image& image) {
   View straight = image;
-  if (straight.format.alpha != Alpha::premultiplied || straight.format.type == SampleType::i32)
+  if (straight.format.alpha != Alpha::premultiplied || !has_full_scale(straight.format))
     return straight.format;
   straight.format.alpha = Alpha::straight;
   Pipeline().run(image, straight);

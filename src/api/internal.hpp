@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/axes.hpp"
+#include "base/formats.hpp"
 #include "base/matrix.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "pixfuse/queue.hpp"
@@ -39,6 +41,16 @@ bool has_one_output(const Pipeline& pipeline);
 /// Whether the samples of a result mean what the input's did, so that its colour profile still holds.
 bool keeps_color_meaning(const Pipeline& pipeline);
 
+/// Whether it starts with `labels`, and so wants the indices of a palette image.
+bool takes_labels(const Pipeline& pipeline);
+
+/// Whether it would only move the indices of a palette image of that size, so that the palette holds for each
+/// result.
+bool keeps_palette(const Pipeline& pipeline, int width, int height, const RunOptions& options);
+
+/// Whether it only moves, resamples and stores, so that a sample of some value still means what it did.
+bool keeps_values(const Pipeline& pipeline);
+
 /// The params from which the size of a result is worked out.
 std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& input, const RunOptions& options);
 
@@ -61,19 +73,11 @@ struct OpEntry {
 
 std::vector<OpEntry> op_entries();
 
-// Between arrays and images. An array's axes are named by the letters n, h, w and c.
+// Between arrays and images. base/axes.hpp has more.
 
-/// Those of a layout such as "NHWC". Throws if there is no such layout.
-std::string axes_named(std::string_view layout);
-/// Those of a result, which suit its source's.
-std::string result_axes(const Shape& result, std::string_view source_axes);
-std::vector<std::uint64_t> array_extents(const Shape& shape, std::string_view axes);
 /// Of an array with so many channels. `word` is their letters, or "rgb" or "bgr" for its colours alone, or
 /// empty for the `usual` order, which is by default that in which ops see them.
 Order order_named(std::string_view word, int channels, std::optional<Order> usual);
-
-/// The pixels across, and the rows, that share a chroma sample.
-std::pair<int, int> chroma_block(const Format& format);
 
 /// Divides premultiplied colours by their alpha, where they lie. Returns the format that they then have.
 Format straighten(Image& image);

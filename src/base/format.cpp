@@ -1,11 +1,13 @@
 // The geometry and the validity of formats.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string>
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "base/formats.hpp"
+#include "base/strings.hpp"
 
 namespace pf {
 namespace {
@@ -62,8 +64,24 @@ void validate_yuv(const Format& format) {
 }
 
 bool has_yuv_fields(const Format& format) {
-  return format.layout == Layout::semiplanar ||
-         format != Format{format.type, format.order, format.layout, format.alpha, format.bits, format.masks};
+  Format plain{format.type, format.order, format.layout, format.alpha, format.bits, format.masks};
+  plain.channel_count = format.channel_count;
+  plain.labels = format.labels;
+  return format.layout == Layout::semiplanar || format != plain;
+}
+
+void check_channels(int channels) {
+  if (channels < 1 || channels > max_channels)
+    fail(Error::Kind::view, "an image has 1 to {} channels, not {}", with_commas(max_channels), channels);
+}
+
+void validate_many_channels(const Format& format) {
+  check_channels(format.channel_count);
+  if (format.channel_count < 5 || format.order != Format().order || format.layout > Layout::planar) {
+    fail(Error::Kind::view,
+         "a channel_count goes with five or more channels, interleaved or planar, and with no order; use "
+         "Format::of_channels");
+  }
 }
 
 }  // namespace
@@ -79,10 +97,11 @@ bool is_valid(Order order) {
 }
 
 void validate(const Format& format) {
-  if (format.type > SampleType::i32 || format.layout > Layout::semiplanar ||
+  if (format.type > SampleType::boolean || format.layout > Layout::semiplanar ||
       format.alpha > Alpha::unspecified) {
     fail(Error::Kind::view, "the format's type, layout or alpha is none of the named values");
   }
+  if (format.channel_count != 0) validate_many_channels(format);
   if (format.is_yuv()) {
     validate_yuv(format);
   } else if (has_yuv_fields(format)) {
@@ -96,7 +115,7 @@ void validate(const Format& format) {
                                                        : format.bits == 8 * sample_bytes(format);
   if (format.bits != 0 && !bits_fit) {
     fail(Error::Kind::view, "{} samples cannot have {} bits; only u16 has a choice, from 9 to 16",
-         type_names[static_cast<int>(format.type)], format.bits);
+         type_name(format), format.bits);
   }
   if (format.layout != Layout::packed) return;
   if (!holds_codes(format) || format.channels() < 3 || format.channels() < count(format.order.letters())) {
@@ -110,12 +129,31 @@ Order standard_order(int channels) {
   return orders.at(channels - 1);
 }
 
+Format standard_format(int channels, SampleType type, Layout layout) {
+  check_channels(channels);
+  if (channels > 4) return {.type = type, .layout = layout, .channel_count = channels};
+  return {.type = type, .order = standard_order(channels), .layout = layout};
+}
+
+int samples_per_pixel(const Format& format) {
+  return format.channel_count != 0 ? format.channel_count : count(format.order.letters());
+}
+
+std::pair<double, double> integer_range(const Format& format) {
+  using enum SampleType;
+  if (format.type == boolean) return {0, 1};
+  const bool is_signed = format.type != u8 && format.type != u16 && format.type != u32;
+  const double limit = std::ldexp(1, std::min(bit_depth(format) - (is_signed ? 1 : 0), 53));
+  return {is_signed ? -limit : 0, limit - 1};
+}
+
 int sample_bytes(const Format& format) {
-  constexpr std::array bytes{1, 2, 2, 2, 4, 4};
+  constexpr std::array bytes{1, 2, 2, 2, 4, 4, 1, 2, 4, 8, 8, 1};
   return format.layout == Layout::packed ? 4 : bytes.at(static_cast<int>(format.type));
 }
 
 int position_of(const Format& format, int channel) {
+  if (format.channel_count != 0) return channel;
   return static_cast<int>(format.order.letters().find(standard_order(format.channels()).letters()[channel]));
 }
 
@@ -135,18 +173,25 @@ Format inherit_tags(Format output, const Format& input) {
 }
 
 int Format::channels() const {
+  if (channel_count != 0) return channel_count;
   if (is_yuv()) return 3;
   return count(order.letters()) - static_cast<int>(std::ranges::count(order.letters(), 'x'));
 }
 
 int Format::planes() const {
   if (layout == Layout::semiplanar) return 2;
-  return layout == Layout::planar ? count(order.letters()) : 1;
+  return layout == Layout::planar ? samples_per_pixel(*this) : 1;
 }
 
 int Format::pixel_bytes() const {
   if (layout != Layout::interleaved) return sample_bytes(*this);
-  return sample_bytes(*this) * (subsampling == Subsampling::s444 ? count(order.letters()) : 2);
+  return sample_bytes(*this) * (subsampling == Subsampling::s444 ? samples_per_pixel(*this) : 2);
+}
+
+Format Format::of_channels(int channels, SampleType type, Layout layout) {
+  Format format = standard_format(channels, type, layout);
+  if (has_channel_a(format)) format.alpha = Alpha::none;
+  return format;
 }
 
 Format Format::from_masks(std::uint32_t red, std::uint32_t green, std::uint32_t blue, std::uint32_t alpha) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 #include <sstream>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -136,6 +137,12 @@ bool apply_word(const std::string& word, Format& format) {
     return true;
   if (word.size() <= 4 && is_valid(Order(word))) {
     format.order = Order(word);
+  } else if (word == "labels") {
+    format.labels = true;
+  } else if (int channels = 0; reads(0, "-channel", channels, std::dec)) {
+    const Format many = Format::of_channels(channels, format.type);
+    std::tie(format.order, format.alpha, format.channel_count) =
+        std::tie(many.order, many.alpha, many.channel_count);
   } else if (word.starts_with("0x")) {
     auto* const unset = std::ranges::find(format.masks, 0U);
     return unset != format.masks.end() && reads(2, "", *unset, std::hex);
@@ -166,13 +173,15 @@ Format Format::parse(std::string_view name) {
 }
 
 std::string Format::name() const {
-  std::string text = fmt::format("{} {}", type_names.at(static_cast<int>(type)), order.letters());
+  std::string text = channel_count != 0 ? fmt::format("{} {}-channel", type_name(*this), channel_count)
+                                        : fmt::format("{} {}", type_name(*this), order.letters());
   if (layout != Layout::interleaved) text += fmt::format(" {}", layout_names.at(static_cast<int>(layout)));
   if (layout == Layout::packed) {
     text += fmt::format(" {:#x}", fmt::join(masks.begin(), masks.begin() + channels(), " "));
   }
   if (bits != 0) text += fmt::format(" {}-bit", bits);
   if (alpha != Alpha::straight) text += fmt::format(" {}", alpha_names.at(static_cast<int>(alpha)));
+  if (labels) text += " labels";
   return is_yuv() ? yuv_name(*this, text) : text;
 }
 

@@ -3,17 +3,23 @@
 
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "pixfuse/format.hpp"
 
 namespace pf {
 
 /// Indexed by SampleType, by Layout and by Alpha.
-inline constexpr std::array<std::string_view, 6> type_names{"u8", "u16", "f16", "bf16", "f32", "i32"};
+inline constexpr std::array<std::string_view, 12> type_names{"u8", "u16", "f16", "bf16", "f32", "i32",
+                                                             "i8", "i16", "u32", "i64",  "f64", "bool"};
 inline constexpr std::array<std::string_view, 4> layout_names{"interleaved", "planar", "packed",
                                                               "semiplanar"};
 inline constexpr std::array<std::string_view, 4> alpha_names{"straight", "premultiplied", "no-alpha",
                                                              "unspecified-alpha"};
+
+inline std::string_view type_name(const Format& format) {
+  return type_names.at(static_cast<int>(format.type));
+}
 
 /// Throws, naming the cause, unless the fields make sense together.
 void validate(const Format& format);
@@ -23,6 +29,17 @@ bool is_valid(Order order);
 
 /// "y", "ya", "rgb" or "rgba": the order in which ops see that many channels.
 Order standard_order(int channels);
+
+/// So many channels in the order in which ops see them. A second or a fourth is alpha.
+Format standard_format(int channels, SampleType type, Layout layout = Layout::interleaved);
+
+/// Those in memory, with any x.
+int samples_per_pixel(const Format& format);
+
+/// Whether it has the channel a, be that an alpha or data.
+inline bool has_channel_a(const Format& format) {
+  return format.channel_count == 0 && format.channels() % 2 == 0;
+}
 
 /// The bytes of one unit of memory: a sample, or a whole packed pixel.
 int sample_bytes(const Format& format);
@@ -34,12 +51,33 @@ inline int bit_depth(const Format& format) {
 
 /// Whether the samples are codes that stand for fractions of full scale.
 inline bool holds_codes(const Format& format) {
-  return format.type == SampleType::u8 || format.type == SampleType::u16;
+  return (format.type == SampleType::u8 || format.type == SampleType::u16) && !format.labels;
 }
 
 /// Whether the samples may be NaN or infinite.
 inline bool holds_floats(const Format& format) {
-  return !holds_codes(format) && format.type != SampleType::i32;
+  using enum SampleType;
+  return format.type == f16 || format.type == bf16 || format.type == f32 || format.type == f64;
+}
+
+/// Whether 1 is white.
+inline bool has_full_scale(const Format& format) {
+  return holds_codes(format) || (holds_floats(format) && !format.labels);
+}
+
+/// Whether ops see the samples as integers, and not as floats.
+inline bool holds_exact_integers(const Format& format) {
+  return format.type == SampleType::i32 || format.type == SampleType::u32 ||
+         (holds_labels(format) && !holds_floats(format));
+}
+
+/// The least and the greatest sample of a type of integers, as far as a double tells them apart.
+std::pair<double, double> integer_range(const Format& format);
+
+/// What the last of two or four channels is, in an array of that type which says nothing.
+inline Alpha usual_alpha(SampleType type) {
+  using enum SampleType;
+  return type == u8 || type == u16 || type == i32 ? Alpha::straight : Alpha::unspecified;
 }
 
 /// The format as something that needs an alpha takes it.
@@ -76,13 +114,19 @@ inline Format without_yuv(const Format& format) {
 inline Format with_type(const Format& format, SampleType type) {
   if (format.is_yuv()) return {.type = type};
   const Layout layout = format.layout == Layout::packed ? Layout::interleaved : format.layout;
-  return {.type = type, .order = format.order, .layout = layout, .alpha = format.alpha};
+  return {.type = type,
+          .order = format.order,
+          .layout = layout,
+          .alpha = format.alpha,
+          .channel_count = format.channel_count,
+          .labels = format.labels};
 }
 
 /// The same samples for other channels. Without an alpha, nothing is left to be premultiplied or unspecified.
 inline Format with_order(Format format, Order order) {
   format = without_yuv(format);
   format.order = order;
+  format.channel_count = 0;
   if (format.alpha != Alpha::none && format.channels() % 2 == 1) format.alpha = Alpha::straight;
   return format;
 }

@@ -22,7 +22,9 @@ class DryRun {
     check_options(job);
     if (job.inputs.size() > 1) refuse("this command takes one input, not {}", job.inputs.size());
     if (!job.inputs.empty()) {
-      input = reader_.emplace(first_input(job), job.read, decoding_for(job)).view();
+      io::Decoding decoding = decoding_for(job);
+      decoding.options.indices = api::takes_labels(job.pipeline);
+      input = reader_.emplace(first_input(job), job.read, decoding).view();
     } else if (job.pipeline.takes_input() || job.read.raw) {
       InputOptions read = job.read;
       read.raw = read.raw.value_or(Shape{1920, 1080, Format::rgb24});

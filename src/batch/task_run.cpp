@@ -64,6 +64,15 @@ class TaskRun {
   [[nodiscard]] io::Decoding main_decoding() const {
     io::Decoding decoding = decoding_for(job_, reserve_);
     decoding.defers = job_.frames == 0 && !job_.read.alpha && task_.input && !io::is_stream(*task_.input);
+    decoding.options.indices = api::takes_labels(job_.pipeline);
+    decoding.prefers_indices = [this](int width, int height, bool has_alpha) {
+      const io::OutputKind& kind = task_.kind;
+      const bool can_store =
+          kind.follows_input() || (kind.codec != nullptr && holds_palette(*kind.codec, has_alpha));
+      // A param that changes may turn a move into a blend.
+      return can_store && job_.frames == 0 && !batch_.timeline.moves() && !job_.read.alpha &&
+             api::keeps_palette(job_.pipeline, width, height, run_options(job_));
+    };
     return decoding;
   }
 

@@ -43,6 +43,7 @@ class Backend final : public device::Device {
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
+    if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel);
     if (!kernel.filter) return load_unfiltered(kernel);
     const plan::Filter& filter = *kernel.filter;
     if (filter.is_stencil) return load_stencil(kernel);

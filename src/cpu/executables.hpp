@@ -24,6 +24,7 @@ std::unique_ptr<device::Executable> load_filtered(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);
 std::unique_ptr<device::Executable> load_fixed_point(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_running_sums(const plan::Kernel& kernel);
+std::unique_ptr<device::Executable> load_relayout(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_stencil(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_byte_filter(const plan::Kernel& kernel);
 

@@ -12,6 +12,7 @@
 #include "cuda/jpeg/decoder.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/executable.hpp"
+#include "cuda/launch/relayout.hpp"
 #include "cuda/launch/table_builder.hpp"
 
 namespace pf::cuda {
@@ -30,7 +31,11 @@ class Backend final : public device::Device {
     return filter.is_stencil || filter.x.count <= 2 * tile_threads;
   }
 
+  /// A tile has the shared memory for so many channels.
+  [[nodiscard]] int max_port_samples() const override { return 16; }
+
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
+    if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel, gpu_);
     return std::make_unique<Executable>(kernel, gpu_);
   }
 

@@ -30,6 +30,9 @@ class Device {
   /// See plan::Options::fuses. A filter along one axis has to run whatever this says.
   [[nodiscard]] virtual bool fuses(const plan::Filter& filter) const = 0;
 
+  /// See plan::Options::max_port_samples.
+  [[nodiscard]] virtual int max_port_samples() const { return 4; }
+
   [[nodiscard]] virtual std::unique_ptr<Executable> load(const plan::Kernel& kernel) const = 0;
 
   /// What builds that table here, or null to leave it to the host. A job has the table as its one output, and

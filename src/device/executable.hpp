@@ -71,7 +71,7 @@ class Executable {
   virtual ~Executable() = default;
 
   virtual void run(const Job& job) const = 0;
-  /// Runs jobs of one image each, which share a stream and nothing else, as one launch where it can.
+  /// Runs jobs which share a stream, the size of their batch and nothing else, as one launch where it can.
   virtual void run_list(std::span<const Job> jobs) const {
     for (const Job& job : jobs) run(job);
   }

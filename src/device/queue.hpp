@@ -42,7 +42,7 @@ class Queue {
     internal_error("only a GPU gathers parcels");
   }
 
-  /// Gives the jobs its stream and its threads. Several are one image each, and one launch where they can be.
+  /// Gives the jobs its stream and its threads. Several are one launch where they can be.
   virtual void launch(const Executable& executable, std::span<Job> jobs) = 0;
 
   /// After all earlier work, deals `tasks` out to so many lanes, which are queues that run side by side, and

@@ -1,6 +1,7 @@
 // Checks and traces parsed code.
 #include "glsl/glsl.hpp"
 
+#include <algorithm>
 #include <array>
 #include <exception>
 
@@ -8,6 +9,7 @@
 #include "base/budget.hpp"
 #include "glsl/tracer.hpp"
 #include "pixfuse/error.hpp"
+#include "pixfuse/format.hpp"
 
 namespace pf::glsl {
 namespace {
@@ -18,6 +20,17 @@ constexpr int max_guessed_images = 6;
 
 /// Of equally good guesses, the first is the one whose error is shown.
 constexpr std::array likely_channels{3, 4, 1, 2};
+
+bool suits_many_channels(const Unit& unit, std::vector<Type> types) try {
+  for (int i = 0; i < count(types); ++i) {
+    if (unit.externals[i].is_image)
+      types[i] = {.base = Base::f32, .length = unit.externals[i].is_indexed ? max_channels : 0};
+  }
+  Tracer(unit, types).check();
+  return true;
+} catch (const Error&) {
+  return false;
+}
 
 }  // namespace
 
@@ -48,6 +61,10 @@ void check(const Unit& unit, std::vector<Type> types) {
     most_steps = std::max(most_steps, tracer.steps());
     all_steps += tracer.steps() + unit.variables;
   }
+  // An index may be for an image of more channels than these.
+  if (std::ranges::any_of(images, [&](int image) { return unit.externals[image].is_indexed; }) &&
+      suits_many_channels(unit, types))
+    return;
   if (count(images) <= max_guessed_images) std::rethrow_exception(farthest);
 }
 

@@ -28,8 +28,9 @@ inline constexpr std::string_view own_pixel = "p";
 struct External {
   std::string name;
   bool is_image = false;
-  Location where{};       ///< Its first use as a value, or else its first use.
-  bool is_value = false;  ///< Whether it is more than an argument of `at`, `sample` and `size`.
+  Location where{};         ///< Its first use as a value, or else its first use.
+  bool is_value = false;    ///< Whether it is more than an argument of `at`, `sample` and `size`.
+  bool is_indexed = false;  ///< Whether an index, or `.length()`, follows it anywhere.
 };
 
 /// The names that are in scope outside the code.

@@ -211,7 +211,10 @@ Expression Parser::variable() {
   const Meaning* const meaning = find(peek().text);
   const std::optional<External> known = meaning == nullptr ? known_.find(peek().text) : std::nullopt;
   if (meaning == nullptr && !known) unknown_name();
-  const VariableId id = known ? unit_.external_variables[use_external(*known, true)] : meaning->id;
+  const int external = known ? use_external(*known, true) : 0;
+  if (known && (peek(1).text == "[" || (peek(1).text == "." && peek(2).text == "length")))
+    unit_.externals[external].is_indexed = true;
+  const VariableId id = known ? unit_.external_variables[external] : meaning->id;
   Expression variable = node(Kind::variable);
   variable.variable = id;
   return variable;

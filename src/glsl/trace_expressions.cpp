@@ -177,7 +177,7 @@ Datum Tracer::image_call(const Expression& call) {
     call.where.fail("{0} takes {1}, as two numbers or a vector, perhaps after the name of an image",
                     call.text, is_sample ? "a position" : "an offset");
   }
-  const Type type = externals_[image];
+  const Type type = externals_[image].length > 0 ? Type{Base::f32} : externals_[image];
   spend(std::int64_t{load_cost} * type.size() * (is_sample ? 6 : 1), call.where);
   if (checking()) return unknown(type);
   return {type, is_sample ? environment_->sample(image, place[0], place[1])

@@ -10,6 +10,7 @@
 #include "io/binary.hpp"
 #include "io/bmp_header.hpp"
 #include "io/codec.hpp"
+#include "io/palette.hpp"
 
 namespace pf::io {
 namespace {
@@ -94,12 +95,26 @@ std::size_t for_each_run(const BmpHeader& header, std::string_view runs, const a
   }
 }
 
-Image read_indexed(const BmpHeader& header, std::string_view pixels, const Decoding& decoding) {
+/// `palette` gets the file's, if the image is of indices.
+Image read_indexed(BmpHeader header, std::string_view pixels, const Decoding& decoding,
+                   std::string& palette) {
+  const auto is_own_grey = [grey = 0](const BmpHeader::Color& color) mutable {
+    return std::ranges::count(color, grey++) == 3;
+  };
+  // Grey has no other form in a BMP.
+  if (!std::ranges::all_of(header.palette, is_own_grey) &&
+      decoding.takes_indices(header.width, header.height, false)) {
+    for (std::uint8_t index = 0; BmpHeader::Color & color : header.palette) {
+      palette.append(color.begin(), color.end()).push_back('\xFF');
+      color.fill(index++);
+    }
+  }
   const bool is_grey = std::ranges::all_of(header.palette, [](const BmpHeader::Color& color) {
     return color[0] == color[1] && color[1] == color[2];
   });
   if (header.has_runs) for_each_run(header, pixels, [](auto...) {});  // A bad file allocates nothing.
-  Image image = decoding.allocate({header.width, header.height, is_grey ? Format::gray8 : Format::rgb24});
+  const Format colors = is_grey ? Format::gray8 : Format::rgb24;
+  Image image = decoding.allocate({header.width, header.height, palette.empty() ? colors : index_format});
   const Canvas canvas(header, image);
   for (int y = 0; y < header.height; ++y) {
     if (header.has_runs) {
@@ -171,8 +186,10 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
                    header.has_runs ? std::max<std::uint64_t>(header.pixels_at, least / max_pixels_per_byte)
                                    : header.pixels_at + least,
                    {header.width, header.height});
-  const auto read = header.depth <= 8 ? read_indexed : read_fields;
-  Decoded decoded{read(header, bytes.substr(header.pixels_at), decoding), header.metadata};
+  const std::string_view pixels = bytes.substr(header.pixels_at);
+  Decoded decoded{.metadata = header.metadata};
+  decoded.image = header.depth <= 8 ? read_indexed(header, pixels, decoding, decoded.metadata.palette)
+                                    : read_fields(header, pixels, decoding);
   if (const int bits = widest_field(header); bits > 16) {
     decoding.note(fmt::format("samples of {} bits are rounded to 16", bits));
     decoded.unread.add(fmt::format("samples of {} bits", bits));
@@ -211,7 +228,12 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
 }
 
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
-  const BmpHeader header = header_for(view.shape(), encoding.metadata);
+  BmpHeader header = header_for(view.shape(), encoding.metadata);
+  if (const std::string& palette = encoding.metadata.palette; !palette.empty()) {
+    header.palette.clear();
+    for (const auto [red, green, blue, alpha] : colors_for(palette, view))
+      header.palette.push_back({red, green, blue});
+  }
   put_bytes(file, to_bytes(header));
   const std::string padding(header.row_bytes() - row_of(view, 0).size(), '\0');
   for (int y = view.height - 1; y >= 0; --y) {
@@ -236,6 +258,7 @@ Codec bmp_codec() {
           .encode = encode,
           .holds_icc = true,
           .holds_resolution = true,
+          .holds_palette = true,
           .takes_text = takes_text};
 }
 

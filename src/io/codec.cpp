@@ -104,16 +104,19 @@ Format picture_format(const Shape& shape, std::string_view codec, const NoteHand
   if (shape.batch != 1) {
     fail(Error::Kind::file, "{} holds one image, not a batch of {}; write .npy", codec, shape.batch);
   }
-  if (format.type == SampleType::i32) {
-    fail(Error::Kind::file, "{} cannot hold i32 samples; convert with to(u8) or to(u16), or write .npy",
-         codec);
+  if (format.channel_count != 0) {
+    fail(Error::Kind::file, "{} cannot hold {} channels; write .tif or .npy, or choose some with swizzle",
+         codec, format.channels());
   }
-  if (!holds_codes(format)) {
+  const bool is_code = format.type == SampleType::u8 || format.type == SampleType::u16;
+  if (!is_code && !has_full_scale(format) && format.type != SampleType::boolean) {
+    fail(Error::Kind::file, "{} cannot hold {} {}; convert with to(u8) or to(u16), or write .tif or .npy",
+         codec, type_name(format), format.labels ? "labels" : "samples");
+  }
+  if (holds_floats(format))
     note(fmt::format("{} samples are clamped to [0, 1] and stored in 8 bits; .npy keeps floats",
-                     type_names.at(static_cast<int>(format.type))));
-  }
-  return {.type = holds_codes(format) ? format.type : SampleType::u8,
-          .order = standard_order(format.channels())};
+                     type_name(format)));
+  return standard_format(format.channels(), is_code ? format.type : SampleType::u8);
 }
 
 Format without_alpha(const Format& format, const Shape& image, std::string_view codec,

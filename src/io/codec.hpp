@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/axes.hpp"
 #include "io/byte_source.hpp"
 #include "io/foreign.hpp"
 #include "io/losses.hpp"
@@ -28,6 +30,12 @@ struct Decoding {
   std::optional<Box> needed{};
   /// Lets a codec leave all unset, if a run could decode the file as well or better.
   bool defers = false;
+  /// Asked of a palette image, unless the options have decided. Colours are the default.
+  std::function<bool(int width, int height, bool has_alpha)> prefers_indices{};
+
+  [[nodiscard]] bool takes_indices(int width, int height, bool has_alpha) const {
+    return options.indices || (prefers_indices && prefers_indices(width, height, has_alpha));
+  }
 
   /// The one way in which pixels are allocated on a file's word. Throws if they are over the limit.
   [[nodiscard]] Image allocate(const Shape& shape) const;
@@ -68,6 +76,7 @@ struct Decoded {
   std::string_view lossless{};
   std::string_view extension{};  ///< Of a PNM: the one that goes with its form.
   std::string axes{};            ///< Of an array, such as "hwc". Empty for a picture file.
+  Extents batch_extents{};
   const Codec* codec = nullptr;
   bool is_deferred = false;  ///< Then its pixels are unset, and may yet turn out to be damaged.
   std::string file{};        ///< The bytes of one that is deferred, which `load` keeps.
@@ -79,6 +88,7 @@ struct Encoding {
   Metadata metadata{};        ///< Only what the codec holds, and what suits the image.
   Extras extras{};
   std::string source_axes{};  ///< Of the array that the image was made from.
+  Extents batch_extents{};    ///< Likewise.
 };
 
 /// Its errors and notes give the cause alone; the caller adds the file's name.
@@ -100,6 +110,7 @@ struct Codec {
   std::vector<std::string_view> compressions{};
   bool has_quality = false;
   bool holds_icc = false, holds_color_chunks = false, holds_resolution = false;
+  bool holds_palette = false, holds_palette_alpha = false, holds_geo = false;
   std::size_t max_exif_bytes = 0, max_xmp_bytes = 0, max_iptc_bytes = 0;
   /// Whether pictures that follow each other are the pages of one file.
   bool holds_sequence = false;
@@ -134,6 +145,10 @@ ForeignKind foreign_kind(std::string_view head);
 
 /// Ignores letter case. Null if there is none.
 const Codec* codec_by_extension(const std::filesystem::path& path);
+
+inline bool holds_palette(const Codec& codec, bool with_alpha) {
+  return with_alpha ? codec.holds_palette_alpha : codec.holds_palette;
+}
 
 inline bool is_array(const Codec* codec) { return codec != nullptr && codec->name == ".npy"; }
 

@@ -31,8 +31,7 @@ bool is_at_end(std::FILE* file) {
 
 ConstView view_of(const Decoded& file) {
   ConstView view = file.image.view();
-  if (!file.axes.empty() && holds_floats(view.format) && has_alpha(view.format))
-    view.format.alpha = Alpha::unspecified;
+  if (!file.axes.empty() && has_alpha(view.format)) view.format.alpha = usual_alpha(view.format.type);
   return view;
 }
 
@@ -133,6 +132,8 @@ void FrameReader::take_picture(Decoded picture) {
            picture.codec->name);
   }
   ConstView view = view_of(picture);
+  if (options_.order && view.format.channel_count != 0)
+    refuse("--order goes with colours, and this array has {} channels", view.format.channels());
   if (options_.order == ColorOrder::bgr && view.format.channels() >= 3)
     view.format.order = view.format.channels() == 3 ? "bgr" : "bgra";
   view.format = with_meaning(view.format, options_);

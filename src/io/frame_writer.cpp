@@ -10,11 +10,25 @@
 #include "io/encodings.hpp"
 #include "io/fields.hpp"
 #include "io/frame_formats.hpp"
+#include "io/geotiff.hpp"
 #include "io/metadata.hpp"
 #include "io/replacement.hpp"
 #include "io/transfer.hpp"
 
 namespace pf::io {
+namespace {
+
+void move_geo(Metadata& metadata, const Mapping& mapping, const Shape& result, bool keeps_values,
+              const NoteHandler& note, Losses* losses) {
+  std::optional<GeoTags> moved = geo::after(mapping, metadata.geo);
+  if (!moved) return drop_geo(metadata, "no affine matrix says where the pixels have gone", note, losses);
+  metadata.geo = *std::move(moved);
+  geo::set_size(metadata.geo, result.width, result.height);
+  if (!keeps_values && metadata.geo.erase(geo::no_data_tag) != 0)
+    note("the pipeline changes the samples, so the value for no data is dropped");
+}
+
+}  // namespace
 
 FrameWriter::FrameWriter(const WriterSettings& settings, OutputKind kind, const FrameReader& reader,
                          std::vector<Target> targets)
@@ -91,6 +105,7 @@ FrameWriter::Output FrameWriter::plan_picture(int index, Shape shape, const RunO
   Losses losses = source.unread;
   if (is_array(&codec)) {
     encoding.source_axes = reader_.decoded().axes;
+    encoding.batch_extents = reader_.decoded().batch_extents;
   } else {
     Metadata metadata = settings_.metadata.of(source, replaced != nullptr, note);
     exif::Resolution resolution{metadata.dpi_x, metadata.dpi_y};
@@ -101,6 +116,13 @@ FrameWriter::Output FrameWriter::plan_picture(int index, Shape shape, const RunO
     }
     metadata.dpi_x = resolution.dpi_x;
     metadata.dpi_y = resolution.dpi_y;
+    if (!natural.labels) metadata.palette.clear();
+    if (!metadata.geo.empty()) {
+      const Mapping mapping = &source == &reader_.decoded() ? mapping_of(index, options) : std::nullopt;
+      const bool keeps_values =
+          natural.type == source.image.format().type && api::keeps_values(settings_.pipeline);
+      move_geo(metadata, mapping, shape, keeps_values, note, keeps_all ? &losses : nullptr);
+    }
     encoding.metadata = metadata_for(codec, shape, std::move(metadata), note, keeps_all ? &losses : nullptr);
     if (keeps_all) encoding.extras = source.extras;
   }

@@ -12,6 +12,8 @@
 #include "io/binary.hpp"
 #include "io/color_tags.hpp"
 #include "io/exif.hpp"
+#include "io/geotiff.hpp"
+#include "io/palette.hpp"
 #include "io/photoshop.hpp"
 #include "io/xmp.hpp"
 #include "pixfuse/geometry.hpp"
@@ -41,11 +43,11 @@ std::string why_unusable(std::string_view icc) {
 }
 
 /// Empty if it is kept.
-std::string why_dropped(std::string_view icc, const Codec& codec, const Shape& stored) {
+std::string why_dropped(std::string_view icc, const Codec& codec, const Shape& stored, bool is_grey) {
   if (std::string cause = why_unusable(icc); !cause.empty()) return cause;
   if (!codec.holds_icc) return fmt::format("{} holds none", codec.name);
   if (icc.size() > max_icc_bytes) return fmt::format("it has over {} bytes", with_commas(max_icc_bytes));
-  const bool is_grey = stored.format.channels() < 3;
+  if (stored.format.channel_count != 0) return "the image has no colours";
   if (is_grey == (color_space(icc) == "GRAY")) return "";
   return is_grey ? "it is for RGB, and the image is grey" : "it is for grey, and the image is RGB";
 }
@@ -58,13 +60,12 @@ void drop_profile(Metadata& metadata, std::string_view cause, const NoteHandler&
 
 /// For a file that cannot hold the chunks. A profile that came with them is already meant to stand in for
 /// them.
-void replace_color_chunks(Metadata& metadata, const Codec& codec, const Shape& stored,
-                          const NoteHandler& note) {
+void replace_color_chunks(Metadata& metadata, const Codec& codec, bool is_grey, const NoteHandler& note) {
   const ColorChunks chunks = std::exchange(metadata.color_chunks, {});
   if (!metadata.icc.empty() || !differ_from_srgb(chunks)) return;
   try {
     if (!codec.holds_icc) fail(Error::Kind::file, "{} holds none", codec.name);
-    metadata.icc = profile_from(chunks, stored.format.channels() < 3);
+    metadata.icc = profile_from(chunks, is_grey);
   } catch (const Error& error) {
     note(fmt::format("the colour tags are dropped: {}", error.what()));
   }
@@ -125,6 +126,12 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
 
 }  // namespace
 
+void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& note, Losses* losses) {
+  if (std::exchange(metadata.geo, {}).empty()) return;
+  losses != nullptr ? losses->add(fmt::format("its georeferencing ({})", cause))
+                    : note(fmt::format("the georeferencing is dropped: {}", cause));
+}
+
 void settle_metadata(Decoded& decoded, const Decoding& decoding) {
   const NoteHandler note = [&](const std::string& text) { decoding.note(text); };
   Metadata& metadata = decoded.metadata;
@@ -140,7 +147,10 @@ void settle_metadata(Decoded& decoded, const Decoding& decoding) {
     decoded.unread.add("damaged EXIF data");
     metadata.exif.clear();
   }
-  if (decoding.options.orient && decoded.orientation > 1) turn_upright(decoded, decoding);
+  if (!decoding.options.orient || decoded.orientation <= 1) return;
+  if (!metadata.geo.empty()) decoded.unread.add("its georeferencing");
+  drop_geo(metadata, "the picture is turned upright", note, nullptr);
+  turn_upright(decoded, decoding);
 }
 
 Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
@@ -150,8 +160,16 @@ Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata
       fail(Error::Kind::file, "'{}' is no colour chunk; use {}", name,
            one_of({color_chunk_names.begin(), color_chunk_names.end()}));
   }
-  if (!metadata.icc.empty()) drop_profile(metadata, why_dropped(metadata.icc, codec, stored), note);
-  if (!codec.holds_color_chunks) replace_color_chunks(metadata, codec, stored, note);
+  if (!can_index(stored.format) || !holds_palette(codec, has_alpha(metadata.palette)))
+    metadata.palette.clear();
+  const bool is_grey = stored.format.channels() < 3 && metadata.palette.empty();
+  if (!metadata.icc.empty()) drop_profile(metadata, why_dropped(metadata.icc, codec, stored, is_grey), note);
+  if (!codec.holds_color_chunks) replace_color_chunks(metadata, codec, is_grey, note);
+
+  geo::check(metadata.geo);
+  if (!codec.holds_geo) drop_geo(metadata, fmt::format("{} holds none", codec.name), note, losses);
+  if (!geo::has_size(metadata.geo, stored.width, stored.height))
+    drop_geo(metadata, "it is for an image of another size", note, losses);
 
   const auto is_dpi = [](double dpi) { return dpi > 0 && dpi <= max_dpi; };
   if (!is_dpi(metadata.dpi_x) || !is_dpi(metadata.dpi_y)) metadata.dpi_x = metadata.dpi_y = 0;

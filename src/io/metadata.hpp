@@ -8,6 +8,9 @@ namespace pf::io {
 /// Drops, with a note, what is damaged or cannot hold for the image, and turns the image upright.
 void settle_metadata(Decoded& decoded, const Decoding& decoding);
 
+/// Says so, if there is any: in `losses` or, without those, in a note.
+void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& note, Losses* losses);
+
 /// What such a file can keep of `metadata`, for an image of that stored shape. Notes what it cannot. With
 /// `losses`, EXIF, XMP and IPTC data that it cannot keep are listed there instead.
 Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,

@@ -18,7 +18,10 @@ Metadata MetadataPolicy::of(const Decoded& input, bool is_in_place, const NoteHa
   Metadata metadata = input.metadata;
   if (strips_ || !(keeps_all_ || is_in_place)) metadata.exif = metadata.xmp = metadata.iptc = "";
   if (metadata.exif.empty() && input.orientation > 1) metadata.exif = exif::of_orientation(input.orientation);
-  if (strips_) metadata.dpi_x = metadata.dpi_y = 0;
+  if (strips_) {
+    metadata.dpi_x = metadata.dpi_y = 0;
+    metadata.geo.clear();
+  }
   if (recodes_) {
     if (!metadata.icc.empty() || differ_from_srgb(metadata.color_chunks)) {
       note(fmt::format("the pipeline changes what the samples mean, so the colour {} dropped",

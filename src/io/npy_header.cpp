@@ -13,6 +13,9 @@
 namespace pf::io {
 namespace {
 
+/// As in NumPy.
+constexpr std::size_t max_axes = 64;
+
 std::string_view take(std::string_view& bytes, std::size_t size) {
   if (bytes.size() < size) throw CutShort("the file is cut short, within its .npy header");
   const std::string_view taken = bytes.substr(0, size);
@@ -50,6 +53,7 @@ class Field {
     if (!accept("(")) refuse();
     std::vector<std::uint64_t> numbers;
     while (!accept(")")) {
+      if (numbers.size() == max_axes) fail(Error::Kind::file, "an array has at most {} axes", max_axes);
       const auto [end, error] =
           std::from_chars(rest_.data(), rest_.data() + rest_.size(), numbers.emplace_back());
       if (error != std::errc()) refuse();

@@ -8,9 +8,11 @@
 #include <cstring>
 #include <new>
 
+#include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "io/binary.hpp"
 #include "io/codec.hpp"
+#include "io/palette.hpp"
 #include "io/png_chunks.hpp"
 #include "io/trap.hpp"
 
@@ -93,6 +95,21 @@ Metadata profile_and_resolution(png_structp png, png_infop info) {
   return metadata;
 }
 
+std::string palette_of(png_structp png, png_infop info) {
+  png_colorp colors = nullptr;
+  png_bytep alphas = nullptr;
+  int size = 0, with_alpha = 0;
+  png_get_PLTE(png, info, &colors, &size);
+  png_get_tRNS(png, info, &alphas, &with_alpha, nullptr);
+  std::string palette;
+  for (int i = 0; i < size; ++i) {
+    const PaletteColor color{colors[i].red, colors[i].green, colors[i].blue,
+                             i < with_alpha ? alphas[i] : png_byte{UINT8_MAX}};
+    palette.append(color.begin(), color.end());
+  }
+  return palette;
+}
+
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Session session(Session::Mode::read);
   png_structp png = session.png;
@@ -108,13 +125,18 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     png_read_info(png, info);
   });
 
-  const Shape shape = expanded_shape(png, info);
+  Shape shape = expanded_shape(png, info);
   decoding.check_size(shape.width, shape.height);
+  const bool keeps_indices =
+      png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE &&
+      decoding.takes_indices(shape.width, shape.height, has_alpha(palette_of(png, info)));
+  if (keeps_indices) shape.format = index_format;
   check_file_holds(bytes.size(), png_get_rowbytes(png, info) * shape.height / max_deflate_ratio, shape);
   Image image = decoding.allocate(shape);
   const View view = image.view();
   session.trap.run([&] {
-    png_set_expand(png);
+    keeps_indices ? png_set_packing(png) : png_set_expand(png);
+    if (keeps_indices) png_set_check_for_invalid_index(png, 0);  // Masks use 255 for what has no class.
     png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -128,6 +150,7 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   });
   if (!session.warning.empty()) decoding.note(session.warning);
   Decoded decoded{.image = image, .metadata = profile_and_resolution(png, info)};
+  if (keeps_indices) decoded.metadata.palette = palette_of(png, info);
   read_png_chunks(bytes, decoded);
   return decoded;
 }
@@ -137,7 +160,7 @@ Format stored_format(const Shape& shape, const NoteHandler& note) {
 }
 
 /// To be called within a trap.
-void set_compression(png_structp png, std::string_view word) {
+void set_compression(png_structp png, std::string_view word, bool has_palette) {
   if (word == "none") {
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
     png_set_compression_level(png, Z_NO_COMPRESSION);
@@ -145,7 +168,7 @@ void set_compression(png_structp png, std::string_view word) {
     png_set_compression_level(png, Z_BEST_COMPRESSION);
   } else {
     // Once a photograph is filtered, a search for repeats finds little beyond runs.
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, has_palette ? PNG_FILTER_UP : PNG_FILTER_PAETH);
     png_set_compression_level(png, Z_BEST_SPEED);
     png_set_compression_strategy(png, Z_RLE);
   }
@@ -154,23 +177,41 @@ void set_compression(png_structp png, std::string_view word) {
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file) {
   constexpr std::array color_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                    PNG_COLOR_TYPE_RGBA};
-  const int color_type = color_types.at(view.format.channels() - 1);
   const Metadata& metadata = encoding.metadata;
+  const bool has_palette = !metadata.palette.empty();
+  const int color_type = has_palette ? PNG_COLOR_TYPE_PALETTE : color_types.at(view.format.channels() - 1);
+  std::vector<png_color> colors;
+  std::vector<png_byte> alphas;
+  for (const auto [red, green, blue, alpha] :
+       has_palette ? colors_for(metadata.palette, view) : std::vector<PaletteColor>()) {
+    colors.push_back({red, green, blue});
+    alphas.push_back(alpha);
+  }
+  while (!alphas.empty() && alphas.back() == UINT8_MAX) alphas.pop_back();
   const std::vector<PngChunk> chunks = png_chunks_for(encoding, view.format);
   Session session(Session::Mode::write);
   png_structp png = session.png;
   session.trap.run([&] {
     png_init_io(png, file);
-    set_compression(png, encoding.compression);
+    set_compression(png, encoding.compression, has_palette);
     png_set_IHDR(png, session.info, view.width, view.height, 8 * sample_bytes(view.format), color_type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (metadata.dpi_x > 0) {
       png_set_pHYs(png, session.info, std::lround(metadata.dpi_x / metres_per_inch),
                    std::lround(metadata.dpi_y / metres_per_inch), PNG_RESOLUTION_METER);
     }
+    if (has_palette) png_set_PLTE(png, session.info, colors.data(), count(colors));
+    if (!alphas.empty()) png_set_tRNS(png, session.info, alphas.data(), count(alphas), nullptr);
+    const auto put_chunks = [&](bool of_background) {
+      for (const auto& [name, body] : chunks) {
+        if ((name == "bKGD") == of_background)
+          png_write_chunk(png, octets(name.data()), octets(body.data()), body.size());
+      }
+    };
+    png_write_info_before_PLTE(png, session.info);
+    put_chunks(false);
     png_write_info(png, session.info);
-    for (const auto& [name, body] : chunks)
-      png_write_chunk(png, octets(name.data()), octets(body.data()), body.size());
+    put_chunks(true);
     png_set_swap(png);
     for (int y = 0; y < view.height; ++y) {
       png_write_row(png, static_cast<png_const_bytep>(view.data) + y * view.pitch);
@@ -193,6 +234,8 @@ Codec png_codec() {
           .holds_icc = true,
           .holds_color_chunks = true,
           .holds_resolution = true,
+          .holds_palette = true,
+          .holds_palette_alpha = true,
           .max_exif_bytes = PNG_UINT_31_MAX,
           .max_xmp_bytes = max_png_text_bytes,
           .max_iptc_bytes = max_png_text_bytes / 4};  // As hex digits.

@@ -208,8 +208,13 @@ class ChunkReader {
 };
 
 /// From 16-bit RGB.
-std::string background_for(std::string_view rgb, const Format& format) {
+std::string background_for(std::string_view rgb, const Format& format, std::string_view palette) {
   const std::array codes{big_at(rgb, 0, 2), big_at(rgb, 2, 2), big_at(rgb, 4, 2)};
+  for (std::size_t at = 0; at < palette.size(); at += 4) {
+    // It has come from this palette, so it is found.
+    if (palette.substr(at, 3) == std::string{rgb[0], rgb[2], rgb[4]} || at + 4 == palette.size())
+      return bytes_of(at / 4, 1, std::endian::big);
+  }
   const auto sample = [&](std::uint32_t code) {
     return bytes_of(rescaled(code, UINT16_MAX, full_scale(format, 0)), 2, std::endian::big);
   };
@@ -259,7 +264,7 @@ std::vector<PngChunk> png_chunks_for(const Encoding& encoding, const Format& for
     chunks.push_back(raw_profile("iptc", photoshop::resources_of({.metadata = {.iptc = metadata.iptc}})));
   if (!encoding.extras.photoshop.empty()) chunks.push_back(raw_profile("8bim", encoding.extras.photoshop));
   for (const auto& [name, body] : encoding.extras.png_chunks)
-    chunks.push_back({name, name == "bKGD" ? background_for(body, format) : body});
+    chunks.push_back({name, name == "bKGD" ? background_for(body, format, metadata.palette) : body});
   return chunks;
 }
 

@@ -17,9 +17,8 @@ const Codec& codec_in_place(const Decoded& file, const Codec* named) {
 
 void add_format_losses(const Format& file, const Format& result, const Format& stored, Losses& losses) {
   if (bit_depth(stored) < std::min(bit_depth(file), bit_depth(result)))
-    losses.add(fmt::format("the depth of its {} samples", type_names.at(static_cast<int>(file.type))));
-  const auto has_fourth = [](const Format& format) { return format.channels() % 2 == 0; };
-  if (has_fourth(file) && has_fourth(result) && !has_fourth(stored)) losses.add("its alpha");
+    losses.add(fmt::format("the depth of its {} samples", type_name(file)));
+  if (has_channel_a(file) && has_channel_a(result) && !has_channel_a(stored)) losses.add("its alpha");
 }
 
 }  // namespace pf::io

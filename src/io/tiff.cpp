@@ -12,6 +12,7 @@
 #include "base/views.hpp"
 #include "io/binary.hpp"
 #include "io/files.hpp"
+#include "io/palette.hpp"
 #include "io/tiff_directories.hpp"
 #include "io/tiff_metadata.hpp"
 #include "io/tiff_read.hpp"
@@ -68,26 +69,41 @@ Format stored_format(const Shape& shape, const NoteHandler& /*note*/) {
   if (shape.batch != 1)
     fail(Error::Kind::file, "TIFF is written with one image, not a batch of {}; write .npy", shape.batch);
   const Format& format = shape.format;
-  return {.type = format.type == SampleType::bf16 ? SampleType::f32 : format.type,
-          .order = standard_order(format.channels()),
-          .alpha = format.channels() % 2 == 0 ? assuming_alpha(format).alpha : Alpha::straight};
+  const SampleType type = format.type == SampleType::bf16      ? SampleType::f32
+                          : format.type == SampleType::boolean ? SampleType::u8
+                                                               : format.type;
+  Format stored = standard_format(format.channels(), type);
+  if (has_channel_a(format)) stored.alpha = holds_labels(format) ? Alpha::none : assuming_alpha(format).alpha;
+  return stored;
+}
+
+void describe_palette(Session& tiff, const std::string& palette, const ConstView& view) {
+  std::array<std::array<std::uint16_t, 256>, 3> maps{};
+  for (int index = 0; const PaletteColor& color : colors_for(palette, view)) {
+    for (int c = 0; c < 3; ++c) maps.at(c).at(index) = 257 * color.at(c);
+    ++index;
+  }
+  tiff.set(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
+  tiff.set(TIFFTAG_COLORMAP, maps[0].data(), maps[1].data(), maps[2].data());
 }
 
 void describe_samples(Session& tiff, const Format& format, const Compression& compression) {
   const int channels = format.channels();
-  const int sample_format = holds_codes(format)              ? SAMPLEFORMAT_UINT
-                            : format.type == SampleType::i32 ? SAMPLEFORMAT_INT
-                                                             : SAMPLEFORMAT_IEEEFP;
+  const int sample_format = holds_floats(format)              ? SAMPLEFORMAT_IEEEFP
+                            : integer_range(format).first < 0 ? SAMPLEFORMAT_INT
+                                                              : SAMPLEFORMAT_UINT;
+  const int colors = channels == 3 || channels == 4 ? 3 : 1;
   tiff.set(TIFFTAG_SAMPLESPERPIXEL, channels);
   tiff.set(TIFFTAG_BITSPERSAMPLE, 8 * sample_bytes(format));
   tiff.set(TIFFTAG_SAMPLEFORMAT, sample_format);
   tiff.set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  tiff.set(TIFFTAG_PHOTOMETRIC, channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-  if (channels % 2 == 0) {
-    const std::uint16_t extra = format.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA
-                                : format.alpha == Alpha::none   ? EXTRASAMPLE_UNSPECIFIED
-                                                                : EXTRASAMPLE_ASSOCALPHA;
-    tiff.set(TIFFTAG_EXTRASAMPLES, 1, &extra);
+  tiff.set(TIFFTAG_PHOTOMETRIC, colors == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+  if (channels > colors) {
+    const std::vector<std::uint16_t> extras(channels - colors, !has_alpha(format) ? EXTRASAMPLE_UNSPECIFIED
+                                                               : format.alpha == Alpha::straight
+                                                                   ? EXTRASAMPLE_UNASSALPHA
+                                                                   : EXTRASAMPLE_ASSOCALPHA);
+    tiff.set(TIFFTAG_EXTRASAMPLES, channels - colors, extras.data());
   }
 
   tiff.set(TIFFTAG_COMPRESSION, compression.scheme);
@@ -110,6 +126,11 @@ void encode_seeking(const ConstView& view, const Encoding& encoding, std::FILE* 
   tiff.set(TIFFTAG_IMAGEWIDTH, view.width);
   tiff.set(TIFFTAG_IMAGELENGTH, view.height);
   describe_samples(tiff, view.format, compression);
+  if (!encoding.metadata.palette.empty()) {
+    if (compression.scheme == COMPRESSION_JPEG)
+      fail(Error::Kind::file, "the compression jpeg would damage a palette's indices; convert with to(rgb)");
+    describe_palette(tiff, encoding.metadata.palette, view);
+  }
 
   const std::size_t row_bytes = row_of(view, 0).size();
   const std::size_t unit = compression.scheme == COMPRESSION_JPEG ? 8 : 1;
@@ -159,6 +180,8 @@ Codec tiff_codec() {
               .has_quality = true,
               .holds_icc = true,
               .holds_resolution = true,
+              .holds_palette = true,
+              .holds_geo = true,
               .max_exif_bytes = INT32_MAX,
               .max_xmp_bytes = INT32_MAX,
               .max_iptc_bytes = INT32_MAX};

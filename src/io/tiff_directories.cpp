@@ -179,12 +179,20 @@ std::string_view Directories::piece(std::uint64_t at, std::uint64_t size) const 
   return source_.bytes().substr(at, size);
 }
 
+double Directories::real(const Field& field, std::uint64_t index) const {
+  return std::bit_cast<double>(bits_at(field.value_at + 8 * index, 8));
+}
+
 std::uint64_t Directories::number_at(std::uint64_t at, std::size_t size) const {
+  return std::min(bits_at(at, size), far);
+}
+
+std::uint64_t Directories::bits_at(std::uint64_t at, std::size_t size) const {
   const std::string_view bytes = piece(at, size);
   if (size <= 4) return io::number_at(bytes, 0, size, order_);
   const std::size_t high_at = order_ == std::endian::big ? 0 : 4;
   const std::uint64_t high = io::number_at(bytes, high_at, 4, order_);
-  return std::min(high << 32U | io::number_at(bytes, 4 - high_at, 4, order_), far);
+  return high << 32U | io::number_at(bytes, 4 - high_at, 4, order_);
 }
 
 Inventory take_inventory(ByteSource& source) { return Stocktaker(source).take(); }

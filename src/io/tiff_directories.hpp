@@ -36,6 +36,8 @@ class Directories {
   }
   /// Of a field of whole numbers.
   [[nodiscard]] std::uint64_t number(const Field& field, std::uint64_t index = 0) const;
+  /// Of a field of doubles.
+  [[nodiscard]] double real(const Field& field, std::uint64_t index) const;
   /// 0 if the directory has no such field.
   [[nodiscard]] std::uint64_t number(const Directory& directory, std::uint16_t tag) const;
 
@@ -45,6 +47,7 @@ class Directories {
   [[nodiscard]] std::size_t offset_bytes() const { return is_big_ ? 8 : 4; }
   [[nodiscard]] std::string_view piece(std::uint64_t at, std::uint64_t size) const;
   [[nodiscard]] std::uint64_t number_at(std::uint64_t at, std::size_t size) const;
+  [[nodiscard]] std::uint64_t bits_at(std::uint64_t at, std::size_t size) const;
 
   ByteSource& source_;
   std::endian order_;

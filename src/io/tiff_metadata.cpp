@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/exif.hpp"
+#include "io/geotiff.hpp"
 #include "io/photoshop.hpp"
 #include "io/tiff_directories.hpp"
 
@@ -53,9 +54,8 @@ bool is_of_the_pixels(std::uint16_t tag) {
 }
 
 std::string name_of(std::uint16_t tag) {
-  const bool is_geotiff = is_among(tag, Tags<6>{33550, 33922, 34264, 34735, 34736, 34737});
-  const std::string_view owner = is_geotiff                             ? " (GeoTIFF)"
-                                 : is_among(tag, Tags<2>{42112, 42113}) ? " (GDAL)"
+  const std::string_view owner = is_among(tag, geo::tags)               ? " (GeoTIFF)"
+                                 : tag == 42112                         ? " (GDAL)"
                                  : is_among(tag, Tags<2>{50838, 50839}) ? " (ImageJ)"
                                  : tag == 37724                         ? " (Photoshop's layers)"
                                                                         : "";
@@ -153,6 +153,48 @@ void read_profile_and_resolution(const Session& tiff, Decoded& decoded) {
   if (units_per_inch == 0) check_square(across, down, decoded.unread);
 }
 
+TIFFDataType geo_type(std::uint16_t tag) {
+  return geo::is_text(tag) ? TIFF_ASCII : (tag == geo::keys_tag ? TIFF_SHORT : TIFF_DOUBLE);
+}
+
+GeoTags::mapped_type geo_value(const Directories& directories, const Field& field) {
+  const std::string_view value = directories.value(field);
+  if (field.type == TIFF_ASCII) return std::string(value.substr(0, value.find('\0')));
+  std::vector<double> numbers;
+  for (std::uint64_t i = 0; i < field.count; ++i) {
+    numbers.push_back(field.type == TIFF_DOUBLE ? directories.real(field, i)
+                                                : static_cast<double>(directories.number(field, i)));
+  }
+  return numbers;
+}
+
+/// libtiff has to be told of a tag before it is set. False if it knows that one in some form of its own.
+bool declare(Session& tiff, std::uint16_t tag, TIFFDataType type, short count) {
+  const bool takes_count = count != 1 && type != TIFF_ASCII;
+  const TIFFFieldInfo field{tag,          count, count,       type,
+                            FIELD_CUSTOM, 1,     takes_count, const_cast<char*>("Declared")};
+  return TIFFFindField(tiff, tag, TIFF_ANY) == nullptr && TIFFMergeFieldInfo(tiff, &field, 1) == 0;
+}
+
+void write_geo_tags(Session& tiff, const GeoTags& all) {
+  for (const auto& [number, value] : all) {
+    const auto tag = static_cast<std::uint16_t>(number);
+    if (!is_among(tag, geo::tags)) continue;
+    declare(tiff, tag, geo_type(tag), geo::is_text(tag) ? TIFF_VARIABLE : TIFF_VARIABLE2);
+    if (geo::is_text(tag)) {
+      tiff.set(tag, std::get<std::string>(value).c_str());
+      continue;
+    }
+    const auto& numbers = std::get<std::vector<double>>(value);
+    std::vector<std::uint16_t> shorts(numbers.size());
+    std::ranges::transform(numbers, shorts.begin(), [](double n) {
+      return static_cast<std::uint16_t>(n >= 0 && n <= UINT16_MAX ? n : 0);
+    });
+    const void* const data = tag == geo::keys_tag ? static_cast<const void*>(shorts.data()) : numbers.data();
+    if (!numbers.empty()) tiff.set(tag, static_cast<std::uint32_t>(numbers.size()), data);
+  }
+}
+
 /// Sets the tags of numbers that the first directory of the EXIF data has.
 void write_numbers(Session& tiff, std::string_view data) {
   const auto number = [&](std::string_view value, std::size_t index, std::size_t size) {
@@ -178,19 +220,14 @@ void write_numbers(Session& tiff, std::string_view data) {
 }
 
 void write_windows_tags(Session& tiff, std::string_view data) {
-  const auto declare = [&](std::uint16_t tag, TIFFDataType type, short count) {
-    const TIFFFieldInfo field{tag,          count, count,      type,
-                              FIELD_CUSTOM, 1,     count != 1, const_cast<char*>("Windows")};
-    return TIFFFindField(tiff, tag, TIFF_ANY) == nullptr && TIFFMergeFieldInfo(tiff, &field, 1) == 0;
-  };
   for (const std::uint16_t tag : windows_number_tags) {
     const std::string_view value = exif::field(data, tag);
-    if (value.size() == 2 && declare(tag, TIFF_SHORT, 1))
+    if (value.size() == 2 && declare(tiff, tag, TIFF_SHORT, 1))
       tiff.set(tag, number_at(value, 0, 2, order_of(data)));
   }
   for (const std::uint16_t tag : windows_text_tags) {
     const std::string_view value = exif::field(data, tag);
-    if (!value.empty() && declare(tag, TIFF_BYTE, TIFF_VARIABLE2))
+    if (!value.empty() && declare(tiff, tag, TIFF_BYTE, TIFF_VARIABLE2))
       tiff.set(tag, static_cast<std::uint32_t>(value.size()), value.data());
   }
 }
@@ -235,6 +272,9 @@ void read_metadata(const Session& tiff, std::string_view file, Decoded& decoded,
       decoded.metadata.xmp = directories.value(field);
     } else if (field.tag == TIFFTAG_RICHTIFFIPTC) {
       decoded.metadata.iptc = directories.value(field);
+    } else if (is_among(field.tag, geo::tags) && field.type == geo_type(field.tag)) {
+      decoded.metadata.geo[field.tag] = geo_value(directories, field);
+      geo::set_size(decoded.metadata.geo, decoded.image.width(), decoded.image.height());
     } else if (field.tag == TIFFTAG_PHOTOSHOP) {
       photoshop::read_resources(directories.value(field), decoded);
     } else if (is_among(field.tag, text_tags, number_tags, windows_number_tags, windows_text_tags,
@@ -258,6 +298,7 @@ void write_metadata(Session& tiff, std::FILE* file, bool is_big, const Encoding&
     if (!bytes.empty()) tiff.set(tag, static_cast<std::uint32_t>(bytes.size()), bytes.data());
   };
   if (!metadata.exif.empty()) write_exif(tiff, file, is_big, metadata.exif);
+  write_geo_tags(tiff, metadata.geo);
   set_bytes(TIFFTAG_ICCPROFILE, metadata.icc);
   set_bytes(TIFFTAG_XMLPACKET, metadata.xmp);
   set_bytes(TIFFTAG_RICHTIFFIPTC, metadata.iptc);

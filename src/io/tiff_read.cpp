@@ -190,8 +190,9 @@ void read_ycbcr(Session& tiff, const Grid& grid, const Samples& samples, const V
   });
 }
 
-Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decoding, Losses& unread) {
-  const Samples samples = samples_of(tiff, decoding, unread);
+Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decoding, Decoded& decoded) {
+  const Samples samples = samples_of(tiff, decoding, decoded.unread);
+  decoded.metadata.palette += samples.index_palette;
   const auto compression = tiff.get<std::uint16_t>(TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0) {
     const TIFFCodec* codec = TIFFFindCODEC(compression);
@@ -238,7 +239,7 @@ const Pipeline& appending_mask(int channels) {
 void add_mask(const Image& mask, Decoded& decoded, const Decoding& decoding) {
   Shape shape = decoded.image.shape();
   const int channels = shape.format.channels();
-  if (channels % 2 == 0 || shape.format.type == SampleType::i32 ||
+  if ((channels != 1 && channels != 3) || !has_full_scale(shape.format) ||
       mask.shape() != Shape{shape.width, shape.height, Format::gray8}) {
     decoding.note("its transparency mask cannot be its alpha, and is ignored");
     decoded.unread.add("a transparency mask");
@@ -287,13 +288,17 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   Decoded decoded{.orientation = tiff.find<std::uint16_t>(TIFFTAG_ORIENTATION).value_or(0),
                   .pages = std::max<std::uint64_t>(contents.pages, 1),
                   .further_pictures = inventory.stacked_pictures};
-  decoded.image = read_page(tiff, bytes.size(), decoding, decoded.unread);
+  const bool has_mask = contents.mask != 0 && contents.pages > 0;
+  Decoding of_page = decoding;
+  if (has_mask) of_page.prefers_indices = nullptr;
+  decoded.image = read_page(tiff, bytes.size(), of_page, decoded);
   read_metadata(tiff, bytes, decoded, decoding);
   if (inventory.sub_pictures > 0)
     decoded.unread.add(counted(inventory.sub_pictures, "further picture") + " in a SubIFD");
-  if (contents.mask != 0 && contents.pages > 0) {
+  if (has_mask) {
+    of_page.options.indices = false;
     go_to(tiff, contents.mask);
-    add_mask(read_page(tiff, bytes.size(), decoding, decoded.unread), decoded, decoding);
+    add_mask(read_page(tiff, bytes.size(), of_page, decoded), decoded, decoding);
   }
   return decoded;
 }

@@ -10,12 +10,13 @@
 #include "base/fail.hpp"
 #include "base/formats.hpp"
 #include "io/binary.hpp"
+#include "io/palette.hpp"
 
 namespace pf::io::tiff {
 namespace {
 
 using Color = Samples::Color;
-/// The kept samples of one pixel. A word holds a code, an i32, or the bits of a float.
+/// The kept codes of a pixel whose colour is not plain.
 using Words = std::array<std::uint32_t, 5>;
 
 [[noreturn]] void refuse(std::string_view what) {
@@ -28,13 +29,15 @@ SampleType type_of(int sample_format, int bits) {
     case SAMPLEFORMAT_UINT:
     case SAMPLEFORMAT_VOID:
       if (bits >= 1 && bits <= 16) return bits <= 8 ? SampleType::u8 : SampleType::u16;
-      if (bits == 32) return SampleType::i32;
+      if (bits == 32) return SampleType::u32;
       refuse(fmt::format("{}-bit integers", bits));
     case SAMPLEFORMAT_INT:
-      if (bits == 8 || bits == 16 || bits == 32) return SampleType::i32;
+      if (bits == 8 || bits == 16) return bits == 8 ? SampleType::i8 : SampleType::i16;
+      if (bits == 32 || bits == 64) return bits == 32 ? SampleType::i32 : SampleType::i64;
       refuse(fmt::format("{}-bit signed integers", bits));
     case SAMPLEFORMAT_IEEEFP:
-      if (bits == 16 || bits == 32 || bits == 64) return bits == 16 ? SampleType::f16 : SampleType::f32;
+      if (bits == 16 || bits == 32) return bits == 16 ? SampleType::f16 : SampleType::f32;
+      if (bits == 64) return SampleType::f64;
       refuse(fmt::format("{}-bit floats", bits));
     default: refuse("complex numbers");
   }
@@ -63,23 +66,30 @@ std::pair<Color, int> color_of(const Session& tiff, int per_pixel) {
   }
 }
 
-/// Keeps the first alpha. Without one, further samples stay as channels of data, if all of them fit.
+/// Plain colour keeps every sample, and has an alpha only if that is the one further sample. Other colour
+/// keeps the first alpha alone.
 Alpha keep_extras(const Session& tiff, Samples& samples, const Decoding& decoding) {
   std::uint16_t count = 0;
   const std::uint16_t* kinds = nullptr;
   TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
   const int colors = static_cast<int>(samples.kept.size());
+  const bool has_bands = samples.color == Color::plain && samples.per_pixel > colors + 1;
   for (int sample = std::max(colors, samples.per_pixel - count); sample < samples.per_pixel; ++sample) {
     const int kind = kinds[sample - (samples.per_pixel - count)];
     if (kind == EXTRASAMPLE_UNSPECIFIED) continue;
+    if (has_bands) {
+      decoding.note(
+          fmt::format("its alpha is taken as data, like the rest of its {} channels", samples.per_pixel));
+      samples.loses_alpha = true;
+      break;
+    }
     samples.kept.push_back(sample);
     return kind == EXTRASAMPLE_ASSOCALPHA ? Alpha::premultiplied : Alpha::straight;
   }
-  if (samples.color != Color::plain || samples.per_pixel > 4 || samples.per_pixel == colors)
-    return Alpha::straight;
+  if (samples.color != Color::plain || samples.per_pixel == colors) return Alpha::straight;
   for (int sample = colors; sample < samples.per_pixel; ++sample) samples.kept.push_back(sample);
-  if (samples.per_pixel == 3) return Alpha::straight;
-  decoding.note("the last channel is not marked as alpha, so it is taken as data");
+  if (samples.per_pixel != 2 && samples.per_pixel != 4) return Alpha::straight;
+  if (!samples.loses_alpha) decoding.note("the last channel is not marked as alpha, so it is taken as data");
   return Alpha::none;
 }
 
@@ -161,40 +171,54 @@ void resolve_color(const Samples& samples, std::span<Words> pixels) {
   }
 }
 
-/// Sets one word of each pixel from the samples `first`, `first + step` and so on of a row.
-void unpack(const Samples& samples, const std::byte* row, std::size_t first, int step,
-            std::span<Words> pixels, int word) {
-  const auto each = [&](const auto& sample_at) {
-    for (std::size_t x = 0; x < pixels.size(); ++x)
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): signed samples keep their sign.
-      pixels[x][word] = static_cast<std::uint32_t>(sample_at(row, first + x * step));
-  };
-  const bool is_signed = samples.format.type == SampleType::i32 && !samples.is_unsigned;
-  switch (samples.bits) {
+/// Calls `visit` with a function that gives a row's code by its index.
+void with_codes(int bits, const auto& visit) {
+  switch (bits) {
     case 1:
-      return each(
-          [](auto from, auto index) { return load<std::uint8_t>(from, index / 8) >> (7 - index % 8) & 1U; });
-    case 8: return is_signed ? each(load<std::int8_t>) : each(load<std::uint8_t>);
-    case 16: return is_signed ? each(load<std::int16_t>) : each(load<std::uint16_t>);
-    case 32: return each(load<std::uint32_t>);
-    case 64:
-      return each([](auto from, auto index) {
-        return std::bit_cast<std::uint32_t>(static_cast<float>(load<double>(from, index)));
-      });
-    default: return each([&](auto from, auto index) { return bit_field(from, index, samples.bits); });
+      return visit(
+          [](auto row, auto index) { return load<std::uint8_t>(row, index / 8) >> (7 - index % 8) & 1U; });
+    case 8: return visit(load<std::uint8_t>);
+    case 16: return visit(load<std::uint16_t>);
+    default: return visit([&](auto row, auto index) { return bit_field(row, index, bits); });
   }
 }
 
-void paint(const Samples& samples, std::span<Words> pixels, std::byte* row) {
-  const auto overflows = [](const Words& pixel) { return std::ranges::max(pixel) > INT32_MAX; };
-  if (samples.is_unsigned && samples.bits == 32 && std::ranges::any_of(pixels, overflows))
-    refuse("32-bit integers over 2,147,483,647");
-  if (holds_codes(samples.format)) resolve_color(samples, pixels);
-  switch (sample_bytes(samples.format)) {
-    case 1: return store<std::uint8_t>(pixels, samples.format.channels(), row);
-    case 2: return store<std::uint16_t>(pixels, samples.format.channels(), row);
-    default: return store<std::uint32_t>(pixels, samples.format.channels(), row);
+/// One channel of plain pixels, from the samples `first`, `first + step` and so on of a row.
+template <class T>
+void copy_channel(const Samples& samples, const std::byte* row, std::size_t first, std::size_t step,
+                  std::size_t width, std::byte* to) {
+  T* const out = reinterpret_cast<T*>(to);
+  const std::size_t channels = samples.kept.size();
+  if (samples.bits == 8 * sizeof(T)) {
+    for (std::size_t x = 0; x < width; ++x) out[x * channels] = load<T>(row, first + x * step);
+    return;
   }
+  with_codes(samples.bits, [&](const auto& code_at) {
+    for (std::size_t x = 0; x < width; ++x) {
+      const std::uint32_t code = code_at(row, first + x * step);
+      out[x * channels] = static_cast<T>(samples.levels.empty() ? code : samples.levels[code]);
+    }
+  });
+}
+
+/// Makes the samples indices, if the caller wants those and they are all that a pixel has.
+void offer_indices(const Session& tiff, Samples& samples, const Decoding& decoding) {
+  const auto side = [&](std::uint32_t tag) {
+    return static_cast<int>(std::min<std::uint32_t>(tiff.get<std::uint32_t>(tag), max_side));
+  };
+  if (samples.bits > 8 || samples.per_pixel > 1) return;
+  // A deeper palette is rounded to bytes, which is only done on request.
+  const bool is_deep = samples.format.type == SampleType::u16;
+  if (is_deep ? !decoding.options.indices
+              : !decoding.takes_indices(side(TIFFTAG_IMAGEWIDTH), side(TIFFTAG_IMAGELENGTH), false))
+    return;
+  for (const auto& color : samples.palette) {
+    for (const std::uint32_t value : color)
+      samples.index_palette += static_cast<char>(is_deep ? rescaled(value, UINT16_MAX, UINT8_MAX) : value);
+    samples.index_palette += '\xFF';
+  }
+  samples.color = Color::plain;
+  samples.format = index_format;
 }
 
 }  // namespace
@@ -202,8 +226,7 @@ void paint(const Samples& samples, std::span<Words> pixels, std::byte* row) {
 Samples samples_of(const Session& tiff, const Decoding& decoding, Losses& unread) {
   const int sample_format = tiff.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   Samples samples{.bits = tiff.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
-                  .per_pixel = tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
-                  .is_unsigned = sample_format != SAMPLEFORMAT_INT && sample_format != SAMPLEFORMAT_IEEEFP};
+                  .per_pixel = tiff.get<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)};
   const auto [color, colors] = color_of(tiff, samples.per_pixel);
   samples.color = color;
   samples.format.type = type_of(sample_format, samples.bits);
@@ -211,16 +234,22 @@ Samples samples_of(const Session& tiff, const Decoding& decoding, Losses& unread
     fail(Error::Kind::file, "bad TIFF: its colour takes {} samples a pixel, and it has {}", colors,
          samples.per_pixel);
   }
+  if (samples.per_pixel > max_channels)
+    fail(Error::Kind::file, "it has {} samples a pixel, and {} is the most", samples.per_pixel, max_channels);
   if (color != Color::plain && !holds_codes(samples.format))
     refuse("float, signed or 32-bit samples for CMYK, a palette or white-is-zero");
 
   samples.kept.resize(colors);
   std::iota(samples.kept.begin(), samples.kept.end(), 0);
-  samples.format.alpha = keep_extras(tiff, samples, decoding);
+  const Alpha alpha = keep_extras(tiff, samples, decoding);
   const int words = static_cast<int>(samples.kept.size());
   const bool becomes_rgb = color == Color::palette || color == Color::cmyk;
-  samples.format.order = standard_order(becomes_rgb ? words - colors + 3 : words);
-  if (color == Color::palette) read_palette(tiff, samples);
+  samples.format = standard_format(becomes_rgb ? words - colors + 3 : words, samples.format.type);
+  samples.format.alpha = alpha;
+  if (color == Color::palette) {
+    read_palette(tiff, samples);
+    offer_indices(tiff, samples, decoding);
+  }
   if (holds_codes(samples.format) && samples.bits != 8 * sample_bytes(samples.format)) {
     const std::uint32_t top = (1U << samples.bits) - 1, full = full_scale(samples.format, 0);
     for (std::uint32_t code = 0; code <= top; ++code) samples.levels.push_back(rescaled(code, top, full));
@@ -231,29 +260,40 @@ Samples samples_of(const Session& tiff, const Decoding& decoding, Losses& unread
         fmt::format("of {} samples a pixel, only {} are read: colour and alpha", samples.per_pixel, words));
     unread.add(counted(samples.per_pixel - words, "further band"));
   }
-  if (samples.bits == 64) {
-    decoding.note("float64 samples are rounded to f32");
-    unread.add("float64 samples");
-  }
+  if (samples.loses_alpha) unread.add("the mark on its alpha");
   if (color == Color::cmyk) unread.add("CMYK inks");
   return samples;
 }
 
 bool Samples::are_pixels() const {
-  return color == Color::plain && bits == 8 * sample_bytes(format) && std::ssize(kept) == per_pixel &&
-         !(is_unsigned && bits == 32);
+  return color == Color::plain && bits == 8 * sample_bytes(format) && std::ssize(kept) == per_pixel;
 }
 
 void Samples::convert(const std::byte* from, std::size_t plane_stride, std::size_t width,
                       std::byte* to) const {
+  const std::size_t step = plane_stride != 0 ? 1 : per_pixel;
+  const auto first_of = [&](int channel) { return plane_stride != 0 ? 0 : kept[channel]; };
+  const std::ptrdiff_t size = sample_bytes(format);
+  if (color == Color::plain) {
+    constexpr std::array loops{copy_channel<std::uint8_t>, copy_channel<std::uint16_t>,
+                               copy_channel<std::uint32_t>, copy_channel<std::uint64_t>};
+    const auto copy = loops.at(std::countr_zero(static_cast<unsigned>(size)));
+    for (int c = 0; c < std::ssize(kept); ++c)
+      copy(*this, from + c * plane_stride, first_of(c), step, width, to + c * size);
+    return;
+  }
   std::array<Words, 128> piece{};
-  const int step = plane_stride != 0 ? 1 : per_pixel;
   for (std::size_t x = 0; x < width; x += piece.size()) {
     const std::span pixels(piece.data(), std::min(piece.size(), width - x));
-    for (int word = 0; word < std::ssize(kept); ++word)
-      unpack(*this, from + word * plane_stride, x * step + (plane_stride != 0 ? 0 : kept[word]), step, pixels,
-             word);
-    paint(*this, pixels, to + x * format.pixel_bytes());
+    with_codes(bits, [&](const auto& code_at) {
+      for (int word = 0; word < std::ssize(kept); ++word) {
+        for (std::size_t i = 0; i < pixels.size(); ++i)
+          pixels[i][word] = code_at(from + word * plane_stride, first_of(word) + (x + i) * step);
+      }
+    });
+    resolve_color(*this, pixels);
+    (size == 1 ? store<std::uint8_t> : store<std::uint16_t>)(pixels, format.channels(),
+                                                             to + x * format.pixel_bytes());
   }
 }
 

@@ -17,10 +17,11 @@ struct Samples {
   Color color = Color::plain;
   int bits = 0;
   int per_pixel = 0;
-  bool is_unsigned = true;
-  std::vector<int> kept{};  ///< Which of a pixel's samples are read: its colour, then its alpha.
+  bool loses_alpha = false;  ///< Whether one of many channels is marked as alpha.
+  std::vector<int> kept{};   ///< Which of a pixel's samples are read: all, or its colour and its alpha.
   std::vector<std::array<std::uint32_t, 3>> palette{};
   std::vector<std::uint16_t> levels{};  ///< Each code at the format's depth. Empty if that is `bits`.
+  std::string index_palette{};          ///< See Metadata::palette.
   Format format{};                      ///< Of the pixels.
 
   /// Whether interleaved samples are the pixels already.

@@ -13,6 +13,7 @@
 #include "base/views.hpp"
 #include "io/atomic_files.hpp"
 #include "io/metadata.hpp"
+#include "io/palette.hpp"
 #include "io/sequence.hpp"
 #include "pixfuse/pipeline.hpp"
 
@@ -89,6 +90,7 @@ io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
     if (!decoding.options.all_metadata) metadata->xmp = metadata->iptc = "";
   }
   if (decoding.options.axes != nullptr) *decoding.options.axes = decoded.axes;
+  if (decoding.options.batch_shape != nullptr) *decoding.options.batch_shape = decoded.batch_extents;
   return decoded;
 }
 
@@ -126,6 +128,13 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
   ConstView pixels = io::naming(place, [&] { return view.resolved(); });
   if (pixels.data == nullptr)
     fail(Error::Kind::view, "{}: the data of the view to write is null", place.name);
+  const std::string& palette = options.metadata.palette;
+  io::naming(place, [&] { io::check_palette(palette); });
+  if (!palette.empty() && io::can_index(pixels.format) && pixels.batch == 1 && !io::is_array(codec) &&
+      !holds_palette(*codec, io::has_alpha(palette))) {
+    const Image indices = Image::copy_of(pixels, Device::cpu(), options.stream);
+    return write(path, io::expand(palette, indices.view().resolved()), options);
+  }
   Shape stored = pixels.shape();
   const NoteHandler note = io::notes_about(place, options.on_note);
   stored.format = io::naming(place, [&] { return codec->stored_format(stored, note); });
@@ -134,6 +143,8 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
       io::naming(place, [&] { return io::encoding_for(*codec, options.quality, options.compression); });
   encoding.metadata =
       io::naming(place, [&] { return io::metadata_for(*codec, stored, options.metadata, note); });
+  encoding.batch_extents = options.batch_shape;
+  if (!options.batch_shape.empty()) encoding.source_axes = "n";
 
   Image on_host;
   if (on_gpu(pixels.device)) pixels = on_host = Image::copy_of(pixels, Device::cpu(), options.stream);

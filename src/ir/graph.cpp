@@ -1,13 +1,38 @@
 // Adds nodes to a graph, working out their sizes and channels.
 #include "ir/graph.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/arithmetic.hpp"
 
 namespace pf::ir {
 
+int Graph::layers_of(const Node& node) const {
+  if (const auto* input = std::get_if<Input>(&node.work)) return input->storage.layers;
+  if (const auto* pick = std::get_if<Pick>(&node.work)) return count(pick->layers);
+  int layers = 1;
+  if (const auto* resample = std::get_if<Resample>(&node.work)) {
+    layers = nodes[node.inputs[0]].layers;
+    for (const Scalar& value : resample->fill) layers = std::max(layers, value.layers());
+  } else if (const auto* map = std::get_if<Map>(&node.work)) {
+    const std::vector<Origin> sources = origins(node.inputs);
+    for (const auto& [op, kind, operands, imm] : map->program.code) {
+      if (op == Op::input || op == Op::load) layers = std::max(layers, nodes[sources[imm].node].layers);
+      if (op == Op::uniform) layers = std::max(layers, host_->at(static_cast<int>(imm)).layers());
+    }
+  }
+  return layers;
+}
+
 NodeId Graph::add(Node node) {
+  if (const auto* pick = std::get_if<Pick>(&node.work)) {
+    for (NodeId id = 0; id < count(nodes); ++id) {
+      const auto* other = as<Pick>(id);
+      if (other != nullptr && other->layers == pick->layers && nodes[id].inputs == node.inputs) return id;
+    }
+  }
+  node.layers = layers_of(node);
   nodes.push_back(std::move(node));
   return count(nodes) - 1;
 }
@@ -27,7 +52,7 @@ std::vector<Origin> Graph::origins(const std::vector<NodeId>& ids) const {
 }
 
 NodeId Graph::input(int index, Storage storage, const Scalar& width, const Scalar& height, int first_plane) {
-  const std::vector<Channel> raw(storage.samples, {Kind::i32, 8 * storage.sample_bytes});
+  const std::vector<Channel> raw(storage.channels(), {Kind::i32, 8 * storage.sample_bytes / storage.words()});
   return add({Input{index, storage, first_plane}, {}, width, height, raw});
 }
 
@@ -88,6 +113,16 @@ NodeId Graph::round(NodeId across, const Rounding& rounding, bool is_one_filter)
     }
     return sums;
   });
+}
+
+NodeId Graph::pick(NodeId input, std::vector<int> layers) {
+  if (nodes[input].layers == 1) return input;
+  if (const auto* earlier = as<Pick>(input)) {
+    for (int& layer : layers) layer = earlier->layers[layer];
+    input = nodes[input].inputs[0];
+  }
+  const Node& source = nodes[input];
+  return add({Pick{std::move(layers)}, {input}, source.width, source.height, source.channels});
 }
 
 std::vector<int> Graph::reader_counts() const {

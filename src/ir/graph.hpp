@@ -18,9 +18,14 @@ namespace pf::ir {
 
 /// How a pixel's samples lie in memory. What they mean is in the Maps that follow or precede.
 struct Storage {
-  int sample_bytes = 4;
-  int samples = 1;
+  int sample_bytes = 4;  ///< A sample of 8 bytes is two channels, the low word first.
+  int samples = 1;       ///< Of each layer.
   bool planar = false;
+  int layers = 1;
+
+  [[nodiscard]] int words() const { return sample_bytes == 8 ? 2 : 1; }
+  /// Of a node.
+  [[nodiscard]] int channels() const { return samples * words(); }
 };
 
 /// Planes of one size in one of the caller's images, with a channel of raw bits for each sample.
@@ -104,13 +109,21 @@ struct Resample {
   std::optional<Rounding> rounding{};
 };
 
+/// Some layers of its input, where they lie in memory.
+struct Pick {
+  std::vector<int> layers;
+};
+
 using NodeId = int;
 
 struct Node {
-  std::variant<Input, Table, Map, Resample> work;
+  std::variant<Input, Table, Map, Resample, Pick> work;
   std::vector<NodeId> inputs;
   Scalar width, height;
   std::vector<Channel> channels;
+  /// It stands for so many images, which are all made by the same work. Each takes its own layer of the
+  /// inputs and of the numbers, unless those have only one. The graph works it out.
+  int layers = 1;
 };
 
 /// Channels of a Map that are raw bits, to be stored in planes of one size in one of the caller's images.
@@ -147,6 +160,7 @@ class Graph {
                   const PixelFunction& taps);
   /// The Map that rounds a filter along rows. With `is_one_filter`, the back end may run both axes as one.
   NodeId round(NodeId across, const Rounding& rounding, bool is_one_filter = true);
+  NodeId pick(NodeId input, std::vector<int> layers);
   /// For passes, which copy nodes from one graph to the next.
   NodeId add(Node node);
 
@@ -174,6 +188,8 @@ class Graph {
   std::vector<Output> outputs;
 
  private:
+  [[nodiscard]] int layers_of(const Node& node) const;
+
   HostProgram* host_;
 };
 

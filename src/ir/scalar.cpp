@@ -31,6 +31,8 @@ double evaluate(HostOp op, double a, double b) {
     case HostOp::sin: return std::sin(a);
     case HostOp::cos: return std::cos(a);
     case HostOp::exponent: return std::logb(a);
+    case HostOp::low_word: return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(a));
+    case HostOp::high_word: return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(a) >> 32);
   }
   internal_error("unknown host op");
 }
@@ -38,8 +40,18 @@ double evaluate(HostOp op, double a, double b) {
 }  // namespace
 
 double Scalar::pin() const {
-  if (program_ != nullptr) program_->pinned_.push_back(slot_);
-  return value_;
+  Scalar greatest = layer(0);
+  for (int index = 1; index < layers(); ++index) greatest = max(greatest, layer(index));
+  if (greatest.program_ != nullptr) program_->pinned_.push_back(greatest.slot_);
+  return greatest.value_;
+}
+
+int Scalar::layers() const {
+  return program_ != nullptr ? std::max(count(program_->layer_slots(slot_)), 1) : 1;
+}
+
+Scalar Scalar::layer(int index) const {
+  return layers() > 1 ? program_->at(program_->layer_slots(slot_)[index]) : *this;
 }
 
 int Scalar::pin_for_size() const {
@@ -51,6 +63,11 @@ Scalar Scalar::apply(HostOp op, const Scalar& a, const Scalar& b) {
   const Scalar result = evaluate(op, a.value_, b.value_);
   HostProgram* const program = a.program_ != nullptr ? a.program_ : b.program_;
   if (program == nullptr) return result;
+  if (const int layers = std::max(a.layers(), b.layers()); layers > 1) {
+    std::vector<Scalar> results(layers);
+    for (int index = 0; index < layers; ++index) results[index] = apply(op, a.layer(index), b.layer(index));
+    return program->layered(results);
+  }
   const int slot = program->slot_of(result);
   program->steps_.push_back({op, slot, program->slot_of(a), program->slot_of(b)});
   return program->at(slot);
@@ -61,6 +78,19 @@ Scalar sum(std::span<const Scalar> terms) { return std::accumulate(terms.begin()
 Scalar HostProgram::input(double value) {
   inputs_.push_back(slot_of(value));
   return at(inputs_.back());
+}
+
+Scalar HostProgram::layered(std::span<const Scalar> values) {
+  if (values.size() == 1) return values.front();
+  const int slot = slot_of(values.front().value_);
+  std::vector<int>& slots = layer_slots_[slot];
+  for (const Scalar& value : values) slots.push_back(slot_of(value));
+  return at(slot);
+}
+
+std::span<const int> HostProgram::layer_slots(int slot) const {
+  const auto found = layer_slots_.find(slot);
+  return found != layer_slots_.end() ? found->second : std::span<const int>();
 }
 
 int HostProgram::slot_of(const Scalar& scalar) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -27,16 +28,20 @@ enum class HostOp : std::uint8_t {
   exp,
   sin,
   cos,
-  exponent
+  exponent,
+  low_word,  ///< These two give half of a double's bits, as an i32.
+  high_word
 };
 
-/// A number in a host program, or a literal that is not yet in one.
+/// A number in a host program, or a literal that is not yet in one. A *layered* one has a value for each
+/// layer of a node, and arithmetic goes layer by layer.
 class Scalar {
  public:
   Scalar(double literal = 0) : value_(literal) {}
 
   /// The value in this trace. What is built from it holds only while the value stays, so the host
-  /// program remembers to check that. Pin a comparison, not its operands, to keep a plan general.
+  /// program remembers to check that. Pin a comparison, not its operands, to keep a plan general. Of
+  /// layers, it takes the greatest, so a comparison holds if it does for any.
   [[nodiscard]] double pin() const;
   /// The value in this trace, for a report on it. Nothing that is built may depend on it.
   [[nodiscard]] double peek() const { return value_; }
@@ -51,6 +56,10 @@ class Scalar {
   [[nodiscard]] bool is(const Scalar& other) const {
     return program_ == other.program_ && slot_ == other.slot_ && value_ == other.value_;
   }
+
+  [[nodiscard]] int layers() const;
+  /// One that is not layered is the same for all.
+  [[nodiscard]] Scalar layer(int index) const;
 
   static Scalar apply(HostOp op, const Scalar& a, const Scalar& b = 0);
 
@@ -91,6 +100,11 @@ class HostProgram {
   /// The next input of `run`, whose value in this trace is `value`.
   Scalar input(double value);
 
+  /// With these values, a layer each.
+  Scalar layered(std::span<const Scalar> values);
+  /// Those of the layers of the scalar in that slot, or none.
+  [[nodiscard]] std::span<const int> layer_slots(int slot) const;
+
   /// Where `run` leaves the scalar. Equal literals get separate slots: no structure depends on a value.
   int slot_of(const Scalar& scalar);
   [[nodiscard]] std::size_t slots() const { return values_.size(); }
@@ -124,6 +138,7 @@ class HostProgram {
   std::vector<int> inputs_;
   std::vector<Step> steps_;
   std::vector<int> pinned_, pinned_for_sizes_;
+  std::map<int, std::vector<int>> layer_slots_;
 };
 
 }  // namespace pf::ir

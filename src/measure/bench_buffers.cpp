@@ -62,6 +62,7 @@ std::vector<std::uint32_t> noise(const Shape& shape) {
   if (shape.format.type == SampleType::f32) std::tie(mask, base) = std::pair(0x00FFFFFF, 0x3E800000);
   if (shape.format.type == SampleType::f16) std::tie(mask, base) = std::pair(0x07FF07FF, 0x34003400);
   if (shape.format.type == SampleType::bf16) std::tie(mask, base) = std::pair(0x00FF00FF, 0x3E803E80);
+  if (shape.format.type == SampleType::f64) std::tie(mask, base) = std::pair(0x001FFFFF, 0x3FD00000);
   if (shape.format.type == SampleType::i32) mask = 0xFF;
   if (shape.format.type == SampleType::u16 && !shape.format.high_bits)
     mask = ((1U << bit_depth(shape.format)) - 1) * 0x10001;

@@ -71,8 +71,12 @@ std::string launch_text(const ScheduledLaunch& launch, bool is_list, bool is_on_
   device::Job job = launch.jobs.front();
   if (is_on_lane) job.threads = 1;
   std::string text;
-  if (is_list)
-    text += fmt::format("  takes {}; the first by itself:\n", counted(launch.jobs.size(), "image", "images"));
+  const int layers = launch.kernel().layers;
+  if (layers > 1) text += fmt::format("  runs for each of {} channels\n", with_commas(layers));
+  if (is_list) {
+    text += fmt::format("  takes {}; the first by itself:\n",
+                        counted(launch.jobs.size() / layers, "image", "images"));
+  }
   if (const std::optional<device::Box>& box = job.region)
     text +=
         fmt::format("  makes {}x{} pixels at ({}, {})\n", box->width(), box->height(), box->left, box->top);

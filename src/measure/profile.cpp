@@ -32,6 +32,7 @@ Sweep sweep_of(std::string_view knob, const std::vector<cuda::Setting>& settings
 
 void add_sweeps(Timing& timing, const TimedRun& timed, const TimedRun::Kernel& kernel,
                 const ProfileOptions& options) {
+  if (!kernel.has_knobs()) return;
   const cuda::Executable& executable = kernel.on_gpu();
   const cuda::Executable::Jobs jobs = kernel.jobs[0];
   const cuda::Tuning base = executable.saved(jobs);

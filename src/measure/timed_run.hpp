@@ -23,7 +23,10 @@ class TimedRun {
     const device::Executable* executable = nullptr;
     std::vector<std::vector<device::Job>> jobs{};  ///< For each set of images.
 
-    /// Of a run on a GPU.
+    [[nodiscard]] bool has_knobs() const {
+      return dynamic_cast<const cuda::Executable*>(executable) != nullptr;
+    }
+    /// Of one that has.
     [[nodiscard]] const cuda::Executable& on_gpu() const {
       return dynamic_cast<const cuda::Executable&>(*executable);
     }

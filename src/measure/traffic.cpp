@@ -79,6 +79,10 @@ Traffic traffic_of(const ScheduledLaunch& launch) {
   for (int i = 0; i < count(launch.jobs); ++i) {
     const plan::Footprint::Work work = work_of(launch, i);
     const int batch = launch.jobs[i].batch;
+    if (kernel.relayout != plan::Relayout::none) {
+      written = read += bytes_through({kernel.interleaved()}, work.target, batch);
+      continue;
+    }
     read += bytes_through(kernel.inputs, work.source, batch) + gathered_bytes(launch, i, work);
     written += bytes_through(kernel.outputs, work.target, batch);
   }
@@ -105,7 +109,8 @@ std::string route_of(const ScheduledLaunch& launch) {
 
 double instructions_of(const ScheduledLaunch& launch) {
   const plan::Kernel& kernel = launch.kernel();
-  const double head = cost(kernel.head);
+  const double head =
+      kernel.relayout != plan::Relayout::none ? 8 * kernel.interleaved().samples : cost(kernel.head);
   const double tail = cost(kernel.tail);
   double instructions = 0;
   for (int i = 0; i < count(launch.jobs); ++i) {

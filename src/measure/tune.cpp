@@ -66,6 +66,7 @@ std::vector<Tuned> tune_kernels(const Runner& runner, const Call& call, Pixels p
   const TimedRun timed(runner, call, pixels, stopwatch);
   std::vector<Tuned> results;
   for (const TimedRun::Kernel& kernel : timed.kernels()) {
+    if (!kernel.has_knobs()) continue;
     cuda::Tuning best = search(timed, kernel);
     TuneResult times{timed.time(kernel, cuda::Tuning{}), timed.time(kernel, best)};
     if (best == cuda::Tuning{} || times.tuned >= kernel_margin * times.untuned) {

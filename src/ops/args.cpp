@@ -12,6 +12,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "ops/color_names.hpp"
 
 namespace pf::ops {
 namespace {
@@ -31,7 +32,8 @@ bool is_whole(const Scalar& n, double low, double high) {
 
 /// What `n` should have been, or nothing if it is in the domain.
 std::optional<std::string> objection(Domain domain, const Scalar& n) {
-  if (!(abs(n) > -1).holds()) return "a number";
+  if (!(abs(n) > -1).holds())
+    return domain == Domain::finite_or_nan ? std::nullopt : std::optional("a number");
   if (domain == Domain::any) return std::nullopt;
   if (!(abs(n) < std::numeric_limits<float>::max()).holds()) return "finite in f32";
   if (domain == Domain::nonzero && !(abs(n) > 0).holds()) return "nonzero";
@@ -57,6 +59,10 @@ std::string standard_word(std::string_view word) {
 
 void Parameter::check(const Arg& arg) const {
   using Kind = Arg::Kind;
+  if (arg.kind == Kind::word && or_word != OrWord::none) {
+    if (or_word == OrWord::color) color_named(arg.word, arg.where);
+    return;
+  }
   constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list,  Kind::flag,
                                       Kind::word,   Kind::word, Kind::image, Kind::code};
   const Kind wanted = wanted_by_type.at(static_cast<int>(type));
@@ -107,15 +113,25 @@ std::vector<Scalar> Args::broadcast(std::string_view name, int size) const {
   return given;
 }
 
+std::vector<Scalar> Args::broadcast(std::string_view name, const Picture& picture, int size) const {
+  if (picture.layers() == 1 || numbers(name).size() == 1) return broadcast(name, size);
+  return {picture.graph->host().layered(broadcast(name, picture.layers()))};
+}
+
 std::vector<Scalar> Args::samples(std::string_view name, const Picture& picture, int size) const {
   for (const Scalar& value : numbers(name)) check_sample(name, value, picture);
-  return broadcast(name, size);
+  return broadcast(name, picture, size);
 }
 
 void Args::check_sample(std::string_view name, const Scalar& value, const Picture& picture) const {
-  if (picture.is_integer() && !is_whole(value, INT32_MIN, INT32_MAX)) {
-    where(name).fail("on i32 data, {} must be a whole number that fits in 32 bits, not {}", name,
-                     value.pin());
+  const Format& format = picture.format;
+  if (!holds_floats(format) && !(abs(value) > -1).holds())
+    where(name).fail("{} samples cannot be NaN; put to(f32) first", type_name(format));
+  if (holds_exact_integers(format)) {
+    if (const auto [low, high] = integer_range(format); !is_whole(value, low, high)) {
+      where(name).fail("on {} {}, {} must be a whole number from {:.0f} to {:.0f}, not {}", type_name(format),
+                       holds_labels(format) ? "labels" : "data", name, low, high, value.pin());
+    }
   }
   if (holds_codes(picture.format) && (abs(value) > largest_fraction).holds() &&
       (abs(value) < INFINITY).holds()) {

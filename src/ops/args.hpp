@@ -39,8 +39,8 @@ std::string_view describe(Arg::Kind kind);
 /// In lower case, and in the spelling that parameters list: "linear" for "Bilinear".
 std::string standard_word(std::string_view word);
 
-/// Which numbers an argument accepts. NaN is never one.
-enum class Domain : std::uint8_t { any, finite, nonzero, positive, counting };
+/// Which numbers an argument accepts. NaN is one only where that is said.
+enum class Domain : std::uint8_t { any, finite_or_nan, finite, nonzero, positive, counting };
 
 struct Parameter {
   enum class Type : std::uint8_t {
@@ -54,8 +54,16 @@ struct Parameter {
     code,   ///< GLSL as it was written, with its braces if it has any.
   };
 
+  /// What may stand in place of its numbers.
+  enum class OrWord : std::uint8_t {
+    none,
+    color,    ///< A bare name is one unless it is a param's.
+    letters,  ///< A bare name always is.
+  };
+
   std::string_view name;
   Type type = Type::number;
+  OrWord or_word = OrWord::none;
   std::string_view doc;
   /// The default, as pipeline text. Without one the argument is required, unless it is `optional`.
   std::string_view fallback{};
@@ -86,6 +94,7 @@ class Args {
   Args(const std::vector<Parameter>& parameters, std::vector<std::optional<Arg>> values, Location stage);
 
   [[nodiscard]] bool has(std::string_view name) const { return find(name).has_value(); }
+  [[nodiscard]] bool is_word(std::string_view name) const { return get(name).kind == Arg::Kind::word; }
   [[nodiscard]] Scalar number(std::string_view name) const { return numbers(name).front(); }
   [[nodiscard]] const std::vector<Scalar>& numbers(std::string_view name) const { return get(name).numbers; }
   /// In lower case.
@@ -116,6 +125,8 @@ class Args {
 
   /// Exactly `size` numbers, where one may stand for all.
   [[nodiscard]] std::vector<Scalar> broadcast(std::string_view name, int size) const;
+  /// The same for so many channels of `picture`. If it has layers, that is one number, which has them too.
+  [[nodiscard]] std::vector<Scalar> broadcast(std::string_view name, const Picture& picture, int size) const;
   /// The same for sample values of `picture`, which refuses codes given where fractions belong.
   [[nodiscard]] std::vector<Scalar> samples(std::string_view name, const Picture& picture, int size) const;
   /// Throws unless `value`, a part of that argument, makes sense as a sample value of `picture`.

@@ -23,7 +23,7 @@ Picture convert(const Picture& in, const Format& format, bool scale);
 /// The picture with the channels of `format`, which has the picture's own type. Nothing is rounded.
 Picture rearrange(const Picture& in, const Format& format);
 
-/// The picture as the R, G and B that a YUV `format` would store. An i32 is taken as a code of its depth.
+/// The picture as the R, G and B that a YUV `format` would store. An integer is taken as a code of its depth.
 Picture rearrange_as_yuv(const Picture& in, const Format& format);
 
 }  // namespace pf::ops

@@ -1,7 +1,6 @@
 // Ops on the colour of each pixel.
 #include <array>
 
-#include "base/arithmetic.hpp"
 #include "base/formats.hpp"
 #include "ops/op.hpp"
 
@@ -9,36 +8,6 @@ namespace pf::ops {
 namespace {
 
 using Type = Parameter::Type;
-
-void check_matrix(const Args& args) {
-  const std::size_t size = args.numbers("m").size();
-  if (size != 9 && size != 12) args.where("m").fail("matrix takes 9 or 12 numbers, not {}", size);
-}
-
-Op matrix() {
-  return {.name = "matrix",
-          .doc = "Multiplies R, G and B by a 3x3 matrix. With four numbers a row, the fourth is added.",
-          .args = {{.name = "m",
-                    .type = Type::gathered,
-                    .doc = "9 or 12 numbers by rows; the first row makes R"}},
-          .check = check_matrix,
-          .build = [](const Picture& in, const Args& args) {
-            const std::vector<Scalar>& m = args.numbers("m");
-            if (in.channels() < 3)
-              args.where().fail("matrix needs R, G and B; put swizzle(rgb) before it on grey");
-            const int columns = count(m) / 3;
-            return map(in, [&](const Pixel& p) {
-              Pixel out = p;
-              for (int c = 0; c < 3; ++c) {
-                const auto row = m.begin() + std::ptrdiff_t{c} * columns;
-                const auto offset = columns == 4 ? std::optional(row[3]) : std::nullopt;
-                if (offset) args.check_sample("m", *offset, in);
-                out[c] = ir::affine({{p[0], row[0]}, {p[1], row[1]}, {p[2], row[2]}}, offset);
-              }
-              return out;
-            });
-          }};
-}
 
 Op gray() {
   return {.name = "gray",
@@ -55,6 +24,7 @@ Op gray() {
                     .type = Type::flag,
                     .doc = "whether an alpha stays, as a second channel",
                     .fallback = "false"}},
+          .needs_colors = true,
           .drops_alpha = [](const Args& args) { return !args.flag("keep_alpha"); },
           .build =
               [](const Picture& in, const Args& args) {
@@ -68,24 +38,29 @@ Op gray() {
               }};
 }
 
+void check_has_max(const Picture& in, const Args& args, std::string_view op, std::string_view example) {
+  if (args.has("max") || has_full_scale(in.format) || in.format.type == SampleType::boolean) return;
+  args.where().fail("{0} {1} no full scale, so {2} needs one, as in {2}({3})", type_name(in.format),
+                    in.format.labels ? "labels have" : "has", op, example);
+}
+
 Op invert() {
-  return {.name = "invert",
-          .doc = "Turns each colour v into max - v. On i32 the result is exact, and wraps.",
-          .args = {{.name = "max",
-                    .type = Type::numbers,
-                    .doc = "one value, or one a colour; 1 by default, but required on i32",
-                    .optional = true}},
-          .takes = Takes::anything,
-          .build = [](const Picture& in, const Args& args) {
-            if (in.is_integer() && !args.has("max")) {
-              args.where().fail("i32 has no full scale, so invert needs one, as in invert(max=255)");
-            }
-            if (!args.has("max")) return map_color(in, [](Value v, int) { return 1.0F - v; });
-            const std::vector<Scalar> top = args.samples("max", in, in.colors());
-            return map_color(in, [&](Value v, int c) {
-              return in.is_integer() ? Value(top[c], ir::Kind::i32) - v : ir::affine({{v, -1}}, top[c]);
-            });
-          }};
+  return {
+      .name = "invert",
+      .doc = "Turns each colour v into max - v. On i32 the result is exact, and wraps.",
+      .args = {{.name = "max",
+                .type = Type::numbers,
+                .doc = "one value, or one a colour; 1 by default, but required where there is no full scale",
+                .optional = true}},
+      .takes = Takes::numbers,
+      .build = [](const Picture& in, const Args& args) {
+        check_has_max(in, args, "invert", "max=255");
+        if (!args.has("max")) return map_color(in, [&](Value v, int) { return in.constant(1) - v; });
+        const std::vector<Scalar> top = args.samples("max", in, in.colors());
+        return map_color(in, [&](Value v, int c) {
+          return in.is_integer() ? Value(top[c], ir::Kind::i32) - v : ir::affine({{v, -1}}, top[c]);
+        });
+      }};
 }
 
 Op clamp() {
@@ -97,19 +72,19 @@ Op clamp() {
       .name = "clamp",
       .doc = "Limits each colour to [min, max]. NaN becomes min.",
       .args = {bound("min", "one value, or one a colour; 0 by default"),
-               bound("max", "likewise; 1 by default, but required on i32")},
-      .takes = Takes::anything,
+               bound("max", "likewise; 1 by default, but required where there is no full scale")},
+      .takes = Takes::numbers,
       .build = [](const Picture& in, const Args& args) {
-        if (in.is_integer() && !args.has("max")) {
-          args.where().fail("i32 has no full scale, so clamp needs one, as in clamp(0, 255)");
-        }
-        if (!args.has("min") && !args.has("max"))
+        check_has_max(in, args, "clamp", "0, 255");
+        if (!args.has("min") && !args.has("max") && !in.is_integer())
           return map_color(in, [](Value v, int) { return saturate(v); });
         const auto low = args.has("min") ? args.samples("min", in, in.colors()) : std::vector<Scalar>(4, 0);
         const auto high = args.has("max") ? args.samples("max", in, in.colors()) : std::vector<Scalar>(4, 1);
         return map_color(in, [&](Value v, int c) {
-          if ((low[c] > high[c]).holds()) {
-            args.where("min").fail("min is {}, which is above max, {}", low[c].pin(), high[c].pin());
+          for (int layer = 0; layer < std::max(low[c].layers(), high[c].layers()); ++layer) {
+            const auto [least, most] = std::pair(low[c].layer(layer), high[c].layer(layer));
+            if ((least > most).holds())
+              args.where("min").fail("min is {}, which is above max, {}", least.pin(), most.pin());
           }
           const Value raised = max(v, Value(low[c], v.kind()));
           return min(raised, Value(high[c], v.kind()));
@@ -125,7 +100,7 @@ Op gamma() {
                     .doc = "one value, or one a colour",
                     .domain = Domain::positive}},
           .build = [](const Picture& in, const Args& args) {
-            const std::vector<Scalar> g = args.broadcast("g", in.colors());
+            const std::vector<Scalar> g = args.broadcast("g", in, in.colors());
             // The exponent has to stay finite in f32, and by 1e30 every result is 0, 1 or infinity.
             return map_color(in, [&](Value v, int c) { return pow(max(v, 0.0F), ir::min(1 / g[c], 1e30)); });
           }};
@@ -133,7 +108,7 @@ Op gamma() {
 
 Op normalize() {
   return {.name = "normalize",
-          .doc = "Turns each colour v into (v - mean) / std. The result is f32.",
+          .doc = "Turns each colour v into (v - mean) / std. The result is f32, or f64 from f64.",
           .args = {{.name = "mean", .type = Type::numbers, .doc = "one value, or one a colour"},
                    {.name = "std", .type = Type::numbers, .doc = "likewise", .domain = Domain::nonzero}},
           .build = [](const Picture& in, const Args& args) {
@@ -141,13 +116,13 @@ Op normalize() {
             const std::vector<Scalar> std = args.samples("std", in, in.colors());
             Picture out = map_color(
                 in, [&](Value v, int c) { return ir::affine({{v, 1 / std[c]}}, -mean[c] / std[c]); });
-            out.format = with_type(out.format, SampleType::f32);
+            if (out.format.type != SampleType::f64) out.format = with_type(out.format, SampleType::f32);
             return out;
           }};
 }
 
 }  // namespace
 
-std::vector<Op> color_ops() { return {matrix(), gray(), invert(), clamp(), gamma(), normalize()}; }
+std::vector<Op> color_ops() { return {gray(), invert(), clamp(), gamma(), normalize()}; }
 
 }  // namespace pf::ops

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/formats.hpp"
+#include "ops/color_names.hpp"
 #include "ops/op.hpp"
 
 namespace pf::ops {
@@ -38,10 +39,14 @@ void check_partner(const Picture& in, const Picture& other, std::string_view nam
     where.fail("the image is {}x{}, but {} is {}x{}; resize, crop or pad one to the other's size",
                a.width.pin(), a.height.pin(), name, b.width.pin(), b.height.pin());
   }
-  if (other.is_integer()) where.fail("{} is i32; put it through to(f32) first", name);
-  if (in.colors() != other.colors() && std::min(in.colors(), other.colors()) != 1) {
-    where.fail("the image has {} colours, but {} has {}; swizzle one to match the other", in.colors(), name,
-               other.colors());
+  check_has_floats(other, name, where);
+  const int own = in.colors() * in.layers(), others = other.colors() * other.layers();
+  const bool has_layers = std::max(in.layers(), other.layers()) > 1;
+  if (own != others &&
+      (has_layers ? std::min(in.format.channels(), other.format.channels()) : std::min(own, others)) != 1) {
+    where.fail("the image has {} {}, but {} has {}; swizzle one to match the other",
+               has_layers ? in.format.channels() : own, has_layers ? "channels" : "colours", name,
+               has_layers ? other.format.channels() : others);
   }
 }
 
@@ -56,7 +61,8 @@ Picture blend(const Picture& in, const Picture& other, const Args& args, std::st
   ir::Graph& graph = *in.graph;
   const ir::NodeId both = graph.map({in.node, other.node}, graph[in.node].width, graph[in.node].height,
                                     [](const Pixel& pixel) { return pixel; });
-  Picture result = map(in.with_node(both), [&](const Pixel& pixel) {
+  const Format format = other.layers() > 1 ? with_channels(in.format, other.layers()) : in.format;
+  Picture result = map(in.with_node(both, format), [&](const Pixel& pixel) {
     const auto middle = pixel.begin() + in.channels();
     auto [blended, alpha] = function(layer_of({pixel.begin(), middle}, in.format, colors),
                                      layer_of({middle, pixel.end()}, other.format, colors));
@@ -78,6 +84,7 @@ Op over() {
               "each channel is image + background * (1 - the image's alpha). A missing alpha is 1, grey "
               "spreads to colour, and the result has an alpha if the background has.",
           .args = {{.name = "background", .type = Type::image, .doc = "what shows through"}},
+          .needs_colors = true,
           .build = [](const Picture& in, const Args& args) {
             return blend(assuming_alpha(in), assuming_alpha(args.image("background")), args, "background",
                          [](Layer top, const Layer& bottom) {
@@ -90,6 +97,13 @@ Op over() {
           }};
 }
 
+/// One value if it is a grey.
+std::vector<Scalar> plain_color(const Args& args) {
+  const auto [red, green, blue, alpha] = color_named(args.word("color"), args.where("color"));
+  if (alpha < 1) args.where("color").fail("the colour to lay an image over has to be opaque");
+  return red == green && green == blue ? std::vector<Scalar>{red} : std::vector<Scalar>{red, green, blue};
+}
+
 Op flatten_op() {
   return {.name = "flatten",
           .doc =
@@ -98,10 +112,12 @@ Op flatten_op() {
               "three values. An image without alpha stays as it is.",
           .args = {{.name = "color",
                     .type = Type::gathered,
+                    .or_word = Parameter::OrWord::color,
                     .doc = "one value, or R, G and B; white by default",
                     .optional = true}},
           .build = [](const Picture& in, const Args& args) {
-            if (!args.has("color")) return flatten(in);
+            if (!args.has("color") || in.layers() > 1) return flatten(in);
+            if (args.is_word("color")) return flatten(in, plain_color(args));
             return flatten(in, args.samples("color", in, args.numbers("color").size() == 1 ? 1 : 3));
           }};
 }

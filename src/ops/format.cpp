@@ -1,4 +1,4 @@
-// Ops that choose channels, types and layouts.
+// Ops that choose types and layouts, or say what samples mean.
 #include <algorithm>
 #include <span>
 
@@ -12,51 +12,6 @@ namespace pf::ops {
 namespace {
 
 using Type = Parameter::Type;
-
-Value swizzled(char letter, const Pixel& p, const Picture& in, const Location& where) {
-  const bool has_a = p.size() % 2 == 0;
-  const bool is_color = p.size() >= 3;
-  if (const std::size_t c = std::string_view("rgb").find(letter); c < 3) return p[is_color ? c : 0];
-  if (letter == 'y' && !is_color) return p[0];
-  if (letter == 'a' && has_a) return p.back();
-  if (letter == '0' || letter == '1')
-    return in.is_integer() ? Value(letter - '0') : to_float(Value(letter - '0'));
-  if (letter == 'a') where.fail("the image has no alpha; write 1 for an opaque one");
-  where.fail("a colour image has no channel y; gray makes one");
-}
-
-void check_swizzle(const Args& args) {
-  const std::string& letters = args.word("channels");
-  const Location& where = args.where("channels");
-  if (letters.empty() || letters.size() > 4)
-    where.fail("swizzle takes 1 to 4 letters, not {}", letters.size());
-  if (letters.find_first_not_of("rgbay01") != std::string::npos) {
-    where.fail("swizzle takes the letters r, g, b, a, y, 0 and 1");
-  }
-}
-
-Op swizzle() {
-  return {
-      .name = "swizzle",
-      .doc =
-          "Makes a new pixel from a letter for each channel. swizzle(bgr) swaps red and blue, swizzle(g) "
-          "keeps green alone and swizzle(rgb1) adds an opaque alpha. On grey, r, g, b and y all mean "
-          "the grey. To change only the order in memory, use to.",
-      .args = {{.name = "channels", .type = Type::word, .doc = "one to four of r, g, b, a, y, 0 and 1"}},
-      .takes = Takes::anything,
-      .drops_alpha = [](const Args& args) { return args.word("channels").find('a') == std::string::npos; },
-      .check = check_swizzle,
-      .build =
-          [](const Picture& in, const Args& args) {
-            return map(in, [&](const Pixel& p) {
-              Pixel out;
-              for (const char letter : args.word("channels")) {
-                out.push_back(swizzled(letter, p, in, args.where("channels")));
-              }
-              return out;
-            });
-          }};
-}
 
 void check_order(const Args& args) {
   if (!args.has("order")) return;
@@ -108,22 +63,32 @@ Format yuv_target_of(const Picture& in, const Args& args) {
 /// The format that `to` names, filled out from the picture's own.
 Format target_of(const Picture& in, const Args& args) {
   Format format = names_samples(args) ? without_yuv(in.format) : in.format;
-  if (args.has("type")) format = with_type(format, static_cast<SampleType>(args.choice("type")));
+  if (args.has("type")) {
+    format = with_type(format, static_cast<SampleType>(args.choice("type")));
+    // Class numbers stay so in any type of integers. True becomes full scale instead.
+    format.labels = false;
+    format.labels = holds_labels(in.format) && in.format.type != SampleType::boolean &&
+                    !holds_labels(format) && !holds_floats(format);
+  }
   if (format.layout == Layout::packed && (args.has("layout") || args.has("order"))) {
     format = with_type(format, format.type);
   }
   if (args.has("layout")) {
     format.layout = static_cast<Layout>(args.choice("layout"));
-    if (format.layout == Layout::planar) format.order = standard_order(format.channels());
+    if (format.layout == Layout::planar && in.layers() == 1) format.order = standard_order(format.channels());
   }
   if (args.has("order")) {
     const std::string& letters = args.word("order");
+    if (in.layers() > 1)
+      args.where("order").fail("the image has {} channels and no colours; choose some with swizzle",
+                               in.layers());
     format = with_order(format, Order(letters));
     if (format.channels() < 3 && in.channels() >= 3) {
       args.where("order").fail("order {} has no room for colour; put gray or swizzle first", letters);
     }
-    if (format.channels() % 2 < in.channels() % 2 && format.type == SampleType::i32) {
-      args.where("order").fail("i32 has no value for an opaque alpha; add one with swizzle");
+    if (has_channel_a(format) && !has_channel_a(in.format) && !has_full_scale(format)) {
+      args.where("order").fail("{} has no value for an opaque alpha; add one with swizzle",
+                               type_name(format));
     }
   }
   if (args.has("bits")) {
@@ -138,62 +103,81 @@ Format target_of(const Picture& in, const Args& args) {
 }
 
 Op to() {
-  return {
-      .name = "to",
-      .doc =
-          "Sets the type, layout and channel order of the result. A type rounds at this point of the "
-          "chain: integers turn NaN to 0, clamp and round half to even. to(planar) gives RGB order unless "
-          "told. An order may add an opaque alpha, drop alpha, or spread grey over R, G and B. "
-          "to(nv12) and the like name a YUV format, which rounds and subsamples only when it is stored.",
-      .args = {{.name = "type",
-                .type = Type::word,
-                .doc = "the sample type",
-                .optional = true,
-                .words = {type_names.begin(), type_names.end()}},
-               {.name = "layout",
-                .type = Type::word,
-                .doc = "how samples lie in memory",
-                .optional = true,
-                .words = {layout_names[0], layout_names[1]}},
-               {.name = "order",
-                .type = Type::word,
-                .doc = "the channels in memory, such as bgr, argb or bgrx",
-                .optional = true},
-               {.name = "scale",
-                .type = Type::flag,
-                .doc = "false keeps a sample's number, not its fraction of full scale, as i32 always does",
-                .fallback = "true"},
-               {.name = "bits",
-                .doc = "how many bits of a u16 are used",
-                .optional = true,
-                .domain = Domain::counting},
-               {.name = "yuv",
-                .type = Type::word,
-                .doc = "a YUV format, in place of all the above",
-                .optional = true,
-                .words = {yuv_names.begin(), yuv_names.end()}},
-               tag_parameter("matrix", "the YUV matrix", yuv_matrix_names),
-               tag_parameter("range", "the range of YUV codes", yuv_range_names),
-               tag_parameter("siting", "where chroma samples lie", chroma_siting_names)},
-      .takes = Takes::anything,
-      .keeps_colors = true,
-      .drops_alpha =
-          [](const Args& args) {
-            return args.has("yuv") ||
-                   (args.has("order") && args.word("order").find('a') == std::string::npos);
-          },
-      .check = check_to,
-      .build =
-          [](const Picture& in, const Args& args) {
-            if (names_yuv(args)) return rearrange_as_yuv(in, yuv_target_of(in, args));
-            const Format format = target_of(in, args);
-            const bool rounds = args.has("type") || args.has("bits");
-            return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
+  return {.name = "to",
+          .doc =
+              "Sets the type, layout and channel order of the result. A type rounds at this point of the "
+              "chain: integers turn NaN to 0, clamp and round half to even. bool is true unless a sample is "
+              "0, and true "
+              "is full scale. to(planar) gives RGB order unless "
+              "told. An order may add an opaque alpha, drop alpha, or spread grey over R, G and B. "
+              "to(nv12) and the like name a YUV format, which rounds and subsamples only when it is stored.",
+          .args = {{.name = "type",
+                    .type = Type::word,
+                    .doc = "the sample type",
+                    .optional = true,
+                    .words = {type_names.begin(), type_names.end()}},
+                   {.name = "layout",
+                    .type = Type::word,
+                    .doc = "how samples lie in memory",
+                    .optional = true,
+                    .words = {layout_names[0], layout_names[1]}},
+                   {.name = "order",
+                    .type = Type::word,
+                    .doc = "the channels in memory, such as bgr, argb or bgrx",
+                    .optional = true},
+                   {.name = "scale",
+                    .type = Type::flag,
+                    .doc = "false keeps a sample's number, not its fraction of full scale, as labels and "
+                           "integers other than u8 and u16 always do",
+                    .fallback = "true"},
+                   {.name = "bits",
+                    .doc = "how many bits of a u16 are used",
+                    .optional = true,
+                    .domain = Domain::counting},
+                   {.name = "yuv",
+                    .type = Type::word,
+                    .doc = "a YUV format, in place of all the above",
+                    .optional = true,
+                    .words = {yuv_names.begin(), yuv_names.end()}},
+                   tag_parameter("matrix", "the YUV matrix", yuv_matrix_names),
+                   tag_parameter("range", "the range of YUV codes", yuv_range_names),
+                   tag_parameter("siting", "where chroma samples lie", chroma_siting_names)},
+          .takes = Takes::anything,
+          .keeps_colors = true,
+          .drops_alpha =
+              [](const Args& args) {
+                return args.has("yuv") ||
+                       (args.has("order") && args.word("order").find('a') == std::string::npos);
+              },
+          .check = check_to,
+          .build =
+              [](const Picture& in, const Args& args) {
+                if (names_yuv(args)) return rearrange_as_yuv(in, yuv_target_of(in, args));
+                const Format format = target_of(in, args);
+                const bool rounds = args.has("type") || args.has("bits");
+                return rounds ? convert(in, format, args.flag("scale")) : rearrange(in, format);
+              }};
+}
+
+Op labels() {
+  return {.name = "labels",
+          .doc =
+              "Marks the samples as class numbers. Resizes and warps then take the nearest sample, fill is a "
+              "class number, and ops that would blend refuse. At the start of a pipeline, it takes the "
+              "indices of a "
+              "palette image.",
+          .takes = Takes::anything,
+          .build = [](const Picture& in, const Args&) {
+            if (holds_labels(in.format)) return in;
+            Format format = without_yuv(in.format);
+            if (format.layout == Layout::packed) format = with_type(format, format.type);
+            format.labels = true;
+            return convert(in, format, true);
           }};
 }
 
 }  // namespace
 
-std::vector<Op> format_ops() { return {swizzle(), to()}; }
+std::vector<Op> format_ops() { return {to(), labels()}; }
 
 }  // namespace pf::ops

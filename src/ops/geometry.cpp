@@ -87,6 +87,7 @@ Op crop() {
                    fill_parameter()},
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = always,
           .check =
               [](const Args& args) {
                 check_whole(args, "x", -max_side);
@@ -121,6 +122,7 @@ Op center_crop() {
                    fill_parameter()},
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = always,
           .check = check_fill,
           .build = [](const Picture& in, const Args& args) {
             const Extent image = extent_of(in);
@@ -173,6 +175,7 @@ Op pad() {
                    fill_parameter()},
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = always,
           .check = check_pad,
           .build = [](const Picture& in, const Args& args) {
             const auto [width, height] = extent_of(in);
@@ -193,6 +196,7 @@ Op flip() {
                     .words = {"horizontal", "vertical", "both"}}},
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = always,
           .build = [](const Picture& in, const Args& args) {
             const Extent size = extent_of(in);
             const std::string& direction = args.word("direction");
@@ -208,6 +212,7 @@ Op transpose() {
           .doc = "Swaps rows and columns.",
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = always,
           .build = [](const Picture& in, const Args&) {
             const auto [width, height] = extent_of(in);
             return moved(in, {height, width}, {.transposes = true});

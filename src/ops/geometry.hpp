@@ -26,8 +26,9 @@ Position position_at(Value coordinate);
 
 /// Throws if a side is over `max_sampled_side`.
 void check_sampled_extent(const Extent& extent, const Args& args);
-/// Throws if the filter would have to average i32 samples.
-void check_filter_suits(Filter filter, const Picture& in, const Args& args);
+/// The filter for that picture: `usual`, unless it holds labels. Throws if one would have to average
+/// integers, or if labels have been given one that blends.
+Filter filter_for(const Picture& in, Filter usual, const Args& args);
 
 /// The argument `a`, and its value.
 Parameter cubic_parameter();

@@ -41,10 +41,17 @@ void check_sampled_extent(const Extent& extent, const Args& args) {
   }
 }
 
-void check_filter_suits(Filter filter, const Picture& in, const Args& args) {
-  if (in.is_integer() && filter != Filter::nearest) {
-    args.where("filter").fail("i32 samples cannot be averaged; use filter=nearest, or put to(f32) first");
+Filter filter_for(const Picture& in, Filter usual, const Args& args) {
+  if (usual == Filter::nearest) return usual;
+  if (holds_labels(in.format)) {
+    if (!args.has("filter")) return Filter::nearest;
+    args.where("filter").fail("labels cannot be blended; leave out the filter, or put to(f32) first");
   }
+  if (in.is_integer()) {
+    args.where("filter").fail("{} samples cannot be averaged; use filter=nearest, or put to(f32) first",
+                              type_name(in.format));
+  }
+  return usual;
 }
 
 Parameter cubic_parameter() {

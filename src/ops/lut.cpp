@@ -156,6 +156,7 @@ Op lut() {
                 .doc = "within a cell of a 3D table",
                 .fallback = "tetrahedral",
                 .words = {"tetrahedral", "trilinear"}}},
+      .needs_colors = true,
       .file = {"the LUT",
                [](TextFile& file) -> std::any { return std::make_shared<const Cube>(read_cube(file)); }},
       .build = [](const Picture& in, const Args& args) {

@@ -14,9 +14,10 @@
 namespace pf::ops {
 
 enum class Takes : std::uint8_t {
-  nothing,    ///< A generator.
-  fractions,  ///< Any picture but i32.
-  anything,
+  nothing,   ///< A generator.
+  floats,    ///< Any picture whose values are f32, but for labels.
+  numbers,   ///< Those of i32 too, and labels.
+  anything,  ///< Those of u32 and i64 too.
 };
 
 struct NamedPicture {
@@ -29,9 +30,13 @@ struct Op {
   std::string_view alias{};
   std::string_view doc;  ///< The first sentence stands alone in lists.
   std::vector<Parameter> args{};
-  Takes takes = Takes::fractions;
+  Takes takes = Takes::floats;
+  bool needs_colors = false;  ///< Whether it has no meaning for more than four channels.
   /// Whether it only moves, resamples or stores pixels, and so can take colours outside RGB's gamut.
   bool keeps_colors = false;
+  /// For an op of geometry: whether, with those arguments, each pixel of its result is one of the input's or
+  /// a fill.
+  bool (*only_moves)(const Picture& in, const Args& args) = nullptr;
   /// Whether its result has no use for the input's alpha, and so would show what that hides.
   bool (*drops_alpha)(const Args& args) = nullptr;
   /// Refuses arguments that suit no image, so that the parser finds them. It runs before each `build` too.
@@ -44,6 +49,17 @@ struct Op {
   std::vector<NamedPicture> (*build_outputs)(const Picture& in, const Args& args) = nullptr;
 };
 
+/// Throws unless the op can take that picture.
+void check_takes(const Op& op, const Picture& in, const Location& where);
+/// Throws unless an op could compute with the image of that name.
+void check_has_floats(const Picture& image, std::string_view name, const Location& where);
+
+/// `Op::build`, which sees words if the op only moves them.
+Picture build(const Op& op, const Picture& in, const Args& args);
+
+/// For `Op::only_moves`.
+inline bool always(const Picture& /*in*/, const Args& /*args*/) { return true; }
+
 /// Every op, by name.
 const std::vector<Op>& registry();
 
@@ -55,6 +71,7 @@ std::string unknown_op(std::string_view name);
 
 // One list for each file of ops.
 std::vector<Op> bilateral_ops();
+std::vector<Op> channel_ops();
 std::vector<Op> color_ops();
 std::vector<Op> compose_ops();
 std::vector<Op> filter_ops();

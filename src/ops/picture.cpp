@@ -9,11 +9,16 @@
 #include "base/formats.hpp"
 
 namespace pf::ops {
-namespace {
 
-/// The format most like `format` that has this many channels.
 Format with_channels(Format format, int channels) {
   if (channels == format.channels()) return format;
+  if (channels > 4 || format.channel_count != 0) {
+    Format data = Format::of_channels(channels, format.type);
+    if (format.layout == Layout::planar && !format.is_yuv()) data.layout = Layout::planar;
+    data.bits = without_yuv(format).bits;
+    data.labels = format.labels;
+    return data;
+  }
   const std::string_view letters = format.order.letters();
   const bool blue_first = letters.find('b') < letters.find('r');
   format = with_order(format, channels >= 3 && blue_first ? Order(std::string_view("bgra", channels))
@@ -21,7 +26,17 @@ Format with_channels(Format format, int channels) {
   return format.layout == Layout::packed ? with_type(format, format.type) : format;
 }
 
-}  // namespace
+Scalar Picture::sample(const Scalar& number) const {
+  if (part == Part::values) return number;
+  const bool is_low = part == Part::low_words;
+  if (format.type == SampleType::f64)
+    return Scalar::apply(is_low ? ir::HostOp::low_word : ir::HostOp::high_word, number);
+  return is_low ? number - 0x1p32 * floor(number / 0x1p32 + 0.5) : floor(number / 0x1p32);
+}
+
+Value Picture::constant(int number) const {
+  return is_integer() ? Value(static_cast<std::int32_t>(sample(number).peek())) : to_float(Value(number));
+}
 
 int Picture::colors() const { return channels() - (has_alpha(format) ? 1 : 0); }
 
@@ -33,7 +48,7 @@ Picture Picture::read_through(const std::optional<Matrix>& to_before) const {
 
 Picture map(const Picture& in, const ir::PixelFunction& function) {
   const ir::NodeId node = in.graph->map(in.node, function);
-  return in.with_node(node, with_channels(in.format, count((*in.graph)[node].channels)));
+  return in.with_node(node, with_channels(in.format, count((*in.graph)[node].channels) * in.layers()));
 }
 
 Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function) {
@@ -41,6 +56,12 @@ Picture map_color(const Picture& in, const std::function<Value(Value, int)>& fun
     for (int c = 0; c < in.colors(); ++c) pixel[c] = function(pixel[c], c);
     return pixel;
   });
+}
+
+std::vector<ir::NodeId> pick_each(const Picture& in) {
+  std::vector<ir::NodeId> picks(in.layers());
+  for (int layer = 0; layer < in.layers(); ++layer) picks[layer] = in.graph->pick(in.node, {layer});
+  return picks;
 }
 
 Picture moved(const Picture& in, const Extent& size, const Move& move) {

@@ -1,6 +1,8 @@
-// An image as ops see it: channels R, G, B, A (or Y, A) in a graph, and the format they stand for.
+// An image as ops see it: channels R, G, B, A (or Y, A) in a graph, and the format they stand for. More than
+// four channels are the layers of one, so an op that treats them alike sees grey.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <optional>
@@ -26,28 +28,47 @@ struct YuvSource {
   Move move{};  ///< Where the node's pixels lie among them.
 };
 
+/// The very bits of samples that a value cannot hold: those of u32, i64 and f64. See ops/words.hpp.
+struct Words {
+  ir::NodeId node = -1;  ///< They say nothing of a picture that has moved on to another node.
+  ir::NodeId low = -1, high = -1;
+};
+
 struct Picture {
+  enum class Part : std::uint8_t { values, low_words, high_words };
+
   ir::Graph* graph = nullptr;
   ir::NodeId node = -1;  ///< None before a generator.
-  /// How the picture would be stored if the pipeline ended here. Its values are i32 if this type is,
-  /// and otherwise unrounded f32, whatever the type.
+  /// How the picture would be stored if the pipeline ended here. Its values are i32 if it `is_integer`, and
+  /// otherwise unrounded f32, whatever the type.
   Format format{};
   std::optional<YuvSource> source{};
   /// Where its pixels lie in the main input, for the numbers of this trace, if a matrix can say that.
   std::optional<Matrix> to_input{};
+  Words words{};
+  Part part = Part::values;
+  /// Whether each of its pixels is one of the main input's, or a fill, so that a palette would still hold.
+  bool is_only_moved = false;
 
   /// Another node, whose pixels lie where this picture's do.
   [[nodiscard]] Picture with_node(ir::NodeId other) const { return with_node(other, format); }
   [[nodiscard]] Picture with_node(ir::NodeId other, const Format& stored) const {
-    return {graph, other, stored, source, to_input};
+    return {graph, other, stored, source, to_input, words, part};
   }
   /// The same picture, for an op that has read each pixel from where `to_before` says.
   [[nodiscard]] Picture read_through(const std::optional<Matrix>& to_before) const;
 
-  [[nodiscard]] int channels() const { return format.channels(); }
+  [[nodiscard]] int layers() const { return std::max(format.channel_count, 1); }
+  /// Of each layer.
+  [[nodiscard]] int channels() const { return format.channels() / layers(); }
   /// The channels other than alpha.
   [[nodiscard]] int colors() const;
-  [[nodiscard]] bool is_integer() const { return format.type == SampleType::i32; }
+  [[nodiscard]] bool is_integer() const { return part != Part::values || holds_exact_integers(format); }
+
+  /// What its node holds for a sample that is that number.
+  [[nodiscard]] Scalar sample(const Scalar& number) const;
+  /// Likewise, inside a trace.
+  [[nodiscard]] Value constant(int number) const;
 };
 
 struct Extent {
@@ -68,11 +89,17 @@ inline bool differ(const Extent& a, const Extent& b) {
 inline constexpr std::array<std::array<double, 3>, 3> luma_weights{
     {{0.299, 0.587, 0.114}, {0.2126, 0.7152, 0.0722}, {0.2627, 0.678, 0.0593}}};
 
+/// The format most like `format` that has this many channels. Those that come of data are data.
+Format with_channels(Format format, int channels);
+
 /// Applies `function` to each pixel. It may change the number of channels.
 Picture map(const Picture& in, const ir::PixelFunction& function);
 
 /// Applies `function` to each colour, given with its index, and passes alpha through.
 Picture map_color(const Picture& in, const std::function<Value(Value, int)>& function);
+
+/// A node for each channel of a picture that has layers.
+std::vector<ir::NodeId> pick_each(const Picture& in);
 
 /// An image of that size, all of whose pixels `move` finds inside `in`.
 Picture moved(const Picture& in, const Extent& size, const Move& move);

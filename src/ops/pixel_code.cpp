@@ -82,6 +82,16 @@ const Given& find_given(Form form, std::string_view name) {
   return *std::ranges::find(given_to(form), name, &Given::name);
 }
 
+/// Code that indexes an image of many channels sees them all. Other code runs for each.
+bool sees_all_layers(const Picture& image, const External& use) {
+  return image.layers() > 1 && use.is_indexed;
+}
+
+glsl::Type type_of(const Picture& image, const External& use) {
+  if (sees_all_layers(image, use)) return {.base = Base::f32, .length = image.layers()};
+  return {Base::f32, image.channels()};
+}
+
 /// The pipeline's names shadow those that the op gives.
 std::vector<glsl::Type> types_of(const glsl::Unit& unit, Form form, const Names& names) {
   std::vector<glsl::Type> types;
@@ -98,7 +108,7 @@ std::vector<glsl::Type> types_of(const glsl::Unit& unit, Form form, const Names&
     }
     types.push_back(arg.kind == Arg::Kind::list ? glsl::list_type(count(arg.numbers))
                     : arg.kind == Arg::Kind::image
-                        ? glsl::Type{Base::f32, arg.picture.channels()}
+                        ? type_of(arg.picture, external)
                         : glsl::Type{arg.kind == Arg::Kind::flag ? Base::boolean : Base::f32});
   }
   return types;
@@ -174,7 +184,7 @@ class Bindings : public glsl::Environment {
     const std::string& name = externals(args_.code())[external].name;
     const auto named = names_.find(name);
     if (named == names_.end()) return find_given(form_, name).value(size_, args_);
-    if (images_[external]) return images_[external]->channels;
+    if (const auto& image = images_[external]) return image->layers.empty() ? image->channels : image->layers;
     const Pixel numbers = floats(named->second.numbers);
     return named->second.kind == Arg::Kind::flag ? Pixel{numbers[0] > 0.0F} : numbers;
   }
@@ -219,7 +229,7 @@ class Bindings : public glsl::Environment {
 };
 
 void check_image(const External& use, const Picture& image, const Extent& size) {
-  if (image.is_integer()) use.where.fail("{} is i32; put it through to(f32) first", use.name);
+  check_has_floats(image, use.name, use.where);
   const Extent own = extent_of(image);
   if (use.is_value && differ(own, size)) {
     use.where.fail("the image is {}x{}, but {} is {}x{}; resize it, or read it with at or sample",
@@ -229,12 +239,15 @@ void check_image(const External& use, const Picture& image, const Extent& size) 
 
 Picture run_code(const Picture& like, const Extent& size, const Args& args, Form form, const Names& names) {
   const glsl::Unit& unit = args.code();
-  std::vector<Picture> images;
+  std::vector<Drawn> images;
   for (const External& external : externals(unit)) {
-    if (external.is_image) check_image(external, images.emplace_back(names.at(external.name).picture), size);
+    if (!external.is_image) continue;
+    const Picture& image = names.at(external.name).picture;
+    check_image(external, image, size);
+    images.push_back({image, sees_all_layers(image, external)});
   }
   std::optional<Matrix> to_input;
-  Picture out = draw(like, size, images, [&](std::vector<Readable> readable) {
+  Picture out = draw(like, size, images, args.where(), [&](std::vector<Readable> readable) {
     Bindings bindings(args, form, names, size, std::move(readable));
     Pixel pixel = trace(unit, types_of(unit, form, names), bindings);
     to_input = bindings.to_input();

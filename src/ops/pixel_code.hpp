@@ -13,6 +13,7 @@ namespace pf::ops {
 struct Readable {
   Picture picture;
   Pixel channels;  ///< At the traced pixel, which only an image of the output's size has.
+  Pixel layers;    ///< Likewise each of its layers, if the code is to see them all.
   Extent output;
   std::optional<Outside>
       outside{};  ///< By default `at` reflects, as filters do, and `sample` finds 0, as warps do.
@@ -23,8 +24,14 @@ struct Readable {
   [[nodiscard]] Pixel sample(Value x, Value y) const;
 };
 
-/// A picture of the one to four floats that `code` yields, in the format nearest to that of `like`.
-Picture draw(const Picture& like, const Extent& size, const std::vector<Picture>& images,
+struct Drawn {
+  Picture picture;
+  bool with_all_layers = false;
+};
+
+/// A picture of the one to four floats that `code` yields, in the format nearest to that of `like`. If it
+/// reads a layer at a time, it has to yield one float, and the picture has those layers.
+Picture draw(const Picture& like, const Extent& size, const std::vector<Drawn>& images, const Location& where,
              const std::function<Pixel(std::vector<Readable>)>& code);
 
 }  // namespace pf::ops

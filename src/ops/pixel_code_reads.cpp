@@ -1,6 +1,8 @@
 // Reading images from pixel code.
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "ops/filtering.hpp"
@@ -8,6 +10,9 @@
 
 namespace pf::ops {
 namespace {
+
+/// Each is a port, and ports travel in a kernel's arguments.
+constexpr int max_picks = 64;
 
 Value nearest(Value offset) {
   return offset.kind() == ir::Kind::i32 ? offset : round_to_int(floor(bounded(offset) + 0.5F));
@@ -18,6 +23,29 @@ double reach_of(Value offset) {
   return offset.op() == ir::Op::constant
              ? std::abs(static_cast<double>(std::bit_cast<std::int32_t>(offset.imm())))
              : INFINITY;
+}
+
+void check_layers(const ir::Graph& graph, ir::NodeId id, const Location& where) {
+  const ir::Node& node = graph[id];
+  const std::vector<ir::Origin> origins = graph.origins(node.inputs);
+  int picks = 0;
+  for (const ir::Instruction& read : graph.as<ir::Map>(id)->program.code) {
+    if (read.op != ir::Op::input && read.op != ir::Op::load) continue;
+    const int layers = graph[origins[read.imm].node].layers;
+    if (layers > 1 && layers != node.layers)
+      where.fail("this code runs for each channel, but its images have {} and {}", layers, node.layers);
+    if (layers == 1 && graph.as<ir::Pick>(origins[read.imm].node) != nullptr) ++picks;
+  }
+  if (picks > max_picks) {
+    where.fail(
+        "this code may read {} channels by their index, and {} is the limit; choose them with swizzle "
+        "first, or use matrix",
+        picks, max_picks);
+  }
+  if (node.layers > 1 && node.channels.size() > 1) {
+    where.fail("this code runs for each of {} channels, so it has to return a float; p[i] is one of them",
+               node.layers);
+  }
 }
 
 }  // namespace
@@ -58,19 +86,25 @@ Pixel Readable::sample(Value x, Value y) const {
   return weighs ? unpremultiply(mixed) : mixed;
 }
 
-Picture draw(const Picture& like, const Extent& size, const std::vector<Picture>& images,
+Picture draw(const Picture& like, const Extent& size, const std::vector<Drawn>& images, const Location& where,
              const std::function<Pixel(std::vector<Readable>)>& code) {
+  ir::Graph& graph = *like.graph;
   std::vector<ir::NodeId> nodes;
-  for (const Picture& image : images) nodes.push_back(image.node);
-  const ir::NodeId node = like.graph->map(nodes, size.width, size.height, [&](const Pixel& all) {
+  for (const auto& [image, with_all_layers] : images) {
+    nodes.push_back(image.node);
+    if (with_all_layers) std::ranges::copy(pick_each(image), std::back_inserter(nodes));
+  }
+  const ir::NodeId node = graph.map(nodes, size.width, size.height, [&](const Pixel& all) {
     std::vector<Readable> readable;
-    for (auto next = all.begin(); const Picture& image : images) {
-      readable.push_back({image, {next, next + image.channels()}, size});
-      next += image.channels();
+    for (auto next = all.begin(); const auto& [image, with_all_layers] : images) {
+      const auto own = std::exchange(next, next + image.channels());
+      const auto layers = std::exchange(next, next + (with_all_layers ? image.layers() : 0));
+      readable.push_back({image, {own, layers}, {layers, next}, size});
     }
     return code(std::move(readable));
   });
-  return map({like.graph, node, like.format}, [](const Pixel& pixel) { return pixel; });
+  check_layers(graph, node, where);
+  return like.with_node(node, with_channels(like.format, count(graph[node].channels) * graph[node].layers));
 }
 
 }  // namespace pf::ops

@@ -13,9 +13,9 @@ const std::vector<Op>& registry() {
   static const std::vector<Op> all = [] {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :
-         {bilateral_ops(), color_ops(), compose_ops(), filter_ops(), format_ops(), generator_ops(),
-          geometry_ops(), lut_ops(), pixel_code_ops(), rank_ops(), resize_ops(), stencil_ops(), tone_ops(),
-          warp_ops()}) {
+         {bilateral_ops(), channel_ops(), color_ops(), compose_ops(), filter_ops(), format_ops(),
+          generator_ops(), geometry_ops(), lut_ops(), pixel_code_ops(), rank_ops(), resize_ops(),
+          stencil_ops(), tone_ops(), warp_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
     std::ranges::sort(ops, {}, &Op::name);

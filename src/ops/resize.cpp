@@ -40,9 +40,18 @@ Method method_of(const Args& args) {
   return {filter, antialias, cubic_constant(args, filter, sharper ? -0.75 : -0.5), like};
 }
 
+Method method_for(const Picture& in, const Args& args) {
+  Method method = method_of(args);
+  method.filter = filter_for(in, method.filter, args);
+  return method;
+}
+
+bool takes_nearest(const Picture& /*in*/, const Args& args) {
+  return method_of(args).filter == Filter::nearest;
+}
+
 Picture checked_resample(const Picture& in, const Spans& spans, const Args& args) {
-  const Method method = method_of(args);
-  check_filter_suits(method.filter, in, args);
+  const Method method = method_for(in, args);
   check_sampled_extent(extent_of(in), args);
   check_sampled_extent({spans.x.scaled, spans.y.scaled}, args);
   return resample(in, spans, method);
@@ -89,13 +98,12 @@ Scalar ignores_factor(const Span& span, const Spans& spans, const Method& method
   return method.filter == Filter::cubic && !method.antialias ? 0 : grows_by(span, 1);
 }
 
-Spans scaled_by(const Extent& source, const Args& args) {
+Spans scaled_by(const Extent& source, const Method& method, const Args& args) {
   std::vector<Scalar> factors = args.broadcast("scale", 2);
   if (!args.flag("enlarge")) factors = {ir::min(factors[0], 1), ir::min(factors[1], 1)};
   const Scalar width = rounded_side(source.width * factors[0], rounding_of(args));
   const Scalar height = rounded_side(source.height * factors[1], rounding_of(args));
   const Spans spans{{source.width, width, width}, {source.height, height, height}};
-  const Method method = method_of(args);
   if (method.like != Peer::opencv && method.like != Peer::torch) return spans;
 
   const auto with_step = [&](Span span, const Scalar& factor) {
@@ -125,8 +133,9 @@ Span trimmed(const Span& span, const Scalar& size) {
   return {span.source, span.scaled, kept, -floor((span.scaled - kept) / 2)};
 }
 
-Spans spans_of(const Extent& source, const Args& args) {
-  if (args.has("scale")) return scaled_by(source, args);
+Spans spans_of(const Picture& in, const Args& args) {
+  const Extent source = extent_of(in);
+  if (args.has("scale")) return scaled_by(source, method_for(in, args), args);
   Extent scaled = scaled_extent(source, args);
   if (!args.flag("enlarge")) scaled = smaller(scaled, source);
   const Spans spans{{source.width, scaled.width, scaled.width},
@@ -143,7 +152,8 @@ std::vector<Parameter> parameters(bool needs_sides, const std::vector<Parameter>
       side_parameter("h", "the output's height"),
       {.name = "filter",
        .type = Type::word,
-       .doc = "cubic by default; bilinear and bicubic are other names for linear and cubic",
+       .doc = "cubic by default, or for labels nearest; bilinear and bicubic are other names for linear and "
+              "cubic",
        .optional = true,
        .words = {"nearest", "linear", "cubic", "lanczos", "area"}},
       {.name = "antialias",
@@ -193,9 +203,10 @@ Op resize() {
                    .words = {"nearest", "down"}}}),
       .takes = Takes::anything,
       .keeps_colors = true,
+      .only_moves = takes_nearest,
       .check = check_resize,
       .build = [](const Picture& in, const Args& args) {
-        return checked_resample(in, spans_of(extent_of(in), args), args);
+        return checked_resample(in, spans_of(in, args), args);
       }};
 }
 
@@ -210,6 +221,7 @@ Op letterbox() {
       .args = parameters(true, {padding}),
       .takes = Takes::anything,
       .keeps_colors = true,
+      .only_moves = takes_nearest,
       .check = [](const Args& args) { method_of(args); },
       .build =
           [](const Picture& in, const Args& args) {

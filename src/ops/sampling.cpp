@@ -2,6 +2,7 @@
 #include "ops/sampling.hpp"
 
 #include "base/arithmetic.hpp"
+#include "ops/color_names.hpp"
 
 namespace pf::ops {
 
@@ -24,8 +25,10 @@ Parameter optional_border(std::string_view doc) {
 Parameter fill_parameter() {
   return {.name = "fill",
           .type = Parameter::Type::numbers,
+          .or_word = Parameter::OrWord::color,
           .doc = "the constant border: one value, one a colour or one a channel; all 0 by default",
-          .optional = true};
+          .optional = true,
+          .domain = Domain::finite_or_nan};
 }
 
 void check_fill(const Args& args) {
@@ -34,12 +37,34 @@ void check_fill(const Args& args) {
   }
 }
 
+std::vector<Scalar> color_of(const Args& args, std::string_view name, const Format& format) {
+  const Location& where = args.where(name);
+  const Format colored = assuming_alpha(format);
+  if (!has_full_scale(format) || format.channel_count != 0 || (has_channel_a(format) && !has_alpha(colored)))
+    where.fail("{} has no colours, so give {} as numbers", format.name(), name);
+  auto [red, green, blue, alpha] = color_named(args.word(name), where);
+  if (alpha < 1 && !has_alpha(colored))
+    where.fail("the image has no alpha to be transparent; put to(rgba) first");
+  const auto& luma = luma_weights[0];
+  std::vector<Scalar> color{red, green, blue};
+  if (format.channels() < 3) color = {green + luma[0] * (red - green) + luma[2] * (blue - green)};
+  if (!has_alpha(colored)) return color;
+  for (Scalar& value : color) value = value * (format.alpha == Alpha::premultiplied ? alpha : 1);
+  color.emplace_back(alpha);
+  return color;
+}
+
 std::vector<Scalar> fill_of(const Picture& in, const Args& args) {
   std::vector<Scalar> fill(in.channels(), 0);
   if (!args.has("fill")) return fill;
-  const bool names_alpha = count(args.numbers("fill")) == in.channels();
-  fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
-  fill.resize(in.channels(), 1);
+  if (args.is_word("fill")) {
+    fill = color_of(args, "fill", in.format);
+  } else {
+    const bool names_alpha = count(args.numbers("fill")) == in.channels();
+    fill = args.samples("fill", in, names_alpha ? in.channels() : in.colors());
+    fill.resize(in.channels(), 1);
+  }
+  for (Scalar& value : fill) value = in.sample(value);
   return fill;
 }
 

@@ -23,6 +23,8 @@ struct Outside {
 
 /// For `Op::check`: refuses a fill that the border would not use.
 void check_fill(const Args& args);
+/// An argument that names a colour, for each channel of that format. Grey takes its luma.
+std::vector<Scalar> color_of(const Args& args, std::string_view name, const Format& format);
 /// The argument `fill`, for each channel. A colour given without an alpha is opaque, and no fill is all 0.
 std::vector<Scalar> fill_of(const Picture& in, const Args& args);
 /// Reads both arguments.

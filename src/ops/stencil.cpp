@@ -235,9 +235,9 @@ Op demosaic() {
                     .doc = "the top-left four pixels, by rows; OpenCV's BayerBG is rggb",
                     .words = {"rggb", "grbg", "gbrg", "bggr"}}},
           .build = [](const Picture& in, const Args& args) {
-            if (in.channels() != 1) {
+            if (in.format.channels() != 1) {
               args.where().fail("a mosaic has one channel, but this image has {}; pick one with swizzle",
-                                in.channels());
+                                in.format.channels());
             }
             const auto red = static_cast<int>(args.word("pattern").find('r'));
             return map_neighbours(

@@ -139,7 +139,7 @@ Op median() {
           "Takes the median of a square around each pixel. Each channel, alpha too, is ranked alone. "
           "OpenCV's medianBlur is border=replicate.",
       .args = {{.name = "size", .doc = "3, 5 or 7", .fallback = "3"}, border_parameter(), fill_parameter()},
-      .takes = Takes::anything,
+      .takes = Takes::numbers,
       .check = check_median,
       .build = [](const Picture& in, const Args& args) {
         const auto size = static_cast<int>(args.number("size").pin());
@@ -153,7 +153,7 @@ Op erode() {
       .name = "erode",
       .doc = "Takes the minimum of a rectangle around each pixel. Each channel, alpha too, is ranked alone.",
       .args = rectangle_parameters(),
-      .takes = Takes::anything,
+      .takes = Takes::numbers,
       .check = check_rectangle,
       .build = [](const Picture& in, const Args& args) { return extreme(in, args, ir::min); }};
 }
@@ -163,7 +163,7 @@ Op dilate() {
       .name = "dilate",
       .doc = "Takes the maximum of a rectangle around each pixel. Each channel, alpha too, is ranked alone.",
       .args = rectangle_parameters(),
-      .takes = Takes::anything,
+      .takes = Takes::numbers,
       .check = check_rectangle,
       .build = [](const Picture& in, const Args& args) { return extreme(in, args, ir::max); }};
 }

@@ -4,6 +4,7 @@
 
 #include "base/formats.hpp"
 #include "ops/op.hpp"
+#include "ops/words.hpp"
 
 namespace pf::ops {
 namespace {
@@ -36,13 +37,14 @@ Op rgb() {
               "Makes R, G and B of any image. Grey is spread over the three, alpha is dropped, and YUV is "
               "stored as RGB.",
           .takes = Takes::anything,
+          .needs_colors = true,
           .drops_alpha = [](const Args&) { return true; },
           .build =
               [](const Picture& in, const Args&) {
                 const auto colors = [](const Pixel& p) {
                   return p.size() < 3 ? Pixel(3, p[0]) : Pixel{p[0], p[1], p[2]};
                 };
-                Picture out = map(in, colors);
+                Picture out = for_each_word(in, [&](const Picture& part) { return map(part, colors); });
                 out.format = without_yuv(out.format);
                 return out;
               }};
@@ -55,7 +57,7 @@ Op brightness() {
                     .type = Type::numbers,
                     .doc = "one value, or one a colour; 1 changes nothing"}},
           .build = [](const Picture& in, const Args& args) {
-            const std::vector<Scalar> factor = args.broadcast("factor", in.colors());
+            const std::vector<Scalar> factor = args.broadcast("factor", in, in.colors());
             return map_color(in, [&](Value v, int c) { return ir::affine({{v, factor[c]}}); });
           }};
 }
@@ -71,7 +73,7 @@ Op contrast() {
                     .doc = "the value that stays as it is",
                     .fallback = "0.5"}},
           .build = [](const Picture& in, const Args& args) {
-            const std::vector<Scalar> factor = args.broadcast("factor", in.colors());
+            const std::vector<Scalar> factor = args.broadcast("factor", in, in.colors());
             const std::vector<Scalar> pivot = args.samples("pivot", in, in.colors());
             return map_color(
                 in, [&](Value v, int c) { return ir::affine({{v, factor[c]}}, pivot[c] * (1 - factor[c])); });
@@ -82,6 +84,7 @@ Op saturation() {
   return {.name = "saturation",
           .doc = "Turns each colour v into Y + factor * (v - Y), where Y is 0.299 R + 0.587 G + 0.114 B.",
           .args = {{.name = "factor", .doc = "0 gives grey, and 1 changes nothing"}},
+          .needs_colors = true,
           .build = [](const Picture& in, const Args& args) {
             return map_linear(in, [&](Row color) {
               const Scalar y = luma_of(color);
@@ -97,6 +100,7 @@ Op hue() {
               "Turns hues by an angle, and keeps luma. With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / "
               "1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos.",
           .args = {{.name = "degrees", .doc = "a positive angle takes red towards yellow"}},
+          .needs_colors = true,
           .build = [](const Picture& in, const Args& args) {
             const Scalar angle = args.number("degrees") * (std::numbers::pi / 180);
             const Scalar cos = Scalar::apply(ir::HostOp::cos, angle);

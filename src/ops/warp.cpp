@@ -11,7 +11,11 @@ namespace {
 
 using Type = Parameter::Type;
 
-Filter filter_of(const Args& args) { return static_cast<Filter>(args.choice("filter")); }
+Filter filter_of(const Args& args) {
+  return args.has("filter") ? static_cast<Filter>(args.choice("filter")) : Filter::linear;
+}
+
+bool samples_nearest(const Picture& /*in*/, const Args& args) { return filter_of(args) == Filter::nearest; }
 
 void check_sampler(const Args& args) {
   cubic_constant(args, filter_of(args));
@@ -19,16 +23,15 @@ void check_sampler(const Args& args) {
 }
 
 Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
-  check_filter_suits(filter, in, args);
   check_sampled_extent(extent_of(in), args);
-  return {filter, cubic_constant(args, filter_of(args)), outside_of(in, args)};
+  return {filter_for(in, filter, args), cubic_constant(args, filter_of(args)), outside_of(in, args)};
 }
 
 std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
   own.insert(own.end(), {{.name = "filter",
                           .type = Type::word,
-                          .doc = "how pixels are blended, always without antialiasing",
-                          .fallback = "linear",
+                          .doc = "always without antialiasing; linear by default, or for labels nearest",
+                          .optional = true,
                           .words = {"nearest", "linear", "cubic"}},
                          cubic_parameter(),
                          border_parameter("constant"),
@@ -82,6 +85,7 @@ Op warp_by_matrix(std::string_view name, std::string_view doc) {
                 .fallback = "false"}}),
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = samples_nearest,
           .check =
               [](const Args& args) {
                 matrix_of(args, Rows);
@@ -120,7 +124,14 @@ Picture turned_whole(const Picture& in, const Turn& turn, const Scalar& shift_x,
   return moved(in, size, {{shift_x, -turn.sin}, {shift_y, turn.sin}, true});
 }
 
-Picture rotated(const Picture& in, const Args& args) {
+struct Rotation {
+  Turn turn;
+  Extent size;
+  Scalar shift_x, shift_y;
+  bool copies;  ///< Whether every pixel lands on one of the source's.
+};
+
+Rotation rotation_of(const Picture& in, const Args& args) {
   const Turn turn = turn_of(args.number("degrees"));
   const auto& [cos, sin, is_square] = turn;
   const auto [width, height] = extent_of(in);
@@ -133,7 +144,12 @@ Picture rotated(const Picture& in, const Args& args) {
   const Scalar shift_x = (width - 1) / 2 - cos * middle_x + sin * middle_y;
   const Scalar shift_y = (height - 1) / 2 - sin * middle_x - cos * middle_y;
   // If one shift is whole, so is the other.
-  const bool copies = (is_square > (floor(shift_x) < shift_x)).holds();
+  return {turn, size, shift_x, shift_y, (is_square > (floor(shift_x) < shift_x)).holds()};
+}
+
+Picture rotated(const Picture& in, const Args& args) {
+  const auto [turn, size, shift_x, shift_y, copies] = rotation_of(in, args);
+  const auto& [cos, sin, is_square] = turn;
   if (copies && (args.flag("expand") || !(abs(sin) > 0).holds())) {
     outside_of(in, args);  // A wrong fill is wrong at any angle.
     return turned_whole(in, turn, shift_x, shift_y, size);
@@ -155,6 +171,10 @@ Op rotate() {
                              .fallback = "false"}}),
       .takes = Takes::anything,
       .keeps_colors = true,
+      .only_moves =
+          [](const Picture& in, const Args& args) {
+            return samples_nearest(in, args) || rotation_of(in, args).copies;
+          },
       .check = check_sampler,
       .build = rotated};
 }
@@ -164,9 +184,9 @@ const Picture& coordinates_of(const Args& args, std::string_view name) {
   if (holds_codes(image.format)) {
     args.where(name).fail("u8 and u16 samples are fractions, not places; convert with to(f32, scale=false)");
   }
-  if (image.channels() != (args.has("y") ? 1 : 2)) {
+  if (image.format.channels() != (args.has("y") ? 1 : 2)) {
     args.where(name).fail("remap takes one image of two channels or two of one, but this has {}",
-                          image.channels());
+                          image.format.channels());
   }
   return image;
 }
@@ -197,6 +217,7 @@ Op remap() {
                {.name = "y", .type = Type::image, .doc = "the source's y", .optional = true}}),
           .takes = Takes::anything,
           .keeps_colors = true,
+          .only_moves = samples_nearest,
           .check = check_sampler,
           .build = remapped};
 }

@@ -148,7 +148,9 @@ class KernelBounds {
                                std::span<const Range> earlier, const Box& pixels) const {
     const auto& [op, kind, operands, imm] = instruction;
     switch (op) {
-      case Op::uniform: return exactly(kind, bits_of(kernel_.uniforms[imm], values_));
+      case Op::uniform:
+        if (!kernel_.uniforms[imm].layer_slots.empty()) return anything(kind);
+        return exactly(kind, bits_of(kernel_.uniforms[imm], values_));
       case Op::x: return indices_of(pixels.left, pixels.right);
       case Op::y: return indices_of(pixels.top, pixels.bottom);
       case Op::load: return loaded(instruction, earlier);

@@ -26,7 +26,10 @@ bool yields_codes(const ir::Graph& graph, NodeId id, int full_scale) {
 
 bool suits_integers(const CodeFilter& filter, int few_taps) {
   const auto has_zero_fill = [](const Resample& axis) {
-    return std::ranges::none_of(axis.fill, [](const ir::Scalar& value) { return (abs(value) > 0).holds(); });
+    const auto counts = [](const ir::Scalar& value) {
+      return (1 - (abs(value) < 0x1p-149)).holds();
+    };  // NaN too.
+    return std::ranges::none_of(axis.fill, counts);
   };
   const auto [x, y] = std::tie(filter.x, filter.y);
   if (x.window.has_value() != y.window.has_value() || x.border != y.border) return false;

@@ -17,24 +17,44 @@ using ir::Op;
 /// Each takes registers of a GPU's thread for all its pixels.
 constexpr int max_shifted_samples = 64;
 
-void append_ports(const Plan& plan, int buffer, std::vector<Port>& ports,
-                  const std::optional<Port::Origin>& origin = {}) {
-  const auto [sample_bytes, samples, planar] = plan.buffers[buffer].storage;
-  for (int plane = 0; plane < (planar ? samples : 1); ++plane) {
-    ports.push_back({buffer, plane, sample_bytes, planar ? 1 : samples, origin});
+/// Where a node's pixels are.
+struct Home {
+  int buffer = 0;
+  std::vector<int> layers{};  ///< Those of the buffer that it stands for. None are all.
+};
+
+std::vector<Port> ports_of(const Plan& plan, const Home& home,
+                           const std::optional<Port::Origin>& origin = {}) {
+  const ir::Storage& storage = plan.buffers[home.buffer].storage;
+  const int planes = storage.planar ? storage.samples : 1;
+  const int layers = storage.layers > 1 && !home.layers.empty() ? count(home.layers) : storage.layers;
+  std::vector<Port> ports;
+  for (int plane = 0; plane < planes; ++plane) {
+    Port& port = ports.emplace_back(Port{home.buffer, plane, storage.sample_bytes / storage.words(),
+                                         storage.channels() / planes, origin});
+    for (int i = 0; storage.layers > 1 && i < layers; ++i)
+      port.layer_planes.push_back((home.layers.empty() ? i : home.layers[i]) * planes + plane);
+    port.plane = port.plane_of(0);
+    if (layers == 1) port.layer_planes.clear();
   }
+  return ports;
 }
 
-/// The number of a buffer's first sample in a list of ports, to which it is added if need be.
-int first_sample(Plan& plan, int buffer, std::vector<Port>& ports,
-                 const std::optional<Port::Origin>& origin = {}) {
-  plan.buffers[buffer].last_reader = count(plan.kernels);
+void add_ports(Plan& plan, const Home& home, std::vector<Port>& ports,
+               const std::optional<Port::Origin>& origin = {}) {
+  plan.buffers[home.buffer].last_reader = count(plan.kernels);
+  std::ranges::copy(ports_of(plan, home, origin), std::back_inserter(ports));
+}
+
+/// The number of a node's first sample in a list of ports, to which it is added if need be.
+int first_sample(Plan& plan, const Home& home, std::vector<Port>& ports) {
+  const Port first = ports_of(plan, home).front();
   int sample = 0;
   for (const Port& port : ports) {
-    if (port.buffer == buffer && port.origin == origin) return sample;
+    if (port == first) return sample;
     sample += port.samples;
   }
-  append_ports(plan, buffer, ports, origin);
+  add_ports(plan, home, ports);
   return sample;
 }
 
@@ -53,11 +73,20 @@ class Cutter {
       : graph_(graph), options_(options), host_(graph.host()) {}
 
   Plan run(const std::vector<Group>& groups) && {
+    for (NodeId id = 0; id < count(graph_.nodes); ++id) {
+      if (const auto* input = graph_.as<ir::Input>(id); input != nullptr && is_too_wide(input->storage)) {
+        const int wide = buffer_of(id);
+        add_relayout(Relayout::to_planes, wide, buffers_[id] = add_planes_for(wide));
+      }
+    }
     for (const Group& group : groups) {
       kernel_ = {};
       tables_.clear();
       build_kernel(group);
+      kernel_.layers = std::max(count(kernel_.outputs.front().layer_planes), 1);
       plan_.kernels.push_back(std::move(kernel_));
+      for (const auto& [wide, planes] : std::exchange(wide_outputs_, {}))
+        add_relayout(Relayout::from_planes, wide, planes);
     }
     return std::move(plan_);
   }
@@ -70,10 +99,42 @@ class Cutter {
     return count(plan_.buffers) - 1;
   }
 
-  /// Where the pixels of a node other than an output are.
+  [[nodiscard]] bool is_too_wide(const ir::Storage& storage) const {
+    return !storage.planar && (storage.layers > 1 || storage.channels() > options_.max_port_samples);
+  }
+
+  int add_planes_for(int wide) {
+    Buffer planes = plan_.buffers[wide];
+    planes.role = Buffer::Role::temporary;
+    planes.index = temporaries_++;
+    planes.storage.planar = true;
+    plan_.buffers.push_back(planes);
+    return count(plan_.buffers) - 1;
+  }
+
+  void add_relayout(Relayout relayout, int wide, int planes) {
+    const Buffer& buffer = plan_.buffers[wide];
+    const int bytes = buffer.storage.sample_bytes;
+    Kernel kernel;
+    kernel.inputs = {{wide, 0, bytes, buffer.storage.samples * buffer.storage.layers}};
+    kernel.outputs = {{planes, 0, bytes}, {planes, 1, bytes}};
+    if (relayout == Relayout::from_planes) std::swap(kernel.inputs, kernel.outputs);
+    kernel.width_slot = buffer.width_slot;
+    kernel.height_slot = buffer.height_slot;
+    kernel.relayout = relayout;
+    plan_.buffers[planes].last_reader = count(plan_.kernels);
+    plan_.kernels.push_back(std::move(kernel));
+  }
+
+  /// For a node other than an output.
+  Home home_of(NodeId id) {
+    const auto* pick = graph_.as<ir::Pick>(id);
+    return pick != nullptr ? Home{buffer_of(graph_[id].inputs[0]), pick->layers} : Home{buffer_of(id)};
+  }
+
   int buffer_of(NodeId id) {
     if (const auto known = buffers_.find(id); known != buffers_.end()) return known->second;
-    Buffer buffer{.storage = {.samples = count(graph_[id].channels)}};
+    Buffer buffer{.storage = {.samples = count(graph_[id].channels), .layers = graph_[id].layers}};
     if (const auto* input = graph_.as<ir::Input>(id)) {
       buffer = {.role = Buffer::Role::input,
                 .index = input->index,
@@ -88,14 +149,18 @@ class Cutter {
     } else {
       buffer.index = temporaries_++;
       buffer.storage.sample_bytes = graph_[id].channels.front().bits / 8;
-      buffer.storage.planar =
-          !options_.interleaves_bytes || buffer.storage.sample_bytes > 1 || buffer.storage.samples > 4;
+      buffer.storage.planar = !options_.interleaves_bytes || buffer.storage.sample_bytes > 1 ||
+                              buffer.storage.samples > 4 || buffer.storage.layers > 1;
     }
     return buffers_[id] = add_buffer(id, buffer);
   }
 
   int add_uniforms(const std::vector<ir::Scalar>& scalars, ir::Kind kind) {
-    for (const ir::Scalar& scalar : scalars) kernel_.uniforms.push_back({host_.slot_of(scalar), kind});
+    for (const ir::Scalar& scalar : scalars) {
+      const int slot = host_.slot_of(scalar);
+      const std::span<const int> layer_slots = host_.layer_slots(slot);
+      kernel_.uniforms.push_back({slot, kind, {layer_slots.begin(), layer_slots.end()}});
+    }
     return count(kernel_.uniforms) - count(scalars);
   }
 
@@ -144,10 +209,9 @@ class Cutter {
         const auto input = std::ranges::find(inputs, origin);
         if (instruction.op == Op::input && input == inputs.end())
           instruction = {Op::load, instruction.kind, {0, 1}};
-        instruction.imm =
-            instruction.op != Op::load
-                ? static_cast<int>(input - inputs.begin())
-                : first_sample(plan_, buffer_of(origin.node), kernel_.gathered) + origin.channel;
+        instruction.imm = instruction.op != Op::load
+                              ? static_cast<int>(input - inputs.begin())
+                              : first_sample(plan_, home_of(origin.node), kernel_.gathered) + origin.channel;
       }
       linked.code.push_back(std::move(instruction));
     }
@@ -187,8 +251,8 @@ class Cutter {
         if (count(program.inputs) - count(origins) >= max_shifted_samples) continue;
         first_channels[place] = count(program.inputs);
         std::ranges::copy(graph_[node].channels, std::back_inserter(program.inputs));
-        first_sample(plan_, buffer_of(node), kernel_.inputs,
-                     Port::Origin{host_.slot_of(shift->x), host_.slot_of(shift->y), shift->is_fixed});
+        add_ports(plan_, home_of(node), kernel_.inputs,
+                  Port::Origin{host_.slot_of(shift->x), host_.slot_of(shift->y), shift->is_fixed});
       }
       load = {Op::input, load.kind, {}, static_cast<std::uint32_t>(first_channels[place] + channel)};
     }
@@ -220,12 +284,15 @@ class Cutter {
                           .first_plane = output.first_plane,
                           .first_row = output.first_row,
                           .row_step = output.row_step};
-      append_ports(plan_, add_buffer(result, buffer), kernel_.outputs);
-      std::copy_n(program.outputs.begin() + output.first_channel, output.storage.samples,
+      int written = add_buffer(result, buffer);
+      if (is_too_wide(output.storage))
+        written = wide_outputs_.emplace_back(written, add_planes_for(written)).second;
+      std::ranges::copy(ports_of(plan_, {written}), std::back_inserter(kernel_.outputs));
+      std::copy_n(program.outputs.begin() + output.first_channel, output.storage.channels(),
                   std::back_inserter(samples));
     }
     if (samples.empty()) {
-      append_ports(plan_, buffer_of(result), kernel_.outputs);
+      kernel_.outputs = ports_of(plan_, home_of(result));
     } else {
       program.outputs = std::move(samples);
     }
@@ -233,7 +300,7 @@ class Cutter {
 
   /// Gives the kernel its inputs, and the size of `source`.
   void stream(const std::vector<NodeId>& nodes, NodeId source) {
-    for (const NodeId node : nodes) first_sample(plan_, buffer_of(node), kernel_.inputs);
+    for (const NodeId node : nodes) add_ports(plan_, home_of(node), kernel_.inputs);
     kernel_.width_slot = host_.slot_of(graph_[source].width);
     kernel_.height_slot = host_.slot_of(graph_[source].height);
   }
@@ -275,6 +342,7 @@ class Cutter {
   int temporaries_ = 0;
   Kernel kernel_;                                       // The one being built.
   std::map<std::vector<ir::Instruction>, int> tables_;  // Where its lookups find their entries.
+  std::vector<std::pair<int, int>> wide_outputs_;       // With the planes that it writes for each.
   Plan plan_;
 };
 

@@ -31,9 +31,10 @@ class ErrorFlow {
         gains = through(map->program, graph_.origins(graph_[id].inputs));
       if (const auto* axis = graph_.as<ir::Resample>(id); axis != nullptr && !is_inexact[id])
         gains = through(*axis, nodes_[graph_[id].inputs[0]]);
+      if (graph_.as<ir::Pick>(id) != nullptr) gains = nodes_[graph_[id].inputs[0]];
       nodes_.push_back(std::move(gains));
     }
-    return is_bounded_ && (worst_ < max_gain).holds();
+    return is_bounded_ && !(1 - (worst_ < max_gain)).holds();
   }
 
  private:

@@ -46,6 +46,7 @@ class Grouper {
   std::vector<Group> run() && {
     std::vector<Group> groups;
     for (NodeId id = count(graph_.nodes) - 1; id >= 0; --id) {
+      if (graph_.as<ir::Pick>(id) != nullptr) stored_[graph_[id].inputs[0]] = true;
       const bool is_computed = graph_.as<ir::Map>(id) != nullptr || graph_.as<ir::Resample>(id) != nullptr;
       if (!stored_[id] || !is_computed) continue;
       const Group& group = groups.emplace_back(group_ending_at(id));

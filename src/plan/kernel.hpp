@@ -1,6 +1,7 @@
 // A kernel: what a back end is given. It fixes every bit of the result and says nothing of speed.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,8 +29,12 @@ struct Port {
     friend bool operator==(const Origin&, const Origin&) = default;
   };
   std::optional<Origin> origin{};
+  std::vector<int> layer_planes{};  ///< In place of `plane`, if each of the kernel's layers has its own.
 
+  [[nodiscard]] int plane_of(int layer) const { return layer_planes.empty() ? plane : layer_planes[layer]; }
   [[nodiscard]] int pixel_bytes() const { return sample_bytes * samples; }
+
+  friend bool operator==(const Port&, const Port&) = default;
 };
 
 /// For those results of the host program.
@@ -93,7 +98,13 @@ struct Filter {
 struct Uniform {
   int slot = 0;
   ir::Kind kind = ir::Kind::f32;
+  std::vector<int> layer_slots{};  ///< In place of `slot`, if each of the kernel's layers has its own.
 };
+
+/// For pixels that are wider than a back end's ports, a kernel may only deal samples of any size out to
+/// planes, or collect them. It has no program. The planar side has ports for its first two planes, and the
+/// others follow at the same distance.
+enum class Relayout : std::uint8_t { none, to_planes, from_planes };
 
 /// Without a filter, `head` takes each pixel from the inputs' samples to the outputs' samples.
 /// With one, `head` makes the filter's channels, and `tail` takes them on to the outputs.
@@ -105,6 +116,13 @@ struct Kernel {
   ir::Program tail;
   std::vector<Uniform> uniforms;
   int width_slot = 0, height_slot = 0;  ///< In the host program: the size that `head` runs over.
+  int layers = 1;                       ///< It runs as a job for each.
+  Relayout relayout = Relayout::none;
+
+  /// Of a relayout.
+  [[nodiscard]] const Port& interleaved() const {
+    return relayout == Relayout::to_planes ? inputs.front() : outputs.front();
+  }
 };
 
 /// The programs and the filter, a step a line, each behind `indent`.

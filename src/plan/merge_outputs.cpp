@@ -11,7 +11,7 @@ namespace {
 using ir::NodeId;
 
 /// A kernel's planes all travel in its arguments.
-constexpr int max_channels = 32;
+constexpr int max_merged_channels = 32;
 
 /// For each node, the latest Resample that it depends on, or -1. A kernel holds only one filter.
 std::vector<NodeId> latest_filters(const ir::Graph& graph) {
@@ -38,8 +38,9 @@ void merge_outputs(ir::Graph& graph) {
     const auto holds = [&](const Group& group) { return std::ranges::count(group.nodes, output.node) != 0; };
     const auto suits = [&](const Group& group) {
       const NodeId other = group.nodes.front();
-      return graph[other].width.is(node.width) && graph[other].height.is(node.height) &&
-             filters[other] == filters[output.node] && group.channels + count(node.channels) <= max_channels;
+      return graph[other].layers == 1 && node.layers == 1 && graph[other].width.is(node.width) &&
+             graph[other].height.is(node.height) && filters[other] == filters[output.node] &&
+             group.channels + count(node.channels) <= max_merged_channels;
     };
     if (std::ranges::any_of(groups, holds)) continue;
     const auto found = std::ranges::find_if(groups, suits);

@@ -54,6 +54,13 @@ ir::Graph narrow_temporaries(const ir::Graph& graph) {
   Scales scales;
   return graph.rebuilt([&](ir::Graph& narrowed, ir::Node node, NodeId /*old*/) {
     if (std::holds_alternative<ir::Map>(node.work)) return add_map(narrowed, node, scales);
+    if (std::holds_alternative<ir::Pick>(node.work)) {
+      const NodeId source = node.inputs[0];
+      node.channels = narrowed[source].channels;
+      const NodeId id = narrowed.add(std::move(node));
+      if (scales.contains(source)) scales[id] = scales.at(source);
+      return id;
+    }
     if (!node.inputs.empty() && scales.contains(node.inputs[0])) {
       node.inputs[0] = narrowed.map(node.inputs[0], [&](Pixel codes) {
         std::ranges::transform(codes, scales.at(node.inputs[0]), codes.begin(), ir::unorm);

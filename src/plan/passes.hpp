@@ -24,6 +24,9 @@ std::vector<bool> are_read_once(const ir::Graph& graph);
 ir::Graph fuse_maps(const ir::Graph& graph, const std::vector<bool>& shared);
 inline ir::Graph fuse_maps(const ir::Graph& graph) { return fuse_maps(graph, choose_shared(graph)); }
 
+/// Lets a light Map make only the layers that are picked from it. Nothing if there is none.
+std::optional<ir::Graph> sink_picks(const ir::Graph& graph);
+
 /// Removes conversions that undo each other, and clamps that ranges show to be idle.
 ir::Program simplify(ir::HostProgram& host, const ir::Program& program);
 
@@ -72,6 +75,9 @@ ir::Program lower(ir::HostProgram& host, const ir::Program& program, const Optio
 
 /// Applies `Options::unpack`, and fuses what that adds into the first kernel where it can.
 ir::Graph unpack_inputs(ir::Graph graph, const Options& options);
+
+/// Makes channels of layers, if some lie interleaved and the back end has ports for all. It changes no bit.
+ir::Graph unroll_layers(ir::Graph graph, const Options& options);
 
 /// Groups nodes into kernels.
 Plan cut(const ir::Graph& graph, const Options& options);

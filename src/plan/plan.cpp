@@ -16,7 +16,9 @@ Plan make_plan(ir::Graph graph, const Options& options) {
   };
   on_each_map(limit_steps, options.max_steps);
   merge_outputs(graph);
-  graph = narrow_temporaries(fuse_maps(graph));
+  graph = fuse_maps(graph);
+  if (const std::optional<ir::Graph> picked = sink_picks(graph)) graph = fuse_maps(*picked);
+  graph = narrow_temporaries(graph);
   graph = fuse_maps(sink_scales(graph));
   if (const std::optional<ir::Graph> fixed = use_fixed_point(graph, options.precision))
     graph = fuse_maps(*fixed);
@@ -34,7 +36,7 @@ Plan make_plan(ir::Graph graph, const Options& options) {
       resample->window->program = lower(graph.host(), resample->window->program, {});
     }
   }
-  return cut(unpack_inputs(std::move(graph), options), options);
+  return cut(unroll_layers(unpack_inputs(std::move(graph), options), options), options);
 }
 
 std::vector<int> slots_of(const Plan& plan) {
@@ -45,7 +47,10 @@ std::vector<int> slots_of(const Plan& plan) {
     slots.insert(slots.end(), {buffer.width_slot, buffer.height_slot});
   for (const Kernel& kernel : plan.kernels) {
     slots.insert(slots.end(), {kernel.width_slot, kernel.height_slot});
-    for (const Uniform& uniform : kernel.uniforms) slots.push_back(uniform.slot);
+    for (const Uniform& uniform : kernel.uniforms) {
+      slots.push_back(uniform.slot);
+      slots.insert(slots.end(), uniform.layer_slots.begin(), uniform.layer_slots.end());
+    }
     for (const Port& port : kernel.inputs) {
       if (port.origin) slots.insert(slots.end(), {port.origin->x_slot, port.origin->y_slot});
     }

@@ -54,6 +54,8 @@ struct Options {
   std::function<bool(const Filter&)> fuses = [](const Filter& filter) { return !filter.is_stencil; };
   /// Whether a temporary of up to four bytes a pixel has those side by side. Others are always planar.
   bool interleaves_bytes = false;
+  /// The most words in a pixel of a port. A wider one goes through planes.
+  int max_port_samples = 4;
   /// Given an Input, adds what takes its place, unless it lies in memory as it says.
   std::function<std::optional<Unpacked>(ir::Graph&, const ir::Node&)> unpack{};
 };

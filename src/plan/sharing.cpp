@@ -26,6 +26,9 @@ constexpr double max_inlined_loads = 32;
 /// More kernels than this that read one node need not be told apart.
 constexpr std::size_t max_kernels = 8;
 
+/// A Map that reads so many Picks is kept. Each is a port, and ports travel in a kernel's arguments.
+constexpr std::size_t many_picks = 24;
+
 /// How a Map reads one of its inputs.
 struct Use {
   bool in_place = false;
@@ -77,6 +80,16 @@ std::vector<Reuse> find_reuses(const ir::Graph& graph) {
   return reuses;
 }
 
+/// For each node, whether it, or anything that is made from it, is one of several inputs of a node.
+std::vector<bool> are_read_with_others(const ir::Graph& graph) {
+  std::vector<bool> meets(graph.nodes.size());
+  for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
+    for (const NodeId input : graph[id].inputs)
+      meets[input] = meets[input] || meets[id] || graph[id].inputs.size() > 1;
+  }
+  return meets;
+}
+
 }  // namespace
 
 std::vector<bool> are_read_once(const ir::Graph& graph) {
@@ -92,8 +105,11 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
   std::vector<double> costs(graph.nodes.size());
   std::vector<int> depths(graph.nodes.size());
   std::vector<bool> loops(graph.nodes.size());
+  std::vector<std::set<NodeId>> picks(graph.nodes.size());
+  const std::vector<bool> meets_others = are_read_with_others(graph);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     const auto* map = graph.as<ir::Map>(id);
+    if (graph.as<ir::Pick>(id) != nullptr) picks[id] = {id};
     if (map == nullptr) continue;
     double total = cost(map->program);
     double in_place = 0;  // Inputs that are read in place mostly share their own inputs.
@@ -106,6 +122,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
       if (use.in_place) in_place = std::max(in_place, costs[input]);
       depth = std::max(depth, depths[input] + (use.loads > 0 ? 1 : 0));
       has_loop = has_loop || loops[input];
+      picks[id].insert(picks[input].begin(), picks[input].end());
     }
     total += in_place;
     const auto [evaluations, is_loaded] = reuses[id];
@@ -114,6 +131,8 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
                  (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
                  (has_loop && (is_loaded || evaluations > 1));
+    if (picks[id].size() >= many_picks && (is_loaded || meets_others[id])) shared[id] = true;
+    if (shared[id]) picks[id].clear();
     loops[id] = has_loop && !shared[id];
     costs[id] = shared[id] ? 0 : total;
     depths[id] = shared[id] ? 0 : depth;

@@ -35,6 +35,10 @@ std::string name(const Buffer& buffer) {
 }
 
 std::string to_text(const Kernel& kernel, std::string_view indent) {
+  if (kernel.relayout != Relayout::none) {
+    return fmt::format("{}copy {} samples a pixel {} planes\n", indent, kernel.interleaved().samples,
+                       kernel.relayout == Relayout::to_planes ? "into" : "out of");
+  }
   std::string text = to_text(kernel.head, indent);
   if (!kernel.filter) return text;
   const Filter& filter = *kernel.filter;

@@ -12,6 +12,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "base/host_memory.hpp"
+#include "device/relayout.hpp"
 #include "ir/evaluate.hpp"
 #include "reference/interpreter.hpp"
 
@@ -153,7 +154,8 @@ class Executable final : public device::Executable {
   explicit Executable(plan::Kernel kernel) : kernel_(std::move(kernel)) {}
 
   void run(const Job& job) const override {
-    for (int image = 0; image < job.batch; ++image) run_one(job, image);
+    for (int image = 0; image < job.batch; ++image)
+      kernel_.relayout != plan::Relayout::none ? relayout(job, image) : run_one(job, image);
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& /*job*/) const override {
@@ -161,6 +163,19 @@ class Executable final : public device::Executable {
   }
 
  private:
+  void relayout(const Job& job, int image) const {
+    const device::RelayoutJob sides(kernel_, job);
+    const plan::Port& port = kernel_.interleaved();
+    for_each_pixel({0, 0, job.box().width(), job.box().height()}, [&](std::ptrdiff_t x, int y) {
+      for (int s = 0; s < port.samples; ++s) {
+        std::byte* from = sides.pixels.row(image, y) + (x * port.samples + s) * port.sample_bytes;
+        std::byte* to = sides.planes.row(image, y) + s * sides.plane_stride + x * port.sample_bytes;
+        if (kernel_.relayout == plan::Relayout::from_planes) std::swap(from, to);
+        std::memcpy(to, from, port.sample_bytes);
+      }
+    });
+  }
+
   void run_one(const Job& job, int image) const {
     Interpreter head(kernel_.head, kernel_, job, image);
     std::vector<Bits> loaded(kernel_.head.inputs.size());

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/formats.hpp"
 #include "runtime/runner.hpp"
 
 namespace pf::runtime {
@@ -49,8 +50,9 @@ void make_black(const Call& call, Device device) {
   const Runner converter;
   const RunOptions options{.stream = call.options.stream, .threads = 1, .region = call.options.region};
   for (const View& output : outputs_of(call.output, call.options)) {
-    const Shape shape{output.width, output.height,
-                      output.format.channels() % 2 == 0 ? Format{.order = "ya"} : Format::gray8};
+    const int channels = output.format.channel_count != 0 ? output.format.channel_count
+                                                          : (has_channel_a(output.format) ? 2 : 1);
+    const Shape shape{output.width, output.height, standard_format(channels, SampleType::u8)};
     const std::vector<std::byte> zeros(dense_bytes(shape));
     const ConstView black{zeros.data(), shape.width, shape.height, {}, shape.format};
     converter.run({black, output, options}, device);

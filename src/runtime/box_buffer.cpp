@@ -33,8 +33,9 @@ BoxBuffer::BoxBuffer(const Operand& like, const Extent& extent, bool for_filter)
 }
 
 BoxBuffer::BoxBuffer(const ir::Storage& storage, int width, const Extent& extent, bool for_filter) {
-  const int planes = storage.planar ? storage.samples : 1;
-  planes_.places[0] = add({std::ptrdiff_t{storage.sample_bytes} * storage.samples / planes}, planes, extent,
+  const int samples = storage.samples * storage.layers;
+  const int planes = storage.planar ? samples : 1;
+  planes_.places[0] = add({std::ptrdiff_t{storage.sample_bytes} * samples / planes}, planes, extent,
                           {width, temporary_row_alignment, false, for_filter});
 }
 

@@ -211,8 +211,9 @@ std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, voi
     job->region = part.region;
     job->batch = launch.images;
     job->uniforms.resize(kernel.uniforms.size());
-    std::ranges::transform(kernel.uniforms, job->uniforms.begin(),
-                           [&](const plan::Uniform& uniform) { return bits_of(uniform, bound.values); });
+    std::ranges::transform(kernel.uniforms, job->uniforms.begin(), [&](const plan::Uniform& uniform) {
+      return bits_of(uniform, bound.values, part.layer);
+    });
     ++job;
   }
   return {jobs.data(), launch.parts.size()};

@@ -25,8 +25,12 @@ bool reads_after_writing(const plan::Plan& plan, int input, int output, bool in_
     const bool writes = uses(plan, kernel.outputs, Role::output, output);
     if (uses(plan, kernel.gathered, Role::input, input) && (written || writes)) return true;
     if (uses(plan, kernel.inputs, Role::input, input)) {
-      const bool keeps_pace = in_place && !kernel.filter && std::ranges::none_of(kernel.inputs, is_shifted) &&
-                              std::ranges::none_of(kernel.outputs, skips_rows);
+      const auto crosses_layers = [&](const plan::Port& port) {
+        return port.layer_planes != kernel.outputs.front().layer_planes;
+      };
+      const bool keeps_pace =
+          in_place && !kernel.filter && std::ranges::none_of(kernel.inputs, crosses_layers) &&
+          std::ranges::none_of(kernel.inputs, is_shifted) && std::ranges::none_of(kernel.outputs, skips_rows);
       if (written || (writes && !keeps_pace)) return true;
     }
     written = written || writes;

@@ -126,6 +126,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
   };
   ops::Picture source = load(0, signature.input);
   source.to_input = identity_matrix;
+  source.is_only_moved = true;
   text::Scope scope;
   for (int index = 0; const std::string& name : compiled->input_names) {
     scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
@@ -143,8 +144,8 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
   for (auto& [name, picture] : pictures) {
     picture.format = inherit_tags(picture.format, source.format);
     const ir::Node& node = graph[picture.node];
-    compiled->results.push_back(
-        {name, picture.format, host.slot_of(node.width), host.slot_of(node.height), picture.to_input});
+    compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height),
+                                 picture.to_input, picture.is_only_moved});
   }
   const auto prune = [&] {
     std::vector<int> slots = slots_of(compiled->plan);
@@ -160,7 +161,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
   const std::vector<int> chosen = choose_outputs(compiled->results, signature);
   for (int i = 0; i < count(chosen); ++i) {
     const ops::Picture& picture = pictures[chosen[i]].picture;
-    const bool flattens = signature.flattens && formats[i].channels() % 2 == 1;
+    const bool flattens = signature.flattens && !has_channel_a(formats[i]);
     ops::store(flattens ? flatten(picture) : picture,
                inherit_tags(inherit_tags(formats[i], picture.format), source.format), i, gamut);
     compiled->stored.push_back(compiled->results[chosen[i]]);
@@ -171,6 +172,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
                          .max_steps = signature.max_steps,
                          .fuses = [&](const plan::Filter& filter) { return signature.device->fuses(filter); },
                          .interleaves_bytes = signature.device->id() == Device::cpu(),
+                         .max_port_samples = signature.device->max_port_samples(),
                          .unpack = std::bind_front(unpack, std::cref(signature))});
   for (const plan::Kernel& kernel : compiled->plan.kernels) {
     compiled->executables.push_back(signature.device->load(kernel));
@@ -196,7 +198,7 @@ std::size_t bytes_of(const CompiledPlan& compiled) {
 
 void append_format(std::string& key, const Format& f) {
   append_key(key, f.type, f.order, f.layout, f.alpha, f.bits, f.masks, f.subsampling, f.high_bits, f.matrix,
-             f.range, f.siting, f.chroma);
+             f.range, f.siting, f.chroma, f.channel_count, f.labels);
 }
 
 std::string_view key_of(const Signature& signature) {

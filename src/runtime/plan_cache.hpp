@@ -44,6 +44,7 @@ struct Result {
   Format format;  ///< Unless an output view says otherwise.
   int width_slot = 0, height_slot = 0;
   std::optional<Matrix> to_input{};  ///< For the numbers that the script was traced with.
+  bool is_only_moved = false;        ///< See ops::Picture.
 };
 
 struct CompiledPlan {

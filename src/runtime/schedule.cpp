@@ -99,7 +99,7 @@ class Scheduler {
     return std::ranges::any_of(band.steps, [&](const Step& step) {
       const auto* launch = std::get_if<Launch>(&step);
       if (launch == nullptr) return false;
-      const auto& [plan, source, target, region] = launch->parts.front();
+      const auto& [plan, source, target, region, layer] = launch->parts.front();
       const BoundPlan& bound = work_.plans[plan];
       const plan::Kernel& kernel = bound.compiled->plan.kernels[launch->kernel];
       if (!region || !kernel.filter || !kernel.filter->rounding) return false;

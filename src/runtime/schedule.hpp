@@ -29,10 +29,11 @@ struct Launch {
     int plan;  ///< Its index among the run's.
     device::Size source, target;
     std::optional<plan::Box> region;  ///< Unless it makes all of its target.
+    int layer = 0;
   };
 
   int kernel = 0;
-  int images = 1;  ///< Of each part. There is one part for all, or one for each.
+  int images = 1;  ///< Of each part. For each layer, there is one part for all, or one for each.
   std::vector<Part> parts{};
   std::vector<Place> places{};  ///< For each part: its inputs, its outputs and what it gathers.
 };

@@ -173,13 +173,16 @@ class TileMaker {
       if (box.empty()) return;
       if (box != Box{0, 0, part.target.width, part.target.height}) part.region = box;
     }
-    launch.parts.push_back(part);
-    for (const auto* ports : {&kernel.inputs, &kernel.outputs, &kernel.gathered}) {
-      for (const plan::Port& port : *ports) launch.places.push_back(place_of(port, group, member));
+    for (; part.layer < kernel.layers; ++part.layer) {
+      launch.parts.push_back(part);
+      for (const auto* ports : {&kernel.inputs, &kernel.outputs, &kernel.gathered}) {
+        for (const plan::Port& port : *ports)
+          launch.places.push_back(place_of(port, port.plane_of(part.layer), group, member));
+      }
     }
   }
 
-  Place place_of(const plan::Port& port, const std::vector<int>& group, int member) {
+  Place place_of(const plan::Port& port, int plane, const std::vector<int>& group, int member) {
     const int plan = group[member];
     const BoundPlan& bound = work_.plans[plan];
     const Buffer& buffer = bound.compiled->plan.buffers[port.buffer];
@@ -190,13 +193,13 @@ class TileMaker {
     }
     if (buffer.role == Buffer::Role::temporary) {
       if (!temporaries_.contains(port.buffer)) temporaries_[port.buffer] = allocate(port.buffer, group);
-      return temporaries_[port.buffer].planes[member][port.plane].at(image, 0);
+      return temporaries_[port.buffer].planes[member][plane].at(image, 0);
     }
     const int number = buffer.role == Buffer::Role::input ? operands_.input(buffer.index, image)
                                                           : operands_.output(buffer.index);
     const auto replacement = replaced_.find(number);
     const Operand& operand = replacement != replaced_.end() ? replacement->second : operands_[number];
-    Place place = operand.planes[buffer.first_plane + port.plane].at(image, buffer.first_row);
+    Place place = operand.planes[buffer.first_plane + plane].at(image, buffer.first_row);
     place.pitch *= buffer.row_step;
     return place;
   }

@@ -48,6 +48,13 @@ std::size_t index_by_position(const ops::Op& op, const Expression& value, std::s
                                                         : index_by_word(op, value).value_or(position);
 }
 
+/// Whether a bare name stands in place of the parameter's numbers. No later declaration changes that.
+bool is_word(const Parameter& parameter, const Expression& value, const Scope& scope) {
+  if (value.kind != Expression::Kind::name || parameter.or_word == Parameter::OrWord::none) return false;
+  return parameter.or_word == Parameter::OrWord::letters ||
+         (!scope.contains(value.name) && !is_constant(value.name) && lowercase(value.name) != "nan");
+}
+
 /// Turns the leading positional arguments into one list.
 void gather(std::vector<GivenArgument>& given) {
   const auto end =
@@ -74,6 +81,7 @@ Bound match_arguments(const ops::Op& op, std::vector<GivenArgument> given, const
         named ? index_by_name(op, argument) : index_by_position(op, argument.value, position, scope);
     if (index >= bound.size()) argument.where.fail("too many arguments: {} takes {}", op.name, bound.size());
     if (bound[index]) argument.where.fail("{} is given twice", op.args[index].name);
+    if (is_word(op.args[index], argument.value, scope)) argument.value.kind = Expression::Kind::string;
     bound[index] = std::move(argument.value);
     position = std::max(position, index + 1);
   }

@@ -38,15 +38,13 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, bo
   Picture picture = chain.source.empty() ? Picture{graph} : scope.at(chain.source).picture;
   for (const auto& stage : chain.stages) {
     const ops::Op& op = *stage->op;
-    if (op.takes == ops::Takes::fractions && picture.is_integer()) {
-      stage->where.fail("{} is no integer op; put to(f32) before it on i32 data", op.name);
-    }
+    check_takes(op, picture, stage->where);
     Budget::reach(stage->where);
     const std::size_t earlier_nodes = graph->nodes.size();
     const ops::Args args = evaluate(*stage, scope);
     if (flattens && op.drops_alpha != nullptr && op.drops_alpha(args)) picture = flatten(picture);
     if (op.build_outputs == nullptr) {
-      picture = op.build(picture, args);
+      picture = build(op, picture, args);
     } else {
       for (NamedPicture& output : op.build_outputs(picture, args))
         add_output(outputs, std::move(output), stage->where);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -82,6 +83,8 @@ Arg look_up(const Expression& name, const Scope& scope) {
       constant != constants.end()) {
     return {.kind = constant->kind, .numbers = {constant->value}, .where = name.where};
   }
+  if (lowercase(name.name) == "nan")
+    return {.numbers = {NAN}, .where = name.where};  // A param may be so called.
   std::vector<std::string_view> names;
   for (const auto& [known, value] : scope) {
     if (value.kind != Arg::Kind::image) names.push_back(known);

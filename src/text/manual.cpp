@@ -61,7 +61,7 @@ std::string_view summary(const Op& op) {
 std::string description(const Op& op) {
   std::string text(op.doc);
   if (op.takes == ops::Takes::nothing) text += " It takes no input, so it comes first.";
-  if (op.takes == ops::Takes::fractions) text += " On i32, put to(f32) before it.";
+  if (op.takes == ops::Takes::floats) text += " On i32 and u32, put to(f32) before it.";
   if (!op.alias.empty()) text += fmt::format(" It is also spelled {}.", op.alias);
   return text;
 }
@@ -89,6 +89,9 @@ std::string accepted(const Parameter& arg) {
   if (arg.domain == ops::Domain::nonzero) text += ", not 0";
   if (arg.domain == ops::Domain::positive) text += ", above 0";
   if (arg.domain == ops::Domain::counting) text += ", whole and from 1";
+  if (arg.domain == ops::Domain::finite_or_nan) text += ", perhaps nan";
+  if (arg.or_word == Parameter::OrWord::color) text += R"(, or a colour such as red or "#ff8000")";
+  if (arg.or_word == Parameter::OrWord::letters) text += ", or a word";
   return text;
 }
 

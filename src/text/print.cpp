@@ -17,6 +17,7 @@ namespace pf::text {
 namespace {
 
 using Type = ops::Parameter::Type;
+using OrWord = ops::Parameter::OrWord;
 
 std::string number_text(double number) { return std::isnan(number) ? "0/0" : fmt::format("{}", number); }
 
@@ -53,9 +54,13 @@ std::string stage_text(const Stage& stage, const Script& script) {
     const std::size_t offset = arg->where.offset - stage.where.offset;
     if (stage.file && stage.op->args[i].name == "file" && arg->name != stage.file_name)
       changes[offset] = fmt::format("{0}{1}{0}", stage.text[offset] == '\'' ? '\'' : '"', stage.file_name);
-    if (arg->kind != Expression::Kind::name) continue;
+    const bool is_bare_word = stage.op->args[i].or_word != OrWord::none &&
+                              arg->kind == Expression::Kind::string &&
+                              name_length(stage.text.substr(offset)) > 0;
+    if (arg->kind != Expression::Kind::name && !is_bare_word) continue;
     if (type == Type::image) changes[offset] = arg->name;
-    if (type == Type::word && declares(script, arg->name)) changes[offset] = ValueText{}(arg->name);
+    if ((type == Type::word || is_bare_word) && declares(script, arg->name))
+      changes[offset] = ValueText{}(arg->name);
   }
   std::string text(stage.text);
   for (const auto& [offset, name] : changes)
@@ -90,10 +95,11 @@ std::string code_text(const std::string& code) {
                                              : fmt::format("{{ {} }}", line);
 }
 
-bool takes(const ops::Op& op, Type type, std::string_view name, std::size_t position) {
+/// One that takes a number, if the op has none such. The parser then says what is wrong.
+ops::Parameter parameter_at(const ops::Op& op, std::string_view name, std::size_t position) {
   if (!name.empty())
     position = std::ranges::find(op.args, lowercase(name), &ops::Parameter::name) - op.args.begin();
-  return position < op.args.size() && op.args[position].type == type;
+  return position < op.args.size() ? op.args[position] : ops::Parameter{};
 }
 
 }  // namespace
@@ -126,14 +132,15 @@ std::string call_text(std::string_view op, const std::vector<NamedArgument>& arg
     check_name(name, "an argument");
     check_name(param_name(argument), "a param");
     const auto* const word = std::get_if<std::string>(&argument.value());
-    const bool is_code = word != nullptr && takes(*found, Type::code, name, given.size());
+    const ops::Parameter parameter = parameter_at(*found, name, given.size());
+    const bool is_code = word != nullptr && parameter.type == Type::code;
     std::string value = is_code ? "" : std::visit(ValueText{}, argument.value());
     if (const std::string& param = param_name(argument); !param.empty()) {
       declare(declaration_text(argument));
-      value = param;
+      value = parameter.or_word == OrWord::letters ? fmt::format("[{}]", param) : param;
     } else if (is_code) {
       value = code_text(*word);
-    } else if (word != nullptr && takes(*found, Type::image, name, given.size())) {
+    } else if (word != nullptr && parameter.type == Type::image) {
       check_name(*word, "an image");
       value = *word;
       if (lowercase(value) != main_input) declare(fmt::format("input {}; ", value));

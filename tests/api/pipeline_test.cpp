@@ -66,7 +66,7 @@ TEST(Api, EachOpFunctionMeansWhatItsTextDoes) {
 
 TEST(Api, ABadArgumentThrowsWhereThePipelineIsMade) {
   EXPECT_THAT(error_of(Error::Kind::pipeline, [] { gamma(-1); }), HasSubstr("g must be above 0"));
-  EXPECT_THAT(error_of(Error::Kind::pipeline, [] { matrix({1, 2}); }), HasSubstr("9 or 12 numbers"));
+  EXPECT_THAT(error_of(Error::Kind::pipeline, [] { swizzle("q"); }), HasSubstr("the letters r, g, b"));
 }
 
 TEST(Api, APipelineHasAnInputOrAGenerator) {

@@ -68,7 +68,7 @@ TEST(Format, FieldsThatDisagreeAreRefused) {
   EXPECT_THAT(error_of(Error::Kind::view, [] { Order("rgbax"); }), HasSubstr("over four letters"));
   EXPECT_THAT(objection_to({.bits = 10}), HasSubstr("u8 samples cannot have 10 bits"));
   EXPECT_THAT(objection_to({.type = SampleType::u16, .bits = 17}), HasSubstr("from 9 to 16"));
-  EXPECT_THAT(objection_to({.type = static_cast<SampleType>(9)}), HasSubstr("none of the named values"));
+  EXPECT_THAT(objection_to({.type = static_cast<SampleType>(12)}), HasSubstr("none of the named values"));
   EXPECT_THAT(objection_to({.type = SampleType::f32, .layout = Layout::packed}), HasSubstr("use from_masks"));
   EXPECT_THAT(objection_to({.layout = Layout::packed, .masks = {0xFFFF0000, 0xFF00, 0xFF}}),
               HasSubstr("u16"));

@@ -40,6 +40,11 @@ TEST_P(Pipelines, RandomCasesEqualTheReference) {
   }
 }
 
+TEST_P(Pipelines, RandomArraysEqualTheReference) {
+  for (std::uint32_t seed = 0; seed < trials(150); ++seed)
+    ASSERT_TRUE(equals_reference(random_array_case(seed), Device::cpu())) << "seed " << seed;
+}
+
 TEST(RandomCases, ReachEveryFormOfKernel) {
   std::string all;
   for (std::uint32_t seed = 0; seed < 400; ++seed) {

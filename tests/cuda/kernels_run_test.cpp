@@ -30,6 +30,10 @@ TEST_F(Kernels, RandomPipelinesEqualTheReference) {
   expect_all_equal(random_cases(), [](int seed) { return random_case(seed, 300); });
 }
 
+TEST_F(Kernels, RandomArraysEqualTheReference) {
+  expect_all_equal(random_cases() / 3, [](int seed) { return random_array_case(seed); });
+}
+
 TEST_F(Kernels, LargePointwiseKernelsHandleEveryPixelSizeAndAlignment) {
   const std::vector<std::pair<const char*, const char*>> formats{
       {"bgr24", "bgr24"},          {"rgba", "gray"},

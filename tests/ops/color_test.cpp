@@ -259,7 +259,7 @@ TEST(Units, IntegersTakeOnlyIntegerOpsAndWholeNumbers) {
   for (const char* text : {"invert", "clamp"})
     EXPECT_THAT(refusal(text, integers), HasSubstr("i32 has no full scale"));
   for (const char* text : {"invert(0.5)", "clamp(0, 2147483648)"}) {
-    EXPECT_THAT(refusal(text, integers), HasSubstr("a whole number that fits in 32 bits"));
+    EXPECT_THAT(refusal(text, integers), HasSubstr("a whole number from -2147483648 to 2147483647"));
   }
   EXPECT_THAT(run("to(f32) | gamma(2) | to(i32)", integers), PixelsAre(3));
 }

@@ -46,6 +46,7 @@ std::string random_geometry(Dice& dice, const Shape& shape);
 std::string random_stencil(Dice& dice, const Shape& shape);
 std::string random_rank(Dice& dice, const Shape& shape, std::string_view border);
 std::string random_byte_stage(Dice& dice, const Shape& shape);
+std::string random_filter(Dice& dice);
 std::string random_tone(Dice& dice, const Shape& shape);
 
 }  // namespace pf::test

@@ -31,33 +31,36 @@ double magnitude(SampleType type, std::uint32_t bits) {
 struct Field {
   std::ptrdiff_t offset;
   int bytes;
-  std::uint32_t mask;
+  std::uint64_t mask;
   double full_scale;
 };
 
-Field field_of(const ConstView& view, std::ptrdiff_t pixel, char letter) {
+Field field_of(const ConstView& view, std::ptrdiff_t pixel, int channel) {
   const Format& format = view.format;
-  const auto position = static_cast<int>(format.order.letters().find(letter));
+  const auto position_by_letter = [&] {
+    const std::string_view letters = std::array{"y", "ya", "rgb", "rgba"}.at(format.channels() - 1);
+    return static_cast<int>(format.order.letters().find(letters[channel]));
+  };
+  const int position = format.channel_count != 0 ? channel : position_by_letter();
   if (format.layout == Layout::packed) {
     const std::uint32_t mask = format.masks.at(position);
     return {pixel, 4, mask, static_cast<double>(mask >> std::countr_zero(mask))};
   }
-  const int bytes = std::array{1, 2, 2, 2, 4, 4}.at(static_cast<int>(format.type));
+  const int bytes = std::array{1, 2, 2, 2, 4, 4, 1, 2, 4, 8, 8, 1}.at(static_cast<int>(format.type));
   const std::ptrdiff_t step = format.layout == Layout::planar ? std::ptrdiff_t{view.plane_stride} : bytes;
   const double codes = std::exp2(format.bits != 0 ? format.bits : 8 * bytes);
-  return {pixel + position * step, bytes, ~0U, is_code(format.type) ? codes - 1 : 1};
+  return {pixel + position * step, bytes, ~0ULL, is_code(format.type) ? codes - 1 : 1};
 }
 
 /// In the order of a list of numbers.
 std::vector<Field> fields_of(const ConstView& unresolved) {
   const ConstView view = unresolved.resolved();
-  const std::string_view letters = std::array{"y", "ya", "rgb", "rgba"}.at(view.format.channels() - 1);
   std::vector<Field> fields;
   for (int image = 0; image < view.batch; ++image) {
     for (int y = 0; y < view.height; ++y) {
       for (std::ptrdiff_t x = 0; x < view.width; ++x) {
         const auto pixel = image * view.batch_stride + y * view.pitch + x * view.format.pixel_bytes();
-        for (const char letter : letters) fields.push_back(field_of(view, pixel, letter));
+        for (int c = 0; c < view.format.channels(); ++c) fields.push_back(field_of(view, pixel, c));
       }
     }
   }
@@ -65,19 +68,26 @@ std::vector<Field> fields_of(const ConstView& unresolved) {
 }
 
 double read(const ConstView& view, const Field& field) {
-  std::uint32_t bits = 0;
+  std::uint64_t bits = 0;
   std::memcpy(&bits, static_cast<const std::byte*>(view.data) + field.offset, field.bytes);
   bits = (bits & field.mask) >> std::countr_zero(field.mask);
-  if (is_code(view.format.type)) return bits;
-  if (is_short_float(view.format.type)) return short_float_value(view.format.type, bits);
-  if (view.format.type == SampleType::f32) return std::bit_cast<float>(bits);
-  return std::bit_cast<std::int32_t>(bits);
+  switch (view.format.type) {
+    using enum SampleType;
+    case f16:
+    case bf16: return short_float_value(view.format.type, bits);
+    case f32: return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    case f64: return std::bit_cast<double>(bits);
+    case i8: return static_cast<std::int8_t>(bits);
+    case i16: return static_cast<std::int16_t>(bits);
+    case i32: return static_cast<std::int32_t>(bits);
+    default: return static_cast<double>(static_cast<std::int64_t>(bits));
+  }
 }
 
-std::uint32_t bits_of(SampleType type, double sample) {
+std::uint64_t bits_of(SampleType type, double sample) {
   if (is_short_float(type)) return short_float_bits(type, sample);
   if (type == SampleType::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(sample));
-  return static_cast<std::uint32_t>(std::llround(sample));
+  return type == SampleType::f64 ? std::bit_cast<std::uint64_t>(sample) : std::llround(sample);
 }
 
 /// In the units of a sample.
@@ -125,7 +135,7 @@ Image image_of(const Shape& shape, const Numbers& samples) {
   EXPECT_EQ(fields.size(), samples.size()) << "the numbers do not fill the image";
   for (std::size_t i = 0; i < fields.size(); ++i) {
     std::byte* const address = static_cast<std::byte*>(image.data()) + fields[i].offset;
-    std::uint32_t word = 0;
+    std::uint64_t word = 0;
     std::memcpy(&word, address, fields[i].bytes);
     word |= bits_of(shape.format.type, samples.at(i)) << std::countr_zero(fields[i].mask);
     std::memcpy(address, &word, fields[i].bytes);

@@ -69,19 +69,6 @@ std::string random_taps(Dice& dice) {
   return fmt::format("{0} / sum({0})", dice.list(size, 0.1, 1));
 }
 
-std::string random_filter(Dice& dice) {
-  std::string border = dice.pick(
-      {"reflect101", "reflect101", "replicate", "reflect", "wrap", "constant", "constant, fill=0.3"});
-  if (dice.one_in(3)) return fmt::format("pyrdown(border={})", border);
-  const std::string axis = dice.pick({"", "", "", "x=", "y=", "x=[0.25, 0.5, 0.25], y="});
-  const std::string step = dice.pick({"1", "1", "1", "2", "[2, 1]", "[1, 2]", "3", "[4, 3]", "[7, 5]"});
-  return fmt::format("separable({}{}, step={}, border={})", axis,
-                     dice.one_in(6) ? dice.pick({"[0, 1, 0]", "[0.5, 0, 0.5]", "[0, 0]",
-                                                 "[1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 0]"})
-                                    : random_taps(dice),
-                     step, border);
-}
-
 /// A stage that suits an image of this format.
 std::string random_stage(Dice& dice, const Shape& shape) {
   const Format& format = shape.format;
@@ -129,20 +116,32 @@ float random_float(Dice& dice, int rarity) {
 void fill_samples(const View& view, Dice& dice) {
   const int rarity = dice.pick({8, 200, 1'000'000});
   const int bytes = sample_bytes(view.format);
-  const auto random_sample = [&]() -> std::uint32_t {
+  const auto any_bits = [&] {
+    const std::uint64_t high = dice.bits();
+    return high << 32U | dice.bits();
+  };
+  const auto random_sample = [&]() -> std::uint64_t {
     if (view.format.layout == Layout::packed || view.format.high_bits) return dice.bits();
     switch (view.format.type) {
+      case SampleType::f64:
+        return dice.one_in(rarity) ? any_bits()
+                                   : std::bit_cast<std::uint64_t>(random_float(dice, rarity) / 1.1);
+      case SampleType::i64: return dice.one_in(rarity) ? any_bits() : dice.between(-50, 70'000);
+      case SampleType::boolean: return dice.between(0, 1);
+      case SampleType::i8:
+      case SampleType::i16:
+      case SampleType::u32: return dice.bits();
       case SampleType::f32: return std::bit_cast<std::uint32_t>(random_float(dice, rarity));
       case SampleType::bf16: return std::bit_cast<std::uint32_t>(random_float(dice, rarity)) >> 16U;
       case SampleType::f16: return dice.one_in(rarity) ? dice.bits() : dice.between(0x2800, 0x3C80);
       case SampleType::i32: return dice.one_in(rarity) ? dice.bits() : dice.between(-50, 300);
-      default: return dice.one_in(rarity) ? dice.bits() : dice.between(0, full_scale(view.format, 0));
+      default: return dice.one_in(rarity) ? dice.bits() : dice.between(0, (1 << bit_depth(view.format)) - 1);
     }
   };
   for_each_slab(view, view, [&](const Slab& slab) {
     for (std::ptrdiff_t y = 0; y < slab.rows; ++y) {
       for (std::ptrdiff_t at = 0; at < slab.row_bytes; at += bytes) {
-        const std::uint32_t sample = random_sample();
+        const std::uint64_t sample = random_sample();
         std::memcpy(slab.to + y * slab.to_pitch + at, &sample, bytes);
       }
     }
@@ -242,6 +241,19 @@ std::string describe(const Canvas& canvas) {
 }
 
 }  // namespace
+
+std::string random_filter(Dice& dice) {
+  std::string border = dice.pick(
+      {"reflect101", "reflect101", "replicate", "reflect", "wrap", "constant", "constant, fill=0.3"});
+  if (dice.one_in(3)) return fmt::format("pyrdown(border={})", border);
+  const std::string axis = dice.pick({"", "", "", "x=", "y=", "x=[0.25, 0.5, 0.25], y="});
+  const std::string step = dice.pick({"1", "1", "1", "2", "[2, 1]", "[1, 2]", "3", "[4, 3]", "[7, 5]"});
+  return fmt::format("separable({}{}, step={}, border={})", axis,
+                     dice.one_in(6) ? dice.pick({"[0, 1, 0]", "[0.5, 0, 0.5]", "[0, 0]",
+                                                 "[1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 0]"})
+                                    : random_taps(dice),
+                     step, border);
+}
 
 View placed(const Canvas& canvas, void* block, Device device) {
   View view = canvas.layout;

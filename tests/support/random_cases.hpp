@@ -39,6 +39,9 @@ struct Case {
 /// The case that a seed stands for, with no side over `largest`.
 Case random_case(std::uint32_t seed, int largest = 300);
 
+/// Likewise over all sample types, labels and numbers of channels.
+Case random_array_case(std::uint32_t seed, int largest = 100);
+
 /// A case with this pipeline and these formats, in random memory.
 Case make_case(const std::string& text, const Shape& input, const Format& output, int alignment = 0);
 

@@ -170,7 +170,6 @@ TEST(ParseError, NamesEachMistakeAtItsPlace) {
       {"gamma(@1e39)", "g must be finite in f32"},
       {"normalize(0, @[1, 0, 1])", "std must be nonzero, not 0"},
       {"testcard(@1.5, 2)", "w must be a whole number from 1 to 2,146,000,000, not 1.5"},
-      {"matrix(@1, 2, 3)", "matrix takes 9 or 12 numbers, not 3"},
       {"swizzle(@rgbaa)", "swizzle takes 1 to 4 letters, not 5"},
       {"swizzle(@xyz)", "swizzle takes the letters r, g, b, a, y, 0 and 1"},
       {"to(@planer)", "'planer' is no type, layout or channel order; did you mean 'planar'?"},

@@ -14,6 +14,9 @@ namespace pf::cuda {
 /// The most that every driver accepts.
 inline constexpr std::size_t max_argument_bytes = 4096;
 
+/// Along y and z.
+inline constexpr int max_grid_side = 65'535;
+
 /// For a block, without asking the driver for more. A list's arguments take the rest of 48 KiB.
 inline constexpr int free_shared_bytes = (48 << 10) - static_cast<int>(max_argument_bytes);
 
@@ -24,6 +27,12 @@ struct alignas(8) Frame {
   std::int32_t rows = 1, inner_begin = 0,
                inner_end = 0;  ///< For a banded filter, chunks and slots.
   std::int32_t columns = 0;    ///< For a march, its edge_blocks.
+};
+
+/// What the launch of a list passes: where the arguments of its jobs lie, and how many images each has.
+struct ArgumentList {
+  const std::byte* all;
+  std::int32_t batch;
 };
 
 /// The frame, then a device::Plane for each port, then the uniforms or else a pointer to them, and the

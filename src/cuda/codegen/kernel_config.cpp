@@ -80,7 +80,22 @@ void stage_scattered_stores(KernelConfig& config, const Kernel& kernel) {
   });
 }
 
+/// Pixels of more than four samples go through shared memory, as few to a lane as make whole words.
+std::optional<KernelConfig> wide_pixels(const Kernel& kernel, const Alignments& alignments) {
+  KernelConfig config = direct_config("pixfuse_rows", Skeleton::pointwise, kernel, alignments);
+  const auto is_wide = [](const Port& port, auto&&...) { return port.samples > 4; };
+  for (const auto* ports : {&kernel.inputs, &kernel.outputs}) {
+    for (const Port& port : *ports) {
+      if (is_wide(port)) config.pixels = std::max(config.pixels, 4 / std::gcd(port.pixel_bytes(), 4));
+    }
+  }
+  stage(config, kernel.inputs, config.inputs, is_wide);
+  stage(config, kernel.outputs, config.outputs, is_wide);
+  return config.stage_bytes > 0 ? std::optional(config) : std::nullopt;
+}
+
 std::vector<KernelConfig> pointwise(const Kernel& kernel, const Alignments& alignments) {
+  if (const std::optional<KernelConfig> config = wide_pixels(kernel, alignments)) return {*config};
   const int widest = widest_pixel(kernel);
   const int moved = std::max(pixel_bytes(kernel.inputs), pixel_bytes(kernel.outputs));
   const int most = fit(std::min(unroll_budget / cost(kernel.head), 8 * load_registers / moved));
@@ -118,6 +133,7 @@ KernelConfig gathering(const Kernel& kernel, const Alignments& alignments) {
   if (widest < 4 || work > much_work)
     config.pixels = std::min({4, fit(chunk_bytes / widest), fit(3 * unroll_budget / 2 / work)});
   config.depth = std::min(fit(4 / config.pixels), fit(unroll_budget / 2 / config.pixels / work));
+  stage(config, kernel.outputs, config.outputs, [](const Port& port, auto&&...) { return port.samples > 4; });
   return config;
 }
 

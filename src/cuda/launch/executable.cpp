@@ -19,11 +19,9 @@ namespace {
 
 using device::Job;
 
-constexpr int max_grid_side = 65'535;
-
 void skip_images(Job& job, int images) {
   for (auto* planes : {&job.inputs, &job.outputs, &job.gathered}) {
-    for (device::Plane& plane : *planes) plane.data = plane.row(images, 0);
+    for (device::Plane& plane : *planes) plane = plane.moved(images * plane.batch_stride);
   }
 }
 
@@ -211,9 +209,13 @@ void Executable::launch_one(const Choice& choice, LaunchInput& input) const {
 }
 
 /// Each image gets a layer of a grid that is large enough for the largest. False if no grid is.
-bool Executable::launch_list(const Choice& choice, const LaunchInput& input) const {
+bool Executable::launch_list(const Choice& choice, LaunchInput& input) const {
   const Specs& specs = gpu_->specs();
-  const std::vector<Work>& works = input.works;
+  std::vector<Work>& works = input.works;
+  const int batch = works.front().job.batch;
+  const int at_once = max_grid_side / batch;
+  if (at_once == 0 || std::ranges::any_of(works, [&](const Work& work) { return work.job.batch != batch; }))
+    return false;
   const int chosen = config_for(choice.variant->configs, input);
   const KernelConfig& config = choice.variant->configs[chosen];
   const Function& function = choice.variant->functions[chosen];
@@ -227,6 +229,8 @@ bool Executable::launch_list(const Choice& choice, const LaunchInput& input) con
         config.skeleton == Skeleton::banded && i > 0 && works[i].box.height() == works[i - 1].box.height();
     Launch launch = choose_launch(kernel_, config, block, is_like_last ? all.frame.rows : choice.tuning.rows,
                                   function.resources, works[i], specs);
+    // A kernel takes its layer of the grid for its image.
+    if (batch > 1) skip_images(works[i].job, -static_cast<int>(i % at_once) * batch);
     write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
     launch.grid_x = std::max(launch.grid_x, all.grid_x);
     launch.grid_y = std::max(launch.grid_y, all.grid_y);
@@ -236,9 +240,10 @@ bool Executable::launch_list(const Choice& choice, const LaunchInput& input) con
   if (all.grid_y > max_grid_side) return false;
   Handle stream = works.front().job.stream;
   const std::shared_ptr<void> table = upload(*gpu_, records, stream);
-  for (std::int64_t z = 0; z < std::ssize(works); z += max_grid_side) {
-    std::byte* first = static_cast<std::byte*>(table.get()) + z * layout_.bytes;
-    start(function, all, all.grid_y, std::ssize(works) - z, static_cast<void*>(&first), stream);
+  for (std::int64_t first = 0; first < std::ssize(works); first += at_once) {
+    ArgumentList list{static_cast<std::byte*>(table.get()) + first * layout_.bytes, batch};
+    start(function, all, all.grid_y, std::min<std::int64_t>(std::ssize(works) - first, at_once) * batch,
+          &list, stream);
   }
   return true;
 }

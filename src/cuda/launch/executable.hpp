@@ -85,7 +85,7 @@ class Executable final : public device::Executable {
   [[nodiscard]] Choice choose(const Tuning* tuning, const LaunchInput& input) const;
   [[nodiscard]] const Variant& variant_for(const Tuning& tuning, const LaunchInput& input) const;
   void launch_one(const Choice& choice, LaunchInput& input) const;
-  [[nodiscard]] bool launch_list(const Choice& choice, const LaunchInput& input) const;
+  [[nodiscard]] bool launch_list(const Choice& choice, LaunchInput& input) const;
 
   plan::Kernel kernel_;
   ArgumentLayout layout_;

@@ -61,16 +61,17 @@ struct Arguments {
   }
 };
 
-// Arguments for each layer of the grid. A block copies its own to shared memory, where no store to an
-// image can be taken to change them.
+// Arguments for each job, whose images each take a layer of the grid. A block copies its own to shared
+// memory, where no store to an image can be taken to change them.
 template <class Args>
 struct ArgumentList {
   const Args* all;
+  u32 batch;
 
   INLINE const Args& mine() const {
     __shared__ Args args;
     for (u32 i = threadIdx.y * blockDim.x + threadIdx.x; i < sizeof(Args) / 4; i += blockDim.x * blockDim.y) {
-      reinterpret_cast<u32*>(&args)[i] = reinterpret_cast<const u32*>(all + blockIdx.z)[i];
+      reinterpret_cast<u32*>(&args)[i] = reinterpret_cast<const u32*>(all + blockIdx.z / batch)[i];
     }
     __syncthreads();
     return args;
