@@ -27,8 +27,8 @@ class Metadata:
 
     That is its colour profile, its EXIF data, its dots per inch, its XMP packet, its IPTC records, and the
     bodies of a PNG's chunks gAMA, cHRM, sRGB, cICP, mDCV and cLLI, by name. `palette` has R, G, B and alpha
-    for each index of an image that was read as indices. `geo` has a GeoTIFF's tags by their numbers; they hold
-    only for pixels that have not moved.
+    for each index of an image that was read as indices. `geo` has a GeoTIFF's tags by their numbers; they
+    hold only for pixels that have not moved.
     """
 
     icc: bytes = field(default=b"", repr=False)

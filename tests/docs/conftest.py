@@ -32,9 +32,7 @@ def samples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     for path in (folder / name for name in PICTURES.split()):
         path.parent.mkdir(parents=True, exist_ok=True)
         picture.save(path)
-    scale = (33550, "d", 3, (30, 30, 0))
-    bands = np.zeros((8, 8, 6), "u1")
-    tifffile.imwrite(folder / "map.tif", bands, photometric="rgb", extrasamples=[0] * 3, extratags=[scale])
+    tifffile.imwrite(folder / "stack.tif", np.zeros((8, 8), "u1"), extratags=[(50838, "I", 1, 12)])
     for name, text in TEXTS.items():
         (folder / name).write_text(text)
     (folder / "dev").chmod(0o755)

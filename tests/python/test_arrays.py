@@ -21,7 +21,7 @@ def test_many_channels_are_each_an_image(kind, layout):
 
 
 def test_an_unclear_channel_axis_names_the_layouts_that_would_do():
-    with pytest.raises(pf.ViewError, match="'hwc' for 13 channels of 64x64.*'chw' for 64 channels of 13x64"):
+    with pytest.raises(pf.ViewError, match=r"'hwc' for 13 channels of 64x64.*'chw' for 64 channels of 13x64"):
         pf.flip()(noise(64, 64, 13))
 
 
