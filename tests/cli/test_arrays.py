@@ -23,14 +23,6 @@ def test_every_version_is_read(major: int) -> None:
     assert_same(run_on_file("", "in.npy"), noise(3, 5))
 
 
-def test_float64_becomes_f32_with_a_note() -> None:
-    array = noise(3, 5, dtype="f8") / 7
-    np.save("in.npy", array)
-    result = call("run", "", "in.npy", "-o", "out.npy")
-    assert result.stderr == b"pixfuse: note: in.npy: float64 samples are rounded to f32\n"
-    assert_same(np.load("out.npy"), array.astype("f4"))
-
-
 def test_integers_are_negated_exactly() -> None:
     array = np.array([0, 255, -7, 2**31 - 1, -(2**31), 2**24 + 1], "i4")
     assert_same(run_on_array("invert(max=255)", array), np.int32(255) - array)
@@ -87,13 +79,12 @@ def test_bits_sets_full_scale() -> None:
 @pytest.mark.parametrize(
     ("array", "cause"),
     [
-        *((np.zeros(3, name), f"dtype {name} ") for name in ["int64", "int8", "uint32", "bool", "complex64"]),
+        *((np.zeros(3, name), f"dtype {name} ") for name in ["uint64", "complex64"]),
         (np.array([None]), "dtype object"),
         (np.zeros(3, [("shape", "u1")]), "structured"),
-        (np.zeros((), "u1"), "1 to 4 axes"),
-        (np.zeros((1,) * 5, "u1"), "1 to 4 axes"),
+        (np.zeros((), "u1"), "at least one axis"),
         (np.zeros((0, 4), "u1"), "no pixels"),
-        (np.zeros((3, 6, 8), "u1"), "has 8 channels, and 4 is the most; is its layout chw or nhw?"),
+        (np.zeros((3, 6, 8), "u1"), "give layout chw for 3 channels of 8x6"),
     ],
 )
 def test_arrays_that_are_no_images_are_refused(array: Array, cause: str) -> None:

@@ -78,16 +78,14 @@ def in_place(name, data, *options, pipeline="flip"):
 
 
 LOSSES = {
-    "3 further bands": (
+    "the mark on its alpha": (
         "a.tif",
-        tiff(noise(4, 5, 6), photometric="rgb", planarconfig="contig", extrasamples=[0, 0, 0]),
+        tiff(noise(4, 5, 6), photometric="rgb", planarconfig="contig", extrasamples=[0, 2, 0]),
     ),
-    "the TIFF tag 33550 (GeoTIFF)": ("a.tif", tiff(extratags=[(33550, "d", 3, (1, 1, 0), True)])),
     "the TIFF tag 65000": (
         "a.tif",
         by_tifffile((PIXELS, {"extratags": [(65000, "s", 0, "x", True)]}), bigtiff=True),
     ),
-    "float64 samples": ("a.tif", tiff(PIXELS / 255, photometric="rgb")),
     "tifffile's metadata": ("a.tif", tiff(metadata={"stain": "DAPI"})),
     "a second TIFF tag 315": ("a.tif", tiff(extratags=[(315, "s", 0, name, True) for name in "AB"])),
     "OME metadata": ("a.tif", by_tifffile((PIXELS, {}), ome=True)),
@@ -128,7 +126,7 @@ LOSSES = {
         "a.pam",
         b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nTUPLTYPE DEPTH\nENDHDR\n\7",
     ),
-    "float64 samples and a further picture": ("a.npy", 2 * npy(PIXELS / 255)),
+    "a further picture": ("a.npy", 2 * npy(PIXELS / 255)),
 }
 
 
@@ -319,10 +317,8 @@ def test_a_png_keeps_its_texts_its_time_and_its_background():
     palette.putpalette([0, 0, 0, 10, 20, 30])
     chunks = {"iTXt": "Title\0\0\0fr\0Titre\0Été".encode(), "tIME": struct.pack(">H5B", 2020, 1, 2, 3, 4, 5)}
     data = with_chunks(by_pillow(palette, "PNG"), bKGD=b"\1", **chunks)
-    assert (
-        chunks_of(in_place("a.png", data)).items()
-        >= (chunks | {"bKGD": struct.pack(">3H", 10, 20, 30)}).items()
-    )
+    assert chunks_of(in_place("a.png", data)).items() >= (chunks | {"bKGD": b"\1"}).items()
+    assert chunks_of(in_place("a.png", data, pipeline="to(rgb)"))["bKGD"] == struct.pack(">3H", 10, 20, 30)
     deep_grey = chunks_of(in_place("a.png", data, pipeline="gray | to(u16)"))["bKGD"]
     assert deep_grey == struct.pack(">H", round(257 * (0.299 * 10 + 0.587 * 20 + 0.114 * 30)))
 

@@ -75,7 +75,7 @@ def as_peers_read(path: Path) -> Array:
         pixels = np.moveaxis(page.asarray(), 0, -1) if page.axes == "SYX" else page.asarray()
         if page.photometric == tifffile.PHOTOMETRIC.SEPARATED:
             return without_inks(pixels)
-        return np.asarray(pixels, {"int16": "i4", "float64": "f4"}.get(pixels.dtype.name))
+        return np.asarray(pixels)
 
 
 @pytest.mark.parametrize("path", samples("tiff/*"))
@@ -85,7 +85,7 @@ def test_sample_reads_as_in_peers(path: Path) -> None:
         assert pixels.dtype == "u2"
         pixels = (pixels >> 8).astype("u1")
     assert_same(pixels, as_peers_read(path))
-    assert bool(notes) == ("multipage" in path.name or "64f" in path.name)
+    assert bool(notes) == ("multipage" in path.name)
 
 
 @pytest.mark.parametrize("path", samples("tiff/[!s]*"))
@@ -112,9 +112,7 @@ def test_any_depth_is_scaled_to_full_range(bits: int) -> None:
     assert_same(run_on_file("", path), np.rint(codes / top * np.iinfo(dtype).max).astype(dtype))
 
 
-@pytest.mark.parametrize(
-    ("stored", "read"), [("u1", "u1"), ("u2", "u2"), ("f2", "f2"), ("f4", "f4"), ("i1", "i4"), ("i4", "i4")]
-)
+@pytest.mark.parametrize("stored", ["u1", "u2", "f2", "f4", "i1", "i4"])
 @pytest.mark.parametrize(
     "layout",
     [
@@ -124,10 +122,10 @@ def test_any_depth_is_scaled_to_full_range(bits: int) -> None:
         {"rowsperstrip": 5, "compression": "zlib", "byteorder": ">"},
     ],
 )
-def test_strips_and_tiles_are_put_together(layout: dict[str, Any], stored: str, read: str) -> None:
+def test_strips_and_tiles_are_put_together(layout: dict[str, Any], stored: str) -> None:
     pixels = (noise(37, 41, 3, dtype="i4") - 30000).astype(stored)
     planes = np.moveaxis(pixels, -1, 0) if "planarconfig" in layout else pixels
-    assert_same(run_on_file("", written(planes, photometric="rgb", **layout)), pixels.astype(read))
+    assert_same(run_on_file("", written(planes, photometric="rgb", **layout)), pixels)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +173,7 @@ def test_alpha_of_either_kind(photometric: int, stored: list[int], kind: int, st
     assert load("out.png").tolist() == [[straight]]
 
 
-def test_further_samples_are_kept_where_they_fit_and_else_noted() -> None:
+def test_further_samples_are_kept_as_data() -> None:
     bands = noise(4, 5, 6)
     pixels, notes = read_with_notes(written(bands[..., :4], photometric="rgb", extrasamples=[0]))
     assert_same(pixels, bands[..., :4])
@@ -183,8 +181,8 @@ def test_further_samples_are_kept_where_they_fit_and_else_noted() -> None:
     pixels, notes = read_with_notes(
         written(bands, photometric="rgb", planarconfig="contig", extrasamples=[0, 2, 0])
     )
-    assert_same(pixels, bands[..., [0, 1, 2, 4]])
-    assert "of 6 samples a pixel, only 4" in notes
+    assert_same(pixels, bands)
+    assert "its alpha is taken as data" in notes
 
 
 def test_profile_of_cmyk_is_dropped_with_a_note() -> None:
@@ -241,7 +239,6 @@ def test_page_that_follows_itself_counts_once() -> None:
         ({PHOTOMETRIC: 32803}, "raw samples"),
         ({PHOTOMETRIC: 2}, "takes 3 samples a pixel"),
         ({BITS: 64}, "64-bit integers"),
-        ({BITS: 32}, "over 2,147,483,647"),
         ({BITS: 64, SAMPLE_FORMAT: 6}, "complex"),
         ({COMPRESSION: 34712}, "compression 34712"),
     ],

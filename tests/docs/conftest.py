@@ -33,6 +33,9 @@ def samples(tmp_path_factory: pytest.TempPathFactory) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         picture.save(path)
     tifffile.imwrite(folder / "stack.tif", np.zeros((8, 8), "u1"), extratags=[(50838, "I", 1, 12)])
+    tifffile.imwrite(
+        folder / "scene.tif", np.ones((8, 8, 13), "u2"), photometric="minisblack", planarconfig="contig"
+    )
     for name, text in TEXTS.items():
         (folder / name).write_text(text)
     (folder / "dev").chmod(0o755)

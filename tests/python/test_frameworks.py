@@ -193,7 +193,7 @@ def test_layout_settles_an_ambiguous_shape():
         (noise(7, 8, 3), {"order": "argb"}, "3 channels"),
         (noise(7, 8, 3), {"out": noise(7, 9, 3)}, r"shape \(7, 8, 3\)"),
         (noise(7, 8), {"format": "nv12"}, "no nv12 frame"),
-        (np.zeros((7, 8)), {}, "float64"),
+        (np.zeros((7, 8), "uint64"), {}, "uint64"),
         (np.zeros((7, 8), object), {}, "object"),
         (np.zeros((0, 8), "uint8"), {}, "8x0"),
         ([], {}, "no images"),
