@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import Array, assert_same, call, load, noise, pixfuse, refused, run_on_array, run_on_file
+from program import Array, assert_same, load, noise, pixfuse, refused, run_on_array, run_on_file
 
 
 @pytest.mark.parametrize("fortran", [False, True])

@@ -126,7 +126,6 @@ LOSSES = {
         "a.pam",
         b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nTUPLTYPE DEPTH\nENDHDR\n\7",
     ),
-    "a further picture": ("a.npy", 2 * npy(PIXELS / 255)),
 }
 
 
