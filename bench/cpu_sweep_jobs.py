@@ -114,6 +114,25 @@ def size_of(image: Array, scale: float = 1) -> Size:
     return round(image.shape[1] * scale), round(image.shape[0] * scale)
 
 
+def statistics(image: Array) -> Iterator[Job]:
+    def histogram(pixels: Array, dst: Array | None = None) -> Array:
+        return cv2.calcHist([pixels], [0], None, [256], [0, 256]).reshape(1, -1)
+
+    def otsu(pixels: Array, dst: Array | None = None) -> Array:
+        return cv2.threshold(pixels, 0, 255, cv2.THRESH_OTSU, dst)[1]
+
+    functions: dict[str, Function] = {
+        "histogram": histogram,
+        "equalize": cv2.equalizeHist,
+        "clahe(2, 8)": cv2.createCLAHE(2, (8, 8)).apply,
+        "threshold(otsu)": otsu,
+    }
+    for text, function in functions.items():
+        yield beside_opencv("Statistics", text, text, image, function)
+    for text in ("histogram", "clahe(2, 8)"):
+        yield beside_opencv("Statistics", f"{text}, flat", text, np.full_like(image, 77), functions[text])
+
+
 def warps(image: Array) -> Iterator[Job]:
     width, height = size = size_of(image)
     flags = {"nearest": cv2.INTER_NEAREST, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
@@ -174,6 +193,8 @@ def opencv_jobs(image: Array, channels: int) -> Iterator[Job]:
         for text, function in functions.items():
             name = text.partition("([")[0]
             yield beside_opencv(family, name, text, image, function)
+    if channels == 1:
+        yield from statistics(image)
     yield from warps(image)
     yield from resizes(image)
     if channels == 3:

@@ -148,14 +148,13 @@ def time_peer(job: Job, peer: Peer, sets: list[tuple[Images, torch.Tensor]]) -> 
     return peer_time
 
 
-def measure(job: Job) -> dict[str, Any]:
-    images = INPUTS[job.input]()
+def measure(job: Job, images: Images) -> dict[str, Any]:
     torch.cuda.synchronize()
     began = time.perf_counter()
     pipeline = pf.Pipeline(job.text)
-    result = pipeline(images)
+    result = pipeline(images, seed=1)
     first_use = time.perf_counter() - began
-    if not torch.equal(result.cpu(), pipeline(each(images, torch.Tensor.cpu))):
+    if not torch.equal(result.cpu(), pipeline(each(images, torch.Tensor.cpu), seed=1)):
         sys.exit(f"{job.name}: the GPU's result is not the CPU's")
 
     moved = result.nbytes + sum(image.nbytes for image in images)
@@ -167,8 +166,8 @@ def measure(job: Job) -> dict[str, Any]:
     return row | {"copy": copy_microseconds(moved), "first_use_ms": first_use * 1000}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_jobs(description: str | None, jobs: list[Job], inputs: dict[str, Callable[[], Images]]) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("patterns", nargs="*", default=["*"])
     parser.add_argument("--json", type=Path)
     arguments = parser.parse_args()
@@ -177,10 +176,10 @@ def main() -> None:
     columns = ("pixfuse", "copy", "CV-CUDA", "host", "first_use_ms")
     print(f"{'microseconds':16}{'x copy':>8}" + "".join(f"{name:>14}" for name in columns))
     rows = []
-    for job in JOBS:
+    for job in jobs:
         if any(fnmatch.fnmatch(job.name, pattern) for pattern in arguments.patterns):
             with torch.cuda.stream(torch.cuda.Stream()):
-                rows.append(row := measure(job))
+                rows.append(row := measure(job, inputs[job.input]()))
             cells = (f"{row[name]:14.1f}" if name in row else " " * 14 for name in columns)
             print(f"{job.name:16}{row['pixfuse'] / row['copy']:8.2f}" + "".join(cells), flush=True)
     print(
@@ -193,4 +192,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_jobs(__doc__, JOBS, INPUTS)

@@ -31,6 +31,7 @@ USES = {
     "normalize": ["normalize(0.45, 0.22)"],
     "over": ["input other; over(other)"],
     "pad": ["pad(16)"],
+    "percentile": ["percentile(50)"],
     "pyramid": ["pyramid(4)"],
     "remap": ["places = in | to(f32) | map(vec2(x + 0.1 * y, y - 0.1 * x)); in | remap(places)"],
     "resize": ["resize(1920, 1080)", "resize(224, 224, lanczos)", "resize(scale=1.5)"],

@@ -215,6 +215,7 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
       ->type_name("N")
       ->check(CLI::Range(0, INT_MAX).description(""));
   command.add_flag("--fast", args.job.fast, "Let a GPU approximate, so that its bits differ from the CPU's");
+  command.add_option("--seed", args.job.seed, "Draw the same random numbers each time")->type_name("N");
   command
       .add_option("--max-steps", args.job.max_steps,
                   fmt::format("The most loop rounds that one pixel may take; {} by default",

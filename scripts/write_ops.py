@@ -15,8 +15,9 @@ import os
 from collections.abc import Callable
 from typing import Literal
 
+from ._arguments import Flag, Number, Numbers
 from ._op import op
-from ._pipeline import Flag, Number, Numbers, Pipeline
+from ._pipeline import Pipeline
 from .glsl import Pixel, Value
 '''
 TYPES = {
@@ -31,6 +32,14 @@ TYPES = {
 }
 
 Argument = dict[str, Any]
+CONDITION: Argument = {
+    "name": "when",
+    "type": "flag",
+    "doc": "the images for which it is false stay as they are",
+    "default": "",
+    "required": False,
+    "words": [],
+}
 
 
 def literal(words: list[str], lead: str, end: str) -> str:
@@ -67,13 +76,16 @@ def docstring(doc: str, arguments: list[Argument]) -> list[str]:
     return [lines[0] + '"""'] if len(lines) == 1 else [*lines, '    """']
 
 
-def function(name: str, doc: str, arguments: list[Argument]) -> str:
+def function(name: str, doc: str, arguments: list[Argument], takes_condition: bool) -> str:
+    arguments = [*arguments, CONDITION] if takes_condition else arguments
     parameters = [parameter(name, argument) for argument in arguments]
     passed = [f'"{name}"', *(f"{argument['name']}={argument['name']}" for argument in arguments)]
     # Where words lead, each one that is given by position finds its own argument.
     if len(arguments) > 2 and all(argument["type"] == "word" for argument in arguments[:3]):
         parameters.insert(0, "    *words: str,")
         passed.insert(1, "*words")
+    elif takes_condition:
+        parameters.insert(-1, "    *,")
     head = [f"def {name}(", *parameters, ") -> Pipeline:"] if parameters else [f"def {name}() -> Pipeline:"]
     body = [f"    return op({', '.join(passed)})"]
     if len(body[0]) > WIDTH:
@@ -83,9 +95,9 @@ def function(name: str, doc: str, arguments: list[Argument]) -> str:
 
 def source() -> str:
     ops = _native.registry()
-    aliases = {alias: name for name, alias, _, _ in ops if alias}
+    aliases = {alias: name for name, alias, *_ in ops if alias}
     names = "".join(f'    "{name}",\n' for name in sorted([*aliases, *(op[0] for op in ops)]))
-    functions = [function(name, doc, arguments) for name, _, doc, arguments in ops]
+    functions = [function(name, *entry) for name, _, *entry in ops]
     spellings = "".join(f"{alias} = {name}\n" for alias, name in aliases.items())
     return "\n\n".join([f"{HEAD}\n__all__ = [\n{names}]\n", *functions, spellings])
 

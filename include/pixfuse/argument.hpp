@@ -38,18 +38,28 @@ class Argument {
   [[nodiscard]] const Value& value() const { return value_; }
 
   friend Argument param(std::string name, Argument initial);
+  friend Argument expression(std::string text, std::vector<Argument> params);
 
  private:
   friend class ArgumentAccess;
 
   Value value_;
-  std::string param_name_;
+  std::string param_name_, expression_;
+  std::vector<Argument> params_;  // Of the expression.
 };
 
 /// An argument that each run may set through `RunOptions::params`, as `param NAME = ...;` does in text.
 inline Argument param(std::string name, Argument initial) {
   initial.param_name_ = std::move(name);
   return initial;
+}
+
+/// An argument in the syntax of pipeline text, such as "random(0, 1) < odds", with the params that it names.
+inline Argument expression(std::string text, std::vector<Argument> params = {}) {
+  Argument argument;
+  argument.expression_ = std::move(text);
+  argument.params_ = std::move(params);
+  return argument;
 }
 
 /// An argument, a param or an image, under the name that the pipeline gives it.

@@ -53,6 +53,8 @@ struct BatchJob {
   bool fast = false;
   int max_steps = RunOptions{}.max_steps;
   std::size_t max_gpu_bytes = 0;
+  /// An image's index is its place within its file, plus 2^32 for each input before that.
+  std::optional<std::uint64_t> seed{};
 
   // These are called one at a time, on any thread.
   NoteHandler on_note{};

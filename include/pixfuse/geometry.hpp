@@ -9,11 +9,11 @@ namespace pf {
 
 struct ResizeOptions {
   Argument width{}, height{}, shorter{}, scale{};
-  Argument filter{}, antialias{}, a{}, like{}, fit{}, enlarge{}, round{};
+  Argument filter{}, antialias{}, a{}, like{}, fit{}, enlarge{}, round{}, box{};
 };
 
 inline Pipeline resize(const Argument& w, const Argument& h, const ResizeOptions& options = {}) {
-  const auto& [width, height, shorter, scale, filter, antialias, a, like, fit, enlarge, round] = options;
+  const auto& [width, height, shorter, scale, filter, antialias, a, like, fit, enlarge, round, box] = options;
   return Pipeline::op("resize", {{"w", w},
                                  {"h", h},
                                  {"width", width},
@@ -26,7 +26,8 @@ inline Pipeline resize(const Argument& w, const Argument& h, const ResizeOptions
                                  {"like", like},
                                  {"fit", fit},
                                  {"enlarge", enlarge},
-                                 {"round", round}});
+                                 {"round", round},
+                                 {"box", box}});
 }
 
 /// For a size that follows from the input's: `resize({.shorter = 256})`.

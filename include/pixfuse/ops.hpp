@@ -57,6 +57,27 @@ inline Pipeline swizzle(const Argument& channels) {
   return Pipeline::op("swizzle", {{"channels", channels}});
 }
 
+inline Pipeline mean() { return Pipeline::op("mean", {}); }
+inline Pipeline stddev() { return Pipeline::op("stddev", {}); }
+inline Pipeline minimum() { return Pipeline::op("minimum", {}); }
+inline Pipeline maximum() { return Pipeline::op("maximum", {}); }
+inline Pipeline percentile(const Argument& q) { return Pipeline::op("percentile", {{"q", q}}); }
+
+inline Pipeline histogram(const Argument& bins = {}, const Argument& range = {}) {
+  return Pipeline::op("histogram", {{"bins", bins}, {"range", range}});
+}
+
+inline Pipeline standardize() { return Pipeline::op("standardize", {}); }
+inline Pipeline equalize() { return Pipeline::op("equalize", {}); }
+
+inline Pipeline autocontrast(const Argument& cutoff = {}) {
+  return Pipeline::op("autocontrast", {{"cutoff", cutoff}});
+}
+
+inline Pipeline clahe(const Argument& clip = {}, const Argument& tiles = {}) {
+  return Pipeline::op("clahe", {{"clip", clip}, {"tiles", tiles}});
+}
+
 inline Pipeline labels() { return Pipeline::op("labels", {}); }
 
 struct ToOptions {

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -63,7 +64,8 @@ struct RunOptions {
   std::vector<NamedArgument> params{};
   /// Nothing, or for each image of a batch or list the values that it takes on top of `params`.
   std::vector<std::vector<NamedArgument>> item_params{};
-  /// A view for each `input NAME;`: one image for the whole batch, or one for each of its images.
+  /// A view for each `input NAME;`: one image for the whole batch, or one for each of its images. Under a
+  /// param's name, a view is one row of that param's numbers, which are read where and when the run happens.
   std::vector<Named<ConstView>> inputs{};
   /// Views for further outputs. One that is left out is not computed.
   std::vector<Named<View>> outputs{};
@@ -83,6 +85,11 @@ struct RunOptions {
   std::function<bool()> interrupt{};
   /// Whether whatever drops alpha, an op or an output's format, first lays the picture over white.
   bool flatten = false;
+  /// With an image's index, this decides its random numbers. Without one, each run and each replay draws
+  /// anew.
+  std::optional<std::uint64_t> seed{};
+  /// The index of the first image, for a run on a part of a batch.
+  std::uint64_t first_index = 0;
 };
 
 /// The microseconds of a run, by the rules and as tuned.

@@ -35,6 +35,9 @@ class Pipeline {
   /// One op by name. An argument with an empty name goes by position.
   static Pipeline op(std::string_view name, const std::vector<NamedArgument>& arguments = {});
 
+  /// For a pipeline of one op: the same with that as the op's `when`.
+  [[nodiscard]] Pipeline when(const Argument& condition) const;
+
   friend Pipeline operator|(const Pipeline& first, const Pipeline& second);
 
   /// Text that `parse` turns into this pipeline, given its `files`.

@@ -50,6 +50,10 @@ void set_option(RunOptions& options, std::string_view name, nb::handle value) {
     assign(options.slices, name, value);
   } else if (name == "max_steps") {
     assign(options.max_steps, name, value);
+  } else if (name == "seed") {
+    assign(options.seed.emplace(), name, value);
+  } else if (name == "first_index") {
+    assign(options.first_index, name, value);
   } else if (name == "fast") {
     assign(options.fast, name, value);
   } else if (name == "max_gpu_bytes") {
@@ -209,6 +213,15 @@ class Call {
 
   void add_input(std::string name, const Picture& picture) {
     options_.inputs.push_back({std::move(name), picture.view});
+  }
+  /// Takes these in place of its params, its `item_params` and any views of those.
+  void set_params(const nb::dict& given) {
+    const RunOptions others = options_of(given);
+    options_.params = others.params;
+    options_.item_params = others.item_params;
+    std::erase_if(options_.inputs, [&](const auto& input) {
+      return std::ranges::count(pipeline_.input_names(), input.name) == 0;
+    });
   }
   void set_stream(int gpu, std::uintptr_t stream) { join_stream(options_, gpu, stream); }
 
@@ -416,6 +429,7 @@ void bind_calls(nb::module_& module) {
       .def("has_unusual_alpha", &Call::has_unusual_alpha)
       .def("add_rest", &Call::add_rest)
       .def("add_input", &Call::add_input)
+      .def("set_params", &Call::set_params)
       .def("add_output", &Call::add_output)
       .def("set_stream", &Call::set_stream)
       .def("copy_input", &Call::copy_input)

@@ -72,7 +72,7 @@ nb::list registry() {
       entry["words"] = arg.words;
       args.append(entry);
     }
-    all.append(nb::make_tuple(op.name, op.alias, op.doc, args));
+    all.append(nb::make_tuple(op.name, op.alias, op.doc, args, op.takes_condition));
   }
   return all;
 }
@@ -84,6 +84,11 @@ Argument argument_of(nb::handle value) {
   if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value);
   if (nb::isinstance<nb::float_>(value) || nb::isinstance<nb::int_>(value)) return number_of(value);
   if (nb::isinstance<nb::str>(value)) return nb::cast<std::string>(value);
+  if (nb::hasattr(value, "_params")) {
+    std::vector<Argument> params;
+    for (const nb::handle param : value.attr("_params")) params.push_back(argument_of(param));
+    return expression(nb::cast<std::string>(value.attr("_text")), std::move(params));
+  }
   if (nb::hasattr(value, "initial"))
     return param(nb::cast<std::string>(value.attr("name")), argument_of(value.attr("initial")));
   const nb::object simple = plain(value);
@@ -114,6 +119,8 @@ void bind_pipelines(nb::module_& module) {
                     return Pipeline::op(name, arguments);
                   })
       .def(nb::self | nb::self)  // NOLINT(misc-redundant-expression)
+      .def("when", [](const Pipeline& pipeline,
+                      nb::handle condition) { return pipeline.when(argument_of(condition)); })
       .def("text", &Pipeline::text)
       .def("takes_input", &Pipeline::takes_input)
       .def("files", files_of)

@@ -7,13 +7,14 @@ batch = prep(frames)
 """
 
 from . import _native, _ops, glsl
+from ._arguments import Expression, Param, param, random, random_int, random_normal
 from ._devices import DeviceInfo, devices, nvrtc_folders, pinned, release_temporaries
 from ._errors import DeviceError, Error, FileError, OutOfMemoryError, PipelineError, RunError, ViewError
 from ._files import Metadata, read, read_with_metadata, write
 from ._frame import Frame
 from ._native import Status
 from ._ops import *  # noqa: F403
-from ._pipeline import Options, Param, Pipeline, TuneResult, param
+from ._pipeline import Options, Pipeline, TuneResult
 from ._placement import Placement, letterbox_placement
 from ._queue import FrameQueue
 from ._streams import wait
@@ -23,6 +24,7 @@ __all__ = [
     "DeviceError",
     "DeviceInfo",
     "Error",
+    "Expression",
     "FileError",
     "Frame",
     "FrameQueue",
@@ -42,6 +44,9 @@ __all__ = [
     "letterbox_placement",
     "param",
     "pinned",
+    "random",
+    "random_int",
+    "random_normal",
     "read",
     "read_with_metadata",
     "release_temporaries",

@@ -12,7 +12,7 @@ from ._frame import Frame, meaning_of, planes_of
 from ._frameworks import HOST, Framework, RememberingNumPy, by_type, framework_named, framework_of
 from ._meaning import PLAIN, Meaning
 from ._palettes import with_indices
-from ._params import rows_of
+from ._params import rows_of, take_arrays
 from ._pictures import packed, picture_of, picture_to_write
 from ._streams import Streams
 
@@ -26,6 +26,7 @@ class Call:
         "_out",
         "_outputs",
         "_read",
+        "arrays",
         "framework",
         "further",
         "home",
@@ -41,7 +42,11 @@ class Call:
         self, pipeline: _native.Pipeline, image: Any, options: dict[str, Any], streams: Streams | None = None
     ) -> None:
         meaning, inputs, into, gpu, stream, self._out = PLAIN, None, None, HOST, None, None
+        arrays: dict[str, Frame] = {}
+        self.arrays: dict[str, Frame] = {}
         if options:
+            as_given = {key: options.get(key) for key in ("params", "item_params")}
+            arrays = take_arrays(options)
             if not options.keys().isdisjoint(Meaning._fields):
                 meaning = Meaning._make(options.pop(key, None) for key in Meaning._fields)
             inputs, into = options.pop("inputs", None), options.pop("into", None)
@@ -81,6 +86,8 @@ class Call:
                 found.append(picture_of(array, PLAIN, streams))
                 self.further[name] = found[-1][0]
                 self.native.add_input(name, found[-1][0])
+        if arrays:
+            self._take_arrays(arrays, as_given)
 
         # Results go beside the input, unless they are asked for in another framework.
         self.framework = found[0][1] if found else framework_named("numpy")
@@ -90,6 +97,21 @@ class Call:
             self.framework = RememberingNumPy(self.framework.module)
         self.home = self.main[0].gpu if self.main and not into else self.framework.home(streams.gpu)
         self._finish = self.framework.finisher(pipeline, self.native, images, self.main)
+
+    def _take_arrays(self, arrays: dict[str, Frame], as_given: dict[str, Any]) -> None:
+        """Params stay on their GPU, unless the pipeline turns out to need one on the host."""
+        pictures = {name: picture_of(array, PLAIN, self.streams)[0] for name, array in arrays.items()}
+        for name, picture in pictures.items():
+            self.native.add_input(name, picture)
+        try:
+            self.native.results(guesses=True)
+        except PipelineError:
+            self.item_params = None if as_given["item_params"] is None else rows_of(as_given["item_params"])
+            self.native.set_params(as_given | {"item_params": self.item_params})
+        else:
+            self.further |= pictures
+            self.arrays = arrays
+            self._read = [*self._read, *arrays.values()]
 
     def _take_list(
         self, pipeline: _native.Pipeline, images: list[Any], meaning: Meaning, options: dict[str, Any]
@@ -247,12 +269,14 @@ def options_for_each(whole: Call, images: int, options: dict[str, Any]) -> Itera
             "the images come out at different sizes or formats, so no one out= holds them; "
             "bring all to one, with resize or letterbox"
         )
-    further = {name: as_image(given) for name, given in (options.get("inputs") or {}).items()}
+    further = {name: as_image(given) for name, given in (options.get("inputs") or {}).items()} | whole.arrays
     batches = {name: picture for name, picture in whole.further.items() if picture.batch > 1}
     for index in range(images):
         inputs = {**further, **{name: _item_of(further[name], it, index) for name, it in batches.items()}}
         params = {**(options.get("params") or {}), **(whole.item_params[index] if whole.item_params else {})}
-        yield options | {"inputs": inputs, "params": params, "item_params": None}
+        params = {name: value for name, value in params.items() if name not in whole.arrays}
+        first_index = (options.get("first_index") or 0) + index
+        yield options | {"inputs": inputs, "params": params, "item_params": None, "first_index": first_index}
 
 
 def _item_of(batch: Any, picture: _native.Picture, index: int) -> Any:

@@ -14,6 +14,7 @@ from ._files import MAX_PIXELS, is_file
 from ._frame import planes_of
 from ._frameworks import HOST, framework_named, framework_of
 from ._meaning import Meaning
+from ._params import take_arrays
 from ._streams import Streams
 
 _PER_THREAD_STREAM = 2
@@ -135,7 +136,8 @@ def _streams_for(options: dict[str, Any]) -> Streams:
     device, out, into = options.get("device"), options.get("out"), options.get("into")
     streams = Streams(HOST if device is None else _native.gpu_named(str(device)), options.pop("stream", None))
     outs = out.values() if isinstance(out, Mapping) else () if out is None else (out,)
-    for array in (*(options.get("inputs") or {}).values(), *outs):
+    arrays = take_arrays(options.copy())
+    for array in (*(options.get("inputs") or {}).values(), *arrays.values(), *outs):
         for plane in () if is_file(array) else planes_of(array):
             framework = framework_of(plane)
             streams.add(framework, framework.gpu(plane))

@@ -6,20 +6,26 @@ import os
 from typing import Any
 
 from . import _native, glsl
+from ._arguments import Param, as_argument
 from ._errors import PipelineError
-from ._pipeline import Param, Pipeline
+from ._pipeline import Pipeline
 
 
 def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
     if callable(code := arguments.get("code")):
-        if name != "map" or any(value is not None for key, value in arguments.items() if key != "code"):
+        if name != "map" or any(
+            value is not None for key, value in arguments.items() if key not in ("code", "when")
+        ):
             raise PipelineError(f"{name} takes a function only as map(function); write its code as text")
-        return Pipeline._of(glsl._trace(code))
+        traced, condition = glsl._trace(code), arguments.get("when")
+        return Pipeline._of(traced if condition is None else traced.when(condition))
     if isinstance(arguments.get("file"), os.PathLike):
         arguments["file"] = os.fspath(arguments["file"])
     if "taps" in arguments and arguments.get("width", 0) is None:
         arguments["width"] = _row_length(arguments["taps"])
-    return Pipeline._of(_native.Pipeline.op(name, words, arguments))
+    return Pipeline._of(
+        _native.Pipeline.op(name, words, {key: as_argument(it) for key, it in arguments.items()})
+    )
 
 
 def _row_length(rows: Any) -> int | None:

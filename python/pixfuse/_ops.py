@@ -6,21 +6,25 @@ import os
 from collections.abc import Callable
 from typing import Literal
 
+from ._arguments import Flag, Number, Numbers
 from ._op import op
-from ._pipeline import Flag, Number, Numbers, Pipeline
+from ._pipeline import Pipeline
 from .glsl import Pixel, Value
 
 __all__ = [
+    "autocontrast",
     "bilateral",
     "box",
     "brightness",
     "center_crop",
+    "clahe",
     "clamp",
     "contrast",
     "correlate",
     "crop",
     "demosaic",
     "dilate",
+    "equalize",
     "erode",
     "flatten",
     "flip",
@@ -29,6 +33,7 @@ __all__ = [
     "generate",
     "gray",
     "grey",
+    "histogram",
     "hue",
     "invert",
     "labels",
@@ -37,11 +42,15 @@ __all__ = [
     "lut",
     "map",
     "matrix",
+    "maximum",
+    "mean",
     "median",
+    "minimum",
     "mix",
     "normalize",
     "over",
     "pad",
+    "percentile",
     "premultiply",
     "pyramid",
     "pyrdown",
@@ -56,6 +65,8 @@ __all__ = [
     "sharpen",
     "sobel",
     "srgb_to_linear",
+    "standardize",
+    "stddev",
     "swizzle",
     "testcard",
     "threshold",
@@ -67,12 +78,30 @@ __all__ = [
 ]
 
 
+def autocontrast(
+    cutoff: Numbers | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Stretches each colour so that its darkest sample becomes black, and its brightest white.
+
+    A flat colour stays as it is. On u8 it equals Pillow's.
+
+    Args:
+        cutoff: the percent of the samples to ignore at each end, or [dark, bright]; 0 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("autocontrast", cutoff=cutoff, when=when)
+
+
 def bilateral(
     diameter: Number | None = None,
     sigma_color: Number | None = None,
     sigma_space: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Smooths, but keeps edges.
 
@@ -86,6 +115,7 @@ def bilateral(
         sigma_space: in pixels; 3 by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
     return op(
         "bilateral",
@@ -94,6 +124,7 @@ def bilateral(
         sigma_space=sigma_space,
         border=border,
         fill=fill,
+        when=when,
     )
 
 
@@ -101,6 +132,8 @@ def box(
     size: Numbers,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Takes the mean of a rectangle around each pixel.
 
@@ -110,19 +143,23 @@ def box(
         size: in pixels: one number or [x, y].
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("box", size=size, border=border, fill=fill)
+    return op("box", size=size, border=border, fill=fill, when=when)
 
 
 def brightness(
     factor: Numbers,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour v into factor * v.
 
     Args:
         factor: one value, or one a colour; 1 changes nothing.
+        when: the images for which it is false stay as they are.
     """
-    return op("brightness", factor=factor)
+    return op("brightness", factor=factor, when=when)
 
 
 def center_crop(
@@ -146,9 +183,29 @@ def center_crop(
     return op("center_crop", w=w, h=h, round=round, border=border, fill=fill)
 
 
+def clahe(
+    clip: Number | None = None,
+    tiles: Numbers | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Equalises each colour by the histograms of the tiles around each pixel, with a limit on contrast.
+
+    On grey u8 and u16 it is within one code of OpenCV's.
+
+    Args:
+        clip: the most that a bin may hold, in times their mean; 0 is no limit; 2 by default.
+        tiles: along each side, or [across, down]; 8 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("clahe", clip=clip, tiles=tiles, when=when)
+
+
 def clamp(
     min: Numbers | None = None,
     max: Numbers | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Limits each colour to [min, max].
 
@@ -157,21 +214,25 @@ def clamp(
     Args:
         min: one value, or one a colour; 0 by default.
         max: likewise; 1 by default, but required where there is no full scale.
+        when: the images for which it is false stay as they are.
     """
-    return op("clamp", min=min, max=max)
+    return op("clamp", min=min, max=max, when=when)
 
 
 def contrast(
     factor: Numbers,
     pivot: Numbers | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour v into pivot + factor * (v - pivot).
 
     Args:
         factor: one value, or one a colour; 1 changes nothing.
         pivot: the value that stays as it is; 0.5 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("contrast", factor=factor, pivot=pivot)
+    return op("contrast", factor=factor, pivot=pivot, when=when)
 
 
 def correlate(
@@ -179,6 +240,8 @@ def correlate(
     width: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Correlates with a rectangle of taps.
 
@@ -190,8 +253,9 @@ def correlate(
         width: the taps in a row; by default they make a square.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("correlate", taps=taps, width=width, border=border, fill=fill)
+    return op("correlate", taps=taps, width=width, border=border, fill=fill, when=when)
 
 
 def crop(
@@ -217,6 +281,8 @@ def crop(
 
 def demosaic(
     pattern: Literal["rggb", "grbg", "gbrg", "bggr"],
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Makes RGB from a Bayer mosaic, bilinearly.
 
@@ -225,14 +291,17 @@ def demosaic(
 
     Args:
         pattern: the top-left four pixels, by rows; OpenCV's BayerBG is rggb.
+        when: the images for which it is false stay as they are.
     """
-    return op("demosaic", pattern=pattern)
+    return op("demosaic", pattern=pattern, when=when)
 
 
 def dilate(
     size: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Takes the maximum of a rectangle around each pixel.
 
@@ -243,14 +312,32 @@ def dilate(
             default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("dilate", size=size, border=border, fill=fill)
+    return op("dilate", size=size, border=border, fill=fill, when=when)
+
+
+def equalize(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Spreads each colour's samples evenly from black to white.
+
+    A sample becomes the share that is darker, of those below the brightest. A flat colour stays as it is.
+    On u8 it equals Pillow's.
+
+    Args:
+        when: the images for which it is false stay as they are.
+    """
+    return op("equalize", when=when)
 
 
 def erode(
     size: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Takes the minimum of a rectangle around each pixel.
 
@@ -261,12 +348,15 @@ def erode(
             default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("erode", size=size, border=border, fill=fill)
+    return op("erode", size=size, border=border, fill=fill, when=when)
 
 
 def flatten(
     color: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Lays the image over a plain colour, which leaves it without alpha.
 
@@ -274,23 +364,29 @@ def flatten(
 
     Args:
         color: one value, or R, G and B; white by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("flatten", color=color)
+    return op("flatten", color=color, when=when)
 
 
 def flip(
     direction: Literal["horizontal", "vertical", "both"] | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Mirrors the image.
 
     Args:
         direction: horizontal swaps left and right; horizontal by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("flip", direction=direction)
+    return op("flip", direction=direction, when=when)
 
 
 def gamma(
     g: Numbers,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Raises each colour to the power 1/g.
 
@@ -298,8 +394,9 @@ def gamma(
 
     Args:
         g: one value, or one a colour.
+        when: the images for which it is false stay as they are.
     """
-    return op("gamma", g=g)
+    return op("gamma", g=g, when=when)
 
 
 def gaussian(
@@ -307,6 +404,8 @@ def gaussian(
     radius: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Blurs with a Gaussian.
 
@@ -318,8 +417,9 @@ def gaussian(
         radius: one number or [x, y]; ceil(3 sigma) by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("gaussian", sigma=sigma, radius=radius, border=border, fill=fill)
+    return op("gaussian", sigma=sigma, radius=radius, border=border, fill=fill, when=when)
 
 
 def generate(
@@ -346,6 +446,8 @@ def generate(
 def gray(
     weights: Literal["bt601", "bt709", "bt2020"] | None = None,
     keep_alpha: Flag | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Makes one channel of luma.
 
@@ -355,12 +457,32 @@ def gray(
     Args:
         weights: whose weights to use; bt601 by default.
         keep_alpha: whether an alpha stays, as a second channel; false by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("gray", weights=weights, keep_alpha=keep_alpha)
+    return op("gray", weights=weights, keep_alpha=keep_alpha, when=when)
+
+
+def histogram(
+    bins: Number | None = None,
+    range: Numbers | None = None,
+) -> Pipeline:
+    """Counts each colour's samples in equal bins, as one row of i32.
+
+    Without a range, the bins share all the values of an 8- or 16-bit type, or for floats those from 0 to
+    1; for labels and i32, bin k counts the number k. Samples outside the range are left out, and its top
+    belongs to the last bin.
+
+    Args:
+        bins: the result's width; 256 by default.
+        range: [low, high], as sample values.
+    """
+    return op("histogram", bins=bins, range=range)
 
 
 def hue(
     degrees: Number,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns hues by an angle, and keeps luma.
 
@@ -369,12 +491,15 @@ def hue(
 
     Args:
         degrees: a positive angle takes red towards yellow.
+        when: the images for which it is false stay as they are.
     """
-    return op("hue", degrees=degrees)
+    return op("hue", degrees=degrees, when=when)
 
 
 def invert(
     max: Numbers | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour v into max - v.
 
@@ -382,17 +507,24 @@ def invert(
 
     Args:
         max: one value, or one a colour; 1 by default, but required where there is no full scale.
+        when: the images for which it is false stay as they are.
     """
-    return op("invert", max=max)
+    return op("invert", max=max, when=when)
 
 
-def labels() -> Pipeline:
+def labels(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Marks the samples as class numbers.
 
     Resizes and warps then take the nearest sample, fill is a class number, and ops that would blend
     refuse. At the start of a pipeline, it takes the indices of a palette image.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("labels")
+    return op("labels", when=when)
 
 
 def letterbox(
@@ -433,17 +565,25 @@ def letterbox(
     )
 
 
-def linear_to_srgb() -> Pipeline:
+def linear_to_srgb(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Encodes linear light as sRGB.
 
     Each colour v becomes 12.92 v up to 0.0031308, and 1.055 v^(1/2.4) - 0.055 above.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("linear_to_srgb")
+    return op("linear_to_srgb", when=when)
 
 
 def lut(
     file: str | os.PathLike[str],
     interpolation: Literal["tetrahedral", "trilinear"] | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Looks each colour up in a .cube file.
 
@@ -456,14 +596,17 @@ def lut(
     Args:
         file: the path, in quotes.
         interpolation: within a cell of a 3D table; tetrahedral by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("lut", file=file, interpolation=interpolation)
+    return op("lut", file=file, interpolation=interpolation, when=when)
 
 
 def map(
     code: str | Callable[[Pixel], Value],
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Runs your own code, a subset of GLSL, on each pixel.
 
@@ -475,13 +618,16 @@ def map(
         code: an expression, or statements in braces.
         border: what lies beyond the edge; by default, reflect101 for at and 0 for sample.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("map", code=code, border=border, fill=fill)
+    return op("map", code=code, border=border, fill=fill, when=when)
 
 
 def matrix(
     m: Numbers,
     rows: Number | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Multiplies the channels by a matrix, and makes one for each row.
 
@@ -490,14 +636,27 @@ def matrix(
     Args:
         m: by rows; for R, G and B, 9 or 12 numbers.
         rows: needed unless colours have three, or only one shape suits the numbers.
+        when: the images for which it is false stay as they are.
     """
-    return op("matrix", m=m, rows=rows)
+    return op("matrix", m=m, rows=rows, when=when)
+
+
+def maximum() -> Pipeline:
+    """Gives the greatest sample of each colour, as one pixel of the image's type."""
+    return op("maximum")
+
+
+def mean() -> Pipeline:
+    """Gives the mean of each colour, as one pixel of f32."""
+    return op("mean")
 
 
 def median(
     size: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Takes the median of a square around each pixel.
 
@@ -507,13 +666,21 @@ def median(
         size: 3, 5 or 7; 3 by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("median", size=size, border=border, fill=fill)
+    return op("median", size=size, border=border, fill=fill, when=when)
+
+
+def minimum() -> Pipeline:
+    """Gives the least sample of each colour, as one pixel of the image's type."""
+    return op("minimum")
 
 
 def mix(
     other: str,
     amount: Number | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Fades towards another image of the same size.
 
@@ -523,13 +690,16 @@ def mix(
     Args:
         other: the image at amount=1.
         amount: beyond 0 and 1, it extrapolates; 0.5 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("mix", other=other, amount=amount)
+    return op("mix", other=other, amount=amount, when=when)
 
 
 def normalize(
     mean: Numbers,
     std: Numbers,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour v into (v - mean) / std.
 
@@ -538,12 +708,15 @@ def normalize(
     Args:
         mean: one value, or one a colour.
         std: likewise.
+        when: the images for which it is false stay as they are.
     """
-    return op("normalize", mean=mean, std=std)
+    return op("normalize", mean=mean, std=std, when=when)
 
 
 def over(
     background: str,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Lays the image over a background of the same size.
 
@@ -552,8 +725,9 @@ def over(
 
     Args:
         background: what shows through.
+        when: the images for which it is false stay as they are.
     """
-    return op("over", background=background)
+    return op("over", background=background, when=when)
 
 
 def pad(
@@ -579,12 +753,31 @@ def pad(
     return op("pad", sides=sides, left=left, top=top, right=right, bottom=bottom, border=border, fill=fill)
 
 
-def premultiply() -> Pipeline:
+def percentile(
+    q: Numbers,
+) -> Pipeline:
+    """Gives the value of each colour that so many percent of its samples lie below, as f32.
+
+    Between two samples it goes linearly, as NumPy's does, so percentile(50) is the median.
+
+    Args:
+        q: from 0 to 100; up to 16 give a row of as many pixels.
+    """
+    return op("percentile", q=q)
+
+
+def premultiply(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Multiplies colour by alpha, and marks the image as premultiplied.
 
     An image that is so marked already, or has no alpha, stays as it is.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("premultiply")
+    return op("premultiply", when=when)
 
 
 def pyramid(
@@ -650,6 +843,8 @@ def remap(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Reads each pixel from the place that another image gives.
 
@@ -662,8 +857,9 @@ def remap(
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("remap", x=x, y=y, filter=filter, a=a, border=border, fill=fill)
+    return op("remap", x=x, y=y, filter=filter, a=a, border=border, fill=fill, when=when)
 
 
 def resize(
@@ -680,6 +876,7 @@ def resize(
     scale: Numbers | None = None,
     fit: Literal["stretch", "inside", "cover"] | None = None,
     round: Literal["nearest", "down"] | None = None,
+    box: Numbers | None = None,
 ) -> Pipeline:
     """Scales the image to a new size.
 
@@ -705,6 +902,7 @@ def resize(
             default.
         round: how a computed side becomes whole; by default to nearest, with halves to even, but down
             under like=torch.
+        box: [x, y, width, height] of a part to crop first.
     """
     return op(
         "resize",
@@ -721,15 +919,22 @@ def resize(
         scale=scale,
         fit=fit,
         round=round,
+        box=box,
     )
 
 
-def rgb() -> Pipeline:
+def rgb(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Makes R, G and B of any image.
 
     Grey is spread over the three, alpha is dropped, and YUV is stored as RGB.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("rgb")
+    return op("rgb", when=when)
 
 
 def rotate(
@@ -739,6 +944,8 @@ def rotate(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns the image anticlockwise about its centre.
 
@@ -752,19 +959,32 @@ def rotate(
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("rotate", degrees=degrees, expand=expand, filter=filter, a=a, border=border, fill=fill)
+    return op(
+        "rotate",
+        degrees=degrees,
+        expand=expand,
+        filter=filter,
+        a=a,
+        border=border,
+        fill=fill,
+        when=when,
+    )
 
 
 def saturation(
     factor: Number,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour v into Y + factor * (v - Y), where Y is 0.299 R + 0.587 G + 0.114 B.
 
     Args:
         factor: 0 gives grey, and 1 changes nothing.
+        when: the images for which it is false stay as they are.
     """
-    return op("saturation", factor=factor)
+    return op("saturation", factor=factor, when=when)
 
 
 def separable(
@@ -774,6 +994,8 @@ def separable(
     step: Numbers | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Correlates columns and rows with a list of taps.
 
@@ -788,8 +1010,9 @@ def separable(
         step: keeps every step-th sample: one number or [x, y]; 1 by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("separable", taps=taps, x=x, y=y, step=step, border=border, fill=fill)
+    return op("separable", taps=taps, x=x, y=y, step=step, border=border, fill=fill, when=when)
 
 
 def shader(
@@ -820,6 +1043,8 @@ def sharpen(
     amount: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Sharpens edges.
 
@@ -830,14 +1055,17 @@ def sharpen(
         amount: 0 changes nothing; 1 by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("sharpen", amount=amount, border=border, fill=fill)
+    return op("sharpen", amount=amount, border=border, fill=fill, when=when)
 
 
 def sobel(
     gradient: Literal["x", "y", "magnitude"] | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Finds edges with Sobel's taps.
 
@@ -848,20 +1076,51 @@ def sobel(
         gradient: which to give; magnitude by default.
         border: what lies beyond the edge; reflect101 by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("sobel", gradient=gradient, border=border, fill=fill)
+    return op("sobel", gradient=gradient, border=border, fill=fill, when=when)
 
 
-def srgb_to_linear() -> Pipeline:
+def srgb_to_linear(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Decodes sRGB to linear light.
 
     Each colour v becomes v / 12.92 up to 0.04045, and ((v + 0.055) / 1.055)^2.4 above.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("srgb_to_linear")
+    return op("srgb_to_linear", when=when)
+
+
+def standardize(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Subtracts each colour's own mean, and divides by its standard deviation.
+
+    The result is f32, and 0 where a colour is flat.
+
+    Args:
+        when: the images for which it is false stay as they are.
+    """
+    return op("standardize", when=when)
+
+
+def stddev() -> Pipeline:
+    """Gives the standard deviation of each colour, as one pixel of f32.
+
+    It divides by the number of samples, as NumPy's does.
+    """
+    return op("stddev")
 
 
 def swizzle(
     channels: Numbers | str,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Makes a new pixel from a letter, or a number, for each channel.
 
@@ -871,8 +1130,9 @@ def swizzle(
 
     Args:
         channels: one to four of r, g, b, a, y, 0 and 1, or the channels' numbers.
+        when: the images for which it is false stay as they are.
     """
-    return op("swizzle", channels=channels)
+    return op("swizzle", channels=channels, when=when)
 
 
 def testcard(
@@ -892,14 +1152,20 @@ def testcard(
 
 
 def threshold(
-    level: Numbers | None = None,
+    level: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Turns each colour into 1 if it is above the level, and otherwise into 0.
 
+    threshold(otsu) finds the level that parts each colour best: among the codes of an 8-bit image, as
+    OpenCV does, and otherwise among 256 from the least sample to the greatest.
+
     Args:
         level: one value, or one a colour; 0.5 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("threshold", level=level)
+    return op("threshold", level=level, when=when)
 
 
 def to(
@@ -940,6 +1206,7 @@ def to(
     matrix: Literal["bt601", "bt709", "bt2020"] | None = None,
     range: Literal["limited", "full"] | None = None,
     siting: Literal["left", "center", "topleft"] | None = None,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Sets the type, layout and channel order of the result.
 
@@ -959,6 +1226,7 @@ def to(
         matrix: the YUV matrix.
         range: the range of YUV codes.
         siting: where chroma samples lie.
+        when: the images for which it is false stay as they are.
     """
     return op(
         "to",
@@ -972,20 +1240,34 @@ def to(
         matrix=matrix,
         range=range,
         siting=siting,
+        when=when,
     )
 
 
-def transpose() -> Pipeline:
-    """Swaps rows and columns."""
-    return op("transpose")
+def transpose(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Swaps rows and columns.
+
+    Args:
+        when: the images for which it is false stay as they are.
+    """
+    return op("transpose", when=when)
 
 
-def unpremultiply() -> Pipeline:
+def unpremultiply(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
     """Divides colour by alpha, however the image is marked, and marks it as straight.
 
     Where alpha is 0, colour becomes 0. An image without alpha stays as it is.
+
+    Args:
+        when: the images for which it is false stay as they are.
     """
-    return op("unpremultiply")
+    return op("unpremultiply", when=when)
 
 
 def warp_affine(
@@ -997,6 +1279,8 @@ def warp_affine(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Moves each point by a 2x3 matrix.
 
@@ -1012,8 +1296,20 @@ def warp_affine(
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
-    return op("warp_affine", m=m, w=w, h=h, inverse=inverse, filter=filter, a=a, border=border, fill=fill)
+    return op(
+        "warp_affine",
+        m=m,
+        w=w,
+        h=h,
+        inverse=inverse,
+        filter=filter,
+        a=a,
+        border=border,
+        fill=fill,
+        when=when,
+    )
 
 
 def warp_perspective(
@@ -1025,6 +1321,8 @@ def warp_perspective(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
 ) -> Pipeline:
     """Moves each point by a 3x3 matrix.
 
@@ -1039,6 +1337,7 @@ def warp_perspective(
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
     """
     return op(
         "warp_perspective",
@@ -1050,6 +1349,7 @@ def warp_perspective(
         a=a,
         border=border,
         fill=fill,
+        when=when,
     )
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsFloat, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from . import _call, _native
 from ._encoded import EncodedCall, is_encoded
@@ -21,25 +20,6 @@ if TYPE_CHECKING:
 
 _MORE_THAN_ANY_TEXT = 8 << 20
 """So that the parser is the one to refuse a file that is too long, or endless."""
-
-
-class _Array(Protocol):
-    def tolist(self) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Param:
-    """An argument that each call may set, through `params={name: value}`. A new value compiles nothing."""
-
-    name: str
-    initial: SupportsFloat | Sequence[Any] | _Array
-
-
-param = Param
-
-Number: TypeAlias = SupportsFloat | Param
-Numbers: TypeAlias = Number | Sequence[Any] | _Array
-Flag: TypeAlias = bool | Param
 
 
 class RunOptions(TypedDict, total=False):
@@ -69,6 +49,10 @@ class RunOptions(TypedDict, total=False):
     fast: bool | None
     region: tuple[int, int, int, int] | None
     """The x, y, width and height of the part of `out` to make."""
+    seed: int | None
+    """With an image's index, this decides its random numbers. Without one, each call draws anew."""
+    first_index: int | None
+    """The index of the first image, for a call on a part of a batch."""
     max_steps: int | None
     status: _native.Status | None
     slices: int | None

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from . import _call, _native
 from ._encoded import EncodedCall, is_encoded
 from ._frameworks import HOST, Addressed, by_type
 from ._meaning import Meaning
+from ._params import is_on_gpu
 
 _FIXED = (*Meaning._fields, "fast", "threads")
 _VARYING = frozenset(("out", "params"))
@@ -35,6 +36,8 @@ class Replays:
         if options:
             out, params = options.get("out"), options.get("params")
             fixed = None if _VARYING.issuperset(options) else tuple(map(options.get, _FIXED))
+            if isinstance(params, Mapping) and any(map(is_on_gpu, params.values())):
+                return _call.run(self.pipeline, image, options)
             if (fixed and not _ALLOWED.issuperset(options)) or not (out is None or type(out) is type(image)):
                 return _call.run(self.pipeline, image, options)
             # Without params, a result has the shape that their declared values give.

@@ -11,7 +11,7 @@ from typing import Any, NoReturn, SupportsFloat, TypeAlias
 
 from . import _native
 from ._errors import PipelineError
-from ._pipeline import Param
+from ._arguments import Param
 
 Value: TypeAlias = "Pixel | SupportsFloat | Param | Sequence[Any]"
 

@@ -42,7 +42,7 @@ bool keeps_color_meaning(const Pipeline& pipeline) {
   const auto uses = [&](std::string_view op) {
     return std::ranges::count_if(stages, [&](const text::Stage* stage) { return stage->op->name == op; });
   };
-  return uses("normalize") == 0 && uses("srgb_to_linear") == uses("linear_to_srgb");
+  return uses("normalize") + uses("standardize") == 0 && uses("srgb_to_linear") == uses("linear_to_srgb");
 }
 
 bool takes_labels(const Pipeline& pipeline) {
@@ -107,11 +107,13 @@ std::vector<OpEntry> op_entries() {
   std::vector<OpEntry> entries;
   for (const ops::Op& op : ops::registry()) {
     entries.push_back({op.name, op.alias, op.doc});
-    for (const ops::Parameter& arg : op.args) {
+    entries.back().takes_condition = op.takes_condition();
+    for (const ops::Parameter& arg : op.own_args()) {
       const bool takes_word = arg.or_word != ops::Parameter::OrWord::none;
       entries.back().parameters.push_back(
           {arg.name, takes_word ? "numbers or word" : types.at(static_cast<int>(arg.type)), arg.doc,
-           arg.fallback, arg.fallback.empty() && !arg.optional, arg.words});
+           arg.fallback, arg.fallback.empty() && !arg.optional,
+           takes_word ? std::vector<std::string_view>() : arg.words});
     }
   }
   return entries;

@@ -69,6 +69,7 @@ struct OpEntry {
 
   std::string_view name, alias, doc;
   std::vector<Parameter> parameters{};
+  bool takes_condition = false;
 };
 
 std::vector<OpEntry> op_entries();

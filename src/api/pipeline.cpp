@@ -97,6 +97,11 @@ Pipeline Pipeline::op(std::string_view name, const std::vector<NamedArgument>& a
   return reporting_shortage([&] { return parse(text::call_text(name, arguments)); });
 }
 
+Pipeline Pipeline::when(const Argument& condition) const {
+  return reporting_shortage(
+      [&] { return parse(conditional_text(state_->script(), condition), {}, files()); });
+}
+
 Pipeline operator|(const Pipeline& first, const Pipeline& second) {
   return reporting_shortage([&] {
     return Pipeline(std::make_shared<Pipeline::State>(join(first.state_->script(), second.state_->script())));

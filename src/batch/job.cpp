@@ -94,7 +94,8 @@ RunOptions run_options(const BatchJob& job) {
           .fast = job.fast,
           .params = job.params,
           .max_steps = job.max_steps,
-          .max_gpu_bytes = job.max_gpu_bytes};
+          .max_gpu_bytes = job.max_gpu_bytes,
+          .seed = job.seed};
 }
 
 }  // namespace pf::batch

@@ -252,6 +252,7 @@ class TaskRun {
     const std::int64_t number = reader_.number();
     RunOptions options = run_options(job_);
     options.flatten = flattens_;
+    options.first_index = (static_cast<std::uint64_t>(&task_ - batch_.tasks.all().data()) << 32U) + number;
     options.inputs = further_.load(further_places(job_, task_.input, number),
                                    decoding_for(job_, number == 0 ? reserve_ : nullptr));
     if (reader_.moves())

@@ -12,6 +12,7 @@
 #include "cpu/executables.hpp"
 #include "cpu/moves.hpp"
 #include "cpu/rank_passes.hpp"
+#include "device/host_prologue.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -20,15 +21,16 @@ std::string counted(int n, std::string_view noun) {
   return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s");
 }
 
-std::unique_ptr<device::Executable> load_unfiltered(const plan::Kernel& kernel) {
-  if (only_ranks_bytes(kernel)) return load_stencil(kernel);
-  const bool is_straight = std::ranges::none_of(kernel.head.code, ir::is_control, &ir::Instruction::op);
-  if (is_straight && !kernel.gathered.empty() && !RowMove::of(kernel) && !Transposition::of(kernel)) {
-    for (const auto load : {load_axis_move, load_bilinear, load_warp, load_yuv_decode, load_scattered}) {
-      if (std::unique_ptr<device::Executable> executable = load(kernel)) return executable;
-    }
-  }
-  return load_pointwise(kernel);
+std::unique_ptr<device::Executable> load_body(const plan::Kernel& kernel) {
+  if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel);
+  if (kernel.reduction) return load_reduction(kernel);
+  if (!kernel.filter) return load_unfiltered(kernel);
+  const plan::Filter& filter = *kernel.filter;
+  if (filter.is_stencil) return load_stencil(kernel);
+  if (filter.rounding) return load_fixed_point(kernel);
+  if (filter.only_adds) return load_running_sums(kernel);
+  if (is_byte_filter(kernel)) return load_byte_filter(kernel);
+  return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
 }
 
 class Backend final : public device::Device {
@@ -43,18 +45,22 @@ class Backend final : public device::Device {
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
-    if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel);
-    if (!kernel.filter) return load_unfiltered(kernel);
-    const plan::Filter& filter = *kernel.filter;
-    if (filter.is_stencil) return load_stencil(kernel);
-    if (filter.rounding) return load_fixed_point(kernel);
-    if (filter.only_adds) return load_running_sums(kernel);
-    if (is_byte_filter(kernel)) return load_byte_filter(kernel);
-    return filter.y.window || filter.x.window ? load_windowed(kernel, filter) : load_filtered(kernel);
+    return device::with_prologue(kernel, load_body(kernel));
   }
 };
 
 }  // namespace
+
+std::unique_ptr<device::Executable> load_unfiltered(const plan::Kernel& kernel) {
+  if (only_ranks_bytes(kernel)) return load_stencil(kernel);
+  const bool is_straight = std::ranges::none_of(kernel.head.code, ir::is_control, &ir::Instruction::op);
+  if (is_straight && !kernel.gathered.empty() && !RowMove::of(kernel) && !Transposition::of(kernel)) {
+    for (const auto load : {load_axis_move, load_bilinear, load_warp, load_yuv_decode, load_scattered}) {
+      if (std::unique_ptr<device::Executable> executable = load(kernel)) return executable;
+    }
+  }
+  return load_pointwise(kernel);
+}
 
 /// Most jobs go whole to one thread. One so large that it would hold up the rest gets them all instead.
 void Tiled::run_list(std::span<const device::Job> jobs) const {

@@ -63,7 +63,7 @@ std::optional<Curve> curve_of(const std::vector<std::uint8_t>& pixels) {
 
 bool maps_bytes_singly(const plan::Kernel& kernel) {
   const ir::Program& program = kernel.head;
-  if (!kernel.gathered.empty() || uses_position(program) || !has_like_ports_of_bytes(kernel)) return false;
+  if (uses_position(program) || !has_like_ports_of_bytes(kernel)) return false;
   std::vector<int> inputs;  // The one that each value depends on, if any.
   for (const auto& [op, kind, operands, imm] : program.code) {
     if (is_control(op)) return false;

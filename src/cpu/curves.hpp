@@ -10,7 +10,8 @@
 
 namespace pf::cpu {
 
-/// Whether its inputs and outputs are alike and of bytes, and each sample depends on its own input alone.
+/// Whether its inputs and outputs are alike and of bytes, and each sample depends on its own input alone,
+/// though perhaps through loads from a table.
 bool maps_bytes_singly(const plan::Kernel& kernel);
 
 /// For each port of such a kernel, by running its code on every byte. Nothing if two samples of a port need

@@ -19,6 +19,10 @@ class Tiled : public device::Executable {
   [[nodiscard]] virtual Tiling tiling_of(const device::Job& job) const = 0;
 };
 
+/// Picks the loop for a kernel that is only a head.
+std::unique_ptr<device::Executable> load_unfiltered(const plan::Kernel& kernel);
+
+std::unique_ptr<device::Executable> load_reduction(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_pointwise(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_filtered(const plan::Kernel& kernel);
 std::unique_ptr<device::Executable> load_windowed(const plan::Kernel& kernel, const plan::Filter& filter);

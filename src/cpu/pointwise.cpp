@@ -32,6 +32,12 @@ bool spans(const Code& code, const Job& job, std::ptrdiff_t Plane::* stride, std
   return all(code.inputs, job.inputs) && all(code.outputs, job.outputs);
 }
 
+/// Whether all its images load from the same pixels.
+bool gathers_alike(const Job& job) {
+  return job.batch == 1 ||
+         std::ranges::all_of(job.gathered, [](const Plane& p) { return p.batch_stride == 0; });
+}
+
 class Pointwise final : public Tiled {
  public:
   explicit Pointwise(const plan::Kernel& kernel)
@@ -49,6 +55,15 @@ class Pointwise final : public Tiled {
     }
     if (move_ && !works_in_place(job))
       return run_strips(job, std::bind_front(&RowMove::run, &*move_, std::cref(job)));
+    if (maps_bytes_singly_ && !gathers_alike(job) &&
+        job.box().width() >= least_tabulated_pixels / job.box().height()) {
+      std::vector images(job.batch, job);
+      for (int image = 0; image < job.batch; ++image) {
+        skip_images(images[image], image);
+        images[image].batch = 1;
+      }
+      return run_list(images);
+    }
     const std::optional<std::vector<Curve>> curves = curves_for(job);
     if (!curves) return interpret(job);
     run_strips(job, [&](const Tile& strip, std::span<const Plane> to) {
@@ -65,7 +80,8 @@ class Pointwise final : public Tiled {
 
   [[nodiscard]] std::vector<std::string> describe(const Job& job) const override {
     const bool moves = transposition_ || (move_ && !works_in_place(job));
-    const bool keeps_bytes = moves || curves_for(job);
+    const bool keeps_bytes =
+        moves || (job.gathered.empty() && curves_for(job));  // A table has no entries yet.
     const bool streams = !transposition_ && is_streamed(job, keeps_bytes);
     return {cpu::describe(tiling_of(job, keeps_bytes)) + (streams ? ", written past the cache" : ""),
             keeps_bytes ? (moves ? "moves bytes" : "looks bytes up in a table") : cpu::describe(code_)};
@@ -130,9 +146,11 @@ class Pointwise final : public Tiled {
     const auto pixels = static_cast<double>(job.box().width()) * job.box().height() * job.batch;
     const bool is_safe =
         !works_in_place(job) || std::ranges::equal(job.inputs, job.outputs, {}, &Plane::data, &Plane::data);
-    return maps_bytes_singly_ && pixels >= least_tabulated_pixels && is_safe
-               ? *curves_.get(job, [&] { return curves_of(code_, job); })
-               : std::nullopt;
+    if (!maps_bytes_singly_ || pixels < least_tabulated_pixels || !is_safe || !gathers_alike(job))
+      return std::nullopt;
+    // What it gathers may have changed since the last job.
+    return job.gathered.empty() ? *curves_.get(job, [&] { return curves_of(code_, job); })
+                                : curves_of(code_, job);
   }
 
   [[nodiscard]] bool is_scattered() const { return code_.scattered_bytes > 0 && uses_position_; }
@@ -161,9 +179,7 @@ class Pointwise final : public Tiled {
     int batch = job.batch;
     if (!uses_position_ && (image.height == 1 || spans(code_, job, &Plane::pitch, image.width))) {
       image = {image.width * image.height, 1};
-      const bool gathers_alike =
-          std::ranges::all_of(job.gathered, [](const Plane& p) { return p.batch_stride == 0; });
-      if (gathers_alike && spans(code_, job, &Plane::batch_stride, image.width)) {
+      if (gathers_alike(job) && spans(code_, job, &Plane::batch_stride, image.width)) {
         image.width *= std::exchange(batch, 1);
       }
     }

@@ -12,6 +12,7 @@
 #include "cuda/jpeg/decoder.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/executable.hpp"
+#include "cuda/launch/reduction.hpp"
 #include "cuda/launch/relayout.hpp"
 #include "cuda/launch/table_builder.hpp"
 
@@ -36,7 +37,12 @@ class Backend final : public device::Device {
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel, gpu_);
+    if (kernel.reduction) return load_reduction(kernel, gpu_);
     return std::make_unique<Executable>(kernel, gpu_);
+  }
+
+  [[nodiscard]] std::shared_ptr<void> count_replays(void* stream) const override {
+    return cuda::count_replays(*gpu_, stream);
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load_builder(const ir::TapTable& table) const override {

@@ -48,6 +48,11 @@ class Device {
     internal_error("only a GPU decodes JPEGs");
   }
 
+  /// Of a GPU, whose stream is being captured: a number in its memory that grows with each replay.
+  [[nodiscard]] virtual std::shared_ptr<void> count_replays(void* /*stream*/) const {
+    internal_error("only a GPU replays work");
+  }
+
   /// For the caller's stream, and for at most that many threads of the host, of which 0 is all.
   [[nodiscard]] virtual std::unique_ptr<Queue> queue(void* stream, int threads) const;
 

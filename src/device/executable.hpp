@@ -43,6 +43,16 @@ struct Size {
 
 using Box = plan::Box;
 
+/// What a prologue takes.
+struct PrologueInput {
+  std::vector<Plane> sources{};
+  std::vector<double> given{};
+  std::uint64_t seed = 0;
+  std::uint64_t first_index = 0;  ///< Of the job's first image.
+  /// Null, or on a GPU a number that is added to the seed.
+  const std::uint64_t* replays = nullptr;
+};
+
 /// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from
 /// that, outputs overlap nothing. Loads stay between a plane's first and last byte, and each byte of an
 /// output's pixels is stored once, and no other.
@@ -61,9 +71,18 @@ struct Job {
   /// stop with its pixels unfinished.
   std::uint32_t* overrun = nullptr;
   Interruption* interruption = nullptr;  ///< For a job on the host to poll, if there is one.
+  PrologueInput prologue{};
 
   [[nodiscard]] Box box() const { return region.value_or(Box{0, 0, target.width, target.height}); }
 };
+
+/// Makes the job start so many images later, which may be fewer than none.
+inline void skip_images(Job& job, int images) {
+  for (auto* planes : {&job.inputs, &job.outputs, &job.gathered, &job.prologue.sources}) {
+    for (Plane& plane : *planes) plane = plane.moved(images * plane.batch_stride);
+  }
+  job.prologue.first_index += images;
+}
 
 /// A kernel made ready for one back end. Threads may share it.
 class Executable {

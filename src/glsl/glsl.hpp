@@ -1,6 +1,7 @@
 // The front end of pixel code, a subset of GLSL: parsing it, checking it and tracing it into the IR.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -60,6 +61,8 @@ class Environment {
   virtual ir::Pixel at(int image, ir::Value dx, ir::Value dy) = 0;
   virtual ir::Pixel sample(int image, ir::Value x, ir::Value y) = 0;
   virtual ir::Pixel size(int image) = 0;
+  /// Two words that are new at each call.
+  virtual std::array<ir::Value, 2> random_words() = 0;
 };
 
 /// Checks the code, appends it to the current trace, and returns its one to four floats.

@@ -5,6 +5,8 @@
 #include "base/arithmetic.hpp"
 #include "base/strings.hpp"
 #include "glsl/tracer.hpp"
+#include "ir/elementary.hpp"
+#include "ir/math.hpp"
 
 namespace pf::glsl {
 namespace {
@@ -89,6 +91,7 @@ const Function* Tracer::best_overload(const Expression& call, const std::vector<
 
 std::optional<Datum> Tracer::call_builtin(const Expression& call, const std::vector<Place>& places,
                                           const Data& arguments) {
+  if (arguments.empty() && (call.text == "random" || call.text == "random_normal")) return noise(call);
   for (const Builtin& builtin : builtins()) {
     if (builtin.name != call.text || builtin.arity != count(arguments)) continue;
     std::optional<Datum> result = builtin.apply(arguments);
@@ -103,6 +106,18 @@ std::optional<Datum> Tracer::call_builtin(const Expression& call, const std::vec
   return std::nullopt;
 }
 
+/// A normal number comes by Box and Muller's method.
+Datum Tracer::noise(const Expression& call) {
+  constexpr int cost = 150;
+  spend(cost, call.where);
+  if (checking()) return unknown({Base::f32});
+  const auto [first, second] = environment_->random_words();
+  const auto fraction = [](Value word) { return to_float(unsigned_shift_right_by(word, 8)) * 0x1p-24F; };
+  if (call.text == "random") return {{Base::f32}, {fraction(first)}};
+  const Value radius = sqrt(abs(ir::log(1.0F - fraction(first)) * 2.0F));
+  return {{Base::f32}, {radius * ir::cos_turns(fraction(second))}};
+}
+
 void Tracer::refuse_call(const Expression& call, const std::vector<Type>& given) {
   if (const auto named = unit_.overloads.find(call.text); named != unit_.overloads.end()) {
     if (named->second.empty()) call.where.fail("{} is declared, but never defined", call.text);
@@ -111,7 +126,7 @@ void Tracer::refuse_call(const Expression& call, const std::vector<Type>& given)
       forms += fmt::format("{}({})", forms.empty() ? "" : " or ", to_text(parameter_types(*function)));
     call.where.fail("{} takes {}, not ({})", call.text, forms, to_text(given));
   }
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> names{"random", "random_normal"};
   for (const Builtin& builtin : builtins()) names.push_back(builtin.name);
   if (std::ranges::count(names, call.text) != 0)
     call.where.fail("{} does not take ({})", call.text, to_text(given));

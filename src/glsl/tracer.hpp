@@ -100,6 +100,7 @@ class Tracer {
   const Function* best_overload(const Expression& call, const std::vector<Type>& given, bool must_be_exact);
   std::optional<Datum> call_builtin(const Expression& call, const std::vector<Place>& places,
                                     const Data& arguments);
+  Datum noise(const Expression& call);
   [[noreturn]] void refuse_call(const Expression& call, const std::vector<Type>& given);
   Datum call_function(const Function& function, const Expression& call, const std::vector<Place>& places,
                       const Data& arguments);

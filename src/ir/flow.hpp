@@ -46,6 +46,9 @@ void loop(Value rounds, const BlockFunction& body);
 /// values[index], for an index in range. It is one instruction if all the values are uniforms or constants.
 Value pick(Value index, std::span<const Value> values);
 
+/// The rounds of the loops that are open, the outermost first.
+Pixel open_rounds();
+
 /// Whether the value may be used here, because no block that it was made in has ended.
 bool in_scope(Value value);
 

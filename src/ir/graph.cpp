@@ -12,7 +12,9 @@ int Graph::layers_of(const Node& node) const {
   if (const auto* input = std::get_if<Input>(&node.work)) return input->storage.layers;
   if (const auto* pick = std::get_if<Pick>(&node.work)) return count(pick->layers);
   int layers = 1;
-  if (const auto* resample = std::get_if<Resample>(&node.work)) {
+  if (std::holds_alternative<Reduce>(node.work) || std::holds_alternative<Choice>(node.work)) {
+    layers = nodes[node.inputs[0]].layers;
+  } else if (const auto* resample = std::get_if<Resample>(&node.work)) {
     layers = nodes[node.inputs[0]].layers;
     for (const Scalar& value : resample->fill) layers = std::max(layers, value.layers());
   } else if (const auto* map = std::get_if<Map>(&node.work)) {
@@ -32,6 +34,10 @@ NodeId Graph::add(Node node) {
       if (other != nullptr && other->layers == pick->layers && nodes[id].inputs == node.inputs) return id;
     }
   }
+  node.width.require_on_host();
+  node.height.require_on_host();
+  if (const auto* table = std::get_if<Table>(&node.work))
+    std::ranges::for_each(table->arguments, &Scalar::require_on_host);
   node.layers = layers_of(node);
   nodes.push_back(std::move(node));
   return count(nodes) - 1;
@@ -125,6 +131,54 @@ NodeId Graph::pick(NodeId input, std::vector<int> layers) {
   return add({Pick{std::move(layers)}, {input}, source.width, source.height, source.channels});
 }
 
+NodeId Graph::reduce(NodeId input, const Reduce& reduce) {
+  const int rows = count(nodes[input].channels) * reduce.tiles_down;
+  return add({reduce, {input}, reduce.words() * reduce.tiles_across, rows, {{Kind::i32}}});
+}
+
+Scalar Graph::read(Origin origin, int x, int y, SampleType type) {
+  if (sources.empty() || sources.back() != origin) sources.push_back(origin);
+  return host_->add({SampleRead{count(sources) - 1, x, y, type}, nodes[origin.node].layers});
+}
+
+std::vector<int> Graph::sources_behind(std::span<const int> slots) const {
+  std::vector<int> indices;
+  for (const int slot : host_->device_numbers_behind(slots)) {
+    if (const auto* read = std::get_if<SampleRead>(&host_->device_number(slot)->origin))
+      indices.push_back(read->source);
+  }
+  return indices;
+}
+
+std::vector<int> Graph::sources_behind(const Node& node) const {
+  if (sources.empty()) return {};
+  std::vector<int> slots;
+  const auto add_slot = [&](const Scalar& number) {
+    if (number.is_on_device()) slots.push_back(host_->slot_of(number));
+  };
+  if (const auto* map = std::get_if<Map>(&node.work)) slots = uniforms_of(map->program);
+  if (const auto* choice = std::get_if<Choice>(&node.work)) add_slot(choice->condition);
+  if (const auto* axis = std::get_if<Resample>(&node.work)) {
+    if (axis->window) slots = uniforms_of(axis->window->program);
+    std::ranges::for_each(axis->taps, add_slot);
+    std::ranges::for_each(axis->fill, add_slot);
+  }
+  return sources_behind(slots);
+}
+
+bool Graph::has_layers_on_device(NodeId id) const {
+  const auto is_such = [](const Scalar& number) { return number.is_on_device() && number.layers() > 1; };
+  if (nodes[id].layers > 1 && std::ranges::count(sources, id, &Origin::node) != 0) return true;
+  if (const auto* axis = as<Resample>(id)) {
+    return std::ranges::any_of(axis->fill, is_such) || std::ranges::any_of(axis->taps, is_such) ||
+           (axis->window && std::ranges::any_of(uniforms_of(axis->window->program),
+                                                [&](int slot) { return is_such(host_->at(slot)); }));
+  }
+  const auto* map = as<Map>(id);
+  return map != nullptr &&
+         std::ranges::any_of(uniforms_of(map->program), [&](int slot) { return is_such(host_->at(slot)); });
+}
+
 std::vector<int> Graph::reader_counts() const {
   std::vector<int> readers(nodes.size());
   for (const Node& node : nodes) {
@@ -136,6 +190,7 @@ std::vector<int> Graph::reader_counts() const {
 
 Graph Graph::rebuilt(const std::function<NodeId(Graph&, Node, NodeId)>& add) const {
   Graph graph(*host_);
+  graph.sources = sources;
   std::vector<NodeId> moved;
   for (Node node : nodes) {
     for (NodeId& input : node.inputs) input = moved[input];
@@ -143,6 +198,7 @@ Graph Graph::rebuilt(const std::function<NodeId(Graph&, Node, NodeId)>& add) con
   }
   graph.outputs = outputs;
   for (Output& output : graph.outputs) output.node = moved[output.node];
+  for (Origin& source : graph.sources) source.node = source.node >= 0 ? moved[source.node] : -1;
   return graph;
 }
 

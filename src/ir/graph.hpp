@@ -114,10 +114,34 @@ struct Pick {
   std::vector<int> layers;
 };
 
+/// Totals of each i32 channel of a Map, which come out the same in any order. The Map's sides are multiples
+/// of the tiles, and it has fewer than 2^31 pixels. The result has one channel, with `words()` columns for
+/// each tile across, and for each tile down a row for each of the Map's channels.
+struct Reduce {
+  enum class Total : std::uint8_t {
+    sum,             ///< As an i64.
+    maximum,         ///< Of unsigned words.
+    counts,          ///< Of each unsigned value below `bins`.
+    running_counts,  ///< Each count, held to `cap`, with all those before it added.
+  };
+
+  Total total = Total::sum;
+  int bins = 0;
+  int tiles_across = 1, tiles_down = 1;
+  Scalar cap = INT32_MAX;
+
+  [[nodiscard]] int words() const { return total == Total::sum ? 2 : (total == Total::maximum ? 1 : bins); }
+};
+
+/// Its first input where the condition is not 0, and otherwise its second. Those two write its very pixels.
+struct Choice {
+  Scalar condition;
+};
+
 using NodeId = int;
 
 struct Node {
-  std::variant<Input, Table, Map, Resample, Pick> work;
+  std::variant<Input, Table, Map, Resample, Pick, Reduce, Choice> work;
   std::vector<NodeId> inputs;
   Scalar width, height;
   std::vector<Channel> channels;
@@ -161,6 +185,10 @@ class Graph {
   /// The Map that rounds a filter along rows. With `is_one_filter`, the back end may run both axes as one.
   NodeId round(NodeId across, const Rounding& rounding, bool is_one_filter = true);
   NodeId pick(NodeId input, std::vector<int> layers);
+  NodeId reduce(NodeId input, const Reduce& reduce);
+  /// A device number: a sample of an Input, a Reduce or a Map of raw bits. Eight bytes reach into the next
+  /// word.
+  Scalar read(Origin origin, int x, int y, SampleType type);
   /// For passes, which copy nodes from one graph to the next.
   NodeId add(Node node);
 
@@ -170,6 +198,14 @@ class Graph {
   /// The channels of all these nodes in turn, as a program that reads them numbers them.
   [[nodiscard]] std::vector<Channel> channels_of(const std::vector<NodeId>& ids) const;
   [[nodiscard]] std::vector<Origin> origins(const std::vector<NodeId>& ids) const;
+
+  /// The indices of the sources that those slots of the host program, or the numbers of that node, are made
+  /// of.
+  [[nodiscard]] std::vector<int> sources_behind(std::span<const int> slots) const;
+  [[nodiscard]] std::vector<int> sources_behind(const Node& node) const;
+
+  /// Whether the node takes a device number that has layers, or gives one.
+  [[nodiscard]] bool has_layers_on_device(NodeId id) const;
 
   /// For each node, the nodes and outputs that read it.
   [[nodiscard]] std::vector<int> reader_counts() const;
@@ -186,6 +222,8 @@ class Graph {
 
   std::vector<Node> nodes;  ///< Each comes after its inputs.
   std::vector<Output> outputs;
+  /// What device numbers are read from. Each comes before the nodes that use those, or is -1 if none does.
+  std::vector<Origin> sources;
 
  private:
   [[nodiscard]] int layers_of(const Node& node) const;

@@ -125,6 +125,14 @@ std::string_view name(Op op) {
   return names.at(static_cast<std::size_t>(op));
 }
 
+std::vector<int> uniforms_of(const Program& program) {
+  std::vector<int> all;
+  for (const Instruction& instruction : program.code) {
+    if (instruction.op == Op::uniform) all.push_back(static_cast<int>(instruction.imm));
+  }
+  return all;
+}
+
 bool takes_immediate(Op op) {
   return op == Op::load || op == Op::neighbor || op == Op::shift_left || op == Op::shift_right ||
          op == Op::quantize || op == Op::round_code || op == Op::unorm;

@@ -28,9 +28,12 @@ constexpr std::uint32_t as_bits(Kind kind, double number) {
 enum class Op : std::uint8_t {
   // Leaves.
   constant,  ///< `imm` holds its bits.
-  uniform,   ///< The same for all pixels. `imm` is a host slot or, in a kernel, an index of its uniforms.
-  input,     ///< `imm` is an index of Program::inputs.
-  x,         ///< The pixel's column, as i32.
+  /// The same for all pixels. `imm` is a host slot or, in a kernel, an index of its uniforms. A boolean one
+  /// is
+  /// the condition of an op, and no back end sees it.
+  uniform,
+  input,  ///< `imm` is an index of Program::inputs.
+  x,      ///< The pixel's column, as i32.
   y,
 
   /// Input number `imm` at column a and row b, which the program must keep inside that image. In a
@@ -146,6 +149,9 @@ constexpr bool is_control(Op op) { return op >= Op::variable && op <= Op::overru
 
 /// Whether the program holds the op.
 bool contains(const Program& program, Op op);
+
+/// The `imm` of each uniform.
+std::vector<int> uniforms_of(const Program& program);
 
 /// Whether `imm` is an operand of the op, as opposed to a leaf's identity or unused.
 bool takes_immediate(Op op);

@@ -6,14 +6,15 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "base/arithmetic.hpp"
 #include "base/budget.hpp"
 #include "base/fail.hpp"
+#include "ir/scalar_math.hpp"
 
 namespace pf::ir {
-namespace {
 
 double evaluate(HostOp op, double a, double b) {
   switch (op) {
@@ -27,6 +28,10 @@ double evaluate(HostOp op, double a, double b) {
     case HostOp::less: return a < b ? 1 : 0;
     case HostOp::floor: return std::floor(a);
     case HostOp::round: return std::nearbyint(a);
+    case HostOp::sqrt: return std::sqrt(a);
+    case HostOp::power_of_two:
+      return std::isnan(a) ? a : std::ldexp(1, static_cast<int>(std::clamp(a, -2e3, 2e3)));
+    case HostOp::keep: return b != 0 ? a : 0;
     case HostOp::exp: return std::exp(a);
     case HostOp::sin: return std::sin(a);
     case HostOp::cos: return std::cos(a);
@@ -37,9 +42,14 @@ double evaluate(HostOp op, double a, double b) {
   internal_error("unknown host op");
 }
 
-}  // namespace
+bool Scalar::is_on_device() const { return program_ != nullptr && program_->device_number(slot_) != nullptr; }
+
+void Scalar::require_on_host() const {
+  if (is_on_device()) throw NotOnHost(slot_);
+}
 
 double Scalar::pin() const {
+  require_on_host();
   Scalar greatest = layer(0);
   for (int index = 1; index < layers(); ++index) greatest = max(greatest, layer(index));
   if (greatest.program_ != nullptr) program_->pinned_.push_back(greatest.slot_);
@@ -47,11 +57,14 @@ double Scalar::pin() const {
 }
 
 int Scalar::layers() const {
+  if (is_on_device()) return program_->device_number(slot_)->layers;
   return program_ != nullptr ? std::max(count(program_->layer_slots(slot_)), 1) : 1;
 }
 
 Scalar Scalar::layer(int index) const {
-  return layers() > 1 ? program_->at(program_->layer_slots(slot_)[index]) : *this;
+  if (layers() == 1) return *this;
+  require_on_host();
+  return program_->at(program_->layer_slots(slot_)[index]);
 }
 
 int Scalar::pin_for_size() const {
@@ -63,7 +76,11 @@ Scalar Scalar::apply(HostOp op, const Scalar& a, const Scalar& b) {
   const Scalar result = evaluate(op, a.value_, b.value_);
   HostProgram* const program = a.program_ != nullptr ? a.program_ : b.program_;
   if (program == nullptr) return result;
-  if (const int layers = std::max(a.layers(), b.layers()); layers > 1) {
+  const int layers = std::max(a.layers(), b.layers());
+  if (a.is_on_device() || b.is_on_device())
+    return op >= HostOp::pow ? by_polynomial(op, a, b)
+                             : program->add({DeviceNumber::Result{op, a, b}, layers});
+  if (layers > 1) {
     std::vector<Scalar> results(layers);
     for (int index = 0; index < layers; ++index) results[index] = apply(op, a.layer(index), b.layer(index));
     return program->layered(results);
@@ -82,6 +99,14 @@ Scalar HostProgram::input(double value) {
 
 Scalar HostProgram::layered(std::span<const Scalar> values) {
   if (values.size() == 1) return values.front();
+  if (std::ranges::any_of(values, &Scalar::is_on_device)) {
+    std::vector<Scalar> indices(values.size());
+    for (int i = 0; i < count(values); ++i) indices[i] = i;
+    const Scalar index = layered(indices);
+    Scalar chosen = 0;
+    for (int i = 0; i < count(values); ++i) chosen = chosen + keep(abs(index - i) < 1, values[i]);
+    return chosen;
+  }
   const int slot = slot_of(values.front().value_);
   std::vector<int>& slots = layer_slots_[slot];
   for (const Scalar& value : values) slots.push_back(slot_of(value));
@@ -91,6 +116,33 @@ Scalar HostProgram::layered(std::span<const Scalar> values) {
 std::span<const int> HostProgram::layer_slots(int slot) const {
   const auto found = layer_slots_.find(slot);
   return found != layer_slots_.end() ? found->second : std::span<const int>();
+}
+
+Scalar HostProgram::add(const DeviceNumber& number) {
+  const int slot = slot_of(NAN);
+  device_numbers_.emplace(slot, number);
+  return at(slot);
+}
+
+const DeviceNumber* HostProgram::device_number(int slot) const {
+  const auto found = device_numbers_.find(slot);
+  return found != device_numbers_.end() ? &found->second : nullptr;
+}
+
+std::vector<int> HostProgram::device_numbers_behind(std::span<const int> slots) const {
+  std::set<int> found;
+  for (std::vector pending(slots.begin(), slots.end()); !pending.empty();) {
+    const int slot = pending.back();
+    pending.pop_back();
+    const DeviceNumber* const number = device_number(slot);
+    if (number == nullptr || !found.insert(slot).second) continue;
+    const auto* const result = std::get_if<DeviceNumber::Result>(&number->origin);
+    if (result == nullptr) continue;
+    for (const Scalar& operand : {result->a, result->b}) {
+      if (!operand.is_literal()) pending.push_back(operand.slot_);
+    }
+  }
+  return {found.begin(), found.end()};
 }
 
 int HostProgram::slot_of(const Scalar& scalar) {

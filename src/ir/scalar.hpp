@@ -2,13 +2,18 @@
 // is the same for all pixels, such as output sizes, filter taps and folded matrices.
 //
 // A plan holds Scalars instead of numbers, so it serves new sizes and arguments by running this again.
+// Some Scalars are *device numbers*, which differ from image to image and which the host never learns.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
+#include <stdexcept>
+#include <variant>
 #include <vector>
+
+#include "pixfuse/format.hpp"
 
 namespace pf::ir {
 
@@ -21,16 +26,29 @@ enum class HostOp : std::uint8_t {
   div,
   min,
   max,
-  pow,
   less,
   floor,
   round,
+  sqrt,
+  exponent,
+  power_of_two,  ///< Of a whole number.
+  keep,          ///< a, or 0 if b is 0.
+  low_word,      ///< These two give half of a double's bits, as an i32.
+  high_word,
+  // Libraries round these differently, so for a device number they are traced as polynomials.
+  pow,
   exp,
   sin,
-  cos,
-  exponent,
-  low_word,  ///< These two give half of a double's bits, as an i32.
-  high_word
+  cos
+};
+
+double evaluate(HostOp op, double a, double b);
+
+/// Thrown where something needs the value of a device number. The op's caller says which argument that was.
+struct NotOnHost : std::logic_error {
+  explicit NotOnHost(int slot)
+      : std::logic_error("internal error in pixfuse: a device number was pinned"), slot(slot) {}
+  int slot;
 };
 
 /// A number in a host program, or a literal that is not yet in one. A *layered* one has a value for each
@@ -43,7 +61,8 @@ class Scalar {
   /// program remembers to check that. Pin a comparison, not its operands, to keep a plan general. Of
   /// layers, it takes the greatest, so a comparison holds if it does for any.
   [[nodiscard]] double pin() const;
-  /// The value in this trace, for a report on it. Nothing that is built may depend on it.
+  /// The value in this trace, for a report on it. Nothing that is built may depend on it. That of a device
+  /// number is NaN.
   [[nodiscard]] double peek() const { return value_; }
   /// Whether it is the same in every run.
   [[nodiscard]] bool is_literal() const { return program_ == nullptr; }
@@ -51,6 +70,13 @@ class Scalar {
   [[nodiscard]] int pin_for_size() const;
   /// Pins a comparison.
   [[nodiscard]] bool holds() const { return pin() != 0; }
+  /// The same for one that may be a device number, of which nothing is known.
+  [[nodiscard]] bool surely_holds() const { return !is_on_device() && holds(); }
+  [[nodiscard]] bool may_hold() const { return is_on_device() || holds(); }
+
+  [[nodiscard]] bool is_on_device() const;
+  /// Throws if it is.
+  void require_on_host() const;
 
   /// Whether the two are equal whatever the inputs, as far as that is plain from how they were made.
   [[nodiscard]] bool is(const Scalar& other) const {
@@ -58,7 +84,7 @@ class Scalar {
   }
 
   [[nodiscard]] int layers() const;
-  /// One that is not layered is the same for all.
+  /// One that is not layered is the same for all. The layers of a device number cannot be had.
   [[nodiscard]] Scalar layer(int index) const;
 
   static Scalar apply(HostOp op, const Scalar& a, const Scalar& b = 0);
@@ -87,7 +113,41 @@ inline Scalar ceil(const Scalar& a) { return -floor(-a); }
 /// 1 or 0; 0 if either is NaN.
 inline Scalar operator<(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::less, a, b); }
 inline Scalar operator>(const Scalar& a, const Scalar& b) { return b < a; }
+inline Scalar sqrt(const Scalar& a) { return Scalar::apply(HostOp::sqrt, a); }
+inline Scalar power_of_two(const Scalar& whole) { return Scalar::apply(HostOp::power_of_two, whole); }
+/// The number, or 0 unless the condition holds.
+inline Scalar keep(const Scalar& condition, const Scalar& a) {
+  return Scalar::apply(HostOp::keep, a, condition);
+}
+inline Scalar select(const Scalar& condition, const Scalar& a, const Scalar& b) {
+  return keep(condition, a) + keep(1 - condition, b);
+}
+inline Scalar clamp(const Scalar& a, const Scalar& low, const Scalar& high) { return min(max(a, low), high); }
+/// 1, or 0 for NaN.
+inline Scalar is_number(const Scalar& a) { return abs(a) > -1; }
 Scalar sum(std::span<const Scalar> terms);
+
+/// A sample in memory, of type f32, i32, f64 or i64.
+struct SampleRead {
+  int source = 0;  ///< An index of Graph::sources.
+  int x = 0, y = 0;
+  SampleType type = SampleType::f32;
+};
+
+/// A random number from 0 up to 1: see ir/random.hpp.
+struct Draw {
+  int number = 0;
+};
+
+struct DeviceNumber {
+  struct Result {
+    HostOp op;
+    Scalar a, b;
+  };
+
+  std::variant<SampleRead, Draw, Result> origin;
+  int layers = 1;
+};
 
 /// Scalars point at their program, so it stays where it is.
 class HostProgram {
@@ -104,6 +164,14 @@ class HostProgram {
   Scalar layered(std::span<const Scalar> values);
   /// Those of the layers of the scalar in that slot, or none.
   [[nodiscard]] std::span<const int> layer_slots(int slot) const;
+
+  Scalar add(const DeviceNumber& number);
+  /// A draw that is independent of all earlier ones.
+  Scalar draw() { return add({Draw{draws_++}}); }
+  /// Null for a number of the host.
+  [[nodiscard]] const DeviceNumber* device_number(int slot) const;
+  /// The device numbers among these slots, and all that those are made of, each after its operands.
+  [[nodiscard]] std::vector<int> device_numbers_behind(std::span<const int> slots) const;
 
   /// Where `run` leaves the scalar. Equal literals get separate slots: no structure depends on a value.
   int slot_of(const Scalar& scalar);
@@ -139,6 +207,8 @@ class HostProgram {
   std::vector<Step> steps_;
   std::vector<int> pinned_, pinned_for_sizes_;
   std::map<int, std::vector<int>> layer_slots_;
+  std::map<int, DeviceNumber> device_numbers_;
+  int draws_ = 0;
 };
 
 }  // namespace pf::ir

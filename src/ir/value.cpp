@@ -115,6 +115,15 @@ Scalar Value::scalar() const {
 
 bool in_scope(Value value) { return Trace::active().in_scope(value.id()); }
 
+Pixel open_rounds() {
+  Pixel rounds;
+  const Trace& trace = Trace::active();
+  for (Id id = 0; id < count(trace.program.code); ++id) {
+    if (trace.program.code[id].op == Op::loop && trace.in_scope(id)) rounds.push_back(Value::at(id));
+  }
+  return rounds;
+}
+
 Program trace(HostProgram& host, const std::vector<Channel>& inputs, const PixelFunction& function) {
   Trace recording(host, inputs);
   Pixel pixel;

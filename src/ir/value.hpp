@@ -36,6 +36,8 @@ class Value {
   [[nodiscard]] Scalar scalar() const;
 
  private:
+  friend std::vector<Value> open_rounds();
+
   Value() = default;
   static Value at(Id id);
 

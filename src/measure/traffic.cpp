@@ -104,7 +104,9 @@ std::string route_of(const ScheduledLaunch& launch) {
     return names.empty() ? "nothing" : fmt::format("{}", fmt::join(names, ", "));
   };
   const plan::Kernel& kernel = launch.kernel();
-  return fmt::format("{} -> {}", names_of(kernel.inputs, kernel.gathered), names_of(kernel.outputs, {}));
+  std::vector<plan::Port> further = kernel.gathered;
+  further.insert(further.end(), kernel.sources.begin(), kernel.sources.end());
+  return fmt::format("{} -> {}", names_of(kernel.inputs, further), names_of(kernel.outputs, {}));
 }
 
 double instructions_of(const ScheduledLaunch& launch) {

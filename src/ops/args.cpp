@@ -61,23 +61,38 @@ void Parameter::check(const Arg& arg) const {
   using Kind = Arg::Kind;
   if (arg.kind == Kind::word && or_word != OrWord::none) {
     if (or_word == OrWord::color) color_named(arg.word, arg.where);
+    if (or_word == OrWord::listed && std::ranges::count(words, arg.word) == 0)
+      arg.where.fail("{} takes numbers or {}, not '{}'", name, one_of(words), arg.word);
     return;
   }
   constexpr std::array wanted_by_type{Kind::number, Kind::list, Kind::list,  Kind::flag,
                                       Kind::word,   Kind::word, Kind::image, Kind::code};
   const Kind wanted = wanted_by_type.at(static_cast<int>(type));
   if (arg.kind != wanted && (wanted != Kind::list || arg.kind != Kind::number)) {
-    arg.where.fail("{} takes {}, not {}{}", name, words.empty() ? describe(wanted) : one_of(words),
-                   describe(arg.kind), hint_for(arg.numbers));
+    arg.where.fail("{} takes {}, not {}{}", name,
+                   type != Type::word || words.empty() ? describe(wanted) : one_of(words), describe(arg.kind),
+                   hint_for(arg.numbers));
   }
   if (type == Type::word && !words.empty() && std::ranges::find(words, arg.word) == words.end()) {
     arg.where.fail("unknown {} '{}'{}", name, arg.word, suggestion(arg.word, words));
   }
   if (arg.kind == Kind::list && arg.numbers.empty()) arg.where.fail("{} is an empty list", name);
   for (const Scalar& n : arg.numbers) {
+    if (n.is_on_device() && domain != Domain::counting) continue;
     if (const auto should_be = objection(domain, n)) {
       arg.where.fail("{} must be {}, not {}", name, *should_be, std::isnan(n.pin()) ? NAN : n.pin());
     }
+  }
+}
+
+void Parameter::make_safe(Arg& arg) const {
+  using Limits = std::numeric_limits<float>;
+  for (Scalar& n : arg.numbers) {
+    if (!n.is_on_device() || arg.kind == Arg::Kind::flag) continue;
+    if (domain != Domain::finite_or_nan) n = keep(is_number(n), n);
+    if (domain != Domain::any)
+      n = clamp(n, domain == Domain::positive ? Limits::min() : Limits::lowest(), Limits::max());
+    if (domain == Domain::nonzero) n = select(abs(n) > 0, n, Limits::min());
   }
 }
 
@@ -120,10 +135,21 @@ std::vector<Scalar> Args::broadcast(std::string_view name, const Picture& pictur
 
 std::vector<Scalar> Args::samples(std::string_view name, const Picture& picture, int size) const {
   for (const Scalar& value : numbers(name)) check_sample(name, value, picture);
-  return broadcast(name, picture, size);
+  std::vector<Scalar> values = broadcast(name, picture, size);
+  const Format& format = picture.format;
+  for (Scalar& value : values) {
+    if (!value.is_on_device() || holds_floats(format)) continue;
+    value = keep(is_number(value), value);
+    if (holds_codes(format)) value = clamp(value, -largest_fraction, largest_fraction);
+    if (holds_exact_integers(format))
+      value = clamp(Scalar::apply(ir::HostOp::round, value), integer_range(format).first,
+                    integer_range(format).second);
+  }
+  return values;
 }
 
 void Args::check_sample(std::string_view name, const Scalar& value, const Picture& picture) const {
+  if (value.is_on_device()) return;
   const Format& format = picture.format;
   if (!holds_floats(format) && !(abs(value) > -1).holds())
     where(name).fail("{} samples cannot be NaN; put to(f32) first", type_name(format));

@@ -59,6 +59,7 @@ struct Parameter {
     none,
     color,    ///< A bare name is one unless it is a param's.
     letters,  ///< A bare name always is.
+    listed,   ///< One of its `words`, unless that is a param's name.
   };
 
   std::string_view name;
@@ -76,6 +77,8 @@ struct Parameter {
 
   /// Throws, pointing at the argument, unless it is of this type and in this domain.
   void check(const Arg& arg) const;
+  /// Device numbers cannot be refused, so each becomes the nearest in the domain, and NaN that nearest to 0.
+  void make_safe(Arg& arg) const;
 };
 
 /// A width or a height, in pixels.
@@ -94,6 +97,8 @@ class Args {
   Args(const std::vector<Parameter>& parameters, std::vector<std::optional<Arg>> values, Location stage);
 
   [[nodiscard]] bool has(std::string_view name) const { return find(name).has_value(); }
+  /// By the index of each parameter.
+  [[nodiscard]] const std::vector<std::optional<Arg>>& values() const { return values_; }
   [[nodiscard]] bool is_word(std::string_view name) const { return get(name).kind == Arg::Kind::word; }
   [[nodiscard]] Scalar number(std::string_view name) const { return numbers(name).front(); }
   [[nodiscard]] const std::vector<Scalar>& numbers(std::string_view name) const { return get(name).numbers; }

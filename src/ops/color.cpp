@@ -81,7 +81,8 @@ Op clamp() {
         const auto low = args.has("min") ? args.samples("min", in, in.colors()) : std::vector<Scalar>(4, 0);
         const auto high = args.has("max") ? args.samples("max", in, in.colors()) : std::vector<Scalar>(4, 1);
         return map_color(in, [&](Value v, int c) {
-          for (int layer = 0; layer < std::max(low[c].layers(), high[c].layers()); ++layer) {
+          const bool is_known = !low[c].is_on_device() && !high[c].is_on_device();
+          for (int layer = 0; is_known && layer < std::max(low[c].layers(), high[c].layers()); ++layer) {
             const auto [least, most] = std::pair(low[c].layer(layer), high[c].layer(layer));
             if ((least > most).holds())
               args.where("min").fail("min is {}, which is above max, {}", least.pin(), most.pin());

@@ -161,6 +161,7 @@ Op pyramid() {
           "has half the size, level2 and so on, and the chain goes on with the smallest. Nothing is "
           "rounded between levels.",
       .args = parameters,
+      .changes_size = true,
       .keeps_colors = true,
       .check =
           [](const Args& args) {

@@ -75,6 +75,7 @@ Op pyrdown() {
                     .fallback = "[1, 4, 6, 4, 1] / 16"},
                    border_parameter(),
                    fill_parameter()},
+          .changes_size = true,
           .keeps_colors = true,
           .check = check_filter,
           .build = [](const Picture& in, const Args& args) {
@@ -93,7 +94,7 @@ std::vector<Scalar> gaussian_radii(const Args& args) {
 
 void check_gaussian(const Args& args) {
   for (const Scalar& sigma : args.broadcast("sigma", 2)) {
-    if ((sigma < 0).holds()) args.where("sigma").fail("sigma must be 0 or more, not {}", sigma.pin());
+    if ((sigma < 0).surely_holds()) args.where("sigma").fail("sigma must be 0 or more, not {}", sigma.pin());
   }
   for (const Scalar& radius : gaussian_radii(args)) {
     if ((radius < 0).holds() || (floor(radius) < radius).holds()) {

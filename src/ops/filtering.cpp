@@ -61,7 +61,7 @@ bool has_zero(std::span<const Scalar> taps) {
   constexpr double least_f32 = 0x1p-149;
   Scalar least = 1;
   for (const Scalar& tap : taps) least = ir::min(least, abs(tap));
-  return (least < least_f32).holds();
+  return (least < least_f32).may_hold();
 }
 
 bool has_straight_alpha(const Picture& picture) {

@@ -17,29 +17,24 @@ using Type = Parameter::Type;
 /// How far outside an image a reflected or wrapped border stays exact: see `fold`.
 constexpr int max_folded_reach = 1 << 22;
 
-struct Box {
-  Scalar x, y, width, height;
-};
-
 /// How far the box sticks out of the image; 0 or less if it lies inside.
-Scalar overhang(const Box& box, const Extent& image) {
+Scalar overhang(const Rectangle& box, const Extent& image) {
   return ir::max(ir::max(-box.x, box.x + box.width - image.width),
                  ir::max(-box.y, box.y + box.height - image.height));
 }
 
-Picture cut_inside(const Picture& in, const Box& box, const Args& args) {
-  const Extent image = extent_of(in);
-  if ((overhang(box, image) > 0).holds()) {
-    args.where().fail(
-        "the {:.0f}x{:.0f} box at ({:.0f}, {:.0f}) reaches outside the {:.0f}x{:.0f} image; move it, or "
-        "give a border",
-        box.width.pin(), box.height.pin(), box.x.pin(), box.y.pin(), image.width.pin(), image.height.pin());
-  }
-  return moved(in, {box.width, box.height}, {{box.x}, {box.y}});
+/// A corner that is a device number cannot be refused, so it is held to a range. This is the box that then
+/// sticks out furthest.
+Rectangle holding_corner(Rectangle& box, const Extent& least, const Extent& most) {
+  Rectangle worst = box;
+  if (box.x.is_on_device()) box.x = clamp(floor(box.x), least.width, most.width), worst.x = most.width;
+  if (box.y.is_on_device()) box.y = clamp(floor(box.y), least.height, most.height), worst.y = most.height;
+  return worst;
 }
 
-Picture cut_anywhere(const Picture& in, const Box& box, const Args& args) {
+Picture cut_anywhere(const Picture& in, Rectangle held, const Args& args) {
   const Extent image = extent_of(in);
+  const Rectangle box = holding_corner(held, {-held.width, -held.height}, image);
   const Outside outside = outside_of(in, args);
   const Scalar reach = overhang(box, image);
   if ((ir::max(ir::max(box.width, box.x + box.width), ir::max(box.height, box.y + box.height)) > max_side)
@@ -52,20 +47,20 @@ Picture cut_anywhere(const Picture& in, const Box& box, const Args& args) {
                               args.word("border"), with_commas(max_folded_reach));
   }
   const ir::NodeId node = in.graph->map({in.node}, box.width, box.height, [&](const Pixel& source) {
-    const Value x = ir::pixel_x() + whole(box.x);
-    return pixel_at(source, x, ir::pixel_y() + whole(box.y), image.width, image.height, outside, reach);
+    const Value x = ir::pixel_x() + whole(held.x);
+    return pixel_at(source, x, ir::pixel_y() + whole(held.y), image.width, image.height, outside, reach);
   });
-  return in.with_node(node).read_through(scaling(1, 1, box.x.peek(), box.y.peek()));
+  return in.with_node(node).read_through(scaling(1, 1, held.x.peek(), held.y.peek()));
 }
 
-Picture cut(const Picture& in, const Box& box, const Args& args) {
-  return args.has("border") ? cut_anywhere(in, box, args) : cut_inside(in, box, args);
+Picture cut(const Picture& in, const Rectangle& box, const Args& args) {
+  return args.has("border") ? cut_anywhere(in, box, args) : cut_inside(in, box, args.where());
 }
 
 void check_whole(const Args& args, std::string_view name, int least) {
   if (!args.has(name)) return;
   for (const Scalar& n : args.numbers(name)) {
-    if (((floor(n) < n) + (n < least) + (n > max_side)).holds()) {
+    if (((floor(n) < n) + (n < least) + (n > max_side)).surely_holds()) {
       args.where(name).fail("{} must be a whole number from {} to {}, not {}", name, least, max_side,
                             n.pin());
     }
@@ -86,6 +81,7 @@ Op crop() {
                    box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
+          .changes_size = true,
           .keeps_colors = true,
           .only_moves = always,
           .check =
@@ -121,6 +117,7 @@ Op center_crop() {
                    box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
+          .changes_size = true,
           .keeps_colors = true,
           .only_moves = always,
           .check = check_fill,
@@ -174,6 +171,7 @@ Op pad() {
                    border_parameter("constant"),
                    fill_parameter()},
           .takes = Takes::anything,
+          .changes_size = true,
           .keeps_colors = true,
           .only_moves = always,
           .check = check_pad,
@@ -220,6 +218,19 @@ Op transpose() {
 }
 
 }  // namespace
+
+Picture cut_inside(const Picture& in, Rectangle held, const Location& where) {
+  const Extent image = extent_of(in);
+  const Rectangle box = holding_corner(
+      held, {0, 0}, {ir::max(image.width - held.width, 0), ir::max(image.height - held.height, 0)});
+  if ((overhang(box, image) > 0).holds()) {
+    where.fail(
+        "the {:.0f}x{:.0f} box at ({:.0f}, {:.0f}) reaches outside the {:.0f}x{:.0f} image; move it, or "
+        "give a border",
+        box.width.pin(), box.height.pin(), box.x.pin(), box.y.pin(), image.width.pin(), image.height.pin());
+  }
+  return moved(in, {box.width, box.height}, {{held.x}, {held.y}});
+}
 
 std::vector<Op> geometry_ops() { return {crop(), center_crop(), pad(), flip(), transpose()}; }
 

@@ -43,4 +43,11 @@ Value cubic_weight(Value distance, const Scalar& a);
 /// sinc(t) * sinc(t / lobes), for 3 or 4 lobes and a t within them. It is exactly 0 at other pixels' centres.
 Value lanczos_weight(Value t, int lobes);
 
+struct Rectangle {
+  Scalar x, y, width, height;
+};
+
+/// Throws unless that part lies inside the image.
+Picture cut_inside(const Picture& in, Rectangle held, const Location& where);
+
 }  // namespace pf::ops

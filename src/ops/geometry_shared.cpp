@@ -62,6 +62,7 @@ Scalar cubic_constant(const Args& args, Filter filter, double fallback) {
   if (!args.has("a")) return fallback;
   if (filter != Filter::cubic) args.where("a").fail("a goes with filter=cubic");
   const Scalar a = args.number("a");
+  if (a.is_on_device()) return clamp(a, -1, 0);
   if ((abs(a + 0.5) > 0.5).holds()) args.where("a").fail("a must be from -1 to 0, not {}", a.pin());
   return a;
 }

@@ -1,9 +1,54 @@
 // What holds for every op: which pictures it refuses, and what its result keeps of its input.
 #include "ops/op.hpp"
 
+#include "base/arithmetic.hpp"
 #include "ops/words.hpp"
 
 namespace pf::ops {
+namespace {
+
+/// An op that has made grey of colours gives it to all three, and the alpha that it has dropped comes back.
+ir::NodeId choose(const Scalar& condition, ir::Graph& graph, ir::NodeId with, ir::NodeId without) {
+  const int made = count(graph[with].channels);
+  return graph.map({with, without}, graph[without].width, graph[without].height, [&](const Pixel& both) {
+    const Value holds =
+        condition.is_literal() ? ir::boolean(condition.holds()) : Value(-condition, ir::Kind::boolean);
+    Pixel pixel(both.begin() + made, both.end());
+    const int colors = count(pixel) < 3 ? 1 : 3;
+    for (int c = 0; c < colors; ++c) pixel[c] = select(holds, both[made < 3 ? 0 : c], pixel[c]);
+    if (made % 2 == 0) pixel.back() = select(holds, both[made - 1], pixel.back());
+    return pixel;
+  });
+}
+
+Picture under_condition(const Op& op, const Picture& in, const Picture& out, const Args& args) {
+  const Location& where = args.where("when");
+  if (differ(extent_of(in), extent_of(out)))
+    where.fail("when needs an op that keeps the size, and here {} does not", op.name);
+  const bool keeps_channels = in.format.channels() == out.format.channels();
+  const bool fits = in.layers() == out.layers() && out.channels() <= in.channels() &&
+                    (out.channels() % 2 == 1 || in.channels() % 2 == 0);
+  const bool keeps_alpha =
+      out.channels() % 2 == 1 || assuming_alpha(in.format).alpha == assuming_alpha(out.format).alpha;
+  if (!fits || !keeps_alpha || in.is_integer() != out.is_integer() ||
+      holds_labels(in.format) != holds_labels(out.format)) {
+    where.fail("when needs a result that can stand beside the input, but {} makes {} of {}", op.name,
+               out.format.name(), in.format.name());
+  }
+  const Scalar condition = args.number("when");
+  ir::Graph& graph = *in.graph;
+  Picture result =
+      out.with_node(choose(condition, graph, out.node, in.node), keeps_channels ? out.format : in.format);
+  if (has_words(in) && has_words(out) && in.format.type == out.format.type) {
+    const ir::NodeId low = choose(condition, graph, out.words.low, in.words.low);
+    result = from_words(result, low, choose(condition, graph, out.words.high, in.words.high));
+  }
+  if (in.to_input != out.to_input && !condition.is_literal()) result.to_input.reset();
+  if (condition.is(0)) result.to_input = in.to_input;
+  return result;
+}
+
+}  // namespace
 
 void check_takes(const Op& op, const Picture& in, const Location& where) {
   const Format& format = in.format;
@@ -36,6 +81,7 @@ Picture build(const Op& op, const Picture& in, const Args& args) {
   // An op of geometry either moves labels or refuses them.
   const bool sees_words = only_moves || (op.only_moves != nullptr && holds_labels(in.format));
   Picture out = sees_words ? for_each_word(in, apply) : apply(in);
+  if (op.takes_condition() && args.has("when")) out = under_condition(op, in, out, args);
   out.is_only_moved = in.is_only_moved && only_moves;
   return out;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,7 @@ struct Op {
   std::vector<Parameter> args{};
   Takes takes = Takes::floats;
   bool needs_colors = false;  ///< Whether it has no meaning for more than four channels.
+  bool changes_size = false;  ///< Whether that is its purpose. Any other op but a generator takes `when`.
   /// Whether it only moves, resamples or stores pixels, and so can take colours outside RGB's gamut.
   bool keeps_colors = false;
   /// For an op of geometry: whether, with those arguments, each pixel of its result is one of the input's or
@@ -47,6 +49,12 @@ struct Op {
   Picture (*build)(const Picture& in, const Args& args) = nullptr;
   /// In place of `build`, for an op whose results are all outputs. The chain goes on with the last.
   std::vector<NamedPicture> (*build_outputs)(const Picture& in, const Args& args) = nullptr;
+
+  /// If so, that is its last argument, which goes only by name.
+  [[nodiscard]] bool takes_condition() const { return !changes_size && takes != Takes::nothing; }
+  [[nodiscard]] std::span<const Parameter> own_args() const {
+    return std::span(args).first(args.size() - (takes_condition() ? 1 : 0));
+  }
 };
 
 /// Throws unless the op can take that picture.
@@ -54,7 +62,7 @@ void check_takes(const Op& op, const Picture& in, const Location& where);
 /// Throws unless an op could compute with the image of that name.
 void check_has_floats(const Picture& image, std::string_view name, const Location& where);
 
-/// `Op::build`, which sees words if the op only moves them.
+/// `Op::build`, which sees words if the op only moves them, for the images whose `when` holds.
 Picture build(const Op& op, const Picture& in, const Args& args);
 
 /// For `Op::only_moves`.
@@ -78,10 +86,12 @@ std::vector<Op> filter_ops();
 std::vector<Op> format_ops();
 std::vector<Op> generator_ops();
 std::vector<Op> geometry_ops();
+std::vector<Op> level_ops();
 std::vector<Op> lut_ops();
 std::vector<Op> pixel_code_ops();
 std::vector<Op> rank_ops();
 std::vector<Op> resize_ops();
+std::vector<Op> statistic_ops();
 std::vector<Op> stencil_ops();
 std::vector<Op> tone_ops();
 std::vector<Op> warp_ops();

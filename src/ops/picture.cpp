@@ -2,7 +2,7 @@
 #include "ops/picture.hpp"
 
 #include <algorithm>
-
+#include <cmath>
 #include <string>
 
 #include "base/arithmetic.hpp"
@@ -41,8 +41,13 @@ Value Picture::constant(int number) const {
 int Picture::colors() const { return channels() - (has_alpha(format) ? 1 : 0); }
 
 Picture Picture::read_through(const std::optional<Matrix>& to_before) const {
+  const auto is_known = [](const auto& row) {
+    return std::ranges::none_of(row, [](double n) { return std::isnan(n); });
+  };
   Picture result = *this;
-  result.to_input = to_input && to_before ? std::optional(product(*to_input, *to_before)) : std::nullopt;
+  result.to_input = to_input && to_before && std::ranges::all_of(*to_before, is_known)
+                        ? std::optional(product(*to_input, *to_before))
+                        : std::nullopt;
   return result;
 }
 
@@ -67,7 +72,8 @@ std::vector<ir::NodeId> pick_each(const Picture& in) {
 Picture moved(const Picture& in, const Extent& size, const Move& move) {
   const auto pick = [&](const Pixel& source) { return move.load(source); };
   Picture out = in.with_node(in.graph->map({in.node}, size.width, size.height, pick));
-  if (in.source && in.source->node == in.node) {
+  if (in.source && in.source->node == in.node && !move.x.start.is_on_device() &&
+      !move.y.start.is_on_device()) {
     out.source->node = out.node;
     out.source->move = in.source->move.then(move);
   }

@@ -11,6 +11,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "glsl/glsl.hpp"
+#include "ops/device_numbers.hpp"
 #include "ops/read_positions.hpp"
 #include "ops/text_file.hpp"
 
@@ -174,8 +175,9 @@ std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
 /// The values of the externals, within one trace.
 class Bindings : public glsl::Environment {
  public:
-  Bindings(const Args& args, Form form, const Names& names, Extent size, std::vector<Readable> images)
-      : args_(args), form_(form), names_(names), size_(size) {
+  Bindings(const Args& args, Form form, const Names& names, Extent size, std::vector<Readable> images,
+           ir::HostProgram& host)
+      : host_(host), args_(args), form_(form), names_(names), size_(size) {
     for (auto next = images.begin(); const External& external : externals(args.code()))
       images_.push_back(external.is_image ? std::optional(std::move(*next++)) : std::nullopt);
   }
@@ -205,6 +207,14 @@ class Bindings : public glsl::Environment {
     return {extent.width, extent.height};
   }
 
+  std::array<Value, 2> random_words() override {
+    int layers = 1;  // For each of which the code runs.
+    for (const std::optional<Readable>& image : images_) {
+      if (image && image->layers.empty()) layers = std::max(layers, image->picture.layers());
+    }
+    return draw_for_pixel(host_, layers);
+  }
+
   /// Once the code has been traced: see Picture::to_input. Code that reads no other pixel moves none.
   std::optional<Matrix> to_input() {
     for (int i = 0; i < count(images_); ++i) {
@@ -220,6 +230,7 @@ class Bindings : public glsl::Environment {
     return image;
   }
 
+  ir::HostProgram& host_;
   const Args& args_;
   Form form_;
   const Names& names_;
@@ -248,7 +259,7 @@ Picture run_code(const Picture& like, const Extent& size, const Args& args, Form
   }
   std::optional<Matrix> to_input;
   Picture out = draw(like, size, images, args.where(), [&](std::vector<Readable> readable) {
-    Bindings bindings(args, form, names, size, std::move(readable));
+    Bindings bindings(args, form, names, size, std::move(readable), like.graph->host());
     Pixel pixel = trace(unit, types_of(unit, form, names), bindings);
     to_input = bindings.to_input();
     return pixel;

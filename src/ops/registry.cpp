@@ -14,9 +14,17 @@ const std::vector<Op>& registry() {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :
          {bilateral_ops(), channel_ops(), color_ops(), compose_ops(), filter_ops(), format_ops(),
-          generator_ops(), geometry_ops(), lut_ops(), pixel_code_ops(), rank_ops(), resize_ops(),
-          stencil_ops(), tone_ops(), warp_ops()}) {
+          generator_ops(), geometry_ops(), level_ops(), lut_ops(), pixel_code_ops(), rank_ops(), resize_ops(),
+          statistic_ops(), stencil_ops(), tone_ops(), warp_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
+    }
+    for (Op& op : ops) {
+      if (op.takes_condition()) {
+        op.args.push_back({.name = "when",
+                           .type = Parameter::Type::flag,
+                           .doc = "the images for which it is false stay as they are",
+                           .optional = true});
+      }
     }
     std::ranges::sort(ops, {}, &Op::name);
     return ops;

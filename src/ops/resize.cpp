@@ -79,6 +79,8 @@ void check_resize(const Args& args) {
   if (args.word("fit") != "stretch" && !(has_width && has_height)) {
     args.where("fit").fail("fit needs both a width and a height");
   }
+  if (args.has("box") && args.numbers("box").size() != 4)
+    args.where("box").fail("box takes x, y, width and height");
   method_of(args);
 }
 
@@ -145,6 +147,35 @@ Spans spans_of(const Picture& in, const Args& args) {
           trimmed(spans.y, args.number(args.has("h") ? "h" : "height"))};
 }
 
+/// A box of device numbers is rounded down, and moved and cut to lie inside the image.
+Picture resize_box(const Picture& in, const Args& args) {
+  const std::vector<Scalar>& box = args.numbers("box");
+  const Method method = method_for(in, args);
+  const std::optional<Scalar> width = side_of(args, "w", "width"), height = side_of(args, "h", "height");
+  const bool stretches = width && height && args.word("fit") == "stretch" && args.flag("enlarge");
+  const bool stays_inside = method.antialias || method.filter == Filter::nearest ||
+                            method.filter == Filter::linear || method.filter == Filter::area;
+  if (std::ranges::none_of(box, &Scalar::is_on_device) || !stretches || !stays_inside ||
+      method.like != Peer::none) {
+    for (int i = 0; i < 4; ++i) {
+      if (((floor(box[i]) < box[i]) + (box[i] < (i < 2 ? 0 : 1))).holds())
+        args.where("box").fail(
+            "box takes whole numbers, from 0 for the corner and from 1 for the size, not {}", box[i].pin());
+    }
+    const Picture part = cut_inside(in, {box[0], box[1], box[2], box[3]}, args.where("box"));
+    return checked_resample(part, spans_of(part, args), args);
+  }
+  const auto span = [&](int axis, const Scalar& image, const Scalar& size) {
+    const Scalar source = clamp(floor(box[2 + axis]), 1, image);
+    return Span{.source = source,
+                .scaled = size,
+                .size = size,
+                .part = {{clamp(floor(box[axis]), 0, image - source), image}}};
+  };
+  return checked_resample(in, {span(0, extent_of(in).width, *width), span(1, extent_of(in).height, *height)},
+                          args);
+}
+
 /// The two sides, the arguments that choose a Method, and then `more`.
 std::vector<Parameter> parameters(bool needs_sides, const std::vector<Parameter>& more) {
   std::vector<Parameter> all{
@@ -200,13 +231,18 @@ Op resize() {
                    .doc = "how a computed side becomes whole; by default to nearest, with halves to even, "
                           "but down under like=torch",
                    .optional = true,
-                   .words = {"nearest", "down"}}}),
+                   .words = {"nearest", "down"}},
+                  {.name = "box",
+                   .type = Type::numbers,
+                   .doc = "[x, y, width, height] of a part to crop first",
+                   .optional = true}}),
       .takes = Takes::anything,
+      .changes_size = true,
       .keeps_colors = true,
       .only_moves = takes_nearest,
       .check = check_resize,
       .build = [](const Picture& in, const Args& args) {
-        return checked_resample(in, spans_of(in, args), args);
+        return args.has("box") ? resize_box(in, args) : checked_resample(in, spans_of(in, args), args);
       }};
 }
 
@@ -220,6 +256,7 @@ Op letterbox() {
           "to nearest, with halves to even, and an odd spare pixel goes right or below.",
       .args = parameters(true, {padding}),
       .takes = Takes::anything,
+      .changes_size = true,
       .keeps_colors = true,
       .only_moves = takes_nearest,
       .check = [](const Args& args) { method_of(args); },

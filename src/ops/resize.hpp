@@ -23,9 +23,18 @@ struct Span {
   std::optional<Scalar> offset{};  ///< Negative where the output shows only a part.
   /// Source pixels for each scaled one, where a peer takes that from the factor instead of the sizes.
   std::optional<Scalar> given_step{};
+  /// Where the source is only a part of the image, which a device number gives.
+  struct Part {
+    Scalar start, image;
+  };
+  std::optional<Part> part{};
   Scalar last = scaled - 1;  ///< Made once, so that programs which use it twice share the work.
 
   [[nodiscard]] Scalar step() const { return given_step.value_or(source / scaled); }
+
+  /// What the host knows `source` and `step` not to exceed.
+  [[nodiscard]] Scalar most_source() const { return part ? part->image : source; }
+  [[nodiscard]] Scalar most_step() const { return part ? part->image / scaled : step(); }
 
   /// No weight of a filter that is widened by the step is more. At an edge, a window may have lost some of
   /// its taps.
@@ -37,6 +46,8 @@ struct Span {
 
   /// The nearest index of the scaled image.
   [[nodiscard]] Value scaled_index(Value i) const;
+  /// The index in the image of one in the source.
+  [[nodiscard]] Value in_image(Value index) const { return part ? index + whole(part->start) : index; }
   /// Whether the scaled image reaches there.
   [[nodiscard]] Value covers(Value i) const;
   /// `taps`, or 0 where it does not.

@@ -50,7 +50,7 @@ Picture nearest(const Picture& in, const Spans& spans, const Method& method) {
   const auto pick = [&](const Pixel& source) {
     const Value x = nearest_index(spans.x, method, ir::pixel_x());
     const Value y = nearest_index(spans.y, method, ir::pixel_y());
-    return load(source, x, y);
+    return load(source, spans.x.in_image(x), spans.y.in_image(y));
   };
   return in.with_node(in.graph->map({in.node}, spans.x.size, spans.y.size, pick));
 }
@@ -62,7 +62,7 @@ struct Neighbors {
 Neighbors neighbors(const Span& span, const Method& method, Value output) {
   const auto [index, fraction] = locate(span, method, span.scaled_index(output));
   const Value last = whole(span.source - 1);
-  return {max(index, 0), min(index + 1, last), fraction};
+  return {span.in_image(max(index, 0)), span.in_image(min(index + 1, last)), fraction};
 }
 
 Picture bilinear(const Picture& in, const Spans& spans, const Method& method) {
@@ -89,7 +89,7 @@ int radius_of(const Method& method) {
 /// Nothing for the filters that ring so much that weights of 16 bits would leave them too far from their
 /// formulas.
 std::optional<ir::WeightBounds> bounds_of(const Method& method, const Scalar& largest) {
-  if (radius_of(method) > 3 || (method.filter == Filter::cubic && (method.a < -0.75).holds()))
+  if (radius_of(method) > 3 || (method.filter == Filter::cubic && (method.a < -0.75).may_hold()))
     return std::nullopt;
   if (method.filter == Filter::lanczos) return {{largest, 1.8}};
   return {{largest, method.filter == Filter::cubic ? 1.05 - 0.6 * method.a : 1}};
@@ -128,14 +128,15 @@ Value torch_first_tap(const Span& span, const Scalar& radius, Value output) {
 ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
   const Scalar widening = ir::max(span.step(), 1);
   const Scalar radius = radius_of(method) * widening;
-  const Scalar reach = ir::min(ceil(2 * radius), span.source);
+  const Scalar reach =
+      ir::min(ceil(2 * (radius_of(method) * ir::max(span.most_step(), 1))), span.most_source());
   // Under a given step the largest weight has a looser bound, which costs a bit that only a linear filter can
   // spare.
-  const bool is_loose = span.given_step && method.filter != Filter::linear;
+  const bool is_loose = span.part || (span.given_step && method.filter != Filter::linear);
   const ir::Window window{.program = {},
                           .normalize = true,
                           .size = span.size,
-                          .stride = span.step(),
+                          .stride = span.most_step(),
                           .reach = reach,
                           .bounds = is_loose ? std::nullopt : bounds_of(method, span.largest_weight())};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
@@ -152,20 +153,22 @@ ir::NodeId antialias(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
     const Value taps = min(wanted, whole(reach));
     const Value unit = 1 / widening;
     const Value start = (first - center.index - center.fraction) * unit;
-    return Pixel{first, span.taps_at(i, taps), weight_at(fma(ir::pixel_y(), unit, start), method)};
+    return Pixel{span.in_image(first), span.taps_at(i, taps),
+                 weight_at(fma(ir::pixel_y(), unit, start), method)};
   });
 }
 
 /// Each source pixel counts by how much of it the output pixel covers; for torch, in full.
 ir::NodeId by_area(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& span, const Method& method) {
   const bool evenly = method.like == Peer::torch;
-  const Scalar stride = span.source / span.scaled;
-  const ir::Window window{.program = {},
-                          .normalize = evenly,
-                          .size = span.size,
-                          .stride = stride,
-                          .reach = ceil(stride) + 1,
-                          .bounds = {{ir::min(1 / stride, 1), 1}}};
+  const Scalar stride = span.most_source() / span.scaled;
+  const ir::Window window{
+      .program = {},
+      .normalize = evenly,
+      .size = span.size,
+      .stride = stride,
+      .reach = ceil(stride) + 1,
+      .bounds = span.part ? std::nullopt : std::optional(ir::WeightBounds{ir::min(1 / stride, 1), 1})};
   return graph.resample(node, axis, window, {}, [&](const Pixel&) {
     const Value i = span.scaled_index(ir::pixel_x());
     const auto [first, skipped] = divide(i, span.source, 0, span.scaled);
@@ -177,7 +180,7 @@ ir::NodeId by_area(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& spa
     const Value past = begin + whole(span.scaled);
     const Value end = min(past, whole(span.source));
     const Value covered = end - max(begin, 0);
-    return Pixel{first, taps, covered / Value(span.source)};
+    return Pixel{span.in_image(first), taps, covered / Value(span.source)};
   });
 }
 

@@ -196,6 +196,7 @@ Op pyrup() {
               "/ 8, and output 2i + 1 is (in[i] + in[i + 1]) / 2. As in OpenCV, reflect101 mirrors the "
               "result, so the last input sample repeats. Colour is weighed by alpha.",
           .args = {border_parameter(), fill_parameter()},
+          .changes_size = true,
           .keeps_colors = true,
           .check = check_fill,
           .build = [](const Picture& in, const Args& args) {

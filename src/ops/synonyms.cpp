@@ -17,7 +17,12 @@ struct Synonyms {
 
 constexpr std::array synonyms = std::to_array<Synonyms>({
     {"blur smooth soften lowpass gauss gaussianblur gaussianfilter gblur", "'gaussian' or 'box'"},
-    {"mean average boxblur boxfilter avgblur uniformfilter", "'box'"},
+    {"average avg", "'mean', or 'box' for a blur"},
+    {"equalizehist histeq", "'equalize'"},
+    {"calchist", "'histogram'"},
+    {"std stdev", "'stddev'"},
+    {"otsu", "'threshold(otsu)'"},
+    {"boxblur boxfilter avgblur uniformfilter", "'box'"},
     {"denoise despeckle medianblur medianfilter", "'median' or 'bilateral'"},
     {"bilateralfilter smartblur", "'bilateral'"},
     {"scale rescale shrink enlarge zoom thumbnail downscale upscale downsample upsample resample interpolate "

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/formats.hpp"
+#include "ops/levels.hpp"
 #include "ops/op.hpp"
 #include "ops/words.hpp"
 
@@ -118,12 +119,18 @@ Op hue() {
 
 Op threshold() {
   return {.name = "threshold",
-          .doc = "Turns each colour into 1 if it is above the level, and otherwise into 0.",
+          .doc =
+              "Turns each colour into 1 if it is above the level, and otherwise into 0. threshold(otsu) "
+              "finds the level that parts each colour best: among the codes of an 8-bit image, as OpenCV "
+              "does, and otherwise among 256 from the least sample to the greatest.",
           .args = {{.name = "level",
                     .type = Type::numbers,
+                    .or_word = Parameter::OrWord::listed,
                     .doc = "one value, or one a colour",
-                    .fallback = "0.5"}},
+                    .fallback = "0.5",
+                    .words = {"otsu"}}},
           .build = [](const Picture& in, const Args& args) {
+            if (args.is_word("level")) return threshold_by_otsu(in, args);
             const std::vector<Scalar> level = args.samples("level", in, in.colors());
             return map_color(in, [&](Value v, int c) { return select(v > Value(level[c]), 1.0F, 0.0F); });
           }};

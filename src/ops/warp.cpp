@@ -62,9 +62,11 @@ Transform matrix_of(const Args& args, int rows) {
   }
   Transform m{{{}, {}, {0, 0, 1}}};
   for (int i = 0; i < count(numbers); ++i) m[i / 3][i % 3] = numbers[i];
-  if (is_singular(m).holds()) {
+  const Scalar flattens = is_singular(m);
+  if (flattens.surely_holds())
     args.where("m").fail("m is singular: it flattens the image to a line or a point; check its rows");
-  }
+  for (int i = 0; flattens.is_on_device() && i < count(numbers); ++i)
+    m[i / 3][i % 3] = select(flattens, identity_matrix[i / 3][i % 3], numbers[i]);
   return m;
 }
 
@@ -144,7 +146,7 @@ Rotation rotation_of(const Picture& in, const Args& args) {
   const Scalar shift_x = (width - 1) / 2 - cos * middle_x + sin * middle_y;
   const Scalar shift_y = (height - 1) / 2 - sin * middle_x - cos * middle_y;
   // If one shift is whole, so is the other.
-  return {turn, size, shift_x, shift_y, (is_square > (floor(shift_x) < shift_x)).holds()};
+  return {turn, size, shift_x, shift_y, (is_square > (floor(shift_x) < shift_x)).surely_holds()};
 }
 
 Picture rotated(const Picture& in, const Args& args) {

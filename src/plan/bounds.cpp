@@ -55,6 +55,7 @@ class KernelBounds {
       : plan_(plan), kernel_(kernel), values_(values), tables_(tables) {}
 
   [[nodiscard]] Box source_under(const Box& target) const {
+    if (kernel_.reduction) return {0, 0, size(kernel_.width_slot), size(kernel_.height_slot)};
     if (!kernel_.filter) return target;
     return box_of(under(kernel_.filter->x, {target.left, target.right}, size(kernel_.width_slot)),
                   under(kernel_.filter->y, {target.top, target.bottom}, size(kernel_.height_slot)));
@@ -149,7 +150,8 @@ class KernelBounds {
     const auto& [op, kind, operands, imm] = instruction;
     switch (op) {
       case Op::uniform:
-        if (!kernel_.uniforms[imm].layer_slots.empty()) return anything(kind);
+        if (!kernel_.uniforms[imm].layer_slots.empty() || kernel_.uniforms[imm].is_on_device)
+          return anything(kind);
         return exactly(kind, bits_of(kernel_.uniforms[imm], values_));
       case Op::x: return indices_of(pixels.left, pixels.right);
       case Op::y: return indices_of(pixels.top, pixels.bottom);
@@ -192,7 +194,8 @@ bool reads_temporary(const Plan& plan, const Kernel& kernel) {
     return plan.buffers[port.buffer].role == Role::temporary;
   };
   return std::ranges::any_of(kernel.inputs, is_temporary) ||
-         std::ranges::any_of(kernel.gathered, is_temporary);
+         std::ranges::any_of(kernel.gathered, is_temporary) ||
+         std::ranges::any_of(kernel.sources, is_temporary);
 }
 
 }  // namespace
@@ -201,11 +204,17 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
                        const TableWords& tables) {
   Footprint footprint{std::vector<Footprint::Work>(plan.kernels.size()), std::move(demand.buffers)};
   std::vector<Box>& buffers = footprint.buffers;
+  const auto all_of = [&](const Port& port) {
+    const Buffer& buffer = plan.buffers[port.buffer];
+    return Box{0, 0, static_cast<int>(values[buffer.width_slot]),
+               static_cast<int>(values[buffer.height_slot])};
+  };
   for (int k = count(plan.kernels) - 1; k >= 0; --k) {
     const Kernel& kernel = plan.kernels[k];
     auto& [source, target] = footprint.kernels[k];
     for (const Port& port : kernel.outputs) target = hull(target, buffers[port.buffer]);
     if (target.empty()) continue;
+    if (kernel.reduction) target = all_of(kernel.outputs.front());
     for (const Port& port : kernel.outputs) buffers[port.buffer] = target;
     if (!demand.of_inputs && !reads_temporary(plan, kernel)) continue;
 
@@ -216,6 +225,7 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
       buffers[port.buffer] =
           hull(buffers[port.buffer], {source.left + x, source.top + y, source.right + x, source.bottom + y});
     }
+    for (const Port& port : kernel.sources) buffers[port.buffer] = all_of(port);
     bounds.add_loads(kernel.head, bounds.with_spare_columns(source), buffers);
     bounds.add_loads(kernel.tail, target, buffers);
     for (const Port& port :

@@ -13,8 +13,7 @@ namespace pf::plan {
 
 /// What a kernel gets for the uniform, given the host program's results.
 inline std::uint32_t bits_of(const Uniform& uniform, std::span<const double> values, int layer = 0) {
-  return as_bits(uniform.kind,
-                 values[uniform.layer_slots.empty() ? uniform.slot : uniform.layer_slots[layer]]);
+  return uniform.is_on_device ? 0 : as_bits(uniform.kind, values[uniform.slot_of(layer)]);
 }
 
 /// A box may hold more than is needed, but never less, and lies inside its image.

@@ -27,7 +27,7 @@ bool yields_codes(const ir::Graph& graph, NodeId id, int full_scale) {
 bool suits_integers(const CodeFilter& filter, int few_taps) {
   const auto has_zero_fill = [](const Resample& axis) {
     const auto counts = [](const ir::Scalar& value) {
-      return (1 - (abs(value) < 0x1p-149)).holds();
+      return (1 - (abs(value) < 0x1p-149)).may_hold();
     };  // NaN too.
     return std::ranges::none_of(axis.fill, counts);
   };
@@ -78,7 +78,7 @@ CodeFilters find_code_filters(const ir::Graph& graph, int full_scale, int few_ta
 
 bool has_equal_taps(const Resample& axis) {
   const auto is_first = [&](const ir::Scalar& tap) { return tap.is(axis.taps[0]); };
-  return !axis.taps.empty() && std::ranges::all_of(axis.taps, is_first) && (axis.taps[0] > 0).holds();
+  return !axis.taps.empty() && std::ranges::all_of(axis.taps, is_first) && (axis.taps[0] > 0).surely_holds();
 }
 
 ir::Graph replace_filters(const ir::Graph& graph, CodeFilters filters,

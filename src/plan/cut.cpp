@@ -1,5 +1,6 @@
 // Turns each group of nodes into a kernel: gives nodes their buffers, and renumbers what programs read.
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "plan/groups.hpp"
 #include "plan/passes.hpp"
 #include "plan/positions.hpp"
+#include "plan/prologue.hpp"
 
 namespace pf::plan {
 namespace {
@@ -79,19 +81,40 @@ class Cutter {
         add_relayout(Relayout::to_planes, wide, buffers_[id] = add_planes_for(wide));
       }
     }
+    for (NodeId id = count(graph_.nodes) - 1; id >= 0; --id) {
+      if (graph_.as<ir::Choice>(id) == nullptr) continue;
+      for (const NodeId alternative : graph_[id].inputs) choices_[alternative] = written_by(id);
+    }
+    const std::vector<std::optional<ir::Scalar>> conditions = conditions_of(graph_);
     for (const Group& group : groups) {
       kernel_ = {};
       tables_.clear();
       build_kernel(group);
+      if (const auto& condition = conditions[group.result])
+        kernel_.condition = add_uniforms({*condition}, ir::Kind::i32);
+      kernel_.prologue = prologue_for(host_, kernel_.uniforms, std::bind_front(&Cutter::find_sample, this));
       kernel_.layers = std::max(count(kernel_.outputs.front().layer_planes), 1);
       plan_.kernels.push_back(std::move(kernel_));
-      for (const auto& [wide, planes] : std::exchange(wide_outputs_, {}))
-        add_relayout(Relayout::from_planes, wide, planes);
     }
+    for (const auto& [wide, planes] : wide_outputs_) add_relayout(Relayout::from_planes, wide, planes);
     return std::move(plan_);
   }
 
  private:
+  /// The node whose pixels a kernel writes when it makes this one.
+  [[nodiscard]] NodeId written_by(NodeId id) const { return choices_.contains(id) ? choices_.at(id) : id; }
+
+  Prologue::Read find_sample(const ir::SampleRead& read) {
+    const auto [node, channel] = graph_.sources[read.source];
+    int sample = first_sample(plan_, home_of(node), kernel_.sources) + channel;
+    auto port = kernel_.sources.begin();
+    for (; sample >= port->samples; ++port) sample -= port->samples;
+    const bool is_wide = read.type == SampleType::f64 || read.type == SampleType::i64;
+    return {static_cast<int>(port - kernel_.sources.begin()), read.y,
+            read.x * port->pixel_bytes() + sample * port->sample_bytes, is_wide ? 8 : port->sample_bytes,
+            read.type};
+  }
+
   int add_buffer(NodeId id, Buffer buffer) {
     buffer.width_slot = host_.slot_of(graph_[id].width);
     buffer.height_slot = host_.slot_of(graph_[id].height);
@@ -156,11 +179,8 @@ class Cutter {
   }
 
   int add_uniforms(const std::vector<ir::Scalar>& scalars, ir::Kind kind) {
-    for (const ir::Scalar& scalar : scalars) {
-      const int slot = host_.slot_of(scalar);
-      const std::span<const int> layer_slots = host_.layer_slots(slot);
-      kernel_.uniforms.push_back({slot, kind, {layer_slots.begin(), layer_slots.end()}});
-    }
+    for (const ir::Scalar& scalar : scalars)
+      kernel_.uniforms.push_back(uniform_at(host_, host_.slot_of(scalar), kind));
     return count(kernel_.uniforms) - count(scalars);
   }
 
@@ -273,21 +293,29 @@ class Cutter {
       taps.window->whole_total = add_uniforms({*total}, ir::Kind::i32);
   }
 
+  /// The buffer that kernels write for the graph's output of that index.
+  int buffer_of_output(int index) {
+    if (output_buffers_.contains(index)) return output_buffers_[index];
+    const ir::Output& output = graph_.outputs[index];
+    const int written = add_buffer(output.node, {.role = Buffer::Role::output,
+                                                 .index = output.index,
+                                                 .storage = output.storage,
+                                                 .first_plane = output.first_plane,
+                                                 .first_row = output.first_row,
+                                                 .row_step = output.row_step});
+    return output_buffers_[index] = is_too_wide(output.storage)
+                                        ? wide_outputs_.emplace_back(written, add_planes_for(written)).second
+                                        : written;
+  }
+
   /// Gives the kernel its output ports, and puts the last program's outputs in their order.
-  void add_outputs(NodeId result, ir::Program& program) {
+  void add_outputs(NodeId made, ir::Program& program) {
+    const NodeId result = written_by(made);
     std::vector<ir::Id> samples;
-    for (const ir::Output& output : graph_.outputs) {
+    for (int index = 0; index < count(graph_.outputs); ++index) {
+      const ir::Output& output = graph_.outputs[index];
       if (output.node != result) continue;
-      const Buffer buffer{.role = Buffer::Role::output,
-                          .index = output.index,
-                          .storage = output.storage,
-                          .first_plane = output.first_plane,
-                          .first_row = output.first_row,
-                          .row_step = output.row_step};
-      int written = add_buffer(result, buffer);
-      if (is_too_wide(output.storage))
-        written = wide_outputs_.emplace_back(written, add_planes_for(written)).second;
-      std::ranges::copy(ports_of(plan_, {written}), std::back_inserter(kernel_.outputs));
+      std::ranges::copy(ports_of(plan_, {buffer_of_output(index)}), std::back_inserter(kernel_.outputs));
       std::copy_n(program.outputs.begin() + output.first_channel, output.storage.channels(),
                   std::back_inserter(samples));
     }
@@ -315,7 +343,9 @@ class Cutter {
 
   void build_kernel(const Group& group) {
     const std::optional<NodeId> last = group.last_filter();
-    const std::optional<Stencil> stencil = last ? std::nullopt : stencil_of(graph_, group.result);
+    const auto* const reduce = graph_.as<ir::Reduce>(group.result);
+    const std::optional<Stencil> stencil =
+        last || reduce != nullptr ? std::nullopt : stencil_of(graph_, group.result);
     if (stencil && options_.fuses(stencil->filter)) return build_stencil(group.result, *stencil);
 
     const std::vector<NodeId> streamed = group.head ? read_in_place(*group.head) : std::vector{group.source};
@@ -332,6 +362,14 @@ class Cutter {
       kernel_.filter = std::move(filter);
       kernel_.tail = link_map(group.tail, {*last});
     }
+    if (reduce != nullptr) {
+      kernel_.reduction = {reduce->total,
+                           reduce->words(),
+                           reduce->tiles_across,
+                           reduce->tiles_down,
+                           add_uniforms({reduce->cap}, ir::Kind::i32),
+                           graph_[group.source].channels.front().bits};
+    }
     add_outputs(group.result, kernel_.filter ? kernel_.tail : kernel_.head);
   }
 
@@ -339,10 +377,12 @@ class Cutter {
   const Options& options_;
   ir::HostProgram& host_;
   std::map<NodeId, int> buffers_;
+  std::map<int, int> output_buffers_;
+  std::map<NodeId, NodeId> choices_;  // By each alternative, the outermost.
   int temporaries_ = 0;
   Kernel kernel_;                                       // The one being built.
   std::map<std::vector<ir::Instruction>, int> tables_;  // Where its lookups find their entries.
-  std::vector<std::pair<int, int>> wide_outputs_;       // With the planes that it writes for each.
+  std::vector<std::pair<int, int>> wide_outputs_;       // With the planes that are written for each.
   Plan plan_;
 };
 

@@ -34,7 +34,7 @@ class ErrorFlow {
       if (graph_.as<ir::Pick>(id) != nullptr) gains = nodes_[graph_[id].inputs[0]];
       nodes_.push_back(std::move(gains));
     }
-    return is_bounded_ && !(1 - (worst_ < max_gain)).holds();
+    return is_bounded_ && !(1 - (worst_ < max_gain)).may_hold();
   }
 
  private:

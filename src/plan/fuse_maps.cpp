@@ -132,17 +132,23 @@ ir::Graph fuse_maps(const ir::Graph& graph, const std::vector<bool>& shared) {
   std::vector<bool> kept(graph.nodes.size());
   std::map<NodeId, Fusion> groups;
   for (const ir::Output& output : graph.outputs) kept[output.node] = true;
+  const auto keep_sources = [&](const std::vector<int>& sources) {
+    for (const int source : sources) kept[graph.sources[source].node] = true;
+  };
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
     if (!kept[id]) continue;
     if (graph.as<ir::Map>(id) != nullptr) {
       for (const NodeId source : (groups[id] = fusion_of(graph, shared, id)).sources) kept[source] = true;
+      for (const auto& [member, program] : groups[id].maps)
+        keep_sources(graph.sources_behind(uniforms_of(program)));
     } else {
+      keep_sources(graph.sources_behind(graph[id]));
       for (const NodeId input : graph[id].inputs) kept[input] = true;
     }
   }
 
   ir::Graph fused(graph.host());
-  std::vector<NodeId> moved(graph.nodes.size());
+  std::vector<NodeId> moved(graph.nodes.size(), -1);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     if (!kept[id]) continue;
     ir::Node node = graph[id];
@@ -160,6 +166,8 @@ ir::Graph fuse_maps(const ir::Graph& graph, const std::vector<bool>& shared) {
   }
   fused.outputs = graph.outputs;
   for (ir::Output& output : fused.outputs) output.node = moved[output.node];
+  for (const auto [node, channel] : graph.sources)
+    fused.sources.push_back({node >= 0 ? moved[node] : -1, channel});
   return fused;
 }
 

@@ -19,6 +19,7 @@ constexpr int cheap_head = 40;
 constexpr int moderate_head = 160;
 /// The most rows that a filter can have under way and still run its head about once a pixel.
 constexpr int small_filter = 16;
+constexpr int most_taps_beside_prologue = 500;
 
 /// Beside a filter, a Map runs for halos too, and for lanes that hold no pixel.
 bool suits_filter(const ir::Map& map) { return !contains(map.program, ir::Op::loop); }
@@ -47,12 +48,18 @@ class Grouper {
     std::vector<Group> groups;
     for (NodeId id = count(graph_.nodes) - 1; id >= 0; --id) {
       if (graph_.as<ir::Pick>(id) != nullptr) stored_[graph_[id].inputs[0]] = true;
-      const bool is_computed = graph_.as<ir::Map>(id) != nullptr || graph_.as<ir::Resample>(id) != nullptr;
-      if (!stored_[id] || !is_computed) continue;
-      const Group& group = groups.emplace_back(group_ending_at(id));
-      const std::array members{group.head, group.y, group.x, group.rounding, group.tail};
+      if (!stored_[id]) continue;
+      if (graph_.as<ir::Choice>(id) != nullptr) {
+        for (const NodeId alternative : graph_[id].inputs) stored_[alternative] = true;
+        store_sources_of(id);
+      }
+      const bool is_reduce = graph_.as<ir::Reduce>(id) != nullptr;
+      if (graph_.as<ir::Map>(id) == nullptr && graph_.as<ir::Resample>(id) == nullptr && !is_reduce) continue;
+      const Group& group = groups.emplace_back(is_reduce ? reduction_at(id) : group_ending_at(id));
+      const std::array members{group.head, group.y, group.x, group.rounding, group.tail, std::optional(id)};
       for (const std::optional<NodeId> member : members) {
         if (!member) continue;
+        store_sources_of(*member);
         for (const NodeId input : graph_[*member].inputs) {
           // A tail that also reads the head's pixels finds them only in memory.
           if (std::ranges::count(members, input) == 0 || (member == group.tail && input == group.head))
@@ -65,6 +72,22 @@ class Grouper {
   }
 
  private:
+  void store_sources_of(NodeId id) {
+    for (const int source : graph_.sources_behind(graph_[id])) stored_[graph_.sources[source].node] = true;
+  }
+
+  [[nodiscard]] Group reduction_at(NodeId id) const {
+    const NodeId values = graph_[id].inputs[0];
+    const bool is_head = graph_.as<ir::Map>(values) != nullptr && !filter_before(values);
+    return {.head = is_head ? std::optional(values) : std::nullopt, .source = values, .result = id};
+  }
+
+  /// A kernel with a prologue has its numbers in its arguments, which have no room for so many taps.
+  [[nodiscard]] bool has_room_for(const ir::Map& map, int taps) const {
+    return taps <= most_taps_beside_prologue ||
+           graph_.host().device_numbers_behind(uniforms_of(map.program)).empty();
+  }
+
   /// Whether the node is a Resample that can disappear into its one reader.
   [[nodiscard]] bool is_private_resample(NodeId id) const {
     return graph_.as<ir::Resample>(id) != nullptr && readers_[id] == 1 && !stored_[id];
@@ -81,6 +104,7 @@ class Grouper {
         return i.op == ir::Op::load && origins[i.imm].node == input;
       };
       if (!is_private_resample(input) || std::ranges::any_of(map->program.code, loads_it)) continue;
+      if (!has_room_for(*map, 2 * count(graph_.as<ir::Resample>(input)->taps))) continue;
       if (!best || graph_[input].channels.size() > graph_[*best].channels.size()) best = input;
     }
     return best;
@@ -111,6 +135,7 @@ class Grouper {
     // A Map between two filters goes with the first, where it runs once a pixel and needs no halo.
     const auto* map = graph_.as<ir::Map>(id);
     if (map == nullptr || !suits_filter(*map) || filter_before(id)) return false;
+    if (!has_room_for(*map, filter.x.count + filter.y.count)) return false;
     const int instructions = cost(map->program);
     if (instructions <= cheap_head) return true;
     const std::optional<Stencil> stencil =

@@ -6,10 +6,11 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "ir/border.hpp"
-#include "ir/program.hpp"
+#include "ir/graph.hpp"
 
 namespace pf::plan {
 
@@ -94,11 +95,51 @@ struct Filter {
   bool only_adds = false;
 };
 
-/// A number that the host program computes for a kernel.
+/// A number that the host program computes for a kernel, or else its prologue.
 struct Uniform {
   int slot = 0;
   ir::Kind kind = ir::Kind::f32;
   std::vector<int> layer_slots{};  ///< In place of `slot`, if each of the kernel's layers has its own.
+  bool is_on_device = false;
+
+  [[nodiscard]] int slot_of(int layer) const { return layer_slots.empty() ? slot : layer_slots[layer]; }
+};
+
+/// Works out the uniforms that are device numbers, in double, for each image.
+struct Prologue {
+  struct Given {
+    int index = 0;  ///< Of `given`.
+  };
+  struct Read {
+    int port = 0;  ///< Of the kernel's sources.
+    int y = 0, byte = 0;
+    int bytes = 4;  ///< Those that are missing are 0.
+    SampleType type = SampleType::f32;
+  };
+  struct Arithmetic {
+    ir::HostOp op;
+    int a = 0, b = 0;  ///< Earlier steps.
+  };
+  /// An f32 is rounded, and has `nan_bits` for NaN. For an i32, the step is in range.
+  struct Result {
+    int uniform = 0, step = 0;
+  };
+
+  std::vector<Uniform> given;  ///< What it takes from the host.
+  std::vector<std::variant<double, Given, Read, ir::Draw, Arithmetic>> steps;
+  std::vector<Result> results;
+};
+
+/// What an ir::Reduce is to a kernel.
+struct Reduction {
+  ir::Reduce::Total total = ir::Reduce::Total::sum;
+  int words = 0;  ///< For each channel of a tile.
+  int tiles_across = 1, tiles_down = 1;
+  int cap = 0;    ///< An index of the kernel's uniforms.
+  int bits = 32;  ///< With fewer, the head's outputs are unsigned.
+
+  [[nodiscard]] int tiles() const { return tiles_across * tiles_down; }
+  [[nodiscard]] bool counts() const { return total >= ir::Reduce::Total::counts; }
 };
 
 /// For pixels that are wider than a back end's ports, a kernel may only deal samples of any size out to
@@ -108,6 +149,7 @@ enum class Relayout : std::uint8_t { none, to_planes, from_planes };
 
 /// Without a filter, `head` takes each pixel from the inputs' samples to the outputs' samples.
 /// With one, `head` makes the filter's channels, and `tail` takes them on to the outputs.
+/// With a reduction, `head` makes the values, and the one output gets all their totals.
 struct Kernel {
   std::vector<Port> inputs, outputs;  ///< Programs number their samples through all ports in turn.
   std::vector<Port> gathered;         ///< What loads read, numbered likewise. These have sizes of their own.
@@ -118,6 +160,10 @@ struct Kernel {
   int width_slot = 0, height_slot = 0;  ///< In the host program: the size that `head` runs over.
   int layers = 1;                       ///< It runs as a job for each.
   Relayout relayout = Relayout::none;
+  std::optional<Reduction> reduction;
+  std::vector<Port> sources;  ///< What the prologue reads.
+  std::optional<Prologue> prologue;
+  std::optional<int> condition;  ///< An index of the uniforms. It leaves out an image for which that is 0.
 
   /// Of a relayout.
   [[nodiscard]] const Port& interleaved() const {

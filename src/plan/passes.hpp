@@ -79,6 +79,12 @@ ir::Graph unpack_inputs(ir::Graph graph, const Options& options);
 /// Makes channels of layers, if some lie interleaved and the back end has ports for all. It changes no bit.
 ir::Graph unroll_layers(ir::Graph graph, const Options& options);
 
+/// Makes a Choice of each Map that would otherwise pay for an op whose condition is false. It changes no bit.
+ir::Graph split_by_conditions(const ir::Graph& graph);
+
+/// For each node, a number that is 0 for the images that do not need it, if there can be such.
+std::vector<std::optional<ir::Scalar>> conditions_of(const ir::Graph& graph);
+
 /// Groups nodes into kernels.
 Plan cut(const ir::Graph& graph, const Options& options);
 

@@ -1,6 +1,7 @@
 // Runs the passes. All that can change a bit comes before the cut.
 #include "plan/plan.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "plan/passes.hpp"
@@ -36,21 +37,23 @@ Plan make_plan(ir::Graph graph, const Options& options) {
       resample->window->program = lower(graph.host(), resample->window->program, {});
     }
   }
-  return cut(unroll_layers(unpack_inputs(std::move(graph), options), options), options);
+  return cut(split_by_conditions(unroll_layers(unpack_inputs(std::move(graph), options), options)), options);
 }
 
 std::vector<int> slots_of(const Plan& plan) {
   std::vector<int> slots;
+  const auto add_slots = [&](const Uniform& uniform) {
+    slots.push_back(uniform.slot);
+    slots.insert(slots.end(), uniform.layer_slots.begin(), uniform.layer_slots.end());
+  };
   for (const Table& table : plan.tables)
     slots.insert(slots.end(), table.argument_slots.begin(), table.argument_slots.end());
   for (const Buffer& buffer : plan.buffers)
     slots.insert(slots.end(), {buffer.width_slot, buffer.height_slot});
   for (const Kernel& kernel : plan.kernels) {
     slots.insert(slots.end(), {kernel.width_slot, kernel.height_slot});
-    for (const Uniform& uniform : kernel.uniforms) {
-      slots.push_back(uniform.slot);
-      slots.insert(slots.end(), uniform.layer_slots.begin(), uniform.layer_slots.end());
-    }
+    std::ranges::for_each(kernel.uniforms, add_slots);
+    if (kernel.prologue) std::ranges::for_each(kernel.prologue->given, add_slots);
     for (const Port& port : kernel.inputs) {
       if (port.origin) slots.insert(slots.end(), {port.origin->x_slot, port.origin->y_slot});
     }

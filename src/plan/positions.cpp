@@ -167,6 +167,7 @@ std::optional<Shift> shift_of(ir::HostProgram& host, const ir::Program& program,
   const std::optional<Distance> x = distance_of(host, program, load.operands[0], Op::x);
   const std::optional<Distance> y = x ? distance_of(host, program, load.operands[1], Op::y) : std::nullopt;
   if (!y || std::ranges::any_of(program.code, ir::is_control, &ir::Instruction::op)) return std::nullopt;
+  if (x->pixels.is_on_device() || y->pixels.is_on_device()) return std::nullopt;
   return Shift{x->pixels, y->pixels, x->is_fixed};
 }
 

@@ -61,11 +61,17 @@ std::vector<Reuse> find_reuses(const ir::Graph& graph) {
   std::vector<std::set<NodeId>> kernels(graph.nodes.size());
   std::vector<Reuse> reuses(graph.nodes.size());
   for (const ir::Output& output : graph.outputs) kernels[output.node].insert(output.node);
+  const auto add_sources_of = [&](NodeId id) {
+    for (const int source : graph.sources_behind(graph[id])) {
+      if (const NodeId node = graph.sources[source].node; node >= 0) kernels[node].insert(node);
+    }
+  };
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
     auto& [evaluations, is_loaded] = reuses[id];
     is_loaded = evaluations > 0;
     evaluations += count(kernels[id]);
     if (evaluations == 0) continue;
+    add_sources_of(id);
     const auto* map = graph.as<ir::Map>(id);
     if (map == nullptr) {
       for (const NodeId input : graph[id].inputs) kernels[input].insert(id);
@@ -131,6 +137,9 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
                  (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
                  (has_loop && (is_loaded || evaluations > 1));
+    // What is made of a Reduce is a small table, whose entries are each looked up many times.
+    const auto is_reduce = [&](NodeId input) { return graph.as<ir::Reduce>(input) != nullptr; };
+    if (is_loaded && std::ranges::any_of(graph[id].inputs, is_reduce)) shared[id] = true;
     if (picks[id].size() >= many_picks && (is_loaded || meets_others[id])) shared[id] = true;
     if (shared[id]) picks[id].clear();
     loops[id] = has_loop && !shared[id];

@@ -50,6 +50,14 @@ std::optional<Value> simplify_extreme(const Value& v) {
   return unorm(v.op() == Op::min ? min(*a, *b) : max(*a, *b), static_cast<int>(full_scale));
 }
 
+/// A choice between two codes is a code.
+std::optional<Value> simplify_select(const Value& v) {
+  const std::optional<Value> a = code_under(v.operand(1));
+  const std::optional<Value> b = code_under(v.operand(2));
+  if (!a || !b || v.operand(1).imm() != v.operand(2).imm()) return std::nullopt;
+  return unorm(select(v.operand(0), *a, *b), static_cast<int>(v.operand(1).imm()));
+}
+
 /// The product of two bytes is a code too. So colour that is weighed by alpha stays whole, and exact.
 std::optional<Value> simplify_product(const Value& v) {
   const std::optional<Value> a = code_under(v.operand(0));
@@ -108,6 +116,7 @@ std::optional<Value> simplify_value(const Value& v, ir::Id /*old*/) {
   switch (v.op()) {
     case Op::sub: return simplify_complement(a, v.operand(1));
     case Op::mul: return simplify_product(v);
+    case Op::select: return simplify_select(v);
     case Op::saturate: return a_if(a.range().within(0, 1));
     case Op::min: return simplify_extreme(v);
     case Op::max: return is_zero(v.operand(1)) ? a_if(a.range().low >= 0) : simplify_extreme(v);

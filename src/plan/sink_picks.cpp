@@ -32,7 +32,8 @@ std::optional<ir::Graph> sink_picks(const ir::Graph& graph) {
     if (!std::holds_alternative<ir::Pick>(node.work)) return false;
     const NodeId input = node.inputs[0];
     const auto* map = graph.as<ir::Map>(input);
-    return map != nullptr && (readers[input] == 1 || cost(map->program) <= light_map);
+    return map != nullptr && !graph.has_layers_on_device(input) &&
+           (readers[input] == 1 || cost(map->program) <= light_map);
   };
   if (std::ranges::none_of(graph.nodes, sinks)) return std::nullopt;
   return graph.rebuilt([&](ir::Graph& sunk, ir::Node node, NodeId old) {

@@ -1,5 +1,6 @@
 // Plans as text, for `explain` and for tests.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -25,6 +26,15 @@ std::string taps_text(char axis, const Taps& taps, std::string_view indent) {
                      taps.skips_zeros ? ", without its zeros" : "");
 }
 
+std::string reduction_text(const Reduction& reduction) {
+  constexpr std::array totals{"sums", "maxima", "counts", "running counts"};
+  return fmt::format("reduce: {}{}{}\n", totals.at(static_cast<int>(reduction.total)),
+                     reduction.counts() ? fmt::format(" of {} bins", reduction.words) : "",
+                     reduction.tiles() > 1
+                         ? fmt::format(" in {}x{} tiles", reduction.tiles_across, reduction.tiles_down)
+                         : "");
+}
+
 }  // namespace
 
 std::string name(const Buffer& buffer) {
@@ -39,12 +49,22 @@ std::string to_text(const Kernel& kernel, std::string_view indent) {
     return fmt::format("{}copy {} samples a pixel {} planes\n", indent, kernel.interleaved().samples,
                        kernel.relayout == Relayout::to_planes ? "into" : "out of");
   }
-  std::string text = to_text(kernel.head, indent);
+  std::string text;
+  if (const auto& prologue = kernel.prologue) {
+    std::vector<int> uniforms;
+    for (const Prologue::Result& result : prologue->results) uniforms.push_back(result.uniform);
+    text += fmt::format("{}prologue, for each image: u{}\n", indent, fmt::join(uniforms, ", u"));
+  }
+  if (kernel.condition)
+    text += fmt::format("{}only for images whose u{} is not 0\n", indent, *kernel.condition);
+  const std::string start = text;
+  text += to_text(kernel.head, indent);
+  if (kernel.reduction) return fmt::format("{}{}{}", text, indent, reduction_text(*kernel.reduction));
   if (!kernel.filter) return text;
   const Filter& filter = *kernel.filter;
   const std::string tail = to_text(kernel.tail, indent);
   if (filter.is_stencil) {
-    return fmt::format("{}stencil: {}x{} pixels, {}\n{}", indent, filter.x.count, filter.y.count,
+    return fmt::format("{}{}stencil: {}x{} pixels, {}\n{}", start, indent, filter.x.count, filter.y.count,
                        ir::border_names.at(static_cast<int>(filter.x.border)), tail);
   }
   const std::string across = fmt::format("{}{}", indent, taps_text('x', filter.x, indent));

@@ -20,6 +20,7 @@ bool is_interleaved(const ir::Storage& storage) { return storage.layers > 1 && !
 
 bool can_unroll(const ir::Graph& graph, const ir::Node& node, const Options& options) {
   if (node.layers == 1) return true;
+  if (std::holds_alternative<ir::Reduce>(node.work)) return false;
   if (node.layers * count(node.channels) > options.max_port_samples) return false;
   if (const auto* map = std::get_if<ir::Map>(&node.work))
     return node.layers * cost(map->program) <= max_unrolled_cost && !contains(map->program, Op::loop);
@@ -34,8 +35,8 @@ bool suits_unrolling(const ir::Graph& graph, const Options& options) {
     if (graph[output.node].layers != output.storage.layers) return false;
     gains = gains || is_interleaved(output.storage);
   }
-  for (const ir::Node& node : graph.nodes) {
-    if (!can_unroll(graph, node, options)) return false;
+  for (NodeId id = 0; const ir::Node& node : graph.nodes) {
+    if (!can_unroll(graph, node, options) || graph.has_layers_on_device(id++)) return false;
     if (const auto* input = std::get_if<ir::Input>(&node.work))
       gains = gains || is_interleaved(input->storage);
   }

@@ -32,7 +32,6 @@ constexpr int max_window_taps = 128;
 constexpr double usual_error = 0.049, long_error = 0.099;
 constexpr int usual_taps = 64;
 
-Scalar two_to(const Scalar& exponent) { return Scalar::apply(ir::HostOp::pow, 2, exponent); }
 Scalar rounded(const Scalar& number) { return Scalar::apply(ir::HostOp::round, number); }
 
 /// An axis whose weights are yet to be made whole.
@@ -105,11 +104,11 @@ std::pair<Scalar, Scalar> share_bits(const Axis& y, const Scalar& magnitude_acro
       floor((shared + exponent(max(y.bounds.magnitude, 1) * magnitude_across / (85 * y.taps)) + 1) / 2);
   const Scalar down = min(shared - min(balanced, most), y.bits());
   const Scalar between = min(shared - down, most);
-  if (!y.resample.window) return {between, two_to(down)};
+  if (!y.resample.window) return {between, power_of_two(down)};
   // A window that rings has no exact weights to keep, and needs the part of a bit that a power of two leaves.
-  const Scalar room = 0.99 * 0x1p24 / (magnitude_across * y.bounds.magnitude * two_to(between));
-  const Scalar fullest = floor(min(min(room, max_weight / y.bounds.largest), two_to(down + 1)));
-  return {between, max(two_to(down), (y.bounds.magnitude > 1) * fullest)};
+  const Scalar room = 0.99 * 0x1p24 / (magnitude_across * y.bounds.magnitude * power_of_two(between));
+  const Scalar fullest = floor(min(min(room, max_weight / y.bounds.largest), power_of_two(down + 1)));
+  return {between, max(power_of_two(down), (y.bounds.magnitude > 1) * fullest)};
 }
 
 }  // namespace
@@ -122,17 +121,17 @@ std::optional<WholeFilter> with_whole_weights(const Resample& across, const Resa
   Axis x(across);
   Axis y(down);
   const Scalar taps = max(x.taps, y.taps);
-  if (!(max(x.bounds.magnitude, y.bounds.magnitude) < max_magnitude).holds()) return std::nullopt;
+  if (!(max(x.bounds.magnitude, y.bounds.magnitude) < max_magnitude).surely_holds()) return std::nullopt;
   if (across.window && (taps > std::min(max_window_taps, ir::max_rounded_window / channels)).holds())
     return std::nullopt;
 
   // A sum across is `code * scale`, and after its rounding `code * scale / last_place`.
-  const Scalar scale = x.is_flat ? 1 / x.bounds.largest : two_to(x.bits());
+  const Scalar scale = x.is_flat ? 1 / x.bounds.largest : power_of_two(x.bits());
   const Scalar full_shift = x.is_flat ? exponent(x.taps - 1) + 1 : x.bits();
-  const Scalar magnitude = x.is_flat ? x.taps / two_to(full_shift) : max(x.bounds.magnitude, 1);
+  const Scalar magnitude = x.is_flat ? x.taps / power_of_two(full_shift) : max(x.bounds.magnitude, 1);
   const auto [between, scale_down] = share_bits(y, magnitude, x.is_flat ? min(full_shift, 8) : 7);
   const Scalar shift = full_shift - between;
-  const Scalar last_place = two_to(shift);
+  const Scalar last_place = power_of_two(shift);
   const Whole whole_x = make_whole(x, scale);
   const Whole whole_y = make_whole(y, scale_down);
 

@@ -12,6 +12,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "base/host_memory.hpp"
+#include "device/host_prologue.hpp"
 #include "device/relayout.hpp"
 #include "ir/evaluate.hpp"
 #include "reference/interpreter.hpp"
@@ -149,6 +150,36 @@ Picture resample(const Picture& in, const Axis& axis, bool along_x, const Box& b
   return out;
 }
 
+/// `values` gives those of a pixel.
+void reduce(const plan::Reduction& reduction, const Job& job, int image, int channels, const auto& values) {
+  using enum ir::Reduce::Total;
+  const int width = job.source.width / reduction.tiles_across;
+  const int height = job.source.height / reduction.tiles_down;
+  for_each_pixel({0, 0, reduction.tiles_across, reduction.tiles_down}, [&](int column, int row) {
+    std::vector totals(channels, std::vector<std::int64_t>(reduction.words));
+    for_each_pixel({column * width, row * height, (column + 1) * width, (row + 1) * height},
+                   [&](int x, int y) {
+                     for (int c = 0; const Bits value : values(x, y)) {
+                       std::vector<std::int64_t>& own = totals[c++];
+                       if (reduction.total == sum) own[0] += static_cast<std::int32_t>(value);
+                       if (reduction.total == maximum) own[0] = std::max<std::int64_t>(own[0], value);
+                       if (reduction.counts() && value < own.size()) ++own[value];
+                     }
+                   });
+    for (int c = 0; c < channels; ++c) {
+      if (reduction.total == sum) totals[c][1] = totals[c][0] >> 32;
+      Bits running = 0;
+      for (std::ptrdiff_t i = 0; i < reduction.words; ++i) {
+        auto word = static_cast<Bits>(totals[c][i]);
+        if (reduction.total == running_counts) word = running += std::min(word, job.uniforms[reduction.cap]);
+        std::memcpy(job.outputs[0].row(image, row * channels + c) +
+                        4 * (std::ptrdiff_t{column} * reduction.words + i),
+                    &word, 4);
+      }
+    }
+  });
+}
+
 class Executable final : public device::Executable {
  public:
   explicit Executable(plan::Kernel kernel) : kernel_(std::move(kernel)) {}
@@ -192,6 +223,7 @@ class Executable final : public device::Executable {
           kernel_.outputs, job.outputs, image, x, y,
           [&](int number, std::byte* sample, int bytes) { std::memcpy(sample, &values[number], bytes); });
     };
+    if (kernel_.reduction) return reduce(*kernel_.reduction, job, image, count(kernel_.head.outputs), load);
     const Box box = job.box();
     if (!kernel_.filter) {
       for_each_pixel(box, [&](int x, int y) { store(x, y, load(x, y)); });
@@ -223,7 +255,7 @@ class Backend final : public device::Device {
   [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return false; }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
-    return std::make_unique<Executable>(kernel);
+    return device::with_prologue(kernel, std::make_unique<Executable>(kernel));
   }
 };
 

@@ -37,6 +37,7 @@ void check_divisible(const View& output, const RunOptions& options, int images) 
 
 RunOptions options_for_images(const RunOptions& options, int first, int images) {
   RunOptions own = options;
+  own.first_index += first;
   if (!own.item_params.empty())
     own.item_params.assign(options.item_params.begin() + first, options.item_params.begin() + first + images);
   for (auto& [name, view] : own.inputs) {

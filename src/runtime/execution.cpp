@@ -1,6 +1,8 @@
 // Takes the steps of each tile, on the caller's queue or on lanes.
 #include "runtime/execution.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <optional>
@@ -38,6 +40,13 @@ void describe_table(const plan::Table& table, std::span<const double> values, Jo
   job.outputs.assign(1, {nullptr, std::ptrdiff_t{4} * job.target.width});
 }
 
+/// From the system each time, since a forked child would repeat its parent's generator.
+std::uint64_t fresh_seed() {
+  std::uint64_t seed = 0;
+  ensure(getentropy(&seed, sizeof seed) == 0, "the system gives no random bytes");
+  return seed;
+}
+
 class Execution {
  public:
   Execution(const Schedule& schedule, const Request& request, const RunOptions& options, Queue& queue,
@@ -46,6 +55,12 @@ class Execution {
     if (options.interrupt && !on_gpu(request.device->id())) interruption_.emplace(options.interrupt);
     addresses_.add_tables(queue);
     addresses_.add_workspaces(schedule, queue);
+    if (std::ranges::none_of(request.plans, [](const BoundPlan& bound) { return bound.compiled->draws; }))
+      return;
+    seed_ = options.seed ? *options.seed : fresh_seed();
+    if (options.seed || !queue.is_captured()) return;
+    replays_ = request.device->count_replays(options.stream);
+    queue.retain(replays_);
   }
 
   void run(const Phase& phase, Queue& queue) {
@@ -67,6 +82,9 @@ class Execution {
         const std::span<Job> filled = addresses_.fill(jobs, *launch, workspace.get());
         for (Job& job : filled) {
           job.overrun = overrun_;
+          job.prologue.seed = seed_;
+          job.prologue.first_index += options_.first_index;
+          job.prologue.replays = static_cast<const std::uint64_t*>(replays_.get());
           job.interruption = interruption_ ? &*interruption_ : nullptr;
         }
         queue.launch(executable_of(request_, *launch), filled);
@@ -117,6 +135,8 @@ class Execution {
   Addresses addresses_;
   std::uint32_t* overrun_;
   std::optional<Interruption> interruption_;
+  std::uint64_t seed_ = 0;
+  std::shared_ptr<void> replays_;
 };
 
 }  // namespace
@@ -206,6 +226,13 @@ std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, voi
     }
     take(job->outputs, kernel.outputs);
     take(job->gathered, kernel.gathered);
+    take(job->prologue.sources, kernel.sources);
+    job->prologue.first_index = part.first_image;
+    job->prologue.given.clear();
+    if (kernel.prologue) {
+      for (const plan::Uniform& number : kernel.prologue->given)
+        job->prologue.given.push_back(bound.values[number.slot_of(part.layer)]);
+    }
     job->source = part.source;
     job->target = part.target;
     job->region = part.region;

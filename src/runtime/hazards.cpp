@@ -24,6 +24,7 @@ bool reads_after_writing(const plan::Plan& plan, int input, int output, bool in_
   for (const plan::Kernel& kernel : plan.kernels) {
     const bool writes = uses(plan, kernel.outputs, Role::output, output);
     if (uses(plan, kernel.gathered, Role::input, input) && (written || writes)) return true;
+    if (uses(plan, kernel.sources, Role::input, input) && (written || writes)) return true;
     if (uses(plan, kernel.inputs, Role::input, input)) {
       const auto crosses_layers = [&](const plan::Port& port) {
         return port.layer_planes != kernel.outputs.front().layer_planes;

@@ -12,6 +12,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
+#include "ops/device_numbers.hpp"
 #include "ops/unpack.hpp"
 #include "text/build.hpp"
 
@@ -19,6 +20,9 @@ namespace pf::runtime {
 namespace {
 
 using ArgKind = ops::Arg::Kind;
+
+/// A GPU has them among a kernel's arguments.
+constexpr int max_array_param = 512;
 
 void check_names(const text::Script& script, std::span<const NamedArgument> params) {
   for (const NamedArgument& given : params) {
@@ -54,6 +58,19 @@ int append_param(const text::Param& param, const Argument* given, std::vector<do
   }
   numbers.push_back(is_flag ? static_cast<double>(std::get<bool>(value)) : std::get<double>(value));
   return -1;
+}
+
+/// The entry in Signature::list_sizes of a param that is that view.
+int list_size_of(const text::Param& param, const Argument* given, const ConstView& view) {
+  if (given != nullptr)
+    fail(Error::Kind::pipeline, "param '{}' is given both as numbers and as a view", param.name);
+  if (view.height != 1 || view.format.channels() != 1 || view.width > max_array_param) {
+    fail(Error::Kind::view, "param '{}' takes one row of at most {} numbers, in one channel, not {}",
+         param.name, with_commas(max_array_param), describe(view.shape()));
+  }
+  if (param.initial.kind == ArgKind::flag && view.width > 1)
+    fail(Error::Kind::pipeline, "param '{}' takes true or false", param.name);
+  return view.width == 1 && param.initial.kind != ArgKind::list ? -1 : view.width;
 }
 
 /// A power need be no better than the finest output can show.
@@ -132,12 +149,25 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     scope[name] = {.kind = ArgKind::image, .picture = load(index + 1, signature.further_inputs[index])};
     ++index;
   }
+  for (const int param : signature.array_params) {
+    compiled->input_names.push_back(script.params[param].name);
+    const int index = count(compiled->input_names);
+    const ir::Scalar width = input();
+    const ops::Extent size{width, input()};
+    const int length = std::max(signature.list_sizes[param], 1);
+    scope[script.params[param].name].numbers =
+        ops::numbers_in_row(graph, index, signature.further_inputs[index - 1], size, length);
+  }
   for (int i = 0; i < count(script.params); ++i) {
     const int list_size = signature.list_sizes[i];
     ops::Arg& value = scope[script.params[i].name];
     value.kind = script.params[i].initial.kind == ArgKind::flag ? ArgKind::flag : ArgKind::number;
     if (list_size >= 0) value.kind = ArgKind::list;
-    std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
+    if (value.numbers.empty()) {
+      std::generate_n(std::back_inserter(value.numbers), list_size >= 0 ? list_size : 1, input);
+    } else if (value.kind == ArgKind::flag) {
+      value.numbers = {abs(value.numbers[0]) > 0};
+    }
   }
 
   std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source, signature.flattens);
@@ -178,6 +208,9 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     compiled->executables.push_back(signature.device->load(kernel));
     compiled->may_overrun |= contains(kernel.head, ir::Op::overrun) || contains(kernel.tail, ir::Op::overrun);
     compiled->has_filter |= kernel.filter.has_value();
+    compiled->has_reduction |= kernel.reduction.has_value();
+    const auto is_draw = [](const auto& step) { return std::holds_alternative<ir::Draw>(step); };
+    compiled->draws |= kernel.prologue && std::ranges::any_of(kernel.prologue->steps, is_draw);
     compiled->size_slots.insert(compiled->size_slots.end(), {kernel.width_slot, kernel.height_slot});
   }
   for (const plan::Table& table : compiled->plan.tables)
@@ -210,6 +243,7 @@ std::string_view key_of(const Signature& signature) {
   if (signature.output) append_format(key, *signature.output);
   for (const Format& format : signature.further_inputs) append_format(key, format);
   for (const int size : signature.list_sizes) append_key(key, size);
+  for (const int param : signature.array_params) append_key(key, param);
   for (const auto& [name, format] : signature.further_outputs) {
     append_key(key, name.size());
     append_format(key += name, format);
@@ -245,8 +279,12 @@ void PlanCache::rebind(BoundPlan& bound, Signature& signature, device::Size inpu
   signature.list_sizes.reserve(script_.params.size());
   for (const text::Param& param : script_.params) {
     const Argument* const own = find_value(own_params, param.name);
+    const Argument* const given = own != nullptr ? own : find_value(params, param.name);
+    const auto array = std::ranges::find(signature.array_params, count(signature.list_sizes));
     signature.list_sizes.push_back(
-        append_param(param, own != nullptr ? own : find_value(params, param.name), numbers));
+        array == signature.array_params.end()
+            ? append_param(param, given, numbers)
+            : list_size_of(param, given, further_inputs.end()[array - signature.array_params.end()]));
   }
 
   const auto suits = [&](const CompiledPlan& plan) { return plan.host.run(numbers, bound.values); };

@@ -31,6 +31,9 @@ struct Signature {
   std::vector<std::pair<std::string, Format>> further_outputs{};
   int orientation = 1;  ///< Of the main input, as EXIF numbers them. Ops see it upright.
 
+  /// The indices of the params that are given as views, which follow the further inputs.
+  std::vector<int> array_params{};
+
   // The cache fills these in.
   std::vector<Format> further_inputs{};
   std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list.
@@ -55,11 +58,11 @@ struct CompiledPlan {
   plan::Plan plan;
   std::vector<std::unique_ptr<device::Executable>> executables;  ///< One for each kernel.
   std::vector<std::unique_ptr<device::Executable>> builders;     ///< For each table, or null.
-  std::vector<std::string> input_names;                          ///< Of the further inputs.
-  std::vector<int> size_slots;                                   ///< Of all its buffers and kernels.
-  std::uint64_t serial = 0;                                      ///< No other plan ever has the same.
-  bool may_overrun = false;                                      ///< Whether a kernel counts its steps.
-  bool has_filter = false;
+  std::vector<std::string> input_names;  ///< Of the further inputs, and of params that are views.
+  std::vector<int> size_slots;           ///< Of all its buffers and kernels.
+  std::uint64_t serial = 0;              ///< No other plan ever has the same.
+  bool may_overrun = false;              ///< Whether a kernel counts its steps.
+  bool has_filter = false, has_reduction = false, draws = false;
   mutable std::atomic_flag has_run;
   TableCache tables;
   device::TunedMemo<std::array<int, 3>, int> tuned_slices;

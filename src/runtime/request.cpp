@@ -85,11 +85,25 @@ void add_main(std::vector<ConstView>& views, const text::Script& script, MainInp
   views.push_back(checked(input.views[0], purpose, [] { return "the input view"; }));
 }
 
-void add_further(std::vector<ConstView>& views, const std::vector<std::string>& names,
-                 const RunOptions& options, Purpose purpose) {
+/// See Signature::array_params.
+std::vector<int> array_params_of(const PlanCache& plans, const RunOptions& options) {
+  std::vector<int> indices;
+  const std::vector<text::Param>& params = plans.script().params;
+  for (int i = 0; options.inputs.size() > plans.input_names().size() && i < count(params); ++i) {
+    if (std::ranges::count(options.inputs, params[i].name, &Named<ConstView>::name) != 0)
+      indices.push_back(i);
+  }
+  return indices;
+}
+
+void add_further(std::vector<ConstView>& views, const PlanCache& plans, const RunOptions& options,
+                 Purpose purpose) {
   const auto& given = options.inputs;
+  std::vector<std::string> names = plans.input_names();
+  const std::vector<text::Param>& params = plans.script().params;
+  for (const int index : array_params_of(plans, options)) names.push_back(params[index].name);
   for (const auto& [name, view] : given) {
-    if (std::ranges::count(names, name) == 0) {
+    if (std::ranges::count(names, name) == 0 && std::ranges::count(params, name, &text::Param::name) == 0) {
       fail(Error::Kind::pipeline, "the pipeline has no input '{}'{}", name,
            suggestion(name, {names.begin(), names.end()}));
     }
@@ -124,15 +138,14 @@ void check_counts(const RunOptions& options) {
 /// Gives the request their views and their counts, but no operands yet.
 void check_inputs(Request& request, const PlanCache& plans, MainInput input, const RunOptions& options,
                   Purpose purpose) {
-  const std::vector<std::string>& names = plans.input_names();
   auto& [device, views, operands, bound, region] = request;
   views.clear();
   operands.all.clear();
   operands.overlaps.clear();
-  views.reserve(input.views.size() + names.size() + 1 + options.outputs.size());
+  views.reserve(input.views.size() + options.inputs.size() + 1 + options.outputs.size());
   add_main(views, plans.script(), input, purpose);
   operands.main_inputs = count(views);
-  add_further(views, names, options, purpose);
+  add_further(views, plans, options, purpose);
   operands.inputs = count(views);
 
   int& images = operands.images;
@@ -290,7 +303,8 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
       .device = &(purpose == Purpose::inspect ? device_or_model(device) : open_device(device)),
       .hardware_math = options.fast && on_gpu(device),
       .flattens = options.flatten,
-      .max_steps = options.max_steps};
+      .max_steps = options.max_steps,
+      .array_params = array_params_of(plans, options)};
   for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
 
   check_inputs(request, plans, input, options, purpose);
@@ -319,7 +333,7 @@ Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options)
   Request request;
   check_inputs(request, plans, input, options, Purpose::inspect);
   Traced traced{{}, request.operands.images};
-  Signature signature;
+  Signature signature{.array_params = array_params_of(plans, options)};
   bind_plan(traced.plan, plans, signature, request, input, options,
             goes_image_by_image(input, options) ? std::optional(0) : std::nullopt);
   return traced;

@@ -51,6 +51,9 @@ class Scheduler {
   [[nodiscard]] const Operand& main_output() const { return work_.operands[work_.operands.output(0)]; }
   [[nodiscard]] bool is_region() const { return whole_.box != main_output().whole(); }
 
+  /// Each part of an image would then go over all of it again.
+  [[nodiscard]] bool reduces() const { return work_.plans.front().compiled->has_reduction; }
+
   /// The device's memory that is left for tiles.
   [[nodiscard]] std::size_t room() const {
     return policy().max_device_bytes - std::min(policy().max_device_bytes, schedule_.run_bytes);
@@ -80,7 +83,8 @@ class Scheduler {
       in_place += dense_bytes(work_.operands[overlap.input].shape);
     if (temporary_bytes < 2 * std::max(band_bytes, in_place)) return std::nullopt;
 
-    const std::size_t most = std::size_t{1} * whole_.images * whole_.box.height() / 2;
+    const std::size_t most =
+        reduces() ? whole_.images : std::size_t{1} * whole_.images * whole_.box.height() / 2;
     for (auto wanted =
              static_cast<int>(std::min({temporary_bytes / band_bytes, most, std::size_t{1} << 20U}));
          wanted >= least_bands_per_thread * policy().threads; wanted /= 2) {
@@ -99,7 +103,7 @@ class Scheduler {
     return std::ranges::any_of(band.steps, [&](const Step& step) {
       const auto* launch = std::get_if<Launch>(&step);
       if (launch == nullptr) return false;
-      const auto& [plan, source, target, region, layer] = launch->parts.front();
+      const auto& [plan, source, target, region, first_image, layer] = launch->parts.front();
       const BoundPlan& bound = work_.plans[plan];
       const plan::Kernel& kernel = bound.compiled->plan.kernels[launch->kernel];
       if (!region || !kernel.filter || !kernel.filter->rounding) return false;
@@ -111,7 +115,9 @@ class Scheduler {
 
   /// Slices go through the GPU side by side, so that uploads, kernels and downloads overlap.
   [[nodiscard]] Phase slices() const {
-    std::vector<Tile> tiles = make_tiles(partition(whole_, policy().slices));
+    const bool cuts_images = policy().insists_on_slices || !reduces();
+    std::vector<Tile> tiles = make_tiles(
+        partition(whole_, cuts_images ? policy().slices : std::min(policy().slices, whole_.images)));
     if (!policy().insists_on_slices && repeats_work(tiles))
       tiles = make_tiles(partition(whole_, whole_.images));
     const int streams = std::min(policy().slices, policy().insists_on_slices ? max_streams : usual_streams);

@@ -29,13 +29,14 @@ struct Launch {
     int plan;  ///< Its index among the run's.
     device::Size source, target;
     std::optional<plan::Box> region;  ///< Unless it makes all of its target.
+    int first_image = 0;
     int layer = 0;
   };
 
   int kernel = 0;
   int images = 1;  ///< Of each part. For each layer, there is one part for all, or one for each.
   std::vector<Part> parts{};
-  std::vector<Place> places{};  ///< For each part: its inputs, its outputs and what it gathers.
+  std::vector<Place> places{};  ///< For each part: its inputs, its outputs, what it gathers and its sources.
 };
 
 using Step = std::variant<Copy, Launch>;

@@ -167,7 +167,8 @@ class TileMaker {
     const plan::Kernel& kernel = bound.compiled->plan.kernels[launch.kernel];
     const Buffer& result = bound.compiled->plan.buffers[kernel.outputs.front().buffer];
     Launch::Part part{group[member], bound.size(kernel.width_slot, kernel.height_slot),
-                      bound.size(result.width_slot, result.height_slot), std::nullopt};
+                      bound.size(result.width_slot, result.height_slot), std::nullopt,
+                      extent_of(group[member], {}).first_image};
     if (const plan::Footprint* footprint = tile_.footprint_of(part.plan)) {
       const Box& box = footprint->kernels[launch.kernel].target;
       if (box.empty()) return;
@@ -175,7 +176,7 @@ class TileMaker {
     }
     for (; part.layer < kernel.layers; ++part.layer) {
       launch.parts.push_back(part);
-      for (const auto* ports : {&kernel.inputs, &kernel.outputs, &kernel.gathered}) {
+      for (const auto* ports : {&kernel.inputs, &kernel.outputs, &kernel.gathered, &kernel.sources}) {
         for (const plan::Port& port : *ports)
           launch.places.push_back(place_of(port, port.plane_of(part.layer), group, member));
       }

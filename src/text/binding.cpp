@@ -40,7 +40,8 @@ std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& va
 /// A param or a constant that stands where a value belongs is one, even if the op has such a word.
 std::size_t index_by_position(const ops::Op& op, const Expression& value, std::size_t position,
                               const Scope& scope) {
-  const Parameter::Type wanted = position < op.args.size() ? op.args[position].type : Parameter::Type::word;
+  const Parameter::Type wanted =
+      position < op.own_args().size() ? op.args[position].type : Parameter::Type::word;
   if (wanted == Parameter::Type::image || wanted == Parameter::Type::text) return position;
   const bool names_value =
       value.kind == Expression::Kind::name && (scope.contains(value.name) || is_constant(value.name));
@@ -51,8 +52,17 @@ std::size_t index_by_position(const ops::Op& op, const Expression& value, std::s
 /// Whether a bare name stands in place of the parameter's numbers. No later declaration changes that.
 bool is_word(const Parameter& parameter, const Expression& value, const Scope& scope) {
   if (value.kind != Expression::Kind::name || parameter.or_word == Parameter::OrWord::none) return false;
+  if (parameter.or_word == Parameter::OrWord::listed)
+    return !scope.contains(value.name) && std::ranges::count(parameter.words, lowercase(value.name)) != 0;
   return parameter.or_word == Parameter::OrWord::letters ||
          (!scope.contains(value.name) && !is_constant(value.name) && lowercase(value.name) != "nan");
+}
+
+void mark_images(Expression& expression, const Scope& scope) {
+  const auto named = expression.kind == Expression::Kind::name ? scope.find(expression.name) : scope.end();
+  if (named != scope.end() && named->second.kind == ops::Arg::Kind::image)
+    expression.kind = Expression::Kind::image;
+  for (Expression& operand : expression.operands) mark_images(operand, scope);
 }
 
 /// Turns the leading positional arguments into one list.
@@ -79,9 +89,12 @@ Bound match_arguments(const ops::Op& op, std::vector<GivenArgument> given, const
     named = !argument.name.empty();
     const std::size_t index =
         named ? index_by_name(op, argument) : index_by_position(op, argument.value, position, scope);
-    if (index >= bound.size()) argument.where.fail("too many arguments: {} takes {}", op.name, bound.size());
+    if (!named && index >= op.own_args().size())
+      argument.where.fail("too many arguments: {} takes {}", op.name, op.own_args().size());
     if (bound[index]) argument.where.fail("{} is given twice", op.args[index].name);
     if (is_word(op.args[index], argument.value, scope)) argument.value.kind = Expression::Kind::string;
+    if (op.args[index].type != Parameter::Type::word && op.args[index].type != Parameter::Type::text)
+      mark_images(argument.value, scope);
     bound[index] = std::move(argument.value);
     position = std::max(position, index + 1);
   }

@@ -22,6 +22,22 @@ void add_output(std::vector<NamedPicture>& outputs, NamedPicture output, const L
   outputs.push_back(std::move(output));
 }
 
+/// Gives the last of them.
+Picture add_outputs(std::vector<NamedPicture> made, std::vector<NamedPicture>& outputs,
+                    const Location& where) {
+  for (NamedPicture& output : made) add_output(outputs, std::move(output), where);
+  return outputs.back().picture;
+}
+
+void check_layers(const ops::Args& args, const Picture& in) {
+  for (const std::optional<ops::Arg>& arg : args.values()) {
+    const int layers = arg && !arg->numbers.empty() ? arg->numbers[0].layers() : 1;
+    if (layers > 1 && layers != in.layers())
+      arg->where.fail("this has a number for each of {} channels, but the image has {}", layers,
+                      in.format.channels());
+  }
+}
+
 void spend_on(std::span<const ir::Node> nodes) {
   for (const ir::Node& node : nodes) {
     if (const auto* map = std::get_if<ir::Map>(&node.work)) {
@@ -41,14 +57,15 @@ Picture build_chain(const Chain& chain, const Scope& scope, ir::Graph* graph, bo
     check_takes(op, picture, stage->where);
     Budget::reach(stage->where);
     const std::size_t earlier_nodes = graph->nodes.size();
-    const ops::Args args = evaluate(*stage, scope);
+    const ops::Args args = evaluate(*stage, scope, graph->host());
+    check_layers(args, picture);
     if (flattens && op.drops_alpha != nullptr && op.drops_alpha(args)) picture = flatten(picture);
-    if (op.build_outputs == nullptr) {
-      picture = build(op, picture, args);
-    } else {
-      for (NamedPicture& output : op.build_outputs(picture, args))
-        add_output(outputs, std::move(output), stage->where);
-      picture = outputs.back().picture;
+    try {
+      picture = op.build_outputs == nullptr
+                    ? build(op, picture, args)
+                    : add_outputs(op.build_outputs(picture, args), outputs, stage->where);
+    } catch (const ir::NotOnHost& needed) {
+      refuse_device_number(needed, *stage, args, graph->host());
     }
     spend_on(std::span(graph->nodes).subspan(earlier_nodes));
   }

@@ -10,6 +10,7 @@
 #include "base/budget.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "ops/device_numbers.hpp"
 
 namespace pf::text {
 namespace {
@@ -34,35 +35,54 @@ constexpr auto constants =
                              {"inf", Arg::Kind::number, std::numeric_limits<double>::infinity()}});
 
 template <HostOp op>
-Scalar host(const Scalar& a, const Scalar& b) {
+Scalar step(ir::HostProgram& /*host*/, const Scalar& a, const Scalar& b) {
   return Scalar::apply(op, a, b);
+}
+
+Scalar is_at_most(ir::HostProgram& /*host*/, const Scalar& a, const Scalar& b) {
+  return is_number(a) * is_number(b) - (b < a);
 }
 
 /// These go element by element. `sum` alone takes a list as a whole.
 struct Function {
   std::string_view name;
   std::size_t arity;
-  Scalar (*apply)(const Scalar&, const Scalar&);
+  Scalar (*apply)(ir::HostProgram&, const Scalar&, const Scalar&);
 };
 
 constexpr auto functions = std::to_array<Function>({
-    {"+", 2, host<HostOp::add>},
-    {"-", 2, host<HostOp::sub>},
-    {"*", 2, host<HostOp::mul>},
-    {"/", 2, host<HostOp::div>},
-    {"abs", 1, [](const Scalar& a, const Scalar&) { return abs(a); }},
-    {"ceil", 1, [](const Scalar& a, const Scalar&) { return ceil(a); }},
-    {"cos", 1, host<HostOp::cos>},
-    {"exp", 1, host<HostOp::exp>},
-    {"floor", 1, host<HostOp::floor>},
-    {"max", 2, host<HostOp::max>},
-    {"min", 2, host<HostOp::min>},
-    {"pow", 2, host<HostOp::pow>},
-    {"round", 1, host<HostOp::round>},
-    {"sin", 1, host<HostOp::sin>},
-    {"sqrt", 1, [](const Scalar& a, const Scalar&) { return host<HostOp::pow>(a, 0.5); }},
+    {"+", 2, step<HostOp::add>},
+    {"-", 2, step<HostOp::sub>},
+    {"*", 2, step<HostOp::mul>},
+    {"/", 2, step<HostOp::div>},
+    {"<", 2, step<HostOp::less>},
+    {">", 2, [](ir::HostProgram&, const Scalar& a, const Scalar& b) { return b < a; }},
+    {"<=", 2, is_at_most},
+    {">=", 2, [](ir::HostProgram& host, const Scalar& a, const Scalar& b) { return is_at_most(host, b, a); }},
+    {"abs", 1, [](ir::HostProgram&, const Scalar& a, const Scalar&) { return abs(a); }},
+    {"ceil", 1, [](ir::HostProgram&, const Scalar& a, const Scalar&) { return ceil(a); }},
+    {"cos", 1, step<HostOp::cos>},
+    {"exp", 1, step<HostOp::exp>},
+    {"floor", 1, step<HostOp::floor>},
+    {"max", 2, step<HostOp::max>},
+    {"min", 2, step<HostOp::min>},
+    {"pow", 2, step<HostOp::pow>},
+    {"random", 2, ops::draw_uniform},
+    {"random_int", 2, ops::draw_whole},
+    {"random_normal", 2, ops::draw_normal},
+    {"round", 1, step<HostOp::round>},
+    {"sin", 1, step<HostOp::sin>},
+    {"sqrt", 1, step<HostOp::sqrt>},
     {"sum", 1, nullptr},
 });
+
+/// What an expression's value depends on.
+struct Context {
+  const Scope& scope;
+  ir::HostProgram& host;
+};
+
+Arg evaluate(const Expression& expression, const Context& context);
 
 void check_length(const Arg& list, const Location& where) {
   if (list.numbers.size() > max_list_size)
@@ -95,18 +115,30 @@ Arg look_up(const Expression& name, const Scope& scope) {
                   hint.ends_with('?') ? hint : "; give a number, or declare it with param");
 }
 
-Arg evaluate_numbers(const Expression& expression, const Scope& scope) {
-  Arg arg = evaluate(expression, scope);
+/// While text is parsed, an image has no pixels yet, and stands for one unknown number.
+Arg numbers_of_image(const Expression& name, const Context& context) {
+  const ops::Picture& picture = context.scope.at(name.name).picture;
+  const std::vector numbers =
+      picture.node < 0 ? std::vector{context.host.draw()} : numbers_of(picture, name.name, name.where);
+  return {.kind = numbers.size() > 1 ? Arg::Kind::list : Arg::Kind::number,
+          .numbers = numbers,
+          .where = name.where};
+}
+
+Arg evaluate_numbers(const Expression& expression, const Context& context) {
+  Arg arg = evaluate(expression, context);
   if (arg.kind != Arg::Kind::number && arg.kind != Arg::Kind::list) {
     expression.where.fail("expected a number or a list, not {}", describe(arg.kind));
   }
   return arg;
 }
 
-Arg make_list(const Expression& list, const Scope& scope) {
+Arg make_list(const Expression& list, const Context& context) {
   Arg result{.kind = Arg::Kind::list, .where = list.where};
   for (const Expression& item : list.operands) {
-    const std::vector<Scalar> numbers = evaluate_numbers(item, scope).numbers;
+    const std::vector<Scalar> numbers = evaluate_numbers(item, context).numbers;
+    if (!numbers.empty() && numbers[0].layers() > 1)
+      item.where.fail("an image of {} channels cannot be a part of a list", numbers[0].layers());
     Budget::spend(Resource::numbers, numbers.size());
     result.numbers.insert(result.numbers.end(), numbers.begin(), numbers.end());
     check_length(result, list.where);
@@ -119,7 +151,7 @@ const Function& function_of(const Expression& call) {
   if (function == functions.end()) {
     std::vector<std::string_view> names;
     for (const Function& known : functions) {
-      if (known.name.size() > 1) names.push_back(known.name);
+      if (known.name.size() > 2) names.push_back(known.name);
     }
     call.where.fail("unknown function '{}'{}", call.name, suggestion(call.name, names));
   }
@@ -130,10 +162,10 @@ const Function& function_of(const Expression& call) {
   return *function;
 }
 
-Arg make_call(const Expression& call, const Scope& scope) {
+Arg make_call(const Expression& call, const Context& context) {
   const Function& function = function_of(call);
-  const Arg a = evaluate_numbers(call.operands.front(), scope);
-  const Arg b = function.arity == 2 ? evaluate_numbers(call.operands.back(), scope) : a;
+  const Arg a = evaluate_numbers(call.operands.front(), context);
+  const Arg b = function.arity == 2 ? evaluate_numbers(call.operands.back(), context) : a;
   const Location& start = a.where.offset < call.where.offset ? a.where : call.where;
   if (function.apply == nullptr) return {.numbers = {sum(a.numbers)}, .where = start};
 
@@ -142,11 +174,19 @@ Arg make_call(const Expression& call, const Scope& scope) {
   if (a_is_list && b_is_list && a.numbers.size() != b.numbers.size()) {
     call.where.fail("these lists have {} and {} numbers", a.numbers.size(), b.numbers.size());
   }
+  const auto layers_of = [](const Arg& arg) { return arg.numbers.empty() ? 1 : arg.numbers[0].layers(); };
+  const auto [fewer, more] = std::minmax({layers_of(a), layers_of(b)});
+  if (more > 1 && (a_is_list || b_is_list || (fewer > 1 && fewer != more)))
+    call.where.fail("an image of {} channels goes only with one number, or with an image of as many", more);
+  const bool compares = call.name.starts_with('<') || call.name.starts_with('>');
+  if (compares && (a_is_list || b_is_list)) call.where.fail("{} compares two numbers, not lists", call.name);
   Arg result = a_is_list ? a : b;
+  if (compares) result.kind = Arg::Kind::flag;
   result.where = start;
   Budget::spend(Resource::numbers, result.numbers.size());
   for (std::size_t i = 0; i < result.numbers.size(); ++i) {
-    result.numbers[i] = function.apply(a.numbers[a_is_list ? i : 0], b.numbers[b_is_list ? i : 0]);
+    result.numbers[i] =
+        function.apply(context.host, a.numbers[a_is_list ? i : 0], b.numbers[b_is_list ? i : 0]);
   }
   return result;
 }
@@ -156,8 +196,10 @@ Arg as_word(const Expression& expression) {
 }
 
 /// A bare name means what the parameter takes.
-Arg evaluate_as(ops::Parameter::Type type, const Expression& given, const Scope& scope) {
+Arg evaluate_as(ops::Parameter::Type type, const Expression& given, const Context& context) {
   using Type = ops::Parameter::Type;
+  const Scope& scope = context.scope;
+  if (type == Type::image && given.kind == Expression::Kind::image) return look_up(given, scope);
   const bool is_name = given.kind == Expression::Kind::name;
   if (type == Type::word && is_name) return as_word(given);
   if (type == Type::text && (is_name || given.kind == Expression::Kind::string)) {
@@ -169,44 +211,84 @@ Arg evaluate_as(ops::Parameter::Type type, const Expression& given, const Scope&
         "unknown image '{}'{}", given.name,
         hint.ends_with('?') ? hint : fmt::format("; declare it first, as in: input {};", given.name));
   }
-  return evaluate(given, scope);
+  return evaluate(given, context);
+}
+
+Arg evaluate(const Expression& expression, const Context& context) {
+  switch (expression.kind) {
+    case Expression::Kind::number: return {.numbers = {expression.number}, .where = expression.where};
+    case Expression::Kind::name: return look_up(expression, context.scope);
+    case Expression::Kind::image: return numbers_of_image(expression, context);
+    case Expression::Kind::string: return as_word(expression);
+    case Expression::Kind::code:
+      return {.kind = Arg::Kind::code, .word = expression.name, .where = expression.where};
+    case Expression::Kind::list: return make_list(expression, context);
+    case Expression::Kind::call: return make_call(expression, context);
+  }
+  internal_error("unknown kind of expression");
+}
+
+/// Whether an image stands for numbers of which it is not yet known how many they are.
+bool awaits_numbers(const Stage& stage, const Scope& scope, const ops::Args& args) {
+  int images = 0;
+  for_each_image(stage,
+                 [&](const Expression& name) { images += scope.at(name.name).picture.node < 0 ? 1 : 0; });
+  return images > std::ranges::count_if(args.values(),
+                                        [](const auto& arg) { return arg && arg->kind == Arg::Kind::image; });
+}
+
+[[noreturn]] void refuse_device_number(std::string_view name, const Location& where) {
+  where.fail("here {} shapes the work, so it cannot be random, a pixel of an image or an array on a device",
+             name);
 }
 
 }  // namespace
+
+void refuse_device_number(const ir::NotOnHost& needed, const Stage& stage, const ops::Args& args,
+                          ir::HostProgram& host) {
+  const std::vector<int> causes = host.device_numbers_behind({&needed.slot, 1});
+  const auto is_cause = [&](const Scalar& number) {
+    return std::ranges::binary_search(causes, host.slot_of(number));
+  };
+  for (std::size_t i = 0; const std::optional<Arg>& arg : args.values()) {
+    if (arg && std::ranges::any_of(arg->numbers, is_cause))
+      refuse_device_number(stage.op->args[i].name, arg->where);
+    ++i;
+  }
+  refuse_device_number("a number", stage.where);
+}
 
 bool is_constant(std::string_view name) {
   return std::ranges::count(constants, lowercase(name), &Constant::name) != 0;
 }
 
-Arg evaluate(const Expression& expression, const Scope& scope) {
-  switch (expression.kind) {
-    case Expression::Kind::number: return {.numbers = {expression.number}, .where = expression.where};
-    case Expression::Kind::name: return look_up(expression, scope);
-    case Expression::Kind::string: return as_word(expression);
-    case Expression::Kind::code:
-      return {.kind = Arg::Kind::code, .word = expression.name, .where = expression.where};
-    case Expression::Kind::list: return make_list(expression, scope);
-    case Expression::Kind::call: return make_call(expression, scope);
-  }
-  internal_error("unknown kind of expression");
-}
-
 Arg param_value(const Expression& expression) {
-  Arg value = evaluate(expression, {});
+  ir::HostProgram draws;
+  Arg value = evaluate(expression, {{}, draws});
+  if (draws.slots() > 0) value.where.fail("a param's value is a constant, so it cannot be random");
   if (value.kind == Arg::Kind::word) value.where.fail("a param is a number, a list, true or false");
   return value;
 }
 
-ops::Args evaluate(const Stage& stage, const Scope& scope) {
+ops::Args evaluate(const Stage& stage, const Scope& scope, ir::HostProgram& host) {
   std::vector<std::optional<Arg>> values(stage.args.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::optional<Expression>& given = stage.args[i];
     if (!given) continue;
     const ops::Parameter& parameter = stage.op->args[i];
-    parameter.check(values[i].emplace(evaluate_as(parameter.type, *given, scope)));
+    Arg& value = values[i].emplace(evaluate_as(parameter.type, *given, {scope, host}));
+    if (parameter.domain == ops::Domain::counting &&
+        std::ranges::any_of(value.numbers, &Scalar::is_on_device))
+      refuse_device_number(parameter.name, value.where);
+    parameter.check(value);
+    parameter.make_safe(value);
   }
   ops::Args args(stage.op->args, std::move(values), stage.where);
-  if (stage.op->check != nullptr) stage.op->check(args);
+  try {
+    if (stage.op->check != nullptr && !awaits_numbers(stage, scope, args)) stage.op->check(args);
+  } catch (const ir::NotOnHost& needed) {
+    refuse_device_number(needed, stage, args, host);
+  }
   if (stage.file) args.set_file(stage.file->content);
   if (stage.code) {
     Scope used;

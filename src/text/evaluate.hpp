@@ -19,12 +19,14 @@ bool is_constant(std::string_view name);
 
 std::vector<std::string_view> image_names(const Scope& scope);
 
-ops::Arg evaluate(const Expression& expression, const Scope& scope);
-
 /// Evaluates what a param may hold: a constant number, list or bool.
 ops::Arg param_value(const Expression& expression);
 
-/// Evaluates and checks the arguments of a stage.
-ops::Args evaluate(const Stage& stage, const Scope& scope);
+/// Evaluates and checks the arguments of a stage. Its random numbers are drawn in `host`.
+ops::Args evaluate(const Stage& stage, const Scope& scope, ir::HostProgram& host);
+
+/// Throws the error for a stage whose op has needed that number on the host.
+[[noreturn]] void refuse_device_number(const ir::NotOnHost& needed, const Stage& stage, const ops::Args& args,
+                                       ir::HostProgram& host);
 
 }  // namespace pf::text

@@ -30,18 +30,12 @@ void rename(std::string& name, const Renames& renames) {
 void rename(Chain& chain, const Renames& renames) {
   rename(chain.source, renames);
   for (std::shared_ptr<const Stage>& stage : chain.stages) {
-    const auto is_image = [&](std::size_t i) {
-      return stage->op->args[i].type == ops::Parameter::Type::image;
-    };
     bool changes =
         std::ranges::any_of(stage->uses, [&](const auto& use) { return renames.contains(use.second); });
-    for (std::size_t i = 0; const std::optional<Expression>& arg : stage->args)
-      changes |= is_image(i++) && arg && renames.contains(arg->name);
+    for_each_image(*stage, [&](const Expression& image) { changes |= renames.contains(image.name); });
     if (!changes) continue;
     const auto changed = std::make_shared<Stage>(*stage);
-    for (std::size_t i = 0; std::optional<Expression> & arg : changed->args) {
-      if (is_image(i++) && arg) rename(arg->name, renames);
-    }
+    for_each_image(*changed, [&](Expression& image) { rename(image.name, renames); });
     for (auto& [inner, outer] : changed->uses) rename(outer, renames);
     stage = changed;
   }

@@ -88,6 +88,8 @@ Token read_token(std::string_view rest, const Location& where) {
     }
     return {Token::Kind::string, rest.substr(0, close + 1)};
   }
+  if (first == '<' || first == '>')
+    return {Token::Kind::symbol, rest.substr(0, rest.substr(1).starts_with('=') ? 2 : 1)};
   if (std::string_view("|()[],;=+-*/").find(first) == std::string_view::npos)
     where.raise(unexpected_character(rest));
   return {Token::Kind::symbol, rest.substr(0, 1)};

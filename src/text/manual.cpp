@@ -25,7 +25,7 @@ constexpr std::string_view page_head = R"(# Ops
 
 Arguments go by position or by name, and one in [brackets] may be left out. Names and words ignore
 letter case. On 8- and 16-bit data, a sample value is a fraction of full scale: write `114/255`, not
-`114`. `pixfuse ops NAME` prints one entry.
+`114`. An op that keeps the size also takes [`when`](statistics.md#conditions). `pixfuse ops NAME` prints one entry.
 
 )";
 
@@ -45,7 +45,7 @@ std::string wrap(std::string_view text, const std::string& lead = "") {
 
 std::string signature(const Op& op) {
   std::vector<std::string> args;
-  for (const Parameter& arg : op.args) {
+  for (const Parameter& arg : op.own_args()) {
     args.push_back(!arg.fallback.empty() ? fmt::format("{}={}", arg.name, arg.fallback)
                    : arg.optional        ? fmt::format("[{}]", arg.name)
                                          : std::string(arg.name));
@@ -82,7 +82,7 @@ std::string_view noun(Parameter::Type type) {
 
 /// Such as "a number or a list, above 0".
 std::string accepted(const Parameter& arg) {
-  if (!arg.words.empty()) return one_of(arg.words);
+  if (arg.type == Parameter::Type::word && !arg.words.empty()) return one_of(arg.words);
   if (arg.domain == ops::Domain::counting && arg.type == Parameter::Type::number)
     return "a whole number from 1";
   std::string text(noun(arg.type));
@@ -92,6 +92,7 @@ std::string accepted(const Parameter& arg) {
   if (arg.domain == ops::Domain::finite_or_nan) text += ", perhaps nan";
   if (arg.or_word == Parameter::OrWord::color) text += R"(, or a colour such as red or "#ff8000")";
   if (arg.or_word == Parameter::OrWord::letters) text += ", or a word";
+  if (arg.or_word == Parameter::OrWord::listed) text += ", or " + one_of(arg.words);
   return text;
 }
 
@@ -103,10 +104,10 @@ std::string list() {
 
 std::string entry(const Op& op) {
   std::string text =
-      fmt::format("{}\n\n{}{}", signature(op), wrap(description(op)), op.args.empty() ? "" : "\n");
+      fmt::format("{}\n\n{}{}", signature(op), wrap(description(op)), op.own_args().empty() ? "" : "\n");
   std::size_t column = 0;
-  for (const Parameter& arg : op.args) column = std::max(column, arg.name.size());
-  for (const Parameter& arg : op.args) {
+  for (const Parameter& arg : op.own_args()) column = std::max(column, arg.name.size());
+  for (const Parameter& arg : op.own_args()) {
     text += wrap(fmt::format("{} ({})", arg.doc, accepted(arg)), fmt::format("  {:<{}}  ", arg.name, column));
   }
   return text;
@@ -125,8 +126,8 @@ std::string page() {
     text += fmt::format("| [{0}](#{0}) | {1} |\n", op.name, cell(summary(op)));
   for (const Op& op : ops::registry()) {
     text += fmt::format("\n## {}\n\n`{}`\n\n{}", op.name, signature(op), wrap(description(op)));
-    if (!op.args.empty()) text += "\n| Argument | Takes | Meaning |\n|---|---|---|\n";
-    for (const Parameter& arg : op.args) {
+    if (!op.own_args().empty()) text += "\n| Argument | Takes | Meaning |\n|---|---|---|\n";
+    for (const Parameter& arg : op.own_args()) {
       text += fmt::format("| `{}` | {} | {} |\n", arg.name, accepted(arg), cell(arg.doc));
     }
   }

@@ -1,9 +1,9 @@
-// Reads the statements of pipeline text, by recursive descent. reader.hpp has `sum`.
+// Reads the statements of pipeline text, by recursive descent. reader.hpp has `expression`.
 //
 //   script     = { statement ";" } [ chain [ ";" ] ]
-//   statement  = "param" NAME "=" sum | "input" NAME | [ "out" ] NAME "=" chain
+//   statement  = "param" NAME "=" expression | "input" NAME | [ "out" ] NAME "=" chain
 //   chain      = ( "in" | NAME | stage ) { "|" stage }
-//   stage      = NAME [ "(" [ NAME "=" ] ( sum | CODE ) { "," ... } ")" ] [ CODE ] [ with ]
+//   stage      = NAME [ "(" [ NAME "=" ] ( expression | CODE ) { "," ... } ")" ] [ CODE ] [ with ]
 //   with       = "with" "(" NAME "=" NAME { "," ... } ")"
 #include <algorithm>
 #include <optional>
@@ -221,7 +221,7 @@ class Parser : Reader {
     const Token& keyword = tokens_[next_++];
     const std::string name = new_name("the param's name", {main_input});
     expect("=", "'=' and the param's value");
-    const Expression value = sum();
+    const Expression value = expression();
     refuse_params_in(value);
     Param param{name, param_value(value), text_since(keyword)};
     expect(";", "';' after the param's value");
@@ -248,6 +248,7 @@ class Parser : Reader {
 
     std::vector<GivenArgument> given;
     if (accept("(")) separated(")", [&] { given.push_back(argument()); });
+    stage.call_length = text_since(first).size();
     if (peek().kind == Token::Kind::code) {
       if (!has_inline_code(*stage.op))
         here().fail("{} takes no pixel code; map and generate do", stage.op->name);
@@ -256,7 +257,8 @@ class Parser : Reader {
     stage.text = text_since(first);
     stage.args = match_arguments(*stage.op, std::move(given), scope_);
     fill_defaults(stage);
-    ops::Args args = evaluate(stage, scope_);  // For its errors, too.
+    ir::HostProgram draws;
+    ops::Args args = evaluate(stage, scope_, draws);  // For its errors, too.
     if (stage.op->file.read != nullptr) {
       stage.file_name = args.text("file");
       stage.file = files_.get(stage);
@@ -337,7 +339,7 @@ class Parser : Reader {
       given.name = peek().text;
       next_ += 2;
     }
-    given.value = peek().kind == Token::Kind::code ? code() : sum();
+    given.value = peek().kind == Token::Kind::code ? code() : expression();
     return given;
   }
 

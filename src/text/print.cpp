@@ -11,6 +11,7 @@
 #include "base/fail.hpp"
 #include "base/param_name.hpp"
 #include "base/strings.hpp"
+#include "text/reader.hpp"
 #include "text/script.hpp"
 
 namespace pf::text {
@@ -58,10 +59,11 @@ std::string stage_text(const Stage& stage, const Script& script) {
                               arg->kind == Expression::Kind::string &&
                               name_length(stage.text.substr(offset)) > 0;
     if (arg->kind != Expression::Kind::name && !is_bare_word) continue;
-    if (type == Type::image) changes[offset] = arg->name;
     if ((type == Type::word || is_bare_word) && declares(script, arg->name))
       changes[offset] = ValueText{}(arg->name);
   }
+  for_each_image(
+      stage, [&](const Expression& image) { changes[image.where.offset - stage.where.offset] = image.name; });
   std::string text(stage.text);
   for (const auto& [offset, name] : changes)
     text.replace(offset, word_length(stage.text.substr(offset)), name);
@@ -95,6 +97,24 @@ std::string code_text(const std::string& code) {
                                              : fmt::format("{{ {} }}", line);
 }
 
+void declare(const std::string& declaration, std::vector<std::string>& declarations) {
+  if (std::ranges::count(declarations, declaration) == 0) declarations.push_back(declaration);
+}
+
+/// It declares the params that the argument names.
+std::string value_text(const Argument& argument, std::vector<std::string>& declarations) {
+  if (const std::string& name = param_name(argument); !name.empty()) {
+    check_name(name, "a param");
+    declare(declaration_text(argument), declarations);
+    return name;
+  }
+  const std::string& expression = ArgumentAccess::expression(argument);
+  if (expression.empty()) return std::visit(ValueText{}, argument.value());
+  Reader(expression, "expression").lone_expression();  // So that it cannot end its stage.
+  for (const Argument& param : ArgumentAccess::params(argument)) value_text(param, declarations);
+  return expression.find('#') == std::string::npos ? expression : expression + "\n";
+}
+
 /// One that takes a number, if the op has none such. The parser then says what is wrong.
 ops::Parameter parameter_at(const ops::Op& op, std::string_view name, std::size_t position) {
   if (!name.empty())
@@ -120,30 +140,43 @@ std::string declaration_text(const Argument& param) {
   return fmt::format("param {} = {}; ", param_name(param), std::visit(ValueText{}, param.value()));
 }
 
+std::string conditional_text(const Script& script, const Argument& condition) {
+  const std::vector<const Stage*> stages = all_stages(script);
+  if (stages.size() != 1 || script.stages.empty())
+    fail(Error::Kind::pipeline, "when takes a pipeline of one op, not of {}", stages.size());
+  const Stage& stage = *stages.front();
+  std::string_view call = stage.text.substr(0, stage.call_length);
+  const bool has_brackets = call.ends_with(')');
+  if (has_brackets) call = call.substr(0, call.find_last_not_of(" \t", call.size() - 2) + 1);
+  std::vector<std::string> declarations;
+  for (const Param& param : script.params) declarations.push_back(fmt::format("{}; ", param.text));
+  const std::string value = value_text(condition, declarations);
+  for (const std::string& name : input_names(script)) declarations.push_back(fmt::format("input {}; ", name));
+  const std::string_view start =
+      !has_brackets ? "(" : (call.ends_with('(') || call.ends_with(',') ? "" : ", ");
+  return fmt::format("{}{}{}when={}){}", fmt::join(declarations, ""), call, start, value,
+                     stage_text(stage, script).substr(stage.call_length));
+}
+
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments) {
   const ops::Op* const found = ops::find_op(op);
   if (found == nullptr) throw Error(Error::Kind::pipeline, ops::unknown_op(op));
   std::vector<std::string> declarations;
-  const auto declare = [&](const std::string& declaration) {
-    if (std::ranges::count(declarations, declaration) == 0) declarations.push_back(declaration);
-  };
   std::vector<std::string> given;
   for (const auto& [name, argument] : arguments) {
     check_name(name, "an argument");
-    check_name(param_name(argument), "a param");
     const auto* const word = std::get_if<std::string>(&argument.value());
     const ops::Parameter parameter = parameter_at(*found, name, given.size());
     const bool is_code = word != nullptr && parameter.type == Type::code;
-    std::string value = is_code ? "" : std::visit(ValueText{}, argument.value());
-    if (const std::string& param = param_name(argument); !param.empty()) {
-      declare(declaration_text(argument));
-      value = parameter.or_word == OrWord::letters ? fmt::format("[{}]", param) : param;
+    std::string value = is_code && param_name(argument).empty() ? "" : value_text(argument, declarations);
+    if (!param_name(argument).empty()) {
+      if (parameter.or_word == OrWord::letters) value = fmt::format("[{}]", value);
     } else if (is_code) {
       value = code_text(*word);
     } else if (word != nullptr && parameter.type == Type::image) {
       check_name(*word, "an image");
       value = *word;
-      if (lowercase(value) != main_input) declare(fmt::format("input {}; ", value));
+      if (lowercase(value) != main_input) declare(fmt::format("input {}; ", value), declarations);
     }
     if (!value.empty()) given.push_back(name.empty() ? value : fmt::format("{}={}", name, value));
   }

@@ -33,7 +33,7 @@ Reader::Reader(std::string_view text, std::string_view origin)
       tokens_(tokenize(source_)) {}
 
 Expression Reader::lone_expression() {
-  Expression value = sum();
+  Expression value = expression();
   if (peek().kind != Token::Kind::end) {
     if (!doubtful_commas(source_->text).empty()) here().fail("{}, and a list needs [brackets]", point_hint);
     unexpected("the end of the value; a list needs [brackets]");
@@ -41,13 +41,14 @@ Expression Reader::lone_expression() {
   return value;
 }
 
-Expression Reader::sum(int depth) { return operations(depth, "+", "-", &Reader::product); }
-Expression Reader::product(int depth) { return operations(depth, "*", "/", &Reader::factor); }
+Expression Reader::expression(int depth) { return operations(depth, {"<", ">", "<=", ">="}, &Reader::sum); }
+Expression Reader::sum(int depth) { return operations(depth, {"+", "-"}, &Reader::product); }
+Expression Reader::product(int depth) { return operations(depth, {"*", "/"}, &Reader::factor); }
 
-Expression Reader::operations(int depth, std::string_view one, std::string_view other,
+Expression Reader::operations(int depth, std::initializer_list<std::string_view> operators,
                               Expression (Reader::*operand)(int)) {
   Expression left = (this->*operand)(depth);
-  while (peek().text == one || peek().text == other) {
+  while (std::ranges::count(operators, peek().text) != 0) {
     Expression operation{.kind = Expression::Kind::call, .where = here(), .name = std::string(peek().text)};
     ++next_;
     adopt(operation, std::move(left));
@@ -61,7 +62,7 @@ Expression Reader::factor(int depth) {
   if (depth > max_depth) too_deep(here());
   const Token& token = peek();
   Expression result{.where = here(), .number = token.number};
-  const auto add_operand = [&] { adopt(result, sum(depth + 1)); };
+  const auto add_operand = [&] { adopt(result, expression(depth + 1)); };
   if (accept("+")) return factor(depth + 1);
   if (accept("-")) {
     adopt(result, {.where = result.where, .number = -1});
@@ -69,7 +70,7 @@ Expression Reader::factor(int depth) {
     result.kind = Expression::Kind::call;
     result.name = "*";
   } else if (accept("(")) {
-    result = sum(depth + 1);
+    result = expression(depth + 1);
     expect(")", "')'");
   } else if (accept("[")) {
     result.kind = Expression::Kind::list;

@@ -25,7 +25,7 @@ class Reader {
   Expression lone_expression();
 
  protected:
-  Expression sum(int depth = 0);
+  Expression expression(int depth = 0);
 
   /// Items with commas between them, and perhaps after the last, up to `closer`.
   void separated(std::string_view closer, const auto& item) {
@@ -55,9 +55,10 @@ class Reader {
   std::size_t next_ = 0;
 
  private:
+  Expression sum(int depth);
   Expression product(int depth);
   Expression factor(int depth);
-  Expression operations(int depth, std::string_view one, std::string_view other,
+  Expression operations(int depth, std::initializer_list<std::string_view> operators,
                         Expression (Reader::*operand)(int));
   bool advance_if(bool matches);
 };

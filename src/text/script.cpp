@@ -9,11 +9,10 @@ namespace pf::text {
 
 bool reads(const Chain& chain, std::string_view image) {
   const auto takes_it = [&](const auto& stage) {
-    for (std::size_t i = 0; i < stage->args.size(); ++i) {
-      const std::optional<Expression>& arg = stage->args[i];
-      if (stage->op->args[i].type == ops::Parameter::Type::image && arg && arg->name == image) return true;
-    }
-    return std::ranges::any_of(stage->uses, [&](const auto& use) { return use.second == image; });
+    bool is_argument = false;
+    for_each_image(*stage, [&](const Expression& named) { is_argument |= named.name == image; });
+    return is_argument ||
+           std::ranges::any_of(stage->uses, [&](const auto& use) { return use.second == image; });
   };
   return chain.source == image || std::ranges::any_of(chain.stages, takes_it);
 }

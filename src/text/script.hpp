@@ -18,7 +18,8 @@ namespace pf::text {
 struct Expression {
   enum class Kind : std::uint8_t {
     number,
-    name,  ///< A param, a constant or, where an op takes one, a word or an image.
+    name,   ///< A param, a constant or, where an op takes one, a word.
+    image,  ///< The name of one, which where numbers belong stands for those of its one pixel.
     string,
     code,
     list,
@@ -37,13 +38,25 @@ struct Stage {
   const ops::Op* op = nullptr;
   std::vector<std::optional<Expression>> args{};  ///< In the order of the op's, with defaults filled in.
   Location where{};
-  std::string_view text{};  ///< In `where.source`. It ends before any `with`.
+  std::string_view text{};      ///< In `where.source`. It ends before any `with`.
+  std::size_t call_length = 0;  ///< Of the op's name and its brackets, at the start of that text.
   std::shared_ptr<const glsl::Unit> code{};
   /// The params and images that the code uses: its own name for each, and the pipeline's.
   std::map<std::string, std::string> uses{};
   std::shared_ptr<const ops::HeldFile> file{};
   std::string file_name{};  ///< As it was written, unless `join` has changed it.
 };
+
+/// Visits each name of an image among the arguments of a stage, which may be const.
+void for_each_image(auto& stage, const auto& visit) {
+  const auto descend = [&](auto& expression, const auto& self) -> void {
+    if (expression.kind == Expression::Kind::image) visit(expression);
+    for (auto& operand : expression.operands) self(operand, self);
+  };
+  for (auto& arg : stage.args) {
+    if (arg) descend(*arg, descend);
+  }
+}
 
 struct Param {
   std::string name;
@@ -95,6 +108,9 @@ std::string declaration_text(const Argument& param);
 
 /// The text of one stage, after the declarations of the params and inputs among its arguments.
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments);
+
+/// The text of a script of one stage, with that as the stage's `when`.
+std::string conditional_text(const Script& script, const Argument& condition);
 
 /// Whether any chain reads the main input.
 bool takes_input(const Script& script);

@@ -30,6 +30,8 @@ FILTERS = [
     "gray | demosaic(rggb) | swizzle(bgr) | threshold(0.4) | gray | rgb",
     "crop(3, 2, 61, 40) | pad(5, border=wrap) | flip | transpose | center_crop(30) | pyrup",
     "pyramid(1)",
+    "m = in | mean; s = in | stddev; in | contrast(1 / s, pivot=m) | autocontrast(1) | equalize | clahe | standardize",
+    "low = in | minimum; high = in | maximum; half = in | percentile(50); in | clamp(low, high - half) | histogram",
     "labels | rotate(20) | to(i64) | to(f64) | swizzle(0, 1, 2, 2, 1) | gaussian(1)",
     "resize(23, 17)",
     "resize(201, 99, filter=lanczos)",

@@ -218,7 +218,7 @@ Canvas lay_out_apart(const Shape& shape, std::ptrdiff_t start, const Padding& pa
 }
 
 /// The output's block after a run on copies of the case's blocks.
-Image result_of(const Case& run, Memory input, Memory output, const RunOptions& options) {
+Image result_of(const Case& run, Memory input, Memory output, RunOptions options) {
   const auto copy = [&](const Canvas& canvas, Memory memory) {
     const ConstView bytes{canvas.bytes.data(), count(canvas.bytes), 1, {}, Format::gray8};
     if (memory != Memory::pinned)
@@ -230,6 +230,7 @@ Image result_of(const Case& run, Memory input, Memory output, const RunOptions& 
   Image source = run.input.bytes.empty() ? Image() : copy(run.input, input);
   Image target = run.in_place ? source : copy(run.output, output);
   const View from = run.input.bytes.empty() ? View{} : placed(run.input, source.data(), source.device());
+  options.seed = 7;
   Pipeline::parse(run.text).run(from, placed(run.output, target.data(), target.device()), options);
   return target.to(Device::cpu());
 }

@@ -42,6 +42,9 @@ Case random_case(std::uint32_t seed, int largest = 300);
 /// Likewise over all sample types, labels and numbers of channels.
 Case random_array_case(std::uint32_t seed, int largest = 100);
 
+/// Likewise with statistics, device numbers and conditions.
+Case random_statistics_case(std::uint32_t seed, int largest = 200);
+
 /// A case with this pipeline and these formats, in random memory.
 Case make_case(const std::string& text, const Shape& input, const Format& output, int alignment = 0);
 

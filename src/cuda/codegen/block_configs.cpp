@@ -259,4 +259,27 @@ std::optional<KernelConfig> wide_config(const Kernel& kernel, const Alignments& 
   return wide(kernel, alignments);
 }
 
+KernelConfig reduction_config(const plan::Kernel& kernel, const Alignments& alignments) {
+  constexpr int most_bytes_in_flight = 96, most_unrolled_cost = 800;
+  KernelConfig config = direct_config("pixfuse_reduce", Skeleton::reduce, kernel, alignments);
+  config.threads = reduction_threads;
+  // A thread's pixels are a whole number of each port's widest loads.
+  for (int i = 0; i < count(kernel.inputs); ++i)
+    config.pixels =
+        std::max(config.pixels, alignments[i] / std::gcd(alignments[i], kernel.inputs[i].pixel_bytes()));
+  const int work = cost(kernel.head) + 2 * count(kernel.head.outputs);
+  const auto fits = [&](int pixels) {
+    return pixels * pixel_bytes(kernel.inputs) <= most_bytes_in_flight &&
+           pixels * work <= most_unrolled_cost && !contains(kernel.head, ir::Op::loop);
+  };
+  while (config.pixels > 1 && !fits(config.pixels)) config.pixels /= 2;
+  while (config.depth < 4 && fits(2 * config.depth * config.pixels)) config.depth *= 2;
+  return config;
+}
+
+bool has_private_totals(const plan::Kernel& kernel) {
+  constexpr int most_words = 8192;
+  return std::ssize(kernel.head.outputs) * kernel.reduction.value().words <= most_words;
+}
+
 }  // namespace pf::cuda

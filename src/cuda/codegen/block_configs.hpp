@@ -22,4 +22,8 @@ std::optional<KernelConfig> enlarge_floats_config(const plan::Kernel& kernel, co
 /// For a filter that has too many taps for a march. Nothing if it needs a tile.
 std::optional<KernelConfig> wide_config(const plan::Kernel& kernel, const Alignments& alignments);
 
+KernelConfig reduction_config(const plan::Kernel& kernel, const Alignments& alignments);
+/// Whether a block of that reduction has shared memory for totals of its own.
+bool has_private_totals(const plan::Kernel& kernel);
+
 }  // namespace pf::cuda

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cuda/codegen/arguments.hpp"
+#include "cuda/codegen/block_configs.hpp"
 #include "cuda/codegen/emit_program.hpp"
 #include "cuda/codegen/interior.hpp"
 #include "cuda/codegen/skeletons.hpp"
@@ -94,6 +95,13 @@ int picks_of(const ir::Program& head) {
 
 std::string program_members(const plan::Kernel& kernel, const KernelConfig& config) {
   Context last{gathered_samples(kernel, config)};
+  if (const auto& reduction = kernel.reduction) {
+    return fmt::format(
+        "  static constexpr int total = {}, channels = {}, words = {}, bits = {}, cap = {}, is_private = "
+        "{:d};\n\n{}",
+        static_cast<int>(reduction->total), kernel.head.outputs.size(), reduction->words, reduction->bits,
+        reduction->cap, has_private_totals(kernel), emit_program("head", kernel.head, last));
+  }
   for (const plan::Port& port : kernel.outputs)
     last.narrow.insert(last.narrow.end(), port.samples, port.sample_bytes < 4);
   last.leaves_clamps = config.outputs.front().saturates;
@@ -141,6 +149,7 @@ std::string config_sizes(const KernelConfig& config) {
                    {"across_quads", strip_across_quads},
                    {"down_quads", strip_down_quads}});
     case Skeleton::banded: return with({threads, margin, {"tiles", config.tiles}});
+    case Skeleton::reduce:
     case Skeleton::enlarge: return with({threads});
     case Skeleton::enlarge_floats: return with({threads, rows, {"block_bytes", config.block_bytes}});
     case Skeleton::wide: return with({threads, columns, rows});
@@ -158,6 +167,7 @@ int resident_blocks(const KernelConfig& config, bool listed) {
     // It needs 16 warps to hide its loads, and would take so many registers that only 12 fit.
     case Skeleton::tile: return std::max(tile_resident_threads / config.threads, 1);
     case Skeleton::strip: return resident_strips;
+    case Skeleton::reduce: return 2;
     // A list's arguments take registers too.
     case Skeleton::banded: return listed ? std::min(config.resident, 3) : config.resident;
     case Skeleton::enlarge: return config.resident - (listed ? 1 : 0);
@@ -169,6 +179,8 @@ int resident_blocks(const KernelConfig& config, bool listed) {
 }
 
 std::string entry_point(const plan::Kernel& kernel, const KernelConfig& config, bool listed) {
+  std::string start = listed ? "  const Args& args = list.mine();\n" : "";
+  if (kernel.condition) start += fmt::format("  if (args.u[{}] == 0) return;\n", *kernel.condition);
   return fmt::format(R"(
 struct {0}_config {{
   static constexpr int {1};
@@ -177,13 +189,13 @@ struct {0}_config {{
 }};
 
 extern "C" __global__ void __launch_bounds__({8}, resident({4})) {0}(const GRID_CONSTANT {6}) {{
-  {5}<Program, {0}_config>::run({7});
+{7}  {5}<Program, {0}_config>::run(args);
 }}
 )",
                      config.name, config_sizes(config), port_list(kernel.inputs, config.inputs),
                      port_list(kernel.outputs, config.outputs), resident_blocks(config, listed),
-                     traits_of(config.skeleton).type, listed ? "ArgsList list" : "Args args",
-                     listed ? "list.mine()" : "args", config.threads);
+                     traits_of(config.skeleton).type, listed ? "ArgsList list" : "Args args", start,
+                     config.threads);
 }
 
 }  // namespace

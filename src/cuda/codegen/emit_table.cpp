@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/arithmetic.hpp"
-#include "base/fail.hpp"
+#include "cuda/codegen/emit_doubles.hpp"
 #include "cuda/codegen/skeletons.hpp"
 
 namespace pf::cuda {
@@ -14,26 +14,12 @@ constexpr std::string_view tap_table_cuh =
 #include "tap_table.cuh.inc"
     ;
 
-std::string_view pattern(ir::HostOp op) {
-  switch (op) {
-    case ir::HostOp::add: return "{0} + {1}";
-    case ir::HostOp::sub: return "{0} - {1}";
-    case ir::HostOp::mul: return "{0} * {1}";
-    case ir::HostOp::div: return "{0} / {1}";
-    case ir::HostOp::min: return "{0} < {1} ? {0} : {1}";
-    case ir::HostOp::max: return "{0} > {1} ? {0} : {1}";
-    case ir::HostOp::less: return "{0} < {1}";
-    case ir::HostOp::floor: return "floor({0})";
-    default: internal_error("a formula of taps has a step that devices round differently");
-  }
-}
-
 }  // namespace
 
 std::string emit_builder(const ir::TapTable& table) {
   const ir::HostProgram& program = table.program;
   std::vector<std::string> names;
-  for (const double literal : program.traced_values()) names.push_back(fmt::format("{:#}", literal));
+  for (const double literal : program.traced_values()) names.push_back(literal_text(literal));
   const std::span<const int> inputs = program.input_slots();
   const int arguments = count(inputs) - 2;
   for (int i = 0; i < arguments; ++i) names[inputs[i]] = fmt::format("arguments[{}]", i);
@@ -42,8 +28,7 @@ std::string emit_builder(const ir::TapTable& table) {
   std::string body;
   for (int computed = 0; const auto& [op, result, a, b] : program.steps()) {
     names[result] = fmt::format("v{}", computed++);
-    body += fmt::format("  const double {} = {};\n", names[result],
-                        fmt::format(fmt::runtime(pattern(op)), names[a], names[b]));
+    body += fmt::format("  const double {} = {};\n", names[result], step_text(op, names[a], names[b]));
   }
   return fmt::format(R"(constexpr bool whole_warps = true;
 

@@ -335,7 +335,9 @@ void add_alignments(const Kernel& kernel, const device::Job& job, Alignments& co
       const auto& [data, pitch, batch_stride] = planes[i];
       const bool is_far = &ports == &kernel.gathered && std::abs(pitch) > INT32_MAX;
       // Or a crop at another column would compile again.
-      const int moves_by = ports[i].origin && !ports[i].origin->is_fixed ? ports[i].pixel_bytes() : 0;
+      std::int64_t moves_by = ports[i].origin && !ports[i].origin->is_fixed ? ports[i].pixel_bytes() : 0;
+      if (kernel.reduction && kernel.reduction->tiles_across > 1 && &ports == &kernel.inputs)
+        moves_by |= std::int64_t{job.source.width / kernel.reduction->tiles_across} * ports[i].pixel_bytes();
       const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(data) | pitch | batch_stride | moves_by;
       *next = std::min(*next, is_far ? far_apart : alignment_class(ports[i], bits));
       ++next;
@@ -347,6 +349,7 @@ void add_alignments(const Kernel& kernel, const device::Job& job, Alignments& co
 }
 
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {
+  if (kernel.reduction) return {reduction_config(kernel, alignments)};
   if (std::vector<KernelConfig> configs = block_configs(kernel, alignments); !configs.empty()) {
     // With some numbers, a warp's rows stay rows.
     if (configs.front().skeleton == Skeleton::square && configs.front().lanes == warp_patch_width &&

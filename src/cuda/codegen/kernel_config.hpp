@@ -16,6 +16,7 @@ inline constexpr int max_block_threads = 1024;
 inline constexpr int patch_width = 8;
 inline constexpr int tile_threads = 128;
 inline constexpr int tile_rows = 4;
+inline constexpr int reduction_threads = 512;
 /// The entries of a strip's tables, of four weights each.
 inline constexpr int strip_across_quads = 768, strip_down_quads = 256;
 inline constexpr int strip_most_rows = 64;
@@ -37,7 +38,8 @@ enum class Skeleton : std::uint8_t {
   wide,
   stencil,
   square,
-  runs
+  runs,
+  reduce
 };
 
 /// Which ports of a kernel without a filter go through shared memory.

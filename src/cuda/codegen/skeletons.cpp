@@ -78,6 +78,9 @@ constexpr std::string_view runs_cuh =
 constexpr std::string_view wide_cuh =
 #include "wide.cuh.inc"
     ;
+constexpr std::string_view reduce_cuh =
+#include "reduce.cuh.inc"
+    ;
 
 /// A short loop with knobs, which takes many shapes of block.
 SkeletonTraits tunable(SkeletonTraits traits) {
@@ -112,6 +115,7 @@ SkeletonTraits traits_of(Skeleton skeleton) {
     case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}, shared};
     case Skeleton::square: return {"Square", {gather_run_cuh, square_cuh}, shared};
     case Skeleton::runs: return {"Runs", {gather_run_cuh, runs_cuh}, "direct"};
+    case Skeleton::reduce: return {"Reduce", {reduce_cuh}, "direct"};
     case Skeleton::gather: break;
   }
   return tunable({"Gather", {taps_cuh, gather_cuh}});

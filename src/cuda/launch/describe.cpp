@@ -19,6 +19,8 @@ std::string plural(int n, std::string_view noun) {
 std::string work_text(const KernelConfig& config, const Launch& launch) {
   if (config.skeleton == Skeleton::dense || config.skeleton == Skeleton::pointwise)
     return plural(config.pixels * config.depth, "pixel") + " a thread";
+  if (config.skeleton == Skeleton::reduce)
+    return plural(config.pixels * config.depth, "pixel") + " a thread at a time, added up by blocks";
   if (config.skeleton == Skeleton::patch) return "1 pixel a thread, in patches of 8x4";
   if (config.skeleton == Skeleton::tile || config.skeleton == Skeleton::strip) {
     return fmt::format("{} of {}x{} pixels, summed down and then across",

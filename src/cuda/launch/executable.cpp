@@ -19,12 +19,6 @@ namespace {
 
 using device::Job;
 
-void skip_images(Job& job, int images) {
-  for (auto* planes : {&job.inputs, &job.outputs, &job.gathered}) {
-    for (device::Plane& plane : *planes) plane = plane.moved(images * plane.batch_stride);
-  }
-}
-
 /// `table` holds the uniforms, if the arguments cannot.
 void write_arguments(std::byte* to, const Frame& frame, const Job& job, const void* table) {
   const auto put = [&](const auto& items) {
@@ -63,18 +57,26 @@ int bits_in(std::uint64_t number) { return static_cast<int>(std::bit_width(numbe
 Executable::Executable(plan::Kernel kernel, const Gpu* gpu)
     : kernel_(std::move(kernel)), layout_(kernel_), joins_(can_join(kernel_)), gpu_(gpu) {
   ensure(layout_.bytes <= max_argument_bytes, "a kernel has too many ports");
+  if (!kernel_.prologue) return;
+  if (!layout_.holds_uniforms) {
+    fail(Error::Kind::pipeline,
+         "a kernel of this pipeline has {} numbers, and with one that is random, an image's or an array's, a "
+         "GPU takes about a thousand",
+         kernel_.uniforms.size());
+  }
+  prologue_.emplace(kernel_);
 }
 
 void Executable::run_as(const Tuning* tuning, Jobs jobs) const {
   const Gpu::Scope scope(*gpu_);
   // A thread keeps its inputs, as allocating them would be a tenth of a run's time on the host.
-  if (first_launch(jobs).size() > 1) {
+  if (first_launch(jobs).size() > 1 || prologue_) {
     constexpr std::size_t max_kept_works = 4096;
     thread_local LaunchInput list;
     fill(list, jobs, tuning);
-    const bool is_launched = launch_list(choose(tuning, list), list);
+    launch_list(choose(tuning, list), list);
     if (jobs.size() > max_kept_works) list = {};
-    if (is_launched) return;
+    return;
   }
   thread_local LaunchInput input;
   for (const Job& job : jobs) {
@@ -127,7 +129,7 @@ void Executable::fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const
   // A block of several rows asks for the image's rows as they are.
   const bool join = joins_ && (tuning == nullptr || tuning->block.y <= 1);
   input.works.resize(jobs.size());
-  input.kind.listed = jobs.size() > 1;
+  input.kind.listed = jobs.size() > 1 || prologue_;
   Alignments& common = input.kind.alignments;
   common.clear();
   std::uint64_t source = 0;
@@ -140,7 +142,7 @@ void Executable::fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const
     source += std::uint64_t{1} * job.source.width * job.source.height * job.batch;
     target += std::uint64_t{1} * work.box.width() * job.box().height() * job.batch;
   }
-  input.kind.size = {input.kind.listed ? 0 : bits_in(input.works[0].width), bits_in(source), bits_in(target)};
+  input.kind.size = {jobs.size() > 1 ? 0 : bits_in(input.works[0].width), bits_in(source), bits_in(target)};
 }
 
 int Executable::config_for(std::span<const KernelConfig> configs, const LaunchInput& input) const {
@@ -181,6 +183,7 @@ const Executable::Variant& Executable::variant_for(const Tuning& tuning, const L
   if (variant.configs.back().skeleton == Skeleton::banded)
     allow_shared_bytes(*gpu_, variant.functions.back(), banded_shared_bytes(gpu_->specs()));
   if (input.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
+  if (prologue_) prologue_->loaded(*gpu_);
   const std::unique_lock writing(mutex_);
   return variants_.try_emplace(key, std::move(variant)).first->second;
 }
@@ -208,44 +211,62 @@ void Executable::launch_one(const Choice& choice, LaunchInput& input) const {
   }
 }
 
-/// Each image gets a layer of a grid that is large enough for the largest. False if no grid is.
-bool Executable::launch_list(const Choice& choice, LaunchInput& input) const {
+/// Each image gets a layer of a grid that is large enough for the largest.
+void Executable::launch_list(const Choice& choice, LaunchInput& input) const {
   const Specs& specs = gpu_->specs();
   std::vector<Work>& works = input.works;
-  const int batch = works.front().job.batch;
-  const int at_once = max_grid_side / batch;
-  if (at_once == 0 || std::ranges::any_of(works, [&](const Work& work) { return work.job.batch != batch; }))
-    return false;
   const int chosen = config_for(choice.variant->configs, input);
   const KernelConfig& config = choice.variant->configs[chosen];
   const Function& function = choice.variant->functions[chosen];
   const Block block = choose_block(kernel_, config, choice.tuning, works.front(), specs);
 
   Launch all;
-  std::vector<std::byte> records(works.size() * layout_.bytes);
+  std::vector<Frame> frames(works.size());
   for (std::size_t i = 0; i < works.size(); ++i) {
     // Finding the best height for a banded block takes long, and images that are as tall can share one.
     const bool is_like_last =
         config.skeleton == Skeleton::banded && i > 0 && works[i].box.height() == works[i - 1].box.height();
     Launch launch = choose_launch(kernel_, config, block, is_like_last ? all.frame.rows : choice.tuning.rows,
                                   function.resources, works[i], specs);
-    // A kernel takes its layer of the grid for its image.
-    if (batch > 1) skip_images(works[i].job, -static_cast<int>(i % at_once) * batch);
-    write_arguments(&records[i * layout_.bytes], launch.frame, works[i].job, nullptr);
+    frames[i] = launch.frame;
     launch.grid_x = std::max(launch.grid_x, all.grid_x);
     launch.grid_y = std::max(launch.grid_y, all.grid_y);
     launch.shared_bytes = std::max(launch.shared_bytes, all.shared_bytes);
     all = launch;
   }
-  if (all.grid_y > max_grid_side) return false;
-  Handle stream = works.front().job.stream;
-  const std::shared_ptr<void> table = upload(*gpu_, records, stream);
-  for (std::int64_t first = 0; first < std::ssize(works); first += at_once) {
-    ArgumentList list{static_cast<std::byte*>(table.get()) + first * layout_.bytes, batch};
-    start(function, all, all.grid_y, std::min<std::int64_t>(std::ssize(works) - first, at_once) * batch,
-          &list, stream);
+  // One grid takes jobs of as many images each. Where images were joined into a row, some have fewer.
+  for (int first = 0, end = 0; first < count(works); first = end) {
+    Job& job = works[first].job;
+    int rest = job.batch;
+    for (job.batch = max_grid_side; rest > max_grid_side; rest -= max_grid_side) {
+      start_list(function, all, {&works[first], 1}, {&frames[first], 1});
+      skip_images(job, max_grid_side);
+    }
+    job.batch = rest;
+    while (end < std::min(count(works), first + max_grid_side / rest) && works[end].job.batch == rest) ++end;
+    start_list(function, all, std::span(works).subspan(first, end - first), std::span(frames).subspan(first));
   }
-  return true;
+}
+
+void Executable::start_list(const Function& function, const Launch& launch, std::span<Work> works,
+                            std::span<const Frame> frames) const {
+  const int batch = works.front().job.batch;
+  Handle stream = works.front().job.stream;
+  std::vector<std::byte> records(works.size() * layout_.bytes);
+  for (std::int64_t y = 0; y < launch.grid_y; y += max_grid_side) {
+    for (int i = 0; i < count(works); ++i) {
+      Frame frame = frames[i];
+      frame.first_block_row = static_cast<int>(y);
+      // A kernel takes its layer of the grid for its image.
+      if (batch > 1) skip_images(works[i].job, -i * batch);
+      write_arguments(&records[i * layout_.bytes], frame, works[i].job, nullptr);
+      if (batch > 1) skip_images(works[i].job, i * batch);
+    }
+    const std::shared_ptr<void> table =
+        prologue_ ? prologue_->run(*gpu_, works, records) : upload(*gpu_, records, stream);
+    ArgumentList list{static_cast<std::byte*>(table.get()), prologue_ ? 1 : batch};
+    start(function, launch, launch.grid_y - y, std::int64_t{count(works)} * batch, &list, stream);
+  }
 }
 
 }  // namespace pf::cuda

@@ -11,6 +11,7 @@
 
 #include "cuda/driver/modules.hpp"
 #include "cuda/launch/launch.hpp"
+#include "cuda/launch/prologue.hpp"
 #include "device/executable.hpp"
 #include "device/tuned_memo.hpp"
 
@@ -45,6 +46,9 @@ class Executable final : public device::Executable {
   /// What the tuning comes to, unless the jobs cannot run that way. It compiles nothing.
   [[nodiscard]] std::optional<Outcome> outcome(const Tuning& tuning, Jobs jobs) const;
 
+  /// Whether several jobs can be one launch.
+  [[nodiscard]] bool takes_lists() const { return layout_.holds_uniforms; }
+
   [[nodiscard]] bool is_one_row(Jobs jobs) const {
     return input_of(jobs.first(1)).works[0].box.height() == 1;
   }
@@ -76,7 +80,7 @@ class Executable final : public device::Executable {
   };
 
   /// As many of the first jobs as one launch can take.
-  [[nodiscard]] Jobs first_launch(Jobs jobs) const { return layout_.holds_uniforms ? jobs : jobs.first(1); }
+  [[nodiscard]] Jobs first_launch(Jobs jobs) const { return takes_lists() ? jobs : jobs.first(1); }
   [[nodiscard]] LaunchInput input_of(Jobs jobs, const Tuning* tuning = nullptr) const;
   void fill(LaunchInput& input, Jobs jobs, const Tuning* tuning) const;
   [[nodiscard]] int config_for(std::span<const KernelConfig> configs, const LaunchInput& input) const;
@@ -85,10 +89,13 @@ class Executable final : public device::Executable {
   [[nodiscard]] Choice choose(const Tuning* tuning, const LaunchInput& input) const;
   [[nodiscard]] const Variant& variant_for(const Tuning& tuning, const LaunchInput& input) const;
   void launch_one(const Choice& choice, LaunchInput& input) const;
-  [[nodiscard]] bool launch_list(const Choice& choice, LaunchInput& input) const;
+  void launch_list(const Choice& choice, LaunchInput& input) const;
+  void start_list(const Function& function, const Launch& launch, std::span<Work> works,
+                  std::span<const Frame> frames) const;
 
   plan::Kernel kernel_;
   ArgumentLayout layout_;
+  std::optional<Prologue> prologue_;
   bool joins_;
   const Gpu* gpu_;
   device::TunedMemo<LaunchInput::Class, Choice> choices_;

@@ -12,6 +12,7 @@
 #include "cuda/codegen/skeletons.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/enlarge.hpp"
+#include "cuda/launch/reduction.hpp"
 #include "cuda/launch/slant.hpp"
 
 namespace pf::cuda {
@@ -26,7 +27,7 @@ bool all_ports(const plan::Kernel& kernel, const device::Job& job, const auto& h
     return holds(plane, port.pixel_bytes());
   };
   return std::ranges::equal(job.inputs, kernel.inputs, test) &&
-         std::ranges::equal(job.outputs, kernel.outputs, test);
+         (kernel.reduction || std::ranges::equal(job.outputs, kernel.outputs, test));
 }
 
 void start_at_region(const plan::Kernel& kernel, Work& work) {
@@ -179,7 +180,7 @@ bool suits(const plan::Kernel& kernel, const KernelConfig& config, const Work& w
 
 bool can_join(const plan::Kernel& kernel) {
   return !kernel.filter && !uses_position(kernel.head) && !contains(kernel.head, ir::Op::loop) &&
-         !suits_squares(kernel);
+         (kernel.reduction ? kernel.reduction->tiles() == 1 : !suits_squares(kernel));
 }
 
 void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work& work) {
@@ -194,7 +195,8 @@ void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work
   };
   if (join) {
     if (joins(&Plane::pitch)) work.width *= std::exchange(height, 1);
-    if (height == 1 && job.gathered.empty() && joins(&Plane::batch_stride))
+    const bool treats_images_alike = job.gathered.empty() && !kernel.prologue && !kernel.reduction;
+    if (height == 1 && treats_images_alike && joins(&Plane::batch_stride))
       work.width *= std::exchange(work.job.batch, 1);
     work.box.bottom = work.box.top + height;
   }
@@ -205,7 +207,8 @@ void arrange(const plan::Kernel& kernel, const device::Job& job, bool join, Work
     }
   };
   drop_unused_strides(work.job.inputs, height == 1);
-  drop_unused_strides(work.job.outputs, (kernel.filter ? job.target.height : height) == 1);
+  drop_unused_strides(work.job.outputs,
+                      !kernel.reduction && (kernel.filter ? job.target.height : height) == 1);
   drop_unused_strides(work.job.gathered, false);
 }
 
@@ -263,6 +266,10 @@ Launch choose_launch(const plan::Kernel& kernel, const KernelConfig& config, Blo
                           .right = box.right,
                           .bottom = box.bottom},
                 .shared_bytes = block.x * block.y / warp_size * config.stage_bytes + config.block_bytes};
+  if (config.skeleton == Skeleton::reduce) {
+    shape_reduction(launch, kernel, work, gpu);
+    return launch;
+  }
   if (config.skeleton == Skeleton::dense) {
     shape_dense(launch, config, work);
   } else if (config.skeleton == Skeleton::patch) {

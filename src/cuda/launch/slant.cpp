@@ -35,6 +35,7 @@ std::optional<int> first_row_loaded(const ir::Program& program, const device::Jo
 
 bool is_slanted(const plan::Kernel& kernel, const device::Job& job, const device::Box& box) {
   constexpr std::int64_t columns_a_row = 32;
+  if (kernel.prologue) return true;
   const int y = box.top + box.height() / 2;
   const int quarter = box.width() / 4;
   const std::optional<int> left = first_row_loaded(kernel.head, job, box.left + quarter, y);

@@ -42,6 +42,10 @@ unsigned to_half(float value);
 #define fabsf __builtin_fabsf
 #define sqrtf __builtin_sqrtf
 #define floor __builtin_floor
+#define rint __builtin_rint
+#define sqrt __builtin_sqrt
+#define logb __builtin_logb
+#define ldexp __builtin_ldexp
 #define floorf __builtin_floorf
 #define approx_log2 __builtin_log2f
 #define approx_exp2 __builtin_exp2f
@@ -61,6 +65,8 @@ inline float fmaxf(float a, float b) { return b != b || a > b || (a == b && !__b
 
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
 inline float __saturatef(float value) { return fminf(fmaxf(value, 0), 1); }
 
 inline int __float2int_rn(float value) {
@@ -123,7 +129,10 @@ void multiply_add(const unsigned* left, unsigned right0, unsigned right1, unsign
 inline void atomicMin(int* to, int value) { *to = min(*to, value); }
 inline void atomicMin(unsigned* to, unsigned value) { *to = min(*to, value); }
 inline unsigned atomicAdd(unsigned* to, unsigned value) { return (*to += value) - value; }
+inline void atomicAdd(unsigned long long* to, unsigned long long value) { *to += value; }
 inline void atomicMax(int* to, int value) { *to = max(*to, value); }
+inline void atomicMax(unsigned* to, unsigned value) { *to = max(*to, value); }
+inline void __threadfence() {}
 
 inline void prefetch(const volatile unsigned char* address) { static_cast<void>(*address + 0); }
 

@@ -1,0 +1,186 @@
+// The ops that adjust each colour by its own statistics.
+#include "ops/levels.hpp"
+
+#include <numeric>
+
+#include "base/arithmetic.hpp"
+#include "ir/elementary.hpp"
+#include "ir/flow.hpp"
+#include "ops/device_numbers.hpp"
+
+namespace pf::ops {
+namespace {
+
+constexpr int byte_codes = 256;
+
+/// The table has a row of codes for each colour.
+Picture look_up_bytes(const Picture& in, ir::NodeId table) {
+  return look_up(in, table, [](Value sample, int c, Value entries) {
+    return unorm(load(entries, quantize(sample, UINT8_MAX), c), UINT8_MAX);
+  });
+}
+
+Op standardize() {
+  return {.name = "standardize",
+          .doc =
+              "Subtracts each colour's own mean, and divides by its standard deviation. The result is f32, "
+              "and 0 where a colour is flat.",
+          .build = [](const Picture& in, const Args& args) {
+            const std::vector<Moments> all = moments(finite_samples_of(in, args), true);
+            Picture out = map_color(in, [&](Value v, int c) {
+              const Scalar scale = keep(all[c].deviation > 0, 1 / all[c].deviation);
+              const Scalar mean = keep(is_number(all[c].mean), all[c].mean);
+              // Floats may lie close together, far from 0.
+              return holds_floats(in.format) ? ir::affine({{v - Value(mean), scale}})
+                                             : ir::affine({{v, scale}}, -mean * scale);
+            });
+            out.format = with_type(in.format, SampleType::f32);
+            return out;
+          }};
+}
+
+/// Pillow truncates a product of doubles, which is at times a hair under the whole number that it should be.
+/// This has a bit for each such code, in 8 words for each distance between the darkest and the brightest, and
+/// a row for each darkest.
+std::vector<std::uint32_t> pillows_shortfalls(std::span<const double> /*arguments*/) {
+  constexpr std::size_t words = byte_codes / 32;
+  std::vector<std::uint32_t> bits(words * byte_codes * byte_codes);
+  for (int darkest = 0; darkest < byte_codes; ++darkest) {
+    for (int distance = 1; darkest + distance < byte_codes; ++distance) {
+      const double scale = 255.0 / distance;
+      for (int step = distance / std::gcd(distance, 255), above = step; above <= distance; above += step) {
+        if (static_cast<int>((darkest + above) * scale + -darkest * scale) < above * 255 / distance)
+          bits[(darkest * byte_codes + distance) * words + above / 32] |= 1U << above % 32;
+      }
+    }
+  }
+  return bits;
+}
+
+Picture stretch_bytes(const Picture& in, const Population& population, const TwoRanks& ranks) {
+  ir::Graph& graph = population.graph();
+  const ir::NodeId running = Levels(population).running_counts(population);
+  const std::vector<Scalar> counts = sample_counts(population, running, byte_codes);
+  const ir::NodeId shortfalls =
+      graph.table({{}, pillows_shortfalls}, {{ir::Kind::i32}}, byte_codes * byte_codes / 32, byte_codes);
+  const ir::NodeId table =
+      graph.map({running, shortfalls}, byte_codes, population.colors(), [&](const Pixel& tables) {
+        const auto code_at = [&](int end) {
+          Pixel of_colors;
+          for (const Scalar& samples : counts) of_colors.emplace_back(ranks(samples).at(end), ir::Kind::i32);
+          return first_bin_above(tables[0], byte_codes, ir::pixel_y(), pick(ir::pixel_y(), of_colors));
+        };
+        const Value darkest = code_at(0);
+        const Value distance = max(code_at(1) - darkest, 0);
+        const Value above = ir::clamp(ir::pixel_x() - darkest, 0, UINT8_MAX);
+        const Value falls_short =
+            shift_right_by(load(tables[1], distance << 3 | above >> 5, darkest), above) & 1;
+        const Value code =
+            select(distance > 0, quotient(above * UINT8_MAX, distance) - falls_short, ir::pixel_x());
+        return Pixel{ir::clamp(code, 0, UINT8_MAX)};
+      });
+  return look_up_bytes(in, table);
+}
+
+Picture stretch(const Picture& in, const Args& args) {
+  const Population population = finite_samples_of(in, args);
+  const std::vector<Scalar> cutoffs = args.broadcast("cutoff", 2);
+  const auto ranks = [&](const Scalar& samples) {
+    const auto cut = [&](const Scalar& percent) { return floor(samples * clamp(percent, 0, 100) / 100); };
+    return std::array{cut(cutoffs[0]), samples - 1 - cut(cutoffs[1])};
+  };
+  if (population.is_of_bytes()) return stretch_bytes(in, population, ranks);
+
+  std::vector<Scalar> bounds;
+  if (cutoffs[0].is(0) && cutoffs[1].is(0)) {
+    bounds = numbers_of(*in.graph, extremes(population, true, true));
+  } else {
+    for (const Ranked& ranked : samples_at(population, ranks))
+      bounds.insert(bounds.end(), {ranked.first, ranked.second});
+  }
+  return map_color(in, [&](Value v, int c) {
+    const Scalar& darkest = bounds[std::size_t{2} * c];
+    const Scalar distance = bounds[std::size_t{2} * c + 1] - darkest;
+    const Value stretched = population.sample_at(saturate((v - Value(darkest)) / Value(distance)));
+    const Value changes = Value(distance > 0) > 0;
+    return select(holds_floats(in.format) ? changes & equal(v, v) : changes, stretched, v);
+  });
+}
+
+Op autocontrast() {
+  return {.name = "autocontrast",
+          .doc =
+              "Stretches each colour so that its darkest sample becomes black, and its brightest white. A "
+              "flat colour "
+              "stays as it is. On u8 it equals Pillow's.",
+          .args = {{.name = "cutoff",
+                    .type = Parameter::Type::numbers,
+                    .doc = "the percent of the samples to ignore at each end, or [dark, bright]",
+                    .fallback = "0"}},
+          .check =
+              [](const Args& args) {
+                for (const Scalar& percent : args.broadcast("cutoff", 2)) {
+                  if ((abs(percent - 50) > 50).surely_holds())
+                    args.where("cutoff").fail("cutoff is from 0 to 100, not {}", percent.pin());
+                }
+              },
+          .build = stretch};
+}
+
+Picture spread_evenly(const Picture& in, const Args& args) {
+  const Population population = finite_samples_of(in, args);
+  const Levels levels(population);
+  const ir::NodeId running = levels.running_counts(population);
+  const auto below_brightest = [&](Value totals, Value row) {
+    const Value samples = load(totals, levels.size() - 1, row);
+    return count_before(totals, first_bin_above(totals, levels.size(), row, samples - 1), row);
+  };
+  if (population.is_of_bytes()) {
+    return look_up_bytes(in, in.graph->map({running}, byte_codes, in.colors(), [&](const Pixel& totals) {
+      const Value step = quotient(below_brightest(totals[0], ir::pixel_y()), UINT8_MAX);
+      const Value darker = count_before(totals[0], ir::pixel_x(), ir::pixel_y());
+      const Value code = select(step > 0, unsigned_quotient(darker + (step >> 1), step), ir::pixel_x());
+      return Pixel{ir::clamp(code, 0, UINT8_MAX)};
+    }));
+  }
+  const std::vector<Scalar> spread =
+      numbers_of(*in.graph, in.graph->map({running}, 1, 1, [&](const Pixel& totals) {
+        Pixel counts;
+        for (int c = 0; c < in.colors(); ++c) counts.push_back(below_brightest(totals[0], c));
+        return counts;
+      }));
+  return look_up(in, running, [&](Value v, int c, Value totals) {
+    const Value fraction = saturate(to_float(count_before(totals, levels.of(v, c), c)) / Value(spread[c]));
+    const Value sample = population.sample_at(fraction);
+    return select(Value(spread[c]) > 0, sample, v);
+  });
+}
+
+Op equalize() {
+  return {.name = "equalize",
+          .doc =
+              "Spreads each colour's samples evenly from black to white. A sample becomes the share that is "
+              "darker, of "
+              "those below the brightest. A flat colour stays as it is. On u8 it equals Pillow's.",
+          .build = spread_evenly};
+}
+
+}  // namespace
+
+Picture look_up(const Picture& in, ir::NodeId table,
+                const std::function<Value(Value, int, Value)>& function) {
+  const auto [width, height] = extent_of(in);
+  return in.with_node(in.graph->map({in.node, table}, width, height, [&](Pixel pixel) {
+    const Value entries = pixel.back();
+    pixel.pop_back();
+    for (int c = 0; c < in.colors(); ++c) {
+      const Value result = function(pixel[c], c, entries);
+      pixel[c] = holds_floats(in.format) ? select(equal(pixel[c], pixel[c]), result, pixel[c]) : result;
+    }
+    return pixel;
+  }));
+}
+
+std::vector<Op> level_ops() { return {standardize(), autocontrast(), equalize(), clahe_op()}; }
+
+}  // namespace pf::ops

@@ -1,0 +1,61 @@
+// A prologue has a step for each device number that its uniforms are made of, and for their other operands.
+#include "plan/prologue.hpp"
+
+#include <map>
+
+#include "base/arithmetic.hpp"
+
+namespace pf::plan {
+namespace {
+
+ir::Scalar in_range_of_i32(const ir::Scalar& number) {
+  return clamp(keep(is_number(number), number), INT32_MIN, INT32_MAX);
+}
+
+}  // namespace
+
+Uniform uniform_at(const ir::HostProgram& host, int slot, ir::Kind kind) {
+  const std::span<const int> layer_slots = host.layer_slots(slot);
+  return {slot, kind, {layer_slots.begin(), layer_slots.end()}, host.device_number(slot) != nullptr};
+}
+
+std::optional<Prologue> prologue_for(ir::HostProgram& host, std::span<const Uniform> uniforms,
+                                     const SampleFinder& find) {
+  Prologue prologue;
+  std::vector<int> slots;
+  for (int i = 0; i < count(uniforms); ++i) {
+    if (!uniforms[i].is_on_device) continue;
+    const ir::Scalar number = host.at(uniforms[i].slot);
+    slots.push_back(host.slot_of(uniforms[i].kind == ir::Kind::f32 ? number : in_range_of_i32(number)));
+    prologue.results.push_back({i});
+  }
+  if (slots.empty()) return std::nullopt;
+
+  std::map<int, int> steps;  // By slot.
+  const auto add = [&](const auto& step) {
+    prologue.steps.emplace_back(step);
+    return count(prologue.steps) - 1;
+  };
+  const auto step_of = [&](const ir::Scalar& operand) {
+    if (operand.is_literal()) return add(operand.peek());
+    const int slot = host.slot_of(operand);
+    if (!steps.contains(slot)) {
+      steps[slot] = add(Prologue::Given{count(prologue.given)});
+      prologue.given.push_back(uniform_at(host, slot, ir::Kind::f32));
+    }
+    return steps[slot];
+  };
+  for (const int slot : host.device_numbers_behind(slots)) {
+    const auto& origin = host.device_number(slot)->origin;
+    if (const auto* result = std::get_if<ir::DeviceNumber::Result>(&origin)) {
+      steps[slot] = add(Prologue::Arithmetic{result->op, step_of(result->a), step_of(result->b)});
+    } else {
+      const auto* read = std::get_if<ir::SampleRead>(&origin);
+      steps[slot] = read != nullptr ? add(find(*read)) : add(std::get<ir::Draw>(origin));
+    }
+  }
+  for (int i = 0; i < count(slots); ++i) prologue.results[i].step = steps[slots[i]];
+  return prologue;
+}
+
+}  // namespace pf::plan
