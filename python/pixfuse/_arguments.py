@@ -23,7 +23,7 @@ param = Param
 
 
 class Expression:
-    """A number that is drawn for each image, or a comparison of one. Each op that it is given to draws anew."""
+    """A number that is drawn for each image, or a comparison of one. Each use of it draws anew."""
 
     __slots__ = ("_params", "_text")
     __array_ufunc__ = None  # So that NumPy's numbers leave the arithmetic to it.

@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, SupportsFloat, TypeAlias
 
 from . import _native
-from ._errors import PipelineError
 from ._arguments import Param
+from ._errors import PipelineError
 
 Value: TypeAlias = "Pixel | SupportsFloat | Param | Sequence[Any]"
 

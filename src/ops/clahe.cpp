@@ -1,4 +1,6 @@
 // Contrast-limited adaptive histogram equalisation, with OpenCV's definition.
+#include <bit>
+
 #include "base/arithmetic.hpp"
 #include "ir/elementary.hpp"
 #include "ir/fold.hpp"

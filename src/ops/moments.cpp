@@ -1,4 +1,6 @@
 // The mean and the standard deviation, from exact sums of integers. The last steps are in double.
+#include <cmath>
+
 #include "base/arithmetic.hpp"
 #include "ops/device_numbers.hpp"
 #include "ops/population.hpp"

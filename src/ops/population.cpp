@@ -3,6 +3,7 @@
 #include "ops/population.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/arithmetic.hpp"
 #include "base/strings.hpp"

@@ -1,4 +1,6 @@
 // The ops whose results are statistics, as small images with a channel for each colour.
+#include <cmath>
+
 #include "base/arithmetic.hpp"
 #include "base/strings.hpp"
 #include "ir/flow.hpp"

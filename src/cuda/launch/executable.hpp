@@ -95,7 +95,7 @@ class Executable final : public device::Executable {
 
   plan::Kernel kernel_;
   ArgumentLayout layout_;
-  std::optional<Prologue> prologue_;
+  std::optional<PrologueLauncher> prologue_;
   bool joins_;
   const Gpu* gpu_;
   device::TunedMemo<LaunchInput::Class, Choice> choices_;

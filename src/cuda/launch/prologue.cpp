@@ -15,14 +15,14 @@ constexpr std::string_view count_replays_cuh =
 
 }  // namespace
 
-const Function& Prologue::loaded(const Gpu& gpu) const {
+const Function& PrologueLauncher::loaded(const Gpu& gpu) const {
   const std::lock_guard lock(mutex_);
   if (function_.handle == nullptr) function_ = load_function(gpu, emit_prologue(kernel_), "pixfuse_prologue");
   return function_;
 }
 
-std::shared_ptr<void> Prologue::run(const Gpu& gpu, std::span<const Work> works,
-                                    std::span<const std::byte> arguments) const {
+std::shared_ptr<void> PrologueLauncher::run(const Gpu& gpu, std::span<const Work> works,
+                                            std::span<const std::byte> arguments) const {
   using Launch = PrologueLayout::Launch;
   const std::size_t argument_bytes = arguments.size() / works.size();
   std::vector<std::byte> bytes(sizeof(Launch) + works.size() * layout_.job_bytes);

@@ -11,10 +11,10 @@
 
 namespace pf::cuda {
 
-class Prologue {
+class PrologueLauncher {
  public:
   /// The kernel has to outlive it.
-  explicit Prologue(const plan::Kernel& kernel) : kernel_(kernel), layout_(kernel) {}
+  explicit PrologueLauncher(const plan::Kernel& kernel) : kernel_(kernel), layout_(kernel) {}
 
   /// Compiles it, if need be.
   const Function& loaded(const Gpu& gpu) const;
