@@ -29,14 +29,15 @@ list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Media
                      Formats/EveryYuv.Stores*/yuv* Formats/EveryYuv.Stores*/p010 Formats/EveryYuv.*/nv21
                      Limits.HoldForPipelinesThatAreJoined Cpu/Pipelines.Every*_compiled Cpu/Examples.*_compiled
                      WholeWeights.* Windows.KeepTo* Bilateral.WeighsADisc* RandomCases.Reach* Cpu/ByteLanes.RankRows*
-                     Cpu/ByteLanes.*_compiled Cpu/Samplers.*/AVX2 Encoded.AnyRows*)
+                     Cpu/ByteLanes.*_compiled Cpu/Samplers.*/AVX2 Encoded.AnyRows*
+                     Random.HasIts* Noise.IsNew*)
 # These are about loops that the scalar target has not.
 list(APPEND left_out Cpu/Samplers.*/SCALAR Cpu/ByteLanes.S*/SCALAR Cpu/ByteLanes.KeepTheFloats*/SCALAR)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*
                      Jpeg.Random* Jpeg.AFlat* Jpeg.TheShared* Jpeg.Streams* Jpeg.ADamaged* Jpeg.Conversion*
-                     On/Faults.FlatStaysFlat*/cuda)
+                     On/Faults.FlatStaysFlat*/cuda Reductions.Random* Reductions.Several*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Transfers.InPlaceNoSlice* */SCALAR)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")

@@ -14,6 +14,9 @@ constexpr int max_tiles = 256;
 /// In all tiles of one colour.
 constexpr int max_bins = 1 << 26;
 
+/// Exact for numbers up to 2^16, and far quicker than that of integers.
+Value small_quotient(Value a, Value b) { return truncate(to_float(a) / to_float(b)); }
+
 /// The two tiles along an axis whose centres lie around a pixel.
 struct Between {
   Value cell;  ///< The later of them, or one past the last.
@@ -51,7 +54,9 @@ class Clahe {
   }
 
   [[nodiscard]] Picture apply() const {
-    const bool packs = levels_.size() == 256;
+    constexpr int least_packed_pixels =
+        4096;  // Of a tile. With fewer, the larger table costs more than it saves.
+    const bool packs = levels_.size() == 256 && !(tile_.width * tile_.height < least_packed_pixels).holds();
     return look_up(in_, packs ? table_of_cells() : table_of_tiles(), [&](Value sample, int c, Value entries) {
       const Between x(ir::pixel_x(), tile_.width, across_);
       const Between y(ir::pixel_y(), tile_.height, down_);
@@ -71,6 +76,8 @@ class Clahe {
   }
 
  private:
+  [[nodiscard]] int level_bits() const { return std::countr_zero(static_cast<unsigned>(levels_.size())); }
+
   static Value tile_of(Value cell, int is_later, int tiles) {
     return ir::clamp(cell + (is_later - 1), 0, tiles - 1);
   }
@@ -93,8 +100,8 @@ class Clahe {
                                             : Value(tile_.width * tile_.height, ir::Kind::i32);
     const Value taken = samples - load(totals[0], column * bins + (bins - 1), row);
     const Value rest = taken & (bins - 1);
-    const Value extra = min(quotient(level, quotient(bins, rest)) + 1, rest);
-    const Value shared = quotient(taken, bins) * (level + 1) + extra;
+    const Value extra = min(small_quotient(level, small_quotient(bins, max(rest, 1))) + 1, rest);
+    const Value shared = (taken >> level_bits()) * (level + 1) + extra;
     const Value running = load(totals[0], column * bins + level, row) + shared;
     const Value code =
         round_code(to_float(running) * (static_cast<float>(bins - 1) / to_float(samples)), bins - 1);
@@ -103,7 +110,7 @@ class Clahe {
 
   [[nodiscard]] ir::NodeId table_of_tiles() const {
     return in_.graph->map(totals_, levels_.size() * across_, in_.colors() * down_, [&](const Pixel& totals) {
-      const Value column = ir::pixel_x() >> std::countr_zero(static_cast<unsigned>(levels_.size()));
+      const Value column = ir::pixel_x() >> level_bits();
       return Pixel{entry(totals, ir::pixel_x() & (levels_.size() - 1), column, ir::pixel_y())};
     });
   }
@@ -113,7 +120,7 @@ class Clahe {
   [[nodiscard]] ir::NodeId table_of_cells() const {
     return in_.graph->map(
         totals_, levels_.size() * (across_ + 1), in_.colors() * (down_ + 1), [&](const Pixel& totals) {
-          const Value cell_row = quotient(ir::pixel_y(), in_.colors());
+          const Value cell_row = small_quotient(ir::pixel_y(), in_.colors());
           const Value color = ir::pixel_y() - cell_row * in_.colors();
           Value word = 0;
           for (int index = 0; index < 4; ++index) {

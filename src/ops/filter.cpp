@@ -94,6 +94,9 @@ std::vector<Scalar> gaussian_radii(const Args& args) {
 
 void check_gaussian(const Args& args) {
   for (const Scalar& sigma : args.broadcast("sigma", 2)) {
+    if (sigma.is_on_device() && !args.has("radius"))
+      args.where("sigma").fail(
+          "this sigma may differ from image to image, so give a radius too: three times the largest");
     if ((sigma < 0).surely_holds()) args.where("sigma").fail("sigma must be 0 or more, not {}", sigma.pin());
   }
   for (const Scalar& radius : gaussian_radii(args)) {

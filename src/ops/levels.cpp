@@ -26,13 +26,14 @@ Op standardize() {
               "Subtracts each colour's own mean, and divides by its standard deviation. The result is f32, "
               "and 0 where a colour is flat.",
           .build = [](const Picture& in, const Args& args) {
-            const std::vector<Moments> all = moments(finite_samples_of(in, args), true);
+            const Population population = finite_samples_of(unrounded(in), args);
+            const std::vector<Moments> all = moments(population, true);
             Picture out = map_color(in, [&](Value v, int c) {
               const Scalar scale = keep(all[c].deviation > 0, 1 / all[c].deviation);
               const Scalar mean = keep(is_number(all[c].mean), all[c].mean);
               // Floats may lie close together, far from 0.
-              return holds_floats(in.format) ? ir::affine({{v - Value(mean), scale}})
-                                             : ir::affine({{v, scale}}, -mean * scale);
+              return population.bits() > 16 ? ir::affine({{v - Value(mean), scale}})
+                                            : ir::affine({{v, scale}}, -mean * scale);
             });
             out.format = with_type(in.format, SampleType::f32);
             return out;

@@ -239,6 +239,14 @@ class Bindings : public glsl::Environment {
   ReadPositions reads_;
 };
 
+/// The one pixel of an image, everywhere.
+Picture spread(const Picture& pixel, const Extent& size) {
+  const std::vector<Scalar> numbers = numbers_of(*pixel.graph, pixel.node);
+  return {pixel.graph,
+          pixel.graph->map({}, size.width, size.height, [&](const Pixel&) { return floats(numbers); }),
+          pixel.format};
+}
+
 void check_image(const External& use, const Picture& image, const Extent& size) {
   check_has_floats(image, use.name, use.where);
   const Extent own = extent_of(image);
@@ -253,7 +261,9 @@ Picture run_code(const Picture& like, const Extent& size, const Args& args, Form
   std::vector<Drawn> images;
   for (const External& external : externals(unit)) {
     if (!external.is_image) continue;
-    const Picture& image = names.at(external.name).picture;
+    Picture image = names.at(external.name).picture;
+    if (external.is_value && differ(extent_of(image), size) && !differ(extent_of(image), {1, 1}))
+      image = spread(image, size);
     check_image(external, image, size);
     images.push_back({image, sees_all_layers(image, external)});
   }

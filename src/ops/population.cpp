@@ -17,7 +17,43 @@ using Total = ir::Reduce::Total;
 
 int least_of(const Format& format) { return static_cast<int>(integer_range(format).first); }
 
+/// Whether each channel is a code over that full scale or, with a full scale of 0, an integer of up to 16
+/// bits.
+bool has_whole_values(const ir::Graph& graph, ir::NodeId last, std::uint32_t full_scale) {
+  using ir::Op;
+  std::vector<std::vector<bool>> nodes;  // For each channel.
+  for (ir::NodeId id = 0; id <= last; ++id) {
+    std::vector<bool> channels(graph[id].channels.size());
+    if (graph.as<ir::Pick>(id) != nullptr) channels = nodes[graph[id].inputs[0]];
+    if (const auto* map = graph.as<ir::Map>(id)) {
+      const std::vector<ir::Origin> origins = graph.origins(graph[id].inputs);
+      const std::vector<ir::Instruction>& code = map->program.code;
+      std::vector<bool> values;
+      for (const auto& [op, kind, operands, imm] : code) {
+        bool is_whole = (op == Op::input || op == Op::load) && nodes[origins[imm].node][origins[imm].channel];
+        if (op == Op::unorm) is_whole = imm == full_scale && code[operands[0]].op == Op::to_float;
+        if (op == Op::to_float)
+          is_whole = full_scale == 0 && code[operands[0]].op == Op::shift_right;  // As it is loaded.
+        if (op == Op::min || op == Op::max || op == Op::select)
+          is_whole = values[operands.back()] && values[operands.end()[-2]];
+        values.push_back(is_whole);
+      }
+      for (int c = 0; c < count(channels); ++c) channels[c] = values[map->program.outputs[c]];
+    }
+    nodes.push_back(std::move(channels));
+  }
+  return std::ranges::count(nodes.back(), false) == 0;
+}
+
 }  // namespace
+
+Picture unrounded(const Picture& in) {
+  if (in.is_integer() || holds_floats(in.format)) return in;
+  const bool is_plain = !in.format.is_yuv() && in.format.layout != Layout::packed;
+  if (is_plain && has_whole_values(*in.graph, in.node, holds_codes(in.format) ? full_scale(in.format, 0) : 0))
+    return in;
+  return in.with_node(in.node, with_type(in.format, SampleType::f32));
+}
 
 Population::Population(const Picture& in, const Location& where, Infinities infinities)
     : in_(in), infinities_(infinities) {

@@ -10,6 +10,9 @@
 
 namespace pf::ops {
 
+/// The picture as f32, unless its values are plainly whole samples of its own type, as those of a file are.
+Picture unrounded(const Picture& in);
+
 /// Its samples are rounded as the picture would store them. NaN and fully transparent pixels are left out.
 class Population {
  public:

@@ -47,7 +47,7 @@ Op moment(std::string_view name, std::string_view doc) {
           .takes = Takes::numbers,
           .changes_size = true,
           .build = [](const Picture& in, const Args& args) {
-            const Population population(in, args.where());
+            const Population population(unrounded(in), args.where());
             std::vector<Scalar> numbers;
             for (const Moments& own : moments(population, wanted == &Moments::deviation))
               numbers.push_back(own.*wanted);
@@ -62,8 +62,9 @@ Op extreme(std::string_view name, std::string_view doc) {
           .takes = Takes::numbers,
           .changes_size = true,
           .build = [](const Picture& in, const Args& args) {
-            const Population population(in, args.where());
-            return result(population, extremes(population, is_least, !is_least), population.picture().format);
+            const Population population(unrounded(in), args.where());
+            return result(population, extremes(population, is_least, !is_least),
+                          Population(in, args.where()).picture().format);
           }};
 }
 
@@ -165,7 +166,7 @@ Op percentile() {
           },
       .build =
           [](const Picture& in, const Args& args) {
-            const Population population(in, args.where());
+            const Population population(unrounded(in), args.where());
             std::vector<std::vector<Scalar>> pixels;
             for (const Scalar& q : args.numbers("q")) pixels.push_back(percentile_of(population, q));
             return row_of(population, pixels);

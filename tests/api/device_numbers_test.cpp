@@ -38,7 +38,8 @@ TEST(PixelAsNumber, StandsWhereverAValueShapesNoWork) {
               PixelsAre(51, 255, 255, 255, 255, 64));
   EXPECT_THAT(run("crop(0, 0, 1, 1) | brightness(in)", floats({3})), PixelsAre(9));
   EXPECT_THAT(refusal("contrast(2, pivot=in)", grey({1, 2})), HasSubstr("and in is 2x1"));
-  EXPECT_THAT(refusal("m = in | mean; in | gaussian(m)", grey({1})), HasSubstr("here sigma shapes the work"));
+  EXPECT_THAT(refusal("m = in | mean; in | gaussian(m)", grey({1})), HasSubstr("so give a radius too"));
+  EXPECT_THAT(run("m = in | minimum; in | map(p - m)", floats({3, 5})), PixelsAre(0, 2));
   EXPECT_THAT(refusal("m = in | mean; in | pad(m)", grey({1})), HasSubstr("here sides shapes the work"));
 }
 

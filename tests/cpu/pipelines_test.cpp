@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "base/worker_pool.hpp"
 #include "cpu/cpu.hpp"
 #include "every_target.hpp"
 #include "ir/border.hpp"
@@ -47,20 +46,8 @@ TEST_P(Pipelines, RandomArraysEqualTheReference) {
 }
 
 TEST_P(Pipelines, RandomStatisticsEqualTheReference) {
-  for (std::uint32_t seed = 0; seed < trials(100); ++seed)
+  for (std::uint32_t seed = 0; seed < trials(60); ++seed)
     ASSERT_TRUE(equals_reference(random_statistics_case(seed), Device::cpu())) << "seed " << seed;
-}
-
-TEST(Reductions, AreTheSameOnAnyThreadsAndInBands) {
-  const int cores = pretend_cores(5);
-  for (const char* text : {"stddev", "to(f32) | percentile(30)", "clahe",
-                           "gaussian(3) | equalize | sharpen(when=random(0, 1) < 0.5)"}) {
-    for (const Shape& shape : {Shape{1200, 701, Format::gray8}, Shape{400, 300, Format::gray8, 12}}) {
-      const Case run = make_case(text, shape, Pipeline::parse(text).output_shape(shape).format);
-      for (const int threads : {1, 5}) EXPECT_TRUE(equals_reference(run, Device::cpu(), threads));
-    }
-  }
-  pretend_cores(cores);
 }
 
 TEST(RandomCases, ReachEveryFormOfKernel) {

@@ -11,6 +11,7 @@
 #endif
 
 #include "base/worker_pool.hpp"
+#include "support/effort.hpp"
 #include "support/random_cases.hpp"
 
 namespace pf::test {
@@ -31,6 +32,17 @@ std::string explain(const Case& run, int threads = 0) {
 
 std::string explain(const std::string& text, const View& view, int threads = 0) {
   return Pipeline::parse(text).explain(view, view, {.threads = threads});
+}
+
+TEST(Threads, ShareReductionsAndTheImagesOfTheirBands) {
+  with_eight_threads([] {
+    for (const char* text : {"stddev", "clahe(2, 2)", "box(3) | equalize | flip(when=random(0, 1) < 0.5)"}) {
+      for (const Shape& shape :
+           {Shape{600, 301, Format::gray8}, Shape{200, 150, Format::gray8, is_sanitized() ? 3 : 150}})
+        EXPECT_TRUE(equals_reference(make_case(text, shape, Pipeline::parse(text).output_shape(shape).format),
+                                     Device::cpu(), 2 + shape.width / 200));
+    }
+  });
 }
 
 TEST(Threads, TheirNumberChangesNoBit) {

@@ -5,20 +5,20 @@
 namespace pf::test {
 namespace {
 
-class Statistics : public OnGpu {};
+class Reductions : public OnGpu {};
 
-TEST_F(Statistics, RandomPipelinesEqualTheReference) {
+TEST_F(Reductions, RandomPipelinesEqualTheReference) {
   expect_all_equal(random_cases() / 8, [](int seed) { return random_statistics_case(seed); });
 }
 
-TEST_F(Statistics, RandomPipelinesEqualTheReferenceInSlices) {
+TEST_F(Reductions, RandomPipelinesEqualTheReferenceInSlices) {
   on_all_cores(random_cases() / 24, [](int seed) {
     EXPECT_TRUE(equals_reference(random_statistics_case(seed + 1000), Memory::pageable, Memory::pinned,
                                  {.device = gpu, .slices = 2 + seed % 5}));
   });
 }
 
-TEST_F(Statistics, SeveralBlocksShareATile) {
+TEST_F(Reductions, SeveralBlocksShareATile) {
   const int side = is_shim() ? 200 : 1500;
   expect_all_equal({make_case("mean", {side + 3, side, Format::rgb24, 2}, Format::rgbf32, 16),
                     make_case("maximum", {side, side, Format::grayf32}, Format::grayf32, 4),
@@ -26,7 +26,7 @@ TEST_F(Statistics, SeveralBlocksShareATile) {
                     make_case("clahe(2, [2, 1])", {2 * side, side, Format::gray8}, Format::gray8, 16)});
 }
 
-TEST_F(Statistics, AListTakesParamsThatLieOnTheGpu) {
+TEST_F(Reductions, AListTakesParamsThatLieOnTheGpu) {
   const Pipeline pipeline =
       Pipeline::parse("param gain = 1; equalize | resize(9, 7) | brightness(gain * random(1, 2))");
   std::vector<Image> images{noise({40, 30, Format::gray8}), noise({9, 70, Format::gray8}),
@@ -40,7 +40,7 @@ TEST_F(Statistics, AListTakesParamsThatLieOnTheGpu) {
             bytes_of(expected));
 }
 
-TEST_F(Statistics, ABatchMayBeLargerThanAGrid) {
+TEST_F(Reductions, ABatchMayBeLargerThanAGrid) {
   if (is_shim()) GTEST_SKIP() << "that takes minutes on the shim";
   expect_all_equal(
       {make_case("standardize | brightness(random(0, 1))", {2, 2, Format::gray8, 70'000}, Format::grayf32),

@@ -48,6 +48,17 @@ TEST(Statistics, FollowTheirFormulasInEveryType) {
   }
 }
 
+TEST(Statistics, SeeWhatTheOpsBeforeMakeUnrounded) {
+  const Image red = rgb({255, 0, 0});
+  for (const char* text : {"mean", "percentile(50)"}) {
+    EXPECT_THAT(run(fmt::format("gray | {}", text), red), PixelsNear({0.299}, 1e-7));
+    EXPECT_THAT(run(fmt::format("gray | to(u8) | flip | {}", text), red), PixelsNear({76.0 / 255}, 1e-7));
+    EXPECT_THAT(run(fmt::format("brightness(3) | {}", text), red), PixelsNear({3, 0, 0}, 1e-6));
+    EXPECT_THAT(run(fmt::format("brightness(0.5) | {}", text), row("i16 y", {-3})), PixelsAre(-1.5));
+  }
+  EXPECT_THAT(run("gray | maximum", red), PixelsAre(76));
+}
+
 TEST(Statistics, TakeSignedNumbers) {
   for (const char* format : {"i16 y", "i32 y", "f32 y"}) {
     const Numbers all{-32768, -400, -3, 0, 7, 32767};
