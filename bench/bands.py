@@ -9,7 +9,7 @@ import argparse
 import functools
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pixfuse as pf
 import torch
@@ -19,7 +19,7 @@ TEXT = "resize(224, 224) | normalize(0.45, 0.225)"
 IMAGES, SIDE = 16, 512
 
 
-def measure(layout: str, channels: int) -> dict[str, Any]:
+def measure(layout: Literal["nchw", "nhwc"], channels: int) -> dict[str, Any]:
     shape = [{"n": IMAGES, "c": channels}.get(axis, SIDE) for axis in layout]
     images = torch.randint(0, 2**15, shape, dtype=torch.int16, device="cuda").view(torch.uint16)
     run = functools.partial(pf.Pipeline(TEXT), layout=layout)

@@ -97,7 +97,7 @@ def source() -> str:
     ops = _native.registry()
     aliases = {alias: name for name, alias, *_ in ops if alias}
     names = "".join(f'    "{name}",\n' for name in sorted([*aliases, *(op[0] for op in ops)]))
-    functions = [function(name, *entry) for name, _, *entry in ops]
+    functions = [function(op[0], *op[2:]) for op in ops]
     spellings = "".join(f"{alias} = {name}\n" for alias, name in aliases.items())
     return "\n\n".join([f"{HEAD}\n__all__ = [\n{names}]\n", *functions, spellings])
 

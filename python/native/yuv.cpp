@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/internal.hpp"
-#include "base/formats.hpp"
 #include "strides.hpp"
 
 namespace pf::python {

@@ -107,7 +107,7 @@ class Reduction final : public Tiled {
         own.region = {left, top, left + std::min(columns, band.right - left),
                       top + std::min(rows, band.bottom - top)};
         for (int c = 0; head_ && c < channels_; ++c) {
-          own.outputs[c] = Plane{static_cast<std::byte*>(memory.get()) + c * rows * pitch, pitch}.from(
+          own.outputs[c] = Plane{static_cast<std::byte*>(memory.get()) + pitch * rows * c, pitch}.from(
               -left, -top, {.sample_bytes = value_bytes_});
         }
         if (head_) head_->run(own);

@@ -49,7 +49,7 @@ class RunningSums final : public Tiled {
     void run(const Tile& tile) {
       const auto width = static_cast<int>(tile.size.width);
       band_ = band_under(filter_.x, static_cast<int>(tile.corner.x), width, job_.source.width);
-      std::fill_n(line(leaving, 0), 2 * filter_.channels * lines_.pitch(), 0);
+      std::fill_n(line(leaving, 0), lines_.pitch() * 2 * filter_.channels, 0);
       const std::int64_t top = std::int64_t{tile.corner.y} - filter_.y.anchor();
       for (int k = 0; k < filter_.y.count; ++k) slide_down(tile.corner.image, top + k);
       for (int y = 0; y < tile.size.height; ++y) {

@@ -145,9 +145,8 @@ class Clahe {
 Op clahe_op() {
   return {.name = "clahe",
           .doc =
-              "Equalises each colour by the histograms of the tiles around each pixel, with a limit on "
-              "contrast. On "
-              "grey u8 and u16 it is within one code of OpenCV's.",
+              "Equalises each colour by the histograms of the tiles around each pixel, with a limit on their "
+              "bins. On grey u8 and u16 it is within one code of OpenCV's.",
           .args = {{.name = "clip",
                     .doc = "the most that a bin may hold, in times their mean; 0 is no limit",
                     .fallback = "2"},

@@ -63,7 +63,7 @@ Picture stretch_bytes(const Picture& in, const Population& population, const Two
   const ir::NodeId running = Levels(population).running_counts(population);
   const std::vector<Scalar> counts = sample_counts(population, running, byte_codes);
   const ir::NodeId shortfalls =
-      graph.table({{}, pillows_shortfalls}, {{ir::Kind::i32}}, byte_codes * byte_codes / 32, byte_codes);
+      graph.table({{}, pillows_shortfalls}, {{ir::Kind::i32}}, 8 * byte_codes, byte_codes);
   const ir::NodeId table =
       graph.map({running, shortfalls}, byte_codes, population.colors(), [&](const Pixel& tables) {
         const auto code_at = [&](int end) {

@@ -106,7 +106,7 @@ std::vector<std::optional<ir::Scalar>> conditions_of(const ir::Graph& graph) {
   for (const ir::Output& output : graph.outputs) is_needed(output.node, {});
   std::vector<std::optional<ir::Scalar>> conditions(graph.nodes.size());
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
-    const std::optional<Facts> own = needs[id];
+    const std::optional<Facts>& own = needs[id];
     if (!own) continue;
     const auto* choice = graph.as<ir::Choice>(id);
     for (int i = 0; i < count(graph[id].inputs); ++i) {

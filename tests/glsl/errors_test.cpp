@@ -100,8 +100,8 @@ TEST(PixelCodeErrors, ShowTheLine) {
 
 TEST(PixelCodeErrors, ThatDependOnTheImageWaitForIt) {
   EXPECT_THAT(refusal("map(p.a)", rgb({1, 2, 3})), HasSubstr("1:7: vec3 has no .a"));
-  EXPECT_THAT(refusal("half = pyrdown; in | map(p - half)", grey({1, 2})),
-              HasSubstr("the image is 2x1, but half is 1x1; resize it, or read it with at or sample"));
+  EXPECT_THAT(refusal("half = pyrdown; in | map(p - half)", grey({1, 2, 3, 4})),
+              HasSubstr("the image is 4x1, but half is 2x1; resize it, or read it with at or sample"));
 }
 
 TEST(PixelCodeErrors, BoundWhatTheTextCanAskFor) {

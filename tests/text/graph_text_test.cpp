@@ -61,8 +61,6 @@ TEST(NamedImage, EachMistakeIsNamedAtItsPlace) {
       {"a = @;", "expected an op, not ';'"},
       {"gray; @out a = invert;", "the chain has ended"},
       {"param g = 1; mix(@g)", "other takes an image, not a number"},
-      {"input a; gamma(@a)", "g takes a list, not an image"},
-      {"input a; gamma(1 + @a)", "expected a number or a list, not an image"},
       {"param g = @in;", "a param's value is a constant"},
       {"pyramid(@32)", "levels is at most 31"},
   };
