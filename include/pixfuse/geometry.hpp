@@ -10,10 +10,12 @@ namespace pf {
 struct ResizeOptions {
   Argument width{}, height{}, shorter{}, scale{};
   Argument filter{}, antialias{}, a{}, like{}, fit{}, enlarge{}, round{}, box{};
+  Argument max_size{}, multiple_of{}, min_pixels{}, max_pixels{}, patches{};
 };
 
 inline Pipeline resize(const Argument& w, const Argument& h, const ResizeOptions& options = {}) {
-  const auto& [width, height, shorter, scale, filter, antialias, a, like, fit, enlarge, round, box] = options;
+  const auto& [width, height, shorter, scale, filter, antialias, a, like, fit, enlarge, round, box, max_size,
+               multiple_of, min_pixels, max_pixels, patches] = options;
   return Pipeline::op("resize", {{"w", w},
                                  {"h", h},
                                  {"width", width},
@@ -27,7 +29,12 @@ inline Pipeline resize(const Argument& w, const Argument& h, const ResizeOptions
                                  {"fit", fit},
                                  {"enlarge", enlarge},
                                  {"round", round},
-                                 {"box", box}});
+                                 {"box", box},
+                                 {"max_size", max_size},
+                                 {"multiple_of", multiple_of},
+                                 {"min_pixels", min_pixels},
+                                 {"max_pixels", max_pixels},
+                                 {"patches", patches}});
 }
 
 /// For a size that follows from the input's: `resize({.shorter = 256})`.

@@ -30,7 +30,16 @@ inline Pipeline srgb_to_linear() { return Pipeline::op("srgb_to_linear"); }
 inline Pipeline linear_to_srgb() { return Pipeline::op("linear_to_srgb"); }
 inline Pipeline premultiply() { return Pipeline::op("premultiply"); }
 inline Pipeline unpremultiply() { return Pipeline::op("unpremultiply"); }
-inline Pipeline hue(const Argument& degrees) { return Pipeline::op("hue", {{"degrees", degrees}}); }
+
+inline Pipeline hue(const Argument& degrees, const Argument& model = {}) {
+  return Pipeline::op("hue", {{"degrees", degrees}, {"model", model}});
+}
+
+inline Pipeline posterize(const Argument& bits) { return Pipeline::op("posterize", {{"bits", bits}}); }
+inline Pipeline solarize(const Argument& threshold = {}) {
+  return Pipeline::op("solarize", {{"threshold", threshold}});
+}
+inline Pipeline sharpness(const Argument& factor) { return Pipeline::op("sharpness", {{"factor", factor}}); }
 
 inline Pipeline brightness(const Argument& factor) {
   return Pipeline::op("brightness", {{"factor", factor}});

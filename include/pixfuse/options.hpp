@@ -50,6 +50,14 @@ class Status {
   std::shared_ptr<State> state_;
 };
 
+/// Says that a run's input is the masks of images, and not the images.
+struct Masks {
+  Format of_images{};
+  int fill = 0;  ///< The label of pixels that show nothing of the image.
+
+  friend bool operator==(const Masks&, const Masks&) = default;
+};
+
 struct RunOptions {
   /// Where to run. By default, on the GPU that holds a view, or else on the CPU. A view that lives
   /// elsewhere is copied across, and the run then returns only when it is complete. See Device::automatic.
@@ -90,6 +98,8 @@ struct RunOptions {
   std::optional<std::uint64_t> seed{};
   /// The index of the first image, for a run on a part of a batch.
   std::uint64_t first_index = 0;
+  /// Takes the input through the geometry alone, as labels. With the images' `seed`, it gets their draws.
+  std::optional<Masks> masks{};
 };
 
 /// The microseconds of a run, by the rules and as tuned.

@@ -1,6 +1,7 @@
 // A chain of ops, and running it.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -54,6 +55,10 @@ class Pipeline {
   /// Of every output. The main one is last, and is called "out" unless it has a name of its own.
   [[nodiscard]] std::vector<Named<Shape>> output_shapes(const Shape& input = {},
                                                         const RunOptions& options = {}) const;
+  /// By rows, the matrix that takes a point (x, y, 1) of the input to the main output. Pixel (i, j) reaches
+  /// from (i, j) to (i + 1, j + 1). Throws if there is none, or if it is random and the options have no seed.
+  [[nodiscard]] std::array<std::array<double, 3>, 3> matrix(const Shape& input,
+                                                            const RunOptions& options = {}) const;
 
   /// Fills `output`, which must have the right size and may have any format. The views may overlap.
   /// On device views this is asynchronous and, once warm, can be captured in a CUDA graph.

@@ -10,6 +10,7 @@
 #include "pixfuse/geometry.hpp"
 #include "pixfuse/image.hpp"
 #include "pixfuse/map.hpp"
+#include "pixfuse/models.hpp"
 #include "pixfuse/ops.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "pixfuse/queue.hpp"

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -54,6 +55,9 @@ void set_option(RunOptions& options, std::string_view name, nb::handle value) {
     assign(options.seed.emplace(), name, value);
   } else if (name == "first_index") {
     assign(options.first_index, name, value);
+  } else if (name == "masks_of") {
+    const auto [format, fill] = nb::cast<std::pair<Format, int>>(value);
+    options.masks = {format, fill};
   } else if (name == "fast") {
     assign(options.fast, name, value);
   } else if (name == "max_gpu_bytes") {
@@ -246,16 +250,58 @@ class Call {
 
   /// For each output, where its pixels lie in the first image of a list, if a matrix can say that.
   [[nodiscard]] std::vector<std::optional<Matrix>> source_matrices() const {
-    RunOptions own{.params = options_.params, .inputs = options_.inputs};
-    if (!options_.item_params.empty())
-      std::ranges::copy(options_.item_params[0], std::back_inserter(own.params));
-    for (auto& [name, view] : own.inputs) view.batch = 1;
-    return api::source_matrices(pipeline_, shape_of(0), own);
+    return api::source_matrices(pipeline_, shape_of(0), options_of_image(0));
+  }
+
+  /// For each output and each image, the steps of its geometry: the matrix by rows, the width and the height.
+  /// An image that has failed has none.
+  [[nodiscard]] std::vector<std::vector<std::vector<double>>> geometry() {
+    pad_alike();
+    std::vector<std::vector<std::vector<double>>> outputs;
+    for (int image = 0; image < images(); ++image) {
+      Shape shape = shape_of(is_list_ ? image : 0);
+      if (shape.width == 0) continue;
+      shape.batch = 1;
+      for (std::size_t output = 0;
+           const auto& steps : api::geometry_of(pipeline_, shape, options_of_image(image))) {
+        if (output == outputs.size()) outputs.emplace_back(images());
+        std::vector<double>& numbers = outputs[output++][image];
+        for (const auto& [forward, width, height] : steps) {
+          for (const auto& row : forward) numbers.insert(numbers.end(), row.begin(), row.end());
+          numbers.insert(numbers.end(), {1.0 * width, 1.0 * height});
+        }
+      }
+    }
+    return outputs;
+  }
+
+  /// Its params, with those that `pad_to` has got from the whole list.
+  [[nodiscard]] nb::dict padded_params() {
+    pad_alike();
+    nb::dict params;
+    for (const auto& [name, value] : options_.params) params[name.c_str()] = value.value();
+    return params;
+  }
+
+  /// The width and the height of each image, or of a batch once. Those of one that has failed are 0.
+  [[nodiscard]] std::vector<std::pair<int, int>> input_sizes() const {
+    std::vector<std::pair<int, int>> sizes;
+    for (const ConstView& view : views_) sizes.emplace_back(view.width, view.height);
+    return sizes;
+  }
+
+  /// Of the first image that has not failed.
+  [[nodiscard]] Format input_format() const {
+    for (int image = 0; image < std::ssize(views_); ++image) {
+      if (views_[image].width != 0) return packed_[image];
+    }
+    fail(Error::Kind::pipeline, "masks, boxes and keypoints go with an image, and the call has none");
   }
 
   /// With the main one last. Nothing if the images do not all come out alike. If it `guesses`, it looks at
   /// the sizes of a few, and leaves it to the run to refuse the others.
-  [[nodiscard]] std::optional<std::vector<Result>> results(bool guesses) const {
+  [[nodiscard]] std::optional<std::vector<Result>> results(bool guesses) {
+    pad_alike();
     std::vector<Named<Shape>> shapes;
     if (!is_list_ && options_.item_params.empty()) {
       shapes = pipeline_.output_shapes(shape_of(0), options_);
@@ -325,14 +371,36 @@ class Call {
     return {views_[index].width, views_[index].height, packed_[index], views_[index].batch};
   }
 
+  [[nodiscard]] int images() const {
+    return static_cast<int>(views_.empty() ? options_.item_params.size()
+                                           : (is_list_ ? views_.size() : views_[0].batch));
+  }
+
+  [[nodiscard]] RunOptions options_of_image(int image) const {
+    RunOptions own{.params = options_.params,
+                   .inputs = options_.inputs,
+                   .seed = options_.seed,
+                   .first_index = options_.first_index + image};
+    if (image < std::ssize(options_.item_params))
+      std::ranges::copy(options_.item_params[image], std::back_inserter(own.params));
+    for (auto& [name, view] : own.inputs) view.batch = 1;
+    return own;
+  }
+
+  void pad_alike() {
+    if (!api::pads_to_largest(pipeline_)) return;
+    std::vector<Shape> shapes(views_.size());
+    for (int i = 0; i < std::ssize(shapes); ++i) shapes[i] = shape_of(i);
+    options_ = api::options_for_list(pipeline_, shapes, options_);
+  }
+
   bool shapes_alike(std::vector<Named<Shape>>& shapes, bool guesses) const {
     constexpr int few = 8;
-    const auto images = static_cast<int>(views_.empty() ? options_.item_params.size()
-                                                        : (is_list_ ? views_.size() : views_[0].batch));
+    const int images = this->images();
     if (!options_.item_params.empty() && std::ssize(options_.item_params) != images)
       fail(Error::Kind::pipeline, "item_params has {} entries for {} images; give one for each",
            options_.item_params.size(), images);
-    RunOptions own{.inputs = options_.inputs};
+    RunOptions own{.inputs = options_.inputs, .masks = options_.masks};
     for (auto& [name, view] : own.inputs) view.batch = 1;
     std::optional<int> first;  // Of the images that have not failed.
     for (int i = 0; i < images; ++i) {
@@ -420,6 +488,7 @@ void bind_calls(nb::module_& module) {
       .def("submit", &Queue::submit)
       .def("interrupt", &Queue::interrupt)
       .def("wait", [](Queue& queue) { queue.frames->wait(); }, nb::call_guard<nb::gil_scoped_release>());
+  nb::class_<Format>(module, "Format");  // NOLINT(bugprone-unused-raii)
   nb::class_<Image>(module, "Buffer").def(nb::init());
   nb::class_<Replay>(module, "Replay")
       .def("run", &Replay::run, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
@@ -435,6 +504,10 @@ void bind_calls(nb::module_& module) {
       .def("copy_input", &Call::copy_input)
       .def("size_params", &Call::size_params)
       .def("source_matrices", &Call::source_matrices)
+      .def("geometry", &Call::geometry)
+      .def("input_sizes", &Call::input_sizes)
+      .def("input_format", &Call::input_format)
+      .def("padded_params", &Call::padded_params)
       .def("results", &Call::results, nb::arg("guesses") = false)
       .def("run", &Call::run)
       .def("replay", &Call::replay)

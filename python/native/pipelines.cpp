@@ -1,6 +1,8 @@
 // Binds pipelines, their arguments, and the registry of ops.
 #include <nanobind/operators.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
@@ -131,6 +133,22 @@ void bind_pipelines(nb::module_& module) {
           "keeps_palette",
           [](const Pipeline& pipeline, int width, int height, nb::handle params) {
             return api::keeps_palette(pipeline, width, height, {.params = arguments_of(params)});
+          },
+          nb::arg(), nb::arg(), nb::arg().none())
+      .def(
+          "matrix",
+          [](const Pipeline& pipeline, int width, int height, nb::handle params,
+             std::optional<std::uint64_t> seed, std::uint64_t index) {
+            return pipeline.matrix({width, height, Format::rgb24},
+                                   {.params = arguments_of(params), .seed = seed, .first_index = index});
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def(
+          "output_size",
+          [](const Pipeline& pipeline, int width, int height, nb::handle params) {
+            const Shape shape =
+                pipeline.output_shape({width, height, Format::rgb24}, {.params = arguments_of(params)});
+            return std::tuple(shape.width, shape.height);
           },
           nb::arg(), nb::arg(), nb::arg().none())
       .def("input_names", &Pipeline::input_names)

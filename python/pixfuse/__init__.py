@@ -18,6 +18,9 @@ from ._pipeline import Options, Pipeline, TuneResult
 from ._placement import Placement, letterbox_placement
 from ._queue import FrameQueue
 from ._streams import wait
+from ._targets import Sample
+from ._torchvision import Transform, from_torchvision
+from ._transformers import from_transformers
 
 __version__ = _native.version
 __all__ = [
@@ -36,10 +39,14 @@ __all__ = [
     "PipelineError",
     "Placement",
     "RunError",
+    "Sample",
     "Status",
+    "Transform",
     "TuneResult",
     "ViewError",
     "devices",
+    "from_torchvision",
+    "from_transformers",
     "glsl",
     "letterbox_placement",
     "param",

@@ -238,7 +238,11 @@ def planned(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> 
 
 
 def run(pipeline: _native.Pipeline, image: Any, options: dict[str, Any]) -> Any:
-    call = Call(pipeline, image, options.copy())
+    return complete(pipeline, Call(pipeline, image, options.copy()), image, options)
+
+
+def complete(pipeline: _native.Pipeline, call: Call, image: Any, options: dict[str, Any]) -> Any:
+    """Runs a call that was made of those."""
     if (results := call.native.results(guesses=True)) is not None:
         call.place_outputs(results)
         try:
@@ -271,9 +275,10 @@ def options_for_each(whole: Call, images: int, options: dict[str, Any]) -> Itera
         )
     further = {name: as_image(given) for name, given in (options.get("inputs") or {}).items()} | whole.arrays
     batches = {name: picture for name, picture in whole.further.items() if picture.batch > 1}
+    shared = whole.native.padded_params()
     for index in range(images):
         inputs = {**further, **{name: _item_of(further[name], it, index) for name, it in batches.items()}}
-        params = {**(options.get("params") or {}), **(whole.item_params[index] if whole.item_params else {})}
+        params = {**shared, **(whole.item_params[index] if whole.item_params else {})}
         params = {name: value for name, value in params.items() if name not in whole.arrays}
         first_index = (options.get("first_index") or 0) + index
         yield options | {"inputs": inputs, "params": params, "item_params": None, "first_index": first_index}

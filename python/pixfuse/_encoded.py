@@ -88,7 +88,8 @@ class EncodedCall:
         files = _native.Files(
             self._pipeline, self._sources, wanted, streams.gpu, streams.stream, MAX_PIXELS, tolerates
         )
-        return files, self._call(_native.FileRange(files, 0, len(self._sources), self._is_list), options)
+        self.whole = self._call(_native.FileRange(files, 0, len(self._sources), self._is_list), options)
+        return files, self.whole
 
     def _call(self, images: _native.FileRange, options: dict[str, Any]) -> Call:
         return Call(self._pipeline, images, options.copy(), self._streams)

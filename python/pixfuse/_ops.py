@@ -19,6 +19,7 @@ __all__ = [
     "center_crop",
     "clahe",
     "clamp",
+    "color_jitter",
     "contrast",
     "correlate",
     "crop",
@@ -26,6 +27,7 @@ __all__ = [
     "dilate",
     "equalize",
     "erode",
+    "fit_tiles",
     "flatten",
     "flip",
     "gamma",
@@ -50,11 +52,21 @@ __all__ = [
     "normalize",
     "over",
     "pad",
+    "pad_mask",
+    "pad_to",
+    "patchify",
     "percentile",
+    "posterize",
     "premultiply",
     "pyramid",
     "pyrdown",
     "pyrup",
+    "rand_augment",
+    "random_affine",
+    "random_crop",
+    "random_erase",
+    "random_flip",
+    "random_resized_crop",
     "remap",
     "resize",
     "rgb",
@@ -63,7 +75,9 @@ __all__ = [
     "separable",
     "shader",
     "sharpen",
+    "sharpness",
     "sobel",
+    "solarize",
     "srgb_to_linear",
     "standardize",
     "stddev",
@@ -72,6 +86,7 @@ __all__ = [
     "threshold",
     "to",
     "transpose",
+    "trivial_augment",
     "unpremultiply",
     "warp_affine",
     "warp_perspective",
@@ -165,7 +180,7 @@ def brightness(
 def center_crop(
     w: Number,
     h: Number | None = None,
-    round: Literal["down", "even"] | None = None,
+    round: Literal["down", "even", "transformers"] | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
 ) -> Pipeline:
@@ -176,7 +191,8 @@ def center_crop(
     Args:
         w: the box's width.
         h: the box's height; w by default.
-        round: where half of an odd number goes; torchvision's goes to even; down by default.
+        round: where half of an odd number goes; torchvision's goes to even. An odd pixel of padding goes
+            last, or for transformers first; down by default.
         border: what lies beyond the edge; without one, the box must lie inside.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
     """
@@ -189,7 +205,7 @@ def clahe(
     *,
     when: Flag | None = None,
 ) -> Pipeline:
-    """Equalises each colour by the histograms of the tiles around each pixel, with a limit on contrast.
+    """Equalises each colour by the histograms of the tiles around each pixel, with a limit on their bins.
 
     On grey u8 and u16 it is within one code of OpenCV's.
 
@@ -217,6 +233,35 @@ def clamp(
         when: the images for which it is false stay as they are.
     """
     return op("clamp", min=min, max=max, when=when)
+
+
+def color_jitter(
+    brightness: Numbers | None = None,
+    contrast: Numbers | None = None,
+    saturation: Numbers | None = None,
+    hue: Numbers | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Changes brightness, contrast, saturation and hue by random amounts, in a random order.
+
+    It clamps after each. On u8 it equals torchvision's ColorJitter on a Pillow image.
+
+    Args:
+        brightness: the factor's range: [low, high], or how far from 1.
+        contrast: the factor's range: [low, high], or how far from 1.
+        saturation: the factor's range: [low, high], or how far from 1.
+        hue: in turns, from -0.5 to 0.5: [low, high], or how far from 0.
+        when: the images for which it is false stay as they are.
+    """
+    return op(
+        "color_jitter",
+        brightness=brightness,
+        contrast=contrast,
+        saturation=saturation,
+        hue=hue,
+        when=when,
+    )
 
 
 def contrast(
@@ -353,6 +398,48 @@ def erode(
     return op("erode", size=size, border=border, fill=fill, when=when)
 
 
+def fit_tiles(
+    w: Number,
+    h: Number,
+    grids: Numbers,
+    filter: Literal["nearest", "linear", "cubic", "lanczos", "area"] | None = None,
+    antialias: Flag | None = None,
+    a: Number | None = None,
+    like: Literal["pillow", "opencv", "torch"] | None = None,
+    fit: Literal["stretch", "pad"] | None = None,
+    fill: Numbers | str | None = None,
+) -> Pipeline:
+    """Resizes to the grid of tiles that suits the image best, for patchify to cut apart.
+
+    stretch takes the grid that is nearest in shape, as InternVL does. pad takes the one that keeps the
+    most pixels, and then wastes the fewest, as LLaVA-NeXT does.
+
+    Args:
+        w: a tile's width.
+        h: a tile's height.
+        grids: columns and rows, for each grid in turn.
+        filter: cubic by default, or for labels nearest; bilinear and bicubic are other names for linear
+            and cubic.
+        antialias: widens linear, cubic and lanczos by the shrink factor; true by default.
+        a: the cubic's constant, from -1 to 0; -0.5 by default.
+        like: gives that library's result, and takes its defaults.
+        fit: pad keeps the shape; stretch by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op(
+        "fit_tiles",
+        w=w,
+        h=h,
+        grids=grids,
+        filter=filter,
+        antialias=antialias,
+        a=a,
+        like=like,
+        fit=fit,
+        fill=fill,
+    )
+
+
 def flatten(
     color: Numbers | str | None = None,
     *,
@@ -444,7 +531,7 @@ def generate(
 
 
 def gray(
-    weights: Literal["bt601", "bt709", "bt2020"] | None = None,
+    weights: Literal["bt601", "bt709", "bt2020", "pillow"] | None = None,
     keep_alpha: Flag | None = None,
     *,
     when: Flag | None = None,
@@ -452,7 +539,7 @@ def gray(
     """Makes one channel of luma.
 
     bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has 0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and
-    0.0593. Grey stays as it is.
+    0.0593; pillow is bt601 with Pillow's rounding. Grey stays as it is.
 
     Args:
         weights: whose weights to use; bt601 by default.
@@ -481,19 +568,22 @@ def histogram(
 
 def hue(
     degrees: Number,
+    model: Literal["ycbcr", "hsv"] | None = None,
     *,
     when: Flag | None = None,
 ) -> Pipeline:
     """Turns hues by an angle, and keeps luma.
 
     With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / 1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos
-    - Cr sin, and Cr becomes Cb sin + Cr cos.
+    - Cr sin, and Cr becomes Cb sin + Cr cos. hue(degrees, hsv) keeps HSV's saturation and value instead,
+    and on u8 is within one code of torchvision's on a Pillow image.
 
     Args:
         degrees: a positive angle takes red towards yellow.
+        model: whose hue it is; ycbcr by default.
         when: the images for which it is false stay as they are.
     """
-    return op("hue", degrees=degrees, when=when)
+    return op("hue", degrees=degrees, model=model, when=when)
 
 
 def invert(
@@ -753,6 +843,53 @@ def pad(
     return op("pad", sides=sides, left=left, top=top, right=right, bottom=bottom, border=border, fill=fill)
 
 
+def pad_mask(
+    w: Number | None = None,
+    h: Number | None = None,
+) -> Pipeline:
+    """Makes a bool image of the size that pad_to would, which is true where the image lies.
+
+    Args:
+        w: the result's width; by default that of the widest image of a list; padded_width by default.
+        h: likewise its height; padded_height by default.
+    """
+    return op("pad_mask", w=w, h=h)
+
+
+def pad_to(
+    w: Number | None = None,
+    h: Number | None = None,
+    fill: Numbers | str | None = None,
+) -> Pipeline:
+    """Pads the image on the right and below, to a size or to that of the largest image of a list.
+
+    Args:
+        w: the result's width; by default that of the widest image of a list; padded_width by default.
+        h: likewise its height; padded_height by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("pad_to", w=w, h=h, fill=fill)
+
+
+def patchify(
+    size: Numbers,
+    channels: Literal["last", "first"] | None = None,
+    merge: Number | None = None,
+    copies: Number | None = None,
+) -> Pipeline:
+    """Cuts the image into patches or tiles, and makes a row of each.
+
+    Patches, and the pixels in each, go by rows.
+
+    Args:
+        size: of a patch: one number or [width, height].
+        channels: first gives a grey image, with a row for each channel of each patch; last by default.
+        merge: the patches of each square of so many a side follow each other; 1 by default.
+        copies: with channels=first, how often each row stands, as for the frames of a video; 1 by default.
+    """
+    return op("patchify", size=size, channels=channels, merge=merge, copies=copies)
+
+
 def percentile(
     q: Numbers,
 ) -> Pipeline:
@@ -764,6 +901,22 @@ def percentile(
         q: from 0 to 100; up to 16 give a row of as many pixels.
     """
     return op("percentile", q=q)
+
+
+def posterize(
+    bits: Number,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Rounds each colour down to one of 2^bits levels.
+
+    On u8 it keeps the highest bits, as Pillow does.
+
+    Args:
+        bits: a whole number from 0 to 24.
+        when: the images for which it is false stay as they are.
+    """
+    return op("posterize", bits=bits, when=when)
 
 
 def premultiply(
@@ -836,6 +989,173 @@ def pyrup(
     return op("pyrup", border=border, fill=fill)
 
 
+def rand_augment(
+    count: Number | None = None,
+    magnitude: Number | None = None,
+    like: Literal["torchvision", "timm"] | None = None,
+    filter: Literal["nearest", "linear", "cubic", "random"] | None = None,
+    fill: Numbers | str | None = None,
+    bins: Number | None = None,
+    std: Number | None = None,
+    max_magnitude: Number | None = None,
+    p: Number | None = None,
+    increasing: Flag | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Makes some random changes of tone or geometry to each image, in turn.
+
+    On u8 it is within one code, for each change, of that library's RandAugment on a Pillow image.
+
+    Args:
+        count: how many changes, up to 8; 2 by default.
+        magnitude: torchvision's bin, or timm's level out of 10; 9 by default.
+        like: whose changes and amounts; torchvision by default.
+        filter: of the warps; nearest by default, or for timm cubic; random is linear or cubic.
+        fill: for what a warp uncovers: one value, one a colour or one a channel; all 0 by default.
+        bins: torchvision's number of magnitudes; 31 by default.
+        std: timm's standard deviation of the magnitude; past 100, it is drawn evenly from 0 up.
+        max_magnitude: timm's limit on the magnitude; 10 by default.
+        p: timm's chance that a change is made; 0.5 by default.
+        increasing: timm's inc1, under which all changes grow with the magnitude.
+        when: the images for which it is false stay as they are.
+    """
+    return op(
+        "rand_augment",
+        count=count,
+        magnitude=magnitude,
+        like=like,
+        filter=filter,
+        fill=fill,
+        bins=bins,
+        std=std,
+        max_magnitude=max_magnitude,
+        p=p,
+        increasing=increasing,
+        when=when,
+    )
+
+
+def random_affine(
+    degrees: Numbers | None = None,
+    translate: Numbers | None = None,
+    scale: Numbers | None = None,
+    shear: Numbers | None = None,
+    shear_y: Numbers | None = None,
+    filter: Literal["nearest", "linear", "cubic", "random"] | None = None,
+    fill: Numbers | str | None = None,
+    center: Numbers | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Turns, shifts, scales and shears each image by random amounts.
+
+    On u8 it is within one code of torchvision's RandomAffine on a Pillow image.
+
+    Args:
+        degrees: clockwise: [low, high], or how far either way; 0 by default.
+        translate: the furthest shift, as a share of the side: one number or [x, y]; 0 by default.
+        scale: the range of the factor; [1, 1] by default.
+        shear: degrees along x: [low, high], or how far either way; 0 by default.
+        shear_y: likewise along y; 0 by default.
+        filter: nearest by default; random is linear or cubic.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        center: [x, y] from the image's corner; its middle by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op(
+        "random_affine",
+        degrees=degrees,
+        translate=translate,
+        scale=scale,
+        shear=shear,
+        shear_y=shear_y,
+        filter=filter,
+        fill=fill,
+        center=center,
+        when=when,
+    )
+
+
+def random_crop(
+    w: Number,
+    h: Number | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | str | None = None,
+) -> Pipeline:
+    """Keeps a box at a random place in each image.
+
+    Args:
+        w: the box's width.
+        h: the box's height; w by default.
+        border: with one, a smaller image lies at a random place in the box.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+    """
+    return op("random_crop", w=w, h=h, border=border, fill=fill)
+
+
+def random_erase(
+    p: Number | None = None,
+    scale: Numbers | None = None,
+    ratio: Numbers | None = None,
+    fill: Numbers | str | None = None,
+    noise: Literal["none", "box", "pixel"] | None = None,
+    count: Number | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Overwrites the colours in a random box of some images, as torchvision's and timm's RandomErasing do.
+
+    Args:
+        p: the chance of it; 0.5 by default.
+        scale: the range of the boxes' share of the area; [0.02, 0.33] by default.
+        ratio: the range of a box's height over its width; [0.3, 3.3] by default.
+        fill: one value, or one a colour; 0 by default.
+        noise: in place of the fill, normal numbers: one for each colour of a box, or of a pixel; none by
+            default.
+        count: the most boxes, up to 8; 1 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("random_erase", p=p, scale=scale, ratio=ratio, fill=fill, noise=noise, count=count, when=when)
+
+
+def random_flip(
+    p: Number | None = None,
+    direction: Literal["horizontal", "vertical", "both"] | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Mirrors some of the images.
+
+    Args:
+        p: the chance of it; 0.5 by default.
+        direction: horizontal swaps left and right; horizontal by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("random_flip", p=p, direction=direction, when=when)
+
+
+def random_resized_crop(
+    w: Number,
+    h: Number | None = None,
+    scale: Numbers | None = None,
+    ratio: Numbers | None = None,
+    filter: Literal["nearest", "linear", "cubic", "random"] | None = None,
+) -> Pipeline:
+    """Resizes a random box of each image to one size.
+
+    On u8 it equals torchvision's RandomResizedCrop on a Pillow image.
+
+    Args:
+        w: the output's width.
+        h: the output's height; w by default.
+        scale: the range of the box's share of the area; [0.08, 1] by default.
+        ratio: the range of its width over its height; [3/4, 4/3] by default.
+        filter: linear by default, or for labels nearest; random is linear or cubic.
+    """
+    return op("random_resized_crop", w=w, h=h, scale=scale, ratio=ratio, filter=filter)
+
+
 def remap(
     x: str,
     y: str | None = None,
@@ -874,9 +1194,14 @@ def resize(
     height: Number | None = None,
     shorter: Number | None = None,
     scale: Numbers | None = None,
-    fit: Literal["stretch", "inside", "cover"] | None = None,
-    round: Literal["nearest", "down"] | None = None,
+    fit: Literal["stretch", "inside", "cover", "outside"] | None = None,
+    round: Literal["nearest", "down", "transformers", "timm"] | None = None,
     box: Numbers | None = None,
+    max_size: Number | None = None,
+    multiple_of: Number | None = None,
+    min_pixels: Number | None = None,
+    max_pixels: Number | None = None,
+    patches: Number | None = None,
 ) -> Pipeline:
     """Scales the image to a new size.
 
@@ -898,11 +1223,16 @@ def resize(
         height: alone, the width keeps the shape.
         shorter: the shorter side; the longer keeps the shape.
         scale: a factor: one number or [x, y].
-        fit: inside keeps the shape within w by h; cover keeps it and crops to the middle; stretch by
-            default.
+        fit: inside keeps the shape within w by h; outside keeps it around them, and cover then crops to
+            the middle; stretch by default.
         round: how a computed side becomes whole; by default to nearest, with halves to even, but down
-            under like=torch.
+            under like=torch; the last two follow that library to the pixel.
         box: [x, y, width, height] of a part to crop first.
+        max_size: the most that the longer side may be; alone, what it becomes.
+        multiple_of: each side goes to the nearest multiple of this.
+        min_pixels: a result with fewer grows, in the same shape.
+        max_pixels: a result with more shrinks, in the same shape.
+        patches: the size is the largest that has at most so many squares of multiple_of.
     """
     return op(
         "resize",
@@ -920,6 +1250,11 @@ def resize(
         fit=fit,
         round=round,
         box=box,
+        max_size=max_size,
+        multiple_of=multiple_of,
+        min_pixels=min_pixels,
+        max_pixels=max_pixels,
+        patches=patches,
     )
 
 
@@ -1060,6 +1395,23 @@ def sharpen(
     return op("sharpen", amount=amount, border=border, fill=fill, when=when)
 
 
+def sharpness(
+    factor: Number,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Turns each colour v into s + factor * (v - s), and clamps.
+
+    s is a smoothed copy: the sum of the eight neighbours and 5 v, over 13. The outermost pixels stay. On
+    u8 it equals Pillow's.
+
+    Args:
+        factor: 0 smooths, and 1 changes nothing.
+        when: the images for which it is false stay as they are.
+    """
+    return op("sharpness", factor=factor, when=when)
+
+
 def sobel(
     gradient: Literal["x", "y", "magnitude"] | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
@@ -1079,6 +1431,22 @@ def sobel(
         when: the images for which it is false stay as they are.
     """
     return op("sobel", gradient=gradient, border=border, fill=fill, when=when)
+
+
+def solarize(
+    threshold: Number | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Turns each colour v from the threshold up into 1 - v.
+
+    On u8 it equals Pillow's.
+
+    Args:
+        threshold: the least value that changes; 0.5 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("solarize", threshold=threshold, when=when)
 
 
 def srgb_to_linear(
@@ -1254,6 +1622,26 @@ def transpose(
         when: the images for which it is false stay as they are.
     """
     return op("transpose", when=when)
+
+
+def trivial_augment(
+    filter: Literal["nearest", "linear", "cubic", "random"] | None = None,
+    fill: Numbers | str | None = None,
+    bins: Number | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Makes one random change to each image, of a random magnitude.
+
+    On u8 it is within one code of torchvision's TrivialAugmentWide on a Pillow image.
+
+    Args:
+        filter: of the warps; nearest by default; random is linear or cubic.
+        fill: for what a warp uncovers: one value, one a colour or one a channel; all 0 by default.
+        bins: the number of magnitudes; 31 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("trivial_augment", filter=filter, fill=fill, bins=bins, when=when)
 
 
 def unpremultiply(

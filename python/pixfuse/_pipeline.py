@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
-from . import _call, _native
+from . import _call, _native, _targets
 from ._encoded import EncodedCall, is_encoded
 from ._errors import Error, FileError, ViewError
 from ._identity import identify
 from ._meaning import Alpha, Layout
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from typing_extensions import Unpack
 
 
@@ -64,6 +65,14 @@ class Options(RunOptions, total=False):
 
     on_error: Callable[[int, Error], object] | None
     """Gets the index and the error of each file that cannot be read, and the others are still made."""
+    masks: Any
+    """Labels of the image's size, as HxW or for N objects NxHxW. For several images, one such for each."""
+    mask_fill: int | None
+    """The label of pixels that show nothing of the image; 0 by default."""
+    boxes: Any
+    """Rows of left, top, right and bottom. For several images, such rows for each."""
+    keypoints: Any
+    """Likewise points, as rows that start with x and y. With any of the three, a call gives a `Sample`."""
 
 
 class TuneResult(NamedTuple):
@@ -144,6 +153,8 @@ class Pipeline:
 
             identity = self._text, self._origin, self._digest
             return _torch.call(self._replays, identity, self._has_one_output, image, dict(options))
+        if options and not _targets.KEYWORDS.isdisjoint(options):
+            return _targets.run(self._native, image, dict(options))
         return self._replays.run(image, options)  # type: ignore[arg-type]
 
     def prepare(self, image: Any = None, /, **options: Unpack[Options]) -> None:
@@ -171,6 +182,30 @@ class Pipeline:
             image = numpy.empty((1080, 1920, 3), "uint8")
         call = _call.planned(self._native, image, dict(options))
         return call.native.explain(call.output)
+
+    def output_size(
+        self, width: int, height: int, *, params: Mapping[str, Any] | None = None
+    ) -> tuple[int, int]:
+        """The width and the height of the main output, for an RGB image of that size."""
+        return self._native.output_size(width, height, params)
+
+    def matrix(
+        self,
+        width: int,
+        height: int,
+        *,
+        params: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        index: int = 0,
+    ) -> NDArray[Any]:
+        """The 3x3 matrix that takes a point (x, y, 1) of an RGB image of that size to the main output.
+
+        Pixel (i, j) reaches from (i, j) to (i + 1, j + 1). Random geometry needs the call's `seed`, and the
+        image's `index` in it. Raises PipelineError if no matrix tells where points go.
+        """
+        import numpy
+
+        return numpy.array(self._native.matrix(width, height, params, seed, index))
 
     @property
     def text(self) -> str:

@@ -91,6 +91,23 @@ std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& inpu
   return names;
 }
 
+RunOptions options_for_list(const Pipeline& pipeline, std::span<const Shape> images,
+                            const RunOptions& options) {
+  const DefaultFloatMode float_mode;
+  const auto good = std::ranges::find_if(images, [](const Shape& shape) { return shape.width != 0; });
+  if (good == images.end() || !pads_to_largest(pipeline)) return options;
+  std::vector<ConstView> views;
+  for (const Shape& shape : images) views.push_back(dense_view(shape.width != 0 ? shape : *good));
+  const bool is_list = views.size() > 1;
+  return with_largest_size(runner_of(pipeline).plans(), {views, is_list}, options).value_or(options);
+}
+
+bool pads_to_largest(const Pipeline& pipeline) {
+  return std::ranges::any_of(runner_of(pipeline).script().params, [](const text::Param& param) {
+    return std::ranges::count(ops::padded_size_params, param.name) != 0;
+  });
+}
+
 std::vector<std::optional<Matrix>> source_matrices(const Pipeline& pipeline, const Shape& input,
                                                    const RunOptions& options) {
   const DefaultFloatMode float_mode;

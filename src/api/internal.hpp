@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -53,6 +54,22 @@ bool keeps_values(const Pipeline& pipeline);
 
 /// The params from which the size of a result is worked out.
 std::vector<std::string> size_params(const Pipeline& pipeline, const Shape& input, const RunOptions& options);
+
+/// What one op does to the geometry. Pixel (i, j) reaches from (i, j) to (i + 1, j + 1).
+struct GeometryStep {
+  Matrix forward;
+  int width, height;  ///< Of its result.
+};
+
+/// For each output, in the order of `output_shapes`, the steps of one image. The first is the input itself.
+std::vector<std::vector<GeometryStep>> geometry_of(const Pipeline& pipeline, const Shape& input,
+                                                   const RunOptions& options);
+
+bool pads_to_largest(const Pipeline& pipeline);
+/// The options for a run on each part of a list of such images, so that `pad_to` pads all alike. An image of
+/// no width has failed.
+RunOptions options_for_list(const Pipeline& pipeline, std::span<const Shape> images,
+                            const RunOptions& options);
 
 /// For each output, in the order of `output_shapes`, where its pixels lie in the main input, if a matrix can
 /// say that. It traces the pipeline afresh.

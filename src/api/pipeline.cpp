@@ -46,6 +46,13 @@ Device home_of(const ConstView& input, const RunOptions& options) {
   return input.width != 0 ? input.device : device_for(Call{input, {}, options});
 }
 
+RunOptions options_for_files(const Pipeline& pipeline, const api::EncodedRun& run,
+                             const RunOptions& options) {
+  std::vector<Shape> shapes(run.images());
+  for (int i = 0; i < run.images(); ++i) shapes[i] = run.shape(i).value_or(Shape{});
+  return api::options_for_list(pipeline, shapes, options);
+}
+
 }  // namespace
 
 struct Pipeline::State : runtime::Runner {
@@ -159,7 +166,8 @@ void Pipeline::run(const ViewList& list, const View& batch, const RunOptions& op
 void Pipeline::run(const EncodedList& files, const View& batch, const RunOptions& options) const {
   reporting_shortage([&] {
     const std::unique_ptr<api::EncodedRun> run = api::start_run(*this, files, batch, options);
-    run->finish(*state_, {{{0, run->images(), batch, &options}}});
+    const RunOptions own = options_for_files(*this, *run, options);
+    run->finish(*state_, {{{0, run->images(), batch, &own}}});
   });
 }
 
@@ -169,10 +177,11 @@ Image Pipeline::operator()(const EncodedList& files, const RunOptions& options) 
     const std::unique_ptr<api::EncodedRun> run = api::start_run(*this, files, {}, options);
     const int first = run->first_good();
     runtime::check_batch_sizes(options, run->images());
-    Shape shape = output_shape(*run->shape(first), runtime::options_for_images(options, first, 1));
+    const RunOptions own = options_for_files(*this, *run, options);
+    Shape shape = output_shape(*run->shape(first), runtime::options_for_images(own, first, 1));
     shape.batch = run->images();
     Image result(shape, home_of({}, options));
-    run->finish(*state_, {{{0, run->images(), result, &options}}});
+    run->finish(*state_, {{{0, run->images(), result, &own}}});
     return result;
   });
 }

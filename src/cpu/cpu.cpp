@@ -13,6 +13,7 @@
 #include "cpu/moves.hpp"
 #include "cpu/rank_passes.hpp"
 #include "device/host_prologue.hpp"
+#include "device/host_tables.hpp"
 
 namespace pf::cpu {
 namespace {
@@ -23,6 +24,7 @@ std::string counted(int n, std::string_view noun) {
 
 std::unique_ptr<device::Executable> load_body(const plan::Kernel& kernel) {
   if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel);
+  if (kernel.taps) return device::load_host_table(kernel);
   if (kernel.reduction) return load_reduction(kernel);
   if (!kernel.filter) return load_unfiltered(kernel);
   const plan::Filter& filter = *kernel.filter;

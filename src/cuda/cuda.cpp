@@ -37,6 +37,7 @@ class Backend final : public device::Device {
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
     if (kernel.relayout != plan::Relayout::none) return load_relayout(kernel, gpu_);
+    if (kernel.taps) return load_table_kernel(kernel, gpu_);
     if (kernel.reduction) return load_reduction(kernel, gpu_);
     return std::make_unique<Executable>(kernel, gpu_);
   }

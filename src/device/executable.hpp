@@ -51,6 +51,9 @@ struct PrologueInput {
   std::uint64_t first_index = 0;  ///< Of the job's first image.
   /// Null, or on a GPU a number that is added to the seed.
   const std::uint64_t* replays = nullptr;
+  /// How far the index of each image is from the first, unless they follow each other. They are few enough
+  /// for one grid.
+  std::span<const int> offsets{};
 };
 
 /// One run of a kernel. Without a filter, an output may be the very pixels of an input; apart from

@@ -21,7 +21,8 @@ struct Steps {
   double operator()(double literal) const { return literal; }
   double operator()(const Prologue::Given& given) const { return input.given[given.index]; }
   double operator()(const ir::Draw& draw) const {
-    return ir::drawn(input.seed, input.first_index + image, draw.number);
+    return ir::drawn(input.seed, input.first_index + (input.offsets.empty() ? image : input.offsets[image]),
+                     draw.number);
   }
   double operator()(const Prologue::Arithmetic& step) const {
     return evaluate(step.op, values[step.a], values[step.b]);
@@ -62,13 +63,12 @@ class WithPrologue final : public Executable {
 
  private:
   [[nodiscard]] Job job_for(const Prologue& prologue, const Job& all, int image) const {
-    Steps steps{all.prologue, image};
-    for (const auto& step : prologue.steps) steps.values.push_back(std::visit(steps, step));
+    const std::vector<double> values = steps_of(prologue, all.prologue, image);
     Job job = all;
     job.batch = 1;
     skip_images(job, image);
     for (const auto [uniform, step] : prologue.results) {
-      const double value = steps.values[step];
+      const double value = values[step];
       job.uniforms[uniform] =
           std::isnan(value) ? ir::nan_bits : as_bits(kernel_.uniforms[uniform].kind, value);
     }
@@ -80,6 +80,13 @@ class WithPrologue final : public Executable {
 };
 
 }  // namespace
+
+std::vector<double> steps_of(const Prologue& prologue, const PrologueInput& input, int image) {
+  Steps steps{input, image};
+  steps.values.reserve(prologue.steps.size());
+  for (const auto& step : prologue.steps) steps.values.push_back(std::visit(steps, step));
+  return std::move(steps.values);
+}
 
 std::unique_ptr<Executable> with_prologue(const plan::Kernel& kernel, std::unique_ptr<Executable> body) {
   if (!kernel.prologue && !kernel.condition) return body;

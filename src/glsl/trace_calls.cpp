@@ -6,7 +6,7 @@
 #include "base/strings.hpp"
 #include "glsl/tracer.hpp"
 #include "ir/elementary.hpp"
-#include "ir/math.hpp"
+#include "ir/random.hpp"
 
 namespace pf::glsl {
 namespace {
@@ -106,16 +106,12 @@ std::optional<Datum> Tracer::call_builtin(const Expression& call, const std::vec
   return std::nullopt;
 }
 
-/// A normal number comes by Box and Muller's method.
 Datum Tracer::noise(const Expression& call) {
   constexpr int cost = 150;
   spend(cost, call.where);
   if (checking()) return unknown({Base::f32});
-  const auto [first, second] = environment_->random_words();
-  const auto fraction = [](Value word) { return to_float(unsigned_shift_right_by(word, 8)) * 0x1p-24F; };
-  if (call.text == "random") return {{Base::f32}, {fraction(first)}};
-  const Value radius = sqrt(abs(ir::log(1.0F - fraction(first)) * 2.0F));
-  return {{Base::f32}, {radius * ir::cos_turns(fraction(second))}};
+  const std::array<Value, 2> words = environment_->random_words();
+  return {{Base::f32}, {call.text == "random" ? ir::fraction_from(words[0]) : ir::normals_from(words)[0]}};
 }
 
 void Tracer::refuse_call(const Expression& call, const std::vector<Type>& given) {

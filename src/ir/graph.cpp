@@ -36,7 +36,7 @@ NodeId Graph::add(Node node) {
   }
   node.width.require_on_host();
   node.height.require_on_host();
-  if (const auto* table = std::get_if<Table>(&node.work))
+  if (const auto* table = std::get_if<Table>(&node.work); table != nullptr && !table->taps)
     std::ranges::for_each(table->arguments, &Scalar::require_on_host);
   node.layers = layers_of(node);
   nodes.push_back(std::move(node));
@@ -157,6 +157,7 @@ std::vector<int> Graph::sources_behind(const Node& node) const {
     if (number.is_on_device()) slots.push_back(host_->slot_of(number));
   };
   if (const auto* map = std::get_if<Map>(&node.work)) slots = uniforms_of(map->program);
+  if (const auto* table = std::get_if<Table>(&node.work)) std::ranges::for_each(table->arguments, add_slot);
   if (const auto* choice = std::get_if<Choice>(&node.work)) add_slot(choice->condition);
   if (const auto* axis = std::get_if<Resample>(&node.work)) {
     if (axis->window) slots = uniforms_of(axis->window->program);

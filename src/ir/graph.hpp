@@ -1,6 +1,8 @@
 // The graph of whole images that ops build and the planner cuts into kernels.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -43,6 +45,9 @@ struct Table {
   std::vector<Scalar> arguments;
   std::function<std::vector<std::uint32_t>(std::span<const double>)> build;
   std::shared_ptr<const TapTable> taps{};  ///< If `build` is that of this, which a GPU can do too.
+
+  /// Only one of taps may have device numbers for arguments. A kernel then builds it for each image.
+  [[nodiscard]] bool is_on_device() const { return std::ranges::any_of(arguments, &Scalar::is_on_device); }
 };
 
 /// A pixel program over the channels of all the node's inputs. Without inputs it is a generator. An input
@@ -224,6 +229,8 @@ class Graph {
   std::vector<Output> outputs;
   /// What device numbers are read from. Each comes before the nodes that use those, or is -1 if none does.
   std::vector<Origin> sources;
+  /// Widths and heights in which the images of a list are to be padded to the largest.
+  std::vector<std::array<Scalar, 2>> unpadded_sizes;
 
  private:
   [[nodiscard]] int layers_of(const Node& node) const;

@@ -5,7 +5,8 @@
 #include <bit>
 #include <cstdint>
 
-#include "ir/value.hpp"
+#include "ir/elementary.hpp"
+#include "ir/math.hpp"
 
 namespace pf::ir {
 
@@ -30,6 +31,17 @@ std::array<Word, 2> threefry(const std::array<Word, 2>& key, const std::array<Wo
     b = b + (keys.at((round / 4 + 1) % 3) + Word(round / 4));
   }
   return {a, b};
+}
+
+/// From 0 up to 1, in steps of 2^-24.
+inline Value fraction_from(Value word) { return to_float(unsigned_shift_right_by(word, 8)) * 0x1p-24F; }
+
+/// Two independent normal numbers, by Box and Muller's method.
+inline std::array<Value, 2> normals_from(const std::array<Value, 2>& words) {
+  const Value radius = sqrt(abs(log(1.0F - fraction_from(words[0])) * 2.0F));
+  const Value turns = fraction_from(words[1]);
+  const Value first = radius * cos_turns(turns);
+  return {first, radius * cos_turns(turns - 0.25F)};
 }
 
 /// What a Draw of that number gives for the image with that index. kernels/prologue.cuh has the same.

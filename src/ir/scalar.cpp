@@ -119,14 +119,13 @@ std::span<const int> HostProgram::layer_slots(int slot) const {
 }
 
 Scalar HostProgram::add(const DeviceNumber& number) {
-  const int slot = slot_of(NAN);
-  device_numbers_.emplace(slot, number);
-  return at(slot);
+  Budget::spend(Resource::numbers);
+  device_numbers_.push_back(number);
+  return at(first_device_slot + count(device_numbers_) - 1);
 }
 
 const DeviceNumber* HostProgram::device_number(int slot) const {
-  const auto found = device_numbers_.find(slot);
-  return found != device_numbers_.end() ? &found->second : nullptr;
+  return slot >= first_device_slot ? &device_numbers_[slot - first_device_slot] : nullptr;
 }
 
 std::vector<int> HostProgram::device_numbers_behind(std::span<const int> slots) const {
@@ -184,7 +183,9 @@ void HostProgram::prune(std::span<const int> wanted) {
   }
 
   std::vector<bool> is_used(values_.size());
-  for (const int slot : wanted) is_used[slot] = true;
+  for (const int slot : wanted) {
+    if (slot < first_device_slot) is_used[slot] = true;
+  }
   for (auto* pins : {&pinned_, &pinned_for_sizes_}) {
     for (int& slot : *pins) is_used[slot = first_of(slot)] = true;
   }

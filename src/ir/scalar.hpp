@@ -5,7 +5,9 @@
 // Some Scalars are *device numbers*, which differ from image to image and which the host never learns.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -109,6 +111,8 @@ inline Scalar abs(const Scalar& a) { return max(a, -a); }
 inline Scalar floor(const Scalar& a) { return Scalar::apply(HostOp::floor, a); }
 /// The power of two at or below a, as its exponent.
 inline Scalar exponent(const Scalar& a) { return Scalar::apply(HostOp::exponent, a); }
+/// Halves go to even.
+inline Scalar round(const Scalar& a) { return Scalar::apply(HostOp::round, a); }
 inline Scalar ceil(const Scalar& a) { return -floor(-a); }
 /// 1 or 0; 0 if either is NaN.
 inline Scalar operator<(const Scalar& a, const Scalar& b) { return Scalar::apply(HostOp::less, a, b); }
@@ -123,6 +127,11 @@ inline Scalar select(const Scalar& condition, const Scalar& a, const Scalar& b) 
   return keep(condition, a) + keep(1 - condition, b);
 }
 inline Scalar clamp(const Scalar& a, const Scalar& low, const Scalar& high) { return min(max(a, low), high); }
+/// By Veltkamp's split, for a number of a usual size.
+inline Scalar rounded_to_f32(const Scalar& a) {
+  const Scalar larger = a * (0x1p29 + 1);
+  return larger - (larger - a);
+}
 /// 1, or 0 for NaN.
 inline Scalar is_number(const Scalar& a) { return abs(a) > -1; }
 Scalar sum(std::span<const Scalar> terms);
@@ -168,6 +177,9 @@ class HostProgram {
   Scalar add(const DeviceNumber& number);
   /// A draw that is independent of all earlier ones.
   Scalar draw() { return add({Draw{draws_++}}); }
+  [[nodiscard]] int draws() const { return draws_; }
+  /// Makes the next draws repeat those that came after so many.
+  void rewind(int draws) { draws_ = draws; }
   /// Null for a number of the host.
   [[nodiscard]] const DeviceNumber* device_number(int slot) const;
   /// The device numbers among these slots, and all that those are made of, each after its operands.
@@ -176,7 +188,7 @@ class HostProgram {
   /// Where `run` leaves the scalar. Equal literals get separate slots: no structure depends on a value.
   int slot_of(const Scalar& scalar);
   [[nodiscard]] std::size_t slots() const { return values_.size(); }
-  Scalar at(int slot) { return {this, slot, values_[slot]}; }
+  Scalar at(int slot) { return {this, slot, slot < first_device_slot ? values_[slot] : NAN}; }
 
   /// The value of every slot, or nothing if a pinned value differs from the trace's.
   [[nodiscard]] std::optional<std::vector<double>> run(std::span<const double> inputs) const;
@@ -202,12 +214,15 @@ class HostProgram {
  private:
   friend class Scalar;
 
+  /// Device numbers have their slots from here on, so that a run of the host program does not carry them.
+  static constexpr int first_device_slot = 1 << 30;
+
   std::vector<double> values_;  // As traced.
   std::vector<int> inputs_;
   std::vector<Step> steps_;
   std::vector<int> pinned_, pinned_for_sizes_;
   std::map<int, std::vector<int>> layer_slots_;
-  std::map<int, DeviceNumber> device_numbers_;
+  std::deque<DeviceNumber> device_numbers_;
   int draws_ = 0;
 };
 

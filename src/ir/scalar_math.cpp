@@ -10,11 +10,9 @@ namespace {
 using std::numbers::ln2;
 using std::numbers::pi;
 
-Scalar rounded(const Scalar& a) { return Scalar::apply(HostOp::round, a); }
-
 Scalar exponential(const Scalar& a) {
   const Scalar bounded = clamp(a, -750, 750);
-  const Scalar halves = rounded(bounded * (0.5 / ln2));
+  const Scalar halves = round(bounded * (0.5 / ln2));
   const Scalar rest = bounded - halves * (2 * ln2);
   Scalar series = 1;
   for (int n = 16; n > 0; --n) series = 1 + series * (rest * (1.0 / n));
@@ -23,7 +21,7 @@ Scalar exponential(const Scalar& a) {
 }
 
 Scalar sine_or_cosine(const Scalar& a, bool is_sine) {
-  const Scalar angle = a - rounded(a * (0.5 / pi)) * (2 * pi);
+  const Scalar angle = a - round(a * (0.5 / pi)) * (2 * pi);
   const Scalar square = angle * angle;
   Scalar series = 1;
   for (int n = is_sine ? 29 : 28; n > 1; n -= 2) series = 1 - series * (square * (1.0 / n / (n - 1)));

@@ -142,8 +142,7 @@ std::vector<Scalar> Args::samples(std::string_view name, const Picture& picture,
     value = keep(is_number(value), value);
     if (holds_codes(format)) value = clamp(value, -largest_fraction, largest_fraction);
     if (holds_exact_integers(format))
-      value = clamp(Scalar::apply(ir::HostOp::round, value), integer_range(format).first,
-                    integer_range(format).second);
+      value = clamp(round(value), integer_range(format).first, integer_range(format).second);
   }
   return values;
 }

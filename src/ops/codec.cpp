@@ -180,6 +180,23 @@ ir::NodeId store_words(const Picture& picture, const Format& format) {
   });
 }
 
+void store_rows(const Picture& picture, const Format& format, int index) {
+  ir::Graph& graph = *picture.graph;
+  const ir::NodeId raw = graph.map(picture.rows.channels, [&](Pixel pixel) {
+    for (Value& v : pixel) v = Conversion{picture.format, format, 0, true}.encode(v);
+    return pixel;
+  });
+  const int rows = count(graph[raw].channels);
+  for (int row = 0; row < rows; ++row) {
+    graph.outputs.push_back({.node = raw,
+                             .storage = storage_of(format),
+                             .index = index,
+                             .first_channel = row,
+                             .first_row = row,
+                             .row_step = rows});
+  }
+}
+
 /// The picture with the values from which samples of that format are made.
 Picture source_for(const Picture& picture, const Format& format) {
   return has_words(picture) && holds_floats(format) ? as_floats(picture) : picture;
@@ -206,6 +223,8 @@ void store(const Picture& picture, const Format& format, int index, Gamut gamut)
     store_as_yuv(picture, format, index, gamut);
     return;
   }
+  if (picture.rows.node == picture.node && samples_per_pixel(format) == 1 && !takes_words(format.type))
+    return store_rows(picture, format, index);
   const auto encode_all = [&](const Pixel& pixel) {
     Pixel samples = fit_channels(pixel, picture.format, format);
     for (int c = 0; c < count(samples); ++c) {
@@ -243,6 +262,14 @@ Picture convert(const Picture& in, const Format& format, bool scale) {
   };
   const Picture out = in.with_node(in.graph->map(source_for(in, format).node, round_trip), format);
   return takes_words(format.type) && !holds_floats(format) ? in_words(out, format.type) : out;
+}
+
+Picture as_labels(const Picture& in) {
+  if (holds_labels(in.format)) return in;
+  Format format = without_yuv(in.format);
+  if (format.layout == Layout::packed) format = with_type(format, format.type);
+  format.labels = true;
+  return convert(in, format, true);
 }
 
 Picture rearrange_as_yuv(const Picture& in, const Format& format) {

@@ -20,6 +20,9 @@ void store(const Picture& picture, const Format& format, int index = 0, Gamut ga
 /// sample keeps its number instead of its fraction of full scale.
 Picture convert(const Picture& in, const Format& format, bool scale);
 
+/// The picture with its samples as class numbers.
+Picture as_labels(const Picture& in);
+
 /// The picture with the channels of `format`, which has the picture's own type. Nothing is rounded.
 Picture rearrange(const Picture& in, const Format& format);
 

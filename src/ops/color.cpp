@@ -3,6 +3,7 @@
 
 #include "base/formats.hpp"
 #include "ops/op.hpp"
+#include "ops/pillow.hpp"
 
 namespace pf::ops {
 namespace {
@@ -14,12 +15,13 @@ Op gray() {
           .alias = "grey",
           .doc =
               "Makes one channel of luma. bt601 is 0.299 R + 0.587 G + 0.114 B; bt709 has "
-              "0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and 0.0593. Grey stays as it is.",
+              "0.2126, 0.7152 and 0.0722; bt2020 has 0.2627, 0.678 and 0.0593; pillow is bt601 with Pillow's "
+              "rounding. Grey stays as it is.",
           .args = {{.name = "weights",
                     .type = Type::word,
                     .doc = "whose weights to use",
                     .fallback = "bt601",
-                    .words = {"bt601", "bt709", "bt2020"}},
+                    .words = {"bt601", "bt709", "bt2020", "pillow"}},
                    {.name = "keep_alpha",
                     .type = Type::flag,
                     .doc = "whether an alpha stays, as a second channel",
@@ -28,11 +30,12 @@ Op gray() {
           .drops_alpha = [](const Args& args) { return !args.flag("keep_alpha"); },
           .build =
               [](const Picture& in, const Args& args) {
-                const auto& w = luma_weights.at(args.choice("weights"));
+                const bool is_pillows = args.word("weights") == "pillow";
+                const auto& w = luma_weights.at(is_pillows ? 0 : args.choice("weights"));
                 const bool keeps_alpha = in.channels() % 2 == 0 && args.flag("keep_alpha");
                 return map(in, [&](const Pixel& p) {
-                  const Value luma =
-                      p.size() < 3 ? p[0] : ir::affine({{p[0], w[0]}, {p[1], w[1]}, {p[2], w[2]}});
+                  Value luma = p.size() < 3 ? p[0] : ir::affine({{p[0], w[0]}, {p[1], w[1]}, {p[2], w[2]}});
+                  if (is_pillows && is_of_bytes(in)) luma = pillow_gray(in, p);
                   return keeps_alpha ? Pixel{luma, p.back()} : Pixel{luma};
                 });
               }};

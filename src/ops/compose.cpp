@@ -73,7 +73,7 @@ Picture blend(const Picture& in, const Picture& other, const Args& args, std::st
   });
   const Alpha of_data = in.colors() == colors ? in.format.alpha : other.format.alpha;
   if (result.channels() % 2 == 0) result.format.alpha = result.channels() == colors ? of_data : kind;
-  if (!result.to_input) result.to_input = other.to_input;
+  if (!result.trail) result.trail = other.trail;
   return result;
 }
 

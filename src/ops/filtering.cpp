@@ -87,7 +87,7 @@ Picture filter_axes(const Picture& in, const AxisTaps& x, const AxisTaps& y, con
   };
   const bool keeps_alpha = has_alpha(in.format) && !averages(x.gain() * y.gain());
   const Picture out = keeps_alpha ? filter_color(in, filter, outside.fill) : average(in, outside, filter_all);
-  return out.read_through(scaling(x.step, y.step));
+  return out.read_through(scaled_by(x.step, y.step));
 }
 
 std::vector<Pixel> load_grid(const Pixel& channels, const std::vector<Line>& columns,

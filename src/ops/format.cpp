@@ -167,13 +167,7 @@ Op labels() {
               "indices of a "
               "palette image.",
           .takes = Takes::anything,
-          .build = [](const Picture& in, const Args&) {
-            if (holds_labels(in.format)) return in;
-            Format format = without_yuv(in.format);
-            if (format.layout == Layout::packed) format = with_type(format, format.type);
-            format.labels = true;
-            return convert(in, format, true);
-          }};
+          .build = [](const Picture& in, const Args&) { return as_labels(in); }};
 }
 
 }  // namespace

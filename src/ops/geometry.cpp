@@ -32,29 +32,9 @@ Rectangle holding_corner(Rectangle& box, const Extent& least, const Extent& most
   return worst;
 }
 
-Picture cut_anywhere(const Picture& in, Rectangle held, const Args& args) {
-  const Extent image = extent_of(in);
-  const Rectangle box = holding_corner(held, {-held.width, -held.height}, image);
-  const Outside outside = outside_of(in, args);
-  const Scalar reach = overhang(box, image);
-  if ((ir::max(ir::max(box.width, box.x + box.width), ir::max(box.height, box.y + box.height)) > max_side)
-          .holds()) {
-    args.where().fail("the result would reach past {} pixels, which is the limit", with_commas(max_side));
-  }
-  const bool folds = outside.border != Border::constant && outside.border != Border::replicate;
-  if (folds && (reach > max_folded_reach).holds()) {
-    args.where("border").fail("border={} reaches at most {} pixels outside; use replicate or constant",
-                              args.word("border"), with_commas(max_folded_reach));
-  }
-  const ir::NodeId node = in.graph->map({in.node}, box.width, box.height, [&](const Pixel& source) {
-    const Value x = ir::pixel_x() + whole(held.x);
-    return pixel_at(source, x, ir::pixel_y() + whole(held.y), image.width, image.height, outside, reach);
-  });
-  return in.with_node(node).read_through(scaling(1, 1, held.x.peek(), held.y.peek()));
-}
-
 Picture cut(const Picture& in, const Rectangle& box, const Args& args) {
-  return args.has("border") ? cut_anywhere(in, box, args) : cut_inside(in, box, args.where());
+  return args.has("border") ? cut_anywhere(in, box, outside_of(in, args), args)
+                            : cut_inside(in, box, args.where());
 }
 
 void check_whole(const Args& args, std::string_view name, int least) {
@@ -97,11 +77,12 @@ Op crop() {
               }};
 }
 
-/// Where `size` pixels start in the middle of `side`. An odd pixel of padding always goes last.
-Scalar middle(const Scalar& side, const Scalar& size, bool to_even) {
+/// Where `size` pixels start in the middle of `side`.
+Scalar middle(const Scalar& side, const Scalar& size, std::string_view rounding) {
+  if (rounding == "transformers") return floor((side - size) / 2);
   const Scalar half = ir::max(side - size, 0) / 2;
   const Scalar padding = floor(ir::max(size - side, 0) / 2);
-  return (to_even ? Scalar::apply(ir::HostOp::round, half) : floor(half)) - padding;
+  return (rounding == "even" ? round(half) : floor(half)) - padding;
 }
 
 Op center_crop() {
@@ -111,9 +92,10 @@ Op center_crop() {
                    if_given(side_parameter("h", "the box's height; w by default")),
                    {.name = "round",
                     .type = Type::word,
-                    .doc = "where half of an odd number goes; torchvision's goes to even",
+                    .doc = "where half of an odd number goes; torchvision's goes to even. An odd pixel of "
+                           "padding goes last, or for transformers first",
                     .fallback = "down",
-                    .words = {"down", "even"}},
+                    .words = {"down", "even", "transformers"}},
                    box_border(),
                    fill_parameter()},
           .takes = Takes::anything,
@@ -125,11 +107,12 @@ Op center_crop() {
             const Extent image = extent_of(in);
             const Scalar width = args.number("w");
             const Scalar height = args.number(args.has("h") ? "h" : "w");
-            const bool to_even = args.word("round") == "even";
-            return cut(
-                in,
-                {middle(image.width, width, to_even), middle(image.height, height, to_even), width, height},
-                args);
+            const std::string& rounding = args.word("round");
+            const Rectangle box{middle(image.width, width, rounding), middle(image.height, height, rounding),
+                                width, height};
+            if (!args.has("border") || (overhang(box, image) > 0).holds()) return cut(in, box, args);
+            outside_of(in, args);                      // A wrong fill is wrong at any size.
+            return cut_inside(in, box, args.where());  // Which fuses with a resize.
           }};
 }
 
@@ -218,6 +201,26 @@ Op transpose() {
 }
 
 }  // namespace
+
+Picture cut_anywhere(const Picture& in, Rectangle held, const Outside& outside, const Args& args) {
+  const Extent image = extent_of(in);
+  const Rectangle box = holding_corner(held, {-held.width, -held.height}, image);
+  const Scalar reach = overhang(box, image);
+  if ((ir::max(ir::max(box.width, box.x + box.width), ir::max(box.height, box.y + box.height)) > max_side)
+          .holds()) {
+    args.where().fail("the result would reach past {} pixels, which is the limit", with_commas(max_side));
+  }
+  const bool folds = outside.border != Border::constant && outside.border != Border::replicate;
+  if (folds && (reach > max_folded_reach).holds()) {
+    args.where("border").fail("border={} reaches at most {} pixels outside; use replicate or constant",
+                              args.word("border"), with_commas(max_folded_reach));
+  }
+  const ir::NodeId node = in.graph->map({in.node}, box.width, box.height, [&](const Pixel& source) {
+    const Value x = ir::pixel_x() + whole(held.x);
+    return pixel_at(source, x, ir::pixel_y() + whole(held.y), image.width, image.height, outside, reach);
+  });
+  return in.with_node(node).read_through(scaled_by(1, 1, held.x, held.y), outside.border);
+}
 
 Picture cut_inside(const Picture& in, Rectangle held, const Location& where) {
   const Extent image = extent_of(in);

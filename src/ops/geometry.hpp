@@ -47,6 +47,7 @@ struct Rectangle {
   Scalar x, y, width, height;
 };
 
+Picture cut_anywhere(const Picture& in, Rectangle held, const Outside& outside, const Args& args);
 /// Throws unless that part lies inside the image.
 Picture cut_inside(const Picture& in, Rectangle held, const Location& where);
 

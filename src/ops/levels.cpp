@@ -58,39 +58,63 @@ std::vector<std::uint32_t> pillows_shortfalls(std::span<const double> /*argument
   return bits;
 }
 
-Picture stretch_bytes(const Picture& in, const Population& population, const TwoRanks& ranks) {
+ir::NodeId add_shortfalls(ir::Graph& graph) {
+  return graph.table({{}, pillows_shortfalls}, {{ir::Kind::i32}}, 8 * byte_codes, byte_codes);
+}
+
+/// Inside the trace of a table with a row for each colour: what code x becomes.
+Value stretched_code(Value running_counts, Value shortfalls, const std::vector<Scalar>& counts,
+                     const TwoRanks& ranks) {
+  const auto code_at = [&](int end) {
+    Pixel of_colors;
+    for (const Scalar& samples : counts) of_colors.emplace_back(ranks(samples).at(end), ir::Kind::i32);
+    return first_bin_above(running_counts, byte_codes, ir::pixel_y(), pick(ir::pixel_y(), of_colors));
+  };
+  const Value darkest = code_at(0);
+  const Value distance = max(code_at(1) - darkest, 0);
+  const Value above = ir::clamp(ir::pixel_x() - darkest, 0, UINT8_MAX);
+  const Value falls_short = shift_right_by(load(shortfalls, distance << 3 | above >> 5, darkest), above) & 1;
+  return select(distance > 0, quotient(above * UINT8_MAX, distance) - falls_short, ir::pixel_x());
+}
+
+Value count_below_brightest(Value running_counts, int bins, Value row) {
+  const Value samples = load(running_counts, bins - 1, row);
+  return count_before(running_counts, first_bin_above(running_counts, bins, row, samples - 1), row);
+}
+
+/// As `stretched_code`.
+Value equalized_code(Value running_counts) {
+  const Value step = quotient(count_below_brightest(running_counts, byte_codes, ir::pixel_y()), UINT8_MAX);
+  const Value darker = count_before(running_counts, ir::pixel_x(), ir::pixel_y());
+  return select(step > 0, unsigned_quotient(darker + (step >> 1), step), ir::pixel_x());
+}
+
+/// It stretches between the ranks, unless it `equalizes`.
+Picture adjust_bytes(const Picture& in, const Population& population, const TwoRanks& ranks,
+                     const Scalar& equalizes) {
   ir::Graph& graph = population.graph();
   const ir::NodeId running = Levels(population).running_counts(population);
   const std::vector<Scalar> counts = sample_counts(population, running, byte_codes);
-  const ir::NodeId shortfalls =
-      graph.table({{}, pillows_shortfalls}, {{ir::Kind::i32}}, 8 * byte_codes, byte_codes);
-  const ir::NodeId table =
-      graph.map({running, shortfalls}, byte_codes, population.colors(), [&](const Pixel& tables) {
-        const auto code_at = [&](int end) {
-          Pixel of_colors;
-          for (const Scalar& samples : counts) of_colors.emplace_back(ranks(samples).at(end), ir::Kind::i32);
-          return first_bin_above(tables[0], byte_codes, ir::pixel_y(), pick(ir::pixel_y(), of_colors));
-        };
-        const Value darkest = code_at(0);
-        const Value distance = max(code_at(1) - darkest, 0);
-        const Value above = ir::clamp(ir::pixel_x() - darkest, 0, UINT8_MAX);
-        const Value falls_short =
-            shift_right_by(load(tables[1], distance << 3 | above >> 5, darkest), above) & 1;
-        const Value code =
-            select(distance > 0, quotient(above * UINT8_MAX, distance) - falls_short, ir::pixel_x());
-        return Pixel{ir::clamp(code, 0, UINT8_MAX)};
-      });
-  return look_up_bytes(in, table);
+  const auto entry = [&](const Pixel& tables) {
+    const Value stretched = stretched_code(tables[0], tables[1], counts, ranks);
+    const Value equalized = equalized_code(tables[0]);
+    const Value choice =
+        equalizes.is_literal() ? ir::boolean(equalizes.holds()) : Value(equalizes, ir::Kind::i32) > 0;
+    return Pixel{ir::clamp(select(choice, equalized, stretched), 0, UINT8_MAX)};
+  };
+  return look_up_bytes(in,
+                       graph.map({running, add_shortfalls(graph)}, byte_codes, population.colors(), entry));
 }
 
-Picture stretch(const Picture& in, const Args& args) {
+std::array<Scalar, 2> first_and_last(const Scalar& samples) { return {0, samples - 1}; }
+
+Picture stretch(const Picture& in, const std::vector<Scalar>& cutoffs, const Args& args) {
   const Population population = finite_samples_of(in, args);
-  const std::vector<Scalar> cutoffs = args.broadcast("cutoff", 2);
   const auto ranks = [&](const Scalar& samples) {
     const auto cut = [&](const Scalar& percent) { return floor(samples * clamp(percent, 0, 100) / 100); };
     return std::array{cut(cutoffs[0]), samples - 1 - cut(cutoffs[1])};
   };
-  if (population.is_of_bytes()) return stretch_bytes(in, population, ranks);
+  if (population.is_of_bytes()) return adjust_bytes(in, population, ranks, 0);
 
   std::vector<Scalar> bounds;
   if (cutoffs[0].is(0) && cutoffs[1].is(0)) {
@@ -125,29 +149,20 @@ Op autocontrast() {
                     args.where("cutoff").fail("cutoff is from 0 to 100, not {}", percent.pin());
                 }
               },
-          .build = stretch};
+          .build = [](const Picture& in,
+                      const Args& args) { return stretch(in, args.broadcast("cutoff", 2), args); }};
 }
 
 Picture spread_evenly(const Picture& in, const Args& args) {
   const Population population = finite_samples_of(in, args);
+  if (population.is_of_bytes()) return adjust_bytes(in, population, first_and_last, 1);
   const Levels levels(population);
   const ir::NodeId running = levels.running_counts(population);
-  const auto below_brightest = [&](Value totals, Value row) {
-    const Value samples = load(totals, levels.size() - 1, row);
-    return count_before(totals, first_bin_above(totals, levels.size(), row, samples - 1), row);
-  };
-  if (population.is_of_bytes()) {
-    return look_up_bytes(in, in.graph->map({running}, byte_codes, in.colors(), [&](const Pixel& totals) {
-      const Value step = quotient(below_brightest(totals[0], ir::pixel_y()), UINT8_MAX);
-      const Value darker = count_before(totals[0], ir::pixel_x(), ir::pixel_y());
-      const Value code = select(step > 0, unsigned_quotient(darker + (step >> 1), step), ir::pixel_x());
-      return Pixel{ir::clamp(code, 0, UINT8_MAX)};
-    }));
-  }
   const std::vector<Scalar> spread =
       numbers_of(*in.graph, in.graph->map({running}, 1, 1, [&](const Pixel& totals) {
         Pixel counts;
-        for (int c = 0; c < in.colors(); ++c) counts.push_back(below_brightest(totals[0], c));
+        for (int c = 0; c < in.colors(); ++c)
+          counts.push_back(count_below_brightest(totals[0], levels.size(), c));
         return counts;
       }));
   return look_up(in, running, [&](Value v, int c, Value totals) {
@@ -180,6 +195,13 @@ Picture look_up(const Picture& in, ir::NodeId table,
     }
     return pixel;
   }));
+}
+
+Picture equalize_or_stretch(const Picture& in, const Scalar& equalizes, const Args& args) {
+  const Population population = finite_samples_of(in, args);
+  if (population.is_of_bytes()) return adjust_bytes(in, population, first_and_last, equalizes);
+  const Picture stretched = stretch(in, {0, 0}, args);
+  return either(equalizes, spread_evenly(in, args), stretched);
 }
 
 std::vector<Op> level_ops() { return {standardize(), autocontrast(), equalize(), clahe_op()}; }

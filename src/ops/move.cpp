@@ -29,8 +29,8 @@ Move Move::then(const Move& next) const {
           transposes != next.transposes};
 }
 
-Matrix Move::matrix() const {
-  Matrix matrix = scaling(x.direction.peek(), y.direction.peek(), x.start.peek(), y.start.peek());
+Transform Move::matrix() const {
+  Transform matrix = scaled_by(x.direction, y.direction, x.start, y.start);
   if (transposes) {
     for (auto& row : matrix) std::swap(row[0], row[1]);
   }

@@ -1,8 +1,8 @@
 // A rearrangement of whole pixels: a crop, a flip, a transposition, or any chain of those.
 #pragma once
 
-#include "base/matrix.hpp"
 #include "ir/value.hpp"
+#include "ops/trail.hpp"
 
 namespace pf::ops {
 
@@ -19,7 +19,7 @@ struct Move {
   [[nodiscard]] bool is_none() const;
   /// This move, and then `next` on its result.
   [[nodiscard]] Move then(const Move& next) const;
-  [[nodiscard]] Matrix matrix() const;
+  [[nodiscard]] Transform matrix() const;
   /// Inside a trace: the source's pixel for the traced one.
   [[nodiscard]] ir::Pixel load(const ir::Pixel& source) const;
 };

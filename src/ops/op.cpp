@@ -35,20 +35,23 @@ Picture under_condition(const Op& op, const Picture& in, const Picture& out, con
     where.fail("when needs a result that can stand beside the input, but {} makes {} of {}", op.name,
                out.format.name(), in.format.name());
   }
-  const Scalar condition = args.number("when");
-  ir::Graph& graph = *in.graph;
-  Picture result =
-      out.with_node(choose(condition, graph, out.node, in.node), keeps_channels ? out.format : in.format);
-  if (has_words(in) && has_words(out) && in.format.type == out.format.type) {
-    const ir::NodeId low = choose(condition, graph, out.words.low, in.words.low);
-    result = from_words(result, low, choose(condition, graph, out.words.high, in.words.high));
-  }
-  if (in.to_input != out.to_input && !condition.is_literal()) result.to_input.reset();
-  if (condition.is(0)) result.to_input = in.to_input;
+  Picture result = either(args.number("when"), out, in);
+  if (!keeps_channels) result.format = in.format;
   return result;
 }
 
 }  // namespace
+
+Picture either(const Scalar& condition, const Picture& if_so, const Picture& if_not) {
+  ir::Graph& graph = *if_so.graph;
+  Picture result = if_so.with_node(choose(condition, graph, if_so.node, if_not.node));
+  if (has_words(if_so) && has_words(if_not) && if_so.format.type == if_not.format.type) {
+    const ir::NodeId low = choose(condition, graph, if_so.words.low, if_not.words.low);
+    result = from_words(result, low, choose(condition, graph, if_so.words.high, if_not.words.high));
+  }
+  result.trail = either(condition, if_so.trail, if_not.trail);
+  return result;
+}
 
 void check_takes(const Op& op, const Picture& in, const Location& where) {
   const Format& format = in.format;
@@ -77,7 +80,11 @@ void check_has_floats(const Picture& image, std::string_view name, const Locatio
 
 Picture build(const Op& op, const Picture& in, const Args& args) {
   const bool only_moves = op.only_moves != nullptr && op.only_moves(in, args);
-  const auto apply = [&](const Picture& part) { return op.build(part, args); };
+  const int draws = in.graph->host().draws();
+  const auto apply = [&](const Picture& part) {
+    in.graph->host().rewind(draws);  // Both words of a sample have to move alike.
+    return op.build(part, args);
+  };
   // An op of geometry either moves labels or refuses them.
   const bool sees_words = only_moves || (op.only_moves != nullptr && holds_labels(in.format));
   Picture out = sees_words ? for_each_word(in, apply) : apply(in);

@@ -1,6 +1,7 @@
 // What defines an op: its manual entry, its arguments and the function that builds it into a graph.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -65,8 +66,14 @@ void check_has_floats(const Picture& image, std::string_view name, const Locatio
 /// `Op::build`, which sees words if the op only moves them, for the images whose `when` holds.
 Picture build(const Op& op, const Picture& in, const Args& args);
 
+/// One of two pictures of a size, for each image. The planner spares an image the work of the other.
+Picture either(const Scalar& condition, const Picture& if_so, const Picture& if_not);
+
 /// For `Op::only_moves`.
 inline bool always(const Picture& /*in*/, const Args& /*args*/) { return true; }
+
+/// The params that `pad_to` declares where it is given no size. A run on a list fills them in.
+inline constexpr std::array<std::string_view, 2> padded_size_params{"padded_width", "padded_height"};
 
 /// Every op, by name.
 const std::vector<Op>& registry();
@@ -78,10 +85,12 @@ const Op* find_op(std::string_view name);
 std::string unknown_op(std::string_view name);
 
 // One list for each file of ops.
+std::vector<Op> batching_ops();
 std::vector<Op> bilateral_ops();
 std::vector<Op> channel_ops();
 std::vector<Op> color_ops();
 std::vector<Op> compose_ops();
+std::vector<Op> enhance_ops();
 std::vector<Op> filter_ops();
 std::vector<Op> format_ops();
 std::vector<Op> generator_ops();
@@ -89,6 +98,8 @@ std::vector<Op> geometry_ops();
 std::vector<Op> level_ops();
 std::vector<Op> lut_ops();
 std::vector<Op> pixel_code_ops();
+std::vector<Op> policy_ops();
+std::vector<Op> random_geometry_ops();
 std::vector<Op> rank_ops();
 std::vector<Op> resize_ops();
 std::vector<Op> statistic_ops();

@@ -2,7 +2,6 @@
 #include "ops/picture.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 
 #include "base/arithmetic.hpp"
@@ -40,14 +39,13 @@ Value Picture::constant(int number) const {
 
 int Picture::colors() const { return channels() - (has_alpha(format) ? 1 : 0); }
 
-Picture Picture::read_through(const std::optional<Matrix>& to_before) const {
-  const auto is_known = [](const auto& row) {
-    return std::ranges::none_of(row, [](double n) { return std::isnan(n); });
-  };
+Picture Picture::read_through(const Transform& to_before, ir::Border border, bool has_perspective) const {
+  if (!trail) return *this;
+  const Extent size = extent_of(*this);
+  bool stays = size.width.is(trail->size.width) && size.height.is(trail->size.height);
+  for (int i = 0; i < 9; ++i) stays = stays && to_before[i / 3][i % 3].is(identity_matrix[i / 3][i % 3]);
   Picture result = *this;
-  result.to_input = to_input && to_before && std::ranges::all_of(*to_before, is_known)
-                        ? std::optional(product(*to_input, *to_before))
-                        : std::nullopt;
+  if (!stays) result.trail = std::make_shared<Step>(Step{size, trail, to_before, border, has_perspective});
   return result;
 }
 

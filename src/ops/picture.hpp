@@ -11,6 +11,7 @@
 #include "ir/graph.hpp"
 #include "ir/value.hpp"
 #include "ops/move.hpp"
+#include "ops/trail.hpp"
 #include "pixfuse/format.hpp"
 
 namespace pf::ops {
@@ -34,6 +35,12 @@ struct Words {
   ir::NodeId low = -1, high = -1;
 };
 
+/// Says that the rows of a node are in turn the channels of another, which is quicker to store.
+struct Rows {
+  ir::NodeId node = -1;  ///< It says nothing of a picture that has moved on to another node.
+  ir::NodeId channels = -1;
+};
+
 struct Picture {
   enum class Part : std::uint8_t { values, low_words, high_words };
 
@@ -43,20 +50,23 @@ struct Picture {
   /// otherwise unrounded f32, whatever the type.
   Format format{};
   std::optional<YuvSource> source{};
-  /// Where its pixels lie in the main input, for the numbers of this trace, if a matrix can say that.
-  std::optional<Matrix> to_input{};
+  Trail trail{};
   Words words{};
   Part part = Part::values;
+  Rows rows{};
   /// Whether each of its pixels is one of the main input's, or a fill, so that a palette would still hold.
   bool is_only_moved = false;
 
   /// Another node, whose pixels lie where this picture's do.
   [[nodiscard]] Picture with_node(ir::NodeId other) const { return with_node(other, format); }
   [[nodiscard]] Picture with_node(ir::NodeId other, const Format& stored) const {
-    return {graph, other, stored, source, to_input, words, part};
+    return {graph, other, stored, source, trail, words, part};
   }
   /// The same picture, for an op that has read each pixel from where `to_before` says.
-  [[nodiscard]] Picture read_through(const std::optional<Matrix>& to_before) const;
+  [[nodiscard]] Picture read_through(const Transform& to_before, ir::Border border = ir::Border::constant,
+                                     bool has_perspective = false) const;
+  /// The same picture, for an op that has moved its pixels in a way that no matrix tells.
+  [[nodiscard]] Picture without_trail() const { return {graph, node, format, source, nullptr, words, part}; }
 
   [[nodiscard]] int layers() const { return std::max(format.channel_count, 1); }
   /// Of each layer.
@@ -69,10 +79,6 @@ struct Picture {
   [[nodiscard]] Scalar sample(const Scalar& number) const;
   /// Likewise, inside a trace.
   [[nodiscard]] Value constant(int number) const;
-};
-
-struct Extent {
-  Scalar width, height;
 };
 
 inline Extent extent_of(const Picture& picture) {

@@ -215,12 +215,12 @@ class Bindings : public glsl::Environment {
     return draw_for_pixel(host_, layers);
   }
 
-  /// Once the code has been traced: see Picture::to_input. Code that reads no other pixel moves none.
-  std::optional<Matrix> to_input() {
+  /// Once the code has been traced: see Picture::trail. Code that reads no other pixel moves none.
+  Trail trail() {
     for (int i = 0; i < count(images_); ++i) {
       if (images_[i] && externals(args_.code())[i].is_value) reads_.add(images_[i]->picture, 0, 0, true);
     }
-    return reads_.to_input();
+    return reads_.trail(size_);
   }
 
  private:
@@ -267,14 +267,14 @@ Picture run_code(const Picture& like, const Extent& size, const Args& args, Form
     check_image(external, image, size);
     images.push_back({image, sees_all_layers(image, external)});
   }
-  std::optional<Matrix> to_input;
+  Trail trail;
   Picture out = draw(like, size, images, args.where(), [&](std::vector<Readable> readable) {
     Bindings bindings(args, form, names, size, std::move(readable), like.graph->host());
     Pixel pixel = trace(unit, types_of(unit, form, names), bindings);
-    to_input = bindings.to_input();
+    trail = bindings.trail();
     return pixel;
   });
-  out.to_input = to_input;
+  out.trail = trail;
   return out;
 }
 

@@ -65,14 +65,24 @@ std::optional<Row> apply(ir::Op op, std::uint32_t imm, std::span<const Row> oper
 }  // namespace
 
 void ReadPositions::add(const Picture& image, Value x, Value y, bool are_offsets) {
-  if (!image.to_input || !agree_) return;
+  if (!image.trail) return;
+  const bool is_fixed = are_offsets && x.op() == ir::Op::constant && y.op() == ir::Op::constant;
+  shared_ = is_fixed && shared_.value_or(image.trail) == image.trail ? image.trail : nullptr;
+  for (int axis = 0; is_fixed && axis < 2; ++axis) {
+    const Value offset = axis == 0 ? x : y;
+    least_offset_[axis] = std::min(least_offset_[axis], as_number(offset.kind(), offset.imm()));
+    greatest_offset_[axis] = std::max(greatest_offset_[axis], as_number(offset.kind(), offset.imm()));
+  }
+
+  const std::optional<Matrix> to_input = traced_matrix(image.trail);
+  agree_ = agree_ && to_input;
+  if (!agree_) return;
   const Linear across = linear(x);
   const Linear down = linear(y);
   agree_ = across && down;
   if (!agree_) return;
   const double own = are_offsets ? 1 : 0;
-  const Matrix read =
-      product(*image.to_input, {added(*across, {own, 0, 0}), added(*down, {0, own, 0}), {0, 0, 1}});
+  const Matrix read = product(*to_input, {added(*across, {own, 0, 0}), added(*down, {0, own, 0}), {0, 0, 1}});
   if (!first_) {
     first_ = read;
     lowest_ = highest_ = {read[0][2], read[1][2]};
@@ -84,13 +94,20 @@ void ReadPositions::add(const Picture& image, Value x, Value y, bool are_offsets
   }
 }
 
-std::optional<Matrix> ReadPositions::to_input() const {
-  if (!agree_ || !first_) return std::nullopt;
+Trail ReadPositions::trail(const Extent& size) const {
+  const bool is_centered =
+      least_offset_[0] == -greatest_offset_[0] && least_offset_[1] == -greatest_offset_[1];
+  if (const Trail own = shared_.value_or(nullptr);
+      own && is_centered && own->size.width.is(size.width) && own->size.height.is(size.height))
+    return own;
+  if (!agree_ || !first_) return nullptr;
   Matrix middle = *first_;
   for (int axis = 0; axis < 2; ++axis) middle[axis][2] = (lowest_[axis] + highest_[axis]) / 2;
   const double area = middle[0][0] * middle[1][1] - middle[0][1] * middle[1][0];
-  return std::isnormal(area) && std::isfinite(middle[0][2] + middle[1][2]) ? std::optional(middle)
-                                                                           : std::nullopt;
+  if (!std::isnormal(area) || !std::isfinite(middle[0][2] + middle[1][2])) return nullptr;
+  Step step{.size = size, .is_estimate = true};
+  for (int i = 0; i < 9; ++i) step.to_before[i / 3][i % 3] = middle[i / 3][i % 3];
+  return std::make_shared<Step>(step);
 }
 
 ReadPositions::Linear ReadPositions::linear(Value value, int depth) {

@@ -15,7 +15,7 @@ class ReadPositions {
   void add(const Picture& image, Value x, Value y, bool are_offsets);
 
   /// Where the code's pixels lie in the main input, if its reads agree on that but for their offsets.
-  [[nodiscard]] std::optional<Matrix> to_input() const;
+  [[nodiscard]] Trail trail(const Extent& size) const;
 
  private:
   /// A value as a x + b y + c, or nothing if it is no such function of the position.
@@ -28,6 +28,9 @@ class ReadPositions {
   std::optional<Matrix> first_;
   std::array<double, 2> lowest_{}, highest_{};  ///< Of the reads' shifts.
   bool agree_ = true;
+  std::optional<Trail>
+      shared_;  ///< That of all reads, or null once they differ or one is not at a fixed offset.
+  std::array<double, 2> least_offset_{}, greatest_offset_{};
 };
 
 }  // namespace pf::ops

@@ -1,12 +1,11 @@
-// The ops resize and letterbox: their arguments, and the sizes that those ask for.
+// The ops resize, letterbox and fit_tiles, and their arguments.
 #include "ops/resize.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 #include "base/arithmetic.hpp"
 #include "ops/op.hpp"
+#include "ops/resize_sizes.hpp"
 
 namespace pf::ops {
 namespace {
@@ -57,97 +56,28 @@ Picture checked_resample(const Picture& in, const Spans& spans, const Args& args
   return resample(in, spans, method);
 }
 
-/// `w` and `h` are the positional spellings of `width` and `height`.
-std::optional<Scalar> side_of(const Args& args, std::string_view letter, std::string_view name) {
-  if (args.has(letter) && args.has(name)) args.where(name).fail("{} is given twice", name);
-  if (!args.has(letter) && !args.has(name)) return std::nullopt;
-  return args.number(args.has(letter) ? letter : name);
+Picture padded_resample(const Picture& in, const Spans& spans, const Args& args) {
+  const std::vector<Scalar> fill = fill_of(in, args);
+  return map(checked_resample(in, spans, args), [&](Pixel pixel) {
+    const Value in_columns = spans.x.covers(ir::pixel_x());
+    const Value is_content = in_columns & spans.y.covers(ir::pixel_y());
+    for (int c = 0; c < count(pixel); ++c)
+      pixel[c] = select(is_content, pixel[c], Value(fill[c], pixel[c].kind()));
+    return pixel;
+  });
 }
 
 void check_resize(const Args& args) {
-  const bool has_width = side_of(args, "w", "width").has_value();
-  const bool has_height = side_of(args, "h", "height").has_value();
-  if ((args.has("w") && !has_height) || (args.has("h") && !has_width)) {
-    args.where(args.has("w") ? "w" : "h")
-        .fail(
-            "one number could mean several sizes; give two, or name it width=, height=, shorter= or scale=");
-  }
-  const std::array ways{has_width || has_height, args.has("shorter"), args.has("scale")};
-  if (std::ranges::count(ways, true) != 1) {
-    args.where().fail("resize takes its size in one way: (w, h), width=, height=, shorter= or scale=");
-  }
-  if (args.word("fit") != "stretch" && !(has_width && has_height)) {
-    args.where("fit").fail("fit needs both a width and a height");
-  }
+  check_size(args);
   if (args.has("box") && args.numbers("box").size() != 4)
     args.where("box").fail("box takes x, y, width and height");
   method_of(args);
 }
 
-Rounding rounding_of(const Args& args) {
-  if (args.has("round")) return static_cast<Rounding>(args.choice("round"));
-  return peer_of(args) == Peer::torch ? Rounding::down : Rounding::nearest;
-}
-
-/// Whether a peer finds this axis's positions from the sizes after all, where it was given a factor.
-Scalar ignores_factor(const Span& span, const Spans& spans, const Method& method) {
-  const auto grows_by = [](const Span& axis, int ratio) { return abs(axis.size - ratio * axis.source) < 1; };
-  if (method.like == Peer::opencv) return grows_by(spans.x, 1) * grows_by(spans.y, 1);
-  if (method.filter == Filter::nearest) {
-    constexpr int small = 128;  // Up to this sum of sides, torch has a loop with shortcuts.
-    return (spans.x.size + spans.y.size < small + 1) * (grows_by(span, 1) + grows_by(span, 2));
-  }
-  return method.filter == Filter::cubic && !method.antialias ? 0 : grows_by(span, 1);
-}
-
-Spans scaled_by(const Extent& source, const Method& method, const Args& args) {
-  std::vector<Scalar> factors = args.broadcast("scale", 2);
-  if (!args.flag("enlarge")) factors = {ir::min(factors[0], 1), ir::min(factors[1], 1)};
-  const Scalar width = rounded_side(source.width * factors[0], rounding_of(args));
-  const Scalar height = rounded_side(source.height * factors[1], rounding_of(args));
-  const Spans spans{{source.width, width, width}, {source.height, height, height}};
-  if (method.like != Peer::opencv && method.like != Peer::torch) return spans;
-
-  const auto with_step = [&](Span span, const Scalar& factor) {
-    const Scalar step = ir::min(1 / factor, 2 * span.source);  // A lone pixel's centre stays in the image.
-    const Scalar ignored = ignores_factor(span, spans, method);
-    span.given_step = ignored * span.step() + (1 - ignored) * step;
-    return span;
-  };
-  return {with_step(spans.x, factors[0]), with_step(spans.y, factors[1])};
-}
-
-Extent scaled_extent(const Extent& source, const Args& args) {
-  const Rounding rounding = rounding_of(args);
-  if (args.has("shorter")) {
-    return covering(source, {args.number("shorter"), args.number("shorter")}, rounding);
-  }
-  const Extent box{side_of(args, "w", "width").value_or(INFINITY),
-                   side_of(args, "h", "height").value_or(INFINITY)};
-  const bool has_both = (args.has("w") || args.has("width")) && (args.has("h") || args.has("height"));
-  if (!has_both || args.word("fit") == "inside") return inside(source, box, rounding);
-  return args.word("fit") == "cover" ? covering(source, box, rounding) : box;
-}
-
-/// At most `size` pixels from the middle.
-Span trimmed(const Span& span, const Scalar& size) {
-  const Scalar kept = ir::min(span.scaled, size);
-  return {span.source, span.scaled, kept, -floor((span.scaled - kept) / 2)};
-}
-
 Spans spans_of(const Picture& in, const Args& args) {
-  const Extent source = extent_of(in);
-  if (args.has("scale")) return scaled_by(source, method_for(in, args), args);
-  Extent scaled = scaled_extent(source, args);
-  if (!args.flag("enlarge")) scaled = smaller(scaled, source);
-  const Spans spans{{source.width, scaled.width, scaled.width},
-                    {source.height, scaled.height, scaled.height}};
-  if (args.word("fit") != "cover") return spans;
-  return {trimmed(spans.x, args.number(args.has("w") ? "w" : "width")),
-          trimmed(spans.y, args.number(args.has("h") ? "h" : "height"))};
+  return spans_for(extent_of(in), method_for(in, args), args);
 }
 
-/// A box of device numbers is rounded down, and moved and cut to lie inside the image.
 Picture resize_box(const Picture& in, const Args& args) {
   const std::vector<Scalar>& box = args.numbers("box");
   const Method method = method_for(in, args);
@@ -155,8 +85,13 @@ Picture resize_box(const Picture& in, const Args& args) {
   const bool stretches = width && height && args.word("fit") == "stretch" && args.flag("enlarge");
   const bool stays_inside = method.antialias || method.filter == Filter::nearest ||
                             method.filter == Filter::linear || method.filter == Filter::area;
-  if (std::ranges::none_of(box, &Scalar::is_on_device) || !stretches || !stays_inside ||
-      method.like != Peer::none) {
+  const bool has_way =
+      method.like == Peer::none || (method.like == Peer::pillow && method.filter != Filter::nearest &&
+                                    (method.filter != Filter::area || in.format.type == SampleType::u8));
+  const bool is_plain =
+      !args.has("multiple_of") && !args.has("max_size") && !args.has("min_pixels") && !args.has("max_pixels");
+  if (std::ranges::none_of(box, &Scalar::is_on_device) || !stretches || !stays_inside || !has_way ||
+      !is_plain) {
     for (int i = 0; i < 4; ++i) {
       if (((floor(box[i]) < box[i]) + (box[i] < (i < 2 ? 0 : 1))).holds())
         args.where("box").fail(
@@ -165,15 +100,8 @@ Picture resize_box(const Picture& in, const Args& args) {
     const Picture part = cut_inside(in, {box[0], box[1], box[2], box[3]}, args.where("box"));
     return checked_resample(part, spans_of(part, args), args);
   }
-  const auto span = [&](int axis, const Scalar& image, const Scalar& size) {
-    const Scalar source = clamp(floor(box[2 + axis]), 1, image);
-    return Span{.source = source,
-                .scaled = size,
-                .size = size,
-                .part = {{clamp(floor(box[axis]), 0, image - source), image}}};
-  };
-  return checked_resample(in, {span(0, extent_of(in).width, *width), span(1, extent_of(in).height, *height)},
-                          args);
+  return checked_resample(
+      in, spans_of_part(extent_of(in), {box[0], box[1], box[2], box[3]}, {*width, *height}), args);
 }
 
 /// The two sides, the arguments that choose a Method, and then `more`.
@@ -213,29 +141,44 @@ Op resize() {
           "three lobes, and area weighs each pixel by how much of it is covered. Colour is weighed by "
           "alpha, except under like=opencv and like=torch.",
       .args = parameters(
-          false, {if_given(side_parameter("width", "alone, the height keeps the shape")),
-                  if_given(side_parameter("height", "alone, the width keeps the shape")),
-                  if_given(side_parameter("shorter", "the shorter side; the longer keeps the shape")),
-                  {.name = "scale",
-                   .type = Type::numbers,
-                   .doc = "a factor: one number or [x, y]",
-                   .optional = true,
-                   .domain = Domain::positive},
-                  {.name = "fit",
-                   .type = Type::word,
-                   .doc = "inside keeps the shape within w by h; cover keeps it and crops to the middle",
-                   .fallback = "stretch",
-                   .words = {"stretch", "inside", "cover"}},
-                  {.name = "round",
-                   .type = Type::word,
-                   .doc = "how a computed side becomes whole; by default to nearest, with halves to even, "
-                          "but down under like=torch",
-                   .optional = true,
-                   .words = {"nearest", "down"}},
-                  {.name = "box",
-                   .type = Type::numbers,
-                   .doc = "[x, y, width, height] of a part to crop first",
-                   .optional = true}}),
+          false,
+          {if_given(side_parameter("width", "alone, the height keeps the shape")),
+           if_given(side_parameter("height", "alone, the width keeps the shape")),
+           if_given(side_parameter("shorter", "the shorter side; the longer keeps the shape")),
+           {.name = "scale",
+            .type = Type::numbers,
+            .doc = "a factor: one number or [x, y]",
+            .optional = true,
+            .domain = Domain::positive},
+           {.name = "fit",
+            .type = Type::word,
+            .doc = "inside keeps the shape within w by h; outside keeps it around them, and cover then crops "
+                   "to the middle",
+            .fallback = "stretch",
+            .words = {"stretch", "inside", "cover", "outside"}},
+           {.name = "round",
+            .type = Type::word,
+            .doc = "how a computed side becomes whole; by default to nearest, with halves to even, "
+                   "but down under like=torch; the last two follow that library to the pixel",
+            .optional = true,
+            .words = {"nearest", "down", "transformers", "timm"}},
+           {.name = "box",
+            .type = Type::numbers,
+            .doc = "[x, y, width, height] of a part to crop first",
+            .optional = true},
+           if_given(
+               side_parameter("max_size", "the most that the longer side may be; alone, what it becomes")),
+           if_given(side_parameter("multiple_of", "each side goes to the nearest multiple of this")),
+           {.name = "min_pixels",
+            .doc = "a result with fewer grows, in the same shape",
+            .optional = true,
+            .domain = Domain::positive},
+           {.name = "max_pixels",
+            .doc = "a result with more shrinks, in the same shape",
+            .optional = true,
+            .domain = Domain::positive},
+           if_given(side_parameter(
+               "patches", "the size is the largest that has at most so many squares of multiple_of"))}),
       .takes = Takes::anything,
       .changes_size = true,
       .keeps_colors = true,
@@ -263,21 +206,56 @@ Op letterbox() {
       .build =
           [](const Picture& in, const Args& args) {
             const Extent box{args.number("w"), args.number("h")};
-            const Spans spans = letterbox_spans(extent_of(in), box, args.flag("enlarge"));
-            const std::vector<Scalar> fill = fill_of(in, args);
-            return map(checked_resample(in, spans, args), [&](Pixel pixel) {
-              const Value in_columns = spans.x.covers(ir::pixel_x());
-              const Value is_content = in_columns & spans.y.covers(ir::pixel_y());
-              for (int c = 0; c < count(pixel); ++c) {
-                pixel[c] = select(is_content, pixel[c], Value(fill[c], pixel[c].kind()));
-              }
-              return pixel;
-            });
+            return padded_resample(in, letterbox_spans(extent_of(in), box, args.flag("enlarge")), args);
           }};
+}
+
+void check_tiles(const Args& args) {
+  if (args.numbers("grids").size() % 2 != 0)
+    args.where("grids").fail("grids takes pairs of columns and rows");
+  method_of(args);
+}
+
+Op fit_tiles() {
+  return {.name = "fit_tiles",
+          .doc =
+              "Resizes to the grid of tiles that suits the image best, for patchify to cut apart. stretch "
+              "takes the grid that is "
+              "nearest in shape, as InternVL does. pad takes the one that keeps the most pixels, and then "
+              "wastes the fewest, as LLaVA-NeXT does.",
+          .args =
+              [] {
+                std::vector<Parameter> all =
+                    parameters(true, {{.name = "grids",
+                                       .type = Type::numbers,
+                                       .doc = "columns and rows, for each grid in turn",
+                                       .domain = Domain::counting},
+                                      {.name = "fit",
+                                       .type = Type::word,
+                                       .doc = "pad keeps the shape",
+                                       .fallback = "stretch",
+                                       .words = {"stretch", "pad"}},
+                                      fill_parameter()});
+                all[0].doc = "a tile's width";
+                all[1].doc = "a tile's height";
+                std::ranges::rotate(all.begin() + 2, all.end() - 3, all.end() - 2);  // The grids go third.
+std::erase_if(all, [](const Parameter& it) { return it.name == "enlarge"; });
+                return all;
+              }(),
+          .takes = Takes::anything,
+          .changes_size = true,
+          .keeps_colors = true,
+          .only_moves = takes_nearest,
+          .check = check_tiles,
+          .build =
+              [](const Picture& in, const Args& args) {
+                const Spans spans = tile_spans(extent_of(in), args);
+                return spans.x.offset ? padded_resample(in, spans, args) : checked_resample(in, spans, args);
+              }};
 }
 
 }  // namespace
 
-std::vector<Op> resize_ops() { return {resize(), letterbox()}; }
+std::vector<Op> resize_ops() { return {resize(), letterbox(), fit_tiles()}; }
 
 }  // namespace pf::ops

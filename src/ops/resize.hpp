@@ -69,6 +69,9 @@ Extent inside(const Extent& source, const Extent& box, Rounding rounding);
 Extent covering(const Extent& source, const Extent& box, Rounding rounding);
 Extent smaller(const Extent& a, const Extent& b);
 Spans letterbox_spans(const Extent& source, const Extent& box, bool enlarge);
+Spans centered_spans(const Extent& source, const Extent& scaled, const Extent& size);
+/// For a box of device numbers, which is rounded down, and moved and cut to lie inside the image.
+Spans spans_of_part(const Extent& image, const Rectangle& box, const Extent& size);
 
 /// Pixels that the scaled image does not cover are left undefined.
 Picture resample(const Picture& in, const Spans& spans, const Method& method);

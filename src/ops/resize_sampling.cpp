@@ -203,10 +203,9 @@ Picture resample(const Picture& in, const Spans& spans, const Method& method) {
       method.like == Peer::none || (method.like == Peer::pillow && in.format.type != SampleType::u8);
   const Picture out = premultiplies && method.filter != Filter::nearest ? average(in, weighed) : weighed(in);
   const auto first = [](const Span& span) {
-    return (0.5 - span.offset.value_or(0).peek()) * span.step().peek() - 0.5;
+    return (0.5 - span.offset.value_or(0)) * span.step() - 0.5 + (span.part ? span.part->start : 0);
   };
-  return out.read_through(
-      scaling(spans.x.step().peek(), spans.y.step().peek(), first(spans.x), first(spans.y)));
+  return out.read_through(scaled_by(spans.x.step(), spans.y.step(), first(spans.x), first(spans.y)));
 }
 
 }  // namespace pf::ops

@@ -10,10 +10,6 @@ Extent matching_sides(const Extent& source, const Extent& box, Rounding rounding
           rounded_side(source.height * box.width / source.width, rounding)};
 }
 
-Span centered(const Scalar& source, const Scalar& scaled, const Scalar& size) {
-  return {source, scaled, size, floor((size - scaled) / 2)};
-}
-
 }  // namespace
 
 Value Span::scaled_index(Value i) const {
@@ -30,7 +26,7 @@ Value Span::covers(Value i) const {
 Value Span::taps_at(Value i, Value taps) const { return offset ? select(covers(i), taps, 0) : taps; }
 
 Scalar rounded_side(const Scalar& side, Rounding rounding) {
-  return ir::max(rounding == Rounding::down ? floor(side) : Scalar::apply(ir::HostOp::round, side), 1);
+  return ir::max(rounding == Rounding::down ? floor(side) : round(side), 1);
 }
 
 Extent smaller(const Extent& a, const Extent& b) {
@@ -49,8 +45,24 @@ Extent covering(const Extent& source, const Extent& box, Rounding rounding) {
 Spans letterbox_spans(const Extent& source, const Extent& box, bool enlarge) {
   Extent scaled = inside(source, box, Rounding::nearest);
   if (!enlarge) scaled = smaller(scaled, source);
-  return {centered(source.width, scaled.width, box.width),
-          centered(source.height, scaled.height, box.height)};
+  return centered_spans(source, scaled, box);
+}
+
+Spans centered_spans(const Extent& source, const Extent& scaled, const Extent& size) {
+  return {{source.width, scaled.width, size.width, floor((size.width - scaled.width) / 2)},
+          {source.height, scaled.height, size.height, floor((size.height - scaled.height) / 2)}};
+}
+
+Spans spans_of_part(const Extent& image, const Rectangle& box, const Extent& size) {
+  const auto span = [](const Scalar& start, const Scalar& length, const Scalar& whole, const Scalar& side) {
+    const Scalar source = clamp(floor(length), 1, whole);
+    return Span{.source = source,
+                .scaled = side,
+                .size = side,
+                .part = {{clamp(floor(start), 0, whole - source), whole}}};
+  };
+  return {span(box.x, box.width, image.width, size.width),
+          span(box.y, box.height, image.height, size.height)};
 }
 
 }  // namespace pf::ops

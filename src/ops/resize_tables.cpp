@@ -5,6 +5,7 @@
 #include "base/arithmetic.hpp"
 #include "ir/tap_table.hpp"
 #include "ops/filtering.hpp"
+#include "ops/pillow.hpp"
 #include "ops/resize.hpp"
 
 namespace pf::ops {
@@ -79,14 +80,14 @@ ir::NodeId tabulated(ir::Graph& graph, ir::NodeId node, Axis axis, const Span& s
   const ir::NodeId table = graph.table({arguments, std::bind_front(&ir::TapTable::build, taps), taps},
                                        {{Kind::i32}}, columns, span.scaled);
   const ir::Window window{
-      .program = {}, .size = span.size, .stride = span.step(), .reach = how.reach, .bounds = how.bounds};
+      .program = {}, .size = span.size, .stride = span.most_step(), .reach = how.reach, .bounds = how.bounds};
   return graph.resample(node, axis, window, {table}, [&](const Pixel& tables) {
     const Value row = span.scaled_index(ir::pixel_x());
     const auto entry = [&](Value column) { return load(tables[0], column, row); };
     const Value number = entry(1);
     const Value column = ir::pixel_y() + header;
     const Value weight = entry(min(column, whole(how.reach + (header - 1))));
-    return Pixel{entry(0), span.taps_at(ir::pixel_x(), number),
+    return Pixel{span.in_image(entry(0)), span.taps_at(ir::pixel_x(), number),
                  how.kind == Kind::f32 ? as_float(weight) : weight};
   });
 }
@@ -100,12 +101,6 @@ Picture tabulated_floats(const Picture& in, const Spans& spans, const Method& me
 /// Exact for finite numbers.
 Scalar choose(const Scalar& condition, const Scalar& if_so, const Scalar& if_not) {
   return condition * if_so + (1 - condition) * if_not;
-}
-
-/// By Veltkamp's split.
-Scalar rounded_to_f32(const Scalar& number) {
-  const Scalar larger = number * (0x1p29 + 1);
-  return larger - (larger - number);
 }
 
 /// Unless both axes shrink, OpenCV gives the first pixel its share, and the second all the rest.
@@ -159,22 +154,8 @@ Taps pillow_taps(const Ruler& ruler, Filter filter) {
 }
 
 Tabulation pillow_tabulation(const Span& span, const Method& method, Kind kind) {
-  const Scalar width = 2 * pillow_radius(method.filter) * ir::max(span.step(), 1);
-  return {pillow_taps, method.a, ir::min(ceil(width) + 1, span.source), kind};
-}
-
-Pixel premultiply_codes(Pixel codes) {
-  for (int c = 0; c + 1 < count(codes); ++c) {
-    const Value product = codes[c] * codes.back() + 128;
-    codes[c] = ((product >> 8) + product) >> 8;
-  }
-  return codes;
-}
-
-Pixel unpremultiply_codes(Pixel codes) {
-  const Value alpha = select(equal(codes.back(), 0), 255, codes.back());
-  for (int c = 0; c + 1 < count(codes); ++c) codes[c] = min(round_to_int(floor(codes[c] * 255 / alpha)), 255);
-  return codes;
+  const Scalar width = 2 * pillow_radius(method.filter) * ir::max(span.most_step(), 1);
+  return {pillow_taps, method.a, ir::min(ceil(width) + 1, span.most_source()), kind};
 }
 
 ir::PixelFunction for_each_channel(Value (*function)(Value)) {
@@ -188,9 +169,10 @@ ir::PixelFunction for_each_channel(Value (*function)(Value)) {
 Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method) {
   ir::Graph& graph = *in.graph;
   const auto& [x, y] = spans;
-  const bool rows_first = ((y.source > 100 * x.source) * (y.scaled < y.source)).holds();
+  const bool rows_first = ((y.source > 100 * x.source) * (y.scaled < y.source)).surely_holds();
   // Pillow copies an image whose size stays, which spares it the rounding of premultiplied codes.
-  const bool premultiplies = has_straight_alpha(in) && differ({x.scaled, y.scaled}, {x.source, y.source});
+  const bool premultiplies =
+      has_straight_alpha(in) && (x.part || differ({x.scaled, y.scaled}, {x.source, y.source}));
 
   ir::NodeId node = graph.map(in.node, for_each_channel([](Value v) { return quantize(v, 255); }));
   if (premultiplies) node = graph.map(node, premultiply_codes);
@@ -211,7 +193,8 @@ Picture pillow_codes(const Picture& in, const Spans& spans, const Method& method
 
 std::optional<Picture> resample_by_tables(const Picture& in, const Spans& spans, const Method& method) {
   if (method.like != Peer::pillow && method.like != Peer::opencv) return std::nullopt;
-  if (method.filter == Filter::nearest) return nearest(in, spans, method.like);
+  if (method.filter == Filter::nearest)
+    return spans.x.part ? std::nullopt : std::optional(nearest(in, spans, method.like));
   if (method.like == Peer::pillow && in.format.type == SampleType::u8) return pillow_codes(in, spans, method);
   if (method.filter != Filter::area) return std::nullopt;
   const Scalar enlarges = ir::min(spans.x.step(), spans.y.step()) < 1;

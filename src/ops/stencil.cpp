@@ -205,7 +205,8 @@ Op pyrup() {
               args.where().fail("pyrup would make a side of {} pixels; the limit is {}",
                                 with_commas(static_cast<std::uint64_t>(side.pin())), with_commas(max_side));
             }
-            return average(in, outside_of(in, args), doubled).read_through(scaling(0.5, 0.5));
+            return average(in, outside_of(in, args), doubled)
+                .read_through(scaled_by(0.5, 0.5), ir::Border::replicate);
           }};
 }
 

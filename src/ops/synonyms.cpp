@@ -34,7 +34,7 @@ constexpr std::array synonyms = std::to_array<Synonyms>({
     {"turn rot90 rotation", "'rotate'"},
     {"edge edges gradient canny scharr findedges", "'sobel'"},
     {"convolve convolution conv conv2d filter filter2d kernel laplacian emboss", "'correlate'"},
-    {"unsharp unsharpmask sharpness", "'sharpen'"},
+    {"unsharp unsharpmask", "'sharpen'"},
     {"convert cast astype totensor cvtcolor format", "'to'"},
     {"extend border copymakeborder expand", "'pad'"},
     {"cut trim roi extract", "'crop'"},
@@ -52,6 +52,13 @@ constexpr std::array synonyms = std::to_array<Synonyms>({
     {"maxfilter maximum close closing", "'dilate'"},
     {"colormatrix colorchannelmixer recomb sepia", "'matrix'"},
     {"channels permute reorder bgr", "'swizzle'"},
+    {"colorjitter jitter", "'color_jitter'"},
+    {"randaugment randaug autoaugment", "'rand_augment'"},
+    {"trivialaugment trivialaugmentwide", "'trivial_augment'"},
+    {"randomerasing cutout", "'random_erase'"},
+    {"randomrotation", "'random_affine'"},
+    {"randomhorizontalflip randomverticalflip", "'random_flip'"},
+    {"tile tiles unfold patches", "'patchify'"},
     {"glsl lambda expr fx", "'map'"},
 });
 

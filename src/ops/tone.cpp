@@ -5,6 +5,7 @@
 #include "base/formats.hpp"
 #include "ops/levels.hpp"
 #include "ops/op.hpp"
+#include "ops/pillow.hpp"
 #include "ops/words.hpp"
 
 namespace pf::ops {
@@ -99,10 +100,21 @@ Op hue() {
   return {.name = "hue",
           .doc =
               "Turns hues by an angle, and keeps luma. With Y = 0.299 R + 0.587 G + 0.114 B, Cb = (B - Y) / "
-              "1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos.",
-          .args = {{.name = "degrees", .doc = "a positive angle takes red towards yellow"}},
+              "1.772 and Cr = (R - Y) / 1.402, Cb becomes Cb cos - Cr sin, and Cr becomes Cb sin + Cr cos. "
+              "hue(degrees, hsv) keeps HSV's saturation and value instead, and on u8 is within one code of "
+              "torchvision's on a Pillow image.",
+          .args = {{.name = "degrees", .doc = "a positive angle takes red towards yellow"},
+                   {.name = "model",
+                    .type = Type::word,
+                    .doc = "whose hue it is",
+                    .fallback = "ycbcr",
+                    .words = {"ycbcr", "hsv"}}},
           .needs_colors = true,
           .build = [](const Picture& in, const Args& args) {
+            if (args.word("model") == "hsv") {
+              check_has_white(in, args);
+              return turn_hsv_hue(in, args.number("degrees") / 360);
+            }
             const Scalar angle = args.number("degrees") * (std::numbers::pi / 180);
             const Scalar cos = Scalar::apply(ir::HostOp::cos, angle);
             const Scalar sin = Scalar::apply(ir::HostOp::sin, angle);

@@ -39,20 +39,13 @@ std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
   return own;
 }
 
-/// Scaled so that an affine one ends with 1.
-Matrix traced(const Transform& transform) {
-  const double scale = transform[2][2].peek() != 0 ? transform[2][2].peek() : 1;
-  Matrix matrix;
-  for (int i = 0; i < 9; ++i) matrix[i / 3][i % 3] = transform[i / 3][i % 3].peek() / scale;
-  return matrix;
-}
-
 Picture transformed(const Picture& in, const Transform& to_source, bool perspective, const Extent& size,
                     Filter filter, const Args& args) {
   check_sampled_extent(size, args);
-  return warp(in, size, sampler_of(in, args, filter), {},
+  const Sampler sampler = sampler_of(in, args, filter);
+  return warp(in, size, sampler, {},
               [&](const Pixel&) { return source_point(to_source, perspective, extent_of(in), size); })
-      .read_through(traced(to_source));
+      .read_through(to_source, sampler.outside.border, perspective);
 }
 
 Transform matrix_of(const Args& args, int rows) {
@@ -114,7 +107,7 @@ Turn turn_of(const Scalar& degrees) {
   const Scalar is_square = 1 - (floor(quarters) < quarters);
   const auto of_angle = [&](ir::HostOp function) {
     const Scalar value = Scalar::apply(function, quarters * (std::numbers::pi / 2));
-    return is_square * Scalar::apply(ir::HostOp::round, value) + (1 - is_square) * value;
+    return is_square * round(value) + (1 - is_square) * value;
   };
   return {of_angle(ir::HostOp::cos), of_angle(ir::HostOp::sin), is_square};
 }
@@ -206,7 +199,7 @@ Picture remapped(const Picture& in, const Args& args) {
   }
   return warp(in, size, sampler_of(in, args, filter_of(args)), guides,
               [](const Pixel& place) { return Point{{to_float(place[0])}, {to_float(place[1])}}; })
-      .read_through(std::nullopt);
+      .without_trail();
 }
 
 Op remap() {

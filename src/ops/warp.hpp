@@ -10,9 +10,6 @@
 
 namespace pf::ops {
 
-/// On homogeneous coordinates (x, y, 1), by rows.
-using Transform = std::array<std::array<Scalar, 3>, 3>;
-
 /// The inverse times the determinant, which to homogeneous coordinates is the inverse.
 Transform adjugate(const Transform& m);
 /// Whether the determinant is lost in the rounding of its own terms.

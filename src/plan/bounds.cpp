@@ -214,7 +214,7 @@ Footprint infer_bounds(const Plan& plan, std::span<const double> values, Demand 
     auto& [source, target] = footprint.kernels[k];
     for (const Port& port : kernel.outputs) target = hull(target, buffers[port.buffer]);
     if (target.empty()) continue;
-    if (kernel.reduction) target = all_of(kernel.outputs.front());
+    if (kernel.reduction || kernel.taps) target = all_of(kernel.outputs.front());
     for (const Port& port : kernel.outputs) buffers[port.buffer] = target;
     if (!demand.of_inputs && !reads_temporary(plan, kernel)) continue;
 

@@ -19,10 +19,6 @@ constexpr int worth_a_kernel = 60;
 /// One upon another. Each doubles the kernels.
 constexpr int max_splits = 3;
 
-bool is_condition(const ir::Instruction& instruction) {
-  return instruction.op == Op::uniform && instruction.kind == ir::Kind::boolean;
-}
-
 bool is_read(const ir::Instruction& instruction) {
   return instruction.op == Op::input || instruction.op == Op::load;
 }
@@ -79,13 +75,20 @@ NodeId add_split(ir::Graph& graph, ir::Node map, int splits) {
     });
     return graph.add(std::move(map));
   }
-  const NodeId with = add_split(graph, assuming(graph, map, *best, true), splits - 1);
-  map.inputs = {with, add_split(graph, assuming(graph, map, *best, false), splits - 1)};
+  ir::Node taken = assuming(graph, map, *best, true);
+  // One of several ops that exclude each other adds only its own kernel.
+  const int left = std::ranges::any_of(program_of(taken).code, is_condition) ? splits - 1 : splits;
+  const NodeId with = add_split(graph, std::move(taken), left);
+  map.inputs = {with, add_split(graph, assuming(graph, map, *best, false), left)};
   map.work = ir::Choice{graph.host().at(static_cast<int>(*best))};
   return graph.add(std::move(map));
 }
 
 }  // namespace
+
+bool is_condition(const ir::Instruction& instruction) {
+  return instruction.op == Op::uniform && instruction.kind == ir::Kind::boolean;
+}
 
 ir::Graph split_by_conditions(const ir::Graph& graph) {
   return graph.rebuilt([&](ir::Graph& next, ir::Node node, NodeId old) {

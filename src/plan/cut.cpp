@@ -90,7 +90,7 @@ class Cutter {
       kernel_ = {};
       tables_.clear();
       build_kernel(group);
-      if (const auto& condition = conditions[group.result])
+      if (const auto& condition = conditions[group.result]; condition && !kernel_.taps)
         kernel_.condition = add_uniforms({*condition}, ir::Kind::i32);
       kernel_.prologue = prologue_for(host_, kernel_.uniforms, std::bind_front(&Cutter::find_sample, this));
       kernel_.layers = std::max(count(kernel_.outputs.front().layer_planes), 1);
@@ -163,7 +163,7 @@ class Cutter {
                 .index = input->index,
                 .storage = input->storage,
                 .first_plane = input->first_plane};
-    } else if (const auto* table = graph_.as<ir::Table>(id)) {
+    } else if (const auto* table = graph_.as<ir::Table>(id); table != nullptr && !table->is_on_device()) {
       buffer.role = Buffer::Role::table;
       buffer.index = count(plan_.tables);
       Table& entry = plan_.tables.emplace_back(Table{{}, table->build, table->taps});
@@ -182,6 +182,14 @@ class Cutter {
     for (const ir::Scalar& scalar : scalars)
       kernel_.uniforms.push_back(uniform_at(host_, host_.slot_of(scalar), kind));
     return count(kernel_.uniforms) - count(scalars);
+  }
+
+  void add_arguments_of(const ir::Table& table) {
+    for (const ir::Scalar& number : table.arguments) {
+      add_uniforms(
+          {ir::Scalar::apply(ir::HostOp::low_word, number), ir::Scalar::apply(ir::HostOp::high_word, number)},
+          ir::Kind::i32);
+    }
   }
 
   /// The first of the consecutive uniforms that hold these constants and uniforms.
@@ -287,6 +295,11 @@ class Cutter {
     if (!id || !resample.window || !taps.window) return;
     const std::vector<NodeId>& inputs = graph_[*id].inputs;
     taps.window->program = link(resample.window->program, {inputs.begin() + 1, inputs.end()}, {});
+    // A back end may take jobs with the same sizes and uniforms to have the same taps.
+    for (const NodeId input : inputs) {
+      if (const auto* table = graph_.as<ir::Table>(input); table != nullptr && table->is_on_device())
+        add_arguments_of(*table);
+    }
     taps.window->stride = add_uniforms({resample.window->stride}, ir::Kind::f32);
     taps.window->reach = add_uniforms({resample.window->reach}, ir::Kind::i32);
     if (const auto& total = resample.window->whole_total)
@@ -341,7 +354,15 @@ class Cutter {
     add_outputs(map, kernel_.tail);
   }
 
+  void build_table(NodeId id, const ir::Table& table) {
+    stream({}, id);
+    kernel_.taps = table.taps;
+    add_arguments_of(table);
+    kernel_.outputs = ports_of(plan_, home_of(id));
+  }
+
   void build_kernel(const Group& group) {
+    if (const auto* table = graph_.as<ir::Table>(group.result)) return build_table(group.result, *table);
     const std::optional<NodeId> last = group.last_filter();
     const auto* const reduce = graph_.as<ir::Reduce>(group.result);
     const std::optional<Stencil> stencil =

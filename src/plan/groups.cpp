@@ -53,6 +53,10 @@ class Grouper {
         for (const NodeId alternative : graph_[id].inputs) stored_[alternative] = true;
         store_sources_of(id);
       }
+      if (const auto* table = graph_.as<ir::Table>(id); table != nullptr && table->is_on_device()) {
+        groups.push_back({.source = id, .result = id});
+        store_sources_of(id);
+      }
       const bool is_reduce = graph_.as<ir::Reduce>(id) != nullptr;
       if (graph_.as<ir::Map>(id) == nullptr && graph_.as<ir::Resample>(id) == nullptr && !is_reduce) continue;
       const Group& group = groups.emplace_back(is_reduce ? reduction_at(id) : group_ending_at(id));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -161,6 +162,8 @@ struct Kernel {
   int layers = 1;                       ///< It runs as a job for each.
   Relayout relayout = Relayout::none;
   std::optional<Reduction> reduction;
+  /// In place of any program: its one output is this table, and its uniforms are the words of the arguments.
+  std::shared_ptr<const ir::TapTable> taps;
   std::vector<Port> sources;  ///< What the prologue reads.
   std::optional<Prologue> prologue;
   std::optional<int> condition;  ///< An index of the uniforms. It leaves out an image for which that is 0.

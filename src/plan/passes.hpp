@@ -88,4 +88,7 @@ std::vector<std::optional<ir::Scalar>> conditions_of(const ir::Graph& graph);
 /// Groups nodes into kernels.
 Plan cut(const ir::Graph& graph, const Options& options);
 
+/// Whether it is the uniform of an op's `when`.
+bool is_condition(const ir::Instruction& instruction);
+
 }  // namespace pf::plan

@@ -19,18 +19,10 @@ Uniform uniform_at(const ir::HostProgram& host, int slot, ir::Kind kind) {
   return {slot, kind, {layer_slots.begin(), layer_slots.end()}, host.device_number(slot) != nullptr};
 }
 
-std::optional<Prologue> prologue_for(ir::HostProgram& host, std::span<const Uniform> uniforms,
-                                     const SampleFinder& find) {
+Prologue prologue_of(ir::HostProgram& host, std::span<const ir::Scalar> numbers, const SampleFinder& find) {
   Prologue prologue;
   std::vector<int> slots;
-  for (int i = 0; i < count(uniforms); ++i) {
-    if (!uniforms[i].is_on_device) continue;
-    const ir::Scalar number = host.at(uniforms[i].slot);
-    slots.push_back(host.slot_of(uniforms[i].kind == ir::Kind::f32 ? number : in_range_of_i32(number)));
-    prologue.results.push_back({i});
-  }
-  if (slots.empty()) return std::nullopt;
-
+  for (const ir::Scalar& number : numbers) slots.push_back(host.slot_of(number));
   std::map<int, int> steps;  // By slot.
   const auto add = [&](const auto& step) {
     prologue.steps.emplace_back(step);
@@ -54,7 +46,23 @@ std::optional<Prologue> prologue_for(ir::HostProgram& host, std::span<const Unif
       steps[slot] = read != nullptr ? add(find(*read)) : add(std::get<ir::Draw>(origin));
     }
   }
-  for (int i = 0; i < count(slots); ++i) prologue.results[i].step = steps[slots[i]];
+  for (int i = 0; i < count(numbers); ++i) prologue.results.push_back({i, step_of(numbers[i])});
+  return prologue;
+}
+
+std::optional<Prologue> prologue_for(ir::HostProgram& host, std::span<const Uniform> uniforms,
+                                     const SampleFinder& find) {
+  std::vector<int> indices;
+  std::vector<ir::Scalar> numbers;
+  for (int i = 0; i < count(uniforms); ++i) {
+    if (!uniforms[i].is_on_device) continue;
+    const ir::Scalar number = host.at(uniforms[i].slot);
+    numbers.push_back(uniforms[i].kind == ir::Kind::f32 ? number : in_range_of_i32(number));
+    indices.push_back(i);
+  }
+  if (numbers.empty()) return std::nullopt;
+  Prologue prologue = prologue_of(host, numbers, find);
+  for (Prologue::Result& result : prologue.results) result.uniform = indices[result.uniform];
   return prologue;
 }
 

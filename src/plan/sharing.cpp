@@ -110,7 +110,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
   // Of a Map with all that is inlined into it; 0 for what is in memory.
   std::vector<double> costs(graph.nodes.size());
   std::vector<int> depths(graph.nodes.size());
-  std::vector<bool> loops(graph.nodes.size());
+  std::vector<bool> loops(graph.nodes.size()), chooses(graph.nodes.size());
   std::vector<std::set<NodeId>> picks(graph.nodes.size());
   const std::vector<bool> meets_others = are_read_with_others(graph);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
@@ -122,7 +122,9 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     double loads = 0;
     int depth = 0;
     bool has_loop = contains(map->program, ir::Op::loop);
+    bool has_condition = std::ranges::any_of(map->program.code, is_condition);
     for (const auto& [input, use] : uses_of(graph, id)) {
+      has_condition = has_condition || chooses[input];
       total += use.loads * costs[input];
       loads = std::max(loads, use.loads);
       if (use.in_place) in_place = std::max(in_place, costs[input]);
@@ -136,13 +138,14 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
         kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations);
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
                  (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
-                 (has_loop && (is_loaded || evaluations > 1));
+                 (has_loop && (is_loaded || evaluations > 1)) || (has_condition && evaluations > 2);
     // What is made of a Reduce is a small table, whose entries are each looked up many times.
     const auto is_reduce = [&](NodeId input) { return graph.as<ir::Reduce>(input) != nullptr; };
     if (is_loaded && std::ranges::any_of(graph[id].inputs, is_reduce)) shared[id] = true;
     if (picks[id].size() >= many_picks && (is_loaded || meets_others[id])) shared[id] = true;
     if (shared[id]) picks[id].clear();
     loops[id] = has_loop && !shared[id];
+    chooses[id] = has_condition && !shared[id];
     costs[id] = shared[id] ? 0 : total;
     depths[id] = shared[id] ? 0 : depth;
   }

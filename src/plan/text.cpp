@@ -49,6 +49,7 @@ std::string to_text(const Kernel& kernel, std::string_view indent) {
     return fmt::format("{}copy {} samples a pixel {} planes\n", indent, kernel.interleaved().samples,
                        kernel.relayout == Relayout::to_planes ? "into" : "out of");
   }
+  if (kernel.taps) return fmt::format("{}work out each image's taps, in double\n", indent);
   std::string text;
   if (const auto& prologue = kernel.prologue) {
     std::vector<int> uniforms;

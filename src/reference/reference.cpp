@@ -13,6 +13,7 @@
 #include "base/fork_guard.hpp"
 #include "base/host_memory.hpp"
 #include "device/host_prologue.hpp"
+#include "device/host_tables.hpp"
 #include "device/relayout.hpp"
 #include "ir/evaluate.hpp"
 #include "reference/interpreter.hpp"
@@ -255,7 +256,8 @@ class Backend final : public device::Device {
   [[nodiscard]] bool fuses(const plan::Filter& /*filter*/) const override { return false; }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load(const plan::Kernel& kernel) const override {
-    return device::with_prologue(kernel, std::make_unique<Executable>(kernel));
+    return device::with_prologue(
+        kernel, kernel.taps ? device::load_host_table(kernel) : std::make_unique<Executable>(kernel));
   }
 };
 

@@ -228,6 +228,7 @@ std::span<Job> Addresses::fill(std::vector<Job>& jobs, const Launch& launch, voi
     take(job->gathered, kernel.gathered);
     take(job->prologue.sources, kernel.sources);
     job->prologue.first_index = part.first_image;
+    job->prologue.offsets = launch.offsets;
     job->prologue.given.clear();
     if (kernel.prologue) {
       for (const plan::Uniform& number : kernel.prologue->given)

@@ -13,7 +13,9 @@
 #include "base/strings.hpp"
 #include "ops/codec.hpp"
 #include "ops/device_numbers.hpp"
+#include "ops/follow.hpp"
 #include "ops/unpack.hpp"
+#include "plan/prologue.hpp"
 #include "text/build.hpp"
 
 namespace pf::runtime {
@@ -120,6 +122,15 @@ std::optional<plan::Unpacked> unpack(const Signature& signature, ir::Graph& grap
   return plan::Unpacked{ops::unpack(graph, input, stored, orientation), orientation.transposes};
 }
 
+plan::Prologue numbers_of(const ops::Trail& trail, ir::HostProgram& host) {
+  std::vector<ir::Scalar> numbers;
+  for (const ops::Step* step : steps_of(trail)) {
+    for (const auto& row : step->to_before) numbers.insert(numbers.end(), row.begin(), row.end());
+    numbers.insert(numbers.end(), {step->size.width, step->size.height});
+  }
+  return plan::prologue_of(host, numbers, {});
+}
+
 /// `numbers` are the width and height of each input, the main one first, and then the params' values.
 std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Signature& signature,
                                             std::span<const double> numbers) {
@@ -142,7 +153,14 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
                : ops::Picture{&graph};
   };
   ops::Picture source = load(0, signature.input);
-  source.to_input = identity_matrix;
+  const ops::Picture masks = source;
+  if (source.node >= 0) {
+    const ops::Extent size = extent_of(source);
+    // Nothing is going to read those images.
+    if (signature.masks)
+      source = ops::load(graph, 0, ops::unpacked(signature.masks->of_images), size.width, size.height, gamut);
+    source.trail = std::make_shared<ops::Step>(ops::Step{size});
+  }
   source.is_only_moved = true;
   text::Scope scope;
   for (int index = 0; const std::string& name : compiled->input_names) {
@@ -170,17 +188,27 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     }
   }
 
+  const int sources_of_params = signature.wants_steps ? 0 : count(graph.sources);
   std::vector<ops::NamedPicture> pictures = build_outputs(script, scope, source, signature.flattens);
   for (auto& [name, picture] : pictures) {
+    if (signature.masks || signature.wants_steps) check_can_follow(picture, name, sources_of_params);
+    if (signature.masks) picture = follow(picture.trail, as_labels(masks), signature.masks->fill);
     picture.format = inherit_tags(picture.format, source.format);
     const ir::Node& node = graph[picture.node];
     compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height),
-                                 picture.to_input, picture.is_only_moved});
+                                 traced_matrix(picture.trail), picture.is_only_moved});
+    if (signature.wants_steps) compiled->results.back().steps = numbers_of(picture.trail, host);
   }
+  for (const auto& [width, height] : graph.unpadded_sizes)
+    compiled->unpadded_slots.insert(compiled->unpadded_slots.end(),
+                                    {host.slot_of(width), host.slot_of(height)});
   const auto prune = [&] {
     std::vector<int> slots = slots_of(compiled->plan);
-    for (const Result& result : compiled->results)
+    slots.insert(slots.end(), compiled->unpadded_slots.begin(), compiled->unpadded_slots.end());
+    for (const Result& result : compiled->results) {
       slots.insert(slots.end(), {result.width_slot, result.height_slot});
+      for (const plan::Uniform& given : result.steps.given) slots.push_back(given.slot);
+    }
     host.prune(slots);
     return compiled;
   };
@@ -238,7 +266,11 @@ std::string_view key_of(const Signature& signature) {
   thread_local std::string key;
   key.clear();
   append_key(key, signature.device, signature.hardware_math, signature.flattens, signature.max_steps,
-             signature.orientation);
+             signature.orientation, signature.wants_steps, signature.masks.has_value());
+  if (signature.masks) {
+    append_key(key, signature.masks->fill);
+    append_format(key, signature.masks->of_images);
+  }
   append_format(key, signature.input);
   if (signature.output) append_format(key, *signature.output);
   for (const Format& format : signature.further_inputs) append_format(key, format);

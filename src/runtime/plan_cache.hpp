@@ -13,7 +13,7 @@
 #include "base/matrix.hpp"
 #include "device/device.hpp"
 #include "device/tuned_memo.hpp"
-#include "pixfuse/argument.hpp"
+#include "pixfuse/options.hpp"
 #include "plan/bounds.hpp"
 #include "runtime/tables.hpp"
 #include "text/script.hpp"
@@ -34,6 +34,9 @@ struct Signature {
   /// The indices of the params that are given as views, which follow the further inputs.
   std::vector<int> array_params{};
 
+  std::optional<Masks> masks{};
+  bool wants_steps = false;  ///< See Result::steps.
+
   // The cache fills these in.
   std::vector<Format> further_inputs{};
   std::vector<int> list_sizes{};  ///< For each param; -1 if it is no list.
@@ -48,6 +51,8 @@ struct Result {
   int width_slot = 0, height_slot = 0;
   std::optional<Matrix> to_input{};  ///< For the numbers that the script was traced with.
   bool is_only_moved = false;        ///< See ops::Picture.
+  /// If they are wanted: for each step of its trail, the matrix by rows, the width and the height.
+  plan::Prologue steps{};
 };
 
 struct CompiledPlan {
@@ -60,6 +65,7 @@ struct CompiledPlan {
   std::vector<std::unique_ptr<device::Executable>> builders;     ///< For each table, or null.
   std::vector<std::string> input_names;  ///< Of the further inputs, and of params that are views.
   std::vector<int> size_slots;           ///< Of all its buffers and kernels.
+  std::vector<int> unpadded_slots;       ///< See ir::Graph::unpadded_sizes.
   std::uint64_t serial = 0;              ///< No other plan ever has the same.
   bool may_overrun = false;              ///< Whether a kernel counts its steps.
   bool has_filter = false, has_reduction = false, draws = false;

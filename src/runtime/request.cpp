@@ -11,6 +11,7 @@
 #include "base/formats.hpp"
 #include "base/strings.hpp"
 #include "base/views.hpp"
+#include "ops/op.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/regions.hpp"
 #include "runtime/transfer_size.hpp"
@@ -298,13 +299,16 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
                       Request request) {
   const auto& [input, output, options] = call;
   check_counts(options);
+  if (const std::optional<RunOptions> padded = with_largest_size(plans, input, options))
+    return check_request(plans, {input, output, *padded}, device, purpose, std::move(request));
   Signature signature{
       .output = output.format,
       .device = &(purpose == Purpose::inspect ? device_or_model(device) : open_device(device)),
       .hardware_math = options.fast && on_gpu(device),
       .flattens = options.flatten,
       .max_steps = options.max_steps,
-      .array_params = array_params_of(plans, options)};
+      .array_params = array_params_of(plans, options),
+      .masks = options.masks};
   for (const auto& [name, view] : options.outputs) signature.further_outputs.emplace_back(name, view.format);
 
   check_inputs(request, plans, input, options, purpose);
@@ -329,14 +333,46 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
   return request;
 }
 
-Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options) {
+Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options, bool wants_steps) {
+  if (const std::optional<RunOptions> padded = with_largest_size(plans, input, options))
+    return trace(plans, input, *padded, wants_steps);
   Request request;
   check_inputs(request, plans, input, options, Purpose::inspect);
   Traced traced{{}, request.operands.images};
-  Signature signature{.array_params = array_params_of(plans, options)};
+  Signature signature{
+      .array_params = array_params_of(plans, options), .masks = options.masks, .wants_steps = wants_steps};
   bind_plan(traced.plan, plans, signature, request, input, options,
             goes_image_by_image(input, options) ? std::optional(0) : std::nullopt);
   return traced;
+}
+
+std::optional<RunOptions> with_largest_size(const PlanCache& plans, MainInput input,
+                                            const RunOptions& options) {
+  if (!goes_image_by_image(input, options)) return std::nullopt;
+  const auto is_open = [&](std::string_view name) {
+    return std::ranges::count(plans.script().params, name, &text::Param::name) != 0 &&
+           std::ranges::count(options.params, name, &NamedArgument::name) == 0;
+  };
+  if (std::ranges::none_of(ops::padded_size_params, is_open)) return std::nullopt;
+
+  Request request;
+  check_inputs(request, plans, input, options, Purpose::inspect);
+  Signature signature{.array_params = array_params_of(plans, options), .masks = options.masks};
+  std::array largest{0.0, 0.0};
+  BoundPlan bound;
+  for (int image = 0; image < request.operands.images; ++image) {
+    bind_plan(bound, plans, signature, request, input, options, image);
+    for (int i = 0; const int slot : bound.compiled->unpadded_slots) {
+      double& side = largest.at(i++ % 2);
+      side = std::max(side, bound.values[slot]);
+    }
+  }
+  RunOptions padded = options;
+  for (int axis = 0; const std::string_view name : ops::padded_size_params) {
+    if (is_open(name) && largest.at(axis) > 0) padded.params.push_back({std::string(name), largest.at(axis)});
+    ++axis;
+  }
+  return padded.params.size() > options.params.size() ? std::optional(std::move(padded)) : std::nullopt;
 }
 
 Device device_for(const Call& call) {

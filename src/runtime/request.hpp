@@ -69,7 +69,11 @@ struct Traced {
   BoundPlan plan;
   int images;
 };
-Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options);
+Traced trace(const PlanCache& plans, MainInput input, const RunOptions& options, bool wants_steps = false);
+
+/// The options with the size of the list's largest image for `pad_to`. Nothing if they need none.
+std::optional<RunOptions> with_largest_size(const PlanCache& plans, MainInput input,
+                                            const RunOptions& options);
 
 /// The device that the options name, or else a GPU that holds a view, or else the input's.
 Device device_for(const Call& call);

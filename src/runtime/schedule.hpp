@@ -37,6 +37,7 @@ struct Launch {
   int images = 1;  ///< Of each part. For each layer, there is one part for all, or one for each.
   std::vector<Part> parts{};
   std::vector<Place> places{};  ///< For each part: its inputs, its outputs, what it gathers and its sources.
+  std::vector<int> offsets{};   ///< See device::PrologueInput.
 };
 
 using Step = std::variant<Copy, Launch>;

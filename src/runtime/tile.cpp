@@ -2,6 +2,7 @@
 #include "runtime/tile.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -36,6 +37,10 @@ class Workspace {
   std::map<std::size_t, std::size_t> taken_;
   std::size_t peak_ = 0;
 };
+
+bool are_consecutive(const std::vector<int>& rising) {
+  return rising.back() - rising.front() < count(rising);
+}
 
 class TileMaker {
  public:
@@ -152,7 +157,11 @@ class TileMaker {
       launch.parts.reserve(group.size());
       launch.places.reserve(group.size() *
                             (kernel.inputs.size() + kernel.outputs.size() + kernel.gathered.size()));
-      for (int member = 0; member < count(group); ++member) add_part(launch, group, member);
+      if (runs_as_batch(kernel, group)) {
+        add_batch(launch, group);
+      } else {
+        for (int member = 0; member < count(group); ++member) add_part(launch, group, member);
+      }
       if (!launch.parts.empty()) tile_.steps.emplace_back(std::move(launch));
       std::erase_if(temporaries_, [&](const auto& entry) {
         const bool is_spent = plan.buffers[entry.first].last_reader <= k && !work_.policy.is_repeatable;
@@ -160,6 +169,53 @@ class TileMaker {
         return is_spent;
       });
     }
+  }
+
+  /// Past a crop to one size, the images of a list differ only in their device numbers. One job for all then
+  /// spares the host its work for each.
+  [[nodiscard]] bool runs_as_batch(const plan::Kernel& kernel, const std::vector<int>& group) const {
+    constexpr int most_in_a_grid = 65'535;
+    if (!kernel.prologue || count(group) < 2 || count(group) > most_in_a_grid || !tile_.footprints.empty())
+      return false;
+    const plan::Plan& plan = work_.plans[group.front()].compiled->plan;
+    std::vector slots{kernel.width_slot, kernel.height_slot};
+    for (const auto* ports : {&kernel.inputs, &kernel.outputs, &kernel.gathered, &kernel.sources}) {
+      for (const plan::Port& port : *ports) {
+        const Buffer& buffer = plan.buffers[port.buffer];
+        const bool is_listed =
+            buffer.role == Buffer::Role::input && buffer.index == 0 && operands_.main_inputs > 1;
+        if (is_listed || (buffer.role <= Buffer::Role::output && !are_consecutive(group))) return false;
+        slots.insert(slots.end(), {buffer.width_slot, buffer.height_slot});
+        if (port.origin) slots.insert(slots.end(), {port.origin->x_slot, port.origin->y_slot});
+        if (buffer.role == Buffer::Role::table)
+          std::ranges::copy(plan.tables[buffer.index].argument_slots, std::back_inserter(slots));
+      }
+    }
+    for (const auto* numbers : {&kernel.uniforms, &kernel.prologue->given}) {
+      for (const plan::Uniform& number : *numbers) {
+        for (int layer = 0; !number.is_on_device && layer < kernel.layers; ++layer)
+          slots.push_back(number.slot_of(layer));
+      }
+    }
+    const auto bits = [&](int member, int slot) {
+      return std::bit_cast<std::uint64_t>(work_.plans[member].values[slot]);
+    };
+    return std::ranges::all_of(group, [&](int member) {
+      return std::ranges::all_of(slots,
+                                 [&](int slot) { return bits(member, slot) == bits(group.front(), slot); });
+    });
+  }
+
+  /// The places of the first two images give the strides.
+  void add_batch(Launch& launch, const std::vector<int>& group) {
+    Launch second{launch.kernel};
+    add_part(launch, group, 0);
+    add_part(second, group, 1);
+    for (int i = 0; i < count(launch.places); ++i)
+      launch.places[i].batch_stride = second.places[i].offset - launch.places[i].offset;
+    launch.images = count(group);
+    if (are_consecutive(group)) return;
+    for (const int plan : group) launch.offsets.push_back(plan - group.front());
   }
 
   void add_part(Launch& launch, const std::vector<int>& group, int member) {

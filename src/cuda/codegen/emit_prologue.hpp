@@ -14,6 +14,7 @@ struct PrologueLayout {
   struct Launch {
     void* results;
     const void* jobs;
+    const void* offsets;
     std::uint64_t batch;
   };
 

@@ -16,7 +16,7 @@ constexpr std::string_view tap_table_cuh =
 
 }  // namespace
 
-std::string emit_builder(const ir::TapTable& table) {
+std::string emit_builder(const ir::TapTable& table, const TableRecord& record) {
   const ir::HostProgram& program = table.program;
   std::vector<std::string> names;
   for (const double literal : program.traced_values()) names.push_back(literal_text(literal));
@@ -33,7 +33,7 @@ std::string emit_builder(const ir::TapTable& table) {
   return fmt::format(R"(constexpr bool whole_warps = true;
 
 {}
-constexpr int formula_arguments = {}, fraction_bits = {};
+constexpr int formula_arguments = {}, fraction_bits = {}, plane_at = {}, record_bytes = {};
 
 struct Taps {{
   double first, end, weight;
@@ -44,8 +44,9 @@ INLINE Taps taps_of(const double* arguments, double output, double source) {{
 }}
 
 {})",
-                     files_for({}).front(), arguments, table.fraction_bits.value_or(-1), body,
-                     names[table.first], names[table.end], names[table.weight], tap_table_cuh);
+                     files_for({}).front(), arguments, table.fraction_bits.value_or(-1), record.plane_at,
+                     record.bytes, body, names[table.first], names[table.end], names[table.weight],
+                     tap_table_cuh);
 }
 
 }  // namespace pf::cuda

@@ -263,7 +263,9 @@ void Executable::start_list(const Function& function, const Launch& launch, std:
       if (batch > 1) skip_images(works[i].job, i * batch);
     }
     const std::shared_ptr<void> table =
-        prologue_ ? prologue_->run(*gpu_, works, records) : upload(*gpu_, records, stream);
+        prologue_ ? prologue_->run(
+                        *gpu_, count(works), [&](int i) -> const Job& { return works[i].job; }, records)
+                  : upload(*gpu_, records, stream);
     ArgumentList list{static_cast<std::byte*>(table.get()), prologue_ ? 1 : batch};
     start(function, launch, launch.grid_y - y, std::int64_t{count(works)} * batch, &list, stream);
   }

@@ -21,35 +21,39 @@ const Function& PrologueLauncher::loaded(const Gpu& gpu) const {
   return function_;
 }
 
-std::shared_ptr<void> PrologueLauncher::run(const Gpu& gpu, std::span<const Work> works,
+std::shared_ptr<void> PrologueLauncher::run(const Gpu& gpu, int jobs,
+                                            const std::function<const device::Job&(int)>& job_at,
                                             std::span<const std::byte> arguments) const {
   using Launch = PrologueLayout::Launch;
-  const std::size_t argument_bytes = arguments.size() / works.size();
-  std::vector<std::byte> bytes(sizeof(Launch) + works.size() * layout_.job_bytes);
-  const std::span jobs = std::span(bytes).subspan(sizeof(Launch));
-  for (std::size_t i = 0; i < works.size(); ++i) {
+  Handle stream = job_at(0).stream;
+  const std::uint64_t batch = job_at(0).batch;
+  const std::span<const int> offsets = job_at(0).prologue.offsets;  // All layers have the same.
+  const std::shared_ptr<void> own_offsets =
+      offsets.empty() ? nullptr : upload(gpu, std::as_bytes(offsets), stream);
+
+  const std::size_t argument_bytes = arguments.size() / jobs;
+  std::vector<std::byte> bytes(sizeof(Launch) + jobs * layout_.job_bytes);
+  const std::span records = std::span(bytes).subspan(sizeof(Launch));
+  for (int i = 0; i < jobs; ++i) {
     const auto put = [&](std::size_t at, const auto& items) {
-      std::ranges::copy(std::as_bytes(std::span(items)), &jobs[i * layout_.job_bytes + at]);
+      std::ranges::copy(std::as_bytes(std::span(items)), &records[i * layout_.job_bytes + at]);
     };
-    const auto& [sources, given, seed, first_index, replays] = works[i].job.prologue;
-    put(0, sources);
-    put(layout_.given_at, given);
-    put(layout_.seed_at, std::array{seed, first_index, std::bit_cast<std::uint64_t>(replays)});
+    const device::PrologueInput& input = job_at(i).prologue;
+    put(0, input.sources);
+    put(layout_.given_at, input.given);
+    put(layout_.seed_at,
+        std::array{input.seed, input.first_index, std::bit_cast<std::uint64_t>(input.replays)});
     put(layout_.arguments_at, arguments.subspan(i * argument_bytes, argument_bytes));
   }
-
-  Handle stream = works.front().job.stream;
-  const std::uint64_t batch = works.front().job.batch;
   const std::shared_ptr<void> uploaded =
-      works.size() == 1 && layout_.holds_job ? nullptr : upload(gpu, jobs, stream);
+      jobs == 1 && layout_.holds_job ? nullptr : upload(gpu, records, stream);
   std::shared_ptr<void> results = gpu.allocate_on(stream, arguments.size() * batch);
-  const std::array launch{Launch{results.get(), uploaded.get(), batch}};
+  const std::array launch{Launch{results.get(), uploaded.get(), own_offsets.get(), batch}};
   std::ranges::copy(std::as_bytes(std::span(launch)), bytes.begin());
   void* argument = bytes.data();
   const Function& function = loaded(gpu);
   function.module->keep_if_captured(stream);
-  check(driver().launch(function.handle, works.size() * batch, 1, 1, warp_size, 1, 1, 0, stream, &argument,
-                        nullptr),
+  check(driver().launch(function.handle, jobs * batch, 1, 1, warp_size, 1, 1, 0, stream, &argument, nullptr),
         "launching a kernel's prologue");
   return results;
 }

@@ -1,6 +1,7 @@
 // Runs a kernel's prologue on a GPU, ahead of the kernel.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -20,7 +21,8 @@ class PrologueLauncher {
   const Function& loaded(const Gpu& gpu) const;
 
   /// From the arguments of jobs that have as many images each, a temporary with those of each image.
-  [[nodiscard]] std::shared_ptr<void> run(const Gpu& gpu, std::span<const Work> works,
+  [[nodiscard]] std::shared_ptr<void> run(const Gpu& gpu, int jobs,
+                                          const std::function<const device::Job&(int)>& job_at,
                                           std::span<const std::byte> arguments) const;
 
  private:

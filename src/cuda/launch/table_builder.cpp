@@ -8,6 +8,7 @@
 #include "base/arithmetic.hpp"
 #include "cuda/codegen/emit_table.hpp"
 #include "cuda/driver/modules.hpp"
+#include "cuda/launch/prologue.hpp"
 #include "cuda/launch/upload.hpp"
 
 namespace pf::cuda {
@@ -15,56 +16,80 @@ namespace {
 
 using device::Job;
 
+/// The host gives it all the arguments, or else it is a kernel of the plan, whose prologue does.
 class TableBuilder final : public device::Executable {
  public:
-  TableBuilder(const Gpu& gpu, const ir::TapTable& table) : gpu_(gpu), table_(table) {}
+  TableBuilder(const Gpu* gpu, const ir::TapTable& table) : gpu_(gpu), table_(table) {
+    const std::size_t arguments = table.program.input_slots().size();
+    record_.bytes = sizeof(device::Plane) + sizeof(double) * arguments;
+  }
+
+  TableBuilder(const Gpu* gpu, const plan::Kernel& kernel)
+      : gpu_(gpu),
+        table_(*kernel.taps),
+        record_{sizeof(Frame), ArgumentLayout(kernel).bytes},
+        kernel_(kernel) {
+    prologue_.emplace(kernel_);
+  }
 
   void run(const Job& job) const override { run_list({&job, 1}); }
 
   void run_list(std::span<const Job> jobs) const override {
     constexpr int threads = 128, most_blocks_for_one = 64;
-    const Gpu::Scope scope(gpu_);
+    const Gpu::Scope scope(*gpu_);
     const Function& function = loaded();
-    constexpr std::size_t address_bytes = sizeof(std::byte*);
-    const std::size_t argument_bytes = sizeof(std::uint32_t) * jobs.front().uniforms.size();
-    std::vector<std::byte> records(jobs.size() * (address_bytes + argument_bytes));
+    std::vector<std::byte> records(jobs.size() * record_.bytes);
     int rows = 0;
-    for (std::byte* next = records.data(); const Job& job : jobs) {
-      std::memcpy(next, static_cast<const void*>(&job.outputs[0].data), address_bytes);
-      std::memcpy(next + address_bytes, job.uniforms.data(), argument_bytes);
-      next += address_bytes + argument_bytes;
+    for (std::size_t at = record_.plane_at; const Job& job : jobs) {
+      std::memcpy(&records[at], job.outputs.data(), sizeof(device::Plane));
+      std::memcpy(&records[at + sizeof(device::Plane)], job.uniforms.data(),
+                  sizeof(std::uint32_t) * job.uniforms.size());
+      at += record_.bytes;
       rows = std::max(rows, job.target.height);
     }
     Handle stream = jobs.front().stream;
-    const std::shared_ptr<void> uploaded = upload(gpu_, records, stream);
-    void* all = uploaded.get();
-    void* argument = static_cast<void*>(&all);
+    const std::shared_ptr<void> ready =
+        prologue_ ? prologue_->run(
+                        *gpu_, count(jobs), [&](int i) -> const Job& { return jobs[i]; }, records)
+                  : upload(*gpu_, records, stream);
+    struct {
+      void* records;
+      std::int64_t batch;
+    } arguments{ready.get(), jobs.front().batch};
+    void* argument = &arguments;
     function.module->keep_if_captured(stream);
-    check(
-        driver().launch(function.handle, jobs.size(), std::min(ceil_div(rows, threads), most_blocks_for_one),
-                        1, threads, 1, 1, 0, stream, &argument, nullptr),
-        "building tables of taps");
+    check(driver().launch(function.handle, jobs.size() * arguments.batch,
+                          std::min(ceil_div(rows, threads), most_blocks_for_one), 1, threads, 1, 1, 0, stream,
+                          &argument, nullptr),
+          "building tables of taps");
   }
 
   void prepare(std::span<const Job> /*jobs*/) const override {
-    const Gpu::Scope scope(gpu_);
+    const Gpu::Scope scope(*gpu_);
     loaded();
   }
 
   [[nodiscard]] std::vector<std::string> describe(const Job& /*job*/) const override { return {}; }
+  [[nodiscard]] std::string source(const Job& /*job*/) const override {
+    return emit_builder(table_, record_);
+  }
 
  private:
   const Function& loaded() const {
     const std::lock_guard lock(mutex_);
     if (function_.handle == nullptr) {
-      prepare_upload(gpu_);
-      function_ = load_function(gpu_, emit_builder(table_), "pixfuse_tap_tables");
+      prepare_upload(*gpu_);
+      if (prologue_) prologue_->loaded(*gpu_);
+      function_ = load_function(*gpu_, emit_builder(table_, record_), "pixfuse_tap_tables");
     }
     return function_;
   }
 
-  const Gpu& gpu_;
+  const Gpu* gpu_;
   const ir::TapTable& table_;  // The plan keeps it.
+  TableRecord record_;
+  plan::Kernel kernel_;
+  std::optional<PrologueLauncher> prologue_;
   mutable std::mutex mutex_;
   mutable Function function_;
 };
@@ -72,7 +97,11 @@ class TableBuilder final : public device::Executable {
 }  // namespace
 
 std::unique_ptr<device::Executable> table_builder(const Gpu& gpu, const ir::TapTable& table) {
-  return std::make_unique<TableBuilder>(gpu, table);
+  return std::make_unique<TableBuilder>(&gpu, table);
+}
+
+std::unique_ptr<device::Executable> load_table_kernel(const plan::Kernel& kernel, const Gpu* gpu) {
+  return std::make_unique<TableBuilder>(gpu, kernel);
 }
 
 }  // namespace pf::cuda

@@ -14,6 +14,7 @@ struct PrologueJob {
 struct PrologueLaunch {
   u32* results;
   const PrologueJob* jobs;  // Null if there is only `first`.
+  const u32* offsets;       // Null, or for each image how far its index is from the first.
   u64 batch;
   u64 first[holds_job ? sizeof(PrologueJob) / 8 : 1];
 };
@@ -34,11 +35,11 @@ INLINE u64 threefry(u64 key, u64 counter) {
 
 struct Image {
   const PrologueJob& job;
-  u32 index;
+  u32 index, offset;
 
   INLINE double draw(int number) const {
     const u64 seed = job.seed + (job.replays != nullptr ? *job.replays : 0);
-    const u64 bits = threefry(threefry(seed, job.first_index + index), number);
+    const u64 bits = threefry(threefry(seed, job.first_index + offset), number);
     return u32(bits) * 0x1p-32 + u32(bits >> 43) * 0x1p-53;
   }
 
@@ -62,5 +63,8 @@ extern "C" __global__ void __launch_bounds__(32) pixfuse_prologue(const GRID_CON
   u32* const arguments = launch.results + i64(blockIdx.x) * argument_words;
   for (int i = threadIdx.x; i < argument_words; i += 32) arguments[i] = job.arguments[i];
   __syncwarp();
-  if (threadIdx.x == 0) set_uniforms({job, blockIdx.x % batch}, arguments + first_uniform);
+  if (threadIdx.x != 0) return;
+  const u32 index = blockIdx.x % batch;
+  set_uniforms({job, index, launch.offsets != nullptr ? launch.offsets[index] : index},
+               arguments + first_uniform);
 }
