@@ -12,8 +12,7 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,34 +22,17 @@ import pixfuse as pf
 import torch
 import torchvision
 from everyday import EVALUATE
+from jpeg_files import large_files, photographs_in, small_files
 from PIL import Image
 
 ROUNDS = 9
 ROUND_SECONDS = 0.05
-GRAIN = 5.0  # In codes.
-
-
-def photograph(photos: Sequence[Image.Image], number: int, size: tuple[int, int], subsampling: str) -> bytes:
-    random = numpy.random.default_rng(number)
-    pixels = numpy.asarray(photos[number % len(photos)].resize(size, Image.Resampling.BICUBIC), "float32")
-    pixels += GRAIN * random.standard_normal(pixels.shape, "float32")
-    file = io.BytesIO()
-    Image.fromarray(pixels.clip(0, 255).astype("uint8")).save(
-        file, "JPEG", quality=92, subsampling=subsampling
-    )
-    return file.getvalue()
 
 
 def sets_of_files(folder: Path) -> dict[str, list[bytes]]:
-    photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.[jp][pn]g"))]
-    drawn = numpy.random.default_rng(0).integers((440, 310), (560, 390), (256, 2)).tolist()
-    sizes = [(width, height) for width, height in drawn]
-    with ThreadPoolExecutor() as pool:
-        small = pool.map(
-            lambda i: photograph(photos, i, sizes[i], ("4:2:0", "4:4:4")[i // 7 % 2]), range(256)
-        )
-        large = list(pool.map(lambda i: photograph(photos, i, (4000, 3000), "4:2:0"), range(16)))
-    return {"small": list(small), "large": large, "one large": large[:1]}
+    photos = photographs_in(folder)
+    large = large_files(photos)
+    return {"small": small_files(photos), "large": large, "one large": large[:1]}
 
 
 def milliseconds(call: Callable[[], object]) -> float:

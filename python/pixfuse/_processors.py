@@ -159,10 +159,8 @@ def _qwen2_vl(batch: Batch) -> Features:
     )  # Its patches are always floats.
     ends = list(itertools.accumulate(map(math.prod, grids), initial=0))
     values = batch.empty(ends[-1], batch.channels() * s.temporal_patch_size * side * side)
-    for image, first, end in zip(batch.images, ends, ends[1:], strict=False):
-        batch.apply(
-            resize, _values(s), patchify, images=image, out=values[first:end].reshape(-1, side * side)
-        )
+    for index, (first, end) in enumerate(itertools.pairwise(ends)):
+        batch.cut(index, (resize, _values(s), patchify), values[first:end], side * side)
     return {"pixel_values": values, "image_grid_thw": batch.numpy.array(grids, "int64")}, {}
 
 
@@ -210,9 +208,8 @@ class _Tiles:
         self.shape = batch.channels(), height, width
 
     def cut(self, index: int, out: Any) -> None:
-        batch = self._batch
-        stages = self._fit, _values(batch.settings), stage("patchify", self._size, "first")
-        batch.apply(*stages, images=batch.images[index], out=out.reshape(-1, math.prod(self._size)))
+        stages = self._fit, _values(self._batch.settings), stage("patchify", self._size, "first")
+        self._batch.cut(index, stages, out, math.prod(self._size))
 
     def shrink(self, index: int, out: Any) -> None:
         self._batch.apply(

@@ -22,7 +22,7 @@ _OVER_WHITE = "flatten | to(u8) | rgb"
 class Batch:
     """The images of one call, with its settings and the place of its results."""
 
-    def __init__(self, processor: Any, images: Any, settings: SimpleNamespace) -> None:
+    def __init__(self, processor: Any, images: Any, settings: SimpleNamespace, threads: int | None) -> None:
         import numpy
 
         self.settings, self.numpy = settings, numpy
@@ -40,6 +40,7 @@ class Batch:
             if self.gpu == HOST
             else {"into": "torch", "device": f"cuda:{self.gpu}"}
         )
+        self._place["threads"] = threads
         if not all(map(is_file, self.images)):
             self.decode()
 
@@ -109,6 +110,12 @@ class Batch:
     def apply(self, *stages: str, images: Any = None, **options: Any) -> Any:
         return self.run(chain(self.start(), *stages), images, **options)
 
+    def cut(self, index: int, stages: tuple[str, ...], out: Any, width: int) -> None:
+        """Runs stages that end with a grey image of that width, on one image."""
+        image = self.images[index]
+        shape = (1, -1, width) if image.meaning["layout"] == "chw" else (-1, width)
+        self.apply(*stages, images=image, out=out.reshape(shape))
+
     def empty(self, *shape: int) -> Any:
         """For pixel values."""
         kind = "float32" if self.settings.do_rescale or self.settings.do_normalize else "uint8"
@@ -150,11 +157,12 @@ class Processor:
         setattr(self._processor, name, value)
 
     def __call__(self, images: Any, segmentation_maps: Any = None, **overrides: Any) -> Any:
-        from transformers import BatchFeature
+        from transformers.image_processing_base import BatchFeature
 
         if segmentation_maps is not None and self._name != "Sam":
             raise not_covered(f"a second argument of {type(self._processor).__name__}")
-        batch = Batch(self._processor, images, self._settings(overrides))
+        threads = overrides.pop("threads", None)
+        batch = Batch(self._processor, images, self._settings(overrides), threads)
         batch.settings.segmentation_maps = segmentation_maps
         arrays, numbers = FAMILIES[self._name](batch)
 

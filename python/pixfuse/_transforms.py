@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -31,13 +32,15 @@ class Translation:
             raise not_covered(f"the transform {getattr(transform, '__name__', kind.__name__)}")
         return write(self, transform)
 
-    def sometimes(self, p: float, op: str, *values: Any, **named: Any) -> str:
-        """A stage that keeps the size, for that share of the images that reach it."""
-        factors = [*self._conditions, *([f"(random(0, 1) - {float(p)!r})"] if p < 1 else [])]
-        condition = None
-        for factor in factors:
-            condition = factor if condition is None else f"max({condition}, {factor})"
-        return stage(op, *values, **named, when=condition and f"{condition} < 0")
+    def stage(self, op: str, /, *values: Any, **named: Any) -> str:
+        """One that keeps the size, for the images that have passed each chance around it."""
+        if not self._conditions:
+            return stage(op, *values, **named)
+        worst = functools.reduce("max({}, {})".format, self._conditions)
+        return stage(op, *values, **named, when=f"{worst} < 0")
+
+    def sometimes(self, p: float, op: str, *values: Any) -> str:
+        return self._under("random(0, 1)", p, lambda: self.stage(op, *values))
 
     def always(self, op: str, *values: Any, **named: Any) -> str:
         """A stage that could not be left out for some images."""
@@ -51,8 +54,11 @@ class Translation:
         if len(transforms) > 1 or type(transforms[0]).__name__ in ("Compose", "Sequential", "RandomApply"):
             draw = f"draw{self.declarations.count(';') // 2}"
             self.declarations += f"{draw} = generate(1, 1) {{ return random(); }};\n"
-        self._conditions.append(f"({draw} - {float(p)!r})")
-        text = chain(*map(self.of, transforms))
+        return self._under(draw, p, lambda: chain(*map(self.of, transforms)))
+
+    def _under(self, draw: str, p: float, write: Callable[[], str]) -> str:
+        self._conditions.append(f"{draw} - {float(p)!r}")
+        text = write()
         self._conditions.pop()
         return text
 
@@ -142,8 +148,7 @@ def _random_affine(made: Translation, t: Any) -> str:
         "shear": shear[:2] or None,
         "shear_y": shear[2:] or None,
     }
-    return made.sometimes(
-        1,
+    return made.stage(
         "random_affine",
         t.degrees,
         **ranges,
@@ -157,8 +162,7 @@ def _random_rotation(made: Translation, t: Any) -> str:
     if t.expand:
         raise not_covered("RandomRotation with expand")
     clockwise = [-t.degrees[1], -t.degrees[0]]
-    return made.sometimes(
-        1,
+    return made.stage(
         "random_affine",
         clockwise,
         filter=_sampling(t.interpolation),
@@ -171,7 +175,7 @@ def _gaussian_blur(made: Translation, t: Any) -> str:
     if t.kernel_size[0] != t.kernel_size[1]:
         raise not_covered("a GaussianBlur whose kernel is no square")
     sigma = f"random({float(t.sigma[0])!r}, {float(t.sigma[1])!r})"
-    return made.rounded(made.sometimes(1, "gaussian", sigma, radius=t.kernel_size[0] // 2))
+    return made.rounded(made.stage("gaussian", sigma, radius=t.kernel_size[0] // 2))
 
 
 def _random_erasing(made: Translation, t: Any) -> str:
@@ -179,13 +183,13 @@ def _random_erasing(made: Translation, t: Any) -> str:
     if is_noise and not made.is_float:
         raise not_covered("RandomErasing with noise, before the image is of floats,")
     filling = {"noise": "pixel"} if is_noise else {"fill": made.fill(t.value)}
-    return made.sometimes(1, "random_erase", t.p, t.scale, t.ratio, **filling)
+    return made.stage("random_erase", t.p, t.scale, t.ratio, **filling)
 
 
 def _grayscale(made: Translation, t: Any) -> str:
     if t.num_output_channels == 1:
         return made.always("gray", "pillow")
-    return chain(made.sometimes(1, "gray", "pillow"), "rgb")
+    return chain(made.stage("gray", "pillow"), "rgb")
 
 
 def _to_tensor(made: Translation, is_float: bool) -> str:
@@ -209,8 +213,8 @@ def _normalize(made: Translation, t: Any) -> str:
 
 
 def _policy(made: Translation, t: Any, op: str, *values: Any) -> str:
-    return made.sometimes(
-        1, op, *values, filter=_sampling(t.interpolation), fill=made.fill(t.fill), bins=t.num_magnitude_bins
+    return made.stage(
+        op, *values, filter=_sampling(t.interpolation), fill=made.fill(t.fill), bins=t.num_magnitude_bins
     )
 
 
@@ -230,9 +234,7 @@ def _timm_rand_augment(made: Translation, t: Any) -> str:
     }
     warps = {"filter": _sampling(first.kwargs["resample"]), "fill": made.fill(first.kwargs["fillcolor"])}
     return (
-        made.sometimes(
-            1, "rand_augment", t.num_layers, first.magnitude, "timm", p=first.prob, **amounts, **warps
-        )
+        made.stage("rand_augment", t.num_layers, first.magnitude, "timm", p=first.prob, **amounts, **warps)
         if t.num_layers
         else ""
     )
@@ -243,8 +245,8 @@ def _timm_random_erasing(made: Translation, t: Any) -> str:
         raise not_covered("a RandomErasing with min_count or num_splits")
     noise = "pixel" if t.per_pixel else "box" if t.rand_color else "none"
     ratio = list(map(math.exp, t.log_aspect_ratio))
-    return made.sometimes(
-        1, "random_erase", t.probability, [t.min_area, t.max_area], ratio, noise=noise, count=t.max_count
+    return made.stage(
+        "random_erase", t.probability, [t.min_area, t.max_area], ratio, noise=noise, count=t.max_count
     )
 
 
@@ -282,12 +284,12 @@ _TORCHVISION: _Table = {
     "Pad": _pad,
     "RandomCrop": _random_crop,
     "RandomResizedCrop": _random_resized_crop,
-    "RandomHorizontalFlip": lambda made, t: made.sometimes(1, "random_flip", t.p),
-    "RandomVerticalFlip": lambda made, t: made.sometimes(1, "random_flip", t.p, "vertical"),
+    "RandomHorizontalFlip": lambda made, t: made.stage("random_flip", t.p),
+    "RandomVerticalFlip": lambda made, t: made.stage("random_flip", t.p, "vertical"),
     "RandomAffine": _random_affine,
     "RandomRotation": _random_rotation,
-    "ColorJitter": lambda made, t: made.sometimes(
-        1, "color_jitter", brightness=t.brightness, contrast=t.contrast, saturation=t.saturation, hue=t.hue
+    "ColorJitter": lambda made, t: made.stage(
+        "color_jitter", brightness=t.brightness, contrast=t.contrast, saturation=t.saturation, hue=t.hue
     ),
     "RandomGrayscale": lambda made, t: made.sometimes(t.p, "gray", "pillow"),
     "RandomInvert": lambda made, t: made.sometimes(t.p, "invert"),

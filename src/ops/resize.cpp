@@ -239,7 +239,7 @@ Op fit_tiles() {
                 all[0].doc = "a tile's width";
                 all[1].doc = "a tile's height";
                 std::ranges::rotate(all.begin() + 2, all.end() - 3, all.end() - 2);  // The grids go third.
-std::erase_if(all, [](const Parameter& it) { return it.name == "enlarge"; });
+                std::erase_if(all, [](const Parameter& it) { return it.name == "enlarge"; });
                 return all;
               }(),
           .takes = Takes::anything,

@@ -68,7 +68,8 @@ EVALUATION = {
 
 
 def draws(pipeline, image, count):
-    return pipeline(np.broadcast_to(image, (count, *np.shape(image))), seed=1)
+    pixels = np.atleast_3d(image)
+    return pipeline(np.broadcast_to(pixels, (count, *pixels.shape)), seed=1)
 
 
 def source_matrices(pipeline, width, height, count):

@@ -53,7 +53,7 @@ def processor_of(case, back_end="Pil"):
 
 
 def expect_alike(ours, theirs):
-    assert type(ours) is type(theirs)
+    assert isinstance(ours, type(theirs))
     assert ours.keys() == theirs.keys()
     for key, wanted in theirs.items():
         assert type(ours[key]) is type(wanted), key
