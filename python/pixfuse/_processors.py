@@ -46,12 +46,18 @@ def _resize(s: Settings, size: Any = None) -> str:
     return stage("resize", size.width, size.height, **_pillows(s))
 
 
-def _center_crop(width: int, height: int) -> str:
-    return stage("center_crop", width, height, round="transformers", border="constant")
+def _center_crop(width: int, height: int, least: tuple[int, int]) -> str:
+    """Without a border it fuses with the resize, so it gets one only if the least size may be too small."""
+    fits = width <= least[0] and height <= least[1]
+    return stage("center_crop", width, height, round="transformers", border=None if fits else "constant")
 
 
 def _crop(s: Settings) -> str:
-    return _center_crop(s.crop_size.width, s.crop_size.height) if s.do_center_crop else ""
+    if not s.do_center_crop:
+        return ""
+    shortest = 0 if s.size.longest_edge else s.size.shortest_edge or 0
+    least = (s.size.width or shortest, s.size.height or shortest) if s.do_resize else (0, 0)
+    return _center_crop(s.crop_size.width, s.crop_size.height, least)
 
 
 def _values(s: Settings) -> str:
@@ -79,8 +85,11 @@ def _convnext(batch: Batch) -> Features:
     if not (side := s.size.shortest_edge):
         raise not_covered(f"size={dict(s.size)}")
     if side < 384:
-        shorter = stage("resize", shorter=int(side / s.crop_pct), round="down", **_pillows(s))
-        resize = chain(shorter, _center_crop(side, side))
+        shorter = int(side / s.crop_pct)
+        resize = chain(
+            stage("resize", shorter=shorter, round="down", **_pillows(s)),
+            _center_crop(side, side, (shorter, shorter)),
+        )
     else:
         resize = stage("resize", side, side, **_pillows(s))
     return {"pixel_values": batch.apply(resize if s.do_resize else "", _crop(s), _values(s), _PLANAR)}, {}
@@ -90,10 +99,11 @@ def _detr(batch: Batch) -> Features:
     s = batch.settings
     if not s.do_pad:
         return {"pixel_values": batch.apply(_resize(s), _values(s), _PLANAR)}, {}
+    padding = _pad(s.pad_size) if s.pad_size or len(batch.images) > 1 else ""
     made = batch.run(
         f"sized = {chain('in', batch.start(), _resize(s))};"
         f"out pixel_mask = sized | {_pad(s.pad_size, 'pad_mask')} | to(i64);"
-        f"out pixel_values = {chain('sized', _values(s), _pad(s.pad_size), _PLANAR)};"
+        f"out pixel_values = {chain('sized', _values(s), padding, _PLANAR)};"
     )
     values = made["pixel_values"]
     return {
@@ -104,10 +114,12 @@ def _detr(batch: Batch) -> Features:
 
 def _sam(batch: Batch) -> Features:
     s, sizes = batch.settings, batch.sizes()
-    resize = _resize(s)
+    resized = [pipeline_of(_resize(s)).output_size(*size) for size in sizes]
+    is_full = s.pad_size and not s.do_center_crop and set(resized) == {(s.pad_size.width, s.pad_size.height)}
+    padding = _pad(s.pad_size) if s.do_pad and not is_full else ""
     arrays = {
         "pixel_values": batch.apply(
-            resize, _crop(s), _values(s), _pad(s.pad_size) if s.do_pad else "", _PLANAR
+            _resize(s) if resized != sizes else "", _crop(s), _values(s), padding, _PLANAR
         )
     }
     if (maps := s.segmentation_maps) is not None:
@@ -116,8 +128,8 @@ def _sam(batch: Batch) -> Features:
         stages = _resize(nearest), _crop(nearest), _pad(s.mask_pad_size) if s.do_pad else ""
         labels = batch.run(chain("labels", *stages, "to(i64)"), [maps] if is_one else list(maps), layout="hw")
         arrays["labels"] = labels if isinstance(labels, list) else labels[..., 0]
-    resized = [pipeline_of(resize).output_size(*size)[::-1] for size in sizes]
-    return arrays, {"original_sizes": [size[::-1] for size in sizes], "reshaped_input_sizes": resized}
+    numbers = {"original_sizes": sizes, "reshaped_input_sizes": resized}
+    return arrays, {key: [size[::-1] for size in own] for key, own in numbers.items()}
 
 
 def _siglip2(batch: Batch) -> Features:

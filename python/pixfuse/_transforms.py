@@ -20,6 +20,8 @@ class Translation:
         self.is_tensor = self.is_float = False
         self.declarations = ""
         self.mask_fill = 0
+        self.previous: Any = None
+        """The transform before the one in hand."""
         self._conditions: list[str] = []
 
     def of(self, transform: Any) -> str:
@@ -30,7 +32,9 @@ class Translation:
         )
         if write is None:
             raise not_covered(f"the transform {getattr(transform, '__name__', kind.__name__)}")
-        return write(self, transform)
+        text = write(self, transform)
+        self.previous = transform
+        return text
 
     def stage(self, op: str, /, *values: Any, **named: Any) -> str:
         """One that keeps the size, for the images that have passed each chance around it."""
@@ -136,8 +140,14 @@ def _random_crop(made: Translation, t: Any) -> str:
 
 
 def _center_crop(made: Translation, t: Any) -> str:
+    """Without a border, it fuses with the resize before it."""
     outside = made.outside(getattr(t, "padding_mode", "constant"), getattr(t, "fill", 0))
-    return made.always("center_crop", *_sides(t.size), round="even", **outside)
+    before = made.previous
+    is_resized = type(before).__name__ == "Resize" and before.max_size is None
+    fits = is_resized and all(
+        side <= least for side, least in zip(_sides(t.size), _sides(before.size) * 2, strict=False)
+    )
+    return made.always("center_crop", *_sides(t.size), round="even", **({} if fits else outside))
 
 
 def _random_affine(made: Translation, t: Any) -> str:

@@ -110,9 +110,7 @@ Op center_crop() {
             const std::string& rounding = args.word("round");
             const Rectangle box{middle(image.width, width, rounding), middle(image.height, height, rounding),
                                 width, height};
-            if (!args.has("border") || (overhang(box, image) > 0).holds()) return cut(in, box, args);
-            outside_of(in, args);                      // A wrong fill is wrong at any size.
-            return cut_inside(in, box, args.where());  // Which fuses with a resize.
+            return cut(in, box, args);
           }};
 }
 

@@ -13,14 +13,21 @@ using ir::Op;
 using ir::Value;
 
 /// The nodes from `last` back to the first of a window along each axis, if nothing else reads any of them.
+/// `last` may be its tail.
 std::vector<NodeId> resize_ending_at(const ir::Graph& graph, const std::vector<int>& readers, NodeId last) {
   const auto window_at = [&](NodeId id) {
     const auto* axis = graph.as<ir::Resample>(id);
     return axis != nullptr && axis->window && readers[id] == 1 ? axis : nullptr;
   };
+  std::vector<NodeId> chain{last};
+  if (const auto* tail = graph.as<ir::Map>(last)) {
+    const bool is_pointwise = !contains(tail->program, Op::load) && !uses_position(tail->program);
+    if (!is_pointwise || readers[last] != 1 || graph[last].inputs.size() != 1) return {};
+    chain.push_back(last = graph[last].inputs[0]);
+  }
   if (window_at(last) == nullptr) return {};
-  std::vector<NodeId> chain{last, graph[last].inputs[0]};
-  if (const std::vector<NodeId>& before = graph[chain[1]].inputs;
+  chain.push_back(graph[last].inputs[0]);
+  if (const std::vector<NodeId>& before = graph[chain.back()].inputs;
       !before.empty() && window_at(before[0]) != nullptr && window_at(before[0])->rounding)
     chain.push_back(before[0]);
   const auto* first = window_at(chain.back());
@@ -66,15 +73,19 @@ void crop(ir::Graph& graph, const std::vector<NodeId>& resize, NodeId map, const
 }  // namespace
 
 void crop_windows(ir::Graph& graph) {
+  bool has_freed_tail = false;
   const std::vector<int> readers = graph.reader_counts();
   for (NodeId map = 0; map < count(graph.nodes); ++map) {
     if (graph.as<ir::Map>(map) == nullptr) continue;
     for (const NodeId input : graph[map].inputs) {
       const std::vector<NodeId> resize = resize_ending_at(graph, readers, input);
-      if (const auto shift = resize.empty() ? std::nullopt : only_shift(graph, map, input))
+      if (const auto shift = resize.empty() ? std::nullopt : only_shift(graph, map, input)) {
         crop(graph, resize, map, *shift);
+        has_freed_tail |= graph.as<ir::Map>(input) != nullptr;
+      }
     }
   }
+  if (has_freed_tail) graph = fuse_maps(graph);
 }
 
 }  // namespace pf::plan

@@ -29,6 +29,9 @@ constexpr std::size_t max_kernels = 8;
 /// A Map that reads so many Picks is kept. Each is a port, and ports travel in a kernel's arguments.
 constexpr std::size_t many_picks = 24;
 
+/// So is one with so many conditions, as each of its kernels would repeat all that follows.
+constexpr std::size_t many_conditions = 4;
+
 /// How a Map reads one of its inputs.
 struct Use {
   bool in_place = false;
@@ -53,6 +56,8 @@ std::map<NodeId, Use> uses_of(const ir::Graph& graph, NodeId id) {
 struct Reuse {
   double evaluations = 0;
   bool is_loaded = false;
+  bool is_moved =
+      false;  ///< Whether it, or a Map that is made of it in place, is loaded at a position or two.
 };
 
 /// How often each of a node's pixels would be computed if its readers inlined it: once in each kernel
@@ -67,8 +72,9 @@ std::vector<Reuse> find_reuses(const ir::Graph& graph) {
     }
   };
   for (NodeId id = count(graph.nodes) - 1; id >= 0; --id) {
-    auto& [evaluations, is_loaded] = reuses[id];
+    auto& [evaluations, is_loaded, is_moved] = reuses[id];
     is_loaded = evaluations > 0;
+    if (is_loaded) is_moved = evaluations <= 2;
     evaluations += count(kernels[id]);
     if (evaluations == 0) continue;
     add_sources_of(id);
@@ -80,6 +86,7 @@ std::vector<Reuse> find_reuses(const ir::Graph& graph) {
     if (is_loaded || kernels[id].size() > max_kernels) kernels[id] = {id};
     for (const auto& [input, use] : uses_of(graph, id)) {
       if (use.in_place) kernels[input].insert(kernels[id].begin(), kernels[id].end());
+      reuses[input].is_moved |= is_moved && use.in_place;
       reuses[input].evaluations += use.loads / map->sparsity;
     }
   }
@@ -110,7 +117,8 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
   // Of a Map with all that is inlined into it; 0 for what is in memory.
   std::vector<double> costs(graph.nodes.size());
   std::vector<int> depths(graph.nodes.size());
-  std::vector<bool> loops(graph.nodes.size()), chooses(graph.nodes.size());
+  std::vector<bool> loops(graph.nodes.size());
+  std::vector<std::set<std::uint32_t>> conditions(graph.nodes.size());
   std::vector<std::set<NodeId>> picks(graph.nodes.size());
   const std::vector<bool> meets_others = are_read_with_others(graph);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
@@ -122,9 +130,11 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     double loads = 0;
     int depth = 0;
     bool has_loop = contains(map->program, ir::Op::loop);
-    bool has_condition = std::ranges::any_of(map->program.code, is_condition);
+    for (const ir::Instruction& instruction : map->program.code) {
+      if (is_condition(instruction)) conditions[id].insert(instruction.imm);
+    }
     for (const auto& [input, use] : uses_of(graph, id)) {
-      has_condition = has_condition || chooses[input];
+      conditions[id].insert(conditions[input].begin(), conditions[input].end());
       total += use.loads * costs[input];
       loads = std::max(loads, use.loads);
       if (use.in_place) in_place = std::max(in_place, costs[input]);
@@ -133,19 +143,24 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
       picks[id].insert(picks[input].begin(), picks[input].end());
     }
     total += in_place;
-    const auto [evaluations, is_loaded] = reuses[id];
+    const auto [evaluations, is_loaded, is_moved] = reuses[id];
     const double temporary =
         kernel_cost + count(graph[id].channels) * (channel_cost + load_cost * evaluations);
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
                  (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
-                 (has_loop && (is_loaded || evaluations > 1)) || (has_condition && evaluations > 2);
+                 (has_loop && (is_loaded || evaluations > 1));
+    if (conditions[id].size() >= (evaluations > 2 ? 1 : many_conditions)) shared[id] = true;
+    // Its bytes go to memory, and not the filter's sums.
+    const bool is_tail =
+        graph[id].inputs.size() == 1 && graph.as<ir::Resample>(graph[id].inputs[0]) != nullptr;
+    if (is_moved && is_tail && graph[id].channels.front().bits == 8) shared[id] = true;
     // What is made of a Reduce is a small table, whose entries are each looked up many times.
     const auto is_reduce = [&](NodeId input) { return graph.as<ir::Reduce>(input) != nullptr; };
     if (is_loaded && std::ranges::any_of(graph[id].inputs, is_reduce)) shared[id] = true;
     if (picks[id].size() >= many_picks && (is_loaded || meets_others[id])) shared[id] = true;
     if (shared[id]) picks[id].clear();
     loops[id] = has_loop && !shared[id];
-    chooses[id] = has_condition && !shared[id];
+    if (shared[id]) conditions[id].clear();
     costs[id] = shared[id] ? 0 : total;
     depths[id] = shared[id] ? 0 : depth;
   }
