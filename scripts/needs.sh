@@ -93,3 +93,11 @@ need_torch() (
   printf '%s\n' "$prefix/$packages" "import ctypes, glob; [*map(ctypes.CDLL, glob.glob('$prefix/lib/libstdc++.so.6'))]" \
     >"$venv/$packages/torch.pth"
 )
+
+# The libraries that the adapters are held to. They build on torch, which pip must not fetch.
+need_model_libraries() {
+  need_torch
+  if "$venv/bin/python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))'; then
+    need_python models
+  fi
+}

@@ -9,6 +9,7 @@ from types import SimpleNamespace as Settings
 from typing import TYPE_CHECKING, Any
 
 from ._errors import ViewError
+from ._frame import Frame
 from ._stages import chain, filter_of, normalized, not_covered, pipeline_of, stage
 
 if TYPE_CHECKING:
@@ -19,6 +20,18 @@ Features = tuple[dict[str, Any], dict[str, Any]]
 
 _PLANAR = "to(planar)"
 _MOST_ASPECT_OF_QWEN = 200
+
+
+def size_of(image: Frame) -> tuple[int, int]:
+    shape = image.planes[0].shape
+    return (shape[2], shape[1]) if image.meaning["layout"] == "chw" else (shape[1], shape[0])
+
+
+def part_of(image: Frame, x: int, y: int, width: int, height: int) -> Frame:
+    box = slice(y, y + height), slice(x, x + width)
+    if image.meaning["layout"] == "chw":
+        return Frame(image.planes[0][(..., *box)], layout="chw")
+    return Frame(image.planes[0][box], layout="hwc")
 
 
 def _pillows(s: Settings) -> dict[str, str]:
@@ -200,7 +213,7 @@ def _gemma3(batch: Batch) -> Features:
         images = [
             part
             for i, own in enumerate(boxes)
-            for part in (batch.images[i], *(batch.part(i, *box) for box in own))
+            for part in (batch.images[i], *(part_of(batch.images[i], *box) for box in own))
         ]
     return {"pixel_values": batch.apply(_resize(s), _values(s), _PLANAR, images=images)}, {"num_crops": crops}
 
@@ -220,8 +233,12 @@ class _Tiles:
         self.shape = batch.channels(), height, width
 
     def cut(self, index: int, out: Any) -> None:
-        stages = self._fit, _values(self._batch.settings), stage("patchify", self._size, "first")
-        self._batch.cut(index, stages, out, math.prod(self._size))
+        batch, (width, height) = self._batch, self._size
+        layout: Any = batch.images[index].meaning["layout"]
+        whole = Frame(batch.apply(self._fit, images=batch.images[index]), layout=layout)
+        corners = itertools.product(*map(range, (0, 0), size_of(whole)[::-1], (height, width)))
+        tiles = [part_of(whole, x, y, width, height) for y, x in corners]
+        batch.run(chain(_values(batch.settings), _PLANAR), tiles, out=out)
 
     def shrink(self, index: int, out: Any) -> None:
         self._batch.apply(

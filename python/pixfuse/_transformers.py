@@ -12,7 +12,7 @@ from ._files import is_file
 from ._frame import Frame
 from ._frameworks import HOST, framework_of
 from ._native import gpu_named
-from ._processors import FAMILIES
+from ._processors import FAMILIES, size_of
 from ._stages import AS_PILLOW_OPENS_FILES, chain, not_covered, pipeline_of
 
 _SIZES = ("size", "crop_size", "pad_size", "mask_size", "mask_pad_size")
@@ -77,11 +77,7 @@ class Batch:
     def sizes(self) -> list[tuple[int, int]]:
         """The width and the height of each image."""
         self.decode()
-        shapes = (
-            image.planes[0].shape[1:] if image.meaning["layout"] == "chw" else image.planes[0].shape
-            for image in self.images
-        )
-        return [(shape[1], shape[0]) for shape in shapes]
+        return list(map(size_of, self.images))
 
     def channels(self) -> int:
         self.decode()
@@ -91,12 +87,6 @@ class Batch:
             if self.settings.do_convert_rgb
             else int(first.planes[0].shape[first.meaning["layout"].index("c")])
         )
-
-    def part(self, index: int, x: int, y: int, width: int, height: int) -> Frame:
-        """Of an image, once `sizes` has been asked for."""
-        array, layout = self.images[index].planes[0], self.images[index].meaning["layout"]
-        box = slice(y, y + height), slice(x, x + width)
-        return Frame(array[(..., *box) if layout == "chw" else box], layout=layout)
 
     def start(self) -> str:
         """The stages that bring its images to what the processor would resize."""

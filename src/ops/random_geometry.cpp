@@ -268,10 +268,10 @@ Picture erased(const Picture& in, const Args& args) {
   Picture out = in;
   for (int index = 0; index < args.number("count").pin(); ++index) {
     const Extent size = draw_size(host, width * height / boxes, {0, height - 1}, {0, width - 1}, args).size;
-    const Scalar box_width = keep(is_erased * (index < boxes), size.height);
+    const Scalar box_width = keep(index < boxes, size.height);
     out = with_box_erased(out, draw_corner(host, {box_width, size.width}, {width, height}), args);
   }
-  return out;
+  return either(is_erased, out, in);
 }
 
 Op random_erase() {

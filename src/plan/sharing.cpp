@@ -103,6 +103,16 @@ std::vector<bool> are_read_with_others(const ir::Graph& graph) {
   return meets;
 }
 
+std::vector<bool> are_read_under_condition(const ir::Graph& graph) {
+  std::vector<bool> are_read(graph.nodes.size());
+  for (const ir::Node& node : graph.nodes) {
+    const auto* map = std::get_if<ir::Map>(&node.work);
+    if (map == nullptr || std::ranges::none_of(map->program.code, is_condition)) continue;
+    for (const NodeId input : node.inputs) are_read[input] = true;
+  }
+  return are_read;
+}
+
 }  // namespace
 
 std::vector<bool> are_read_once(const ir::Graph& graph) {
@@ -121,6 +131,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
   std::vector<std::set<std::uint32_t>> conditions(graph.nodes.size());
   std::vector<std::set<NodeId>> picks(graph.nodes.size());
   const std::vector<bool> meets_others = are_read_with_others(graph);
+  const std::vector<bool> are_chosen_from = are_read_under_condition(graph);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     const auto* map = graph.as<ir::Map>(id);
     if (graph.as<ir::Pick>(id) != nullptr) picks[id] = {id};
@@ -149,7 +160,8 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
     shared[id] = (evaluations - 1) * total > temporary || depth > max_load_depth ||
                  (std::min(evaluations, loads) > 2 && evaluations * loads > max_inlined_loads) ||
                  (has_loop && (is_loaded || evaluations > 1));
-    if (conditions[id].size() >= (evaluations > 2 ? 1 : many_conditions)) shared[id] = true;
+    if (!conditions[id].empty() && evaluations > 2) shared[id] = true;
+    if (conditions[id].size() >= many_conditions && !are_chosen_from[id]) shared[id] = true;
     // Its bytes go to memory, and not the filter's sums.
     const bool is_tail =
         graph[id].inputs.size() == 1 && graph.as<ir::Resample>(graph[id].inputs[0]) != nullptr;

@@ -50,6 +50,11 @@ TEST_P(Pipelines, RandomStatisticsEqualTheReference) {
     ASSERT_TRUE(equals_reference(random_statistics_case(seed), Device::cpu())) << "seed " << seed;
 }
 
+TEST_P(Pipelines, RandomAugmentationsEqualTheReference) {
+  for (std::uint32_t seed = 0; seed < trials(40); ++seed)
+    ASSERT_TRUE(equals_reference(random_augmentation_case(seed), Device::cpu())) << "seed " << seed;
+}
+
 TEST(RandomCases, ReachEveryFormOfKernel) {
   std::string all;
   for (std::uint32_t seed = 0; seed < 400; ++seed) {

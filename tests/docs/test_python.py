@@ -14,6 +14,10 @@ BLOCKS = examples("python")
 def run(block: Example, names: dict[str, object]) -> None:
     if "import ray" in block.text:
         pytest.skip("the example needs a Ray cluster")
+    for library in ("transformers", "timm"):
+        if f"from {library}" in block.text:
+            pytest.importorskip("torchvision")
+            pytest.importorskip(library)
     try:
         exec(compile("\n" * (block.line - 1) + block.text, block.page, "exec"), names)
     except pf.DeviceError:

@@ -1,5 +1,7 @@
 """The Python programs in examples/."""
 
+import itertools
+
 import pixfuse as pf
 import pytest
 from kinds import ROOT, noise, photos, python
@@ -28,3 +30,17 @@ def test_a_loader_of_bytes_feeds_a_model(tmp_path):
         (tmp_path / str(label)).mkdir()
         pf.write(tmp_path / f"{label}/a.jpg", noise(*shape))
     assert python(ROOT / "examples/loader_batches.py", tmp_path).startswith("(3, 3, 224, 224) on ")
+
+
+def test_a_network_learns_from_jpeg_bytes(tmp_path):
+    pytest.importorskip("torchvision")
+    for label, index in itertools.product(range(2), range(3)):
+        (tmp_path / str(label)).mkdir(exist_ok=True)
+        pixels = noise(80 + index, 90, 3) // 4
+        pixels[..., 2 * label] += 150
+        pf.write(tmp_path / f"{label}/{index}.jpg", pixels)
+    losses = [
+        float(line.split()[-1])
+        for line in python(ROOT / "examples/train_from_bytes.py", tmp_path).splitlines()
+    ]
+    assert sum(losses[-5:]) < sum(losses[:5]) * 0.7
