@@ -365,6 +365,65 @@ def cpu() -> str:
     return table(caption, ["Row", "pixfuse", "Copy", *peers, "Over the quickest peer"], rows)
 
 
+def reductions() -> str:
+    rows = [
+        [
+            row["input"],
+            code(row["pipeline"]),
+            ours(row["pixfuse"]),
+            figure(row["copy"]),
+            ratio(row["pixfuse"], row["copy"]),
+            figure(row.get("CV-CUDA")),
+        ]
+        for row in load("reductions")["rows"]
+    ]
+    columns = ["Input", "Pipeline", "pixfuse", "Copy", TIMES + " copy", "CV-CUDA"]
+    return table(f"These are microseconds on an {gpu_name('reductions')}.", columns, rows, 2)
+
+
+def bands() -> str:
+    results = load("bands")
+    for_a_byte = {(it["layout"], it["channels"]): it["pixfuse"] / it["bytes"] for it in results["rows"]}
+    rows = [
+        [
+            row["layout"],
+            str(row["channels"]),
+            ours(row["pixfuse"]),
+            figure(row["copy"]),
+            ratio(row["pixfuse"] / row["bytes"], for_a_byte[row["layout"], 3]),
+        ]
+        for row in results["rows"]
+    ]
+    caption = f"These are microseconds on an {gpu_name('bands')}, for `{results['pipeline']}`."
+    return table(caption, ["Layout", "Channels", "pixfuse", "Copy", "For a byte, over 3 channels"], rows)
+
+
+def processors() -> str:
+    on_cpu, on_gpu = load("models_cpu"), load("models_gpu")
+    rows = [
+        [pair[0]["name"], *(cell for it in pair for cell in (ours(it["pixfuse"]), figure(it["peer"])))]
+        for pair in zip(on_cpu["processors"], on_gpu["processors"], strict=True)
+    ]
+    caption = (
+        f"These are milliseconds beside transformers {on_gpu['transformers']} on an {gpu_name('models_gpu')}, "
+        f"and beside {on_cpu['transformers']} on one core of the CPU."
+    )
+    return table(caption, ["Model", "pixfuse, CPU", "transformers", "pixfuse, GPU", "transformers"], rows)
+
+
+def augmentation() -> str:
+    rows = [
+        [
+            row["name"],
+            device,
+            *(f"{1000 * row['images'] / row[it]:,.0f}" if it in row else "" for it in ("pixfuse", "peer")),
+        ]
+        for results, device in (("models_cpu", "One core"), ("models_gpu", gpu_name("models_gpu")))
+        for row in load(results)["training"]
+    ]
+    return table("These are images a second.", ["From", "On", "pixfuse", "timm"], rows, 2)
+
+
 BLOCKS: list[Callable[[], str]] = [
     *(
         headlines,
@@ -378,6 +437,7 @@ BLOCKS: list[Callable[[], str]] = [
         host_frames,
     ),
     *(everyday, sweep_spread, sweep_worst, jpeg, cpu, cpu_spread, cpu_families, cpu_worst),
+    *(reductions, bands, processors, augmentation),
 ]
 
 

@@ -63,15 +63,8 @@ ir::NodeId add_shortfalls(ir::Graph& graph) {
 }
 
 /// Inside the trace of a table with a row for each colour: what code x becomes.
-Value stretched_code(Value running_counts, Value shortfalls, const std::vector<Scalar>& counts,
-                     const TwoRanks& ranks) {
-  const auto code_at = [&](int end) {
-    Pixel of_colors;
-    for (const Scalar& samples : counts) of_colors.emplace_back(ranks(samples).at(end), ir::Kind::i32);
-    return first_bin_above(running_counts, byte_codes, ir::pixel_y(), pick(ir::pixel_y(), of_colors));
-  };
-  const Value darkest = code_at(0);
-  const Value distance = max(code_at(1) - darkest, 0);
+Value stretched_code(Value darkest, Value brightest, Value shortfalls) {
+  const Value distance = max(brightest - darkest, 0);
   const Value above = ir::clamp(ir::pixel_x() - darkest, 0, UINT8_MAX);
   const Value falls_short = shift_right_by(load(shortfalls, distance << 3 | above >> 5, darkest), above) & 1;
   return select(distance > 0, quotient(above * UINT8_MAX, distance) - falls_short, ir::pixel_x());
@@ -96,7 +89,13 @@ Picture adjust_bytes(const Picture& in, const Population& population, const TwoR
   const ir::NodeId running = Levels(population).running_counts(population);
   const std::vector<Scalar> counts = sample_counts(population, running, byte_codes);
   const auto entry = [&](const Pixel& tables) {
-    const Value stretched = stretched_code(tables[0], tables[1], counts, ranks);
+    const auto code_at = [&](int end) {
+      Pixel of_colors;
+      for (const Scalar& samples : counts) of_colors.emplace_back(ranks(samples).at(end), ir::Kind::i32);
+      return first_bin_above(tables[0], byte_codes, ir::pixel_y(), pick(ir::pixel_y(), of_colors));
+    };
+    const Value darkest = code_at(0);
+    const Value stretched = stretched_code(darkest, code_at(1), tables[1]);
     const Value equalized = equalized_code(tables[0]);
     const Value choice =
         equalizes.is_literal() ? ir::boolean(equalizes.holds()) : Value(equalizes, ir::Kind::i32) > 0;
@@ -104,6 +103,19 @@ Picture adjust_bytes(const Picture& in, const Population& population, const TwoR
   };
   return look_up_bytes(in,
                        graph.map({running, add_shortfalls(graph)}, byte_codes, population.colors(), entry));
+}
+
+/// Extremes are found sooner than counts.
+Picture stretch_all_bytes(const Picture& in, const Population& population) {
+  ir::Graph& graph = population.graph();
+  const ExtremeKeys keys(population, true, true);
+  const auto entry = [&](const Pixel& tables) {
+    const auto code_at = [&](int end) { return keys.at(tables[0], ir::pixel_y(), end) & UINT8_MAX; };
+    const Value darkest = code_at(0);
+    return Pixel{ir::clamp(stretched_code(darkest, code_at(1), tables[1]), 0, UINT8_MAX)};
+  };
+  return look_up_bytes(
+      in, graph.map({keys.node(), add_shortfalls(graph)}, byte_codes, population.colors(), entry));
 }
 
 std::array<Scalar, 2> first_and_last(const Scalar& samples) { return {0, samples - 1}; }
@@ -114,10 +126,12 @@ Picture stretch(const Picture& in, const std::vector<Scalar>& cutoffs, const Arg
     const auto cut = [&](const Scalar& percent) { return floor(samples * clamp(percent, 0, 100) / 100); };
     return std::array{cut(cutoffs[0]), samples - 1 - cut(cutoffs[1])};
   };
-  if (population.is_of_bytes()) return adjust_bytes(in, population, ranks, 0);
+  const bool takes_all = cutoffs[0].is(0) && cutoffs[1].is(0);
+  if (population.is_of_bytes())
+    return takes_all ? stretch_all_bytes(in, population) : adjust_bytes(in, population, ranks, 0);
 
   std::vector<Scalar> bounds;
-  if (cutoffs[0].is(0) && cutoffs[1].is(0)) {
+  if (takes_all) {
     bounds = numbers_of(*in.graph, extremes(population, true, true));
   } else {
     for (const Ranked& ranked : samples_at(population, ranks))

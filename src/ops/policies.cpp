@@ -83,7 +83,7 @@ Affine matrix_of(const Chosen& chosen, const Extent& size) {
 
 Picture apply(const Picture& in, const Chosen& chosen, Filter usual, const Args& args) {
   using enum Change;
-  Picture out = enhance(in, {}, chosen.amount({brighten}, 1));
+  Picture out = enhance(in, {.has_gray = chosen.is({saturate})}, chosen.amount({brighten, saturate}, 1));
   const Scalar threshold = chosen.amount({solarize, invert}, 512) / 255;
   out = ops::solarize(out, threshold);
   if (is_of_bytes(in)) {
@@ -94,7 +94,7 @@ Picture apply(const Picture& in, const Chosen& chosen, Filter usual, const Args&
   if (!chosen.is({add_to_dark}).is_literal())
     out = ops::add_to_dark(out, chosen.amount({add_to_dark}, 0) / 255);
 
-  out = either(chosen.is({saturate}), enhance(in, {.has_gray = 1}, chosen.amount({saturate}, 1)), out);
+  out = either(chosen.is({brighten, saturate, solarize, invert, posterize, add_to_dark}), out, in);
   out = either(chosen.is({spread}), enhance(in, {mean_gray(in, args)}, chosen.amount({spread}, 1)), out);
   out = either(chosen.is({stretch, equalize}),
                in_whole_codes(equalize_or_stretch(in, chosen.is({equalize}), args)), out);

@@ -138,26 +138,34 @@ std::vector<Scalar> sample_counts(const Population& population, ir::NodeId runni
   return counts;
 }
 
-ir::NodeId extremes(const Population& population, bool least, bool greatest) {
-  const int all_bits = static_cast<int>(~0U >> (32 - population.bits()));
-  // The greatest complement is that of the least key.
-  std::vector<bool> complements;
-  if (least) complements.push_back(true);
-  if (greatest) complements.push_back(false);
-  const auto turned = [&](Value key, bool is_complement) {
-    return !is_complement ? key : (all_bits < 0 ? key ^ -1 : all_bits - key);
-  };
-  const ir::NodeId maxima = population.reduce({Total::maximum}, [&](Value sample, int) {
+ExtremeKeys::ExtremeKeys(const Population& population, bool least, bool greatest)
+    : all_bits_(static_cast<int>(~0U >> (32 - population.bits()))) {
+  if (least) complements_.push_back(true);
+  if (greatest) complements_.push_back(false);
+  maxima_ = population.reduce({Total::maximum}, [&](Value sample, int) {
     Pixel keys;
-    for (const bool is_complement : complements)
-      keys.push_back(turned(population.key_of(sample), is_complement));
+    for (int end = 0; end < ends(); ++end) keys.push_back(turned(population.key_of(sample), end));
     return keys;
   });
-  return population.graph().map({maxima}, 1, 1, [&](const Pixel& totals) {
+}
+
+Value ExtremeKeys::at(Value maxima, Value color, int end) const {
+  return turned(load(maxima, 0, color * ends() + end), end);
+}
+
+// The greatest complement is that of the least key.
+Value ExtremeKeys::turned(Value key, int end) const {
+  return !complements_[end] ? key : (all_bits_ < 0 ? key ^ -1 : all_bits_ - key);
+}
+
+ir::NodeId extremes(const Population& population, bool least, bool greatest) {
+  const ExtremeKeys keys(population, least, greatest);
+  return population.graph().map({keys.node()}, 1, 1, [&](const Pixel& maxima) {
     Pixel samples;
-    for (int row = 0; row < population.colors() * count(complements); ++row)
-      samples.push_back(
-          population.sample_of(turned(load(totals[0], 0, row), complements[row % count(complements)])));
+    for (int c = 0; c < population.colors(); ++c) {
+      for (int end = 0; end < keys.ends(); ++end)
+        samples.push_back(population.sample_of(keys.at(maxima[0], c, end)));
+    }
     return samples;
   });
 }

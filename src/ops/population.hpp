@@ -59,6 +59,24 @@ Value count_before(Value running_counts, Value bin, Value row);
 /// Of each colour, by the running counts of so many bins.
 std::vector<Scalar> sample_counts(const Population& population, ir::NodeId running_counts, int bins);
 
+/// The least or the greatest key of each colour, or both in turn.
+class ExtremeKeys {
+ public:
+  ExtremeKeys(const Population& population, bool least, bool greatest);
+
+  [[nodiscard]] ir::NodeId node() const { return maxima_; }
+  [[nodiscard]] int ends() const { return static_cast<int>(complements_.size()); }
+  /// Inside a trace that reads `node`.
+  [[nodiscard]] Value at(Value maxima, Value color, int end) const;
+
+ private:
+  [[nodiscard]] Value turned(Value key, int end) const;
+
+  int all_bits_;
+  std::vector<bool> complements_;  // For each end.
+  ir::NodeId maxima_;
+};
+
 /// A 1x1 Map with the least or the greatest sample of each colour, or with both in turn. Without any, a float
 /// is NaN.
 ir::NodeId extremes(const Population& population, bool least, bool greatest);

@@ -103,11 +103,15 @@ std::vector<bool> are_read_with_others(const ir::Graph& graph) {
   return meets;
 }
 
-std::vector<bool> are_read_under_condition(const ir::Graph& graph) {
+/// For each node, whether a Map that only chooses among its inputs reads it.
+std::vector<bool> are_chosen(const ir::Graph& graph) {
+  constexpr int most_in_a_choice = 12;
   std::vector<bool> are_read(graph.nodes.size());
   for (const ir::Node& node : graph.nodes) {
     const auto* map = std::get_if<ir::Map>(&node.work);
-    if (map == nullptr || std::ranges::none_of(map->program.code, is_condition)) continue;
+    if (map == nullptr || cost(map->program) > most_in_a_choice ||
+        std::ranges::none_of(map->program.code, is_condition))
+      continue;
     for (const NodeId input : node.inputs) are_read[input] = true;
   }
   return are_read;
@@ -131,7 +135,7 @@ std::vector<bool> choose_shared(const ir::Graph& graph) {
   std::vector<std::set<std::uint32_t>> conditions(graph.nodes.size());
   std::vector<std::set<NodeId>> picks(graph.nodes.size());
   const std::vector<bool> meets_others = are_read_with_others(graph);
-  const std::vector<bool> are_chosen_from = are_read_under_condition(graph);
+  const std::vector<bool> are_chosen_from = are_chosen(graph);
   for (NodeId id = 0; id < count(graph.nodes); ++id) {
     const auto* map = graph.as<ir::Map>(id);
     if (graph.as<ir::Pick>(id) != nullptr) picks[id] = {id};

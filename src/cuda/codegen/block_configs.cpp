@@ -164,7 +164,7 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
 }
 
 /// How many pixels side by side load from few cache lines: one under a transpose, a few where pixels choose
-/// what they load, more under a warp, and a whole warp's if rows stay rows.
+/// the row that they load, more under a warp, and a whole warp's if rows stay rows, as a curve's does.
 int pixels_that_load_together(const ir::Program& program) {
   constexpr unsigned on_x = 1, on_y = 2, on_pixels = 4;
   const bool is_light = cost(program) <= 300;  // Or arithmetic bounds it, wherever it loads.
@@ -175,7 +175,7 @@ int pixels_that_load_together(const ir::Program& program) {
     for (const ir::Id operand : operands) own |= depends[operand];
     if (op == ir::Op::load) {
       const unsigned row = depends[operands[1]];
-      if ((own & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
+      if ((row & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
       if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : warp_patch_width);
       if ((own & on_x) != 0 && (own & on_y) != 0) own |= on_pixels;
     }

@@ -27,6 +27,8 @@ unsigned to_half(float value);
 }
 
 #ifdef PIXFUSE_SHIM_KERNEL
+// All else is hidden, or the loader would give two modules one shared array of the same name.
+#define SHIM_EXPORT extern "C" __attribute__((visibility("default")))
 #define __global__
 #define __shared__ static
 #define __syncthreads shim_block_barrier

@@ -48,8 +48,8 @@ void add_entry_points(Program& program) {
     const std::size_t type_at = at + marker.size();
     const std::string name = source.substr(name_at, at - name_at);
     program.source += fmt::format(
-        "extern \"C\" void call_{0}(const {1}* argument) {{ {0}(*argument); }}\n"
-        "extern \"C\" const unsigned size_{0} = sizeof({1});\n",
+        "SHIM_EXPORT void call_{0}(const {1}* argument) {{ {0}(*argument); }}\n"
+        "SHIM_EXPORT const unsigned size_{0} = sizeof({1});\n",
         name, source.substr(type_at, source.find(' ', type_at) - type_at));
     program.log += fmt::format("Function properties for {}\n 0 bytes stack frame\nUsed 32 registers\n", name);
   }
@@ -111,7 +111,7 @@ Result nvrtcCompileProgram(Handle handle, int, const char* const*) {
   std::ofstream(stem + ".cpp") << program.source;
   const std::string command = fmt::format(
       "'{0}' -std=c++20 -O0 -w -fPIC -shared -nostdlib -ffp-contract=off -fno-strict-aliasing "
-      "-fno-exceptions "
+      "-fno-exceptions -fvisibility=hidden "
       "-fsanitize={3},bounds,signed-integer-overflow -fsanitize-undefined-trap-on-error "
       "-DPIXFUSE_SHIM_KERNEL -include '{1}' '{2}.cpp' -o '{2}.so' 2>'{2}.log'",
       HOST_COMPILER, DEVICE_HEADER, stem, KERNEL_CHECKS);
