@@ -70,6 +70,7 @@ class Job:
     input: str
     text: str
     peer: Peer | None = None
+    format: str | None = None  # Of a YUV input.
 
 
 def gaussian(sigma: int) -> Peer:
@@ -152,6 +153,7 @@ def measure(job: Job, images: Images) -> dict[str, Any]:
     torch.cuda.synchronize()
     began = time.perf_counter()
     pipeline = pf.Pipeline(job.text)
+    pipeline = functools.partial(pipeline, format=job.format) if job.format else pipeline
     result = pipeline(images, seed=1)
     first_use = time.perf_counter() - began
     if not torch.equal(result.cpu(), pipeline(each(images, torch.Tensor.cpu), seed=1)):

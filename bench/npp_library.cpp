@@ -20,7 +20,7 @@ std::shared_ptr<const Npp> open_npp(const std::string& folder) {
   for (int major = cuda::driver_version() < 13'000 ? 12 : 13; major >= 12; --major) {
     for (const fs::path& place : folders) {
       const auto open = [&](const char* name) {
-        return cuda::SharedLibrary(place / fmt::format("lib{}.so.{}", name, major));
+        return SharedLibrary(place / fmt::format("lib{}.so.{}", name, major));
       };
       try {
         return std::make_shared<Npp>(

@@ -14,7 +14,7 @@ namespace pf::bench {
 template <class... Parameters>
 class NppFunction {
  public:
-  NppFunction(const cuda::SharedLibrary& library, const char* name) : name_(name) {
+  NppFunction(const SharedLibrary& library, const char* name) : name_(name) {
     try {
       function_ = library.function<npp::Status(Parameters..., npp::Context)>(name);
     } catch (const Error&) {
@@ -36,8 +36,8 @@ class NppFunction {
 namespace npp {
 
 struct Libraries {
-  cuda::SharedLibrary nppc;  // First, because the others ask the loader for it by its bare name.
-  cuda::SharedLibrary nppicc, nppidei, nppif, nppig, npps;
+  SharedLibrary nppc;  // First, because the others ask the loader for it by its bare name.
+  SharedLibrary nppicc, nppidei, nppif, nppig, npps;
 #define PIXFUSE_NPP_IMPORT(name, library, theirs, ...) NppFunction<__VA_ARGS__> name{library, #theirs};
   PIXFUSE_NPP_FUNCTIONS(PIXFUSE_NPP_IMPORT)
 #undef PIXFUSE_NPP_IMPORT

@@ -26,7 +26,7 @@ Examples:
   pixfuse run '' *.jpg -o '{dir}/{stem}.png'
   pixfuse run 'resize(256, 256, fit=inside)' photos --recursive --shrink-to 512 -o thumbnails/
   pixfuse run -f grade.pf --set g=2.4 *.png -o graded/
-  ffmpeg -i in.mp4 -f yuv4mpegpipe - | pixfuse run 'gamma(1.2)' - -o - | ffmpeg -i - out.mp4
+  pixfuse run 'lut("look.cube")' in.mp4 -o out.mp4
   pixfuse run 'pyrdown' clip.yuv --size 1920x1080 --format nv12 -o half.yuv
   pixfuse run -f waves.pf --frames 90 --fps 30 -o 'waves/{frame:04}.png'
   pixfuse run 'invert' --layout nchw batch.npy -o - > negatives.npy)";
@@ -145,6 +145,11 @@ void add_reading_options(CLI::App& command, InputOptions& read) {
           "Leave pictures as stored, whatever their EXIF orientation")
       ->group(group);
   command
+      .add_option("--profile", read.profile,
+                  "Convert each picture's colours first, to srgb, p3 or another space of colorspace")
+      ->type_name("NAME")
+      ->group(group);
+  command
       .add_option("--shrink-to", read.shrink_to,
                   "Decode a JPEG at 1/2, 1/4 or 1/8 size, if its longer side keeps N pixels")
       ->type_name("N")
@@ -161,9 +166,19 @@ void add_reading_options(CLI::App& command, InputOptions& read) {
 
 void add_writing_options(CLI::App& command, BatchJob& job) {
   const std::string group = "Writing files";
-  command.add_option("--quality", job.write.quality, "Of a lossy file, 1 to 100")
+  command.add_option("--quality", job.write.quality, "Of a lossy file or a video, 1 to 100")
       ->type_name("N")
       ->check(CLI::Range(1, 100).description(""))
+      ->group(group);
+  command
+      .add_option("--codec", job.write.codec,
+                  "Of a video, such as h264, hevc or libsvtav1; the input's by default")
+      ->type_name("NAME")
+      ->group(group);
+  command.add_option("--bitrate", job.write.bitrate, "Of a video, in bits a second, such as 8M")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->type_name("RATE")
+      ->excludes("--quality")
       ->group(group);
   command
       .add_option("--compression", job.write.compression,
@@ -175,8 +190,7 @@ void add_writing_options(CLI::App& command, BatchJob& job) {
                                     "Carry EXIF, XMP and IPTC data over, with their dates and places")
                           ->group(group);
   command
-      .add_flag("--strip", job.write.strip,
-                "Write the bare picture, with only its colour profile, even over a file that held more")
+      .add_flag("--strip", job.write.strip, "Write the bare picture in sRGB, even over a file that held more")
       ->excludes(keep)
       ->group(group);
   CLI::Option* overwrite = command

@@ -50,7 +50,7 @@ install(DIRECTORY include/pixfuse TYPE INCLUDE REGEX "/(batch|file_options|io)\\
 if(TARGET pixfuse_io)
   pixfuse_install_library(pixfuse_io io
     DESCRIPTION "Image files for pixfuse" USES "pixfuse = ${PROJECT_VERSION}"
-    MODULES "libpng zlib libjpeg libtiff-4 libwebp libwebpdemux libwebpmux lcms2 pugixml")
+    MODULES "libpng zlib libjpeg libtiff-4 libwebp libwebpdemux libwebpmux lcms2 pugixml" LIBS -lgif)
   install(FILES include/pixfuse/batch.hpp include/pixfuse/file_options.hpp include/pixfuse/io.hpp
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixfuse)
 endif()

@@ -1,7 +1,7 @@
 # Builds for aarch64 and compares that build with this machine's, under qemu, for ./dev.
 
 cross_packages=(g++-aarch64-linux-gnu qemu-user
-  {libhwy,libfmt,libpng,libjpeg,libtiff,libwebp,liblcms2,libpugixml,libgtest,libgmock}-dev:arm64)
+  {libhwy,libfmt,libpng,libjpeg,libtiff,libwebp,libgif,libheif,liblcms2,libpugixml,libgtest,libgmock}-dev:arm64)
 
 cross() {
   local native=$build

@@ -3,7 +3,7 @@
 
 program_packages=(g++ cmake ninja-build ccache pkg-config python3
   libhwy-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
-  libcli11-dev nlohmann-json3-dev)
+  libgif-dev libheif-dev libcli11-dev nlohmann-json3-dev)
 [[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)
 test_packages=(libgtest-dev libgmock-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19) # The last names the lines in reports.
@@ -19,7 +19,7 @@ has_package() {
     [libhwy-dev]=libhwy [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
     [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [liblcms2-dev]=lcms2 [libpugixml-dev]=pugixml
-    [nlohmann-json3-dev]=nlohmann_json)
+    [libheif-dev]=libheif [nlohmann-json3-dev]=nlohmann_json)
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
@@ -27,8 +27,9 @@ has_package() {
     libclang-rt-19-dev) [[ -f $(clang-19 -print-runtime-dir)/libclang_rt.asan.a ]] ||
       [[ -f $(clang-19 "-print-file-name=libclang_rt.asan-$(uname -m).a") ]] ;;
     libxbyak-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <xbyak/xbyak.h>' ;;
+    libgif-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <gif_lib.h>' ;;
     xvfb) command -v Xvfb ;;
-    *:arm64 | g++-* | qemu-user) [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
+    *:arm64 | g++-* | qemu-user | libheif-examples | libgs-common) [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;
     *-dev) pkg-config --exists "${module[$1]}" || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;

@@ -1,6 +1,7 @@
 """Prints pixfuse/_ops.py, a function for each op of the registry. It needs the built package on its path."""
 
 import json
+import keyword
 import textwrap
 from typing import Any
 
@@ -78,6 +79,7 @@ def docstring(doc: str, arguments: list[Argument]) -> list[str]:
 
 def function(name: str, doc: str, arguments: list[Argument], takes_condition: bool) -> str:
     arguments = [*arguments, CONDITION] if takes_condition else arguments
+    arguments = [it | {"name": it["name"] + "_" * keyword.iskeyword(it["name"])} for it in arguments]
     parameters = [parameter(name, argument) for argument in arguments]
     passed = [f'"{name}"', *(f"{argument['name']}={argument['name']}" for argument in arguments)]
     # Where words lead, each one that is given by position finds its own argument.

@@ -11,6 +11,17 @@ inline Pipeline over(const Argument& background) {
   return Pipeline::op("over", {{"background", background}});
 }
 
+struct OverlayOptions {
+  Argument anchor{}, margin{}, width{}, opacity{};
+};
+
+inline Pipeline overlay(const Argument& image, const OverlayOptions& options = {}) {
+  const auto& [anchor, margin, width, opacity] = options;
+  return Pipeline::op(
+      "overlay",
+      {{"image", image}, {"anchor", anchor}, {"margin", margin}, {"width", width}, {"opacity", opacity}});
+}
+
 inline Pipeline flatten(const Argument& color = {}) { return Pipeline::op("flatten", {{"color", color}}); }
 
 inline Pipeline mix(const Argument& other, const Argument& amount = {}) {

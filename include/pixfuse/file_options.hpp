@@ -26,6 +26,7 @@ struct InputOptions {
   YuvMatrix matrix = YuvMatrix::unspecified;
   YuvRange range = YuvRange::unspecified;
   std::optional<ChromaFilter> chroma{};
+  std::string profile{};  ///< As in ReadOptions.
 };
 
 struct OutputOptions {
@@ -34,12 +35,16 @@ struct OutputOptions {
   std::string compression{};
 
   bool keep_metadata = false;  ///< Carries EXIF, XMP and IPTC data over, with their dates and places.
-  bool strip = false;          ///< Writes the bare picture, even over a file that held more.
+  bool strip = false;          ///< Writes the bare picture in sRGB, even over a file that held more.
 
   /// Of raw or Y4M frames, as `Format::parse` reads it. By default, the pipeline's own.
   std::string format{};
   YuvMatrix matrix = YuvMatrix::unspecified;
   YuvRange range = YuvRange::unspecified;
+
+  // Of a video file.
+  std::string codec{};        ///< One of ffmpeg's names for a codec or an encoder.
+  std::uint64_t bitrate = 0;  ///< Bits a second, in place of a quality.
 };
 
 }  // namespace pf

@@ -94,25 +94,26 @@ inline Pipeline flip(const Argument& direction = {}) {
 inline Pipeline transpose() { return Pipeline::op("transpose"); }
 
 struct RotateOptions {
-  Argument expand{}, filter{}, a{}, border{}, fill{};
+  Argument expand{}, filter{}, a{}, border{}, fill{}, antialias{};
 };
 
 inline Pipeline rotate(const Argument& degrees, const RotateOptions& options = {}) {
-  const auto& [expand, filter, a, border, fill] = options;
+  const auto& [expand, filter, a, border, fill, antialias] = options;
   return Pipeline::op("rotate", {{"degrees", degrees},
                                  {"expand", expand},
                                  {"filter", filter},
                                  {"a", a},
                                  {"border", border},
-                                 {"fill", fill}});
+                                 {"fill", fill},
+                                 {"antialias", antialias}});
 }
 
 struct WarpOptions {
-  Argument w{}, h{}, inverse{}, filter{}, a{}, border{}, fill{};
+  Argument w{}, h{}, inverse{}, filter{}, a{}, border{}, fill{}, antialias{};
 };
 
 inline Pipeline warp_affine(const Argument& m, const WarpOptions& options = {}) {
-  const auto& [w, h, inverse, filter, a, border, fill] = options;
+  const auto& [w, h, inverse, filter, a, border, fill, antialias] = options;
   return Pipeline::op("warp_affine", {{"m", m},
                                       {"w", w},
                                       {"h", h},
@@ -120,11 +121,12 @@ inline Pipeline warp_affine(const Argument& m, const WarpOptions& options = {}) 
                                       {"filter", filter},
                                       {"a", a},
                                       {"border", border},
-                                      {"fill", fill}});
+                                      {"fill", fill},
+                                      {"antialias", antialias}});
 }
 
 inline Pipeline warp_perspective(const Argument& m, const WarpOptions& options = {}) {
-  const auto& [w, h, inverse, filter, a, border, fill] = options;
+  const auto& [w, h, inverse, filter, a, border, fill, antialias] = options;
   return Pipeline::op("warp_perspective", {{"m", m},
                                            {"w", w},
                                            {"h", h},
@@ -132,18 +134,24 @@ inline Pipeline warp_perspective(const Argument& m, const WarpOptions& options =
                                            {"filter", filter},
                                            {"a", a},
                                            {"border", border},
-                                           {"fill", fill}});
+                                           {"fill", fill},
+                                           {"antialias", antialias}});
 }
 
 struct RemapOptions {
-  Argument filter{}, a{}, border{}, fill{};
+  Argument filter{}, a{}, border{}, fill{}, antialias{};
 };
 
 /// `x` and `y` name images. Leave `y` out if `x` has both coordinates.
 inline Pipeline remap(const Argument& x, const Argument& y = {}, const RemapOptions& options = {}) {
-  const auto& [filter, a, border, fill] = options;
-  return Pipeline::op("remap",
-                      {{"x", x}, {"y", y}, {"filter", filter}, {"a", a}, {"border", border}, {"fill", fill}});
+  const auto& [filter, a, border, fill, antialias] = options;
+  return Pipeline::op("remap", {{"x", x},
+                                {"y", y},
+                                {"filter", filter},
+                                {"a", a},
+                                {"border", border},
+                                {"fill", fill},
+                                {"antialias", antialias}});
 }
 
 }  // namespace pf

@@ -1,5 +1,5 @@
-// Image files: PNG, JPEG, TIFF, WebP, BMP, PNM, PAM, PFM and .npy. This is a library of its own: link
-// pixfuse::io.
+// Image files: PNG, JPEG, TIFF, WebP, HEIC, AVIF, GIF, BMP, PNM, PAM, PFM and .npy. This is a library of its
+// own: link pixfuse::io.
 #pragma once
 
 #include <cstdint>
@@ -62,6 +62,10 @@ struct ReadOptions {
   std::vector<std::uint64_t>* batch_shape = nullptr;  ///< Receives the sizes of the axes that are its batch.
   /// Whether a palette image gives its indices, as u8 labels, and not its colours.
   bool indices = false;
+  /// A colour space to convert to, such as "srgb" or "p3". Empty keeps the stored numbers.
+  std::string profile{};
+  /// Whether the frames of an animated GIF or WebP come as a batch, in place of the first alone.
+  bool all_frames = false;
 };
 
 struct WriteOptions {
@@ -76,7 +80,7 @@ struct WriteOptions {
 };
 
 /// Reads a file of the kind that its content shows into host memory, as y, ya, rgb, rgba or more channels.
-/// Samples are as stored: 16 bits stay 16, and no gamma or colour profile is applied.
+/// Samples are as stored: 16 bits stay 16, and no gamma or colour profile is applied unasked.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 /// Likewise from the bytes of a file.
 Image decode(std::string_view bytes, const ReadOptions& options = {});
@@ -84,7 +88,8 @@ Image decode(std::string_view bytes, const ReadOptions& options = {});
 /// Writes any view to a file of the kind that the extension names. The file appears whole or not at
 /// all, so a failure leaves an older one as it was. A pipe or a device is written directly.
 ///
-/// A picture file gets the nearest format that it holds. A .npy keeps the view's type, order and layout.
+/// A picture file gets the nearest format that it holds, and sRGB if it cannot hold the metadata's colours. A
+/// .npy keeps the view's type, order and layout.
 void write(const std::filesystem::path& path, const ConstView& view, const WriteOptions& options = {});
 
 }  // namespace pf

@@ -31,6 +31,21 @@ inline Pipeline linear_to_srgb() { return Pipeline::op("linear_to_srgb"); }
 inline Pipeline premultiply() { return Pipeline::op("premultiply"); }
 inline Pipeline unpremultiply() { return Pipeline::op("unpremultiply"); }
 
+inline Pipeline dither() { return Pipeline::op("dither"); }
+
+inline Pipeline colorspace(const Argument& from, const Argument& to) {
+  return Pipeline::op("colorspace", {{"from", from}, {"to", to}});
+}
+
+inline Pipeline tonemap(const Argument& from = {}, const Argument& to = {}, const Argument& peak = {}) {
+  return Pipeline::op("tonemap", {{"from", from}, {"to", to}, {"peak", peak}});
+}
+
+inline Pipeline unsharp(const Argument& sigma = {}, const Argument& amount = {},
+                        const Argument& threshold = {}) {
+  return Pipeline::op("unsharp", {{"sigma", sigma}, {"amount", amount}, {"threshold", threshold}});
+}
+
 inline Pipeline hue(const Argument& degrees, const Argument& model = {}) {
   return Pipeline::op("hue", {{"degrees", degrees}, {"model", model}});
 }

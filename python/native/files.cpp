@@ -73,16 +73,18 @@ Format straighten(Image& image) {
 
 template <class Source>
 auto read_from(const Source& source, const std::string& layout, bool orient, int shrink_to,
-               std::uint64_t max_pixels, bool indices) {
+               std::uint64_t max_pixels, bool indices, const std::string& profile, bool all_frames) {
   Notes notes;
   Metadata metadata;
   std::string axes;
   Extents batch;
   Image image = load(source, {layout, gather_in(notes), orient, shrink_to, max_pixels, &metadata, true, &axes,
-                              &batch, indices});
+                              &batch, indices, profile, all_frames});
+  const bool is_picture = axes.empty();
+  if (all_frames && is_picture) axes = image.format().channels() == 1 ? "nhw" : "nhwc";
   const char* const alpha = alpha_of(straighten(image));
   return std::tuple(as_array<nb::numpy>(image, Result::of("", image.shape(), axes, batch).extents()),
-                    axes.empty() ? alpha : "", fields_of(metadata), notes);
+                    is_picture ? alpha : "", fields_of(metadata), notes);
 }
 
 }  // namespace

@@ -49,17 +49,20 @@ def read(
     shrink_to: int | None = None,
     max_pixels: int = MAX_PIXELS,
     indices: bool = False,
+    profile: str | None = None,
+    all_frames: bool = False,
 ) -> NDArray[Any]:
     """Decodes a file, or the bytes of one, to HxW or HxWxC in RGB order.
 
     `layout` names a .npy's axes. `orient` turns the picture upright. `shrink_to` lets a JPEG's decoder halve
     it, up to three times, while its longer side keeps that many pixels. A file over `max_pixels` is refused.
-    With `indices`, a palette image gives those, and not its colours.
+    With `indices`, a palette image gives those, and not its colours. `profile`, such as "srgb", converts the
+    colours to that space; otherwise they are the stored numbers. `all_frames` gives an animation as NxHxWxC.
 
     Premultiplied colours come out straight. Where a plain array's last channel would be mistaken, as a TIFF's
     channel of data would be for alpha, the array has an attribute `alpha`, which calls and `write` heed.
     """
-    array, _, notes = _decode(source, layout, orient, shrink_to, max_pixels, indices)
+    array, _, notes = _decode(source, layout, orient, shrink_to, max_pixels, indices, profile, all_frames)
     _warn(notes)
     return array
 
@@ -72,13 +75,17 @@ def read_with_metadata(
     shrink_to: int | None = None,
     max_pixels: int = MAX_PIXELS,
     indices: bool = False,
+    profile: str | None = None,
+    all_frames: bool = False,
     all_metadata: bool = False,
 ) -> tuple[NDArray[Any], Metadata]:
     """As `read`, with the file's metadata as they hold for the array. `write` takes them.
 
     XMP and IPTC data come only with `all_metadata`. Otherwise only the EXIF data tell of dates and places.
     """
-    array, metadata, notes = _decode(source, layout, orient, shrink_to, max_pixels, indices)
+    array, metadata, notes = _decode(
+        source, layout, orient, shrink_to, max_pixels, indices, profile, all_frames
+    )
     _warn(notes)
     return array, metadata if all_metadata else replace(metadata, xmp=b"", iptc=b"")
 
@@ -142,10 +149,20 @@ def _decode(
     shrink_to: int | None,
     max_pixels: int,
     indices: bool,
+    profile: str | None,
+    all_frames: bool,
 ) -> tuple[NDArray[Any], Metadata, list[str]]:
     if max_pixels < 1:
         raise ValueError(f"max_pixels is at least 1, not {max_pixels}")
-    options = (layout or "", bool(orient), shrink_to or 0, min(max_pixels, 2**64 - 1), bool(indices))
+    options = (
+        layout or "",
+        bool(orient),
+        shrink_to or 0,
+        min(max_pixels, 2**64 - 1),
+        bool(indices),
+        profile or "",
+        bool(all_frames),
+    )
     decoded = (
         _native.decode(source, *options) if isinstance(source, bytes) else _native.read(source, *options)
     )

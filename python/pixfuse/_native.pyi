@@ -158,10 +158,26 @@ def address(array: object, /) -> int: ...
 def imagined(extents: list[int], dtype: str, description: Description, /) -> Picture: ...
 def map(function: Callable[[Pixel], Pixel], /) -> Pipeline: ...
 def read(
-    path: str | os.PathLike[str], layout: str, orient: bool, shrink_to: int, max_pixels: int, indices: bool, /
+    path: str | os.PathLike[str],
+    layout: str,
+    orient: bool,
+    shrink_to: int,
+    max_pixels: int,
+    indices: bool,
+    profile: str,
+    all_frames: bool,
+    /,
 ) -> tuple[NDArray[Any], str, _Metadata, list[str]]: ...
 def decode(
-    data: bytes, layout: str, orient: bool, shrink_to: int, max_pixels: int, indices: bool, /
+    data: bytes,
+    layout: str,
+    orient: bool,
+    shrink_to: int,
+    max_pixels: int,
+    indices: bool,
+    profile: str,
+    all_frames: bool,
+    /,
 ) -> tuple[NDArray[Any], str, _Metadata, list[str]]: ...
 def write(
     path: str | os.PathLike[str],

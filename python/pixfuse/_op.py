@@ -24,7 +24,7 @@ def op(name: str, /, *words: str, **arguments: Any) -> Pipeline:
     if "taps" in arguments and arguments.get("width", 0) is None:
         arguments["width"] = _row_length(arguments["taps"])
     return Pipeline._of(
-        _native.Pipeline.op(name, words, {key: as_argument(it) for key, it in arguments.items()})
+        _native.Pipeline.op(name, words, {key.rstrip("_"): as_argument(it) for key, it in arguments.items()})
     )
 
 

@@ -20,11 +20,13 @@ __all__ = [
     "clahe",
     "clamp",
     "color_jitter",
+    "colorspace",
     "contrast",
     "correlate",
     "crop",
     "demosaic",
     "dilate",
+    "dither",
     "equalize",
     "erode",
     "fit_tiles",
@@ -51,6 +53,7 @@ __all__ = [
     "mix",
     "normalize",
     "over",
+    "overlay",
     "pad",
     "pad_mask",
     "pad_to",
@@ -85,9 +88,11 @@ __all__ = [
     "testcard",
     "threshold",
     "to",
+    "tonemap",
     "transpose",
     "trivial_augment",
     "unpremultiply",
+    "unsharp",
     "warp_affine",
     "warp_perspective",
 ]
@@ -264,6 +269,26 @@ def color_jitter(
     )
 
 
+def colorspace(
+    from_: Numbers | str,
+    to: Numbers | str,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Converts colours from one space to another, and tags a file or a video with the new one.
+
+    bt709 and bt2020 have the camera's curve of BT.709; pq and hlg have BT.2020's primaries, and linear has
+    sRGB's. Linear light is 1 at white, which in HDR is 203 nits. Colours that the new space lacks are
+    clipped, except in floats. With one space for both, it only tags.
+
+    Args:
+        from_: the input's, by name or as H.273's [primaries, transfer].
+        to: likewise the result's.
+        when: the images for which it is false stay as they are.
+    """
+    return op("colorspace", from_=from_, to=to, when=when)
+
+
 def contrast(
     factor: Numbers,
     pivot: Numbers | None = None,
@@ -360,6 +385,21 @@ def dilate(
         when: the images for which it is false stay as they are.
     """
     return op("dilate", size=size, border=border, fill=fill, when=when)
+
+
+def dither(
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Makes the result u8, with a fine, fixed pattern that hides the steps in smooth gradients.
+
+    Each colour goes to one of the two nearest codes, so that the mean of an area keeps its value. YUV
+    stays YUV.
+
+    Args:
+        when: the images for which it is false stay as they are.
+    """
+    return op("dither", when=when)
 
 
 def equalize(
@@ -680,8 +720,8 @@ def lut(
     The file holds a 1D table, a 3D table, or a 1D shaper and then a 3D table. Inputs are clamped to its
     domain (DOMAIN_MIN and DOMAIN_MAX, or Resolve's INPUT_RANGE), and NaN counts as the low end. Under
     LUT_IN_VIDEO_RANGE and LUT_OUT_VIDEO_RANGE, that side of the table has black at 64/1023 and white at
-    940/1023. A 1D table is interpolated linearly. Grey becomes RGB. The file is read once, when the
-    pipeline is made.
+    940/1023. A 1D table is interpolated linearly. Grey becomes RGB. With LUT_4D_SIZE, up to 33, a table
+    takes four channels, such as inks, to RGB. The file is read once, when the pipeline is made.
 
     Args:
         file: the path, in quotes.
@@ -818,6 +858,43 @@ def over(
         when: the images for which it is false stay as they are.
     """
     return op("over", background=background, when=when)
+
+
+def overlay(
+    image: str,
+    anchor: Literal[
+        "top_left",
+        "top",
+        "top_right",
+        "left",
+        "center",
+        "right",
+        "bottom_left",
+        "bottom",
+        "bottom_right",
+    ]
+    | None = None,
+    margin: Numbers | None = None,
+    width: Number | None = None,
+    opacity: Number | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Lays another image, such as a watermark, over a part of this one.
+
+    That image may have any size, and what lies past the edge is cut off. Grey spreads to colour if either
+    has colours.
+
+    Args:
+        image: what goes on top.
+        anchor: where it goes; bottom_right by default.
+        margin: from the edges that it is anchored to: one number or [x, y]; in pixels or, under 1, as a
+            share of the shorter side; 0 by default.
+        width: what it is resized to: in pixels or, up to 1, as a share of this image's width.
+        opacity: from 0 to 1; 1 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("overlay", image=image, anchor=anchor, margin=margin, width=width, opacity=opacity, when=when)
 
 
 def pad(
@@ -1163,6 +1240,7 @@ def remap(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    antialias: Flag | None = None,
     *,
     when: Flag | None = None,
 ) -> Pipeline:
@@ -1173,13 +1251,15 @@ def remap(
     Args:
         x: the source's x, or x and y as two channels.
         y: the source's y.
-        filter: always without antialiasing; linear by default, or for labels nearest.
+        filter: linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        antialias: widens the filter where the image shrinks, so that fine lines make no false patterns;
+            false by default.
         when: the images for which it is false stay as they are.
     """
-    return op("remap", x=x, y=y, filter=filter, a=a, border=border, fill=fill, when=when)
+    return op("remap", x=x, y=y, filter=filter, a=a, border=border, fill=fill, antialias=antialias, when=when)
 
 
 def resize(
@@ -1279,6 +1359,7 @@ def rotate(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    antialias: Flag | None = None,
     *,
     when: Flag | None = None,
 ) -> Pipeline:
@@ -1290,10 +1371,12 @@ def rotate(
     Args:
         degrees: the angle.
         expand: true makes the output just large enough for the whole image; false by default.
-        filter: always without antialiasing; linear by default, or for labels nearest.
+        filter: linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        antialias: widens the filter where the image shrinks, so that fine lines make no false patterns;
+            false by default.
         when: the images for which it is false stay as they are.
     """
     return op(
@@ -1304,6 +1387,7 @@ def rotate(
         a=a,
         border=border,
         fill=fill,
+        antialias=antialias,
         when=when,
     )
 
@@ -1612,6 +1696,28 @@ def to(
     )
 
 
+def tonemap(
+    from_: Numbers | str | None = None,
+    to: Numbers | str | None = None,
+    peak: Number | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Takes HDR to SDR, by the curve of ITU-R BT.2390.
+
+    The peak becomes white, shadows and middle tones keep their light, and the brightest of R, G and B sets
+    the gain for all three. The params source_space and source_peak say pq and 1,000 nits, unless the
+    command line sets them from a file. SDR is only converted.
+
+    Args:
+        from_: as for colorspace; source_space by default.
+        to: likewise; srgb by default.
+        peak: the source's brightest, in nits; source_peak by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op("tonemap", from_=from_, to=to, peak=peak, when=when)
+
+
 def transpose(
     *,
     when: Flag | None = None,
@@ -1658,6 +1764,41 @@ def unpremultiply(
     return op("unpremultiply", when=when)
 
 
+def unsharp(
+    sigma: Numbers | None = None,
+    amount: Number | None = None,
+    threshold: Number | None = None,
+    radius: Numbers | None = None,
+    border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
+    fill: Numbers | str | None = None,
+    *,
+    when: Flag | None = None,
+) -> Pipeline:
+    """Sharpens with an unsharp mask.
+
+    Each colour v becomes v + amount * (v - blurred), where the blur is gaussian's. Alpha passes through.
+
+    Args:
+        sigma: in pixels: one number or [x, y]; 0 leaves an axis as it is; 1 by default.
+        amount: 0 changes nothing; 1 by default.
+        threshold: a smaller difference, such as noise, is left alone; 0 by default.
+        radius: one number or [x, y]; ceil(3 sigma) by default.
+        border: what lies beyond the edge; reflect101 by default.
+        fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        when: the images for which it is false stay as they are.
+    """
+    return op(
+        "unsharp",
+        sigma=sigma,
+        amount=amount,
+        threshold=threshold,
+        radius=radius,
+        border=border,
+        fill=fill,
+        when=when,
+    )
+
+
 def warp_affine(
     m: Numbers,
     w: Number | None = None,
@@ -1667,6 +1808,7 @@ def warp_affine(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    antialias: Flag | None = None,
     *,
     when: Flag | None = None,
 ) -> Pipeline:
@@ -1680,10 +1822,12 @@ def warp_affine(
         w: the output's width; the input's by default.
         h: the output's height; the input's by default.
         inverse: true if m maps the output to the source; false by default.
-        filter: always without antialiasing; linear by default, or for labels nearest.
+        filter: linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        antialias: widens the filter where the image shrinks, so that fine lines make no false patterns;
+            false by default.
         when: the images for which it is false stay as they are.
     """
     return op(
@@ -1696,6 +1840,7 @@ def warp_affine(
         a=a,
         border=border,
         fill=fill,
+        antialias=antialias,
         when=when,
     )
 
@@ -1709,6 +1854,7 @@ def warp_perspective(
     a: Number | None = None,
     border: Literal["reflect101", "replicate", "reflect", "wrap", "constant"] | None = None,
     fill: Numbers | str | None = None,
+    antialias: Flag | None = None,
     *,
     when: Flag | None = None,
 ) -> Pipeline:
@@ -1721,10 +1867,12 @@ def warp_perspective(
         w: the output's width; the input's by default.
         h: the output's height; the input's by default.
         inverse: true if m maps the output to the source; false by default.
-        filter: always without antialiasing; linear by default, or for labels nearest.
+        filter: linear by default, or for labels nearest.
         a: the cubic's constant, from -1 to 0; -0.5 by default.
         border: what lies beyond the edge; constant by default.
         fill: the constant border: one value, one a colour or one a channel; all 0 by default.
+        antialias: widens the filter where the image shrinks, so that fine lines make no false patterns;
+            false by default.
         when: the images for which it is false stay as they are.
     """
     return op(
@@ -1737,6 +1885,7 @@ def warp_perspective(
         a=a,
         border=border,
         fill=fill,
+        antialias=antialias,
         when=when,
     )
 

@@ -45,6 +45,37 @@ bool keeps_color_meaning(const Pipeline& pipeline) {
   return uses("normalize") + uses("standardize") == 0 && uses("srgb_to_linear") == uses("linear_to_srgb");
 }
 
+bool uses_op(const Pipeline& pipeline, std::string_view name) {
+  return std::ranges::any_of(all_stages(runner_of(pipeline).script()),
+                             [&](const text::Stage* stage) { return stage->op->name == name; });
+}
+
+bool blends_input(const Pipeline& pipeline, std::string_view name) {
+  const auto blends = [&](const text::Chain& chain) {
+    return std::ranges::any_of(chain.stages, [&](const auto& stage) {
+      const std::string_view op = stage->op->name;
+      return (op == "over" || op == "overlay" || op == "mix") &&
+             (chain.source == name || stage->args[0].value().name == name);
+    });
+  };
+  const text::Script& script = runner_of(pipeline).script();
+  return blends(script) || std::ranges::any_of(script.images, [&](const text::NamedImage& image) {
+           return blends(image.chain) ||
+                  (image.chain.source == name && image.role != text::NamedImage::Role::input &&
+                   blends_input(pipeline, image.name));
+         });
+}
+
+std::vector<std::optional<ColorSpace>> color_spaces_of(const Pipeline& pipeline, const Shape& input,
+                                                       const RunOptions& options) {
+  const DefaultFloatMode float_mode;
+  const ConstView view = dense_view(input);
+  const auto compiled = trace(runner_of(pipeline).plans(), view, options).plan.compiled;
+  std::vector<std::optional<ColorSpace>> spaces(compiled->results.size());
+  std::ranges::transform(compiled->results, spaces.begin(), &runtime::Result::color_space);
+  return spaces;
+}
+
 bool takes_labels(const Pipeline& pipeline) {
   const text::Script& script = runner_of(pipeline).script();
   const auto does = [](const text::Chain& chain) {

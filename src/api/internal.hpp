@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/axes.hpp"
+#include "base/color_space.hpp"
 #include "base/formats.hpp"
 #include "base/matrix.hpp"
 #include "pixfuse/pipeline.hpp"
@@ -41,6 +42,15 @@ bool has_one_output(const Pipeline& pipeline);
 
 /// Whether the samples of a result mean what the input's did, so that its colour profile still holds.
 bool keeps_color_meaning(const Pipeline& pipeline);
+
+bool uses_op(const Pipeline& pipeline, std::string_view name);
+
+/// Whether an op blends that further input with another image, so that it is colours and not data.
+bool blends_input(const Pipeline& pipeline, std::string_view name);
+
+/// For each output, in the order of `output_shapes`, the colour space that an op has given it, if one has.
+std::vector<std::optional<ColorSpace>> color_spaces_of(const Pipeline& pipeline, const Shape& input,
+                                                       const RunOptions& options);
 
 /// Whether it starts with `labels`, and so wants the indices of a palette image.
 bool takes_labels(const Pipeline& pipeline);

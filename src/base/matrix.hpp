@@ -1,11 +1,11 @@
-// A mapping from the pixel coordinates of one image to those of another.
+// 3x3 matrices, of colours or from the pixel coordinates of one image to those of another.
 #pragma once
 
 #include <array>
 
 namespace pf {
 
-/// By rows, on (x, y, 1). Whole coordinates are pixel centres.
+/// By rows. Points are (x, y, 1), and whole coordinates are pixel centres.
 using Matrix = std::array<std::array<double, 3>, 3>;
 
 constexpr Matrix scaling(double x, double y, double shift_x = 0, double shift_y = 0) {
@@ -22,6 +22,17 @@ constexpr Matrix product(const Matrix& second, const Matrix& first) {
       for (int k = 0; k < 3; ++k) result[row][column] += second[row][k] * first[k][column];
     }
   }
+  return result;
+}
+
+constexpr Matrix inverse(const Matrix& m) {
+  const auto cofactor = [&](int row, int column) {
+    const auto at = [&](int down, int across) { return m[(row + down) % 3][(column + across) % 3]; };
+    return at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
+  };
+  const double determinant = m[0][0] * cofactor(0, 0) + m[0][1] * cofactor(0, 1) + m[0][2] * cofactor(0, 2);
+  Matrix result{};
+  for (int i = 0; i < 9; ++i) result[i / 3][i % 3] = cofactor(i % 3, i / 3) / determinant;
   return result;
 }
 

@@ -47,7 +47,7 @@ Batch::Batch(const BatchJob& job, std::vector<Found> inputs) : job(job), tasks(j
   for (std::size_t i = shared.size(); i-- > 0;) {
     if (has_fields(job.further_inputs[i].value)) shared.erase(shared.begin() + static_cast<int>(i));
   }
-  further.load(shared, decoding_for(job));
+  further.load(shared, decoding_for(job), [](const std::string&, const io::Decoded&) { return nullptr; });
 }
 
 BatchResult Batch::run() {

@@ -31,8 +31,9 @@ class Batch {
   TaskScheduler scheduler{job.threads, job.memory};
   measure::DeviceChooser chooser{};
   const Timeline timeline{job};
-  const io::WriterSettings writing{job.pipeline, job.write, job.fps,
+  const io::WriterSettings writing{job.pipeline, job.write, job.fps, job.frames != 0,
                                    std::bind_front(&Batch::note_once, this)};
+  const io::ColorPolicy colors{job.pipeline, job.read};
   FurtherInputs further;  ///< Those that serve every task, each of which starts with a copy.
 
  private:

@@ -6,6 +6,7 @@
 #include "base/views.hpp"
 #include "batch/further_inputs.hpp"
 #include "batch/internal.hpp"
+#include "io/color_policy.hpp"
 #include "io/frame_formats.hpp"
 #include "io/frame_reader.hpp"
 #include "measure/estimate.hpp"
@@ -18,13 +19,17 @@ namespace {
 /// Its views have shapes, and only a file's have pixels.
 class DryRun {
  public:
-  explicit DryRun(const BatchJob& job) : options(run_options(job)) {
+  explicit DryRun(const BatchJob& job) : pipeline(job.pipeline), options(run_options(job)) {
     check_options(job);
     if (job.inputs.size() > 1) refuse("this command takes one input, not {}", job.inputs.size());
     if (!job.inputs.empty()) {
       io::Decoding decoding = decoding_for(job);
       decoding.options.indices = api::takes_labels(job.pipeline);
+      decoding.takes_inks = true;
       input = reader_.emplace(first_input(job), job.read, decoding).view();
+      const io::ColorPlan colors = io::ColorPolicy(job.pipeline, job.read).carrying(*reader_);
+      pipeline = colors.pipeline;
+      options.params.insert(options.params.begin(), colors.params.begin(), colors.params.end());
     } else if (job.pipeline.takes_input() || job.read.raw) {
       InputOptions read = job.read;
       read.raw = read.raw.value_or(Shape{1920, 1080, Format::rgb24});
@@ -35,7 +40,7 @@ class DryRun {
     for (const std::string& name : job.pipeline.input_names()) {
       if (!has_further_input(job, name)) options.inputs.push_back({name, dense_view(input.shape())});
     }
-    for (auto [name, shape] : job.pipeline.output_shapes(input.shape(), options)) {
+    for (auto [name, shape] : pipeline.output_shapes(input.shape(), options)) {
       shape.format = io::frame_format(shape.format, settle_tags(input.shape()), job.write);
       options.outputs.push_back({name, dense_view(shape)});
     }
@@ -59,6 +64,7 @@ class DryRun {
                        describe(output.shape()));
   }
 
+  Pipeline pipeline;  ///< With the conversion that its input needs, whatever the output.
   ConstView input;
   View output;
   RunOptions options;
@@ -102,12 +108,12 @@ std::string explain(const BatchJob& job, bool gives_source) {
   const Device device = gpu_if_auto(job.device);
   if (gives_source && !on_gpu(device)) refuse("--emit cuda does not go with --device {}", device.name());
   run.move_to(device);
-  if (gives_source) return job.pipeline.cuda_source(run.input, run.output, run.options);
-  std::string plan = job.pipeline.explain(run.input, run.output, run.options);
+  if (gives_source) return run.pipeline.cuda_source(run.input, run.output, run.options);
+  std::string plan = run.pipeline.explain(run.input, run.output, run.options);
   if (job.device != Device::automatic()) return plan;
   run.move_to(Device::cpu());
   return plan + "\n" +
-         explain_choice(measure::estimate(api::runner_of(job.pipeline), run.call()), run.frames());
+         explain_choice(measure::estimate(api::runner_of(run.pipeline), run.call()), run.frames());
 }
 
 Measured<measure::Profile> profile(const BatchJob& job, bool sweeps, int block_width, int block_height) {
@@ -123,7 +129,7 @@ Measured<measure::Profile> profile(const BatchJob& job, bool sweeps, int block_w
   if (device == Device::automatic()) device = measure::first_usable_gpu_or_cpu();
   require_usable(device);
   run.options.device = device;
-  return {device, run.images(), measure::profile(api::runner_of(job.pipeline), run.call(), wanted)};
+  return {device, run.images(), measure::profile(api::runner_of(run.pipeline), run.call(), wanted)};
 }
 
 Measured<std::vector<measure::Tuned>> tune(const BatchJob& job) {
@@ -132,7 +138,7 @@ Measured<std::vector<measure::Tuned>> tune(const BatchJob& job) {
   if (!on_gpu(device)) refuse("only a GPU is tuned; leave out --device {}", device.name());
   require_usable(device);
   run.options.device = device;
-  const runtime::Runner& runner = api::runner_of(job.pipeline);
+  const runtime::Runner& runner = api::runner_of(run.pipeline);
   std::vector<measure::Tuned> results = tune_kernels(runner, run.call(), measure::Pixels::callers);
   for (int number = 0; measure::Tuned & kernel : results)
     kernel.subject = fmt::format("kernel {}: {}", ++number, kernel.subject);

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "batch/patterns.hpp"
 #include "io/codec.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/y4m.hpp"
 
 namespace pf::batch {
@@ -35,13 +36,24 @@ io::ForeignKind other_kind(const io::Place& place) try {
   return {};
 }
 
+bool is_video_file(const io::Place& place) try {
+  if (std::error_code ignored; !fs::is_regular_file(place.path, ignored)) return false;
+  std::string head;
+  io::read_up_to(io::open_to_read(place).get(), io::signature_bytes, head);
+  return io::ffmpeg::is_video(place.path, head);
+} catch (const Error&) {
+  return false;
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const BatchJob& job) : job_(job), output_folder_(fixed_folder(job.output)) {}
 
   void add_file(Found file) {
-    const auto [kind, is_picture] = job_.read.raw ? io::ForeignKind{} : other_kind(file.place);
-    if (kind.empty()) return result.images.push_back(std::move(file));
+    const auto [kind, is_picture, is_marked_video] =
+        job_.read.raw ? io::ForeignKind{} : other_kind(file.place);
+    file.is_video = !kind.empty() && !is_picture && is_video_file(file.place);
+    if (kind.empty() || file.is_video) return result.images.push_back(std::move(file));
     if (!is_picture) return skip(file.place.path, kind);
     report(file.place, fmt::format("this is {}, which is not read; convert it to PNG, JPEG or TIFF", kind));
     ++result.unreadable_pictures;
@@ -55,6 +67,28 @@ class Surveyor {
     if (error) report({folder}, "cannot read the folder: " + error.message());
     std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) add_entry(entry, branch / entry.path().filename());
+  }
+
+  /// A run writes pictures or videos, and where both are found it passes over the others. It writes videos if
+  /// the output's name says so or, where that leaves it open, if nothing else is found.
+  void choose_kind() {
+    const auto is_video = [](const Found& file) {
+      return file.is_video || lowercase(file.place.path.extension().string()) == ".y4m";
+    };
+    const std::string_view muxer = io::ffmpeg::muxer_for(job_.output);
+    const bool writes_videos = !muxer.empty() && muxer != "gif";
+    const bool writes_pictures =
+        !has_frame_field(job_.output) && io::codec_by_extension(job_.output) != nullptr;
+    const bool has_videos = std::ranges::any_of(result.images, is_video);
+    const bool has_pictures = !std::ranges::all_of(result.images, is_video);
+    std::erase_if(result.images, [&](const Found& file) {
+      const bool is_left =
+          writes_videos ? has_videos && !is_video(file) : file.is_video && (writes_pictures || has_pictures);
+      if (is_left)
+        skip(file.place.path, writes_videos ? "a picture, and this run writes videos"
+                                            : "a video, and this run writes pictures");
+      return is_left;
+    });
   }
 
   Survey result;
@@ -92,11 +126,12 @@ Survey survey(const BatchJob& job) {
     if (std::error_code ignored; fs::is_directory(input.path, ignored)) {
       surveyor.add_folder(input.path, "");
     } else if (job.inputs.size() == 1) {
-      return {.images = {{input, input.path.filename()}}};
+      return {.images = {{input, input.path.filename(), !job.read.raw && is_video_file(input)}}};
     } else {
       surveyor.add_file({input, input.path.filename()});
     }
   }
+  surveyor.choose_kind();
   if (surveyor.result.images.empty() && surveyor.result.unreadable_pictures == 0 && !job.inputs.empty()) {
     fail(Error::Kind::file, "there is no image {}",
          job.inputs.size() == 1 ? "in " + first_input(job)->name : "among the inputs");

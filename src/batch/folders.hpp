@@ -11,6 +11,7 @@ namespace pf::batch {
 struct Found {
   io::Place place;
   std::filesystem::path branch;  ///< Its path from the folder that was named, or else its name.
+  bool is_video = false;         ///< Whether ffmpeg has to read it.
 };
 
 struct Survey {

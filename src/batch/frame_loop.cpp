@@ -44,17 +44,16 @@ void frame_loop(const io::FrameReader& reader, const Pipeline& pipeline,
     options.device = device;
     for (std::size_t i = 0; i + 1 < outputs.size(); ++i)
       options.outputs.push_back({outputs[i].name, slot.results[i]});
-    queue.submit(
-        reader.view(), slot.results.back(), std::move(options),
-        [&, number = reader.number(), parameters = reader.parameters()](const std::exception_ptr& error) {
-          if (has_failed) return;
-          try {
-            steps.deliver(number, parameters, error, slot.results);
-          } catch (...) {
-            has_failed = true;
-            throw;
-          }
-        });
+    queue.submit(reader.view(), slot.results.back(), std::move(options),
+                 [&, number = reader.number(), tag = reader.tag()](const std::exception_ptr& error) {
+                   if (has_failed) return;
+                   try {
+                     steps.deliver(number, tag, error, slot.results);
+                   } catch (...) {
+                     has_failed = true;
+                     throw;
+                   }
+                 });
   }
   queue.wait();
 }

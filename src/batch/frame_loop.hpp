@@ -20,7 +20,7 @@ struct FrameSteps {
   /// For its present one. It also gives the further inputs, to keep while the frame is under way.
   std::function<std::pair<RunOptions, std::vector<Image>>()> options;
   /// Called for each frame in turn, on any thread, with its error or else its results.
-  std::function<void(std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
+  std::function<void(std::int64_t number, const io::FrameTag& tag, const std::exception_ptr& error,
                      std::span<const Image>)>
       deliver;
 };

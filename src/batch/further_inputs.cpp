@@ -15,22 +15,26 @@ std::vector<Named<io::Place>> further_places(const BatchJob& job, const std::opt
 }
 
 std::vector<Named<ConstView>> FurtherInputs::load(const std::vector<Named<io::Place>>& places,
-                                                  const io::Decoding& decoding) {
+                                                  io::Decoding decoding, const Conversion& conversion) {
+  decoding.takes_inks = conversion != nullptr;
   std::vector<Named<ConstView>> views;
   for (const auto& [name, place] : places) {
-    auto& [path, file] = held_[name];
-    if (file.image.data() == nullptr || path != place.path) {
-      file = io::load(place, decoding);
-      path = place.path;
-    }
-    views.push_back({name, io::view_of(file)});
+    Held& held = held_[name];
+    if (held.file.image.data() == nullptr || held.path != place.path)
+      held = {place.path, io::load(place, decoding), {}, {}};
+    const ConstView stored = io::view_of(held.file);
+    const std::shared_ptr<const Pipeline> wanted = conversion ? conversion(name, held.file) : nullptr;
+    if (wanted && wanted != held.conversion)
+      held.converted = (*wanted)(stored, {.threads = decoding.threads});
+    held.conversion = wanted;
+    views.push_back({name, wanted ? ConstView(held.converted) : stored});
   }
   return views;
 }
 
 std::vector<Image> FurtherInputs::images() const {
   std::vector<Image> all;
-  for (const auto& [name, held] : held_) all.push_back(held.file.image);
+  for (const auto& [name, held] : held_) all.push_back(held.conversion ? held.converted : held.file.image);
   return all;
 }
 

@@ -17,9 +17,12 @@ std::vector<Named<io::Place>> further_places(const BatchJob& job, const std::opt
 /// Holds their images, so that one which serves all frames is read once.
 class FurtherInputs {
  public:
-  /// The views last until the next call.
-  std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places,
-                                     const io::Decoding& decoding);
+  /// For an input's name and file: what converts its colours, or null.
+  using Conversion = std::function<std::shared_ptr<const Pipeline>(const std::string&, const io::Decoded&)>;
+
+  /// The views last until the next call. With a conversion, CMYK is read as inks.
+  std::vector<Named<ConstView>> load(const std::vector<Named<io::Place>>& places, io::Decoding decoding,
+                                     const Conversion& conversion = {});
   /// Those views' images, for whoever needs them longer.
   [[nodiscard]] std::vector<Image> images() const;
   /// The file that was last loaded under that name.
@@ -31,6 +34,8 @@ class FurtherInputs {
   struct Held {
     std::filesystem::path path;
     io::Decoded file;
+    std::shared_ptr<const Pipeline> conversion;
+    Image converted;
   };
   std::map<std::string, Held> held_;
 };

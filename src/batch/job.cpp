@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "batch/patterns.hpp"
+#include "io/color_conversion.hpp"
 #include "io/frame_formats.hpp"
 #include "runtime/devices.hpp"
 
@@ -30,6 +31,8 @@ void check_options(const BatchJob& job) {
   if (job.frames < 0 || job.threads < 0) refuse("--frames and --threads cannot be negative");
   if (job.fps && !(*job.fps >= 1e-6 && *job.fps <= 1e6))
     refuse("--fps takes a number from 1e-6 to 1e6, not {}", *job.fps);
+  if (job.write.codec == "copy") refuse("--codec copy would leave the frames as they are; name an encoder");
+  if (!read.profile.empty()) io::color_tags_named(read.profile);
   std::ranges::for_each(job.inputs, input_place);
   if (!job.pipeline.takes_input() && !job.inputs.empty())
     refuse("the pipeline makes an image of its own, so it takes no input; leave out {}",

@@ -64,6 +64,9 @@ class TaskRun {
   [[nodiscard]] io::Decoding main_decoding() const {
     io::Decoding decoding = decoding_for(job_, reserve_);
     decoding.defers = job_.frames == 0 && !job_.read.alpha && task_.input && !io::is_stream(*task_.input);
+    decoding.takes_inks = !task_.kind.holds_numbers() || !job_.read.profile.empty();
+    decoding.options.all_frames =
+        task_.is_numbered || task_.kind.is_y4m || task_.kind.is_raw || !task_.kind.muxer.empty();
     decoding.options.indices = api::takes_labels(job_.pipeline);
     decoding.prefers_indices = [this](int width, int height, bool has_alpha) {
       const io::OutputKind& kind = task_.kind;
@@ -78,7 +81,7 @@ class TaskRun {
 
   /// One file for each output. It takes the present frame if files are numbered, and otherwise all.
   bool write_files() {
-    settle_shapes();
+    settle_colors();
     const std::vector<io::Place>& places = places_ =
         batch_.tasks.claim_outputs(task_, reader_.number(), shapes_);
     if (job_.skip_existing && std::ranges::all_of(places, is_written)) {
@@ -104,7 +107,7 @@ class TaskRun {
     }
     if (task_.makes_folders) std::ranges::for_each(places, make_folders);
     writer.open(takes_all && reader_.moves());
-    write(results_, reader_.parameters());
+    write(results_, reader_.tag());
     if (takes_all) write_rest();
     // The frames that could be read must not take the place of the only copy of the others.
     if (unreadable_ && std::ranges::any_of(targets, &io::Target::replaced))
@@ -113,10 +116,16 @@ class TaskRun {
     return true;
   }
 
+  /// As if the outputs could hold the input's.
+  void settle_colors() {
+    colors_ = naming_frame(task_, reader_.number(), [&] { return batch_.colors.carrying(reader_); });
+    settle_shapes();
+  }
+
   void settle_shapes() {
     const RunOptions options = present_options();
     shapes_ = naming_frame(task_, reader_.number(),
-                           [&] { return job_.pipeline.output_shapes(reader_.frame_shape(), options); });
+                           [&] { return colors_.pipeline.output_shapes(reader_.frame_shape(), options); });
   }
 
   std::vector<io::Target> targets_for(const std::vector<io::Place>& places) {
@@ -151,7 +160,12 @@ class TaskRun {
 
   /// Gives the shapes their stored formats, and allocates the results unless they have those shapes already.
   void plan_results() {
-    writer_->plan(shapes_, present_options());
+    if (auto other = writer_->holds_colors(colors_, shapes_) ? std::nullopt
+                                                             : batch_.colors.in_srgb(reader_, colors_)) {
+      colors_ = *std::move(other);
+      settle_shapes();
+    }
+    writer_->plan(shapes_, colors_, present_options());
     for (auto& [name, shape] : shapes_) shape.batch *= reader_.has_split_fields() ? 2 : 1;
     if (results_.empty()) {
       estimate_ = naming_frame(task_, reader_.number(), [&] { return estimate_frame(); });
@@ -169,7 +183,7 @@ class TaskRun {
     for (const auto& [name, shape] : shapes_) options.outputs.push_back({name, dense_view(shape)});
     const View output = options.outputs.back().value;
     options.outputs.pop_back();
-    return with_jpegs(measure::estimate(api::runner_of(job_.pipeline), {reader_.view(), output, options}),
+    return with_jpegs(measure::estimate(api::runner_of(colors_.pipeline), {reader_.view(), output, options}),
                       reader_.decoded().file.size());
   }
 
@@ -181,8 +195,8 @@ class TaskRun {
     return estimate_.workspace_bytes + results + (frame + results) * (reader_.moves() ? frames_in_flight : 1);
   }
 
-  void write(std::span<const Image> results, const std::string& parameters) {
-    writer_->append(results, parameters);
+  void write(std::span<const Image> results, const io::FrameTag& tag) {
+    writer_->append(results, tag);
     count_frame();
   }
 
@@ -190,9 +204,9 @@ class TaskRun {
     while (reader_.number() + 1 < frames_in_turn || reader_.is_picture_stream()) {
       if (!advance(reader_.decoded().image)) return;
       compute();
-      write(results_, reader_.parameters());
+      write(results_, reader_.tag());
     }
-    frame_loop(reader_, job_.pipeline, shapes_,
+    frame_loop(reader_, colors_.pipeline, shapes_,
                {.choose_device = [&] { return choose_device(); },
                 .advance = [&](Image buffer) { return advance(std::move(buffer)); },
                 .options =
@@ -201,10 +215,10 @@ class TaskRun {
                       return std::pair(std::move(options), further_.images());
                     },
                 .deliver =
-                    [&](std::int64_t number, const std::string& parameters, const std::exception_ptr& error,
+                    [&](std::int64_t number, const io::FrameTag& tag, const std::exception_ptr& error,
                         std::span<const Image> results) {
                       if (error) naming_frame(task_, number, [&] { std::rethrow_exception(error); });
-                      write(results, parameters);
+                      write(results, tag);
                     }});
   }
 
@@ -219,9 +233,9 @@ class TaskRun {
       if (const io::Decoded& still = reader_.decoded(); still.is_deferred) {
         const auto ignore = [](const std::string&) {};  // The reader has given each note.
         const EncodedList file({{.bytes = still.file}}, {ignore, job_.read.orient, job_.read.max_pixels});
-        return job_.pipeline.run(file, results_.back(), options);
+        return colors_.pipeline.run(file, results_.back(), options);
       }
-      job_.pipeline.run(input, results_.back(), options);
+      colors_.pipeline.run(input, results_.back(), options);
       // Under --fast, a clock would decide the bits.
       if (reader_.number() + 1 == frames_in_turn && !options.fast && options.device == Device::cpu())
         estimate_.cpu = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -233,7 +247,7 @@ class TaskRun {
   bool advance(Image buffer) try {
     if (!reader_.advance(std::move(buffer))) return false;
     if (reader_.is_picture_stream()) {
-      settle_shapes();
+      settle_colors();
       plan_results();
     }
     return true;
@@ -253,10 +267,13 @@ class TaskRun {
     RunOptions options = run_options(job_);
     options.flatten = flattens_;
     options.first_index = (static_cast<std::uint64_t>(&task_ - batch_.tasks.all().data()) << 32U) + number;
+    options.params.insert(options.params.begin(), colors_.params.begin(), colors_.params.end());
     options.inputs = further_.load(further_places(job_, task_.input, number),
-                                   decoding_for(job_, number == 0 ? reserve_ : nullptr));
-    if (reader_.moves())
-      batch_.timeline.set(options, static_cast<double>(number) / reader_.fps(job_.fps), number);
+                                   decoding_for(job_, number == 0 ? reserve_ : nullptr),
+                                   [&](const std::string& name, const io::Decoded& file) {
+                                     return batch_.colors.for_further(name, file, colors_);
+                                   });
+    if (reader_.moves()) batch_.timeline.set(options, reader_.seconds(job_.fps), number);
     return options;
   }
 
@@ -277,6 +294,7 @@ class TaskRun {
   io::Reserve reserve_;
   io::FrameReader reader_;
   FurtherInputs further_;
+  io::ColorPlan colors_{job_.pipeline};
   std::size_t frames_done_ = 0;
   measure::Estimate estimate_;
   std::vector<io::Place> places_;

@@ -11,6 +11,7 @@
 #include "batch/further_inputs.hpp"
 #include "batch/patterns.hpp"
 #include "io/encodings.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/frame_formats.hpp"
 
 namespace pf::batch {
@@ -46,10 +47,14 @@ io::OutputKind output_kind(const Task& task, const io::Place& output, const Batc
   const bool has_format = !job.write.format.empty();
   const std::string extension = lowercase(output.path.extension().string());
   const bool is_named_raw = extension == ".yuv" || extension == ".raw";
-  const bool reads_y4m =
-      task.input && (task.input->path.empty() || lowercase(task.input->path.extension().string()) == ".y4m");
+  const bool reads_y4m = task.input && (task.is_video || task.input->path.empty() ||
+                                        lowercase(task.input->path.extension().string()) == ".y4m");
   io::OutputKind kind{.codec = io::codec_by_extension(output.path), .is_y4m = extension == ".y4m"};
-  if (kind.is_y4m) return kind;
+  kind.muxer = io::ffmpeg::muxer_for(output.path);
+  // Most other muxers are named as their files are.
+  if (task.is_video && kind.follows_input() && !is_named_raw && !has_format && extension.size() > 1)
+    kind.muxer = extension.substr(1);
+  if (kind.is_y4m || !kind.muxer.empty()) return kind;
   kind.is_raw = kind.codec == nullptr && (has_format || job.read.raw || (reads_y4m && is_named_raw));
   if (!kind.is_raw && (has_format || (io::has_tags(job.write) && (kind.codec != nullptr || !reads_y4m)))) {
     refuse("{}: --out-format, --out-matrix and --out-range describe raw frames; {}", output.name,
@@ -84,7 +89,9 @@ fs::path identity(const io::Place& input) {
   return identity(input.path.empty() ? fs::path("/dev/stdin") : input.path);
 }
 
-Task task_for(const Found& input) { return {.input = input.place, .branch = input.branch}; }
+Task task_for(const Found& input) {
+  return {.input = input.place, .branch = input.branch, .is_video = input.is_video};
+}
 
 /// An input that is itself the output of another is left over from the run that is being resumed.
 void drop_outputs(std::vector<Found>& inputs, const BatchJob& job) {
@@ -138,6 +145,9 @@ Tasks::Tasks(const BatchJob& job, std::vector<Found> inputs)
     }
     claim(task, 0, output);
   }
+  if (std::ranges::any_of(tasks_, [](const Task& task) { return !task.kind.muxer.empty(); })) return;
+  if (!job.write.codec.empty() || job.write.bitrate != 0)
+    refuse("--codec and --bitrate go with a video file, such as an .mp4");
   std::set<const io::Codec*> codecs;
   for (const Task& task : tasks_) {
     if (task.kind.follows_input()) return;  // Its input will tell.

@@ -16,6 +16,7 @@ namespace pf::batch {
 struct Task {
   std::optional<io::Place> input;  ///< None for a generator.
   std::filesystem::path branch;    ///< Its path inside an output folder.
+  bool is_video = false;
   io::OutputKind kind{};
   bool makes_folders = false;
   bool is_numbered = false;  ///< Whether each frame gets files of its own.
@@ -28,7 +29,7 @@ struct Task {
 bool holds_one_frame(const io::Codec* codec, const io::Place& place);
 
 inline constexpr std::string_view ways_to_write_frames =
-    "put {frame:04} in -o, or write .y4m, raw frames or .npy";
+    "put {frame:04} in -o, or write a video, raw frames or .npy";
 
 /// Whether an output is there from an earlier run. A power cut can leave a new file empty.
 bool is_written(const io::Place& output);

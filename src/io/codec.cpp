@@ -14,9 +14,9 @@ namespace {
 
 const std::vector<Codec>& codecs() {
   const ForkGuard fork_guard;
-  static const std::vector<Codec> all{png_codec(), jpeg_codec(), tiff_codec(), webp_codec(),
-                                      bmp_codec(), pnm_codec(),  pbm_codec(),  pgm_codec(),
-                                      ppm_codec(), pam_codec(),  pfm_codec(),  npy_codec()};
+  static const std::vector<Codec> all{png_codec(),  jpeg_codec(), tiff_codec(), webp_codec(), heic_codec(),
+                                      avif_codec(), gif_codec(),  bmp_codec(),  pnm_codec(),  pbm_codec(),
+                                      pgm_codec(),  ppm_codec(),  pam_codec(),  pfm_codec(),  npy_codec()};
   return all;
 }
 

@@ -30,6 +30,8 @@ struct Decoding {
   std::optional<Box> needed{};
   /// Lets a codec leave all unset, if a run could decode the file as well or better.
   bool defers = false;
+  /// Lets the image be the four inks of a CMYK file that has a profile for them. See icc::is_for_inks.
+  bool takes_inks = false;
   /// Asked of a palette image, unless the options have decided. Colours are the default.
   std::function<bool(int width, int height, bool has_alpha)> prefers_indices{};
 
@@ -78,8 +80,11 @@ struct Decoded {
   std::string axes{};            ///< Of an array, such as "hwc". Empty for a picture file.
   Extents batch_extents{};
   const Codec* codec = nullptr;
-  bool is_deferred = false;  ///< Then its pixels are unset, and may yet turn out to be damaged.
-  std::string file{};        ///< The bytes of one that is deferred, which `load` keeps.
+  bool is_deferred = false;         ///< Then its pixels are unset, and may yet turn out to be damaged.
+  Image inks{};                     ///< Under `takes_inks`, until `load` has seen the profile.
+  bool is_animated = false;         ///< Whether it has frames that only ffmpeg reads.
+  std::vector<int> milliseconds{};  ///< For which each frame of the image is shown.
+  std::string file{};               ///< The bytes of one that is deferred, which `load` keeps.
 };
 
 struct Encoding {
@@ -109,7 +114,7 @@ struct Codec {
 
   std::vector<std::string_view> compressions{};
   bool has_quality = false;
-  bool holds_icc = false, holds_color_chunks = false, holds_resolution = false;
+  bool holds_icc = false, holds_color_chunks = false, holds_cicp = false, holds_resolution = false;
   bool holds_palette = false, holds_palette_alpha = false, holds_geo = false;
   std::size_t max_exif_bytes = 0, max_xmp_bytes = 0, max_iptc_bytes = 0;
   /// Whether pictures that follow each other are the pages of one file.
@@ -124,6 +129,10 @@ Codec png_codec();
 Codec jpeg_codec();
 Codec tiff_codec();
 Codec webp_codec();
+Codec avif_codec();
+Codec heic_codec();
+/// It only reads, and has no extension: ffmpeg writes GIF.
+Codec gif_codec();
 Codec bmp_codec();
 Codec pnm_codec();
 Codec pam_codec();
@@ -152,7 +161,7 @@ inline bool holds_palette(const Codec& codec, bool with_alpha) {
 
 inline bool is_array(const Codec* codec) { return codec != nullptr && codec->name == ".npy"; }
 
-/// "cannot write .gif files; use .png, .jpg, .jpeg or .npy"
+/// "cannot write .jxl files; use .png, .jpg, .jpeg or .npy"
 std::string unknown_extension(const std::filesystem::path& path);
 
 inline constexpr double metres_per_inch = 0.0254;

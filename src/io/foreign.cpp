@@ -28,11 +28,6 @@ constexpr auto damaged_marks = std::to_array<Mark>({
 
 /// Of these, and then of the others, the first that fits counts.
 constexpr auto picture_marks = std::to_array<Mark>({
-    {0, "GIF8", "a GIF file"},
-    {4, "ftypavi", "an AVIF file"},
-    {4, "ftyphe", "a HEIF file"},
-    {4, "ftypmif", "a HEIF or AVIF file"},
-    {4, "ftypmsf", "a HEIF or AVIF file"},
     {0, "\xFF\x0A", "a JPEG XL file"},
     {4, "JXL \r\n", "a JPEG XL file"},
     {4, "jP  \r\n", "a JPEG 2000 file"},
@@ -58,13 +53,17 @@ constexpr auto picture_marks = std::to_array<Mark>({
     {0, "IIU\0"sv, camera_raw},
 });
 
-constexpr auto other_marks = std::to_array<Mark>({
+constexpr auto video_marks = std::to_array<Mark>({
     {4, "ftyp", "an MP4 or QuickTime file"},
+    {0, "\x1A\x45\xDF\xA3", "a Matroska or WebM video"},
+    {8, "AVI ", "an AVI video"},
+});
+
+constexpr auto other_marks = std::to_array<Mark>({
+    {4, "ftypM4A", "a sound file"},
     {0, "<?xml", "an XML or SVG file"},
     {0, "%PDF", "a PDF file"},
     {0, "YUV4MPEG2", "a Y4M video"},
-    {0, "\x1A\x45\xDF\xA3", "a Matroska or WebM video"},
-    {8, "AVI ", "an AVI video"},
     {8, "WAVE", "a sound file"},
     {0, "PK\3\4", "a zip or .npz archive"},
     {0, "\x1f\x8b", "a gzip archive"},
@@ -79,9 +78,6 @@ struct Extensions {
 
 /// Some of these have no mark, or that of a TIFF. A .raw, a .hdr or a .img is too often something else.
 constexpr auto picture_extensions = std::to_array<Extensions>({
-    {".gif ", "a GIF file"},
-    {".heic .heif .hif ", "a HEIF file"},
-    {".avif ", "an AVIF file"},
     {".jxl ", "a JPEG XL file"},
     {".jp2 .j2k .jpx ", "a JPEG 2000 file"},
     {".exr ", "an OpenEXR file"},
@@ -128,7 +124,9 @@ std::string_view damaged_kind(std::string_view head) {
 ForeignKind describe_foreign(std::string_view head) {
   if (const std::string_view kind = first_fit(picture_marks, head); !kind.empty()) return {kind, true};
   if (const std::string_view kind = first_fit(other_marks, head); !kind.empty()) return {kind};
-  return {is_text(head) ? "text" : "an unknown kind of file"};
+  if (is_text(head)) return {"text"};
+  const std::string_view video = first_fit(video_marks, head);
+  return {.name = video.empty() ? unknown_kind : video, .is_video = !video.empty()};
 }
 
 std::string_view foreign_picture_by_extension(const std::filesystem::path& path) {

@@ -13,13 +13,14 @@ bool is_text(std::string_view head);
 std::string_view damaged_kind(std::string_view head);
 
 struct ForeignKind {
-  std::string_view name{};  ///< Such as "a GIF file", "text" or "an unknown kind of file".
-  bool is_picture = false;
+  std::string_view name{};  ///< Such as "a QOI file", "text" or "an unknown kind of file".
+  bool is_picture = false, is_video = false;
 };
 
 ForeignKind describe_foreign(std::string_view head);
 
-inline constexpr std::string_view camera_raw = "a camera's raw file";
+inline constexpr std::string_view camera_raw = "a camera's raw file",
+                                  unknown_kind = "an unknown kind of file";
 
 /// The name of the kind of picture that the extension promises, if that kind is not read. Otherwise empty.
 std::string_view foreign_picture_by_extension(const std::filesystem::path& path);

@@ -53,7 +53,7 @@ Format frame_format(const Format& natural, const Format& input, const OutputOpti
   const Format format = options.format.empty()
                             ? natural
                             : blaming("--out-format", [&] { return Format::parse(options.format); });
-  return inherit_tags(with_tags(format, options, "--out-"), input);
+  return inherit_tags(inherit_tags(with_tags(format, options, "--out-"), natural), input);
 }
 
 std::string assumption(const Shape& shape, std::string_view prefix) {

@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <system_error>
 #include <utility>
 
 #include "base/formats.hpp"
 #include "base/strings.hpp"
+#include "io/color_tags.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/fields.hpp"
 #include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
@@ -48,10 +51,10 @@ FrameReader::FrameReader(std::optional<Place> place, InputOptions options, Decod
   if (is_pipe) std::setvbuf(file.get(), nullptr, _IONBF, 0);
   const bool has_pictures = !options_.raw && !looks_like_y4m(file.get());
   if (has_pictures && !is_pipe) {
-    Decoded still = load(*place_, file.get(), decoding_);
-    naming(*place_, [&] { take_picture(std::move(still)); });
+    open_file(file.get());
     return;
   }
+  decoding_.options.all_frames = false;  // A pipe's frames are its pictures.
   file_ = std::move(file);
   widen_pipe(file_.get());
   if (has_pictures) {
@@ -72,8 +75,78 @@ FrameReader::FrameReader(std::optional<Place> place, InputOptions options, Decod
   });
 }
 
+void FrameReader::open_file(std::FILE* file) {
+  std::string head;
+  naming(*place_, [&] { read_up_to(file, signature_bytes, head); });
+  std::rewind(file);
+  if (ffmpeg::is_video(place_->path, head)) return naming(*place_, [&] { open_video_file(); });
+  Decoded still = load(*place_, file, decoding_);
+  naming(*place_, [&] {
+    if (still.is_animated && decoding_.options.all_frames) {
+      open_video_file();
+      retag(decoded_.metadata, color_tags_of(still.metadata));
+    } else if (still.milliseconds.size() > 1) {
+      open_animation(std::move(still));
+    } else {
+      take_picture(std::move(still));
+    }
+  });
+}
+
+void FrameReader::open_video_file() {
+  if (!options_.layout.empty() || options_.order)
+    refuse("--layout and --order describe a .npy input, and this is a video");
+  const VideoInfo& info = video_file_.emplace(probe_video(place_->path));
+  y4m_ = info.header;
+  Shape shape = info.header.shape;
+  shape.format = with_meaning(shape.format, options_);
+  view_ = dense_view(shape);
+  decoded_.metadata.color_chunks = info.chunks;
+  total_ = limit_ != 0 ? std::min<std::size_t>(info.frames.value_or(limit_), limit_) : info.frames;
+  Image first = decoding_.allocate(shape);
+  decoder_ = std::make_unique<VideoDecoder>(info);
+  if (!decode_frame(std::move(first))) fail(Error::Kind::file, "its video has no frame");
+  start_ = tag_.nanoseconds.value();
+}
+
+void FrameReader::open_animation(Decoded all) {
+  // Browsers show a frame of 10 ms or less for 100, and files are made for them.
+  for (int& length : all.milliseconds) length = length <= 10 ? 100 : length;
+  animation_ = all.image;
+  Shape shape = animation_.shape();
+  total_ = limit_ != 0 ? std::min<std::int64_t>(shape.batch, limit_) : shape.batch;
+  const double seconds = std::accumulate(all.milliseconds.begin(), all.milliseconds.end(), 0.0) / 1000;
+  const std::string rate = y4m_rate(std::exchange(shape.batch, 1) / seconds);
+  all.image = Image(shape);
+  take_picture(std::move(all));
+  y4m_ = {view_.shape(), rate, {"Ip", "A1:1"}};
+  show_frame(Image(view_.shape()), 0);
+}
+
+bool FrameReader::decode_frame(Image buffer) {
+  const std::optional<std::int64_t> time = decoder_->read(buffer.data(), dense_bytes(frame_shape()));
+  if (!time) return false;
+  tag_.nanoseconds = time;
+  take_frame(std::move(buffer));
+  return true;
+}
+
+void FrameReader::show_frame(Image buffer, std::int64_t number) {
+  std::memcpy(buffer.data(), static_cast<const std::byte*>(animation_.data()) + number * buffer.bytes(),
+              buffer.bytes());
+  tag_.nanoseconds =
+      number == 0 ? 0
+                  : tag_.nanoseconds.value() + std::int64_t{1'000'000} * decoded_.milliseconds[number - 1];
+  take_frame(std::move(buffer));
+}
+
 double FrameReader::fps(std::optional<double> asked) const {
   return asked.value_or(y4m_ && y4m_->fps() > 0 ? y4m_->fps() : default_fps);
+}
+
+double FrameReader::seconds(std::optional<double> asked_fps) const {
+  if (tag_.nanoseconds && !asked_fps) return static_cast<double>(*tag_.nanoseconds - start_) / 1e9;
+  return static_cast<double>(number_) / fps(asked_fps);
 }
 
 std::size_t FrameReader::frames_left(std::size_t inputs) const {
@@ -82,7 +155,7 @@ std::size_t FrameReader::frames_left(std::size_t inputs) const {
 }
 
 bool FrameReader::is_starved() const {
-  if (!is_video() || (pictures_ && pictures_->is_ahead())) return false;
+  if (!file_ || !is_video() || (pictures_ && pictures_->is_ahead())) return false;
   pollfd source{.fd = fileno(file_.get()), .events = POLLIN, .revents = 0};
   return poll(&source, 1, 0) == 0;
 }
@@ -94,6 +167,11 @@ bool FrameReader::advance(Image buffer) {
   if (is_picture_stream()) {
     if (!has_next_picture()) return false;
     read_picture(number_ + 1);
+  } else if (decoder_) {
+    if (!naming(*place_, [&] { return decode_frame(std::move(buffer)); })) return false;
+  } else if (animation_.data() != nullptr) {
+    if (number_ + 1 == animation_.shape().batch) return false;
+    show_frame(std::move(buffer), number_ + 1);
   } else if (is_video()) {
     if (naming(*place_, [&] { return is_at_end(file_.get()); })) return false;
     naming(*place_, [&] { read_frame(std::move(buffer), number_ + 1); });
@@ -180,12 +258,12 @@ void FrameReader::read_frame(Image buffer, std::int64_t number) {
   const std::size_t bytes = parameters ? std::fread(buffer.data(), 1, whole, file_.get()) : 0;
   check_read(file_.get());
   if (bytes < whole) fail_as_cut(number, bytes);
-  parameters_ = *parameters;
+  tag_.parameters = *parameters;
   take_frame(std::move(buffer));
 }
 
 void FrameReader::take_frame(Image buffer) {
-  if (has_split_fields_) io::split_fields(buffer, y4m_->is_interlaced(parameters_));
+  if (has_split_fields_) io::split_fields(buffer, y4m_->is_interlaced(tag_.parameters));
   view_ = buffer.view();
   decoded_.image = std::move(buffer);
 }

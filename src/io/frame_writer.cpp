@@ -1,4 +1,4 @@
-// Writes pictures, arrays, Y4M and raw frames.
+// Writes pictures, arrays, video files, Y4M and raw frames.
 #include "io/frame_writer.hpp"
 
 #include <algorithm>
@@ -30,18 +30,25 @@ void move_geo(Metadata& metadata, const Mapping& mapping, const Shape& result, b
 
 }  // namespace
 
-FrameWriter::FrameWriter(const WriterSettings& settings, OutputKind kind, const FrameReader& reader,
+FrameWriter::FrameWriter(const WriterSettings& settings, const OutputKind& kind, const FrameReader& reader,
                          std::vector<Target> targets)
     : settings_(settings),
       options_(settings.options),
       reader_(reader),
       targets_(std::move(targets)),
+      muxer_(kind.muxer),
       codec_(kind.codec),
       follows_input_(kind.follows_input()) {
-  bool writes_y4m = kind.is_y4m || (follows_input_ && reader.y4m());
+  bool writes_y4m = kind.is_y4m || !muxer_.empty() || (follows_input_ && reader.y4m());
   for (const Target& target : targets_) {
     if (target.replaced == nullptr || kind.is_raw) continue;
     const bool is_picture = target.replaced->codec != nullptr;
+    if (is_picture && target.replaced->codec->encode == nullptr && muxer_ == "gif") continue;
+    if (is_picture ? target.replaced->codec->encode == nullptr
+                   : (reader.video_file() != nullptr) == muxer_.empty())
+      fail(Error::Kind::file, "{}: its name is not that of its kind of file; name another output",
+           target.place.name);
+    if (is_picture) muxer_.clear();
     codec_ = is_picture ? &codec_in_place(*target.replaced, kind.codec) : nullptr;
     writes_y4m = !is_picture && (reader.y4m() || kind.is_y4m);
     follows_input_ = false;
@@ -49,6 +56,7 @@ FrameWriter::FrameWriter(const WriterSettings& settings, OutputKind kind, const 
   if (writes_y4m) {
     y4m_ = reader.y4m().value_or(Y4mHeader{.shape = {}, .rate = {}, .others = {"Ip", "A1:1"}});
     if (y4m_->rate.empty() || settings.fps) y4m_->rate = y4m_rate(settings.fps.value_or(default_fps));
+    if (!muxer_.empty() && y4m_->fps() == 0) y4m_->rate = y4m_rate(default_fps);
   } else if (follows_input_ && has_tags(options_)) {
     refuse("--out-matrix and --out-range describe YUV frames; give --out-format too");
   }
@@ -59,7 +67,31 @@ const Codec* FrameWriter::codec() const {
   return reader_.place() ? reader_.decoded().codec : codec_by_extension("generated.png");
 }
 
-void FrameWriter::plan(std::vector<Named<Shape>>& shapes, const RunOptions& options) {
+bool FrameWriter::holds_colors(const ColorPlan& colors, std::span<const Named<Shape>> shapes) const {
+  const Codec* const own = codec();
+  if (own == nullptr ? !y4m_ : is_array(own)) return true;
+  if (options_.strip) return false;
+  if (own == nullptr)
+    return !muxer_.empty() && muxer_ != "gif" && muxer_ != "apng" &&
+           (reader_.video_file() != nullptr || hdr_of(colors.result));
+  return std::ranges::all_of(shapes, [&](const Named<Shape>& output) {
+    Shape stored = output.value;
+    stored.format = without_yuv(stored.format);
+    if (!has_full_scale(stored.format) && colors.palette.empty()) return true;
+    try {
+      stored.format = own->stored_format(stored, [](const std::string&) {});
+    } catch (const Error&) {
+      return true;  // `plan` throws it, with the file's name.
+    }
+    return stored.format.channel_count != 0 ||
+           io::holds_colors(*own, stored, colors.result, !colors.palette.empty());
+  });
+}
+
+void FrameWriter::plan(std::vector<Named<Shape>>& shapes, const ColorPlan& colors,
+                       const RunOptions& options) {
+  colors_ = &colors;
+  named_spaces_ = api::color_spaces_of(colors.pipeline, reader_.frame_shape(), options);
   // Frames that join those before them in one array or one video.
   const bool joins = !outputs_.empty() && (planned_codec_ == nullptr || is_array(planned_codec_));
   if (!joins) planned_codec_ = codec();
@@ -68,7 +100,8 @@ void FrameWriter::plan(std::vector<Named<Shape>>& shapes, const RunOptions& opti
   for (int i = 0; i < count(shapes); ++i) {
     Shape& shape = shapes[i].value;
     outputs.push_back(planned_codec_ != nullptr ? plan_picture(i, shape, options)
-                                                : plan_frames(i, shape, options));
+                      : muxer_.empty()          ? plan_frames(i, shape, options)
+                                                : plan_video(i, shape, options));
     shape = outputs.back().stored;
     if (joins && shape != outputs_[i].stored) {
       fail(Error::Kind::file,
@@ -107,7 +140,11 @@ FrameWriter::Output FrameWriter::plan_picture(int index, Shape shape, const RunO
     encoding.source_axes = reader_.decoded().axes;
     encoding.batch_extents = reader_.decoded().batch_extents;
   } else {
-    Metadata metadata = settings_.metadata.of(source, replaced != nullptr, note);
+    const bool has_own_colors = &source != &reader_.decoded() && !reader_.place();
+    Metadata metadata =
+        settings_.metadata.of(source, has_own_colors ? color_tags_of(source.metadata) : colors_->result,
+                              named_spaces_[index], replaced != nullptr, note);
+    if (!colors_->palette.empty()) metadata.palette = colors_->palette;
     exif::Resolution resolution{metadata.dpi_x, metadata.dpi_y};
     if (&source != &reader_.decoded()) {  // Nothing tells where a further input's pixels have gone.
       if (shape.width != source.image.width() || shape.height != source.image.height()) resolution = {};
@@ -156,15 +193,8 @@ FrameWriter::Output FrameWriter::plan_frames(int index, Shape shape, const RunOp
   note(assumption(shape, "--out-"));
 
   Output output{.stored = shape};
-  if (reader_.has_split_fields()) {
-    output.swaps_fields = swaps_fields(mapping_of(index, options));
-    output.woven = Image(shape);
-  }
+  const Y4mHeader header = moved_header(index, output, options);
   if (y4m_) {
-    Y4mHeader header = *y4m_;
-    if (output.swaps_fields) header.swap_fields();
-    if (const std::optional<Ratio> aspect = header.oblong_pixels())
-      header.set_pixel_aspect(pixel_aspect_after(mapping_of(index, options), *aspect));
     output.y4m_header = y4m_header(shape, header);
     if (is_unusual_matrix(shape) && options_.matrix == YuvMatrix::unspecified)
       note("other programs will guess another matrix at this size, so tell them; --out-matrix converts it");
@@ -175,6 +205,59 @@ FrameWriter::Output FrameWriter::plan_frames(int index, Shape shape, const RunOp
       note("--out-format writes raw frames; for Y4M in another format, end the pipeline with to(...)");
   }
   return output;
+}
+
+FrameWriter::Output FrameWriter::plan_video(int index, const Shape& shape, const RunOptions& options) {
+  const Target& target = targets_[index];
+  const VideoInfo* const source = reader_.video_file();
+  if (source != nullptr && source->streams.size() > 1 && settings_.fps && muxer_ != "gif")
+    refuse("--fps would part the video from its other streams, such as its sound");
+  if (!options_.compression.empty())
+    settings_.note_once(target.place, "--compression does not apply: a video takes --codec");
+  const bool keeps_all = target.replaced != nullptr && !options_.strip;
+  const VideoRequest request{
+      muxer_,
+      options_,
+      source,
+      reader_.tag().nanoseconds && !settings_.fps,
+      options_.keep_metadata || keeps_all,
+      settings_.limits_frames,
+      reader_.decoded().milliseconds.empty() || settings_.fps ? 0 : reader_.decoded().milliseconds.back()};
+  std::optional<ColorTags> colors =
+      named_spaces_[index] ? color_tags_of(*named_spaces_[index]) : colors_->result;
+  if (source != nullptr && !named_spaces_[index] && colors == color_tags_of(reader_.decoded().metadata))
+    colors.reset();
+
+  VideoTrack track = naming(target.place, [&] {
+    return video_track(request, {shape, y4m_->rate, y4m_->others}, reader_.frame_shape(), colors,
+                       target.note);
+  });
+  Output output{.stored = track.header.shape};
+  track.header.others = moved_header(index, output, options).others;
+  if (!outputs_.empty()) return output;  // A later picture of a stream.
+  Losses losses;
+  output.video = naming(target.place, [&] {
+    return std::make_unique<VideoEncoder>(request, std::move(track), reader_.tag().nanoseconds.value_or(0),
+                                          losses);
+  });
+  if (keeps_all && !losses.empty())
+    fail(Error::Kind::file, "{}: replacing it would lose {}; name another output", target.place.name,
+         losses.text());
+  if (!losses.empty())
+    target.note(fmt::format("this kind of file cannot hold all of the input, and drops {}", losses.text()));
+  return output;
+}
+
+Y4mHeader FrameWriter::moved_header(int index, Output& output, const RunOptions& options) {
+  if (reader_.has_split_fields()) {
+    output.swaps_fields = swaps_fields(mapping_of(index, options));
+    output.woven = Image(output.stored);
+  }
+  Y4mHeader header = y4m_.value_or(Y4mHeader{});
+  if (output.swaps_fields) header.swap_fields();
+  if (const std::optional<Ratio> aspect = header.oblong_pixels())
+    header.set_pixel_aspect(pixel_aspect_after(mapping_of(index, options), *aspect));
+  return header;
 }
 
 Format FrameWriter::y4m_stored_format(int index, const Shape& natural, const RunOptions& options) const {
@@ -200,13 +283,13 @@ bool FrameWriter::inherits_matrix(int index, const RunOptions& options) const {
   const auto result_from = [&](YuvMatrix matrix) {
     Shape input = reader_.frame_shape();
     input.format.matrix = matrix;
-    return settings_.pipeline.output_shapes(input, options)[index].value.format.matrix;
+    return colors_->pipeline.output_shapes(input, options)[index].value.format.matrix;
   };
   return result_from(YuvMatrix::bt601) != result_from(YuvMatrix::bt709);
 }
 
 Mapping FrameWriter::mapping_of(int index, const RunOptions& options) {
-  if (mappings_.empty()) mappings_ = api::source_matrices(settings_.pipeline, reader_.frame_shape(), options);
+  if (mappings_.empty()) mappings_ = api::source_matrices(colors_->pipeline, reader_.frame_shape(), options);
   return mappings_[index];
 }
 
@@ -222,28 +305,29 @@ void FrameWriter::open(bool joins_frames) {
 void FrameWriter::commit() {
   for (int i = 0; i < count(outputs_); ++i) {
     if (outputs_[i].batch) files_->write(i, [&](std::FILE* file) { outputs_[i].batch->finish(file); });
+    if (outputs_[i].video) naming(targets_[i].place, [&] { outputs_[i].video->finish(); });
   }
   files_->commit();
 }
 
-void FrameWriter::append(std::span<const Image> results, const std::string& parameters) {
+void FrameWriter::append(std::span<const Image> results, const FrameTag& tag) {
   for (int i = 0; i < count(outputs_); ++i)
-    files_->write(i, [&](std::FILE* file) { write(outputs_[i], results[i], parameters, file); });
+    files_->write(i, [&](std::FILE* file) { write(outputs_[i], results[i], tag, file); });
   has_begun_ = true;
 }
 
-void FrameWriter::write(Output& output, const Image& result, const std::string& parameters,
-                        std::FILE* file) const {
+void FrameWriter::write(Output& output, const Image& result, const FrameTag& tag, std::FILE* file) const {
   if (output.batch) return output.batch->append(result, file);
   if (planned_codec_ != nullptr)
     return planned_codec_->encode(result.view().resolved(), output.encoding, file);
-  if (y4m_) {
-    if (!has_begun_) put_bytes(file, output.y4m_header);
-    put_bytes(file, y4m_frame_header(parameters, output.swaps_fields));
-  }
   const bool is_pair = output.woven.data() != nullptr;
   if (is_pair) weave_fields(result, output.swaps_fields, output.woven);
   const Image& frame = is_pair ? output.woven : result;
+  if (output.video) return output.video->write(frame, settings_.fps ? std::nullopt : tag.nanoseconds, file);
+  if (y4m_) {
+    if (!has_begun_) put_bytes(file, output.y4m_header);
+    put_bytes(file, y4m_frame_header(tag.parameters, output.swaps_fields));
+  }
   std::fwrite(frame.data(), 1, frame.bytes(), file);
 }
 

@@ -37,6 +37,13 @@ void cmyk_to_rgb(const JSAMPLE* inks, std::size_t pixels, bool is_adobe, JSAMPLE
   }
 }
 
+/// Makes the image of the inks, which are then counted from 0.
+void use_inks(Decoded& decoded, bool is_adobe) {
+  const std::span inks(static_cast<JSAMPLE*>(decoded.inks.data()), decoded.inks.bytes());
+  cmyk_to_rgb(inks.data(), inks.size() / 4, is_adobe, static_cast<JSAMPLE*>(decoded.image.data()));
+  for (JSAMPLE& ink : inks) ink ^= is_adobe ? 255 : 0;
+}
+
 int shrink_factor(const Shape& stored, int shrink_to) {
   int factor = 1;
   while (shrink_to > 0 && factor < 8 && std::max(stored.width, stored.height) / (2 * factor) >= shrink_to) {
@@ -134,15 +141,18 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   session.trap.run([&] { jpeg_calc_output_dimensions(&jpeg); });
   Image image = decoding.allocate(
       {static_cast<int>(jpeg.output_width), static_cast<int>(jpeg.output_height), stored.format});
-  std::vector<JSAMPLE> inks(jpeg.out_color_space == JCS_CMYK ? 4 * rows_at_once * image.width() : 0);
+  const bool is_cmyk = jpeg.out_color_space == JCS_CMYK, keeps_inks = is_cmyk && decoding.takes_inks;
+  std::vector<JSAMPLE> inks(is_cmyk && !keeps_inks ? 4 * rows_at_once * image.width() : 0);
   // Metadata behind the scan could turn the picture in another way than the header says.
   const bool is_plain = !session.has_several_scans && layout.ends_with_scan && factor == 1;
-  Decoded decoded{.image = image, .is_deferred = decoding.defers && is_plain};
+  Decoded decoded{.image = image, .is_deferred = decoding.defers && is_plain && !keeps_inks};
+  if (keeps_inks)
+    decoded.inks = decoding.allocate({image.width(), image.height(), Format::of_channels(4, SampleType::u8)});
   if (!decoded.is_deferred) {
     // libjpeg-turbo loses its place when it skips rows of taller blocks whose chroma it interpolates.
     const bool crops = decoding.needed && is_plain && jpeg.max_v_samp_factor <= 2;
     const Box box = crops ? *decoding.needed : Box{0, 0, image.width(), image.height()};
-    const View view = image.view().resolved();
+    const View view = (keeps_inks ? decoded.inks : image).view().resolved();
     session.trap.run([&] {
       jpeg_start_decompress(&jpeg);
       read_box(jpeg, box, view, inks);
@@ -151,7 +161,8 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
     check_scans(session, bytes.substr(0, layout.picture_bytes));
   }
 
-  if (!inks.empty()) decoded.unread.add("CMYK inks");
+  if (keeps_inks) use_inks(decoded, jpeg.saw_Adobe_marker != 0);
+  if (is_cmyk) decoded.unread.add("CMYK inks");
   jpeg::read_metadata(bytes, layout, decoded, decoding);
   const auto [dpi_x, dpi_y] = resolution_of(jpeg, decoded);
   decoded.metadata.dpi_x = dpi_x / factor;

@@ -10,9 +10,10 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/binary.hpp"
-#include "io/color_tags.hpp"
+#include "io/color_conversion.hpp"
 #include "io/exif.hpp"
 #include "io/geotiff.hpp"
+#include "io/icc.hpp"
 #include "io/palette.hpp"
 #include "io/photoshop.hpp"
 #include "io/xmp.hpp"
@@ -26,19 +27,11 @@ constexpr std::size_t max_icc_bytes = 16'000'000;
 /// Every kind of file can count this many.
 constexpr double max_dpi = 1e6;
 
-/// "GRAY", "RGB ", "CMYK" and so on. Empty if these bytes are no whole profile.
-std::string_view color_space(std::string_view icc) {
-  constexpr std::size_t header_bytes = 132;
-  const bool is_whole = icc.size() >= header_bytes && icc.substr(36, 4) == "acsp" &&
-                        number_at(icc, 0, 4, std::endian::big) <= icc.size();
-  return is_whole ? icc.substr(16, 4) : "";
-}
-
 /// Empty if it can go with some image that is read or written.
 std::string why_unusable(std::string_view icc) {
-  const std::string_view space = color_space(icc);
+  const std::string_view space = icc::color_space(icc);
   if (space.empty()) return "it is damaged";
-  if (space == "CMYK") return "it is for CMYK, and inks become RGB by a plain formula";
+  if (space == "CMYK") return "it is for CMYK, and here inks become RGB by a plain formula";
   return space == "GRAY" || space == "RGB " ? "" : "it is for neither grey nor RGB";
 }
 
@@ -48,7 +41,7 @@ std::string why_dropped(std::string_view icc, const Codec& codec, const Shape& s
   if (!codec.holds_icc) return fmt::format("{} holds none", codec.name);
   if (icc.size() > max_icc_bytes) return fmt::format("it has over {} bytes", with_commas(max_icc_bytes));
   if (stored.format.channel_count != 0) return "the image has no colours";
-  if (is_grey == (color_space(icc) == "GRAY")) return "";
+  if (is_grey == (icc::color_space(icc) == "GRAY")) return "";
   return is_grey ? "it is for RGB, and the image is grey" : "it is for grey, and the image is RGB";
 }
 
@@ -62,6 +55,11 @@ void drop_profile(Metadata& metadata, std::string_view cause, const NoteHandler&
 /// them.
 void replace_color_chunks(Metadata& metadata, const Codec& codec, bool is_grey, const NoteHandler& note) {
   const ColorChunks chunks = std::exchange(metadata.color_chunks, {});
+  if (const auto space = cicp_of(chunks);
+      codec.holds_cicp && space && chunks.at("cICP")[3] != 0 && (space->is_hdr() || metadata.icc.empty())) {
+    metadata.color_chunks = color_tags_of(*space).chunks;
+    return;
+  }
   if (!metadata.icc.empty() || !differ_from_srgb(chunks)) return;
   try {
     if (!codec.holds_icc) fail(Error::Kind::file, "{} holds none", codec.name);
@@ -69,6 +67,24 @@ void replace_color_chunks(Metadata& metadata, const Codec& codec, bool is_grey, 
   } catch (const Error& error) {
     note(fmt::format("the colour tags are dropped: {}", error.what()));
   }
+}
+
+/// Makes them the image if its profile is theirs. No image has room for an alpha beside them, so then they
+/// are converted at once.
+bool take_inks(Decoded& decoded, const Decoding& decoding) try {
+  Image inks = std::exchange(decoded.inks, {});
+  if (inks.data() == nullptr || !icc::is_for_inks(decoded.metadata.icc)) return false;
+  const auto to_srgb = color_conversion(color_tags_of(decoded.metadata), {}, inks.format());
+  if (has_alpha(decoded.image.format())) {
+    (*to_srgb | Pipeline::parse("input plain; map(vec4(p, plain.a))"))
+        .run(inks, decoded.image, {.threads = decoding.threads, .inputs = {{"plain", decoded.image}}});
+    decoded.metadata.icc.clear();
+  } else {
+    decoded.image = std::move(inks);
+  }
+  return true;
+} catch (const Error&) {
+  return false;  // Its profile is damaged, and is dropped with a note.
 }
 
 void strip_prefix(std::string& data) {
@@ -135,7 +151,7 @@ void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& not
 void settle_metadata(Decoded& decoded, const Decoding& decoding) {
   const NoteHandler note = [&](const std::string& text) { decoding.note(text); };
   Metadata& metadata = decoded.metadata;
-  if (!metadata.icc.empty()) {
+  if (!take_inks(decoded, decoding) && !metadata.icc.empty()) {
     drop_profile(metadata, why_unusable(metadata.icc), note);
     if (metadata.icc.empty()) decoded.unread.add("its colour profile");
   }
@@ -153,6 +169,15 @@ void settle_metadata(Decoded& decoded, const Decoding& decoding) {
   turn_upright(decoded, decoding);
 }
 
+bool holds_colors(const Codec& codec, const Shape& stored, const ColorTags& tags, bool has_palette) {
+  if (is_array(&codec) || tags == ColorTags{}) return true;
+  const bool holds_codes = codec.holds_color_chunks || codec.holds_cicp;
+  if (const std::optional<Hdr> hdr = hdr_of(tags))
+    return codec.holds_color_chunks || (holds_codes && hdr->is_full_range);
+  if (tags.icc.empty()) return holds_codes || codec.holds_icc;
+  return why_dropped(tags.icc, codec, stored, stored.format.channels() < 3 && !has_palette).empty();
+}
+
 Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
                       Losses* losses) {
   for (const auto& [name, body] : metadata.color_chunks) {
@@ -163,6 +188,8 @@ Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata
   if (!can_index(stored.format) || !holds_palette(codec, has_alpha(metadata.palette)))
     metadata.palette.clear();
   const bool is_grey = stored.format.channels() < 3 && metadata.palette.empty();
+  if (const std::optional<Hdr> hdr = hdr_of(color_tags_of(metadata)); hdr && !cicp_of(metadata.color_chunks))
+    metadata.color_chunks["cICP"] = icc::cicp_of(metadata.icc);
   if (!metadata.icc.empty()) drop_profile(metadata, why_dropped(metadata.icc, codec, stored, is_grey), note);
   if (!codec.holds_color_chunks) replace_color_chunks(metadata, codec, is_grey, note);
 

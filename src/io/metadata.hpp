@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/codec.hpp"
+#include "io/color_tags.hpp"
 
 namespace pf::io {
 
@@ -15,5 +16,8 @@ void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& not
 /// `losses`, EXIF, XMP and IPTC data that it cannot keep are listed there instead.
 Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
                       Losses* losses = nullptr);
+
+/// Whether viewers would show such a file in the colours that the tags describe.
+bool holds_colors(const Codec& codec, const Shape& stored, const ColorTags& tags, bool has_palette);
 
 }  // namespace pf::io

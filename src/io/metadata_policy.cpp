@@ -14,15 +14,18 @@ MetadataPolicy::MetadataPolicy(const Pipeline& pipeline, const OutputOptions& op
       strips_(options.strip),
       recodes_(!api::keeps_color_meaning(pipeline)) {}
 
-Metadata MetadataPolicy::of(const Decoded& input, bool is_in_place, const NoteHandler& note) const {
+Metadata MetadataPolicy::of(const Decoded& input, const ColorTags& colors,
+                            const std::optional<ColorSpace>& named, bool is_in_place,
+                            const NoteHandler& note) const {
   Metadata metadata = input.metadata;
+  retag(metadata, named ? color_tags_of(*named) : colors);
   if (strips_ || !(keeps_all_ || is_in_place)) metadata.exif = metadata.xmp = metadata.iptc = "";
   if (metadata.exif.empty() && input.orientation > 1) metadata.exif = exif::of_orientation(input.orientation);
   if (strips_) {
     metadata.dpi_x = metadata.dpi_y = 0;
     metadata.geo.clear();
   }
-  if (recodes_) {
+  if (recodes_ && !named) {
     if (!metadata.icc.empty() || differ_from_srgb(metadata.color_chunks)) {
       note(fmt::format("the pipeline changes what the samples mean, so the colour {} dropped",
                        metadata.icc.empty() ? "tags are" : "profile is"));

@@ -148,6 +148,7 @@ class ChunkReader {
       is_frame_ = true;
     }
     decoded_.pages = std::max<std::uint64_t>(frames_ + (is_frame_ ? 0 : 1), 1);
+    decoded_.is_animated = decoded_.pages > 1;
   }
 
   /// Its form goes with the file's depth and kind of colour, so it is kept as 16-bit RGB.

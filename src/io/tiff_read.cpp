@@ -220,6 +220,15 @@ Image read_page(Session& tiff, std::uint64_t file_bytes, const Decoding& decodin
 
   Image image = decoding.allocate(shape);
   (is_ycbcr ? read_ycbcr : read_pixels)(tiff, grid, samples, image.view(), decoding);
+  if (samples.color == Samples::Color::cmyk && decoding.takes_inks &&
+      shape.format.alpha != Alpha::premultiplied) {
+    Samples inks = samples;
+    inks.color = Samples::Color::plain;
+    inks.kept.resize(4);
+    inks.format = Format::of_channels(4, shape.format.type);
+    decoded.inks = decoding.allocate({shape.width, shape.height, inks.format});
+    read_pixels(tiff, grid, inks, decoded.inks.view(), decoding);
+  }
   return image;
 }
 

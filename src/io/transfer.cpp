@@ -12,6 +12,8 @@
 #include "base/strings.hpp"
 #include "base/views.hpp"
 #include "io/atomic_files.hpp"
+#include "io/color_conversion.hpp"
+#include "io/icc.hpp"
 #include "io/metadata.hpp"
 #include "io/palette.hpp"
 #include "io/sequence.hpp"
@@ -39,6 +41,28 @@ void check_header(std::FILE* file, std::size_t size, const io::Codec& codec, con
   } catch (const Passed&) {
     return;
   }
+}
+
+Image image_of(const io::Decoded& decoded, const ReadOptions& options) {
+  if (options.all_frames && decoded.image.shape().batch == 1 && (decoded.is_animated || decoded.pages > 1))
+    fail(Error::Kind::file, "all frames are read only of GIF and WebP, and this is {}", decoded.codec->name);
+  return decoded.image;
+}
+
+/// Brings a picture to sRGB, unless the file can say what its colours are. Null if its pixels stay.
+std::shared_ptr<const Pipeline> fit_colors(const io::Codec& codec, const Shape& stored, const Format& given,
+                                           Metadata& metadata) try {
+  const io::ColorTags tags = io::color_tags_of(metadata);
+  const bool has_palette = !metadata.palette.empty() && io::can_index(given);
+  if (holds_colors(codec, stored, tags, has_palette) || !has_full_scale(given) || given.channel_count != 0 ||
+      io::icc::is_for_inks(tags.icc))
+    return nullptr;
+  if (has_palette) metadata.palette = io::converted_palette(metadata.palette, tags, {});
+  auto conversion = has_palette ? nullptr : io::color_conversion(tags, {}, given);
+  io::retag(metadata, {});
+  return conversion;
+} catch (const Error&) {
+  return nullptr;  // A note will say that the tags are dropped.
 }
 
 }  // namespace
@@ -78,13 +102,21 @@ io::Decoded io::load_bytes(std::string_view bytes, const Decoding& decoding) {
     fail(Error::Kind::file, "cannot shrink to {} pixels; 0 never shrinks", decoding.options.shrink_to);
   }
   const Codec& codec = codec_by_content(bytes.substr(0, signature_bytes));
-  Decoded decoded = codec.decode(bytes, decoding);
+  const std::string& profile = decoding.options.profile;
+  const std::optional<ColorTags> wanted =
+      profile.empty() ? std::nullopt : std::optional(color_tags_named(profile));
+  Decoding own = decoding;
+  own.takes_inks |= wanted.has_value();
+  Decoded decoded = codec.decode(bytes, own);
   decoded.codec = &codec;
   account_for_rest(bytes, decoded, decoding);
-  if (const std::uint64_t all = decoded.pages + decoded.further_pictures; all > 1)
+  const std::uint64_t all = decoded.pages + decoded.further_pictures;
+  const bool waits_for_ffmpeg = decoded.is_animated && decoding.options.all_frames;
+  if (all > 1 && decoded.image.shape().batch == 1 && !waits_for_ffmpeg)
     decoding.note(fmt::format("only the first of its {} pages or frames is read", with_commas(all)));
   if (decoded.further_pictures > 0) decoded.unread.add(counted(decoded.further_pictures, "further picture"));
   settle_metadata(decoded, decoding);
+  if (wanted) convert_colors(decoded.image, decoded.metadata, *wanted, decoding.threads);
   if (Metadata* metadata = decoding.options.metadata) {
     *metadata = decoded.metadata;
     if (!decoding.options.all_metadata) metadata->xmp = metadata->iptc = "";
@@ -110,14 +142,15 @@ io::Decoded io::load(const Place& place, std::FILE* file, const Decoding& decodi
 }
 
 Image read(const std::filesystem::path& path, const ReadOptions& options) {
-  return io::load(place_of(path), {options}).image;
+  const io::Decoded decoded = io::load(place_of(path), {options});
+  return io::naming(place_of(path), [&] { return image_of(decoded, options); });
 }
 
 Image decode(std::string_view bytes, const ReadOptions& options) {
   return reporting_shortage([&] {
     io::Decoding decoding{options};
     if (!options.on_note) decoding.options.on_note = io::print_note;
-    return io::load_bytes(bytes, decoding).image;
+    return image_of(io::load_bytes(bytes, decoding), options);
   });
 }
 
@@ -141,17 +174,18 @@ void write(const std::filesystem::path& path, const ConstView& view, const Write
 
   io::Encoding encoding =
       io::naming(place, [&] { return io::encoding_for(*codec, options.quality, options.compression); });
-  encoding.metadata =
-      io::naming(place, [&] { return io::metadata_for(*codec, stored, options.metadata, note); });
+  Metadata metadata = options.metadata;
+  const std::shared_ptr<const Pipeline> to_srgb = fit_colors(*codec, stored, pixels.format, metadata);
+  encoding.metadata = io::naming(place, [&] { return io::metadata_for(*codec, stored, metadata, note); });
   encoding.batch_extents = options.batch_shape;
   if (!options.batch_shape.empty()) encoding.source_axes = "n";
 
   Image on_host;
   if (on_gpu(pixels.device)) pixels = on_host = Image::copy_of(pixels, Device::cpu(), options.stream);
   Image converted;
-  if (pixels.format != stored.format) {
+  if (to_srgb || pixels.format != stored.format) {
     converted = Image(stored);
-    Pipeline().run(pixels, converted, {.flatten = true});
+    (to_srgb ? *to_srgb : Pipeline()).run(pixels, converted, {.flatten = true});
     pixels = converted;
   }
   io::AtomicFiles files({&place, 1});

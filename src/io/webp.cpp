@@ -80,6 +80,19 @@ void decode_frame(const WebPData& frame, const View& box) {
   }
 }
 
+void decode_animation(const WebPData& data, Decoded& decoded) {
+  const Owned<WebPAnimDecoder, WebPAnimDecoderDelete> decoder(WebPAnimDecoderNew(&data, nullptr));
+  const Shape shape = decoded.image.shape();
+  const std::size_t bytes = decoded.image.bytes() / shape.batch;
+  for (int frame = 0, start = 0, end = 0; frame < shape.batch; ++frame, start = end) {
+    std::uint8_t* canvas = nullptr;
+    if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &canvas, &end) == 0)
+      fail(Error::Kind::file, "bad WebP: its frame {} is damaged", frame);
+    std::memcpy(static_cast<std::byte*>(decoded.image.data()) + frame * bytes, canvas, bytes);
+    decoded.milliseconds.push_back(end - start);
+  }
+}
+
 Decoded decode(std::string_view bytes, const Decoding& decoding) {
   if (bytes.size() - 8 < number_at(bytes, 4, 4, std::endian::little))
     fail(Error::Kind::file, "the WebP file is cut short");
@@ -97,13 +110,18 @@ Decoded decode(std::string_view bytes, const Decoding& decoding) {
   const bool covers = frame.width == width && frame.height == height;
   const bool alpha =
       !covers || frame.has_alpha != 0 || (WebPDemuxGetI(demuxer, WEBP_FF_FORMAT_FLAGS) & ALPHA_FLAG) != 0;
-  Image image = decoding.allocate({width, height, alpha ? Format::rgba : Format::rgb24});
-  if (!covers) std::memset(image.data(), 0, image.bytes());
-  decode_frame(frame.fragment, image.view().crop(frame.x_offset, frame.y_offset, frame.width, frame.height));
-
-  Decoded decoded{.image = image,
-                  .pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT),
+  Decoded decoded{.pages = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT),
                   .lossless = is_lossless(frame.fragment) ? "lossless" : ""};
+  Image& image = decoded.image;
+  if (decoding.options.all_frames && decoded.pages > 1) {
+    image = decoding.allocate({width, height, Format::rgba, static_cast<int>(decoded.pages)});
+    decode_animation(data, decoded);
+  } else {
+    image = decoding.allocate({width, height, alpha ? Format::rgba : Format::rgb24});
+    if (!covers) std::memset(image.data(), 0, image.bytes());
+    decode_frame(frame.fragment,
+                 image.view().crop(frame.x_offset, frame.y_offset, frame.width, frame.height));
+  }
   read_chunks(bytes, decoded);
   return decoded;
 }

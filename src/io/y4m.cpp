@@ -104,6 +104,8 @@ char other_field(char first) {
 
 }  // namespace
 
+Ratio Y4mHeader::frame_rate() const { return {ratio_of(rate).first, ratio_of(rate).second}; }
+
 double Y4mHeader::fps() const {
   const auto [frames, seconds] = ratio_of(rate);
   return frames > 0 && seconds > 0 ? 1.0 * frames / seconds : 0;

@@ -17,6 +17,7 @@ struct Y4mHeader {
   std::string rate;                   ///< Such as "30000:1001".
   std::vector<std::string> others{};  ///< Interlacing, aspect and extensions, as they were written.
 
+  [[nodiscard]] Ratio frame_rate() const;
   /// 0 if it is not known.
   [[nodiscard]] double fps() const;
   /// Whether any of its frames may be.

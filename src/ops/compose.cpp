@@ -154,35 +154,36 @@ Op pyramid() {
                     {.name = "levels", .doc = "how many times to halve", .domain = Domain::counting});
   parameters.push_back(
       {.name = "name", .type = Type::text, .doc = "what the outputs' names start with", .fallback = "level"});
-  return {
-      .name = "pyramid",
-      .doc =
-          "Applies pyrdown again and again, with an output for each level. They are called level1, which "
-          "has half the size, level2 and so on, and the chain goes on with the smallest. Nothing is "
-          "rounded between levels.",
-      .args = parameters,
-      .changes_size = true,
-      .keeps_colors = true,
-      .check =
-          [](const Args& args) {
-            if ((args.number("levels") > max_levels).holds()) {
-              args.where("levels").fail("levels is at most {}, which leaves any image one pixel", max_levels);
-            }
-            find_op("pyrdown")->check(args);
-          },
-      .build_outputs =
-          [](const Picture& in, const Args& args) {
-            std::vector<NamedPicture> levels;
-            for (int level = 1; level <= args.number("levels").pin_for_size(); ++level) {
-              const Picture half = find_op("pyrdown")->build(level == 1 ? in : levels.back().picture, args);
-              levels.push_back({fmt::format("{}{}", args.text("name"), level), half});
-            }
-            return levels;
-          }};
+  return {.name = "pyramid",
+          .doc =
+              "Applies pyrdown again and again, with an output for each level. They are called level1, which "
+              "has half the size, level2 and so on, and the chain goes on with the smallest. Nothing is "
+              "rounded between levels.",
+          .args = parameters,
+          .changes_size = true,
+          .keeps_colors = true,
+          .check =
+              [](const Args& args) {
+                if ((args.number("levels") > max_levels).holds()) {
+                  args.where("levels").fail("levels is at most {}, which leaves any image one pixel",
+                                            max_levels);
+                }
+                find_op("pyrdown")->check(args);
+              },
+          .build_outputs =
+              [](const Picture& in, const Args& args) {
+                std::vector<NamedPicture> levels;
+                for (int level = 1; level <= args.number("levels").pin_for_size(); ++level) {
+                  Picture half = find_op("pyrdown")->build(level == 1 ? in : levels.back().picture, args);
+                  half.color_space = in.color_space;
+                  levels.push_back({fmt::format("{}{}", args.text("name"), level), half});
+                }
+                return levels;
+              }};
 }
 
 }  // namespace
 
-std::vector<Op> compose_ops() { return {over(), flatten_op(), mix(), pyramid()}; }
+std::vector<Op> compose_ops() { return {over(), overlay_op(), flatten_op(), mix(), pyramid()}; }
 
 }  // namespace pf::ops

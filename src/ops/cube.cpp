@@ -27,6 +27,8 @@ using Triple = std::array<double, 3>;
 // The format's own limits.
 constexpr int max_curve_size = 65'536;
 constexpr int max_lattice_size = 256;
+/// LUT_4D_SIZE is pixfuse's own keyword.
+constexpr int max_four_axis_size = 33;
 
 constexpr std::size_t max_line_bytes = 65'536;
 /// Of the header, or of comments and blank lines in a row, so that an endless file is refused.
@@ -161,9 +163,9 @@ using Header = std::map<std::string_view, Triple>;
 
 const std::vector<std::string_view>& keywords() {
   static const std::vector<std::string_view> all{
-      "LUT_1D_SIZE",        "LUT_3D_SIZE",         "LUT_1D_INPUT_RANGE",
-      "LUT_3D_INPUT_RANGE", "DOMAIN_MIN",          "DOMAIN_MAX",
-      "LUT_IN_VIDEO_RANGE", "LUT_OUT_VIDEO_RANGE", "TITLE"};
+      "LUT_1D_SIZE", "LUT_3D_SIZE", "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE",
+      "DOMAIN_MIN",  "DOMAIN_MAX",  "LUT_IN_VIDEO_RANGE", "LUT_OUT_VIDEO_RANGE",
+      "TITLE",       "LUT_4D_SIZE"};
   return all;
 }
 
@@ -187,8 +189,8 @@ void read_keyword(const Lines& lines, Words words, Header& header) {
   if (header.contains(keyword)) lines.fail("{} is given twice", keyword);
   const Words rest = words.subspan(1);
   if (keyword.ends_with("SIZE")) {
-    header[keyword][0] =
-        size_of(lines, keyword, rest, keyword == "LUT_1D_SIZE" ? max_curve_size : max_lattice_size);
+    const int most = keyword == "LUT_3D_SIZE" ? max_lattice_size : max_four_axis_size;
+    header[keyword][0] = size_of(lines, keyword, rest, keyword == "LUT_1D_SIZE" ? max_curve_size : most);
   } else if (keyword.ends_with("VIDEO_RANGE")) {
     header[keyword] = numbers_of(lines, keyword, rest, 0);
   } else {
@@ -247,7 +249,12 @@ Cube cube_of(Lines lines) {
 
   Cube cube{table_of(lines, header, "LUT_1D", true),
             table_of(lines, header, "LUT_3D", !header.contains("LUT_1D_SIZE"))};
-  const int total = cube.curves.size + cube.lattice.size * cube.lattice.size * cube.lattice.size;
+  if (header.contains("LUT_4D_SIZE")) {
+    if (header.size() > 1) lines.fail("LUT_4D_SIZE goes with no other keyword but TITLE");
+    cube.lattice.size = cube.lattice.lattices = static_cast<int>(header.at("LUT_4D_SIZE")[0]);
+  }
+  const int side = cube.lattice.size;
+  const int total = cube.curves.size + side * side * side * cube.lattice.lattices;
   if (total == 0 && !words.empty()) number_of(lines, words[0]);  // A stray line is the likelier cause.
   if (total == 0) lines.fail("a .cube file needs LUT_3D_SIZE or LUT_1D_SIZE before its entries");
 

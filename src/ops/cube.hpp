@@ -12,6 +12,7 @@ namespace pf::ops {
 struct CubeTable {
   int size = 0;  ///< Entries along each axis; 0 if the file has no such table.
   std::array<double, 3> low{0, 0, 0}, high{1, 1, 1};  ///< The inputs at the first entry and at the last.
+  int lattices = 1;                                   ///< `size` if there is a fourth axis.
   std::vector<std::array<float, 3>> entries{};        ///< All finite. In three dimensions red varies fastest.
 };
 

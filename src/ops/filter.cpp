@@ -151,6 +151,39 @@ Op gaussian() {
           }};
 }
 
+Picture unsharp_masked(const Picture& in, const Args& args) {
+  const Picture blurred = gaussian().build(in, args);
+  const Scalar threshold = args.number("threshold");
+  args.check_sample("threshold", threshold, in);
+  const auto [width, height] = extent_of(in);
+  return in.with_node(in.graph->map({in.node, blurred.node}, width, height, [&](const Pixel& both) {
+    Pixel pixel(both.begin(), both.begin() + in.channels());
+    for (int c = 0; c < in.colors(); ++c) {
+      const Value detail = pixel[c] - both[in.channels() + c];
+      const Value sharp = fma(detail, args.number("amount"), pixel[c]);
+      pixel[c] = threshold.is(0) ? sharp : select(abs(detail) < Value(threshold), pixel[c], sharp);
+    }
+    return pixel;
+  }));
+}
+
+Op unsharp() {
+  std::vector<Parameter> parameters = gaussian().args;
+  parameters[0].fallback = "1";
+  parameters.insert(
+      parameters.begin() + 1,
+      {{.name = "amount", .doc = "0 changes nothing", .fallback = "1"},
+       {.name = "threshold", .doc = "a smaller difference, such as noise, is left alone", .fallback = "0"}});
+  return {.name = "unsharp",
+          .doc =
+              "Sharpens with an unsharp mask. Each colour v becomes v + amount * (v - blurred), where the "
+              "blur is "
+              "gaussian's. Alpha passes through.",
+          .args = parameters,
+          .check = check_gaussian,
+          .build = unsharp_masked};
+}
+
 AxisTaps box_taps(int size) { return {std::vector<Scalar>(size == 1 ? 0 : size, 1.0 / size)}; }
 
 Op box() {
@@ -178,6 +211,6 @@ Op box() {
 
 }  // namespace
 
-std::vector<Op> filter_ops() { return {separable(), pyrdown(), gaussian(), box()}; }
+std::vector<Op> filter_ops() { return {separable(), pyrdown(), gaussian(), unsharp(), box()}; }
 
 }  // namespace pf::ops

@@ -37,9 +37,9 @@ using Places = std::vector<Place>;
 Places places_of(const Pixel& color, const CubeTable& table) {
   const Value last = Scalar(table.size - 1);
   Places places;
-  for (int c = 0; c < 3; ++c) {
-    const double scale = 1 / (table.high.at(c) - table.low.at(c));
-    const Value position = saturate(ir::affine({{color[c], scale}}, -table.low.at(c) * scale)) * last;
+  for (int c = 0; c < (table.lattices > 1 ? 4 : 3); ++c) {
+    const double low = table.low.at(c % 3), scale = 1 / (table.high.at(c % 3) - low);
+    const Value position = saturate(ir::affine({{color[c], scale}}, -low * scale)) * last;
     const Value cell = floor(position);
     places.push_back({cell, position - cell});
   }
@@ -134,6 +134,26 @@ Picture look_up(Picture in, const std::shared_ptr<const CubeTable>& table, int s
   return in;
 }
 
+/// Looks in the two lattices on either side of the fourth channel, each as a part of one long blue axis.
+Picture look_up_four(const Picture& in, const std::shared_ptr<const CubeTable>& table,
+                     Pixel (*interpolate)(const Pixel&, const Places&, int)) {
+  const int n = table->size;
+  const ir::NodeId entries = add_table(*in.graph, table, n * n * n + n * n + n + 1);
+  const auto [width, height] = extent_of(in);
+  const ir::NodeId colors = in.graph->map({in.node, entries}, width, height, [&](const Pixel& p) {
+    const Places at = places_of(p, *table);
+    const auto in_lattice = [&](Value lattice) {
+      const Place blue{fma(lattice, Scalar(n), at[2].cell), at[2].fraction};
+      return interpolate({p.end() - entry_floats, p.end()}, {at[0], at[1], blue}, n);
+    };
+    const Pixel before = in_lattice(at[3].cell);
+    return lerp(before, in_lattice(at[3].cell + 1.0F), at[3].fraction);
+  });
+  Format format = with_channels(in.format, 3);
+  format.alpha = Alpha::straight;
+  return in.with_node(colors, format);
+}
+
 Pixel spread_grey(Pixel pixel) {
   const Value grey = pixel[0];
   pixel.insert(pixel.begin(), 2, grey);
@@ -149,7 +169,8 @@ Op lut() {
           "INPUT_RANGE), and NaN counts as the low end. Under LUT_IN_VIDEO_RANGE and LUT_OUT_VIDEO_RANGE, "
           "that side of the table has black at 64/1023 and white at 940/1023. A 1D table is interpolated "
           "linearly. Grey becomes "
-          "RGB. The file is read once, when the pipeline is made.",
+          "RGB. With LUT_4D_SIZE, up to 33, a table takes four channels, such as inks, to RGB. The file is "
+          "read once, when the pipeline is made.",
       .args = {{.name = "file", .type = Parameter::Type::text, .doc = "the path, in quotes"},
                {.name = "interpolation",
                 .type = Parameter::Type::word,
@@ -161,12 +182,16 @@ Op lut() {
                [](TextFile& file) -> std::any { return std::make_shared<const Cube>(read_cube(file)); }},
       .build = [](const Picture& in, const Args& args) {
         const auto& cube = args.file<std::shared_ptr<const Cube>>();
+        const auto interpolate = args.word("interpolation") == "trilinear" ? trilinear : tetrahedral;
+        if (cube->lattice.lattices > 1) {
+          if (in.channels() != 4) args.where().fail("a 4D table takes four channels, not {}", in.channels());
+          return look_up_four(in, {cube, &cube->lattice}, interpolate);
+        }
         Picture out = in.channels() < 3 ? map(in, spread_grey) : in;
         if (cube->curves.size != 0) out = look_up(out, {cube, &cube->curves}, 1, along_curves);
         const int n = cube->lattice.size;
         if (n == 0) return out;
-        return look_up(out, {cube, &cube->lattice}, n * n + n + 1,
-                       args.word("interpolation") == "trilinear" ? trilinear : tetrahedral);
+        return look_up(out, {cube, &cube->lattice}, n * n + n + 1, interpolate);
       }};
 }
 

@@ -90,6 +90,7 @@ Picture build(const Op& op, const Picture& in, const Args& args) {
   Picture out = sees_words ? for_each_word(in, apply) : apply(in);
   if (op.takes_condition() && args.has("when")) out = under_condition(op, in, out, args);
   out.is_only_moved = in.is_only_moved && only_moves;
+  if (!out.color_space) out.color_space = in.color_space;
   return out;
 }
 

@@ -75,6 +75,9 @@ inline bool always(const Picture& /*in*/, const Args& /*args*/) { return true; }
 /// The params that `pad_to` declares where it is given no size. A run on a list fills them in.
 inline constexpr std::array<std::string_view, 2> padded_size_params{"padded_width", "padded_height"};
 
+/// Those that `tonemap` declares where it is not told of its source. A batch fills them in.
+inline constexpr std::string_view source_space_param = "source_space", source_peak_param = "source_peak";
+
 /// Every op, by name.
 const std::vector<Op>& registry();
 
@@ -89,6 +92,7 @@ std::vector<Op> batching_ops();
 std::vector<Op> bilateral_ops();
 std::vector<Op> channel_ops();
 std::vector<Op> color_ops();
+std::vector<Op> color_space_ops();
 std::vector<Op> compose_ops();
 std::vector<Op> enhance_ops();
 std::vector<Op> filter_ops();
@@ -106,5 +110,6 @@ std::vector<Op> statistic_ops();
 std::vector<Op> stencil_ops();
 std::vector<Op> tone_ops();
 std::vector<Op> warp_ops();
+Op overlay_op();
 
 }  // namespace pf::ops

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 
+#include "base/color_space.hpp"
 #include "base/formats.hpp"
 #include "ir/graph.hpp"
 #include "ir/value.hpp"
@@ -56,6 +57,7 @@ struct Picture {
   Rows rows{};
   /// Whether each of its pixels is one of the main input's, or a fill, so that a palette would still hold.
   bool is_only_moved = false;
+  std::optional<ColorSpace> color_space{};  ///< If an op has named one.
 
   /// Another node, whose pixels lie where this picture's do.
   [[nodiscard]] Picture with_node(ir::NodeId other) const { return with_node(other, format); }

@@ -13,11 +13,12 @@ const std::vector<Op>& registry() {
   static const std::vector<Op> all = [] {
     std::vector<Op> ops;
     for (const std::vector<Op>& family :
-         {batching_ops(), bilateral_ops(), channel_ops(),    color_ops(),     compose_ops(),
-          enhance_ops(),  filter_ops(),    format_ops(),     generator_ops(), geometry_ops(),
-          level_ops(),    lut_ops(),       pixel_code_ops(), policy_ops(),    random_geometry_ops(),
-          rank_ops(),     resize_ops(),    statistic_ops(),  stencil_ops(),   tone_ops(),
-          warp_ops()}) {
+         {batching_ops(),    bilateral_ops(),  channel_ops(),   color_ops(),
+          color_space_ops(), compose_ops(),    enhance_ops(),   filter_ops(),
+          format_ops(),      generator_ops(),  geometry_ops(),  level_ops(),
+          lut_ops(),         pixel_code_ops(), policy_ops(),    random_geometry_ops(),
+          rank_ops(),        resize_ops(),     statistic_ops(), stencil_ops(),
+          tone_ops(),        warp_ops()}) {
       ops.insert(ops.end(), family.begin(), family.end());
     }
     for (Op& op : ops) {

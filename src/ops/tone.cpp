@@ -6,6 +6,7 @@
 #include "ops/levels.hpp"
 #include "ops/op.hpp"
 #include "ops/pillow.hpp"
+#include "ops/transfer_curves.hpp"
 #include "ops/words.hpp"
 
 namespace pf::ops {
@@ -148,34 +149,28 @@ Op threshold() {
           }};
 }
 
-// Both sRGB curves are written around 1, so that white stays exactly white.
+Picture with_transfer(const Picture& in, Value (*apply)(Value, const PowerCurve&), int transfer) {
+  Picture out = map_color(in, [&](Value v, int) { return apply(v, power_curve_of(h273::srgb).value()); });
+  if (in.color_space) out.color_space = {in.color_space->primaries, transfer};
+  return out;
+}
 
 Op srgb_to_linear() {
-  return {.name = "srgb_to_linear",
-          .doc =
-              "Decodes sRGB to linear light. Each colour v becomes v / 12.92 up to 0.04045, and "
-              "((v + 0.055) / 1.055)^2.4 above.",
-          .build = [](const Picture& in, const Args&) {
-            return map_color(in, [](Value v, int) {
-              const Value curve = pow(max(fma(v - 1.0F, 1 / 1.055F, 1.0F), 0.0F), 2.4F);
-              const Value line = v * (1 / 12.92F);
-              return select(v > 0.04045F, curve, line);
-            });
-          }};
+  return {
+      .name = "srgb_to_linear",
+      .doc =
+          "Decodes sRGB to linear light. Each colour v becomes v / 12.92 up to 0.04045, and "
+          "((v + 0.055) / 1.055)^2.4 above.",
+      .build = [](const Picture& in, const Args&) { return with_transfer(in, decode_power, h273::linear); }};
 }
 
 Op linear_to_srgb() {
-  return {.name = "linear_to_srgb",
-          .doc =
-              "Encodes linear light as sRGB. Each colour v becomes 12.92 v up to 0.0031308, and "
-              "1.055 v^(1/2.4) - 0.055 above.",
-          .build = [](const Picture& in, const Args&) {
-            return map_color(in, [](Value v, int) {
-              const Value curve = fma(pow(max(v, 0.0F), 1 / 2.4F) - 1.0F, 1.055F, 1.0F);
-              const Value line = v * 12.92F;
-              return select(v > 0.0031308F, curve, line);
-            });
-          }};
+  return {
+      .name = "linear_to_srgb",
+      .doc =
+          "Encodes linear light as sRGB. Each colour v becomes 12.92 v up to 0.0031308, and "
+          "1.055 v^(1/2.4) - 0.055 above.",
+      .build = [](const Picture& in, const Args&) { return with_transfer(in, encode_power, h273::srgb); }};
 }
 
 Picture with_alpha(Picture picture, Alpha alpha) {

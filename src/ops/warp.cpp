@@ -20,6 +20,8 @@ bool samples_nearest(const Picture& /*in*/, const Args& args) { return filter_of
 void check_sampler(const Args& args) {
   cubic_constant(args, filter_of(args));
   check_fill(args);
+  if (filter_of(args) == Filter::nearest && args.flag("antialias"))
+    args.where("antialias").fail("antialias averages, so it goes with the filters linear and cubic");
 }
 
 Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
@@ -28,23 +30,39 @@ Sampler sampler_of(const Picture& in, const Args& args, Filter filter) {
 }
 
 std::vector<Parameter> with_sampler(std::vector<Parameter> own) {
-  own.insert(own.end(), {{.name = "filter",
-                          .type = Type::word,
-                          .doc = "always without antialiasing; linear by default, or for labels nearest",
-                          .optional = true,
-                          .words = {"nearest", "linear", "cubic"}},
-                         cubic_parameter(),
-                         border_parameter("constant"),
-                         fill_parameter()});
+  own.insert(own.end(),
+             {{.name = "filter",
+               .type = Type::word,
+               .doc = "linear by default, or for labels nearest",
+               .optional = true,
+               .words = {"nearest", "linear", "cubic"}},
+              cubic_parameter(),
+              border_parameter("constant"),
+              fill_parameter(),
+              {.name = "antialias",
+               .type = Type::flag,
+               .doc = "widens the filter where the image shrinks, so that fine lines make no false patterns",
+               .fallback = "false"}});
   return own;
+}
+
+Picture sampled(const Picture& in, const Extent& size, const Sampler& sampler,
+                const std::vector<ir::NodeId>& guides, const NearbyPoint& where, const Args& args) {
+  if (holds_labels(in.format) && args.flag("antialias"))
+    args.where("antialias").fail("antialias would blend labels");
+  if (sampler.filter != Filter::nearest && args.flag("antialias"))
+    return antialiased_warp(in, size, sampler, guides, where);
+  return warp(in, size, sampler, guides, [&](const Pixel& pixel) { return where(pixel, 0, 0); });
 }
 
 Picture transformed(const Picture& in, const Transform& to_source, bool perspective, const Extent& size,
                     Filter filter, const Args& args) {
   check_sampled_extent(size, args);
   const Sampler sampler = sampler_of(in, args, filter);
-  return warp(in, size, sampler, {},
-              [&](const Pixel&) { return source_point(to_source, perspective, extent_of(in), size); })
+  const auto where = [&](const Pixel&, int right, int down) {
+    return source_point(to_source, perspective, extent_of(in), size, right, down);
+  };
+  return sampled(in, size, sampler, {}, where, args)
       .read_through(to_source, sampler.outside.border, perspective);
 }
 
@@ -197,9 +215,15 @@ Picture remapped(const Picture& in, const Args& args) {
     }
     guides.push_back(args.image("y").node);
   }
-  return warp(in, size, sampler_of(in, args, filter_of(args)), guides,
-              [](const Pixel& place) { return Point{{to_float(place[0])}, {to_float(place[1])}}; })
-      .without_trail();
+  const auto where = [&](const Pixel& all, int right, int down) {
+    Pixel place{all[0], all[1]};
+    if (right != 0 || down != 0) {
+      const Value x = fold(ir::Border::reflect101, ir::pixel_x() + right, size.width, 1);
+      place = load(place, x, fold(ir::Border::reflect101, ir::pixel_y() + down, size.height, 1));
+    }
+    return Point{{to_float(place[0])}, {to_float(place[1])}};
+  };
+  return sampled(in, size, sampler_of(in, args, filter_of(args)), guides, where, args).without_trail();
 }
 
 Op remap() {

@@ -26,8 +26,10 @@ struct Point {
   Coordinate x, y;
 };
 
-/// Where the traced pixel of the output lies. Without `perspective`, the last row must start with 0, 0.
-Point source_point(const Transform& to_source, bool perspective, const Extent& source, const Extent& output);
+/// Where the traced pixel of the output lies, or the one so far from it. Without `perspective`, the last row
+/// must start with 0, 0.
+Point source_point(const Transform& to_source, bool perspective, const Extent& source, const Extent& output,
+                   int right = 0, int down = 0);
 
 struct Sampler {
   Filter filter;  ///< Nearest, linear or cubic.
@@ -38,5 +40,12 @@ struct Sampler {
 /// An image of that size. `where` is given the channels of `guides`, and finds each pixel in `in`.
 Picture warp(const Picture& in, const Extent& size, const Sampler& sampler, std::vector<ir::NodeId> guides,
              const std::function<Point(const Pixel&)>& where);
+
+/// Finds the pixel that lies up to one step from the traced one.
+using NearbyPoint = std::function<Point(const Pixel& guides, int right, int down)>;
+
+/// As `warp`, for a filter that averages.
+Picture antialiased_warp(const Picture& in, const Extent& size, const Sampler& sampler,
+                         std::vector<ir::NodeId> guides, const NearbyPoint& where);
 
 }  // namespace pf::ops

@@ -89,7 +89,8 @@ Scalar is_singular(const Transform& m) {
 
 // Both images are measured from the source's centre, so for the pixels that matter no term is much over half
 // of the source's side, wherever the matrix puts it.
-Point source_point(const Transform& to_source, bool perspective, const Extent& source, const Extent& output) {
+Point source_point(const Transform& to_source, bool perspective, const Extent& source, const Extent& output,
+                   int right, int down) {
   const Row center{floor(source.width / 2), floor(source.height / 2), 1};
   const Row pivot = pivot_of(to_source, center, output);
   Transform m = to_source;
@@ -100,8 +101,8 @@ Point source_point(const Transform& to_source, bool perspective, const Extent& s
   }
   const Scalar unit = perspective ? abs(m[2][0]) + abs(m[2][1]) + abs(m[2][2]) : m[2][2];
 
-  const Value dx = to_float(ir::pixel_x() - whole(pivot[0]));
-  const Value dy = to_float(ir::pixel_y() - whole(pivot[1]));
+  const Value dx = to_float(ir::pixel_x() - whole(right != 0 ? pivot[0] - right : pivot[0]));
+  const Value dy = to_float(ir::pixel_y() - whole(down != 0 ? pivot[1] - down : pivot[1]));
   const auto apply = [&](const Row& row) {
     const Value for_row = fma(dy, row[1] / unit, row[2] / unit);
     return fma(dx, row[0] / unit, for_row);

@@ -196,7 +196,7 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     picture.format = inherit_tags(picture.format, source.format);
     const ir::Node& node = graph[picture.node];
     compiled->results.push_back({name, picture.format, host.slot_of(node.width), host.slot_of(node.height),
-                                 traced_matrix(picture.trail), picture.is_only_moved});
+                                 traced_matrix(picture.trail), picture.is_only_moved, picture.color_space});
     if (signature.wants_steps) compiled->results.back().steps = numbers_of(picture.trail, host);
   }
   for (const auto& [width, height] : graph.unpadded_sizes)

@@ -51,6 +51,7 @@ struct Result {
   int width_slot = 0, height_slot = 0;
   std::optional<Matrix> to_input{};  ///< For the numbers that the script was traced with.
   bool is_only_moved = false;        ///< See ops::Picture.
+  std::optional<ColorSpace> color_space{};
   /// If they are wanted: for each step of its trail, the matrix by rows, the width and the height.
   plan::Prologue steps{};
 };

@@ -24,7 +24,7 @@ std::size_t index_by_name(const ops::Op& op, const GivenArgument& argument) {
 }
 
 /// Words may come in any order: one goes to the parameter that lists it, or else to one that takes any.
-std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& value) {
+std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& value, std::size_t position) {
   if (value.kind != Expression::Kind::name && value.kind != Expression::Kind::string) return std::nullopt;
   const auto lists_it = [&](const Parameter& p) {
     return std::ranges::count(p.words, ops::standard_word(value.name)) != 0;
@@ -32,6 +32,7 @@ std::optional<std::size_t> index_by_word(const ops::Op& op, const Expression& va
   const auto takes_any = [](const Parameter& p) {
     return p.type == Parameter::Type::word && p.words.empty();
   };
+  if (position < op.args.size() && lists_it(op.args[position])) return position;
   auto found = std::ranges::find_if(op.args, lists_it);
   if (found == op.args.end()) found = std::ranges::find_if(op.args, takes_any);
   return found == op.args.end() ? std::nullopt : std::optional<std::size_t>(found - op.args.begin());
@@ -45,8 +46,9 @@ std::size_t index_by_position(const ops::Op& op, const Expression& value, std::s
   if (wanted == Parameter::Type::image || wanted == Parameter::Type::text) return position;
   const bool names_value =
       value.kind == Expression::Kind::name && (scope.contains(value.name) || is_constant(value.name));
-  return wanted != Parameter::Type::word && names_value ? position
-                                                        : index_by_word(op, value).value_or(position);
+  return wanted != Parameter::Type::word && names_value
+             ? position
+             : index_by_word(op, value, position).value_or(position);
 }
 
 /// Whether a bare name stands in place of the parameter's numbers. No later declaration changes that.

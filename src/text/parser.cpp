@@ -318,6 +318,9 @@ class Parser : Reader {
       }
       if (!parameter.declares.empty()) imply_param(parameter, stage);
       stage.args[i] = Reader(parameter.fallback, "default").lone_expression();
+      if (parameter.or_word == ops::Parameter::OrWord::listed &&
+          std::ranges::count(parameter.words, parameter.fallback) != 0)
+        stage.args[i]->kind = Expression::Kind::string;
     }
   }
 

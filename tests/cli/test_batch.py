@@ -75,7 +75,7 @@ def test_what_is_no_image_is_skipped_with_a_note():
     assert run("invert", "in", "-o", "out/{stem}.png") == [
         "note: in/.hidden.png: skipped, as it is hidden",
         "note: in/a.xmp: skipped, as it is text",
-        "note: in/cat.mov: skipped, as it is an MP4 or QuickTime file",
+        "note: in/cat.mov: skipped, as it is a video, and this run writes pictures",
         "note: in/lock: skipped, as it is empty",
         "note: in/pipe.png: skipped, as it is a pipe, a socket or a device",
         "note: in/sub: skipped, as it is a folder; --recursive takes it in",
@@ -87,8 +87,8 @@ def test_what_is_no_image_is_skipped_with_a_note():
 @pytest.mark.parametrize(
     ("name", "head", "kind"),
     [
-        ("IMG_1.HEIC", b"\0\0\0\x18ftypheic", "a HEIF file"),
-        ("IMG_1", b"GIF89a", "a GIF file"),
+        ("IMG_1.JXL", b"\xff\x0a", "a JPEG XL file"),
+        ("IMG_1", b"qoif", "a QOI file"),
         ("IMG_1.dat", b"8BPS", "a Photoshop file"),
         ("IMG_1.tga", b"\0\0\2", "a TGA file"),
         ("IMG_1.NEF", b"MM\0*", "a camera's raw file"),

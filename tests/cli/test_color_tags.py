@@ -25,10 +25,9 @@ def srgb_code(light):
     return 255 * (1.055 * light ** (1 / 2.4) - 0.055)
 
 
-@pytest.mark.parametrize("options", [(), ("--strip",)])
-def test_they_go_from_png_to_png(options):
+def test_they_go_from_png_to_png():
     chunks = LINEAR | {"cHRM": P3, "sRGB": b"\1", "cICP": bytes([9, 16, 0, 1]), "cLLI": bytes(range(8))}
-    assert convert(flat(55, **chunks), "out.png", *options, pipeline="resize(4, 4)") == ""
+    assert convert(flat(55, **chunks), "out.png", pipeline="resize(4, 4)") == ""
     assert chunks_of(Path("out.png").read_bytes()).items() >= chunks.items()
 
 
@@ -42,7 +41,6 @@ def test_they_go_from_png_to_png(options):
         ((200, 80, 60), LINEAR | {"cICP": bytes([12, 13, 0, 1])}, (217, 69, 52)),
         (126, {"cICP": bytes([1, 8, 0, 0])}, srgb_code((126 - 16) / 219)),
         (128, {"cICP": bytes([1, 1, 0, 1])}, srgb_code(((128 / 255 + 0.099) / 1.099) ** (1 / 0.45))),
-        ((130, 130, 130), {"cICP": bytes([9, 16, 0, 1])}, srgb_code(101.7 / 203)),  # In nits.
     ],
 )
 def test_other_files_get_a_profile_that_shows_the_same(color, chunks, shown, output):
@@ -66,6 +64,12 @@ def test_tags_that_say_srgb_need_no_profile_and_no_note(chunks):
     assert b"ICC_PROFILE" not in Path("out.jpg").read_bytes()
 
 
+def test_a_file_without_tags_gets_srgb():
+    assert convert(flat(55, **LINEAR), "out.pgm") == convert("in", "out.png", "--strip") == ""
+    assert Image.open("out.pgm").getpixel((0, 0)) == Image.open("out.png").getpixel((0, 0)) == round(srgb_code(55 / 255))
+    assert "gAMA" not in chunks_of(Path("out.png").read_bytes())
+
+
 def test_a_profile_beside_them_is_the_one_that_is_carried():
     convert(with_chunks(by_pillow(Image.new("RGB", (8, 8)), "PNG", icc_profile=SRGB), **LINEAR), "out.jpg")
     with Image.open("out.jpg") as image:
@@ -76,7 +80,6 @@ def test_a_profile_beside_them_is_the_one_that_is_carried():
     ("chunks", "pipeline", "output", "cause"),
     [
         (LINEAR, "linear_to_srgb", "out.png", "the pipeline changes what the samples mean"),
-        (LINEAR, "", "out.ppm", "PPM holds none"),
         ({"cHRM": b"\xff" * 32}, "", "out.jpg", "cHRM is damaged"),
         ({"cICP": bytes([1, 17, 0, 1])}, "", "out.jpg", "the transfer function 17"),
     ],

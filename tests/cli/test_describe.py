@@ -48,7 +48,7 @@ def test_each_listed_op_has_an_entry() -> None:
     assert {"gamma(g)", "gray(weights=bt601, keep_alpha=false)", "invert([max])"} <= set(signatures)
     for signature in signatures:
         assert pixfuse("ops", signature.split("(")[0]).startswith(signature + "\n")
-    assert "bt601, bt709 or bt2020" in pixfuse("ops", "GREY")
+    assert "bt601, bt709, bt2020 or pillow" in pixfuse("ops", "GREY")
 
 
 def test_the_ops_page_is_current() -> None:

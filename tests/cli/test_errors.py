@@ -10,7 +10,7 @@ from program import noise, refused, save
 
 @pytest.fixture(autouse=True)
 def _files(_in_empty_folder: None) -> None:
-    for name in ("in.png", "in.gif", "in.ico"):
+    for name in ("in.png", "in.qoi", "in.ico"):
         save(name, noise(5, 7, 3))
     save("gray.png", noise(5, 7))
     np.save("ints.npy", noise(5, 7, dtype="i4"))
@@ -27,7 +27,7 @@ def _files(_in_empty_folder: None) -> None:
         ("run gray empty.png -o out.png", "empty.png: the file is empty"),
         ("run gray - -o out.png", "standard input: the file is empty"),
         ("run gray folder -o out.png", "there is no image in folder"),
-        ("run gray in.gif -o out/", "in.gif: this is a GIF file, not PNG, JPEG, "),
+        ("run gray in.qoi -o out/", "in.qoi: this is a QOI file, not PNG, JPEG, "),
         ("run gray in.ico -o out.png", "in.ico: this is "),
         ("run gray bad.pf -o out.png", "bad.pf: this is text"),
         ("run -f missing.pf in.png -o out.png", "missing.pf: cannot read"),
@@ -55,7 +55,7 @@ def test_a_bad_file_or_device_exits_with_1(command: str, cause: str) -> None:
         ("run gray -o out.png", "needs an input"),
         ("run gray in.png -o out.png --bogus", "--bogus"),
         ("run gray in.png -o ''", "empty"),
-        ("run gray in.png -o out.gif", "cannot write .gif files"),
+        ("run gray in.png -o out.jxl", "cannot write .jxl files"),
         ("run gray in.png -o out", "no extension"),
         ("run gray in.png -o {name}.png", "unknown field, {name}"),
         ("run gray - - -o out.png", "only once"),

@@ -112,7 +112,7 @@ def test_explain_takes_the_same_options() -> None:
         (2, "one.bgr --size 7x5 -o out.raw", "both --size and --format"),
         (2, "one.bgr --format bgr24 -o out.raw", "both --size and --format"),
         (2, "one.bgr --size 7x5 --format nv13 -o out.raw", "--format: unknown format 'nv13'"),
-        (2, "one.bgr --size 7x5 --format bgr24 -o out.mp4", "give --out-format for raw frames"),
+        (2, "one.bgr --size 7x5 --format bgr24 -o out.bin", "give --out-format for raw frames"),
         (2, "one.bgr --size 7x5 --format bgr24 --layout chw -o out.raw", "describe a .npy input"),
         (2, "one.bgr --size 7x5 --format bgr24 --out-range full -o out.raw", "describe YUV frames"),
         (2, "in.png --matrix bt709 -o out.png", "describe YUV frames"),

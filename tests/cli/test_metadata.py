@@ -60,7 +60,7 @@ def test_the_profile_stays_through_a_resize_in_linear_light(output):
     assert (result["icc_profile"], result["notes"]) == (PROFILE, "")
 
 
-@pytest.mark.parametrize("pipeline", ["gray", "srgb_to_linear", "normalize(0.5, 0.5) | to(u8)"])
+@pytest.mark.parametrize("pipeline", ["srgb_to_linear", "normalize(0.5, 0.5) | to(u8)"])
 def test_a_profile_that_no_longer_holds_is_dropped_with_a_note(pipeline):
     result = result_of(pipeline)
     assert "icc_profile" not in result

@@ -34,6 +34,10 @@ FILTERS = [
     "autocontrast(1) | equalize | clahe | standardize",
     "a = in | minimum; b = in | maximum; c = in | percentile(50); in | clamp(a, b - c) | histogram",
     "labels | rotate(20) | to(i64) | to(f64) | swizzle(0, 1, 2, 2, 1) | gaussian(1)",
+    "colorspace(p3, hlg) | tonemap(hlg) | unsharp | overlay(in, width=0.3) | rotate(9, antialias=true) | dither",
+    "to(u8) | color_jitter(0.4, 0.4, 0.4, 0.1) | posterize(5) | solarize | sharpness(2) | rand_augment | trivial_augment",
+    "random_resized_crop(40) | random_crop(30) | random_flip | random_affine(20) | random_erase",
+    "fit_tiles(16, 16, [2, 1, 2, 2]) | pad_to(40, 40) | patchify(8) | pad_mask(300, 300)",
     "resize(23, 17)",
     "resize(201, 99, filter=lanczos)",
     "resize(40, 31, like=opencv) | resize(50, 21, like=pillow)",
@@ -56,8 +60,8 @@ needs_other = pytest.mark.skipif(not OTHER, reason="no PIXFUSE_OTHER; ./dev cros
 def assert_both_write_the_same(*args):
     for folder in ("ours", "theirs"):
         Path(folder).mkdir()
-    pixfuse("run", *args, "--device", "cpu", "-o", "ours/out.npy")
-    subprocess.run([*OTHER, "run", *args, "--device", "cpu", "-o", "theirs/out.npy"], check=True, timeout=300)
+    pixfuse("run", *args, "--seed", "1", "--device", "cpu", "-o", "ours/out.npy")
+    subprocess.run([*OTHER, "run", *args, "--seed", "1", "--device", "cpu", "-o", "theirs/out.npy"], check=True, timeout=300)
     ours, theirs = (
         {file.name: file.read_bytes() for file in Path(at).iterdir()} for at in ("ours", "theirs")
     )

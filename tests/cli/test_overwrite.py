@@ -263,11 +263,11 @@ def test_metadata_stay_in_place_and_elsewhere_on_request(kind, more):
     on_request = usual | {"exif", "xmp"} | (set() if kind == "WEBP" else {"iptc"})
     in_place(name, in_place(name, described(kind)))
     assert what_is_kept(name) == on_request | more
-    for options, expected in [((), usual), (("--keep-metadata",), on_request), (("--strip",), {"profile"})]:
+    for options, expected in [((), usual), (("--keep-metadata",), on_request), (("--strip",), set())]:
         pixfuse("run", "", name, "-o", other, *options)
         assert what_is_kept(other) == expected
     assert b"Ada" not in in_place(name, described(kind), "--strip")
-    assert what_is_kept(name) == {"profile"}
+    assert what_is_kept(name) == set()
 
 
 def test_metadata_go_from_each_kind_to_the_next():

@@ -164,20 +164,13 @@ def test_a_long_profile_and_the_resolution_carry_over(
 
 
 @pytest.mark.parametrize(
-    ("shape", "profile", "output", "cause"),
-    [
-        ((8, 8), SRGB, "out.png", "it is for RGB, and the image is grey"),
-        ((8, 8, 3), SRGB, "out.ppm", "PPM holds none"),
-        ((8, 8, 3), SRGB[:200], "out.png", "it is damaged"),
-    ],
-    ids=["grey", "ppm", "damaged"],
+    ("profile", "output", "cause"),
+    [(SRGB[:200], "out.png", "it is damaged"), (SRGB[:128] + bytes(len(SRGB) - 128), "out.ppm", "PPM holds none")],
+    ids=["cut", "no tags"],
 )
-def test_a_profile_that_cannot_stay_is_noted(
-    shape: tuple[int, ...], profile: bytes, output: str, cause: str
-) -> None:
-    assert f"the colour profile is dropped: {cause}" in convert(
-        by_pillow(noise(*shape), icc_profile=profile), output
-    )
+def test_a_profile_that_cannot_be_used_is_noted(profile, output, cause):
+    notes = convert(by_pillow(noise(8, 8, 3), icc_profile=profile), output)
+    assert f"the colour profile is dropped: {cause}" in notes
     with Image.open(output) as image:
         assert "icc_profile" not in image.info
 

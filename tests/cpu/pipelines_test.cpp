@@ -55,6 +55,11 @@ TEST_P(Pipelines, RandomAugmentationsEqualTheReference) {
     ASSERT_TRUE(equals_reference(random_augmentation_case(seed), Device::cpu())) << "seed " << seed;
 }
 
+TEST_P(Pipelines, RandomFinishesEqualTheReference) {
+  for (std::uint32_t seed = 0; seed < trials(40); ++seed)
+    ASSERT_TRUE(equals_reference(random_finishing_case(seed), Device::cpu())) << "seed " << seed;
+}
+
 TEST(RandomCases, ReachEveryFormOfKernel) {
   std::string all;
   for (std::uint32_t seed = 0; seed < 400; ++seed) {

@@ -18,6 +18,10 @@ TEST_F(Augmentations, RandomPipelinesEqualTheReferenceInSlices) {
   });
 }
 
+TEST_F(Augmentations, RandomFinishesEqualTheReference) {
+  expect_all_equal(random_cases() / 8, [](int seed) { return random_finishing_case(seed); });
+}
+
 TEST_F(Augmentations, EachImageOfAListGetsTheDrawsOfItsIndex) {
   const Pipeline pipeline =
       Pipeline::parse("random_resized_crop(21, 13) | color_jitter(contrast=0.9) | to(rgb)");

@@ -239,6 +239,7 @@ std::span<const Target> targets() {
                                   Target{"npy", picture_starting_with<'\x93'>},
                                   Target{"pnm", picture_starting_with<'P'>},
                                   Target{"bmp", picture_starting_with<'B'>},
+                                  Target{"gif", picture_starting_with<'G'>},
                                   Target{"picture", picture},
                                   Target{"jpeg", jpeg},
                                   Target{"stream", stream},

@@ -182,7 +182,7 @@ TEST_F(Files, WhatAKindCannotHoldIsRefusedAndLeavesNoFile) {
   EXPECT_THAT(writing("a.jpg", row_of(Bytes(65501), Format::gray8)), fails_with("at most 65,500"));
   EXPECT_THAT(writing("a.bmp", {codes.data(), 70'000, 70'000, {}, Format::gray8}),
               fails_with("at most 4 GiB"));
-  EXPECT_THAT(writing("a.gif", ramp), fails_with("cannot write .gif files; use .png"));
+  EXPECT_THAT(writing("a.jxl", ramp), fails_with("cannot write .jxl files; use .png"));
   EXPECT_THAT(writing("no/a.png", ramp), fails_with("No such file or directory"));
   EXPECT_THAT(writing("a.png", {nullptr, 1, 1}), fails_with("null", Error::Kind::view));
   EXPECT_THAT(writing("a.png", {codes.data()}), fails_with("no pixels", Error::Kind::view));

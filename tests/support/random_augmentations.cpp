@@ -1,4 +1,5 @@
-// Draws random cases with augmentations, and with the shapes that models take.
+// Draws random cases with augmentations and the shapes that models take, or with the ops that finish a
+// picture.
 #include "support/dice.hpp"
 #include "support/random_cases.hpp"
 
@@ -34,9 +35,32 @@ std::string random_augmentation(Dice& dice) {
   }
 }
 
-}  // namespace
+std::string random_finish(Dice& dice) {
+  const auto space = [&] { return dice.pick({"srgb", "p3", "bt2020", "linear", "pq", "hlg", "[11, 4]"}); };
+  const char* sampler = dice.pick({"fill=0.3", "filter=cubic, border=reflect", "border=wrap"});
+  const double size = dice.real(0.1, 1.5);
+  switch (dice.between(0, 7)) {
+    case 0: {
+      const char* from = space();
+      return fmt::format("colorspace({}, {})", from, space());
+    }
+    case 1: return fmt::format("tonemap({}, peak={:.0f})", dice.pick({"pq", "hlg", "linear"}), 3000 * size);
+    case 2: return dice.pick({"dither", "unsharp", "unsharp(0.6, 2, 0.05)"});
+    case 3: return fmt::format("overlay(in, center, width={:.2f}, opacity=0.6)", size / 1.5);
+    case 4:
+      return fmt::format("overlay(in, {}, margin=[3, -2])", dice.pick({"top_left", "bottom_right", "top"}));
+    case 5:
+      return fmt::format("warp_affine([{:.2f}, 0.1, 2, -0.2, 0.5, 1], 30, 20, {}, antialias=true)", size,
+                         sampler);
+    case 6:
+      return fmt::format(
+          "warp_perspective([{:.2f}, 0, 2, 0, 0.7, 1, 0.004, 0.002, 1], 25, 9, {}, antialias=true)",
+          size + 0.3, sampler);
+    default: return "resize(31, 17)";
+  }
+}
 
-Case random_augmentation_case(std::uint32_t seed, int largest) {
+Case case_of(std::string (*random_stage)(Dice&), std::uint32_t seed, int largest) {
   std::mt19937 random(seed);
   Dice dice(random);
   using enum SampleType;
@@ -54,7 +78,7 @@ Case random_augmentation_case(std::uint32_t seed, int largest) {
   Case run{.text = "in", .input = random_canvas(input, random), .output = {}};
   Shape output = input;
   for (int stages = dice.between(1, 3); stages > 0;) {
-    const std::string longer = run.text + " | " + random_augmentation(dice);
+    const std::string longer = run.text + " | " + random_stage(dice);
     try {
       output = Pipeline::parse(longer).output_shape(input);
       run.text = longer;
@@ -66,5 +90,12 @@ Case random_augmentation_case(std::uint32_t seed, int largest) {
   run.output = random_canvas(output, random);
   return run;
 }
+
+}  // namespace
+
+Case random_augmentation_case(std::uint32_t seed, int largest) {
+  return case_of(random_augmentation, seed, largest);
+}
+Case random_finishing_case(std::uint32_t seed, int largest) { return case_of(random_finish, seed, largest); }
 
 }  // namespace pf::test

@@ -48,6 +48,9 @@ Case random_statistics_case(std::uint32_t seed, int largest = 200);
 /// Likewise with augmentations, tiles and patches.
 Case random_augmentation_case(std::uint32_t seed, int largest = 90);
 
+/// Likewise with colour spaces, overlays and antialiased warps.
+Case random_finishing_case(std::uint32_t seed, int largest = 60);
+
 /// A case with this pipeline and these formats, in random memory.
 Case make_case(const std::string& text, const Shape& input, const Format& output, int alignment = 0);
 

@@ -161,7 +161,7 @@ TEST(ParseError, NamesEachMistakeAtItsPlace) {
       {"clamp(max=1, @0)", "an argument without a name cannot follow a named one"},
       {"pyrdown(@boarder=wrap)", "pyrdown has no argument 'boarder'; did you mean 'border'?"},
       {"pyrdown(border=@warp)", "unknown border 'warp'; did you mean 'wrap'?"},
-      {"gray(@709)", "weights takes bt601, bt709 or bt2020, not a number"},
+      {"gray(@709)", "weights takes bt601, bt709, bt2020 or pillow, not a number"},
       {"gamma(@true)", "g takes a list, not true or false"},
       {"to(u8, scale=@0)", "scale takes true or false, not a number"},
       {"gamma(@[])", "g is an empty list"},

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "base/shared_library.hpp"
 #include "cuda/driver/driver_api.hpp"
-#include "cuda/driver/shared_library.hpp"
 
 namespace pf::cuda {
 
