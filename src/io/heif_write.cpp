@@ -29,7 +29,8 @@ void add_plane(heif_image* image, heif_channel channel, const Format& samples, c
   choice.run(from, View{plane, from.width, from.height, pitch, samples});
 }
 
-Handle<heif_image> image_of(const ConstView& view, int bits, bool is_lossless, bool has_full_chroma, YuvMatrix matrix) {
+Handle<heif_image> image_of(const ConstView& view, int bits, bool is_lossless, bool has_full_chroma,
+                            YuvMatrix matrix) {
   heif_image* made = nullptr;
   check(HEIF(image_create)(view.width, view.height, heif_colorspace_YCbCr,
                            has_full_chroma ? heif_chroma_444 : heif_chroma_420, &made));

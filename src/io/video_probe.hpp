@@ -22,7 +22,7 @@ struct VideoInfo {
   std::string container{};  ///< The demuxer's names.
   double start_seconds = 0;
   std::vector<VideoStream> streams{};
-  int index = 0;                      ///< Of the stream that is decoded.
+  int index = 0;  ///< Of the stream that is decoded.
 
   /// Of the frames that the decoder gives, in the format nearest to the stream's that pixfuse reads.
   Y4mHeader header{};

@@ -265,7 +265,8 @@ bool is_constant(std::string_view name) {
 Arg param_value(const Expression& expression) {
   ir::HostProgram draws;
   Arg value = evaluate(expression, {{}, draws});
-  if (std::ranges::any_of(value.numbers, &Scalar::is_on_device)) value.where.fail("a param's value is a constant, so it cannot be random");
+  if (std::ranges::any_of(value.numbers, &Scalar::is_on_device))
+    value.where.fail("a param's value is a constant, so it cannot be random");
   if (value.kind == Arg::Kind::word) value.where.fail("a param is a number, a list, true or false");
   return value;
 }

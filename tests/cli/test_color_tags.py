@@ -66,7 +66,11 @@ def test_tags_that_say_srgb_need_no_profile_and_no_note(chunks):
 
 def test_a_file_without_tags_gets_srgb():
     assert convert(flat(55, **LINEAR), "out.pgm") == convert("in", "out.png", "--strip") == ""
-    assert Image.open("out.pgm").getpixel((0, 0)) == Image.open("out.png").getpixel((0, 0)) == round(srgb_code(55 / 255))
+    assert (
+        Image.open("out.pgm").getpixel((0, 0))
+        == Image.open("out.png").getpixel((0, 0))
+        == round(srgb_code(55 / 255))
+    )
     assert "gAMA" not in chunks_of(Path("out.png").read_bytes())
 
 

@@ -61,7 +61,11 @@ def assert_both_write_the_same(*args):
     for folder in ("ours", "theirs"):
         Path(folder).mkdir()
     pixfuse("run", *args, "--seed", "1", "--device", "cpu", "-o", "ours/out.npy")
-    subprocess.run([*OTHER, "run", *args, "--seed", "1", "--device", "cpu", "-o", "theirs/out.npy"], check=True, timeout=300)
+    subprocess.run(
+        [*OTHER, "run", *args, "--seed", "1", "--device", "cpu", "-o", "theirs/out.npy"],
+        check=True,
+        timeout=300,
+    )
     ours, theirs = (
         {file.name: file.read_bytes() for file in Path(at).iterdir()} for at in ("ours", "theirs")
     )

@@ -165,7 +165,10 @@ def test_a_long_profile_and_the_resolution_carry_over(
 
 @pytest.mark.parametrize(
     ("profile", "output", "cause"),
-    [(SRGB[:200], "out.png", "it is damaged"), (SRGB[:128] + bytes(len(SRGB) - 128), "out.ppm", "PPM holds none")],
+    [
+        (SRGB[:200], "out.png", "it is damaged"),
+        (SRGB[:128] + bytes(len(SRGB) - 128), "out.ppm", "PPM holds none"),
+    ],
     ids=["cut", "no tags"],
 )
 def test_a_profile_that_cannot_be_used_is_noted(profile, output, cause):

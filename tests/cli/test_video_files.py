@@ -88,7 +88,7 @@ def test_subtitles_chapters_and_the_order_of_streams_stay():
     clip(
         "in.mp4",
         f"-i words.srt -i meta.txt -map_metadata 3 -map 1 -map 0 -map 2 "
- f"-c:s mov_text -metadata:s language=fra {SDR}",
+        f"-c:s mov_text -metadata:s language=fra {SDR}",
     )
     for output in ("out.mp4", "out.mkv", "out.webm"):
         assert convert("in.mp4", output) == ""
@@ -139,7 +139,7 @@ def test_hdr_is_tone_mapped_for_pictures_and_on_request():
     )
     ffmpeg(
         f"-f rawvideo -s 64x64 -pix_fmt yuv420p10le -i grey.raw "
- f"{HDR} -x265-params lossless=1:{MASTERING} in.mp4"
+        f"{HDR} -x265-params lossless=1:{MASTERING} in.mp4"
     )
     expected = 255 * srgb_signal(np.array(50 / 203))
     convert("in.mp4", "{frame}.jpg")
