@@ -33,6 +33,7 @@ if(PIXFUSE_SANITIZE)
 endif()
 
 include(cmake/Embed.cmake)
+include(cmake/EmbedPipeline.cmake)
 
 add_subdirectory(src)
 if(PIXFUSE_BUILD_IO)

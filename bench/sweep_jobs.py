@@ -70,4 +70,5 @@ def pipelines(folder: Path) -> list[str]:
     (folder / "plain.glsl").write_text(
         "void mainImage(out vec4 c, vec2 at) { c = vec4(at / iResolution.xy, 0, 1); }"
     )
-    return [text for name, *_ in _native.registry() for text in USES.get(name, [name])]
+    ops = (name for name, *_ in _native.registry() if name != "cuda_function")  # A CPU has to check each.
+    return [text for name in ops for text in USES.get(name, [name])]

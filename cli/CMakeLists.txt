@@ -8,6 +8,7 @@ target_include_directories(pixfuse_commands INTERFACE .)
 target_link_libraries(pixfuse_commands PUBLIC pixfuse_io pixfuse_internal PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(pixfuse_cli main.cpp)
+add_executable(pixfuse::cli ALIAS pixfuse_cli)
 set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
 target_link_libraries(pixfuse_cli PRIVATE pixfuse_commands)
 

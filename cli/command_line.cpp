@@ -211,8 +211,7 @@ void add_size_option(CLI::App& command, const std::string& flag, std::size_t& by
       ->type_name("SIZE");
 }
 
-void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
-                     const std::string& devices) {
+void add_pipeline_options(CLI::App& command, JobArgs& args, const std::string& operands) {
   command.formatter(std::make_shared<HelpWithOperands>(operands));
   command.add_option("OPERANDS", args.operands);
   command.add_option("-f,--file", args.file, "Read the pipeline from a file")->type_name("FILE.pf");
@@ -224,18 +223,25 @@ void add_job_options(CLI::App& command, JobArgs& args, const std::string& operan
                   "The file for a further input; it may hold {dir}, {stem}, {ext} and {frame:04}")
       ->type_name("NAME=FILE")
       ->allow_extra_args(false);
-  command.add_option("--device", args.device, devices)->type_name("auto|cpu|cuda[:N]|reference");
+  command.add_flag("--allow-native-code", args.allows_native_code,
+                   "Trust a pipeline that has cuda_function, or is a .pfk");
   command.add_option("--threads", args.job.threads, "The most CPU threads to use; 0, the default, is all")
       ->type_name("N")
       ->check(CLI::Range(0, INT_MAX).description(""));
   command.add_flag("--fast", args.job.fast, "Let a GPU approximate, so that its bits differ from the CPU's");
-  command.add_option("--seed", args.job.seed, "Draw the same random numbers each time")->type_name("N");
   command
       .add_option("--max-steps", args.job.max_steps,
                   fmt::format("The most loop rounds that one pixel may take; {} by default",
                               words::with_commas(RunOptions{}.max_steps)))
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""));
+}
+
+void add_job_options(CLI::App& command, JobArgs& args, const std::string& operands,
+                     const std::string& devices) {
+  add_pipeline_options(command, args, operands);
+  command.add_option("--device", args.device, devices)->type_name("auto|cpu|cuda[:N]|reference");
+  command.add_option("--seed", args.job.seed, "Draw the same random numbers each time")->type_name("N");
 
   const std::string group = "What the input's samples mean";
   command
@@ -310,6 +316,24 @@ CLI::App* add_tune(CLI::App& app, JobArgs& args) {
   return command->footer(tune_footer);
 }
 
+CLI::App* add_compile(CLI::App& app, JobArgs& args, CompileArgs& compile) {
+  CLI::App* command =
+      app.add_subcommand("compile", "Compile a pipeline for machines that have a GPU and no NVRTC");
+  command->add_option("-o,--output", args.job.output, "The file to write")->type_name("FILE.pfk")->required();
+  add_pipeline_options(*command, args, "--format FMT --arch ARCH -o FILE.pfk");
+  const auto add_list = [&](const char* flag, std::vector<std::string>& values, const char* type,
+                            const char* help) {
+    return command->add_option(flag, values, help)->type_name(type)->delimiter(',')->allow_extra_args(false);
+  };
+  add_list("--arch", compile.architectures, "ARCH,...", "The GPUs, such as sm_80,sm_90")->required();
+  add_list("--format", compile.formats, "FMT,...", "The input's formats, such as bgr24,nv12");
+  add_list("--out-format", compile.output_formats, "FMT,...", "The output's; the pipeline's own by default");
+  add_list("--size", compile.sizes, "WxH,...", "Sizes that get the very best kernels, as 1080p and 4K do");
+  command->add_flag("--lists", compile.lists, "Compile for lists of images too");
+  return command->footer(
+      "Example:\n  pixfuse compile grade.pf --format bgr24 --arch sm_80,sm_90 -o grade.pfk");
+}
+
 CLI::App* add_view(CLI::App& app, JobArgs& args) {
   CLI::App* command = app.add_subcommand("view", "Show a pipeline live in a window");
   add_job_options(*command, args, "[INPUT]", "auto takes a GPU if there is one");
@@ -370,11 +394,13 @@ int dispatch(const std::vector<std::string>& arguments, const std::function<int(
   JobArgs args;
   std::string emit;
   BenchArgs bench_args;
+  CompileArgs compile_args;
   OpsArgs ops_args;
   const CLI::App* run_command = add_run(app, args);
   const CLI::App* explain_command = add_explain(app, args, emit);
   const CLI::App* bench_command = add_bench(app, args, bench_args);
   const CLI::App* tune_command = add_tune(app, args);
+  const CLI::App* compile_command = add_compile(app, args, compile_args);
   const CLI::App* view_command = add_view(app, args);
   const CLI::App* ops_command = add_ops(app, ops_args);
   app.add_subcommand("devices", "List the devices, and why a GPU is unusable")->footer("");
@@ -392,6 +418,7 @@ int dispatch(const std::vector<std::string>& arguments, const std::function<int(
   }
 
   if (run_command->parsed()) return run(args);
+  if (compile_command->parsed()) return compile(args, compile_args);
   if (view_command->parsed()) return view(args);
   if (explain_command->parsed()) return print(explain(args, emit));
   if (bench_command->parsed()) return print(bench(args, bench_args));

@@ -17,6 +17,7 @@ struct JobArgs {
   std::string file;
   std::vector<std::string> settings, further;  ///< NAME=VALUE and NAME=FILE.
   std::string device = "auto", fps, size, format;
+  bool allows_native_code = false;
 };
 
 struct BenchArgs {
@@ -24,6 +25,12 @@ struct BenchArgs {
   std::string block;
 };
 
+struct CompileArgs {
+  std::vector<std::string> formats, output_formats, architectures, sizes;
+  bool lists = false;
+};
+
+Format parse_format(const std::string& name, std::string_view option);
 Shape parse_size(const std::string& size, std::string_view option, std::string_view example);
 
 /// The first operand, or what is in the file of -f.
@@ -35,6 +42,7 @@ BatchJob make_dry_job(const JobArgs& args);
 
 /// Reports each input that fails, and returns the exit status.
 int run(const JobArgs& args);
+int compile(JobArgs job_args, const CompileArgs& args);
 
 // These return the text to print.
 std::string bench(const JobArgs& job_args, const BenchArgs& args);

@@ -8,10 +8,18 @@
 namespace pf::cli {
 namespace {
 
-Pipeline parse_pipeline(const batch::PipelineText& source) {
+Pipeline parse_pipeline(const batch::PipelineText& source, bool allows_native_code) {
   const auto& [text, origin] = source;
+  if (origin.ends_with(".pfk")) {
+    if (!allows_native_code)
+      refuse(
+          "{} holds native code, which can do anything that this program can; if you trust it, give "
+          "--allow-native-code",
+          origin);
+    return Pipeline::load(origin);
+  }
   try {
-    return Pipeline::parse(text, origin);
+    return Pipeline::parse(text, origin, {}, allows_native_code ? NativeCode::allowed : NativeCode::refused);
   } catch (const Error&) {
     std::error_code ignored;
     if (!origin.empty() || (text != "-" && !std::filesystem::is_regular_file(text, ignored))) throw;
@@ -28,11 +36,7 @@ Named<std::string> parse_pair(const std::string& given, std::string_view option,
 
 Shape parse_frame(const std::string& size, const std::string& format) {
   Shape shape = parse_size(size, "--size", "1920x1080");
-  try {
-    shape.format = Format::parse(format);
-  } catch (const Error& error) {
-    refuse("--format: {}", error.what());
-  }
+  shape.format = parse_format(format, "--format");
   return shape;
 }
 
@@ -46,6 +50,12 @@ double parse_fps(const std::string& given) {
 }
 
 }  // namespace
+
+Format parse_format(const std::string& name, std::string_view option) try {
+  return Format::parse(name);
+} catch (const Error& error) {
+  refuse("{}: {}", option, error.what());
+}
 
 Shape parse_size(const std::string& size, std::string_view option, std::string_view example) {
   Shape shape;
@@ -72,7 +82,7 @@ BatchJob make_job(const JobArgs& args, const batch::PipelineText& source) {
   BatchJob job = args.job;
   job.on_note = say_note;
   job.device = parse_device(args.device);
-  job.pipeline = parse_pipeline(source);
+  job.pipeline = parse_pipeline(source, args.allows_native_code);
   if (!args.fps.empty()) job.fps = parse_fps(args.fps);
   job.inputs.assign(args.operands.begin() + (args.file.empty() ? 1 : 0), args.operands.end());
   for (const std::string& setting : args.settings) {

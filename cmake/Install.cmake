@@ -58,12 +58,16 @@ endif()
 foreach(program pixfuse_cli pixfuse_view)
   if(TARGET ${program})
     pixfuse_set_rpath(${program} ${CMAKE_INSTALL_FULL_BINDIR})
-    install(TARGETS ${program})
+    install(TARGETS ${program} EXPORT ${program}-targets)
   endif()
 endforeach()
+if(TARGET pixfuse_cli)
+  set_target_properties(pixfuse_cli PROPERTIES EXPORT_NAME cli)
+  install(EXPORT pixfuse_cli-targets NAMESPACE pixfuse:: DESTINATION ${package_dir})
+endif()
 
 configure_file(cmake/pixfuse-config.cmake.in ${generated}/pixfuse-config.cmake @ONLY)
 write_basic_package_version_file(${generated}/pixfuse-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${generated}/pixfuse-config.cmake ${generated}/pixfuse-config-version.cmake
+install(FILES ${generated}/pixfuse-config.cmake ${generated}/pixfuse-config-version.cmake cmake/EmbedPipeline.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)

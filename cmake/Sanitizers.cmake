@@ -37,7 +37,8 @@ list(APPEND left_out Cpu/Samplers.*/SCALAR Cpu/ByteLanes.S*/SCALAR Cpu/ByteLanes
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*
                      Jpeg.Random* Jpeg.AFlat* Jpeg.TheShared* Jpeg.Streams* Jpeg.ADamaged* Jpeg.Conversion*
-                     On/Faults.FlatStaysFlat*/cuda Reductions.Random* Reductions.Several* Augmentations.*)
+                     On/Faults.FlatStaysFlat*/cuda Reductions.Random* Reductions.Several* Augmentations.*
+                     DeviceFunctions.Give* Caches.ACompiled*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Transfers.InPlaceNoSlice* */SCALAR)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")

@@ -3,10 +3,10 @@
 # The other machine brings its own C and C++ run time, and NVIDIA's libraries.
 host_libraries='^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|stdc\+\+|gcc_s|cuda.*|nv.*|npp.*))\.so'
 
-# The programs that the build makes, as bin/NAME. The shim tests need a compiler and the viewer a desktop's
-# libraries, so they stay behind.
+# The programs that the build makes, as bin/NAME. The shim tests need a compiler and the viewer and the adapters' tests
+# many libraries, so they stay behind.
 programs() {
-  ninja -C "$build" -t targets all | awk -F': ' '/^bin\/.*EXECUTABLE_LINKER/ && !/shim_tests|pixfuse-view/ { print $1 }'
+  ninja -C "$build" -t targets all | awk -F': ' '/^bin\/.*EXECUTABLE_LINKER/ && !/shim_tests|adapters_tests|pixfuse-view/ { print $1 }'
 }
 
 libraries_of() {

@@ -5,7 +5,7 @@ program_packages=(g++ cmake ninja-build ccache pkg-config python3
   libhwy-dev libfmt-dev libpng-dev libjpeg-dev libtiff-dev libwebp-dev liblcms2-dev libpugixml-dev
   libgif-dev libheif-dev libcli11-dev nlohmann-json3-dev)
 [[ $(uname -m) != x86_64 ]] || program_packages+=(libxbyak-dev)
-test_packages=(libgtest-dev libgmock-dev)
+test_packages=(libgtest-dev libgmock-dev libopencv-core-dev libdlpack-dev libavutil-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19) # The last names the lines in reports.
 viewer_packages=(libsdl2-dev libsdl2-ttf-dev libfontconfig-dev)
 
@@ -19,7 +19,8 @@ has_package() {
     [libhwy-dev]=libhwy [libfmt-dev]=fmt [libpng-dev]=libpng
     [libjpeg-dev]=libjpeg [libcli11-dev]=CLI11 [libgtest-dev]=gtest [libgmock-dev]=gmock
     [libtiff-dev]=libtiff-4 [libwebp-dev]=libwebpmux [liblcms2-dev]=lcms2 [libpugixml-dev]=pugixml
-    [libheif-dev]=libheif [nlohmann-json3-dev]=nlohmann_json)
+    [libheif-dev]=libheif [libopencv-core-dev]=opencv4 [libavutil-dev]=libavutil
+    [nlohmann-json3-dev]=nlohmann_json)
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
@@ -28,6 +29,7 @@ has_package() {
       [[ -f $(clang-19 "-print-file-name=libclang_rt.asan-$(uname -m).a") ]] ;;
     libxbyak-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <xbyak/xbyak.h>' ;;
     libgif-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <gif_lib.h>' ;;
+    libdlpack-dev) "${CXX:-c++}" -E -x c++ - <<<'#include <dlpack/dlpack.h>' ;;
     xvfb) command -v Xvfb ;;
     *:arm64 | g++-* | qemu-user | libheif-examples | libgs-common) [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed ]] ;;
     python3-venv) python3 -c 'import ensurepip' ;;

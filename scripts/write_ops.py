@@ -96,7 +96,7 @@ def function(name: str, doc: str, arguments: list[Argument], takes_condition: bo
 
 
 def source() -> str:
-    ops = _native.registry()
+    ops = [op for op in _native.registry() if op[0] != "cuda_function"]  # That one takes its source.
     aliases = {alias: name for name, alias, *_ in ops if alias}
     names = "".join(f'    "{name}",\n' for name in sorted([*aliases, *(op[0] for op in ops)]))
     functions = [function(op[0], *op[2:]) for op in ops]

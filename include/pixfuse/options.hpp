@@ -1,6 +1,7 @@
 // What a run is given besides its pipeline and its views.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -100,6 +101,23 @@ struct RunOptions {
   std::uint64_t first_index = 0;
   /// Takes the input through the geometry alone, as labels. With the images' `seed`, it gets their draws.
   std::optional<Masks> masks{};
+};
+
+/// Whether pipeline text may hold `cuda_function`, whose code can read and write any memory of the GPU's
+/// context.
+enum class NativeCode : std::uint8_t { refused, allowed };
+
+/// The runs for which `Pipeline::compile` makes kernels.
+struct CompileOptions {
+  std::vector<Format> formats{};         ///< Of the input.
+  std::vector<Format> output_formats{};  ///< By default, the pipeline's own.
+  std::vector<int> architectures{};      ///< 90 for sm_90.
+  /// Widths and heights that get the very kernels that NVRTC would make for them, as 1080p and 4K do.
+  std::vector<std::array<int, 2>> sizes{};
+  bool lists = false;  ///< Whether for lists of images too, and for `item_params`.
+  /// For its params, the shapes of its further inputs, `fast` and `max_steps`. An input that is left out is
+  /// like the main one.
+  RunOptions run{};
 };
 
 /// The microseconds of a run, by the rules and as tuned.

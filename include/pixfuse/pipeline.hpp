@@ -4,6 +4,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -32,7 +33,12 @@ class Pipeline {
   /// Reads pipeline text. `origin`, such as a file's name, appears in errors, and files that the text names
   /// are first sought beside it, unless `files` has their bytes.
   static Pipeline parse(std::string_view text, std::string_view origin = {},
-                        const std::vector<Named<std::string_view>>& files = {});
+                        const std::vector<Named<std::string_view>>& files = {},
+                        NativeCode native = NativeCode::refused);
+  /// Reads what `compile` has made. That is native code, so trust it as you would a library.
+  static Pipeline load(const std::filesystem::path& path);
+  /// Likewise from the file's bytes. `name` appears in errors.
+  static Pipeline load_bytes(std::string_view bytes, std::string_view name);
   /// One op by name. An argument with an empty name goes by position.
   static Pipeline op(std::string_view name, const std::vector<NamedArgument>& arguments = {});
 
@@ -81,6 +87,10 @@ class Pipeline {
   /// The CUDA source of that run's kernels, with a form feed between them. It needs no GPU.
   [[nodiscard]] std::string cuda_source(const ConstView& input, const View& output,
                                         const RunOptions& options = {}) const;
+
+  /// The bytes of a .pfk file: the pipeline, its files, and kernels for machines without NVRTC. It needs no
+  /// GPU.
+  [[nodiscard]] std::string compile(const CompileOptions& options) const;
 
   /// The same for a list, whose images all come out at one size, as the images of a batch.
   [[nodiscard]] Shape output_shape(const ViewList& list, const RunOptions& options = {}) const;

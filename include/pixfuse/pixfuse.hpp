@@ -11,6 +11,7 @@
 #include "pixfuse/image.hpp"
 #include "pixfuse/map.hpp"
 #include "pixfuse/models.hpp"
+#include "pixfuse/native.hpp"
 #include "pixfuse/ops.hpp"
 #include "pixfuse/pipeline.hpp"
 #include "pixfuse/queue.hpp"

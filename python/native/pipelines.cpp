@@ -1,6 +1,7 @@
 // Binds pipelines, their arguments, and the registry of ops.
 #include <nanobind/operators.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -46,11 +47,11 @@ void flatten(nb::handle given, int depth, std::vector<double>& numbers) {
   for (const nb::handle item : value) flatten(item, depth + 1, numbers);
 }
 
-Pipeline parse(std::string_view text, std::string_view origin,
-               const std::map<std::string, nb::bytes>& files) {
+Pipeline parse(std::string_view text, std::string_view origin, const std::map<std::string, nb::bytes>& files,
+               bool allows_native_code) {
   std::vector<Named<std::string_view>> given;
   for (const auto& [name, bytes] : files) given.push_back({name, {bytes.c_str(), bytes.size()}});
-  return Pipeline::parse(text, origin, given);
+  return Pipeline::parse(text, origin, given, allows_native_code ? NativeCode::allowed : NativeCode::refused);
 }
 
 nb::dict files_of(const Pipeline& pipeline) {
@@ -113,6 +114,15 @@ std::vector<NamedArgument> arguments_of(nb::handle mapping) {
 void bind_pipelines(nb::module_& module) {
   nb::class_<Pipeline>(module, "Pipeline")
       .def_static("parse", parse)
+      .def_static("load", &Pipeline::load)
+      .def_static(
+          "cuda_function",
+          [](std::string_view source, std::string_view name, const nb::list& values, std::string_view file) {
+            std::vector<Argument> arguments;
+            for (const nb::handle value : values) arguments.push_back(argument_of(value));
+            return cuda_function(source, name, arguments, file);
+          })
+      .def("is_native", [](const Pipeline& pipeline) { return api::uses_op(pipeline, "cuda_function"); })
       .def_static("op",
                   [](std::string_view name, const nb::tuple& words, const nb::dict& named) {
                     std::vector<NamedArgument> arguments;

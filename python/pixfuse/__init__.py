@@ -8,6 +8,7 @@ batch = prep(frames)
 
 from . import _native, _ops, glsl
 from ._arguments import Expression, Param, param, random, random_int, random_normal
+from ._cuda import cuda_function
 from ._devices import DeviceInfo, devices, nvrtc_folders, pinned, release_temporaries
 from ._errors import DeviceError, Error, FileError, OutOfMemoryError, PipelineError, RunError, ViewError
 from ._files import Metadata, read, read_with_metadata, write
@@ -44,6 +45,7 @@ __all__ = [
     "Transform",
     "TuneResult",
     "ViewError",
+    "cuda_function",
     "devices",
     "from_torchvision",
     "from_transformers",

@@ -29,7 +29,7 @@ def identify(pipeline: _native.Pipeline, text: str, origin: str) -> tuple[str, R
 @functools.lru_cache(maxsize=256)
 def replays_of(text: str, origin: str, digest: str) -> Replays:
     if not digest:
-        return Replays(_native.Pipeline.parse(text, origin, {}))
+        return Replays(_native.Pipeline.parse(text, origin, {}, False))
     if digest not in _by_digest:
         raise PipelineError(
             f"the graph was compiled with the files of {text!r} as they then were; "

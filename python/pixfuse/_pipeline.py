@@ -98,15 +98,22 @@ class Pipeline:
         text: Pipeline text, such as "gamma(2.2) | gray". The empty pipeline only converts.
         origin: The name of the text's file, for errors and for the files that it names.
         files: The bytes of files that the text names, which are then not read.
+        allow_native_code: Whether the text may hold `cuda_function`. Allow it only in text that you trust.
     """
 
     __slots__ = ("_digest", "_has_one_output", "_native", "_origin", "_replays", "_text")
 
     def __init__(
-        self, text: str = "", origin: str | os.PathLike[str] = "", files: Mapping[str, bytes] | None = None
+        self,
+        text: str = "",
+        origin: str | os.PathLike[str] = "",
+        files: Mapping[str, bytes] | None = None,
+        allow_native_code: bool = False,
     ) -> None:
         self._hold(
-            _native.Pipeline.parse(text, os.fspath(origin), dict(files or {})), text, os.fspath(origin)
+            _native.Pipeline.parse(text, os.fspath(origin), dict(files or {}), bool(allow_native_code)),
+            text,
+            os.fspath(origin),
         )
 
     def _hold(self, native: _native.Pipeline, text: str, origin: str) -> None:
@@ -116,13 +123,18 @@ class Pipeline:
         self._native = native
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str]) -> Pipeline:
+    def from_file(cls, path: str | os.PathLike[str], *, allow_native_code: bool = False) -> Pipeline:
         try:
             with Path(path).open(encoding="utf-8") as file:
                 text = file.read(_MORE_THAN_ANY_TEXT)
         except (OSError, UnicodeDecodeError) as error:
             raise FileError(f"{os.fspath(path)}: cannot read: {getattr(error, 'strerror', error)}") from None
-        return cls(text, Path(path).absolute())
+        return cls(text, Path(path).absolute(), allow_native_code=allow_native_code)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Pipeline:
+        """Reads what `pixfuse compile` has made. That is native code, so trust it as you would a library."""
+        return cls._of(_native.Pipeline.load(path))
 
     @classmethod
     def _of(cls, native: _native.Pipeline, origin: str = "") -> Pipeline:
@@ -230,9 +242,10 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"Pipeline({self.text!r})"
 
-    def __reduce__(self) -> tuple[type[Pipeline], tuple[str, str, dict[str, bytes]]]:
+    def __reduce__(self) -> tuple[type[Pipeline], tuple[Any, ...]]:
         # This is format 2. Format 1 lacks the files, which are then read as it is loaded.
-        return Pipeline, (self.text, self._origin, self.files)
+        # Whoever loads a pickle trusts it already, so one with native code allows that too.
+        return Pipeline, (self.text, self._origin, self.files, *[True] * self._native.is_native())
 
     def __copy__(self) -> Pipeline:
         return self

@@ -9,10 +9,12 @@
 #include "base/host_shortage.hpp"
 #include "base/views.hpp"
 #include "base/worker_pool.hpp"
+#include "measure/compile_ahead.hpp"
 #include "measure/estimate.hpp"
 #include "measure/explain.hpp"
 #include "measure/tune.hpp"
 #include "runtime/batch_parts.hpp"
+#include "runtime/compiled_file.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/runner.hpp"
 #include "runtime/status.hpp"
@@ -39,6 +41,13 @@ std::vector<Named<Shape>> shapes_of(const runtime::Runner& runner, MainInput inp
 void refuse_region(const RunOptions& options) {
   if (options.region)
     fail(Error::Kind::view, "a region is a part of an image that exists; give `run` an output view");
+}
+
+/// The one that the options or the views choose. Where neither does, native code takes the first GPU.
+Device named_device(const runtime::Runner& runner, const Call& call) {
+  const Device device = device_for(call);
+  const bool is_open = call.options.device.value_or(Device::automatic()) == Device::automatic();
+  return runner.needs_gpu() && is_open && !on_gpu(device) ? Device::cuda() : device;
 }
 
 /// Where results are allocated: with the input or, without one, on the device that runs.
@@ -69,7 +78,7 @@ class PipelineAccess {
 const runtime::Runner& api::runner_of(const Pipeline& pipeline) { return PipelineAccess::state_of(pipeline); }
 
 Device api::device_for(const Pipeline& pipeline, const Call& call) {
-  const Device by_views = device_for(call);
+  const Device by_views = named_device(runner_of(pipeline), call);
   if (call.options.device != Device::automatic() || on_gpu(by_views)) return by_views;
   const auto& state = PipelineAccess::state_of(pipeline);
   return reporting_shortage([&] { return state.chooser.choose(measure::estimate(state, call)); });
@@ -79,7 +88,7 @@ std::unique_ptr<api::EncodedRun> api::start_run(const Pipeline& pipeline, const 
                                                 const View& output, const RunOptions& options) {
   auto run = std::make_unique<EncodedRun>(files, options.threads);
   const ConstView none;
-  Device device = device_for(Call{none, output, options});
+  Device device = named_device(runner_of(pipeline), Call{none, output, options});
   if (options.device == Device::automatic() && !on_gpu(device)) {
     const measure::Estimate rest{
         .threads = threads_up_to(std::min(available_threads(), run->images()), std::max(options.threads, 0))};
@@ -93,10 +102,41 @@ Pipeline::Pipeline() : state_(reporting_shortage([] { return std::make_shared<St
 
 Pipeline::Pipeline(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-Pipeline Pipeline::parse(std::string_view text, std::string_view origin, const text::Files& files) {
+Pipeline Pipeline::parse(std::string_view text, std::string_view origin, const text::Files& files,
+                         NativeCode native) {
   return reporting_shortage([&] {
     const DefaultFloatMode float_mode;
-    return Pipeline(std::make_shared<State>(text::parse(text, origin, files)));
+    return Pipeline(std::make_shared<State>(text::parse(text, origin, files, native)));
+  });
+}
+
+Pipeline Pipeline::load(const std::filesystem::path& path) {
+  return reporting_shortage([&] {
+    ops::TextFile file(path.string(), "the compiled pipeline");
+    runtime::check_compiled_signature(file.next_piece(), file.path());
+    while (!file.next_piece().empty()) {
+    }
+    return load_bytes(std::move(file).bytes(), path.string());
+  });
+}
+
+Pipeline Pipeline::load_bytes(std::string_view bytes, std::string_view name) {
+  return reporting_shortage([&] {
+    const DefaultFloatMode float_mode;
+    runtime::CompiledFile file = runtime::read_compiled(bytes, name);
+    Pipeline loaded(std::make_shared<State>(text::parse(file.text, name, file.files, NativeCode::allowed),
+                                            std::string(name)));
+    runtime::add_compiled(std::move(file.kernels));
+    return loaded;
+  });
+}
+
+std::string Pipeline::compile(const CompileOptions& options) const {
+  return reporting_shortage([&] {
+    // From the text, as `load` will see it.
+    const std::string own = text();
+    const Pipeline stored = parse(own, {}, files(), NativeCode::allowed);
+    return runtime::to_bytes({own, files(), measure::compile_ahead(*stored.state_, options)});
   });
 }
 
@@ -106,7 +146,7 @@ Pipeline Pipeline::op(std::string_view name, const std::vector<NamedArgument>& a
 
 Pipeline Pipeline::when(const Argument& condition) const {
   return reporting_shortage(
-      [&] { return parse(conditional_text(state_->script(), condition), {}, files()); });
+      [&] { return parse(conditional_text(state_->script(), condition), {}, files(), NativeCode::allowed); });
 }
 
 Pipeline operator|(const Pipeline& first, const Pipeline& second) {
@@ -218,12 +258,12 @@ std::vector<Named<Image>> Pipeline::all_outputs(const ConstView& input, const Ru
 
 void Pipeline::prepare(const ConstView& input, const View& output, const RunOptions& options) const {
   const Call call{input, output, options};
-  state_->prepare(call, device_for(call));
+  state_->prepare(call, named_device(*state_, call));
 }
 
 void Pipeline::prepare(const ViewList& list, const View& batch, const RunOptions& options) const {
   const Call call{list, batch, options};
-  state_->prepare(call, device_for(call));
+  state_->prepare(call, named_device(*state_, call));
 }
 
 TuneResult Pipeline::tune(const ConstView& input, const View& output, const RunOptions& options) const {
@@ -236,12 +276,12 @@ TuneResult Pipeline::tune(const ViewList& list, const View& batch, const RunOpti
 
 std::string Pipeline::explain(const ConstView& input, const View& output, const RunOptions& options) const {
   const Call call{input, output, options};
-  return reporting_shortage([&] { return measure::explain(*state_, call, device_for(call)); });
+  return reporting_shortage([&] { return measure::explain(*state_, call, named_device(*state_, call)); });
 }
 
 std::string Pipeline::explain(const ViewList& list, const View& batch, const RunOptions& options) const {
   const Call call{list, batch, options};
-  return reporting_shortage([&] { return measure::explain(*state_, call, device_for(call)); });
+  return reporting_shortage([&] { return measure::explain(*state_, call, named_device(*state_, call)); });
 }
 
 std::string Pipeline::cuda_source(const ConstView& input, const View& output,

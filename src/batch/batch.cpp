@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "api/internal.hpp"
 #include "base/host_shortage.hpp"
 #include "batch/patterns.hpp"
 
@@ -27,6 +28,8 @@ BatchResult run(BatchJob job) {
   serialize(job.on_error, mutex);
   serialize(job.on_progress, mutex);
 
+  if (job.device == Device::automatic() && api::runner_of(job.pipeline).needs_gpu())
+    job.device = Device::cuda();
   check_options(job);
   check_inputs(job);
   auto [images, unreadable] = survey(job);

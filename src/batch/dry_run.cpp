@@ -110,7 +110,7 @@ std::string explain(const BatchJob& job, bool gives_source) {
   run.move_to(device);
   if (gives_source) return run.pipeline.cuda_source(run.input, run.output, run.options);
   std::string plan = run.pipeline.explain(run.input, run.output, run.options);
-  if (job.device != Device::automatic()) return plan;
+  if (job.device != Device::automatic() || api::runner_of(job.pipeline).needs_gpu()) return plan;
   run.move_to(Device::cpu());
   return plan + "\n" +
          explain_choice(measure::estimate(api::runner_of(run.pipeline), run.call()), run.frames());

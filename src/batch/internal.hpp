@@ -44,6 +44,9 @@ struct Measured {
 Measured<measure::Profile> profile(const BatchJob& job, bool sweeps, int block_width, int block_height);
 Measured<std::vector<measure::Tuned>> tune(const BatchJob& job);
 
+/// Writes the compiled pipeline to the job's output. The job gives `options.run`.
+void compile(const BatchJob& job, CompileOptions options);
+
 /// The frames of a job's one input, over and over, for a caller that runs the pipeline itself.
 class Playback {
  public:

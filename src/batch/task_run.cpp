@@ -168,7 +168,8 @@ class TaskRun {
     writer_->plan(shapes_, colors_, present_options());
     for (auto& [name, shape] : shapes_) shape.batch *= reader_.has_split_fields() ? 2 : 1;
     if (results_.empty()) {
-      estimate_ = naming_frame(task_, reader_.number(), [&] { return estimate_frame(); });
+      if (!api::runner_of(job_.pipeline).needs_gpu())
+        estimate_ = naming_frame(task_, reader_.number(), [&] { return estimate_frame(); });
       reserve_(working_bytes());
     }
     results_.resize(shapes_.size());

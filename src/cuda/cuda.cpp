@@ -22,13 +22,18 @@ namespace {
 class Backend final : public device::Device {
  public:
   /// Without a GPU, it can only describe kernels.
-  explicit Backend(const Gpu* gpu) : Device(pf::Device::cuda(gpu != nullptr ? gpu->index() : 0)), gpu_(gpu) {}
+  explicit Backend(const Gpu* gpu, const Specs& imagined = {})
+      : Device(pf::Device::cuda(gpu != nullptr ? gpu->index() : 0)),
+        gpu_(gpu),
+        specs_(gpu != nullptr ? gpu->specs() : imagined) {}
+
+  [[nodiscard]] int architecture() const override { return specs_.architecture; }
 
   [[nodiscard]] const Gpu* gpu() const { return gpu_; }
 
   /// Neighbouring tiles each sum the columns that they share, which the widest taps would make most of them.
   [[nodiscard]] bool fuses(const plan::Filter& filter) const override {
-    if (filter.rounding) return suits_banded(filter, gpu_ != nullptr ? gpu_->specs() : Specs());
+    if (filter.rounding) return suits_banded(filter, specs_);
     return filter.is_stencil || filter.x.count <= 2 * tile_threads;
   }
 
@@ -47,7 +52,7 @@ class Backend final : public device::Device {
   }
 
   [[nodiscard]] std::unique_ptr<device::Executable> load_builder(const ir::TapTable& table) const override {
-    return gpu_ != nullptr ? table_builder(*gpu_, table) : nullptr;
+    return table_builder(gpu_, table);
   }
 
   [[nodiscard]] std::unique_ptr<device::JpegBatch> start_decoding(std::span<const JpegScan* const> scans,
@@ -96,6 +101,7 @@ class Backend final : public device::Device {
 
  private:
   const Gpu* gpu_;
+  Specs specs_;
 };
 
 const Backend& backend_of(const Gpu* gpu) {
@@ -132,6 +138,21 @@ const device::Device& backend_or_model(int index) {
     return backend_of(nullptr);
   }
   return backend(index);
+}
+
+const device::Device& model(int architecture) {
+  const ForkGuard fork_guard;
+  static std::mutex mutex;
+  static auto& models = *new std::map<int, Backend>;
+  // Of what a plan depends on, this is all that differs.
+  const bool is_for_servers = architecture % 10 == 0 && architecture < 120;
+  const int kibibytes =
+      architecture < 80 ? 64 : (is_for_servers || architecture == 87 ? (architecture < 90 ? 163 : 227) : 99);
+  const std::scoped_lock lock(mutex);
+  return models
+      .try_emplace(architecture, nullptr,
+                   Specs{.architecture = architecture, .block_shared_bytes = kibibytes << 10})
+      .first->second;
 }
 
 std::vector<DeviceInfo> devices() {

@@ -14,6 +14,9 @@ const device::Device& backend(int index);
 /// That GPU's back end or, if it is not usable, one that can describe kernels for an H100.
 const device::Device& backend_or_model(int index);
 
+/// One that plans as a GPU of that architecture would, and runs nothing.
+const device::Device& model(int architecture);
+
 std::vector<DeviceInfo> devices();
 
 }  // namespace pf::cuda

@@ -27,6 +27,9 @@ class Device {
 
   [[nodiscard]] pf::Device id() const { return id_; }
 
+  /// Of a GPU: 90 for sm_90.
+  [[nodiscard]] virtual int architecture() const { return 0; }
+
   /// See plan::Options::fuses. A filter along one axis has to run whatever this says.
   [[nodiscard]] virtual bool fuses(const plan::Filter& filter) const = 0;
 

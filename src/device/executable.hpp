@@ -103,6 +103,10 @@ class Executable {
   [[nodiscard]] virtual std::vector<std::string> describe(const Job& job) const = 0;
   /// The code generated for the job, if any.
   [[nodiscard]] virtual std::string source(const Job& /*job*/) const { return {}; }
+  /// The sources that a GPU has to compile for the job or, given null, enough of them to run any job.
+  [[nodiscard]] virtual std::vector<std::string> modules(const Job* /*job*/, bool /*for_lists_too*/) const {
+    return {};
+  }
 };
 
 }  // namespace pf::device

@@ -66,7 +66,7 @@ const SharedLibrary& heif::library() try {
   }();
   return opened;
 } catch (const Error& error) {
-  fail(Error::Kind::file, "HEIC and AVIF need libheif 1.14 or later, from the package libheif1: {}",
+  fail(Error::Kind::file, "HEIC and AVIF need libheif 1.13 or later, from the package libheif1: {}",
        error.what());
 }
 

@@ -7,6 +7,7 @@
 #include "io/exif.hpp"
 #include "io/heif.hpp"
 #include "io/libheif.hpp"
+#include "io/metadata.hpp"
 #include "pixfuse/ops.hpp"
 
 namespace pf::io::heif {
@@ -87,6 +88,14 @@ void write_out(heif_context* context, std::FILE* file) {
 }
 
 void encode(const ConstView& view, const Encoding& encoding, std::FILE* file, bool is_avif) {
+  // Viewers do not turn such a file by its EXIF data.
+  if (const std::string& data = encoding.metadata.exif; !data.empty() && exif::orientation(data) > 1) {
+    const Image upright = turn_for(exif::orientation(data))(view);
+    Encoding turned = encoding;
+    turned.metadata.exif = exif::for_picture(exif::made_upright(data), upright.width(), upright.height());
+    turned.metadata.xmp = xmp_made_upright(turned.metadata.xmp);
+    return encode(upright.view().resolved(), turned, file, is_avif);
+  }
   const bool is_lossless = encoding.compression == "lossless";
   if (is_lossless && encoding.quality != 0) fail(Error::Kind::file, "a lossless file has no quality to set");
   const int quality = is_lossless ? 0 : (encoding.quality != 0 ? encoding.quality : default_quality);
@@ -121,8 +130,6 @@ void encode(const ConstView& view, const Encoding& encoding, std::FILE* file, bo
   options->output_nclx_profile = nclx.get();
   options->save_two_colr_boxes_when_ICC_and_nclx_available = 1;
   options->macOS_compatibility_workaround_no_nclx_profile = 0;
-  if (!metadata.exif.empty())
-    options->image_orientation = static_cast<heif_orientation>(exif::orientation(metadata.exif));
   heif_image_handle* encoded = nullptr;
   check(HEIF(context_encode_image)(context.get(), image.get(), encoder.get(), options.get(), &encoded));
   const Handle<heif_image_handle> handle(encoded, HEIF(image_handle_release));

@@ -104,26 +104,6 @@ void heed_exif(Decoded& decoded) {
   metadata.dpi_y = dpi_y;
 }
 
-/// A damaged packet stays as it is, since it only matters to those who go on to write it.
-std::string xmp_made_upright(const std::string& packet) try {
-  return xmp::made_upright(packet);
-} catch (const Error&) {
-  return packet;
-}
-
-/// Takes an orientation from 2 to 8.
-const Pipeline& turn_for(int orientation) {
-  const ForkGuard fork_guard;
-  static const std::array<Pipeline, 7> turns{flip("horizontal"),
-                                             flip("both"),
-                                             flip("vertical"),
-                                             transpose(),
-                                             transpose() | flip("horizontal"),
-                                             transpose() | flip("both"),
-                                             transpose() | flip("vertical")};
-  return turns.at(orientation - 2);
-}
-
 void turn_upright(Decoded& decoded, const Decoding& decoding) {
   Metadata& metadata = decoded.metadata;
   Shape shape = decoded.image.shape();
@@ -141,6 +121,24 @@ void turn_upright(Decoded& decoded, const Decoding& decoding) {
 }
 
 }  // namespace
+
+std::string xmp_made_upright(const std::string& packet) try {
+  return xmp::made_upright(packet);
+} catch (const Error&) {
+  return packet;
+}
+
+const Pipeline& turn_for(int orientation) {
+  const ForkGuard fork_guard;
+  static const std::array<Pipeline, 7> turns{flip("horizontal"),
+                                             flip("both"),
+                                             flip("vertical"),
+                                             transpose(),
+                                             transpose() | flip("horizontal"),
+                                             transpose() | flip("both"),
+                                             transpose() | flip("vertical")};
+  return turns.at(orientation - 2);
+}
 
 void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& note, Losses* losses) {
   if (std::exchange(metadata.geo, {}).empty()) return;

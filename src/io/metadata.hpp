@@ -3,6 +3,7 @@
 
 #include "io/codec.hpp"
 #include "io/color_tags.hpp"
+#include "pixfuse/pipeline.hpp"
 
 namespace pf::io {
 
@@ -16,6 +17,12 @@ void drop_geo(Metadata& metadata, std::string_view cause, const NoteHandler& not
 /// `losses`, EXIF, XMP and IPTC data that it cannot keep are listed there instead.
 Metadata metadata_for(const Codec& codec, const Shape& stored, Metadata metadata, const NoteHandler& note,
                       Losses* losses = nullptr);
+
+/// What makes a picture upright, for an orientation from 2 to 8.
+const Pipeline& turn_for(int orientation);
+
+/// A damaged packet stays as it is, since it only matters to those who go on to write it.
+std::string xmp_made_upright(const std::string& packet);
 
 /// Whether viewers would show such a file in the colours that the tags describe.
 bool holds_colors(const Codec& codec, const Shape& stored, const ColorTags& tags, bool has_palette);

@@ -67,6 +67,8 @@ Words video_options(const VideoRequest& request, const VideoTrack& track) {
   if (request.muxer == "gif") add(words, {"-filter", "split[a][b];[a]palettegen[p];[b][p]paletteuse"});
   if (request.is_animation()) return words;
   if (!codec.empty()) add(words, {"-c", codec});
+  // From version 7 on, ffmpeg would convert the frames to the range that the encoder likes best.
+  if (track.header.shape.format.range == YuvRange::full) add(words, {"-color_range", "pc"});
   add(words, rate_control(request.options, codec));
   // The encoder may not take the frames' format, and ffmpeg would convert them by BT.601.
   const std::string_view matrix =

@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.hpp"
 #include "ir/blocks.hpp"
+#include "ir/device_function.hpp"
 
 namespace pf::ir {
 namespace {
@@ -33,6 +34,7 @@ int cost(const Instruction& instruction) {
     case Op::quotient:
     case Op::unsigned_quotient:
     case Op::pow: return 25;
+    case Op::call: return std::bit_cast<Call>(instruction.imm).cost;
     case Op::affine: return count(instruction.operands) / 2;
     default: return 1;
   }
@@ -109,6 +111,7 @@ std::string_view name(Op op) {
                                                           "quantize",
                                                           "round_code",
                                                           "lookup",
+                                                          "call",
                                                           "variable",
                                                           "read",
                                                           "assign",
@@ -183,6 +186,8 @@ std::string to_text(const Program& program, std::string_view indent) {
     if (op == Op::end) --depth;
     std::string arguments = list(operands);
     if (takes_immediate(op)) arguments += fmt::format(", {}", imm);
+    if (const auto call = std::bit_cast<Call>(imm); op == Op::call)
+      arguments = fmt::format("value {} of function {}: {}", call.result, call.function, arguments);
     if (op == Op::lookup && operands.size() == 1) arguments += fmt::format(", from u{}", imm);
     text += fmt::format("{}{:{}}{}{}({})\n", indent, "", 2 * depth, has_result(op) ? names[id] + " = " : "",
                         name(op), arguments);

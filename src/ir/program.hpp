@@ -94,6 +94,10 @@ enum class Op : std::uint8_t {
   /// kernel there are no further operands, and it is uniform number imm + a.
   lookup,
 
+  /// A value of the result of a device function, whose arguments are the operands. `imm` is a Call. Only a
+  /// GPU has it.
+  call,
+
   // Control flow. A block is the code from a branch or a loop up to its `end`. Nothing after it may use
   // a value from inside: results leave it in variables. None of these is ever merged with its like.
   variable,  ///< A cell that starts as `a`.

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -210,6 +211,9 @@ class HostProgram {
   [[nodiscard]] std::span<const int> input_slots() const { return inputs_; }
   /// Of every slot. One that is neither an input nor a step's result holds a literal.
   [[nodiscard]] std::span<const double> traced_values() const { return values_; }
+
+  /// Those that the pixel programs of this trace call.
+  std::vector<std::shared_ptr<const struct DeviceFunction>> functions;
 
  private:
   friend class Scalar;

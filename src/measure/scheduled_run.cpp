@@ -5,8 +5,10 @@ namespace pf::measure {
 
 using runtime::Purpose;
 
-ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, Device device, Purpose purpose)
-    : request_(check_request(runner.plans(), call, device, purpose)), addresses_(request_) {
+ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, Device device, Purpose purpose,
+                           const device::Device* model)
+    : request_(check_request(runner.plans(), call, device, purpose, {model, {}, {}, {}, {}})),
+      addresses_(request_) {
   runtime::Policy policy = policy_for(request_, call.options);
   policy.bounds_inputs = true;
   policy.is_repeatable = purpose == Purpose::run;
@@ -15,6 +17,9 @@ ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, Device device
 
 ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, Device device)
     : ScheduledRun(runner, call, device, Purpose::inspect) {}
+
+ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, const device::Device& model)
+    : ScheduledRun(runner, call, model.id(), Purpose::compile, &model) {}
 
 ScheduledRun::ScheduledRun(const Runner& runner, const Call& call, Device device, device::Queue& queue)
     : ScheduledRun(runner, call, device, Purpose::run) {

@@ -29,6 +29,8 @@ class ScheduledRun {
  public:
   /// The views need no pixels, and a GPU need not be there. Its jobs cannot run.
   ScheduledRun(const Runner& runner, const Call& call, Device device);
+  /// Likewise for the model of a GPU.
+  ScheduledRun(const Runner& runner, const Call& call, const device::Device& model);
   /// With memory from `queue`, so that each of its jobs can run there again and again. No views may overlap.
   ScheduledRun(const Runner& runner, const Call& call, Device device, device::Queue& queue);
   ScheduledRun(const ScheduledRun&) = delete;
@@ -41,7 +43,8 @@ class ScheduledRun {
   void for_each_launch(const std::function<void(const ScheduledLaunch&)>& visit) const;
 
  private:
-  ScheduledRun(const Runner& runner, const Call& call, Device device, runtime::Purpose purpose);
+  ScheduledRun(const Runner& runner, const Call& call, Device device, runtime::Purpose purpose,
+               const device::Device* model = nullptr);
 
   runtime::Request request_;
   runtime::Addresses addresses_;

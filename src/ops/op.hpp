@@ -37,6 +37,7 @@ struct Op {
   bool changes_size = false;  ///< Whether that is its purpose. Any other op but a generator takes `when`.
   /// Whether it only moves, resamples or stores pixels, and so can take colours outside RGB's gamut.
   bool keeps_colors = false;
+  bool is_native = false;  ///< Whether it runs the user's own machine code, and so on a GPU alone.
   /// For an op of geometry: whether, with those arguments, each pixel of its result is one of the input's or
   /// a fill.
   bool (*only_moves)(const Picture& in, const Args& args) = nullptr;
@@ -110,6 +111,7 @@ std::vector<Op> statistic_ops();
 std::vector<Op> stencil_ops();
 std::vector<Op> tone_ops();
 std::vector<Op> warp_ops();
+Op cuda_function_op();
 Op overlay_op();
 
 }  // namespace pf::ops

@@ -346,6 +346,6 @@ Op shader_op() {
 
 }  // namespace
 
-std::vector<Op> pixel_code_ops() { return {map_op(), generate_op(), shader_op()}; }
+std::vector<Op> pixel_code_ops() { return {map_op(), generate_op(), shader_op(), cuda_function_op()}; }
 
 }  // namespace pf::ops

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "ir/border.hpp"
+#include "ir/device_function.hpp"
 #include "ir/graph.hpp"
 
 namespace pf::plan {
@@ -167,6 +169,8 @@ struct Kernel {
   std::vector<Port> sources;  ///< What the prologue reads.
   std::optional<Prologue> prologue;
   std::optional<int> condition;  ///< An index of the uniforms. It leaves out an image for which that is 0.
+  std::map<int, std::shared_ptr<const ir::DeviceFunction>>
+      functions;  ///< Those that it calls, by their numbers.
 
   /// Of a relayout.
   [[nodiscard]] const Port& interleaved() const {

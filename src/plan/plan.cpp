@@ -7,6 +7,18 @@
 #include "plan/passes.hpp"
 
 namespace pf::plan {
+namespace {
+
+void add_functions(Kernel& kernel, const ir::HostProgram& host) {
+  for (const ir::Program* program : {&kernel.head, &kernel.tail}) {
+    for (const ir::Instruction& instruction : program->code) {
+      const int number = std::bit_cast<ir::Call>(instruction.imm).function;
+      if (instruction.op == ir::Op::call) kernel.functions[number] = host.functions[number];
+    }
+  }
+}
+
+}  // namespace
 
 Plan make_plan(ir::Graph graph, const Options& options) {
   const auto on_each_map = [&](const auto& pass, const auto&... arguments) {
@@ -37,7 +49,11 @@ Plan make_plan(ir::Graph graph, const Options& options) {
       resample->window->program = lower(graph.host(), resample->window->program, {});
     }
   }
-  return cut(split_by_conditions(unroll_layers(unpack_inputs(std::move(graph), options), options)), options);
+  const ir::HostProgram& host = graph.host();
+  Plan plan =
+      cut(split_by_conditions(unroll_layers(unpack_inputs(std::move(graph), options), options)), options);
+  for (Kernel& kernel : plan.kernels) add_functions(kernel, host);
+  return plan;
 }
 
 std::vector<int> slots_of(const Plan& plan) {

@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "cpu/cpu.hpp"
 #include "cuda/cuda.hpp"
+#include "cuda/driver/compiled_kernels.hpp"
 #include "cuda/driver/memory.hpp"
 #include "cuda/driver/nvrtc.hpp"
 #include "reference/reference.hpp"
@@ -23,6 +24,14 @@ const device::Device& open_device(Device id) {
 const device::Device& device_or_model(Device id) {
   return on_gpu(id) ? cuda::backend_or_model(id.index) : open_device(id);
 }
+
+const device::Device& gpu_model(int architecture) { return cuda::model(architecture); }
+
+device::CompiledKernel compile_ahead(const std::string& source, int architecture) {
+  return cuda::compile_ahead(source, architecture);
+}
+
+void add_compiled(std::vector<device::CompiledKernel> kernels) { cuda::add_compiled(std::move(kernels)); }
 
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> all = cuda::devices();

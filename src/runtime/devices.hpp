@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "device/compiled_kernel.hpp"
 #include "device/device.hpp"
 
 namespace pf::runtime {
@@ -24,5 +25,10 @@ void check_residence(const ConstView& view);
 
 /// Between resolved views of one shape on any devices: after `stream`, and complete on return.
 void copy_view(const ConstView& from, const View& to, void* stream);
+
+// For pipelines that are compiled ahead of time. The model of a GPU only plans.
+const device::Device& gpu_model(int architecture);
+device::CompiledKernel compile_ahead(const std::string& source, int architecture);
+void add_compiled(std::vector<device::CompiledKernel> kernels);
 
 }  // namespace pf::runtime

@@ -213,6 +213,9 @@ std::shared_ptr<const CompiledPlan> compile(const text::Script& script, const Si
     return compiled;
   };
   if (!signature.output) return prune();
+  if (const text::Stage* native = find_native(script); native != nullptr && !on_gpu(signature.device->id()))
+    native->where.fail("{} runs on a GPU alone, and this run is on {}; map runs anywhere", native->op->name,
+                       signature.device->id().name());
 
   std::vector<Format> formats{*signature.output};
   for (const auto& [name, format] : signature.further_outputs) formats.push_back(format);

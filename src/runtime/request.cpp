@@ -303,7 +303,9 @@ Request check_request(const PlanCache& plans, const Call& call, Device device, P
     return check_request(plans, {input, output, *padded}, device, purpose, std::move(request));
   Signature signature{
       .output = output.format,
-      .device = &(purpose == Purpose::inspect ? device_or_model(device) : open_device(device)),
+      .device = purpose == Purpose::compile
+                    ? request.device
+                    : &(purpose == Purpose::inspect ? device_or_model(device) : open_device(device)),
       .hardware_math = options.fast && on_gpu(device),
       .flattens = options.flatten,
       .max_steps = options.max_steps,

@@ -23,6 +23,7 @@ enum class Purpose : std::uint8_t {
   run,
   prepare,  ///< The views need no pixels.
   inspect,  ///< Likewise, and a GPU need not be there.
+  compile,  ///< Likewise, for the device that the request has already.
 };
 
 /// The main input as the caller gave it: one view, which may be a batch or empty, or a list.

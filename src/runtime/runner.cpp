@@ -7,6 +7,7 @@
 #include "base/float_mode.hpp"
 #include "base/host_shortage.hpp"
 #include "base/worker_pool.hpp"
+#include "device/compiled_kernel.hpp"
 #include "runtime/execution.hpp"
 #include "runtime/transfer_size.hpp"
 
@@ -52,7 +53,33 @@ std::size_t bytes_of(const Schedule& schedule) {
   return steps * usual_step_bytes;
 }
 
+/// The options of `pixfuse compile` that describe the run.
+std::string compile_options_for(const Request& request, const RunOptions& options) {
+  const ConstView& input = request.views.front();
+  const Format& output = request.views[request.operands.output(0)].format;
+  std::string words = input.width == 0 ? ""
+                                       : fmt::format("--format '{}' --size {}x{} ", input.format.name(),
+                                                     input.width, input.height);
+  words += fmt::format("--out-format '{}' --arch sm_{}", output.name(), request.device->architecture());
+  if (request.plans.size() > 1) words += " --lists";
+  if (options.fast) words += " --fast";
+  for (const NamedArgument& param : options.params)
+    words += fmt::format(" --set '{}={}'", param.name, text::constant_text(param.value));
+  for (const auto& [name, view] : options.inputs) words += fmt::format(" --in {}=FILE", name);
+  return words;
+}
+
 }  // namespace
+
+void Runner::with_advice(const Request& request, const RunOptions& options, const auto& work) const try {
+  work();
+} catch (const device::MissingCompiler&) {
+  if (compiled_file_.empty()) throw;
+  fail(Error::Kind::device,
+       "{} lacks a kernel for this run, and there is no NVRTC to compile it; run this release's pixfuse "
+       "compile with: {}",
+       compiled_file_, compile_options_for(request, options));
+}
 
 Policy policy_for(const Request& request, const RunOptions& options, bool has_company) {
   Policy policy{.device = request.device->id(),
@@ -108,15 +135,19 @@ void Runner::run(const Call& call, Device device, RunFlags flags) const {
 }
 
 void Runner::run(const Request& request, const RunOptions& options, RunFlags flags) const {
-  execute(*schedule_for(request, policy_for(request, options, flags.has_company)), request, options,
-          flags.waits);
+  with_advice(request, options, [&] {
+    execute(*schedule_for(request, policy_for(request, options, flags.has_company)), request, options,
+            flags.waits);
+  });
 }
 
 void Runner::prepare(const Call& call, Device device) const {
   reporting_shortage([&] {
     const DefaultFloatMode float_mode;
     const Request request = check_request(plans_, call, device, Purpose::prepare);
-    runtime::prepare(*schedule_for(request, policy_for(request, call.options)), request);
+    with_advice(request, call.options, [&] {
+      runtime::prepare(*schedule_for(request, policy_for(request, call.options)), request);
+    });
   });
 }
 

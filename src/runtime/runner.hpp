@@ -20,10 +20,13 @@ Policy policy_for(const Request& request, const RunOptions& options, bool has_co
 /// Threads may share one.
 class Runner {
  public:
-  explicit Runner(text::Script script = {}) : plans_(std::move(script)) {}
+  /// `compiled_file` names the one that it has come from, if any.
+  explicit Runner(text::Script script = {}, std::string compiled_file = {})
+      : plans_(std::move(script)), compiled_file_(std::move(compiled_file)) {}
 
   [[nodiscard]] const PlanCache& plans() const { return plans_; }
   [[nodiscard]] const text::Script& script() const { return plans_.script(); }
+  [[nodiscard]] bool needs_gpu() const { return needs_gpu_; }
 
   /// It schedules only if no kept schedule serves.
   [[nodiscard]] std::shared_ptr<const Schedule> schedule_for(const Request& request,
@@ -40,7 +43,12 @@ class Runner {
 
   static constexpr std::size_t max_schedules = 64, max_schedule_bytes = 8 << 20;
 
+  /// Does `work`. If that lacks a kernel and a compiler, the error says how to compile the file anew.
+  void with_advice(const Request& request, const RunOptions& options, const auto& work) const;
+
   PlanCache plans_;
+  std::string compiled_file_;
+  bool needs_gpu_ = find_native(script()) != nullptr;
   mutable LruCache<const Kept> schedules_{max_schedules, max_schedule_bytes};
 };
 

@@ -6,6 +6,13 @@
 namespace pf::text {
 
 std::shared_ptr<const ops::HeldFile> FileCache::get(const Stage& stage) {
+  if (stage.op->is_native && native_ != NativeCode::allowed) {
+    stage.where.fail(
+        "{} is native code, which can do anything that this program can; if you trust it, give "
+        "--allow-native-code, "
+        "allow_native_code=True or NativeCode::allowed",
+        stage.op->name);
+  }
   const std::string& name = stage.file_name;
   std::shared_ptr<const ops::HeldFile>& held = read_[{stage.op, name}];
   if (held) return held;

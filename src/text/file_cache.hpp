@@ -13,13 +13,14 @@ namespace pf::text {
 class FileCache {
  public:
   /// The files given, which have to outlive it, take the place of those on disk.
-  explicit FileCache(const Files& given) : given_(given) {}
+  FileCache(const Files& given, NativeCode native) : given_(given), native_(native) {}
 
-  /// The stage's file, as its op reads it.
+  /// The stage's file, as its op reads it. Throws for native code, unless that is allowed.
   std::shared_ptr<const ops::HeldFile> get(const Stage& stage);
 
  private:
   const Files& given_;
+  NativeCode native_;
   std::map<std::pair<const ops::Op*, std::string>, std::shared_ptr<const ops::HeldFile>> read_;
 };
 

@@ -353,10 +353,10 @@ class Parser : Reader {
 
 }  // namespace
 
-Script parse(std::string_view text, std::string_view origin, const Files& given) {
+Script parse(std::string_view text, std::string_view origin, const Files& given, NativeCode native) {
   const ForkGuard fork_guard;
   const Budget budget;
-  FileCache files(given);
+  FileCache files(given, native);
   return Parser(text, origin, files).script();
 }
 

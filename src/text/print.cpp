@@ -140,6 +140,18 @@ std::string declaration_text(const Argument& param) {
   return fmt::format("param {} = {}; ", param_name(param), std::visit(ValueText{}, param.value()));
 }
 
+std::string constant_text(const Argument& value) { return std::visit(ValueText{}, value.value()); }
+
+Argument list_of(const std::vector<Argument>& items) {
+  std::vector<std::string> texts, declarations;
+  for (const Argument& item : items) {
+    const bool* const flag = std::get_if<bool>(&item.value());
+    texts.push_back(flag != nullptr && param_name(item).empty() ? (*flag ? "1" : "0")
+                                                                : value_text(item, declarations));
+  }
+  return expression(fmt::format("[{}]", fmt::join(texts, ", ")), items);
+}
+
 std::string conditional_text(const Script& script, const Argument& condition) {
   const std::vector<const Stage*> stages = all_stages(script);
   if (stages.size() != 1 || script.stages.empty())

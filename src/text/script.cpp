@@ -76,6 +76,12 @@ bool has_inline_code(const ops::Op& op) {
   return std::ranges::count(op.args, ops::Parameter::Type::code, &ops::Parameter::type) != 0;
 }
 
+const Stage* find_native(const Script& script) {
+  const std::vector<const Stage*> stages = all_stages(script);
+  const auto found = std::ranges::find_if(stages, [](const Stage* stage) { return stage->op->is_native; });
+  return found != stages.end() ? *found : nullptr;
+}
+
 bool declares(const Script& script, std::string_view name) {
   return std::ranges::count(script.params, name, &Param::name) != 0 ||
          std::ranges::count(script.images, name, &NamedImage::name) != 0;

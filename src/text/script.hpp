@@ -11,7 +11,7 @@
 
 #include "base/location.hpp"
 #include "ops/op.hpp"
-#include "pixfuse/argument.hpp"
+#include "pixfuse/options.hpp"
 
 namespace pf::text {
 
@@ -91,7 +91,8 @@ struct Script : Chain {
 using Files = std::vector<Named<std::string_view>>;
 
 /// Checks each stage too, as far as that needs no image. It reads the files that are not among those given.
-Script parse(std::string_view text, std::string_view origin, const Files& given = {});
+Script parse(std::string_view text, std::string_view origin, const Files& given = {},
+             NativeCode native = NativeCode::refused);
 
 /// Reads a constant expression, such as `[1, 2, 1] / 4`, as the value for a param.
 Argument parse_value(std::string_view text, std::string_view origin);
@@ -105,6 +106,11 @@ std::string to_text(const Script& script);
 
 /// `param NAME = VALUE; `, for an argument that is a param.
 std::string declaration_text(const Argument& param);
+
+std::string constant_text(const Argument& value);
+
+/// One list of all their numbers.
+Argument list_of(const std::vector<Argument>& items);
 
 /// The text of one stage, after the declarations of the params and inputs among its arguments.
 std::string call_text(std::string_view op, const std::vector<NamedArgument>& arguments);
@@ -129,6 +135,9 @@ Argument to_argument(const ops::Arg& value);
 
 /// The first stage that makes an image of its own, or null.
 const Stage* find_generator(const Script& script);
+
+/// The first stage that runs native code, or null.
+const Stage* find_native(const Script& script);
 
 /// Whether the chain starts with that image, or gives it to an op or to pixel code.
 bool reads(const Chain& chain, std::string_view image);

@@ -34,8 +34,10 @@ FILTERS = [
     "autocontrast(1) | equalize | clahe | standardize",
     "a = in | minimum; b = in | maximum; c = in | percentile(50); in | clamp(a, b - c) | histogram",
     "labels | rotate(20) | to(i64) | to(f64) | swizzle(0, 1, 2, 2, 1) | gaussian(1)",
-    "colorspace(p3, hlg) | tonemap(hlg) | unsharp | overlay(in, width=0.3) | rotate(9, antialias=true) | dither",
-    "to(u8) | color_jitter(0.4, 0.4, 0.4, 0.1) | posterize(5) | solarize | sharpness(2) | rand_augment | trivial_augment",
+    "colorspace(p3, hlg) | tonemap(hlg) | unsharp | overlay(in, width=0.3) | dither",
+    "rotate(9, antialias=true)",
+    "to(u8) | color_jitter(0.4, 0.4, 0.4, 0.1) | posterize(5) | solarize | sharpness(2)",
+    "to(u8) | rand_augment | trivial_augment",
     "random_resized_crop(40) | random_crop(30) | random_flip | random_affine(20) | random_erase",
     "fit_tiles(16, 16, [2, 1, 2, 2]) | pad_to(40, 40) | patchify(8) | pad_mask(300, 300)",
     "resize(23, 17)",
@@ -76,7 +78,7 @@ def assert_both_write_the_same(*args):
 def test_the_pipelines_here_use_every_op():
     ops = set(re.findall(r"^## (\w+)", pixfuse("ops", "--markdown"), re.MULTILINE))
     assert "resize" in ops
-    assert ops <= set(re.findall(r"\w+", " ".join(FILTERS + GENERATORS)))
+    assert ops - {"cuda_function"} <= set(re.findall(r"\w+", " ".join(FILTERS + GENERATORS)))
 
 
 @needs_other

@@ -138,7 +138,7 @@ def test_hdr_is_tone_mapped_for_pictures_and_on_request():
         np.array([round(64 + 876 * pq_signal(50))] * 4096 + [512] * 2048, "<u2").tobytes() * 3
     )
     ffmpeg(
-        f"-f rawvideo -s 64x64 -pix_fmt yuv420p10le -i grey.raw "
+        f"-f rawvideo -s 64x64 -pix_fmt yuv420p10le {PQ} -i grey.raw "
         f"{HDR} -x265-params lossless=1:{MASTERING} in.mp4"
     )
     expected = 255 * srgb_signal(np.array(50 / 203))

@@ -76,6 +76,23 @@ TEST_F(Caches, AfterPrepareTheFirstRunCompilesNothing) {
   EXPECT_EQ(compilations_in([&] { pipeline.run(input, output); }), 0);
 }
 
+TEST_F(Caches, ACompiledPipelineCompilesNothingAtAnySizeOrNumber) {
+  const Pipeline pipeline =
+      Pipeline::parse("param g = 2; gamma(g) | swizzle(grb) | brightness(random(1, 2))");
+  const Pipeline loaded =
+      Pipeline::load_bytes(pipeline.compile({.formats = {Format::bgr24}, .architectures = {90}}), "a.pfk");
+  for (const int width : {1, 33, 36, 64}) {
+    const Image input = noise({width + 1, 7, Format::bgr24});
+    const RunOptions options{.params = {{"g", 0.1 * width}}, .seed = 1};
+    const Image copy = input.to(gpu);
+    Image result;
+    EXPECT_EQ(compilations_in([&] { result = loaded(copy.view().crop(1, 0, width, 7), options); }), 0);
+    EXPECT_EQ(bytes_of(result.to(Device::cpu())),
+              bytes_of(pipeline(input.view().crop(1, 0, width, 7), options)));
+  }
+  EXPECT_EQ(compilations_in([&] { loaded(noise({5, 5, Format::rgba}).to(gpu)); }) > 0, true);
+}
+
 TEST_F(Caches, AKernelIsCompiledOnceAndThenReadFromDiskUntilThatIsDamaged) {
   const std::string source = cuda::upload_source(64) + "// Used by no other test.\n";
   const auto load = [&] { const cuda::Module module(cuda::Gpu::get(0), source); };

@@ -221,6 +221,14 @@ void cache(std::string_view bytes) {
   require(cuda::parse_entry(bytes) || tuning != cuda::Tuning{});
 }
 
+bool cuda_source(std::string_view bytes) try {
+  static_cast<void>(cuda_function(bytes, "f", {1, 2}).output_shape({2, 2, Format::rgb24}));
+  return true;
+} catch (const Error& error) {
+  if (error.kind() != Error::Kind::pipeline && error.kind() != Error::Kind::file) throw;
+  return false;
+}
+
 }  // namespace
 
 bool Target::accepts(std::string_view bytes) const {
@@ -247,6 +255,7 @@ std::span<const Target> targets() {
                                   Target{"xmp", xmp},
                                   Target{"photoshop", photoshop},
                                   Target{"exif", exif},
+                                  Target{"cuda", cuda_source},
                                   Target{"cache", cache}};
   return all;
 }

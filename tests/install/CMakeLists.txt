@@ -8,7 +8,7 @@ target_link_libraries(consumers PRIVATE pixfuse)
 set(cases cmake_core_needs_no_codecs pkg_config_core_needs_no_codecs subdirectory_needs_no_codecs_or_test_tools)
 if(TARGET pixfuse_io)
   target_sources(consumers PRIVATE consumer/files.cpp)
-  list(APPEND cases cmake_io_reads_a_png pkg_config_io_reads_a_png program_runs)
+  list(APPEND cases cmake_io_reads_a_png cmake_embeds_a_compiled_pipeline pkg_config_io_reads_a_png program_runs)
 endif()
 
 foreach(case IN LISTS cases)

@@ -40,6 +40,11 @@ case $case_name in
     configure -DCOMPONENTS=io
     build_and_run_with_cmake files
     ;;
+  cmake_embeds_a_compiled_pipeline)
+    [[ $(moved/bin/pixfuse explain invert) != *"registers: unknown"* ]] || exit 77 # No NVRTC.
+    configure -DEMBEDS=ON
+    build_and_run_with_cmake embedded
+    ;;
   pkg_config_core_needs_no_codecs)
     build_and_run_with_pkg_config core pixfuse
     [[ " ${package_flags[*]}" != *" -l"@(png|jpeg)* ]]

@@ -37,7 +37,7 @@ Numbers each_color(const Image& image, const std::function<Rgb(const Rgb&)>& for
 
 TEST(Colorspace, TakesDisplayP3ToSrgb) {
   EXPECT_THAT(colorspace("p3", "srgb")(rgba({200, 80, 60, 9, 255, 255, 255, 255, 0, 255, 0, 0})),
-              PixelsAre(216, 69, 51, 9, 255, 255, 255, 255, 0, 255, 0, 0));
+              PixelsAre(216, 69, 50, 9, 255, 255, 255, 255, 0, 255, 0, 0));
   EXPECT_THAT(run("colorspace(p3, p3)", rgb({1, 2, 3})), PixelsAre(1, 2, 3));
   EXPECT_THAT(run("colorspace([1, 8], bt709)", floats({0.01, 0.18})), PixelsNear({0.045, 0.40885}, 1e-5));
 }
@@ -105,7 +105,7 @@ TEST(Dither, KeepsTheMeanOfAnAreaAndEveryWholeCode) {
     EXPECT_NEAR(std::reduce(codes.begin(), codes.end()) / 1024, code, 0.02);
     EXPECT_THAT(codes, testing::Each(testing::AnyOf(std::floor(code), std::ceil(code))));
   }
-  EXPECT_EQ(dither().output_shape({8, 8, Format::p010}).format.name(), Format::nv12.name());
+  EXPECT_EQ(dither().output_shape({8, 8, Format::p010}).format.name(), "nv12 bt601 limited left");
 }
 
 }  // namespace

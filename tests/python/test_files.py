@@ -67,3 +67,23 @@ def test_quality_and_compression(tmp_path):
         pf.write(path, image, quality=0)
     with pytest.raises(pf.FileError, match=r"a\.png: PNG has no compression 'lzw'; use none, fast or best"):
         pf.write(tmp_path / "a.png", image, compression="lzw")
+
+
+def test_colours_are_converted_on_request_or_where_a_file_cannot_name_them(tmp_path):
+    stored = np.full((2, 2, 3), (200, 80, 60), "u1")
+    in_p3 = pf.Metadata(color_chunks={"cICP": bytes([12, 13, 0, 1])})
+    for name in ("a.png", "a.ppm"):
+        pf.write(tmp_path / name, stored, metadata=in_p3)
+    assert pf.read(tmp_path / "a.png")[0, 0].tolist() == [200, 80, 60]
+    assert pf.read(tmp_path / "a.ppm")[0, 0].tolist() == [216, 69, 50]
+    converted, metadata = pf.read_with_metadata(tmp_path / "a.png", profile="srgb")
+    assert (converted[0, 0].tolist(), metadata.color_chunks) == ([216, 69, 50], {})
+    assert pf.colorspace(from_="p3", to="srgb")(stored)[0, 0].tolist() == [216, 69, 50]
+
+
+def test_an_animation_comes_as_a_batch(tmp_path):
+    frames = [Image.new("RGB", (3, 2), (level, 0, 9)) for level in (10, 200)]
+    frames[0].save(tmp_path / "a.gif", save_all=True, append_images=frames[1:])
+    frames[1].save(tmp_path / "still.png")
+    np.testing.assert_array_equal(pf.read(tmp_path / "a.gif", all_frames=True), np.stack(frames), strict=True)
+    assert pf.read(tmp_path / "still.png", all_frames=True).shape == (1, 2, 3, 3)

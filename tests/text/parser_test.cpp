@@ -365,7 +365,7 @@ TEST(Parser, AnUnknownOpIsSoughtAmongSynonymsBeforeSpellings) {
   EXPECT_THAT(error("Gaussian_Blur(2)"), HasSubstr("did you mean 'gaussian'"));
   EXPECT_THAT(error("denoise"), HasSubstr("did you mean 'median'"));
   EXPECT_THAT(error("sharpn"), HasSubstr("did you mean 'sharpen'?"));
-  EXPECT_THAT(error("pixelate"), HasSubstr("; use "));
+  EXPECT_THAT(error("kaleidoscope"), HasSubstr("; use "));
 }
 
 TEST(Parser, BilinearAndBicubicAreLinearAndCubic) {

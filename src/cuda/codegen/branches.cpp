@@ -26,7 +26,7 @@ std::vector<Id> find_guards(const ir::Program& program) {
   for (const Id output : program.outputs) guards[output] = always;
   for (Id id = count(program.code) - 1; id >= 0; --id) {
     const ir::Instruction& instruction = program.code[id];
-    if (is_control(instruction.op)) guards[id] = always;
+    if (is_control(instruction.op) || instruction.op == ir::Op::call) guards[id] = always;
     for (int i = 0; i < count(instruction.operands); ++i) {
       const bool starts_guard = guards[id] == always && instruction.op == ir::Op::select && i > 0;
       const Id guard = starts_guard ? guard_of(instruction, i) : guards[id];

@@ -7,6 +7,7 @@
 
 #include "cuda/codegen/arguments.hpp"
 #include "cuda/codegen/block_configs.hpp"
+#include "cuda/codegen/emit_functions.hpp"
 #include "cuda/codegen/emit_program.hpp"
 #include "cuda/codegen/interior.hpp"
 #include "cuda/codegen/skeletons.hpp"
@@ -211,14 +212,14 @@ std::string emit(const plan::Kernel& kernel, std::span<const KernelConfig> confi
 using Uniforms = {};
 using Args = Arguments<{}, Uniforms>;
 static_assert(sizeof(Args) == {});
-{}
+{}{}
 struct Program {{
 {}}};
 )",
                   configs.front().whole_warps, fmt::join(files_for(configs), "\n"),
                   layout.holds_uniforms ? fmt::format("u32[{}]", layout.words) : "const u32*", layout.planes,
                   layout.bytes, listed ? "using ArgsList = ArgumentList<Args>;\n" : "",
-                  program_members(kernel, configs.front()));
+                  emit_functions(kernel), program_members(kernel, configs.front()));
   for (const KernelConfig& config : configs) source += entry_point(kernel, config, listed);
   return source;
 }

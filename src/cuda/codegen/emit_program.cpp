@@ -7,12 +7,14 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <set>
 
 #include "base/arithmetic.hpp"
 #include "base/fail.hpp"
 #include "cuda/codegen/branches.hpp"
+#include "ir/device_function.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -169,8 +171,22 @@ class Emitter {
         if (labelled_.contains(a)) line("past_{}:;", a);
         return;
       case Op::overrun: return line("{}report_overrun(args);", guard(a));
+      case Op::call: return write_call(id);
       default: return line("const {} {} = {};", type_of(id), names_[id], expression(instruction));
     }
+  }
+
+  /// The values of one result share a call.
+  void write_call(Id id) {
+    const ir::Instruction& instruction = program_.code[id];
+    const auto call = std::bit_cast<ir::Call>(instruction.imm);
+    const auto [made, is_new] =
+        calls_.try_emplace({call.function, instruction.operands, open_}, "of_" + names_[id]);
+    std::vector<std::string> arguments;
+    for (const Id operand : instruction.operands) arguments.push_back(value(operand));
+    if (is_new) line("const Bits {} = call_{}({});", made->second, call.function, fmt::join(arguments, ", "));
+    line("const {} {} = {};", type_of(id), names_[id],
+         word_as(instruction.kind, fmt::format("{}.of[{}]", made->second, call.result)));
   }
 
   void write_pair(int output, Id id) {
@@ -310,6 +326,8 @@ class Emitter {
   std::vector<ir::Range> ranges_ = ranges_in(program_);
   std::vector<Id> open_;   // Blocks, the innermost last.
   std::set<Id> labelled_;  // Those whose end a goto names.
+  std::map<std::tuple<int, std::vector<Id>, std::vector<Id>>, std::string>
+      calls_;  // By function, operands and open blocks.
   std::string text_;
 };
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/checksum.hpp"
 #include "base/fail.hpp"
 #include "cuda/driver/cache_folder.hpp"
 
@@ -18,13 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned usual_mebibytes = 256;
-
-/// FNV-1a.
-std::uint64_t checksum(std::string_view bytes) {
-  std::uint64_t sum = 0xCBF29CE484222325;
-  for (const char byte : bytes) sum = (sum ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  return sum;
-}
 
 template <class Number>
 std::optional<Number> number_in(std::string_view digits) {

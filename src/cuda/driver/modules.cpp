@@ -1,4 +1,4 @@
-// The memory cache of modules, over the disk cache, over NVRTC.
+// The memory cache of modules, over compiled pipelines and the disk cache, over NVRTC.
 #include "cuda/driver/modules.hpp"
 
 #include <fmt/format.h>
@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/lru_cache.hpp"
+#include "cuda/driver/compiled_kernels.hpp"
 #include "cuda/driver/disk_cache.hpp"
 
 namespace pf::cuda {
@@ -27,6 +28,12 @@ LruCache<Module>& loaded_modules() {
 Module::Module(const Gpu& gpu, const std::string& source) : gpu_(gpu) {
   const Gpu::Scope scope(gpu);
   const int architecture = gpu.specs().architecture;
+  const device::CompiledKernel* const compiled = find_compiled(source, architecture);
+  const Result refusal = compiled != nullptr ? driver().module_load(&handle_, compiled->binary.data()) : 0;
+  if (compiled != nullptr && refusal == 0) {
+    log_ = compiled->log;
+    return;
+  }
   // NVRTC's version is not in the key, because it would have to be loaded to tell.
   const std::string key = fmt::format("CUDA {} {}\n{}", driver_version() / 1000,
                                       fmt::join(compiler_options(architecture), " "), source);
@@ -35,7 +42,14 @@ Module::Module(const Gpu& gpu, const std::string& source) : gpu_(gpu) {
     log_ = entry->substr(0, entry->find('\0'));
     if (driver().module_load(&handle_, entry->substr(entry->find('\0') + 1).data()) == 0) return;
   }
-  Binary binary = compile(source, architecture);
+  Binary binary;
+  try {
+    binary = compile(source, architecture);
+  } catch (const device::MissingCompiler&) {
+    check(refusal,
+          "loading a compiled pipeline's kernel, which needs a driver for the CUDA that compiled it");
+    throw;
+  }
   write_cached(key, binary.log + '\0' + binary.cubin);
   log_ = std::move(binary.log);
   check(driver().module_load(&handle_, binary.cubin.data()), "loading a kernel");

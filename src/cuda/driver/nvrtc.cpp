@@ -13,6 +13,7 @@
 #include "base/arithmetic.hpp"
 #include "base/fork_guard.hpp"
 #include "cuda/driver/driver.hpp"
+#include "device/compiled_kernel.hpp"
 
 namespace pf::cuda {
 namespace {
@@ -96,16 +97,17 @@ Nvrtc open(int architecture) {
       if (first_reason.empty()) first_reason = error.what();
     }
   }
-  if (!unsuited.empty()) {
-    fail(Error::Kind::device, "{} cannot compile for sm_{}; install {}, or set PIXFUSE_NVRTC to one that can",
-         unsuited, architecture,
-         architecture < 75 ? "NVRTC 12, as pip install 'pixfuse[cuda12]' does" : "a newer one");
-  }
-  fail(Error::Kind::device,
-       "NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or 13, as pip install "
-       "'pixfuse[cuda13]' does, or set "
-       "PIXFUSE_NVRTC to its path",
-       first_reason);
+  throw device::MissingCompiler(
+      Error::Kind::device,
+      unsuited.empty()
+          ? fmt::format("NVRTC, which compiles the kernels, was not found ({}); install it from CUDA 12 or "
+                        "13, as pip install "
+                        "'pixfuse[cuda13]' does, or set PIXFUSE_NVRTC to its path",
+                        first_reason)
+          : fmt::format(
+                "{} cannot compile for sm_{}; install {}, or set PIXFUSE_NVRTC to one that can", unsuited,
+                architecture,
+                architecture < 75 ? "NVRTC 12, as pip install 'pixfuse[cuda12]' does" : "a newer one"));
 }
 
 const Nvrtc& nvrtc_for(int architecture) {
@@ -141,8 +143,7 @@ bool spills(std::string_view log) {
   return false;
 }
 
-/// See ROOM in kernels/basics.cuh.
-Binary compile_with_room(const std::string& source, int architecture, int room) {
+Binary compile_with(const std::string& source, int architecture, const std::vector<std::string>& more) {
   const ForkGuard fork_guard;  // NVRTC has locks of its own, and `explain` uses it even without a GPU.
   const Nvrtc& api = nvrtc_for(architecture);
   const std::string compiler = api.name();
@@ -153,7 +154,7 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
   const std::unique_ptr<Handle, Result (*)(Handle*)> owner(&program, api.destroy);
 
   std::vector<std::string> options = compiler_options(architecture);
-  options.push_back(fmt::format("-DROOM={}", room));
+  options.insert(options.end(), more.begin(), more.end());
   if (api.release() >= std::pair(12, 4)) options.emplace_back("--minimal");
   // What comes from NVRTC's own cache lacks the assembler's report.
   if (api.release() >= std::pair(12, 9)) options.emplace_back("--no-cache");
@@ -164,11 +165,24 @@ Binary compile_with_room(const std::string& source, int architecture, int room) 
     fail(Error::Kind::memory, "{} ran out of host memory while compiling a kernel", compiler);
   std::string log = fetch(program, api.log_size, api.log);
   std::erase(log, '\0');
+  // Only the user's own code has the directive.
+  if (result != 0 && source.find("\n#line ") != std::string::npos)
+    fail(Error::Kind::pipeline, "the CUDA function does not compile:\n{}",
+         log.substr(0, log.find_last_not_of('\n') + 1));
   if (result != 0) fail(Error::Kind::device, "{} failed with error {}:\n{}", compiler, result, log);
   return {fetch(program, api.cubin_size, api.cubin), log, fetch(program, api.ptx_size, api.ptx)};
 }
 
+/// See ROOM in kernels/basics.cuh.
+Binary compile_with_room(const std::string& source, int architecture, int room) {
+  return compile_with(source, architecture, {fmt::format("-DROOM={}", room)});
+}
+
 }  // namespace
+
+std::string ptx_with_lines(const std::string& source, int architecture) {
+  return compile_with(source, architecture, {"-DROOM=0", "--generate-line-info"}).ptx;
+}
 
 void seek_nvrtc_in(std::string folders) { further_folders() = std::move(folders); }
 

@@ -22,8 +22,12 @@ struct Resources {
 /// `architecture` is 90 for sm_90. Nothing is contracted to an fma, and denormals are kept.
 std::vector<std::string> compiler_options(int architecture);
 
-/// Throws a device error if NVRTC is missing or cannot serve the architecture.
+/// Throws a device error if NVRTC is missing or cannot serve the architecture, and a pipeline error for a
+/// fault in the user's own code.
 Binary compile(const std::string& source, int architecture);
+
+/// Its directives `.loc` give the line of the source for each instruction.
+std::string ptx_with_lines(const std::string& source, int architecture);
 
 /// "NVRTC 13.0". Throws as `compile` would, without compiling.
 std::string compiler_for(int architecture);

@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "cuda/codegen/emit.hpp"
+#include "cuda/codegen/emit_functions.hpp"
 #include "cuda/driver/modules.hpp"
 
 namespace pf::cuda {
@@ -71,12 +72,14 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
   const int chosen = choose_config(kernel, configs, {&work, 1}, specs);
   const KernelConfig& config = configs[chosen];
   Resources resources;
-  std::string unknown;
+  std::string unknown, ptx;
   try {
     const std::string source = emit_modules(kernel, configs)[chosen];
     resources = gpu != nullptr ? load_function(*gpu, source, config.name).resources
                                : resources_of(compile(source, specs.architecture).log, config.name);
+    if (!kernel.functions.empty()) ptx = ptx_with_lines(source, specs.architecture);
   } catch (const Error& error) {
+    if (error.kind() == Error::Kind::pipeline) throw;
     unknown = error.what();
   }
   const Launch launch = choose_launch(kernel, config, choose_block(kernel, config, tuning, work, specs),
@@ -84,22 +87,25 @@ std::vector<std::string> describe(const plan::Kernel& kernel, const Work& work, 
   const int warps = resident_warps(launch, resources, specs);
   const int most = specs.resident_threads / warp_size;
 
-  return {fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
-                      gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
-          fmt::format("launch: grid {}x{}x{}, block {}x{}, {}{}{}", launch.grid_x, launch.grid_y,
-                      launch.grid_z, launch.block_x, launch.block_y, work_text(config, launch),
-                      config.strides ? ", in a grid-stride loop" : "", tuning == Tuning{} ? "" : " (tuned)"),
-          fmt::format(
-              "loads: {}; stores: {}",
-              config.inputs.empty() && !config.gathered.empty() ? "by position" : access_text(config.inputs),
-              access_text(config.outputs)),
-          fmt::format("shared memory: {} bytes a block", with_commas(launch.shared_bytes)),
-          unknown.empty() ? fmt::format("registers: {} a thread, {} bytes spilled", resources.registers,
-                                        resources.stack_bytes)
-                          : "registers: unknown, because " + unknown,
-          unknown.empty() ? fmt::format("occupancy: {}% ({} of {} warps a multiprocessor)",
-                                        100 * warps / most, warps, most)
-                          : "occupancy: unknown"};
+  std::vector<std::string> lines{
+      fmt::format("compiled for: {}, sm_{}{}", specs.name, specs.architecture,
+                  gpu != nullptr ? "" : " (assumed: no GPU is usable here)"),
+      fmt::format("launch: grid {}x{}x{}, block {}x{}, {}{}{}", launch.grid_x, launch.grid_y, launch.grid_z,
+                  launch.block_x, launch.block_y, work_text(config, launch),
+                  config.strides ? ", in a grid-stride loop" : "", tuning == Tuning{} ? "" : " (tuned)"),
+      fmt::format(
+          "loads: {}; stores: {}",
+          config.inputs.empty() && !config.gathered.empty() ? "by position" : access_text(config.inputs),
+          access_text(config.outputs)),
+      fmt::format("shared memory: {} bytes a block", with_commas(launch.shared_bytes)),
+      unknown.empty() ? fmt::format("registers: {} a thread, {} bytes spilled", resources.registers,
+                                    resources.stack_bytes)
+                      : "registers: unknown, because " + unknown,
+      unknown.empty()
+          ? fmt::format("occupancy: {}% ({} of {} warps a multiprocessor)", 100 * warps / most, warps, most)
+          : "occupancy: unknown"};
+  std::ranges::move(double_warnings(kernel, ptx), std::back_inserter(lines));
+  return lines;
 }
 
 }  // namespace pf::cuda

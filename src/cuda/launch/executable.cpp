@@ -10,6 +10,7 @@
 
 #include "base/worker_pool.hpp"
 #include "cuda/codegen/emit.hpp"
+#include "cuda/driver/compiled_kernels.hpp"
 #include "cuda/launch/banded.hpp"
 #include "cuda/launch/describe.hpp"
 #include "cuda/launch/upload.hpp"
@@ -49,6 +50,9 @@ std::vector<Function> load_functions(const Gpu& gpu, std::span<const KernelConfi
                  [&](int i) { functions[i] = load_function(gpu, sources[i], configs[i].name); });
   return functions;
 }
+
+/// Those in which a pipeline is compiled ahead, the best first.
+constexpr std::array alignment_classes{16, 4, 1};
 
 int bits_in(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
 
@@ -98,6 +102,28 @@ std::vector<std::string> Executable::describe(const Job& job) const {
 std::string Executable::source(const Job& job) const {
   const LaunchInput input = input_of({&job, 1});
   return emit(kernel_, configs_of(kernel_, input.kind.alignments, saved(input)));
+}
+
+std::vector<std::string> Executable::modules(const Job* job, bool for_lists_too) const {
+  std::vector<std::string> all;
+  const auto add = [&](std::vector<std::string> sources) {
+    std::ranges::move(sources, std::back_inserter(all));
+  };
+  // Layers are the jobs of a list.
+  const bool is_ever_listed = prologue_ || ((for_lists_too || kernel_.layers > 1) && takes_lists());
+  const auto add_variants = [&](const Alignments& alignments) {
+    const std::vector<KernelConfig> configs = configs_of(kernel_, alignments);
+    if (!prologue_) add(emit_modules(kernel_, configs, false));
+    if (is_ever_listed) add(emit_modules(kernel_, configs, true));
+  };
+  if (job != nullptr) {
+    add_variants(input_of({job, 1}).kind.alignments);
+    return all;
+  }
+  for (const int alignment : alignment_classes) add_variants(Alignments(layout_.planes, alignment));
+  if (is_ever_listed || !layout_.holds_uniforms) add(upload_sources());
+  if (prologue_) add(prologue_->modules());
+  return all;
 }
 
 std::optional<Executable::Outcome> Executable::outcome(const Tuning& tuning, Jobs jobs) const {
@@ -167,22 +193,47 @@ Tuning Executable::saved(const LaunchInput& input) const {
 }
 
 Executable::Choice Executable::choose(const Tuning* tuning, const LaunchInput& input) const {
-  const auto with = [&](const Tuning& chosen) { return Choice{&variant_for(chosen, input), chosen}; };
-  return tuning != nullptr ? with(*tuning) : choices_.get(input.kind, [&] { return with(saved(input)); });
+  const auto with = [&](const Tuning& chosen, const Alignments& alignments) {
+    return Choice{&variant_for(chosen, alignments, input.kind.listed), chosen};
+  };
+  if (tuning != nullptr) return with(*tuning, input.kind.alignments);
+  return choices_.get(input.kind, [&] {
+    const std::optional<Alignments> compiled = compiled_for(input.kind);
+    return compiled ? with({}, *compiled) : with(saved(input), input.kind.alignments);
+  });
 }
 
-const Executable::Variant& Executable::variant_for(const Tuning& tuning, const LaunchInput& input) const {
-  const std::tuple key(input.kind.alignments, input.kind.listed, tuning.overrides);
+/// The best alignments that a compiled pipeline has for such jobs. A kernel takes ports that are better
+/// aligned too.
+std::optional<Alignments> Executable::compiled_for(const LaunchInput::Class& kind) const {
+  if (!has_any_compiled()) return std::nullopt;
+  std::vector<Alignments> choices{kind.alignments};
+  for (const int alignment : alignment_classes) {
+    if (alignment <= std::ranges::min(kind.alignments))
+      choices.emplace_back(kind.alignments.size(), alignment);
+  }
+  const auto is_compiled = [&](const std::string& source) {
+    return find_compiled(source, gpu_->specs().architecture) != nullptr;
+  };
+  for (const Alignments& alignments : choices) {
+    if (std::ranges::all_of(emit_modules(kernel_, configs_of(kernel_, alignments), kind.listed), is_compiled))
+      return alignments;
+  }
+  return std::nullopt;
+}
+
+const Executable::Variant& Executable::variant_for(const Tuning& tuning, const Alignments& alignments,
+                                                   bool listed) const {
+  const std::tuple key(alignments, listed, tuning.overrides);
   {
     const std::shared_lock reading(mutex_);
     if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
   }
-  Variant variant{configs_of(kernel_, input.kind.alignments, tuning), {}};
-  variant.functions =
-      load_functions(*gpu_, variant.configs, emit_modules(kernel_, variant.configs, input.kind.listed));
+  Variant variant{configs_of(kernel_, alignments, tuning), {}};
+  variant.functions = load_functions(*gpu_, variant.configs, emit_modules(kernel_, variant.configs, listed));
   if (variant.configs.back().skeleton == Skeleton::banded)
     allow_shared_bytes(*gpu_, variant.functions.back(), banded_shared_bytes(gpu_->specs()));
-  if (input.kind.listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
+  if (listed || !layout_.holds_uniforms) prepare_upload(*gpu_);
   if (prologue_) prologue_->loaded(*gpu_);
   const std::unique_lock writing(mutex_);
   return variants_.try_emplace(key, std::move(variant)).first->second;

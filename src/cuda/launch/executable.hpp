@@ -30,6 +30,7 @@ class Executable final : public device::Executable {
   void prepare(Jobs jobs) const override { prepare_as(nullptr, jobs); }
   [[nodiscard]] std::vector<std::string> describe(const device::Job& job) const override;
   [[nodiscard]] std::string source(const device::Job& job) const override;
+  [[nodiscard]] std::vector<std::string> modules(const device::Job* job, bool for_lists_too) const override;
 
   /// With a tuning for which `outcome` has an answer or, given null, with the saved one.
   void run_as(const Tuning* tuning, Jobs jobs) const;
@@ -87,7 +88,9 @@ class Executable final : public device::Executable {
   [[nodiscard]] std::string key_of(const LaunchInput& input) const;
   [[nodiscard]] Tuning saved(const LaunchInput& input) const;
   [[nodiscard]] Choice choose(const Tuning* tuning, const LaunchInput& input) const;
-  [[nodiscard]] const Variant& variant_for(const Tuning& tuning, const LaunchInput& input) const;
+  [[nodiscard]] const Variant& variant_for(const Tuning& tuning, const Alignments& alignments,
+                                           bool listed) const;
+  [[nodiscard]] std::optional<Alignments> compiled_for(const LaunchInput::Class& kind) const;
   void launch_one(const Choice& choice, LaunchInput& input) const;
   void launch_list(const Choice& choice, LaunchInput& input) const;
   void start_list(const Function& function, const Launch& launch, std::span<Work> works,

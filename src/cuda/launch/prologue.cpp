@@ -21,6 +21,10 @@ const Function& PrologueLauncher::loaded(const Gpu& gpu) const {
   return function_;
 }
 
+std::vector<std::string> PrologueLauncher::modules() const {
+  return {emit_prologue(kernel_), std::string(count_replays_cuh)};
+}
+
 std::shared_ptr<void> PrologueLauncher::run(const Gpu& gpu, int jobs,
                                             const std::function<const device::Job&(int)>& job_at,
                                             std::span<const std::byte> arguments) const {

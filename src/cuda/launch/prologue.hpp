@@ -19,6 +19,8 @@ class PrologueLauncher {
 
   /// Compiles it, if need be.
   const Function& loaded(const Gpu& gpu) const;
+  /// Its source, and that which counts replays.
+  [[nodiscard]] std::vector<std::string> modules() const;
 
   /// From the arguments of jobs that have as many images each, a temporary with those of each image.
   [[nodiscard]] std::shared_ptr<void> run(const Gpu& gpu, int jobs,

@@ -67,6 +67,10 @@ class Reduction final : public device::Executable {
     return body_.source(with_scratch_at(nullptr, {&job, 1}).front());
   }
 
+  [[nodiscard]] std::vector<std::string> modules(const Job* job, bool for_lists_too) const override {
+    return body_.modules(job != nullptr ? with_scratch_at(nullptr, {job, 1}).data() : nullptr, for_lists_too);
+  }
+
  private:
   [[nodiscard]] std::vector<Job> with_scratch_at(void* scratch, std::span<const Job> given) const {
     std::vector jobs(given.begin(), given.end());

@@ -52,16 +52,21 @@ class Relayout final : public device::Executable {
                         max_group)};
   }
 
-  [[nodiscard]] std::string source(const Job& job) const override {
+  [[nodiscard]] std::string source(const Job& job) const override { return source_for(is_aligned(job)); }
+  [[nodiscard]] std::vector<std::string> modules(const Job* /*job*/, bool /*for_lists_too*/) const override {
+    return {source_for(true), source_for(false)};
+  }
+
+ private:
+  [[nodiscard]] std::string source_for(bool is_aligned) const {
     const int bytes = kernel_.interleaved().sample_bytes;
     return fmt::format(
         "constexpr bool whole_warps = true;\n\n{}\nconstexpr bool to_planes = {};\n"
         "constexpr int sample_bytes = {}, alignment = {}, threads = {}, run = {}, max_group = {};\n\n{}",
-        files_for({}).front(), kernel_.relayout == plan::Relayout::to_planes, bytes,
-        is_aligned(job) ? bytes : 1, threads, run_pixels, max_group, relayout_cuh);
+        files_for({}).front(), kernel_.relayout == plan::Relayout::to_planes, bytes, is_aligned ? bytes : 1,
+        threads, run_pixels, max_group, relayout_cuh);
   }
 
- private:
   static constexpr int threads = 256, run_pixels = 128, max_group = 32;
 
   struct Arguments {

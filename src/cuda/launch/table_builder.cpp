@@ -74,6 +74,13 @@ class TableBuilder final : public device::Executable {
     return emit_builder(table_, record_);
   }
 
+  [[nodiscard]] std::vector<std::string> modules(const Job* /*job*/, bool /*for_lists_too*/) const override {
+    std::vector<std::string> all = upload_sources();
+    if (prologue_) std::ranges::move(prologue_->modules(), std::back_inserter(all));
+    all.push_back(emit_builder(table_, record_));
+    return all;
+  }
+
  private:
   const Function& loaded() const {
     const std::lock_guard lock(mutex_);
@@ -96,8 +103,8 @@ class TableBuilder final : public device::Executable {
 
 }  // namespace
 
-std::unique_ptr<device::Executable> table_builder(const Gpu& gpu, const ir::TapTable& table) {
-  return std::make_unique<TableBuilder>(&gpu, table);
+std::unique_ptr<device::Executable> table_builder(const Gpu* gpu, const ir::TapTable& table) {
+  return std::make_unique<TableBuilder>(gpu, table);
 }
 
 std::unique_ptr<device::Executable> load_table_kernel(const plan::Kernel& kernel, const Gpu* gpu) {

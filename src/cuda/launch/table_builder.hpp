@@ -10,7 +10,7 @@
 namespace pf::cuda {
 
 /// See device::Device::load_builder. Its kernel is compiled when it is first needed.
-std::unique_ptr<device::Executable> table_builder(const Gpu& gpu, const ir::TapTable& table);
+std::unique_ptr<device::Executable> table_builder(const Gpu* gpu, const ir::TapTable& table);
 
 /// For a kernel that has `taps`. Without a GPU, it can only describe itself.
 std::unique_ptr<device::Executable> load_table_kernel(const plan::Kernel& kernel, const Gpu* gpu);

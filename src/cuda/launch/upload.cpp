@@ -59,6 +59,10 @@ std::string upload_source(std::size_t argument_bytes) {
                      upload_cuh);
 }
 
+std::vector<std::string> upload_sources() {
+  return {upload_source(large_argument_bytes), upload_source(max_argument_bytes)};
+}
+
 void prepare_upload(const Gpu& gpu) { uploader_for(gpu); }
 
 std::shared_ptr<void> upload(const Gpu& gpu, std::span<const std::byte> bytes, Handle stream) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cuda/driver/gpu.hpp"
 
@@ -18,5 +19,8 @@ void prepare_upload(const Gpu& gpu);
 
 /// The source of the kernel `upload`, for arguments of that many bytes.
 std::string upload_source(std::size_t argument_bytes);
+
+/// Those of which `upload` needs one, as the driver allows.
+std::vector<std::string> upload_sources();
 
 }  // namespace pf::cuda

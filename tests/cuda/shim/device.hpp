@@ -30,6 +30,7 @@ unsigned to_half(float value);
 // All else is hidden, or the loader would give two modules one shared array of the same name.
 #define SHIM_EXPORT extern "C" __attribute__((visibility("default")))
 #define __global__
+#define __device__
 #define __shared__ static
 #define __syncthreads shim_block_barrier
 #define __ldg(address) (*(address))
@@ -51,6 +52,20 @@ unsigned to_half(float value);
 #define floorf __builtin_floorf
 #define approx_log2 __builtin_log2f
 #define approx_exp2 __builtin_exp2f
+
+// For the tests' own device functions.
+struct float3 {
+  float x, y, z;
+};
+struct float4 {
+  float x, y, z, w;
+};
+struct uchar4 {
+  unsigned char x, y, z, w;
+};
+struct int2 {
+  int x, y;
+};
 
 template <class T>
 T min(T a, T b) {
