@@ -1,4 +1,4 @@
-"""Draws the README's chart as SVG: each everyday job and each row of the sweep, as times a copy.
+"""Draws the chart as SVG: each everyday job and each row of the sweep, as times a copy.
 
 bench/tables.py calls it. It needs no package, so that a test can draw the very same bytes.
 """

@@ -152,7 +152,7 @@ def time_peer(job: Job, peer: Peer, sets: list[tuple[Images, torch.Tensor]]) -> 
 def measure(job: Job, images: Images) -> dict[str, Any]:
     torch.cuda.synchronize()
     began = time.perf_counter()
-    pipeline = pf.Pipeline(job.text)
+    pipeline: Any = pf.Pipeline(job.text)
     pipeline = functools.partial(pipeline, format=job.format) if job.format else pipeline
     result = pipeline(images, seed=1)
     first_use = time.perf_counter() - began

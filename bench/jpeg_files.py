@@ -31,7 +31,8 @@ def small_files(photos: Sequence[Image.Image]) -> list[bytes]:
     with ThreadPoolExecutor() as pool:
         return list(
             pool.map(
-                lambda i: photograph(photos, i, tuple(sizes[i]), ("4:2:0", "4:4:4")[i // 7 % 2]), range(256)
+                lambda i: photograph(photos, i, (sizes[i][0], sizes[i][1]), ("4:2:0", "4:4:4")[i // 7 % 2]),
+                range(256),
             )
         )
 

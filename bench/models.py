@@ -77,7 +77,7 @@ def time_processor(name: str, image: Any, device: str) -> Row:
     return {"name": name, "pixfuse": own, "peer": milliseconds(lambda: theirs(image, **options), device)}
 
 
-class Files(torch.utils.data.Dataset[torch.Tensor]):
+class Files(torch.utils.data.Dataset[torch.Tensor]):  # type: ignore[misc]
     def __init__(self, files: list[bytes]) -> None:
         self.files = files
 

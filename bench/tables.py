@@ -1,4 +1,4 @@
-"""Writes the manual's tables of figures and the README's chart, from the files in bench/results.
+"""Writes the manual's tables of figures and the chart, from the files in bench/results.
 
     python bench/tables.py [--check]
 
@@ -405,8 +405,8 @@ def processors() -> str:
         for pair in zip(on_cpu["processors"], on_gpu["processors"], strict=True)
     ]
     caption = (
-        f"These are milliseconds beside transformers {on_gpu['transformers']} on an {gpu_name('models_gpu')}, "
-        f"and beside {on_cpu['transformers']} on one core of the CPU."
+        f"These are milliseconds beside transformers {on_gpu['transformers']} "
+        f"on an {gpu_name('models_gpu')}, and beside {on_cpu['transformers']} on one core of the CPU."
     )
     return table(caption, ["Model", "pixfuse, CPU", "transformers", "pixfuse, GPU", "transformers"], rows)
 
@@ -424,6 +424,39 @@ def augmentation() -> str:
     return table("These are images a second.", ["From", "On", "pixfuse", "timm"], rows, 2)
 
 
+def own_kernel() -> str:
+    took = load("own_kernel")["steps"]
+    names = {
+        "start": "The two kernels",
+        "function": "1. The function in pixfuse",
+        "floats": "2. Without doubles",
+        "fused": "3. Fused",
+        "start with floats": "For comparison: the two kernels without doubles",
+        "copy": "For comparison: a copy of as many bytes",
+    }
+    rows = [[name, figure(took[key])] for key, name in names.items()]
+    return table(f"These are microseconds on an {gpu_name('own_kernel')}.", ["Step", "Time"], rows)
+
+
+def function_beside_op() -> str:
+    results = load("own_kernel")
+    rows = [
+        [code(text), figure(it["op"]), figure(it["function"]), ratio(it["function"], it["op"])]
+        for text in ("matrix", "matrix | pyrdown")
+        for it in [results[text]]
+    ]
+    caption = "These are microseconds from the same run. Each is one kernel."
+    return table(caption, ["Pipeline", "With the op", "With a function", "Ratio"], rows)
+
+
+def first_frame() -> str:
+    return (
+        f"On an {gpu_name('own_kernel')} with CUDA started, loading that file and running "
+        f"the first 1080p frame take {figure(load('own_kernel')['first_frame_ms'])} ms.\n"
+        "That is the median of five processes, without NVRTC or a cache, from `python bench/own_kernel.py`."
+    )
+
+
 BLOCKS: list[Callable[[], str]] = [
     *(
         headlines,
@@ -437,7 +470,7 @@ BLOCKS: list[Callable[[], str]] = [
         host_frames,
     ),
     *(everyday, sweep_spread, sweep_worst, jpeg, cpu, cpu_spread, cpu_families, cpu_worst),
-    *(reductions, bands, processors, augmentation),
+    *(reductions, bands, processors, augmentation, own_kernel, function_beside_op, first_frame),
 ]
 
 

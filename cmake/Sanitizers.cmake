@@ -42,7 +42,7 @@ list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting*
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Transfers.InPlaceNoSlice* */SCALAR)
   set(peers "test_like_ or test_llvmpipe.py or test_filters.py or test_ffmpeg.py")
-  set(cli_tests "not (${peers} or test_bench.py or test_view.py or test_describe.py or graded_photo)")
+  set(cli_tests "not (${peers} or test_bench.py or test_view.py or test_describe.py or graded_photo or doubles or nvccs)")
 else()
   set(cli_tests "test_batch.py or test_animation.py or test_video.py or test_y4m_tags.py")
 endif()

@@ -37,7 +37,7 @@ def read(batch: list[tuple[Path, int]]) -> tuple[list[bytes], torch.Tensor]:
 
 torch.manual_seed(0)
 sampler = torch.utils.data.RandomSampler(files, num_samples=STEPS * BATCH)
-loader = torch.utils.data.DataLoader(files, BATCH, sampler=sampler, collate_fn=read)  # type: ignore[arg-type,var-annotated]
+loader = torch.utils.data.DataLoader(files, BATCH, sampler=sampler, collate_fn=read)
 network = nn.Sequential(
     nn.Conv2d(3, 16, 5, 4), nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(16, len(classes))
 ).to(device)
@@ -46,6 +46,6 @@ optimizer = torch.optim.Adam(network.parameters(), 0.01)
 for step, (encoded, labels) in enumerate(loader):
     loss = nn.functional.cross_entropy(network(augment(encoded, device=device)), labels.to(device))
     optimizer.zero_grad()
-    loss.backward()  # type: ignore[no-untyped-call]
+    loss.backward()
     optimizer.step()
     print(f"step {step}: loss {loss.item():.3f}")

@@ -31,12 +31,15 @@ function layer_of(path,    part, depth) {
   sub(/^(src|include)\//, "", path)
   if (path ~ /^pixfuse\/(file_options|io)\.hpp$/) return "io"
   if (path ~ /^pixfuse\/batch\.hpp$/) return "batch"
-  if (path ~ /^pixfuse\/(compose|geometry|image|map|ops|pipeline|pixfuse|queue)\.hpp$/) return "api"
+  if (path ~ /^pixfuse\/(compose|geometry|image|map|models|native|ops|pipeline|pixfuse|queue)\.hpp$/) return "api"
   if (path ~ /^pixfuse\//) return "base"
   if (path == "runtime/devices.cpp") return "registry"
   depth = split(path, part, "/")
   return part[1] == "cuda" && depth > 2 ? "cuda/" part[2] : part[1]
 }
+
+# These are for programs that have the other library already. Nothing of ours includes them.
+function is_adapter(path) { return path ~ /pixfuse\/(dlpack|ffmpeg|opencv)\.hpp$/ }
 
 function report(problem) {
   print FILENAME ":" FNR ": " problem
@@ -55,8 +58,10 @@ FNR == 1 {
   is_embedded = header ~ /^[a-z_]+\.cuh\.inc$/
   if (header ~ /\.\// || (/include *"/ && !(to in may_include) && !is_embedded)) {
     report("name " header " by its path from src/")
-  } else if (FILENAME ~ /^include\// && header !~ /^(pixfuse\/.*|[a-z_]+)$/) {
+  } else if (FILENAME ~ /^include\// && !is_adapter(FILENAME) && header !~ /^(pixfuse\/.*|[a-z_]+)$/) {
     report("a public header includes only its like and the standard library, not " header)
+  } else if (is_adapter(header)) {
+    report("the library may not include the adapter " header)
   } else if (from != "io" && header ~ /^(png|jpeglib|tiff|tiffio|zlib|lcms2|webp\/.*)\.h$/) {
     report("the core links no codec, so it may not include " header)
   } else if (to in may_include && to != from && !index(" " may_include[from] " ", " " to " ")) {

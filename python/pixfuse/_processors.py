@@ -78,7 +78,7 @@ def _values(s: Settings) -> str:
     if not s.do_rescale and not s.do_normalize:
         return ""
     gain = 255 * (s.rescale_factor if s.do_rescale else 1)
-    numbers = (s.image_mean, s.image_std) if s.do_normalize else (0, 1)
+    numbers: tuple[Any, Any] = (s.image_mean, s.image_std) if s.do_normalize else (0, 1)
     mean, std = ([it / gain for it in own] if hasattr(own, "__len__") else own / gain for own in numbers)
     return chain("to(f32)", normalized(mean, std))
 

@@ -126,7 +126,7 @@ Pipeline Pipeline::load_bytes(std::string_view bytes, std::string_view name) {
     runtime::CompiledFile file = runtime::read_compiled(bytes, name);
     Pipeline loaded(std::make_shared<State>(text::parse(file.text, name, file.files, NativeCode::allowed),
                                             std::string(name)));
-    runtime::add_compiled(std::move(file.kernels));
+    runtime::add_compiled(file.kernels);
     return loaded;
   });
 }

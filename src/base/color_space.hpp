@@ -35,6 +35,9 @@ struct ColorSpace {
 std::vector<std::string_view> color_space_names();
 std::optional<ColorSpace> color_space_named(std::string_view name);
 
+/// The params that `tonemap` declares where it is not told of its source. A batch fills them in.
+inline constexpr std::string_view source_space_param = "source_space", source_peak_param = "source_peak";
+
 /// The x and y of white, red, green and blue.
 using Chromaticities = std::array<double, 8>;
 

@@ -6,7 +6,6 @@
 
 #include "api/internal.hpp"
 #include "io/icc.hpp"
-#include "ops/op.hpp"
 
 namespace pf::io {
 
@@ -23,17 +22,16 @@ ColorPlan ColorPolicy::carrying(const FrameReader& reader) const {
   // Without tags, only deep samples can be HDR.
   const bool tells_tonemap = api::uses_op(pipeline_, "tonemap") &&
                              (asked_ || source != ColorTags{} || reader.view().format.type == SampleType::u8);
-  const bool tells_space = tells_tonemap && declares(ops::source_space_param);
+  const bool tells_space = tells_tonemap && declares(source_space_param);
   const bool needs_srgb = icc::is_for_inks(source.icc) || (tells_space && !hdr_of(source));
   ColorPlan plan = converting_first(reader, asked_.value_or(needs_srgb ? ColorTags{} : source));
 
   const std::optional<Hdr> hdr = hdr_of(plan.working);
   const ColorSpace space = hdr ? hdr->space : cicp_of(plan.working.chunks).value_or(ColorSpace{});
   if (tells_space)
-    plan.params.push_back(
-        {std::string(ops::source_space_param), std::array{space.primaries, space.transfer}});
-  if (tells_tonemap && hdr && declares(ops::source_peak_param))
-    plan.params.push_back({std::string(ops::source_peak_param), hdr->peak_nits});
+    plan.params.push_back({std::string(source_space_param), std::array{space.primaries, space.transfer}});
+  if (tells_tonemap && hdr && declares(source_peak_param))
+    plan.params.push_back({std::string(source_peak_param), hdr->peak_nits});
   return plan;
 }
 

@@ -14,6 +14,7 @@
 #include "io/color_tags.hpp"
 #include "io/ffmpeg.hpp"
 #include "io/fields.hpp"
+#include "io/files.hpp"
 #include "io/frame_formats.hpp"
 #include "io/transfer.hpp"
 
@@ -77,8 +78,10 @@ FrameReader::FrameReader(std::optional<Place> place, InputOptions options, Decod
 
 void FrameReader::open_file(std::FILE* file) {
   std::string head;
-  naming(*place_, [&] { read_up_to(file, signature_bytes, head); });
-  std::rewind(file);
+  naming(*place_, [&] {
+    read_up_to(file, signature_bytes, head);
+    if (std::fseek(file, 0, SEEK_SET) != 0) fail_to("read");
+  });
   if (ffmpeg::is_video(place_->path, head)) return naming(*place_, [&] { open_video_file(); });
   Decoded still = load(*place_, file, decoding_);
   naming(*place_, [&] {

@@ -21,7 +21,8 @@ constexpr std::size_t max_source_bytes = 1 << 20;
 std::any read_source(TextFile& file) {
   Source source{"", file.path()};
   for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
-    if ((source.text += piece).size() > max_source_bytes)
+    source.text += piece;
+    if (source.text.size() > max_source_bytes)
       fail(Error::Kind::file, "{}: CUDA source is limited to {} bytes", file.path(),
            with_commas(max_source_bytes));
   }

@@ -122,7 +122,8 @@ class Scanner {
     if (command.starts_with("include") &&
         is_one_of(operand.substr(0, operand.find_first_of(">\"")),
                   {"cuda.h", "cuda_runtime.h", "device_launch_parameters.h", "vector_types.h", "math.h",
-                   "cmath", "stdint.h", "cstdint"}))
+                   "cmath", "stdint.h", "cstdint", "float.h", "cfloat", "math_constants.h", "algorithm",
+                   "cuda_runtime_api.h"}))
       function_.source.replace(at_token(line).offset, line.size(), line.size(), ' ');
     return line.size();
   }
@@ -209,7 +210,7 @@ class Scanner {
       };
       if (is_double && (meets_variable(-1) || meets_variable(1)))
         function_.double_lines.push_back(
-            1 + static_cast<int>(std::count(source_->text.data(), token.data(), '\n')));
+            1 + static_cast<int>(std::count(source_->text.data(), &token.front(), '\n')));
     }
     function_.identifiers.assign(names.begin(), names.end());
   }

@@ -76,9 +76,6 @@ inline bool always(const Picture& /*in*/, const Args& /*args*/) { return true; }
 /// The params that `pad_to` declares where it is given no size. A run on a list fills them in.
 inline constexpr std::array<std::string_view, 2> padded_size_params{"padded_width", "padded_height"};
 
-/// Those that `tonemap` declares where it is not told of its source. A batch fills them in.
-inline constexpr std::string_view source_space_param = "source_space", source_peak_param = "source_peak";
-
 /// Every op, by name.
 const std::vector<Op>& registry();
 

@@ -31,7 +31,7 @@ device::CompiledKernel compile_ahead(const std::string& source, int architecture
   return cuda::compile_ahead(source, architecture);
 }
 
-void add_compiled(std::vector<device::CompiledKernel> kernels) { cuda::add_compiled(std::move(kernels)); }
+void add_compiled(std::span<device::CompiledKernel> kernels) { cuda::add_compiled(kernels); }
 
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> all = cuda::devices();

@@ -1,6 +1,7 @@
 // The registry of devices. Nothing else in the runtime names a back end.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,6 @@ void copy_view(const ConstView& from, const View& to, void* stream);
 // For pipelines that are compiled ahead of time. The model of a GPU only plans.
 const device::Device& gpu_model(int architecture);
 device::CompiledKernel compile_ahead(const std::string& source, int architecture);
-void add_compiled(std::vector<device::CompiledKernel> kernels);
+void add_compiled(std::span<device::CompiledKernel> kernels);
 
 }  // namespace pf::runtime

@@ -61,6 +61,19 @@ def test_explain_finds_doubles_by_their_line():
 
 
 @pytest.mark.usefixtures("nvrtc")
+def test_what_nvccs_headers_give_is_there():
+    source = """
+    #include <algorithm>
+    #include <cfloat>
+    __device__ float f(float p, int x) {
+      const int16_t whole = sqrt(x * x + 1) + pow(x, 2) + hypot(x, x) + atan2(p, 1.0) + floor(x);
+      const float least = std::min(std::sqrt(p), FLT_MAX);
+      return std::clamp(std::pow(least, 2.f), -INFINITY, 1.f) + std::abs(p) + min(p, 1.f) + whole * M_PI;
+    }"""
+    assert warned_lines(function(source, name="f", args="")) == [5, 7]
+
+
+@pytest.mark.usefixtures("nvrtc")
 def test_the_compilers_errors_point_at_the_users_line():
     message = refused(2, "explain", function(line="p.q"), ALLOW)
     assert "grade.cu(10): error" in message

@@ -22,6 +22,11 @@ TEXTS = {
     "look.cube": "LUT_1D_SIZE 2\n0.1 0 0\n1 1 0.9\n",
     "sea.glsl": "void mainImage(out vec4 color, in vec2 at) { color = vec4(at / iResolution.xy, iTime, 1); }",
 }
+VIDEOS = """
+ffmpeg -f lavfi -i color=teal:1920x1080 -frames 2 -c:v mpeg4 in.mp4
+ffmpeg -f lavfi -i color=teal:320x180 -frames 2 -pix_fmt yuv420p10le -c:v libx265 \\
+  -color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc hdr.mp4
+"""
 
 
 @pytest.fixture(scope="session")
@@ -42,8 +47,9 @@ def samples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     (folder / "clip.yuv").write_bytes(b"\x80" * (1920 * 1080 * 3 // 2))
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copy(ROOT / "examples/grade.pf", folder)
+    shutil.copy(ROOT / "tests/cli/stored/format-1.pfk", folder / "grade.pfk")
     if shutil.which("ffmpeg"):
-        made = shell("ffmpeg -f lavfi -i color=teal:1920x1080 -frames 2 -c:v mpeg4 in.mp4", cwd=folder)
+        made = shell(VIDEOS, cwd=folder)
         assert made.returncode == 0, made.stdout
     return folder
 

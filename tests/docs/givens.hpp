@@ -16,6 +16,7 @@ struct Givens {
   std::vector<double> taps{0.2, 0.6, 0.2};
   pf::Pipeline grade = pf::matrix(m);
   pf::Pipeline scene = pf::Pipeline::parse("generate(1920, 1080) { return vec3(0.5); }");
+  std::string grade_cu = "__device__ float3 grade(float3 p, float gamma) { return p; }";
   pf::Device gpu = pf::Device::cuda();
 
   pf::Image photo = card(64, 48), sprite = card(64, 48), input = card(64, 48), in = input, in2 = input;

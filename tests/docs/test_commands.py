@@ -49,15 +49,17 @@ def test_a_command_succeeds(example: Example) -> None:
         pytest.skip("the example needs a window")
     if not re.search(r"(^|[|&]\s+)(pixfuse|\./dev run) ", example.text):
         pytest.skip("the example builds, installs or tests")
-    if "ffmpeg" in example.text and not shutil.which("ffmpeg"):
+    if re.search(r"ffmpeg|\.(mp4|gif)\b", example.text) and not shutil.which("ffmpeg"):
         pytest.skip("no ffmpeg")
 
     before = files()
     done = shell(example.text)
     if done.returncode == 1 and "cuda:0 is not usable" in done.stdout:
         pytest.skip(NEEDS_GPU)
+    if done.returncode == 1 and " compile " in example.text and "NVRTC" in done.stdout:
+        pytest.skip("no NVRTC")
     assert done.returncode == 0, done.stdout
-    assert files() != before if " run " in example.text else done.stdout
+    assert files() != before if re.search(" (run|compile) ", example.text) else done.stdout
 
 
 @for_each(examples("console"))

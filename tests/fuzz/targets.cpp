@@ -221,12 +221,8 @@ void cache(std::string_view bytes) {
   require(cuda::parse_entry(bytes) || tuning != cuda::Tuning{});
 }
 
-bool cuda_source(std::string_view bytes) try {
+void cuda_source(std::string_view bytes) {
   static_cast<void>(cuda_function(bytes, "f", {1, 2}).output_shape({2, 2, Format::rgb24}));
-  return true;
-} catch (const Error& error) {
-  if (error.kind() != Error::Kind::pipeline && error.kind() != Error::Kind::file) throw;
-  return false;
 }
 
 }  // namespace

@@ -260,7 +260,7 @@ TEST(ForeignKind, NamesTextHoweverItStarts) {
        {"BMW parts", "P1 is urgent", "P2P notes", "P3 2 do", "P7 332\n", "PF rules", "PNG tips", "é 图"}) {
     EXPECT_EQ(io::foreign_kind(head).name, "text") << head;
   }
-  EXPECT_EQ(io::foreign_kind("GIF89a").name, "a GIF file");
+  EXPECT_EQ(io::foreign_kind("8BPS").name, "a Photoshop file");
   EXPECT_EQ(io::foreign_kind("\xC3\xC3").name, "an unknown kind of file");
 }
 

@@ -35,5 +35,5 @@ def test_a_function_takes_host_arrays_to_the_gpu():
 
 def test_a_compiled_file_loads(tmp_path):
     assert pf.Pipeline.load(STORED / "format-1.pfk")(np.zeros((1, 1), "u1")).tolist() == [[[200, 0, 0]]]
-    with pytest.raises(pf.FileError, match="none.pfk: cannot read"):
+    with pytest.raises(pf.FileError, match=r"none\.pfk: cannot read"):
         pf.Pipeline.load(tmp_path / "none.pfk")

@@ -4,37 +4,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 #include <sstream>
 
 #include "base/arithmetic.hpp"
+#include "cuda/codegen/usual_names.hpp"
 
 namespace pf::cuda {
 namespace {
 
 using Type = ir::DeviceFunction::Type;
-
-/// What the headers that were left out would declare.
-constexpr std::string_view usual_names = R"(
-struct Bits { u32 of[4]; };
-using uchar = u8;
-using ushort = u16;
-using uint = u32;
-using uint8_t = u8;
-using uint16_t = u16;
-using uint32_t = u32;
-using int32_t = int;
-)";
-
-/// People overload these for vectors, which inside a namespace would hide CUDA's own.
-constexpr auto overloaded_names = std::to_array<std::string_view>(
-    {"abs",         "ceilf",       "cosf",        "exp2f",      "expf",      "fabs",      "fabsf",
-     "floorf",      "fmaf",        "fmaxf",       "fminf",      "fmodf",     "log2f",     "logf",
-     "make_float2", "make_float3", "make_float4", "make_int2",  "make_int3", "make_int4", "make_uchar3",
-     "make_uchar4", "make_uint2",  "make_uint3",  "make_uint4", "max",       "min",       "pow",
-     "powf",        "roundf",      "rsqrtf",      "sinf",       "sqrt",      "sqrtf"});
 
 /// As a directive can hold it.
 std::string plain_name(std::string file) {
@@ -69,12 +49,7 @@ std::string caller_of(const ir::DeviceFunction& function, int number) {
 }
 
 std::string emit_function(const ir::DeviceFunction& function, int number) {
-  std::string before, after;
-  const auto has = [&](std::string_view name) { return std::ranges::count(function.identifiers, name) != 0; };
-  for (const std::string_view name : overloaded_names)
-    before += has(name) ? fmt::format("using ::{};\n", name) : "";
-  if (has("M_PI") && std::ranges::count(function.macros, "M_PI") == 0)
-    before += "constexpr double M_PI = 3.141592653589793;\n";
+  std::string before = usual_names_for(function), after;
   for (const std::string& macro : function.macros) {
     before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
     after += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
@@ -113,7 +88,8 @@ std::string line_of(const std::string& source, int number) {
 }  // namespace
 
 std::string emit_functions(const plan::Kernel& kernel) {
-  std::string text(kernel.functions.empty() ? "" : usual_names);
+  if (kernel.functions.empty()) return "";
+  std::string text = fmt::format("\nstruct Bits {{ u32 of[4]; }};{}", usual_types());
   for (const auto& [number, function] : kernel.functions) text += emit_function(*function, number);
   return text;
 }

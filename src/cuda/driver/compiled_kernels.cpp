@@ -42,7 +42,7 @@ device::CompiledKernel compile_ahead(const std::string& source, int architecture
   return {architecture, identity_of(source), std::move(binary.log), std::move(binary.cubin)};
 }
 
-void add_compiled(std::vector<device::CompiledKernel> kernels) {
+void add_compiled(std::span<device::CompiledKernel> kernels) {
   const Locked kept;
   for (device::CompiledKernel& kernel : kernels) {
     const std::pair key(kernel.source, kernel.architecture);

@@ -1,8 +1,8 @@
 // The kernels of compiled pipelines, which stand in for NVRTC. They stay for as long as the process.
 #pragma once
 
+#include <span>
 #include <string>
-#include <vector>
 
 #include "device/compiled_kernel.hpp"
 
@@ -10,7 +10,8 @@ namespace pf::cuda {
 
 device::CompiledKernel compile_ahead(const std::string& source, int architecture);
 
-void add_compiled(std::vector<device::CompiledKernel> kernels);
+/// Moves them out.
+void add_compiled(std::span<device::CompiledKernel> kernels);
 bool has_any_compiled();
 
 /// The newest that such a GPU can run, or null.
