@@ -62,7 +62,7 @@ def through_memory(first: Stage, second: Stage) -> Stage:
 
 def times(stages: dict[str, Stage], shrinks: int) -> dict[str, float]:
     """Their results have to agree within a code."""
-    image = picture(WIDTH, HEIGHT) // 2  # So that no sample clips, which a fused run would not do.
+    image = picture(WIDTH, HEIGHT)
     shape = (HEIGHT // shrinks, WIDTH // shrinks, 3)
     moved = image.nbytes + image.nbytes // shrinks**2
     sets = [(image.clone(), image.new_empty(shape)) for _ in range(sets_for(moved))]
@@ -85,7 +85,7 @@ def steps() -> dict[str, float]:
         "start with floats": through_memory(naive[1], halve),
         "function": through_memory(by_pixfuse(doubles), halve),
         "floats": through_memory(by_pixfuse(floats), halve),
-        "fused": by_pixfuse(floats | pf.resize(scale=0.5, filter="area")),
+        "fused": by_pixfuse(floats | pf.clamp() | pf.resize(scale=0.5, filter="area")),
     }
     return times(stages, 2)
 
