@@ -8,7 +8,8 @@ option(PIXFUSE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${P
 option(PIXFUSE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PIXFUSE_WERROR "Treat warnings as errors" OFF)
 option(PIXFUSE_UNITY "Compile sources in groups, which makes a whole build quicker" OFF)
-set(PIXFUSE_SANITIZE "" CACHE STRING "With clang: address, which brings UBSan and the fuzzers too, or thread")
+set(PIXFUSE_SANITIZE "" CACHE STRING "With clang: address, which brings UBSan too, or thread")
+option(PIXFUSE_FUZZ "Under the address sanitizer, count branches for the fuzzers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

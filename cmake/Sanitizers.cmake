@@ -31,13 +31,18 @@ list(APPEND left_out Cpu/Instructions.ThoseOf* Morphology.PicksTheExtreme* Media
                      WholeWeights.* Windows.KeepTo* Bilateral.WeighsADisc* RandomCases.Reach* Cpu/ByteLanes.RankRows*
                      Cpu/ByteLanes.*_compiled Cpu/Samplers.*/AVX2 Encoded.AnyRows*
                      Random.HasIts* Noise.IsNew*)
+# These hold results to formulas at length, on paths that the random pipelines take too.
+list(APPEND left_out Statistics.FollowTheirFormulas* StencilTiles.Meet* Plan.OldPlans* Cpu/Pipelines.EveryPixelSize*
+                     Cpu/Pipelines.EveryBorder* Cpu/Examples.* Separable.CorrelatesForEvery* Pyrdown.RoundsExact*
+                     Sharpen.Subtracts* Clamp.Limits* Invert.Subtracts* Normalize.Subtracts* Gray.HasEach*
+                     Sobel.GivesEither* Convert.EveryCode* On/Faults.FlatStaysFlat*)
 # These are about loops that the scalar target has not.
 list(APPEND left_out Cpu/Samplers.*/SCALAR Cpu/ByteLanes.S*/SCALAR Cpu/ByteLanes.KeepTheFloats*/SCALAR)
 # These spend their time on generated kernels, which the shim runs under AddressSanitizer in the release build.
 list(APPEND left_out Kernels.* Sampling.* Examples.* Regions.* Tuning.NoSetting* Tuning.Touches* Tuning.AProfile*
                      Transfers.Random* Transfers.EveryNodeKind* Transfers.VideoFormats* Strips.* Blocks.*
                      Jpeg.Random* Jpeg.AFlat* Jpeg.TheShared* Jpeg.Streams* Jpeg.ADamaged* Jpeg.Conversion*
-                     On/Faults.FlatStaysFlat*/cuda Reductions.Random* Reductions.Several* Augmentations.*
+                     Reductions.Random* Reductions.Several* Augmentations.*
                      DeviceFunctions.Give* Caches.ACompiled*)
 if(PIXFUSE_SANITIZE STREQUAL address)
   list(APPEND left_out Threads.TheirNumber* Threads.TilesOfAGenerator* Transfers.InPlaceNoSlice* */SCALAR)
@@ -53,7 +58,10 @@ set(options exitcode=99:halt_on_error=1:allocator_may_return_null=1)
 set(pixfuse_test_environment PIXFUSE_SANITIZED=1 PIXFUSE_RANDOM_CASES=12 GTEST_FILTER=-${left_out}
     "PYTEST_ADDOPTS=-k '${cli_tests}'"
     ASAN_OPTIONS=${options}:quarantine_size_mb=32 UBSAN_OPTIONS=${options}:print_stacktrace=1
+    "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/lsan.supp'"
     "TSAN_OPTIONS=${options}:atexit_sleep_ms=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/tsan.supp'")
+# The program starts thousands of times, and setting this check up would take half of each run.
+set(pixfuse_cli_environment ASAN_OPTIONS=${options}:quarantine_size_mb=32:detect_stack_use_after_return=0)
 
 # To be called once the targets exist.
 function(pixfuse_tune_sanitizers)
@@ -66,7 +74,7 @@ function(pixfuse_tune_sanitizers)
     set_source_files_properties(src/cpu/fusion.cpp src/cpu/scattered.cpp src/cpu/stencil.cpp
                                 TARGET_DIRECTORY pixfuse PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
     foreach(target IN ITEMS pixfuse pixfuse_io)
-      target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+      target_compile_options(${target} PRIVATE $<$<BOOL:${PIXFUSE_FUZZ}>:-fsanitize=fuzzer-no-link>)
     endforeach()
   else()
     # The reference's arithmetic shares nothing, and would take most of the time.

@@ -1,13 +1,15 @@
 # Compiles the sources of the larger targets in groups, so that headers and templates are worked through
 # once a group. That makes a whole build much quicker, and a build after one edit slower.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(PIXFUSE_UNITY_KB 100 CACHE STRING "The kilobytes of code in a group of sources")
 
 function(pixfuse_group_sources target)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
   set(script ${PROJECT_SOURCE_DIR}/scripts/group_sources.py)
-  execute_process(COMMAND ${Python3_EXECUTABLE} ${script} ${sources} OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${script} ${PIXFUSE_UNITY_KB} ${sources}
+                  OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script} ${sources})
 
   foreach(source group IN ZIP_LISTS sources groups)

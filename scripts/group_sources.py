@@ -1,5 +1,7 @@
 """Prints a group for each C++ source named, as a CMake list, so that a group can be compiled as one file.
 
+    python3 scripts/group_sources.py KILOBYTES SOURCE...
+
 No source follows another that keeps private a name which it uses, so grouping changes no meaning. The
 sources have to be formatted: declarations outside classes and functions start in the first column.
 """
@@ -8,8 +10,6 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-
-GROUP_BYTES = 100_000
 
 NOT_CODE = re.compile(r"""R"(\w*)\(.*?\)\1"|//[^\n]*|/\*.*?\*/|"(\\.|[^"\\\n])*"|'(\\.|[^'\\])'""", re.S)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.M)
@@ -48,14 +48,14 @@ def scan(code: str) -> Source:
     )
 
 
-def place(path: Path, groups: list[list[Source]]) -> str:
+def place(path: Path, groups: list[list[Source]], group_bytes: int) -> str:
     """The number of the group that the source has joined, or "alone"."""
     code = NOT_CODE.sub(" ", path.read_text(encoding="utf-8"))
     if LASTING.search(code):
         return "alone"
     source = scan(code)
     for number, group in enumerate(groups):
-        if sum(s.size for s in group) < GROUP_BYTES and not any(s.affects(source) for s in group):
+        if sum(s.size for s in group) < group_bytes and not any(s.affects(source) for s in group):
             group.append(source)
             return str(number)
     groups.append([source])
@@ -64,7 +64,7 @@ def place(path: Path, groups: list[list[Source]]) -> str:
 
 def main() -> None:
     groups: list[list[Source]] = []
-    print(";".join(place(Path(path), groups) for path in sys.argv[1:]), end="")
+    print(";".join(place(Path(path), groups, 1000 * int(sys.argv[1])) for path in sys.argv[2:]), end="")
 
 
 if __name__ == "__main__":

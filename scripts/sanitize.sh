@@ -1,7 +1,6 @@
 # Builds, tests and fuzzes under sanitizers for ./dev.
 
 configure_sanitizer() {
-  [[ $1 == [at]san ]] || die "there is no sanitizer build '$1'; use asan or tsan"
   preset=$1 build=$root/build/$1
   need_packages "${sanitizer_packages[@]}" python3-venv
   need_venv
@@ -13,9 +12,10 @@ sanitize() {
   local name names=("${@:1:1}") status=0
   ((${#names[@]})) || names=(asan tsan)
   for name in "${names[@]}"; do
+    [[ $name == [at]san ]] || die "there is no sanitizer build '$name'; use asan or tsan"
     configure_sanitizer "$name"
     compile
-    need_packages ffmpeg
+    need_packages ffmpeg libheif-examples libgs-common
     need_python test
     run_tests "${@:2}" || status=1
   done
@@ -30,7 +30,7 @@ fuzz() {
     targets=("$target")
   fi
   [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "'$seconds' is not a whole number of seconds"
-  configure_sanitizer asan
+  configure_sanitizer fuzzer
   compile_quietly pixfuse_fuzz
   "$root/tests/fuzz/run" "$build/bin/pixfuse-fuzz" "$root/build/fuzz" "$seconds" "${targets[@]}" ||
     die "see the logs and findings in $root/build/fuzz"

@@ -40,6 +40,7 @@ function(pixfuse_add_tests name)
 endfunction()
 
 pixfuse_add_tests(core base/*.cpp ir/*.cpp glsl/*.cpp ops/*.cpp text/*.cpp plan/*.cpp runtime/*.cpp api/*.cpp)
+set_tests_properties(core PROPERTIES COST 40)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 if(NOT PIXFUSE_SANITIZE)
@@ -57,12 +58,14 @@ if(PIXFUSE_BUILD_IO)
   endif()
 
   pixfuse_add_pytest(cli tests/cli)
-  set_property(TEST cli PROPERTY ENVIRONMENT PIXFUSE=$<TARGET_FILE:pixfuse_cli> ${pixfuse_test_environment})
+  set_tests_properties(cli PROPERTIES COST 80)
+  set_property(TEST cli PROPERTY ENVIRONMENT PIXFUSE=$<TARGET_FILE:pixfuse_cli> ${pixfuse_test_environment}
+               ${pixfuse_cli_environment})
 endif()
 
 if(PIXFUSE_BUILD_PYTHON)
   pixfuse_add_pytest(python tests/python)
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set_tests_properties(python PROPERTIES COST 90 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 if(PIXFUSE_BUILD_IO AND NOT PIXFUSE_SANITIZE)

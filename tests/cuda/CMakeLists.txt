@@ -25,7 +25,7 @@ endif()
 target_link_libraries(cuda_shim PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(shim_tests PRIVATE SHIM_LIBRARY="$<TARGET_FILE:cuda_shim>")
 target_link_libraries(shim_tests PRIVATE kernel_tests cuda_shim)
-set_tests_properties(shim PROPERTIES COST 100) # The longest starts first.
+set_tests_properties(shim PROPERTIES COST 100) # The longest start first.
 
 if(PIXFUSE_SANITIZE)
   return() # The rest need NVIDIA's libraries, which are not instrumented.
@@ -36,6 +36,7 @@ pixfuse_add_tests(gpu streams_test.cpp)
 target_link_libraries(gpu_tests PRIVATE kernel_tests)
 
 pixfuse_add_tests(nvrtc nvrtc_test.cpp declarations_test.cpp)
+set_tests_properties(nvrtc PROPERTIES COST 30)
 if(Python3_EXECUTABLE) # NVIDIA's wheel brings NVRTC 12, which still compiles for the oldest GPUs.
   execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sysconfig; print(sysconfig.get_path('purelib'))"
                   OUTPUT_VARIABLE site OUTPUT_STRIP_TRAILING_WHITESPACE)

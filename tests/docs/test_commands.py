@@ -78,7 +78,7 @@ def test_a_pipeline_runs(example: Example) -> None:
         args.append("photo.png")
     done = shell('pixfuse run "$@"', example.text, *args, "-o", "made/{out}.npy")
     assert done.returncode == 0, done.stdout
-    assert np.ptp(np.load("made/out.npy")) > 0
+    assert any(np.ptp(np.load(path)) > 0 for path in Path("made").iterdir())
 
 
 def drawings() -> Iterator[tuple[str, Path]]:
