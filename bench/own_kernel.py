@@ -85,7 +85,7 @@ def steps() -> dict[str, float]:
         "start with floats": through_memory(naive[1], halve),
         "function": through_memory(by_pixfuse(doubles), halve),
         "floats": through_memory(by_pixfuse(floats), halve),
-        "fused": by_pixfuse(floats | pf.clamp() | pf.resize(scale=0.5, filter="area")),
+        "fused": by_pixfuse(floats | pf.clamp() | pf.pyrdown()),
     }
     return times(stages, 2)
 

@@ -180,6 +180,7 @@ TEST_F(Blocks, RootsOfBoundedNumbersAreExact) {
 
 TEST_F(Blocks, Runs) {
   expect_equal("loaded as one run", {{"flip", Format::rgb24},
+                                     {"flip", Format::rgb24, Format::bgr24, 1},
                                      {"flip(vertical)", Format::gray8, Format::gray8, 1},
                                      {"crop(1, 1, 7, 5) | rotate(180)", Format::rgb48, Format::rgb48, 2},
                                      {"flip | map(p * float(x))", Format::bgr24, halves_, 4}});

@@ -351,6 +351,10 @@ void add_alignments(const Kernel& kernel, const device::Job& job, Alignments& co
 std::vector<KernelConfig> configs_of(const Kernel& kernel, const Alignments& alignments) {
   if (kernel.reduction) return {reduction_config(kernel, alignments)};
   if (std::vector<KernelConfig> configs = block_configs(kernel, alignments); !configs.empty()) {
+    // A run would store into a misaligned row byte by byte.
+    if (KernelConfig& first = configs.front(); first.skeleton == Skeleton::runs)
+      stage(first, kernel.outputs, first.outputs,
+            [](const Port&, const Access& it, int) { return it.alignment < 4; });
     // With some numbers, a warp's rows stay rows.
     if (configs.front().skeleton == Skeleton::square && configs.front().lanes == warp_patch_width &&
         kernel.inputs.empty())

@@ -114,7 +114,7 @@ SkeletonTraits traits_of(Skeleton skeleton) {
     case Skeleton::wide: return {"Wide", {taps_cuh, wide_cuh}, shared};
     case Skeleton::stencil: return {"Stencil", {taps_cuh, lanes_cuh, clipped_cuh, stencil_cuh}, shared};
     case Skeleton::square: return {"Square", {gather_run_cuh, square_cuh}, shared};
-    case Skeleton::runs: return {"Runs", {gather_run_cuh, runs_cuh}, "direct"};
+    case Skeleton::runs: return {"Runs", {gather_run_cuh, spans_cuh, runs_cuh}, "direct"};
     case Skeleton::reduce: return {"Reduce", {reduce_cuh}, "direct"};
     case Skeleton::gather: break;
   }

@@ -5,15 +5,16 @@ struct Runs {
   static constexpr int pixels = Config::pixels, samples = Config::Outputs::samples;
 
   template <class P>
-  using Writer = DirectWriter<P, pixels>;
+  using Writer = SpanWriter<P, pixels>;
 
   INLINE static void run(const auto& args) {
     const Frame& frame = args.frame;
-    const int x = blockIdx.x * Config::columns + lane() * pixels;
+    const int start = blockIdx.x * Config::columns, x = start + lane() * pixels;
     const int y = (frame.first_block_row + blockIdx.y) * Config::rows + threadIdx.x / 32;
-    if (x >= frame.width || y >= frame.height) return;
+    if (y >= frame.height) return;
 
     // Words reach into the sources of the pixels on either side, so those have to exist.
+    // Lanes past the row's end repeat its last pixel, since they may have to help with the stores.
     u32 out[pixels][samples];
     if (x > 0 && frame.width - x >= pixels + Config::margin) {
       Program::run(args, nullptr, frame.left + x, frame.top + y, out[0]);
@@ -26,7 +27,8 @@ struct Runs {
 #pragma unroll
     for (int p = 0; p < pixels; ++p) repack(writers, p, out[p]);
     writers.each([&](auto& writer, int plane, int) {
-      writer.put(step_on(args.row(plane, y), x, writer.pixel_bytes), frame.width - x);
+      writer.finish(step_on(args.row(plane, y), start, writer.pixel_bytes), frame.width - start,
+                    warp_stage<Config::stage_bytes>());
     });
   }
 };
