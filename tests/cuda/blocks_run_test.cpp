@@ -200,7 +200,8 @@ TEST_F(Blocks, Squares) {
                 {"rotate(35, filter=cubic)", Format::gray8, Format::gray8, 1},
                 {"rotate(100, filter=cubic, border=reflect)", Format::rgb24},
                 {"rotate(25, border=replicate)", Format::rgb48, Format::rgb48, 2},
-                {"map(at(int(4 * p.r) * x / 4, int(3 * p.g)))", Format::rgb24, Format::rgb24, 4},
+                {"map(at(int(4 * p.r) * x / 4, 0))", Format::rgb24, Format::rgb24, 4},
+                {"map(at(0, int(3 * p) * y / 4))", Format::gray8, Format::gray8, 4},
                 {"transpose", Format::nv12, Format::rgbf32, 4}});
 }
 

@@ -164,18 +164,20 @@ KernelConfig stencil(const Kernel& kernel, const Alignments& alignments) {
 }
 
 /// How many pixels side by side load from few cache lines: one under a transpose, a few where pixels choose
-/// the row that they load, more under a warp, and a whole warp's if rows stay rows, as a curve's does.
+/// a row or a whole colour, more under a warp, and a whole warp's if rows stay rows, as a curve's does.
 int pixels_that_load_together(const ir::Program& program) {
   constexpr unsigned on_x = 1, on_y = 2, on_pixels = 4;
   const bool is_light = cost(program) <= 300;  // Or arithmetic bounds it, wherever it loads.
   int pixels = warp_size;
   std::vector<unsigned> depends;
+  std::vector<int> loads_at_column(program.code.size());
   for (const auto& [op, kind, operands, imm] : program.code) {
     unsigned own = op == ir::Op::x ? on_x : (op == ir::Op::y ? on_y : (op == ir::Op::input ? on_pixels : 0));
     for (const ir::Id operand : operands) own |= depends[operand];
     if (op == ir::Op::load) {
       const unsigned row = depends[operands[1]];
-      if ((row & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
+      const bool is_color = ++loads_at_column[operands[0]] >= 3;
+      if (((is_color ? own : row) & on_pixels) != 0 && is_light) pixels = std::min(pixels, 8);
       if ((row & on_x) != 0) pixels = std::min(pixels, row == on_x ? 1 : warp_patch_width);
       if ((own & on_x) != 0 && (own & on_y) != 0) own |= on_pixels;
     }
