@@ -16,14 +16,7 @@ constexpr int numbers_in_step = 11;
 
 /// From the matrix that takes a result's pixel centres back.
 Matrix forward_matrix(const Matrix& back) {
-  Matrix adjugate;
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) {
-      const auto at = [&](int down, int across) { return back[(column + down) % 3][(row + across) % 3]; };
-      adjugate[row][column] = at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
-    }
-  }
-  Matrix forward = product(scaling(1, 1, 0.5, 0.5), product(adjugate, scaling(1, 1, -0.5, -0.5)));
+  Matrix forward = product(scaling(1, 1, 0.5, 0.5), product(adjugate(back), scaling(1, 1, -0.5, -0.5)));
   const double scale = forward[2][2] != 0 ? forward[2][2] : 1;
   for (auto& row : forward) {
     for (double& number : row) number = number / scale + 0.0;  // Which makes 0 of -0.

@@ -25,14 +25,24 @@ constexpr Matrix product(const Matrix& second, const Matrix& first) {
   return result;
 }
 
-constexpr Matrix inverse(const Matrix& m) {
-  const auto cofactor = [&](int row, int column) {
-    const auto at = [&](int down, int across) { return m[(row + down) % 3][(column + across) % 3]; };
-    return at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
-  };
-  const double determinant = m[0][0] * cofactor(0, 0) + m[0][1] * cofactor(0, 1) + m[0][2] * cofactor(0, 2);
+/// The inverse but for its scale, which a singular matrix has too.
+constexpr Matrix adjugate(const Matrix& m) {
   Matrix result{};
-  for (int i = 0; i < 9; ++i) result[i / 3][i % 3] = cofactor(i % 3, i / 3) / determinant;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      const auto at = [&](int down, int across) { return m[(column + down) % 3][(row + across) % 3]; };
+      result[row][column] = at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
+    }
+  }
+  return result;
+}
+
+constexpr Matrix inverse(const Matrix& m) {
+  Matrix result = adjugate(m);
+  const double determinant = product(m, result)[0][0];
+  for (auto& row : result) {
+    for (double& number : row) number /= determinant;
+  }
   return result;
 }
 

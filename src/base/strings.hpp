@@ -1,7 +1,9 @@
 // Small string helpers for names and messages.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,10 @@ namespace pf {
 
 /// Lowers ASCII letters, whatever the locale.
 std::string lowercase(std::string_view text);
+
+inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) != 0;
+}
 
 /// 3110400 as "3,110,400".
 std::string with_commas(std::uint64_t number);

@@ -27,9 +27,6 @@ constexpr std::string_view xmp_keyword = "XML:com.adobe.xmp";
 /// ImageMagick, GIMP and ExifTool keep other kinds of metadata in texts with such keywords, as hex digits.
 constexpr std::string_view raw_keyword = "Raw profile type ";
 
-using Names = std::initializer_list<std::string_view>;
-bool is_among(std::string_view name, Names names) { return std::ranges::count(names, name) != 0; }
-
 const Bytef* octets(std::string_view bytes) { return reinterpret_cast<const Bytef*>(bytes.data()); }
 
 std::string deflated(std::string_view bytes) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "base/strings.hpp"
 #include "io/ffmpeg.hpp"
 
 namespace pf::io {
@@ -15,9 +16,6 @@ using ffmpeg::add;
 
 constexpr int default_quality = 80;
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) != 0;
-}
 bool is_quicktime(std::string_view muxer) { return is_among(muxer, {"mp4", "mov", "3gp", "3g2"}); }
 
 /// Empty for the muxer's default.
@@ -114,17 +112,25 @@ std::vector<Carried> other_streams(const VideoRequest& request, Losses& losses) 
                           is_among(stream.codec, {"aac", "ac3", "eac3", "mp2", "mp3"});
     wanted.push_back({i, can_copy ? "copy" : ""});
   }
-  if (wanted.empty() || (!request.is_animation() && can_hold(request, wanted))) return wanted;
+  const auto lose = [&](int index) {
+    losses.add(fmt::format("its stream {} ({})", index, source.streams[index].type));
+  };
+  if (request.is_animation()) {
+    for (const Carried& stream : wanted) {
+      if (source.streams[stream.index].type != "video") lose(stream.index);
+    }
+    return {};
+  }
+  if (wanted.empty() || can_hold(request, wanted)) return wanted;
   for (const Carried& stream : wanted) {
     const std::string& type = source.streams[stream.index].type;
     const Carried encoded{stream.index, type == "subtitle" && is_quicktime(request.muxer) ? "mov_text" : ""};
-    if (!request.is_animation() && can_hold(request, {stream})) {
+    if (can_hold(request, {stream})) {
       carried.push_back(stream);
-    } else if (!request.is_animation() && is_among(type, {"audio", "subtitle"}) &&
-               can_hold(request, {encoded})) {
+    } else if (is_among(type, {"audio", "subtitle"}) && can_hold(request, {encoded})) {
       carried.push_back(encoded);
-    } else if (type != "video" || !request.is_animation()) {
-      losses.add(fmt::format("its stream {} ({})", stream.index, type));
+    } else {
+      lose(stream.index);
     }
   }
   return carried;

@@ -3,9 +3,6 @@
 #include <bit>
 
 #include "base/arithmetic.hpp"
-#include "base/characters.hpp"
-#include "base/fail.hpp"
-#include "base/strings.hpp"
 #include "ops/cuda_source.hpp"
 #include "ops/op.hpp"
 #include "ops/sampling.hpp"
@@ -18,17 +15,7 @@ using Form = Type::Form;
 
 constexpr std::size_t max_source_bytes = 1 << 20;
 
-std::any read_source(TextFile& file) {
-  Source source{"", file.path()};
-  for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
-    source.text += piece;
-    if (source.text.size() > max_source_bytes)
-      fail(Error::Kind::file, "{}: CUDA source is limited to {} bytes", file.path(),
-           with_commas(max_source_bytes));
-  }
-  check_encoding(source);
-  return std::make_shared<const Source>(std::move(source));
-}
+std::any read_source(TextFile& file) { return read_code_file(file, "CUDA source", max_source_bytes); }
 
 /// 0 for floats.
 int full_scale_of(const Type& pixel) {

@@ -10,6 +10,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/characters.hpp"
+#include "base/strings.hpp"
 
 namespace pf::ops {
 namespace {
@@ -19,9 +20,6 @@ using Type = ir::DeviceFunction::Type;
 using Token = std::string_view;
 using Tokens = std::span<const Token>;
 
-bool is_one_of(Token token, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, token) != 0;
-}
 bool is_number(Token token) { return token.find_first_of("0123456789") == (token[0] == '.' ? 1 : 0); }
 bool is_name(Token token) { return name_length(token) > 0; }
 
@@ -40,7 +38,7 @@ std::size_t token_length(std::string_view text) {
   std::size_t end = 1;
   while (end < text.size() &&
          (std::isalnum(static_cast<unsigned char>(text[end])) != 0 || text[end] == '.' || text[end] == '\'' ||
-          (is_one_of(text.substr(end, 1), {"+", "-"}) && is_one_of(text.substr(end - 1, 1), {"e", "E"}))))
+          (is_among(text.substr(end, 1), {"+", "-"}) && is_among(text.substr(end - 1, 1), {"e", "E"}))))
     ++end;
   return end;
 }
@@ -66,10 +64,9 @@ class Scanner {
     for (int at = 0, first = 0; at < count(tokens_); ++at) {
       const bool is_declared = at > 0 && tokens_[at - 1] == name && tokens_[at] == "(";
       const int opening = at;
-      if (is_one_of(tokens_[at], {"(", "{"})) at = closing(at);
-      if (is_one_of(tokens_[at], {";", "}"})) first = at + 1;
-      if (!is_declared || at + 1 == count(tokens_) || !is_one_of(tokens_[at + 1], {"{", "noexcept"}))
-        continue;
+      if (is_among(tokens_[at], {"(", "{"})) at = closing(at);
+      if (is_among(tokens_[at], {";", "}"})) first = at + 1;
+      if (!is_declared || at + 1 == count(tokens_) || !is_among(tokens_[at + 1], {"{", "noexcept"})) continue;
       if (found)
         at_token(tokens_[opening - 1])
             .fail("{} is defined twice; give the one for pixfuse a name of its own", name);
@@ -120,17 +117,17 @@ class Scanner {
     if (command.starts_with("define") && name_length(operand) > 0)
       function_.macros.emplace_back(operand.substr(0, name_length(operand)));
     if (command.starts_with("include") &&
-        is_one_of(operand.substr(0, operand.find_first_of(">\"")),
-                  {"cuda.h", "cuda_runtime.h", "device_launch_parameters.h", "vector_types.h", "math.h",
-                   "cmath", "stdint.h", "cstdint", "float.h", "cfloat", "math_constants.h", "algorithm",
-                   "cuda_runtime_api.h"}))
+        is_among(operand.substr(0, operand.find_first_of(">\"")),
+                 {"cuda.h", "cuda_runtime.h", "device_launch_parameters.h", "vector_types.h", "math.h",
+                  "cmath", "stdint.h", "cstdint", "float.h", "cfloat", "math_constants.h", "algorithm",
+                  "cuda_runtime_api.h"}))
       function_.source.replace(at_token(line).offset, line.size(), line.size(), ' ');
     return line.size();
   }
 
   [[nodiscard]] int closing(int opening) const {
     for (int at = opening, depth = 0; at < count(tokens_); ++at) {
-      depth += (is_one_of(tokens_[at], {"(", "{"}) ? 1 : 0) - (is_one_of(tokens_[at], {")", "}"}) ? 1 : 0);
+      depth += (is_among(tokens_[at], {"(", "{"}) ? 1 : 0) - (is_among(tokens_[at], {")", "}"}) ? 1 : 0);
       if (depth == 0) return at;
     }
     at_token(tokens_[opening]).fail("this is never closed");
@@ -144,13 +141,13 @@ class Scanner {
     std::string name;
     for (const Token token : tokens) {
       if (!token.starts_with("__") &&
-          !is_one_of(token, {"const", "constexpr", "static", "inline", "extern", "&", "*"}))
+          !is_among(token, {"const", "constexpr", "static", "inline", "extern", "&", "*"}))
         name += (name.empty() ? "" : " ") + std::string(token);
     }
     if (spellings.contains(name)) name = spellings.at(name);
     const bool is_vector = !name.empty() && name.back() >= '1' && name.back() <= '4';
     const std::string scalar = name.substr(0, name.size() - (is_vector ? 1 : 0));
-    if (!is_one_of(scalar, {"float", "double", "uchar", "ushort", "int", "uint"}) && name != "bool") {
+    if (!is_among(scalar, {"float", "double", "uchar", "ushort", "int", "uint"}) && name != "bool") {
       (tokens.empty() ? otherwise : at_token(tokens.front()))
           .fail(
               "pixfuse cannot pass the type '{}'; use float, uchar, ushort, int or a vector of one, such as "
@@ -187,9 +184,9 @@ class Scanner {
       const bool is_call = tokens_[at] == "(" && is_name(tokens_[at - 1]) && tokens_[at - 1].ends_with('f') &&
                            !tokens_[at - 1].starts_with("fm");
       total += is_call ? of_a_call
-                       : (is_one_of(tokens_[at], {"for", "while"})
+                       : (is_among(tokens_[at], {"for", "while"})
                               ? of_a_loop
-                              : (is_one_of(tokens_[at], {"+", "-", "*", "/", "?"}) ? 1 : 0));
+                              : (is_among(tokens_[at], {"+", "-", "*", "/", "?"}) ? 1 : 0));
     }
     return total;
   }
@@ -204,8 +201,8 @@ class Scanner {
       const auto meets_variable = [&](int side) {
         const int other = at + 2 * side;
         return other >= 0 && other < count(tokens_) &&
-               is_one_of(tokens_[at + side], {"+", "-", "*", "/", "<", ">"}) &&
-               (is_name(tokens_[other]) || is_one_of(tokens_[other], {"]", side < 0 ? ")" : "("})) &&
+               is_among(tokens_[at + side], {"+", "-", "*", "/", "<", ">"}) &&
+               (is_name(tokens_[other]) || is_among(tokens_[other], {"]", side < 0 ? ")" : "("})) &&
                tokens_[other] != "return";
       };
       if (is_double && (meets_variable(-1) || meets_variable(1)))

@@ -154,17 +154,7 @@ std::shared_ptr<const glsl::Unit> read_inline(const Args& args, const Names& nam
   return read_checked({start.source, start.offset + 1}, code.size() - 2, Form::block, names, has_pixel);
 }
 
-std::any read_shader_file(TextFile& file) {
-  Source source{"", file.path()};
-  auto& [text, path] = source;
-  for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
-    text += piece;
-    if (text.size() > max_shader_bytes)
-      fail(Error::Kind::file, "{}: a shader is limited to {} bytes", path, with_commas(max_shader_bytes));
-  }
-  check_encoding(source);
-  return std::make_shared<const Source>(std::move(source));
-}
+std::any read_shader_file(TextFile& file) { return read_code_file(file, "a shader", max_shader_bytes); }
 
 std::shared_ptr<const glsl::Unit> read_shader(const Args& args, const Names&) {
   const auto& source = args.file<std::shared_ptr<const Source>>();

@@ -2,8 +2,10 @@
 #include "ops/text_file.hpp"
 
 #include <cstdio>
+#include <memory>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 
@@ -40,6 +42,17 @@ std::string_view TextFile::next_piece() {
 
 void TextFile::fail_to_read() const {
   fail(Error::Kind::file, "{}: cannot read {}: {}", path_, what_, system_cause());
+}
+
+std::any read_code_file(TextFile& file, std::string_view what, std::size_t max_bytes) {
+  Source source{"", file.path()};
+  for (std::string_view piece = file.next_piece(); !piece.empty(); piece = file.next_piece()) {
+    source.text += piece;
+    if (source.text.size() > max_bytes)
+      fail(Error::Kind::file, "{}: {} is limited to {} bytes", file.path(), what, with_commas(max_bytes));
+  }
+  check_encoding(source);
+  return std::make_shared<const Source>(std::move(source));
 }
 
 }  // namespace pf::ops

@@ -37,6 +37,9 @@ class TextFile {
   std::string bytes_;
 };
 
+/// Reads to the end, and gives a shared `Source`. `what` is for messages, as in "a shader".
+std::any read_code_file(TextFile& file, std::string_view what, std::size_t max_bytes);
+
 /// How an op reads the file that its argument `file` names.
 struct FileReader {
   std::string_view what{};                     ///< For messages, as in "the shader".
